@@ -1,0 +1,55 @@
+// Pads each body's bounding box.
+//
+// No float is added here, and a single product rounds alike everywhere, so the twin gives the same integers.
+
+@group(0) @binding(0) var<uniform> schedule: Schedule;
+@group(0) @binding(1) var<uniform> setup: Setup;
+@group(0) @binding(2) var<storage> worlds: array<World>;
+@group(0) @binding(3) var<storage> kinds: array<Kind>;
+@group(0) @binding(4) var<storage> awake: array<u32>;
+@group(0) @binding(5) var<storage> poses: array<Pose>;
+@group(0) @binding(6) var<storage> motions: array<Motion>;
+@group(0) @binding(7) var<storage, read_write> bounds: array<Bounds>;
+
+// One, in the fixed point of the rotation matrix.
+const ONE = 16384;
+
+// Truncating the quaternion moves an entry by at most 6 parts in ONE, and the shift by one more.
+fn along(column: vec3i, half: f32) -> vec3i {
+    return vec3i(vec3f((abs(column) >> vec3(13u)) + 8) * (half * (1.0 / f32(ONE)))) + 1;
+}
+
+// Half the box's width along each world axis, in units, and never too little.
+fn reach(pose: Pose, half: vec3f) -> vec3i {
+    let q = vec4i(pose.orientation * f32(ONE));
+    let x = q.x * q;
+    let y = q.y * q;
+    let z = q.z * q;
+    let one = ONE * ONE / 2;
+    return along(vec3(one - y.y - z.z, x.y + z.w, x.z - y.w), half.x)
+        + along(vec3(x.y - z.w, one - x.x - z.z, y.z + x.w), half.y)
+        + along(vec3(x.z + y.w, y.z - x.w, one - x.x - y.y), half.z);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    let index = item_index(invocation);
+    if index >= schedule[SEARCH_BODIES].w {
+        return;
+    }
+    let slot = awake[index];
+    let pose = poses[slot];
+    let kind = kinds[pose.kind];
+    // The unit is a power of two, and a device's division need not be exact.
+    let per_unit = bitcast<f32>(0x7f000000u - bitcast<u32>(setup.unit));
+    let half = pose.half * per_unit;
+    let tight = select(reach(pose, half), vec3i(half) + 1, (kind.flags & ROUND) != 0u);
+    let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (PADDING_STEPS * per_unit);
+    let padding = max(kind.skin, i32(min(travel, 2.0 * greatest(half))));
+    // One more unit holds the offset from the cell.
+    let extent = tight + padding + 1;
+    let widths = u32(2 * max(extent.x, max(extent.y, extent.z)) / setup.cell_size);
+    let level = 32u - countLeadingZeros(widths);
+    let rows = rows_of(kind, slot, setup);
+    bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level, rows.x, rows.y, kind.world, kind.flags);
+}

@@ -1,0 +1,41 @@
+// The hashed grid. All of it is in integers, so both back ends find the same pairs.
+
+fn cell_of(corner: vec3i, level: u32, setup: Setup) -> vec3i {
+    // Division rounds toward zero, and ~x is -x - 1.
+    let below = corner >> vec3(31u);
+    return vec3i(vec3u(corner ^ below) / u32(setup.cell_size << level)) ^ below;
+}
+
+// Cells that follow each other in y get buckets that follow each other.
+fn bucket_of(signed_cell: vec3i, level: u32, world: u32, setup: Setup) -> u32 {
+    let cell = bitcast<vec3u>(signed_cell);
+    let key = (cell.x * 0x9e3779b1u) ^ (cell.z * 0x85ebca77u) ^ (((world << 5u) | level) * 0xc2b2ae3du);
+    return ((((key ^ (key >> 15u)) * 0x2c1b3c6du) >> 8u) + cell.y) & (setup.buckets - 1u);
+}
+
+fn home_bucket(body: Bounds, setup: Setup) -> u32 {
+    return bucket_of(cell_of(body.low, body.level, setup), body.level, body.world, setup);
+}
+
+// Whether two bodies could touch before one of them leaves its bounds.
+fn may_touch(a: Bounds, b: Bounds) -> bool {
+    if any(a.low > b.high) || any(b.low > a.high) || a.world != b.world || (a.flags & b.flags & FIXED) != 0u {
+        return false;
+    }
+    if !HAS_SPHERES || (a.flags & b.flags & ROUND) == 0u {
+        return true;
+    }
+    // The bounds of a sphere are a ball. Shift until the squares fit, rounding toward touching.
+    let radius_a = (a.high.x - a.low.x) >> 1u;
+    let radius_b = (b.high.x - b.low.x) >> 1u;
+    let reach = u32(radius_a + radius_b);
+    let shift = 32u - countLeadingZeros(reach >> 14u);
+    let apart = vec3u(abs(a.low + radius_a - (b.low + radius_b))) >> vec3(shift);
+    let limit = (reach >> shift) + 1u;
+    return dot(apart, apart) <= limit * limit;
+}
+
+// The row in which a body keeps its link to `partner`. It depends on the ids alone.
+fn row_of(body: Bounds, partner: u32) -> u32 {
+    return body.first_row + select(0u, partner % body.rows, HAS_CHUNKS);
+}

@@ -1,0 +1,237 @@
+// The contact law: from two bodies and their history to forces. docs/physics.md gives the equations.
+//#include stiffness touch
+
+@group(0) @binding(20) var<uniform> setup: Setup;
+@group(0) @binding(21) var<storage> worlds: array<World>;
+@group(0) @binding(22) var<storage> kinds: array<Kind>;
+@group(0) @binding(23) var<storage> pairings: array<Pairing>;
+@group(0) @binding(24) var<storage> poses: array<Pose>;
+@group(0) @binding(25) var<storage> motions: array<Motion>;
+
+struct Body {
+    kind: Kind,
+    pose: Pose,
+    velocity: vec3f,
+    spin: vec3f,
+}
+
+struct Spring {
+    stiffness: f32,
+    force: f32,
+    energy: f32,
+    modulus: f32,
+    damping_ratio: f32,
+    shear: f32,
+    shear_damping: f32,
+}
+
+struct Slider {
+    stored: vec3f,
+    whole: vec3f,
+}
+
+// The contact's flags are zero if the pair does not touch.
+struct Outcome {
+    pair: Pair,
+    contact: Contact,
+    detail: Detail,
+}
+
+fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
+    var a = Body();
+    var b = Body();
+    a.pose = poses[pair.a];
+    a.kind = kinds[a.pose.kind];
+    let world = worlds[a.kind.world];
+    var apart = vec3(0.0);
+    if pair.b == NONE {
+        // The ground passes GROUNDED on, as a compacted box does.
+        b.pose = Pose(vec3(0), world.ground, vec3(0.0), COMPACTED | GROUNDED, vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0), NONE);
+    } else {
+        b.pose = poses[pair.b];
+        apart = vec3f(b.pose.cell - a.pose.cell) * setup.unit + (b.pose.offset - a.pose.offset);
+    }
+    b.kind = kinds[b.pose.kind];
+    let touch = touch_of(a, b, apart, pair);
+    if touch.face == 0u {
+        return Outcome();
+    }
+    a.velocity = motions[pair.a].velocity;
+    a.spin = motions[pair.a].spin;
+    if pair.b != NONE {
+        b.velocity = motions[pair.b].velocity;
+        b.spin = motions[pair.b].spin;
+    }
+    let pairing = pairings[a.kind.material * setup.materials + b.kind.material];
+    return forces(a, b, apart, touch, pair, loss_a, loss_b, pairing, world);
+}
+
+fn touch_of(a: Body, b: Body, apart: vec3f, pair: Pair) -> Touch {
+    let round_a = !HAS_BOXES || is_round(a.kind);
+    let round_b = !HAS_BOXES || is_round(b.kind);
+    if pair.b == NONE {
+        let height = f32(a.pose.cell.y) * setup.unit + a.pose.offset.y;
+        if round_a {
+            return sphere_on_ground(a.pose.half.x, height);
+        }
+        return box_on_ground(a.pose, height);
+    }
+    if round_a && round_b {
+        return spheres(a.pose.half.x, b.pose.half.x, apart);
+    }
+    if round_b {
+        return box_and_sphere(a.pose, b.pose.half.x, apart);
+    }
+    if round_a {
+        return reversed(box_and_sphere(b.pose, a.pose.half.x, -apart), apart);
+    }
+    return boxes(a.pose, b.pose, apart, pair.face, is_firmer(b, a));
+}
+
+// Depth is measured from a face of the rigid body, or else of the thicker.
+fn is_firmer(body: Body, other: Body) -> bool {
+    let thicker = least(body.pose.half) > least(other.pose.half);
+    return select(is_crushable(other.kind), thicker, is_crushable(body.kind) == is_crushable(other.kind));
+}
+
+fn side_of(body: Body, normal: vec3f) -> Side {
+    let along = abs(rotate(conjugate(body.pose.orientation), normal));
+    return Side(body.kind, body.pose.half, select(along, Y, !HAS_BOXES || is_round(body.kind)));
+}
+
+// One over the mass that a push along `normal` at `lever` feels.
+fn mobility_of(body: Body, lever: vec3f, normal: vec3f) -> f32 {
+    var arm = cross(lever, normal);
+    if HAS_BOXES && (body.kind.flags & ISOTROPIC) == 0u {
+        arm = rotate(conjugate(body.pose.orientation), arm);
+    }
+    return body.kind.inverse_mass + dot(arm * arm, body.kind.inverse_inertia);
+}
+
+fn contact_flags(body: Body) -> u32 {
+    let shortened = select(0u, A_SHORTENED, (body.pose.flags & SHORTENED) != 0u);
+    return shortened | select(0u, A_GROUNDS, (body.pose.flags & (STATE | GROUNDED)) == (COMPACTED | GROUNDED));
+}
+
+fn spring_of(a: Side, b: Side, touch: Touch, pairing: Pairing, sharing: Sharing, world: World) -> Spring {
+    let depth = touch.depth;
+    if is_hertz(a.kind, b.kind, pairing) {
+        let stiffness = 2.0 * pairing.hertz_modulus * sqrt(reduced_radius(a.kind, b.kind) * depth);
+        let force = stiffness * depth * (2.0 / 3.0);
+        let shear = 4.0 * pairing.shear_modulus / pairing.hertz_modulus;
+        return Spring(stiffness, force, 0.4 * force * depth, 0.0, pairing.hertz_damping_ratio, shear, sqrt(shear));
+    }
+    let bed = bed_of(a, b, pairing, sharing, world);
+    let is_patch = touch.area > 0.0;
+    let stiffness = bed.modulus * select(bed.area, touch.area, is_patch);
+    let energy = bed.modulus * select(0.5 * bed.area * depth * depth, touch.energy, is_patch);
+    let shear = select(SPHERE_SHEAR, BOX_SHEAR, is_patch);
+    return Spring(stiffness, stiffness * depth, energy, bed.modulus, pairing.damping_ratio, shear, shear);
+}
+
+// Past its strength, a compacted box loads along a softer line than it unloads, and so keeps a set.
+fn permanent_set_of(a: Body, b: Body, depth: f32, modulus: f32, pairing: Pairing, old: f32) -> f32 {
+    let crushable = vec2(is_crushable(a.kind), is_crushable(b.kind));
+    if !any(crushable) || any(crushable & ((vec2(a.pose.flags, b.pose.flags) & vec2(STATE)) != vec2(COMPACTED))) {
+        return 0.0;
+    }
+    let stress = max(a.kind.stress.y, b.kind.stress.y);
+    let halves = select(vec2(FAR), vec2(least(a.pose.half), least(b.pose.half)), crushable);
+    let limit = SET_LIMIT * 2.0 * min(halves.x, halves.y);
+    return min(max(min((1.0 - pairing.loading) * (depth - stress / modulus), limit), old), depth);
+}
+
+fn capped(vector: vec3f, limit: f32) -> vec3f {
+    let squared = dot(vector, vector);
+    return select(vector, vector * (limit / sqrt(squared)), squared > limit * limit);
+}
+
+fn across(vector: vec3f, normal: vec3f) -> vec3f {
+    return vector - normal * dot(vector, normal);
+}
+
+// A spring and dashpot in series with a slider.
+fn slider(old: vec3f, rate: vec3f, gain: f32, damping: f32, limit: f32) -> Slider {
+    let stored = capped(old - rate * gain, limit);
+    return Slider(stored, capped(stored - rate * damping, limit));
+}
+
+fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f, loss_b: vec3f, pairing: Pairing, world: World) -> Outcome {
+    let normal = touch.normal;
+    let lever_a = touch.point;
+    let lever_b = touch.point - apart;
+    let dt = world.time_step;
+    let side_a = side_of(a, normal);
+    let side_b = side_of(b, normal);
+    let sharing = sharing_of(a.kind, b.kind, world);
+    let spring = spring_of(side_a, side_b, touch, pairing, sharing, world);
+    let stiffness = spring.stiffness;
+
+    // The dashpot acts on a velocity that is half a step old, which makes it stronger than its coefficient says.
+    let mobility = mobility_of(a, lever_a, normal) + mobility_of(b, lever_b, normal);
+    let frequency = sqrt(stiffness * mobility);
+    let damping_rate = 2.0 * spring.damping_ratio * frequency / (1.0 + 0.5 * spring.damping_ratio * frequency * dt);
+    let damping = min(damping_rate, DAMPING_CAP * sharing.share / world.reference_step) / mobility;
+    let velocity = (b.velocity + cross(b.spin, lever_b)) - (a.velocity + cross(a.spin, lever_a));
+    // A new contact has lasted only for part of the step.
+    let closing = select(-dot(velocity, normal), min(-dot(velocity, normal), touch.depth / dt), old.face == 0u);
+
+    let permanent_set = permanent_set_of(a, b, touch.depth, spring.modulus, pairing, old.permanent_set);
+    let loaded = max(spring.force - stiffness * permanent_set, 0.0);
+    let trial = loaded + damping * closing;
+    let relief = stiffness + damping / dt;
+    let given = dot(side_a.along, loss_a) + dot(side_b.along, loss_b);
+    let elastic = max(loaded - stiffness * given, 0.0);
+    let push = max(trial - relief * given, 0.0);
+    let scale = select(0.0, elastic / spring.force, spring.force > 0.0);
+
+    let slip = across(velocity, normal);
+    let blend = min(length(slip) / SLIP_SPEED, 1.0);
+    let coefficient = pairing.static_friction + (pairing.kinetic_friction - pairing.static_friction) * blend * blend * (3.0 - 2.0 * blend);
+    let gain = spring.shear * stiffness * dt;
+    let shear_damping = spring.shear_damping * damping;
+    var stored = across(old.friction, normal);
+    if HAS_HERTZ && spring.modulus == 0.0 && elastic < old.elastic {
+        // A Hertz patch that shrinks lets go of the shear on its rim.
+        stored *= pow(max(elastic / old.elastic, 1e-30), 1.0 / 3.0);
+    }
+    let friction = slider(stored, slip, gain, shear_damping, coefficient * push);
+
+    var flags = TOUCHING | contact_flags(a) | (contact_flags(b) << 1u) | select(0u, GAVE_WAY, given > 0.0);
+    var detail = Detail();
+    var couple = Slider();
+    if HAS_DETAILS && (touch.area > 0.0 || pairing.rolling_friction > 0.0 || is_crushable(a.kind) || is_crushable(b.kind)) {
+        flags |= DETAILED;
+        let spin = b.spin - a.spin;
+        let rocking = across(spin, normal);
+        if touch.area > 0.0 {
+            let turning = greatest(a.kind.inverse_inertia) + greatest(b.kind.inverse_inertia);
+            let most = DAMPING_CAP / max(world.reference_step * turning, 1e-30);
+            let polar = touch.area / 6.0;
+            let reach = push * sqrt(touch.area);
+            let held = normal * dot(old.couple, normal);
+            couple = slider(held, spin - rocking, gain * polar, min(shear_damping * polar, most), 0.38 * coefficient * reach);
+            detail.damping_couple = capped(-rocking * min(0.5 * damping * polar, most), 0.25 * reach);
+        } else if HAS_SPHERES {
+            let radius = reduced_radius(a.kind, b.kind);
+            let squared = radius * radius;
+            let limit = pairing.rolling_friction * radius * push;
+            couple = slider(across(old.couple, normal), rocking, gain * squared, shear_damping * squared, limit);
+        }
+        // The bodies feel the elastic force only after the box has given way, so its work follows the trapezium rule.
+        let mean = 0.5 * (old.elastic + elastic);
+        detail.elastic_couple = touch.couple * (spring.modulus * scale);
+        detail.trial = trial;
+        detail.relief = relief;
+        detail.friction_couple = couple.whole;
+        // No more of the dashpot's force enters the box than a stress wave would carry.
+        detail.buckling = max(loaded + min(damping, frequency / mobility) * closing, 0.0);
+        detail.crush_work = mean * min(given, touch.depth - permanent_set);
+        detail.set_work = mean * max(permanent_set - old.permanent_set, 0.0);
+    }
+    return Outcome(
+        Pair(friction.stored, elastic, couple.stored, permanent_set, old.a, old.b, touch.face, spring.energy * scale * scale),
+        Contact(normal, flags, lever_a, push, lever_b, push - elastic, friction.whole, touch.overlap),
+        detail,
+    );
+}

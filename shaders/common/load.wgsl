@@ -1,0 +1,66 @@
+// The sum of the contacts in a row of links, in the order of the partners' ids.
+
+@group(0) @binding(20) var<storage> row_starts: array<u32>;
+@group(0) @binding(21) var<storage> links: array<Link>;
+@group(0) @binding(22) var<storage> contacts: array<Contact>;
+@group(0) @binding(23) var<storage> details: array<Detail>;
+
+fn load_of(row: u32) -> Load {
+    var load = Load();
+    let end = row_starts[row + 1u];
+    for (var link = row_starts[row]; link < end; link++) {
+        let index = links[link].pair >> 1u;
+        let side = links[link].pair & 1u;
+        if contacts[index].flags == 0u {
+            continue;
+        }
+        let contact = contacts[index];
+        let direction = select(-1.0, 1.0, side == 1u);
+        let lever = select(contact.lever_a, contact.lever_b, side == 1u);
+        let normal = contact.normal * direction;
+        let rubbing = contact.friction * direction;
+        let arm = cross(lever, normal);
+        var rubbing_torque = cross(lever, rubbing);
+        var couple = vec3(0.0);
+        if HAS_DETAILS && (contact.flags & DETAILED) != 0u {
+            let detail = details[index];
+            let rocking = detail.damping_couple * direction;
+            rubbing_torque += detail.friction_couple * direction;
+            couple = detail.elastic_couple * direction + rocking;
+            load.damping_torque += rocking;
+            if side == 0u {
+                load.crush_work += detail.crush_work;
+                load.set_work += detail.set_work;
+            }
+        }
+        load.force += normal * contact.push + rubbing;
+        load.torque += arm * contact.push + rubbing_torque + couple;
+        load.friction_force += rubbing;
+        load.friction_torque += rubbing_torque;
+        if HAS_CRUSH && (contact.flags & GAVE_WAY) != 0u {
+            load.crush_force += normal * contact.viscous;
+            load.crush_torque += arm * contact.viscous;
+        } else {
+            load.damping_force += normal * contact.viscous;
+            load.damping_torque += arm * contact.viscous;
+        }
+        load.overlap = max(load.overlap, contact.overlap);
+        if (contact.flags & (A_GROUNDS << (1u - side))) != 0u && normal.y > 0.5 {
+            load.flags = GROUNDED;
+        }
+    }
+    return load;
+}
+
+fn joined(a: Load, b: Load) -> Load {
+    return Load(
+        a.force + b.force, max(a.overlap, b.overlap),
+        a.torque + b.torque, a.flags | b.flags,
+        a.crush_force + b.crush_force, a.crush_work + b.crush_work,
+        a.crush_torque + b.crush_torque, a.set_work + b.set_work,
+        a.friction_force + b.friction_force, 0u,
+        a.friction_torque + b.friction_torque, 0u,
+        a.damping_force + b.damping_force, 0u,
+        a.damping_torque + b.damping_torque, 0u,
+    );
+}

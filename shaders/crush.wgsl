@@ -1,0 +1,103 @@
+// For each box: intact, crushing or compacted, and how much it shortens.
+//
+// Yield belongs to the body, not to a contact: the load along an axis is the mean of the loads on its two faces.
+//#include load
+
+@group(0) @binding(0) var<uniform> schedule: Schedule;
+@group(0) @binding(1) var<uniform> setup: Setup;
+@group(0) @binding(2) var<storage> kinds: array<Kind>;
+@group(0) @binding(3) var<storage> awake: array<u32>;
+@group(0) @binding(4) var<storage> poses: array<Pose>;
+@group(0) @binding(5) var<storage, read_write> status: Status;
+@group(0) @binding(6) var<storage, read_write> crushes: array<Crush>;
+
+fn along_axes(pose: Pose, index: u32) -> vec3f {
+    return abs(rotate(conjugate(pose.orientation), contacts[index].normal));
+}
+
+fn judge(pose: Pose, kind: Kind, start: u32, end: u32) -> Crush {
+    let half = pose.half;
+    let strength = kind.stress * 4.0 * (half.yzx * half.zxy);
+    // What holds a fixed box bears on its other face.
+    let share = select(0.5, 1.0, (kind.flags & FIXED) != 0u);
+
+    if (pose.flags & STATE) == INTACT {
+        var buckling = vec3(0.0);
+        for (var link = start; link < end; link++) {
+            let index = links[link].pair >> 1u;
+            if contacts[index].flags != 0u {
+                buckling += along_axes(pose, index) * details[index].buckling;
+            }
+        }
+        if !any(buckling * share > strength) {
+            return Crush(vec3(0.0), INTACT);
+        }
+    }
+
+    // Newton's method on the loss that brings each load down to the plateau. One iteration leaves the work 7% high.
+    var loss = vec3(0.0);
+    for (var iteration = 0; iteration < 2; iteration++) {
+        var load = vec3(0.0);
+        var square_on = vec3(0.0);
+        var stiffness = vec3(0.0);
+        for (var link = start; link < end; link++) {
+            let index = links[link].pair >> 1u;
+            let flags = contacts[index].flags;
+            if flags == 0u {
+                continue;
+            }
+            let along = along_axes(pose, index);
+            // A partner that is shortening too is taken to give as much again.
+            let relief = details[index].relief * select(1.0, 2.0, (flags & (A_SHORTENED << (~links[link].pair & 1u))) != 0u);
+            let force = details[index].trial - relief * dot(along, loss);
+            if force > 0.0 {
+                load += along * force;
+                square_on += along * along * force;
+                stiffness += along * (relief * total(along));
+            }
+        }
+        let excess = load * share - strength * kind.plateau;
+        // With no plateau, an axis that the load only grazes would shorten as much as the one that it presses.
+        let directness = min(2.0 * square_on / load, vec3(1.0));
+        loss += select(vec3(0.0), directness * excess / (stiffness * share), excess > vec3(0.0));
+    }
+
+    // The loss stops where the volume is that of a compacted box.
+    let least_volume = kind.compacted_volume * product(kind.half);
+    loss = min(loss, half * 0.5);
+    if product(half - loss) > least_volume {
+        return Crush(loss, CRUSHING);
+    }
+    var part = 0.0;
+    for (var iteration = 0; iteration < 3; iteration++) {
+        let left = half - loss * part;
+        part += (1.0 - least_volume / product(left)) / max(total(loss / left), 1e-20);
+    }
+    return Crush(loss * saturate(part), COMPACTED);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    let index = item_index(invocation);
+    if index >= schedule[BODIES].w {
+        return;
+    }
+    let slot = awake[index];
+    let pose = poses[slot];
+    let kind = kinds[pose.kind];
+    var crush = Crush(vec3(0.0), pose.flags & STATE);
+    if (kind.flags & CRUSHABLE) != 0u && crush.state != COMPACTED {
+        let rows = rows_of(kind, slot, setup);
+        let start = row_starts[rows.x];
+        let end = row_starts[rows.x + rows.y];
+        if end - start >= MAX_WALK {
+            atomicMin(&status.fault, (pose.id << 2u) | CROWDED);
+        } else {
+            crush = judge(pose, kind, start, end);
+        }
+    }
+    crushes[slot] = crush;
+    if any(crush.loss != vec3(0.0)) {
+        atomicStore(&status.shortened, 1u);
+    }
+}

@@ -1,0 +1,47 @@
+// Sorts the bodies into the buckets of the hashed grid: clear, count, then scan.wgsl, then scatter.
+//#include cells
+
+@group(0) @binding(0) var<uniform> schedule: Schedule;
+@group(0) @binding(1) var<uniform> setup: Setup;
+@group(0) @binding(2) var<storage> awake: array<u32>;
+@group(0) @binding(3) var<storage> bounds: array<Bounds>;
+@group(0) @binding(4) var<storage, read_write> status: Status;
+@group(0) @binding(5) var<storage, read_write> bucket_starts: array<atomic<u32>>;
+@group(0) @binding(6) var<storage, read_write> bucket_slots: array<u32>;
+@group(0) @binding(7) var<storage, read_write> next_starts: array<u32>;
+
+// Also clears the counts of the rows of links, for pairs.wgsl.
+@compute @workgroup_size(GROUP_SIZE)
+fn clear(@builtin(global_invocation_id) invocation: vec3u) {
+    let index = item_index(invocation);
+    if index <= setup.buckets {
+        atomicStore(&bucket_starts[index], 0u);
+    }
+    if index <= setup.bodies + setup.chunks {
+        next_starts[index] = 0u;
+    }
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn count(@builtin(global_invocation_id) invocation: vec3u) {
+    let index = item_index(invocation);
+    if index >= schedule[SEARCH_BODIES].w {
+        return;
+    }
+    let body = bounds[awake[index]];
+    atomicAdd(&bucket_starts[home_bucket(body, setup)], 1u);
+    if (atomicLoad(&status.levels) & (1u << body.level)) == 0u {
+        atomicOr(&status.levels, 1u << body.level);
+    }
+}
+
+// Steps each bucket's end down to its start.
+@compute @workgroup_size(GROUP_SIZE)
+fn scatter(@builtin(global_invocation_id) invocation: vec3u) {
+    let index = item_index(invocation);
+    if index >= schedule[SEARCH_BODIES].w {
+        return;
+    }
+    let slot = awake[index];
+    bucket_slots[atomicSub(&bucket_starts[home_bucket(bounds[slot], setup)], 1u) - 1u] = slot;
+}

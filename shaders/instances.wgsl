@@ -1,0 +1,20 @@
+// For each body: what a renderer needs, at the index of its id.
+
+@group(0) @binding(0) var<uniform> setup: Setup;
+@group(0) @binding(1) var<storage> kinds: array<Kind>;
+@group(0) @binding(2) var<storage> poses: array<Pose>;
+@group(0) @binding(3) var<storage> motions: array<Motion>;
+@group(0) @binding(4) var<storage, read_write> instances: array<Instance>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = item_index(invocation);
+    if slot >= setup.bodies {
+        return;
+    }
+    let pose = poses[slot];
+    let position = vec3f(pose.cell) * setup.unit + pose.offset;
+    let shape = u32((kinds[pose.kind].flags & ROUND) != 0u);
+    let motion = motions[slot];
+    instances[pose.id] = Instance(position, pose.flags & STATE, pose.orientation, pose.half, shape, motion.velocity, motion.peak_force);
+}

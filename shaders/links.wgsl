@@ -1,0 +1,40 @@
+// Sorts each row of links by the partner's id, and puts the new pairs and rows in place of the old.
+
+@group(0) @binding(0) var<uniform> schedule: Schedule;
+@group(0) @binding(1) var<uniform> setup: Setup;
+@group(0) @binding(2) var<storage> poses: array<Pose>;
+@group(0) @binding(3) var<storage> next_starts: array<u32>;
+@group(0) @binding(4) var<storage> next_pairs: array<Pair>;
+@group(0) @binding(5) var<storage> loose_links: array<LooseLink>;
+@group(0) @binding(6) var<storage, read_write> status: Status;
+@group(0) @binding(7) var<storage, read_write> row_starts: array<u32>;
+@group(0) @binding(8) var<storage, read_write> links: array<Link>;
+@group(0) @binding(9) var<storage, read_write> pairs: array<Pair>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    let index = item_index(invocation);
+    let rows = setup.bodies + setup.chunks;
+    if index <= rows {
+        row_starts[index] = next_starts[index];
+    }
+    if index < schedule[PAIRS].w {
+        pairs[index] = next_pairs[index];
+    }
+    if index >= next_starts[rows] {
+        return;
+    }
+    // A link's place in its row is the number of links with a lower partner.
+    let loose = loose_links[index];
+    let start = next_starts[loose.row];
+    let end = min(next_starts[loose.row + 1u], start + MAX_WALK);
+    var place = start;
+    for (var other = start; other < end; other++) {
+        place += u32(loose_links[other].link.partner < loose.link.partner);
+    }
+    links[place] = loose.link;
+    if end - start == MAX_WALK {
+        let pair = next_pairs[loose.link.pair >> 1u];
+        atomicMin(&status.fault, (poses[select(pair.a, pair.b, (loose.link.pair & 1u) == 1u)].id << 2u) | CROWDED);
+    }
+}

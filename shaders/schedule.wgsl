@@ -1,0 +1,71 @@
+// Decides on the device what runs next, by writing the arguments of every other dispatch. Its twin is the loop in
+// src/cpu/mod.rs.
+//
+// The host records a search for pairs before every few steps. The search is empty unless a body has left its bounds;
+// and once one has, the steps are empty until the next search. A fault, a full pair buffer or the last step empties all.
+
+@group(0) @binding(0) var<uniform> setup: Setup;
+@group(0) @binding(1) var<storage> awake: array<u32>;
+@group(0) @binding(2) var<storage, read_write> schedule: Schedule;
+@group(0) @binding(3) var<storage, read_write> status: Status;
+@group(0) @binding(4) var<storage, read_write> worlds: array<World>;
+
+fn dispatch(items: u32, per_group: u32, runs: bool) -> vec4u {
+    let groups = (items + per_group - 1u) / per_group;
+    return select(vec4(0u), vec4(min(groups, ROW_GROUPS), (groups + ROW_GROUPS - 1u) / ROW_GROUPS, 1u, items), runs);
+}
+
+fn plan(fills: bool) {
+    let live = atomicLoad(&status.fault) == NONE && status.wanted == 0u && worlds[0].step < worlds[0].end_step;
+    let searches = live && atomicLoad(&status.escaped) != 0u;
+    let steps = live && !searches;
+    let bodies = arrayLength(&awake);
+    let rows = setup.bodies + setup.chunks + 1u;
+    schedule[PAIRS] = dispatch(status.pairs, GROUP_SIZE, steps);
+    schedule[BODIES] = dispatch(bodies, GROUP_SIZE, steps);
+    schedule[CHUNKS] = dispatch(setup.chunks, GROUP_SIZE, steps);
+    schedule[CLEAR] = dispatch(max(setup.buckets + 1u, rows), GROUP_SIZE, searches);
+    schedule[SEARCH_BODIES] = dispatch(bodies, GROUP_SIZE, searches);
+    schedule[BUCKET_BLOCKS] = dispatch(setup.buckets + 1u, SCAN_BLOCK, searches);
+    schedule[ROW_BLOCKS] = dispatch(rows, SCAN_BLOCK, searches);
+    schedule[SPINE] = dispatch(1u, 1u, searches);
+    schedule[FILL_BODIES] = dispatch(bodies, GROUP_SIZE, fills && steps);
+    schedule[FILL_LINKS] = dispatch(max(2u * status.pairs, rows), GROUP_SIZE, fills && steps);
+    if searches {
+        atomicStore(&status.levels, 0u);
+        atomicStore(&status.found, 0u);
+    }
+}
+
+// After the host has written to the buffers.
+@compute @workgroup_size(1)
+fn begin() {
+    plan(false);
+}
+
+// After the pairs have been counted.
+@compute @workgroup_size(1)
+fn admit() {
+    if schedule[SEARCH_BODIES].w == 0u {
+        return;
+    }
+    let found = atomicLoad(&status.found);
+    if found > status.capacity {
+        status.wanted = found;
+    } else {
+        status.pairs = found;
+        status.rebuilds++;
+        atomicStore(&status.escaped, 0u);
+    }
+    plan(true);
+}
+
+// After the bodies have moved.
+@compute @workgroup_size(1)
+fn finish() {
+    if schedule[BODIES].w != 0u {
+        worlds[0].step++;
+        atomicStore(&status.shortened, 0u);
+        plan(false);
+    }
+}

@@ -1,0 +1,104 @@
+//! The verdict on a rider's landing.
+
+use super::filter::cfc60;
+use super::injury::{clip_3ms, dri, hic15};
+use crate::model::constants::GROUNDED;
+use crate::model::layout::Sample;
+use crate::scenario::units::STANDARD_GRAVITY;
+use crate::scenario::{Group, Scene};
+use crate::simulation::Trace;
+use glam::{DVec2, Vec3, Vec3Swizzles};
+use serde::Serialize;
+
+/// Meeting the ground or leaving the pile counts above this speed, in m/s.
+const HARMFUL_SPEED: f32 = 1.0;
+/// The landing is complete below this speed.
+const STOPPED_SPEED: f64 = 0.5;
+
+/// How the rider fared. Accelerations are in g, as an accelerometer reads them, after the CFC 60 filter.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Landing {
+    /// The greatest resultant.
+    pub peak_g: f64,
+    /// The same, up to the moment of bottoming out.
+    pub cushioned_peak_g: f64,
+    /// The level exceeded for 3 ms in all.
+    pub clip_3ms_g: f64,
+    /// The head injury criterion over 15 ms. From a whole-body trace it is only a proxy.
+    pub hic15: f64,
+    /// The dynamic response index along the rider's upright axis.
+    pub dri: f64,
+    /// The length of its path from first contact, in m.
+    pub stopping_distance: f64,
+    /// Its speed at the end, in m/s.
+    pub final_speed: f64,
+    /// It met the ground, directly or through compacted boxes only, at over 1 m/s down.
+    pub bottomed_out: bool,
+    /// The greatest downward speed at which it did.
+    pub bottoming_speed: Option<f64>,
+    /// Its centre passed out of the pile's first footprint at over 1 m/s.
+    pub left_pile: bool,
+    /// The speed at which it first did.
+    pub exit_speed: Option<f64>,
+    /// It has touched something, and ended below 0.5 m/s.
+    pub complete: bool,
+}
+
+impl Landing {
+    pub(super) fn new(scene: &Scene, trace: &Trace, final_speed: f64) -> Self {
+        let (samples, interval) = (&trace.samples[..], trace.interval);
+        let resultant = |samples: &[Sample]| -> Vec<f64> {
+            let in_g = samples.iter().map(|sample| sample.acceleration.as_dvec3() / STANDARD_GRAVITY).collect();
+            cfc60(in_g, interval).iter().map(|acceleration| acceleration.length()).collect()
+        };
+        let peak = |levels: &[f64]| levels.iter().copied().fold(0.0, f64::max);
+        let levels = resultant(samples);
+        let upright: Vec<f64> = samples.iter().map(|sample| f64::from(sample.upright) / STANDARD_GRAVITY).collect();
+        let first_contact = samples.iter().position(|sample| sample.acceleration != Vec3::ZERO);
+        let path = &samples[first_contact.unwrap_or(samples.len())..];
+        let bottoms = |sample: &Sample| sample.flags & GROUNDED != 0 && -sample.velocity.y > HARMFUL_SPEED;
+        let bottoming_speed =
+            samples.iter().filter(|sample| bottoms(sample)).map(|sample| -sample.velocity.y).reduce(f32::max);
+        let exit_speed = footprint(scene).and_then(|footprint| exit_speed(samples, footprint));
+        Self {
+            peak_g: peak(&levels),
+            cushioned_peak_g: samples
+                .iter()
+                .position(bottoms)
+                .map_or(peak(&levels), |end| peak(&resultant(&samples[..end]))),
+            clip_3ms_g: clip_3ms(&levels, interval),
+            hic15: hic15(&levels, interval),
+            dri: dri(&upright, interval),
+            stopping_distance: path
+                .iter()
+                .fold(0.0, |sum, sample| sum + f64::from(sample.velocity.length()) * interval),
+            final_speed,
+            bottomed_out: bottoming_speed.is_some(),
+            bottoming_speed: bottoming_speed.map(f64::from),
+            left_pile: exit_speed.is_some(),
+            exit_speed: exit_speed.map(f64::from),
+            complete: first_contact.is_some() && final_speed < STOPPED_SPEED,
+        }
+    }
+
+    /// Whether the rig did its job: the rider came to rest without bottoming out or leaving the pile.
+    pub fn stopped(&self) -> bool {
+        self.complete && !self.bottomed_out && !self.left_pile
+    }
+}
+
+/// The corners, in x and z, of the rectangle round all the piles and all single boxes that can crush.
+fn footprint(scene: &Scene) -> Option<(DVec2, DVec2)> {
+    let cushions = |group: &&Group| group.is_pile || scene.materials[group.material].board.is_some();
+    let extents = scene.groups.iter().filter(cushions).map(Group::extent);
+    extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map(|(low, high)| (low.xz(), high.xz()))
+}
+
+fn exit_speed(samples: &[Sample], (low, high): (DVec2, DVec2)) -> Option<f32> {
+    let is_over = |sample: &Sample| {
+        sample.position.xz().cmpge(low.as_vec2()).all() && sample.position.xz().cmple(high.as_vec2()).all()
+    };
+    let exits = samples.windows(2).filter(|pair| is_over(&pair[0]) && !is_over(&pair[1]));
+    exits.map(|pair| pair[1].velocity.length()).find(|speed| *speed > HARMFUL_SPEED)
+}

@@ -1,0 +1,9 @@
+//! What a run means: its summary, and the verdict on a landing.
+
+mod filter;
+mod injury;
+mod landing;
+mod summary;
+
+pub use landing::Landing;
+pub use summary::{BoxCounts, Summary};

@@ -1,0 +1,103 @@
+//! The result of a run: what `summary.json` holds.
+
+use super::Landing;
+use crate::error::Result;
+use crate::model::constants::CRUSHABLE;
+use crate::simulation::{Backend, BodyState, CrushState, Energy, Simulation};
+use glam::DVec3;
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+/// The version of the result's format.
+const FORMAT: u32 = 1;
+
+/// How many of the boxes that can crush are in each state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct BoxCounts {
+    /// They have their full strength.
+    pub intact: u32,
+    /// They have buckled.
+    pub crushing: u32,
+    /// They are flat.
+    pub compacted: u32,
+}
+
+/// A run up to its present step, in SI units.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The version of this format.
+    pub format: u32,
+    /// Where it ran.
+    pub backend: Backend,
+    /// The adapter's name, or `CPU`.
+    pub adapter: String,
+    /// How many bodies there are.
+    pub bodies: u32,
+    /// The steps taken.
+    pub steps: u64,
+    /// The length of each.
+    pub time_step: f64,
+    /// The simulated time.
+    pub time: f64,
+    /// What is doubtful about it.
+    pub warnings: Vec<String>,
+    /// The wall time before the first step.
+    pub setup_seconds: f64,
+    /// The wall time in stepping.
+    pub step_seconds: f64,
+    /// A hash of every body and contact, in hexadecimal.
+    pub state_hash: String,
+    /// The boxes in each state.
+    pub boxes: BoxCounts,
+    /// The ledger.
+    pub energy: Energy,
+    /// The force with which the ground pushed in the last step.
+    pub ground_force: [f64; 3],
+    /// The deepest overlap of the run.
+    pub max_overlap: f64,
+    /// Each named body.
+    pub tracked: BTreeMap<String, BodyState>,
+    /// The verdict, if there is a rider.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub landing: Option<Landing>,
+}
+
+impl Summary {
+    /// Sums up a simulation at its present step. It is an error if the run has gone unstable.
+    pub fn of(simulation: &mut Simulation) -> Result<Self> {
+        let (energy, state, model) = (simulation.energy()?, simulation.state()?, simulation.model.clone());
+        let mut boxes = BoxCounts::default();
+        for pose in state.poses.iter().filter(|pose| model.kinds[pose.kind as usize].is(CRUSHABLE)) {
+            *match CrushState::of(pose) {
+                CrushState::Intact => &mut boxes.intact,
+                CrushState::Crushing => &mut boxes.crushing,
+                CrushState::Compacted => &mut boxes.compacted,
+            } += 1;
+        }
+        let (names, ids): (Vec<String>, Vec<u32>) =
+            simulation.tracked().map(|(name, id)| (name.to_owned(), id)).unzip();
+        let rider = model.scene.rider.map(|id| simulation.body(id)).transpose()?;
+        Ok(Self {
+            format: FORMAT,
+            backend: simulation.backend(),
+            adapter: simulation.adapter().map_or("CPU".to_owned(), |adapter| adapter.name.clone()),
+            bodies: simulation.body_count(),
+            steps: simulation.step(),
+            time_step: simulation.time_step(),
+            time: simulation.time(),
+            warnings: simulation.warnings().to_vec(),
+            setup_seconds: simulation.setup_seconds,
+            step_seconds: simulation.step_seconds,
+            state_hash: format!("{:016x}", state.hash()),
+            boxes,
+            energy,
+            ground_force: state.ground_force.into(),
+            max_overlap: state.motions.iter().map(|motion| motion.max_overlap).fold(0.0, f32::max).into(),
+            tracked: names.into_iter().zip(simulation.bodies(ids)?).collect(),
+            landing: rider
+                .map(|rider| Landing::new(&model.scene, &simulation.trace, DVec3::from(rider.velocity).length())),
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! The commands and their flags.
+
+use crate::error::Result;
+use crate::scenario::Scenario;
+use crate::simulation::{Backend, Options};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::path::PathBuf;
+
+/// A GPU particle engine for box piles that crush: will this rig stop this rider, and at how many g?
+#[derive(Parser)]
+#[command(name = "crumple", version, after_help = "Start with:\n  crumple run stunt\n  crumple show stunt > rig.toml")]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Simulate a scenario and print its result
+    #[command(
+        after_help = "Example:\n  crumple run stunt --set rider.mass=\"200 kg\" --set pile.0.count=[60,8,8] --out results"
+    )]
+    Run {
+        /// A TOML file, or a built-in name
+        scenario: PathBuf,
+        #[command(flatten)]
+        common: Common,
+        /// Where the step runs
+        #[arg(long, value_enum, default_value_t = Choice::Auto)]
+        backend: Choice,
+        /// Write summary.json, tracks.csv and bodies.csv in this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Validate a scenario, and print its bodies, time step, memory and warnings
+    Check {
+        /// A TOML file, or a built-in name
+        scenario: PathBuf,
+        #[command(flatten)]
+        common: Common,
+        /// The back end that it must fit
+        #[arg(long, value_enum, default_value_t = Choice::Auto)]
+        backend: Choice,
+    },
+    /// Name the built-in scenarios
+    List,
+    /// Print a built-in scenario, to start a file from
+    Show {
+        /// Its name
+        name: String,
+    },
+    /// Compare the GPU with the CPU, pass by pass; exit 1 if they disagree
+    Verify {
+        /// A TOML file, or a built-in name
+        scenario: PathBuf,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Time both back ends side by side
+    Bench {
+        /// TOML files, or built-in names
+        #[arg(default_values = ["stunt", "sphere-bed"])]
+        scenarios: Vec<PathBuf>,
+        #[command(flatten)]
+        common: Common,
+        /// Time only this back end
+        #[arg(long, value_enum, default_value_t = Choice::Auto)]
+        backend: Choice,
+        /// Write bench.json in this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// List the adapters, their limits, and the most bodies each can hold
+    Info,
+}
+
+#[derive(Args)]
+pub(super) struct Common {
+    /// Override a scenario key, such as rider.mass="200 kg" or pile.0.count=[40,5,4]
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub overrides: Vec<String>,
+    /// CPU threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Choice {
+    /// A hardware GPU if there is one and the scene is large enough to gain, else the CPU
+    Auto,
+    /// The WGSL, on a software adapter if need be
+    Gpu,
+    /// The CPU twins
+    Cpu,
+}
+
+impl Common {
+    pub(super) fn load(&self, scenario: &PathBuf) -> Result<Scenario> {
+        Scenario::load(scenario, &self.overrides)
+    }
+
+    pub(super) fn options(&self, choice: Choice) -> Options {
+        let backend = match choice {
+            Choice::Auto => Backend::Auto,
+            Choice::Gpu => Backend::Gpu,
+            Choice::Cpu => Backend::Cpu,
+        };
+        Options { backend, threads: self.threads, ..Options::default() }
+    }
+}

@@ -1,0 +1,60 @@
+//! `crumple list`, `crumple show` and `crumple info`: what there is to run, and to run it on.
+
+use super::report;
+use super::terminal::{columns, print};
+use crate::error::{Error, Result};
+use crate::gpu::{Adapter, adapters};
+use crate::scenario::Scenario;
+use crate::scenario::limits::MAX_BODIES;
+use serde_json::json;
+
+pub(super) fn list(json: bool) -> Result<()> {
+    let described = |name: &str| -> Result<Vec<String>> {
+        let scenario = Scenario::parse(name, Scenario::built_in_text(name)?, &[])?;
+        Ok(vec![name.to_owned(), scenario.description.unwrap_or_default()])
+    };
+    let rows: Vec<Vec<String>> = Scenario::built_in_names().map(described).collect::<Result<_>>()?;
+    let entries: Vec<_> = rows.iter().map(|row| json!({ "name": row[0], "description": row[1] })).collect();
+    print(json, &json!({ "scenarios": entries }), |_| columns(&rows))
+}
+
+pub(super) fn show(name: &str, json: bool) -> Result<()> {
+    let text = Scenario::built_in_text(name)?;
+    print(json, &json!({ "name": name, "toml": text }), |_| text.to_owned())
+}
+
+pub(super) fn info(json: bool) -> Result<()> {
+    let (adapters, threads) = (adapters(), rayon::current_num_threads());
+    let describe = |adapter: &Adapter| {
+        let holds = match adapter.usable {
+            true => format!("{} pairs of neighbours: about {} boxes in a pile", adapter.max_pairs, adapter.max_bodies),
+            false => "nothing: it allows a shader too few buffers".to_owned(),
+        };
+        let rows = [
+            ("  Driver", format!("{} ({})", adapter.driver, adapter.api)),
+            (
+                "  Limits",
+                format!(
+                    "{} MiB in a binding, {} buffers in a shader",
+                    adapter.binding_bytes >> 20,
+                    adapter.storage_buffers
+                ),
+            ),
+            ("  Holds", holds),
+        ];
+        format!("\n{}\n{}", report::adapter(adapter), columns(&rows.map(|(label, text)| vec![label.to_owned(), text])))
+    };
+    let version = env!("CARGO_PKG_VERSION");
+    let facts =
+        json!({ "version": version, "cpu": { "threads": threads, "max_bodies": MAX_BODIES }, "adapters": adapters });
+    print(json, &facts, |_| {
+        let found = if adapters.is_empty() {
+            format!("\n{}", Error::NoAdapter)
+        } else {
+            adapters.iter().map(describe).collect()
+        };
+        format!(
+            "Crumple {version}\n\nCPU\n  Threads  {threads}\n  Holds    {MAX_BODIES} bodies, if memory allows\n{found}"
+        )
+    })
+}

@@ -1,0 +1,48 @@
+//! The `crumple` command. Nothing else in the crate prints.
+
+mod arguments;
+mod bench;
+mod catalogue;
+mod report;
+mod run;
+mod terminal;
+mod verify;
+
+use crate::error::{Error, Result};
+use arguments::{Arguments, Choice, Command};
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Runs the command line. The status is 0 if it is done, 1 if the run failed, and 2 for bad input.
+pub fn main() -> ExitCode {
+    match execute(Arguments::parse()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            terminal::note("error", &error);
+            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+        }
+    }
+}
+
+/// Whether what the command checks has held.
+fn execute(Arguments { command, json }: Arguments) -> Result<bool> {
+    match command {
+        Command::Run { scenario, common, backend, out } => {
+            run::run(&common.load(&scenario)?, &common.options(backend), out.as_deref(), json)?;
+        }
+        Command::Check { scenario, common, backend } => {
+            run::check(&common.load(&scenario)?, &common.options(backend), json)?
+        }
+        Command::List => catalogue::list(json)?,
+        Command::Show { name } => catalogue::show(&name, json)?,
+        Command::Verify { scenario, common } => {
+            return verify::verify(&common.load(&scenario)?, &common.options(Choice::Cpu), json);
+        }
+        Command::Bench { scenarios, common, backend, out } => {
+            bench::bench(&scenarios, &common, backend, out.as_deref(), json)?
+        }
+        Command::Info => catalogue::info(json)?,
+    }
+    Ok(true)
+}

@@ -1,0 +1,127 @@
+//! A run's result in words. The verdict on a landing comes first.
+
+use super::terminal::{columns, quantity};
+use crate::analysis::{Landing, Summary};
+use crate::gpu::Adapter;
+use crate::simulation::{BodyState, CrushState, Simulation};
+use glam::DVec3;
+
+/// The most named bodies that the text lists.
+const LISTED: usize = 8;
+
+pub(super) fn adapter(adapter: &Adapter) -> String {
+    format!("{}{}", adapter.name, if adapter.software { ", a software adapter" } else { "" })
+}
+
+pub(super) fn engine(simulation: &Simulation) -> String {
+    match (simulation.adapter(), simulation.threads()) {
+        (Some(found), _) => format!("the GPU back end ({})", adapter(found)),
+        (None, 1) => "the CPU (1 thread)".to_owned(),
+        (None, threads) => format!("the CPU ({threads} threads)"),
+    }
+}
+
+fn verdict(landing: &Landing, time: f64) -> String {
+    let peak = format!("Peak {:.1} g.", landing.peak_g);
+    let failures: Vec<String> = [
+        landing.exit_speed.map(|speed| format!("left the pile at {speed:.1} m/s")),
+        landing.bottoming_speed.map(|speed| format!("bottomed out at {speed:.1} m/s down")),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    let failures = failures.join(" and ");
+    let unfinished = format!(
+        "the landing is not complete: the rider still moves at {:.1} m/s after {time:.2} s",
+        landing.final_speed
+    );
+    match (landing.complete, failures.is_empty()) {
+        (true, true) => {
+            format!("STOPPED in {:.1} m, without bottoming out or leaving the pile. {peak}", landing.stopping_distance)
+        }
+        (true, false) => format!("NOT STOPPED by the pile: the rider {failures}. {peak}"),
+        (false, true) => format!("NOT STOPPED: {unfinished}. {peak}\nLengthen world.duration to see how it ends."),
+        (false, false) => format!("NOT STOPPED: {unfinished}. It {failures}. {peak}"),
+    }
+}
+
+fn landing_rows(landing: &Landing) -> Vec<(String, String)> {
+    let answer = |speed: Option<f64>, direction: &str| {
+        speed.map_or("no".to_owned(), |speed| format!("yes, at {speed:.1} m/s{direction}"))
+    };
+    let peak = match landing.bottomed_out {
+        false => format!("{:.1} g", landing.peak_g),
+        true => format!(
+            "{:.1} g before bottoming out; {:.1} g in all, which is only a rough figure for so hard a blow",
+            landing.cushioned_peak_g, landing.peak_g
+        ),
+    };
+    let rows = [
+        ("Peak", peak),
+        ("Bottomed out", answer(landing.bottoming_speed, " down")),
+        ("Left the pile", answer(landing.exit_speed, "")),
+        (
+            "Path",
+            format!("{:.1} m from first contact, ending at {:.1} m/s", landing.stopping_distance, landing.final_speed),
+        ),
+        (
+            "Injury measures",
+            format!(
+                "3 ms clip {:.1} g (limit 60), HIC15 {:.0} (limit 700), DRI {:.1} (limit 17.7)",
+                landing.clip_3ms_g, landing.hic15, landing.dri
+            ),
+        ),
+    ];
+    rows.map(|(label, text)| (label.to_owned(), text)).into()
+}
+
+fn body(body: &BodyState) -> String {
+    let [x, y, z] = body.position.map(|metres| (metres * 1e3).round() / 1e3 + 0.0);
+    let size = body.size.map(|side| format!("{side:.3}")).join(" x ");
+    let state = match body.state {
+        CrushState::Intact => String::new(),
+        CrushState::Crushing => format!(", crushed to {size} m"),
+        CrushState::Compacted => format!(", compacted to {size} m"),
+    };
+    let speed = DVec3::from(body.velocity).length();
+    format!("at ({x}, {y}, {z}) m, {speed:.2} m/s, peak force {}{state}", quantity(body.peak_force, "N"))
+}
+
+pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
+    let mut rows = summary.landing.as_ref().map_or(Vec::new(), landing_rows);
+    let (boxes, energy, joules) = (summary.boxes, summary.energy, |value: f64| quantity(value, "J"));
+    if boxes.intact + boxes.crushing + boxes.compacted > 0 {
+        rows.push((
+            "Boxes".to_owned(),
+            format!("{} intact, {} crushing, {} compacted", boxes.intact, boxes.crushing, boxes.compacted),
+        ));
+    }
+    rows.extend(
+        summary.tracked.iter().take(LISTED).map(|(name, state)| (name.replace(char::is_control, " "), body(state))),
+    );
+    if summary.tracked.len() > LISTED {
+        rows.push((String::new(), format!("and {} more named bodies; see --json", summary.tracked.len() - LISTED)));
+    }
+    let [initial, held, crush, friction, damping, residual] = [
+        energy.initial,
+        energy.kinetic + energy.potential + energy.elastic,
+        energy.crush,
+        energy.friction,
+        energy.damping,
+        energy.residual,
+    ]
+    .map(joules);
+    rows.push(("Energy".to_owned(), format!("{initial} at the start, {held} at the end, {residual} unaccounted for")));
+    rows.push(("Spent".to_owned(), format!("crush {crush}, friction {friction}, damping {damping}")));
+    let [time, step] = [summary.time, summary.time_step].map(|seconds| quantity(seconds, "s"));
+    rows.push((
+        "Run".to_owned(),
+        format!("{} bodies for {time}, in {} steps of {step}", summary.bodies, summary.steps),
+    ));
+    rows.push((
+        "Took".to_owned(),
+        format!("{:.2} s on {}", summary.setup_seconds + summary.step_seconds, engine(simulation)),
+    ));
+    let table = columns(&rows.into_iter().map(|(label, text)| vec![label, text]).collect::<Vec<_>>());
+    summary.landing.as_ref().map_or(String::new(), |landing| verdict(landing, summary.time) + "\n\n") + &table
+}

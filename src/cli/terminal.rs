@@ -1,0 +1,74 @@
+//! Standard output for results; standard error for progress and warnings.
+
+use crate::error::{Error, Result};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use std::io::{ErrorKind, Write};
+use std::time::Duration;
+
+/// Prints `value` as JSON, or else its text. A reader that has gone away is no failure.
+pub(super) fn print<T: Serialize>(json: bool, value: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
+    let failed = |source| Error::Write { path: "standard output".into(), source };
+    let text =
+        if json { serde_json::to_string_pretty(value).map_err(|error| failed(error.into()))? } else { text(value) };
+    match writeln!(std::io::stdout(), "{}", text.trim_end()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(failed(error)),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn note(label: &str, message: impl std::fmt::Display) {
+    // There is nowhere left to report a failure to write here.
+    let _ = writeln!(std::io::stderr(), "{label}: {message}");
+}
+
+/// A bar that appears on a terminal once the work has taken half a second, and clears itself.
+pub(super) struct Progress {
+    bar: ProgressBar,
+    shown: bool,
+}
+
+impl Progress {
+    const LENGTH: u64 = 10_000;
+
+    pub(super) fn new(label: String) -> Self {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {eta} left");
+        let bar = ProgressBar::with_draw_target(Some(Self::LENGTH), ProgressDrawTarget::hidden())
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+            .with_message(label)
+            .with_finish(ProgressFinish::AndClear);
+        Self { bar, shown: false }
+    }
+
+    pub(super) fn set(&mut self, share: f64) {
+        if !self.shown && self.bar.elapsed() > Duration::from_millis(500) {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+            self.shown = true;
+        }
+        self.bar.set_position((share * Self::LENGTH as f64) as u64);
+    }
+}
+
+/// Rows of cells, with each column as wide as its widest.
+pub(super) fn columns(rows: &[Vec<String>]) -> String {
+    let width =
+        |column: usize| rows.iter().filter(|row| column + 1 < row.len()).map(|row| row[column].chars().count()).max();
+    let line = |row: &Vec<String>| {
+        let cells: Vec<String> =
+            row.iter().enumerate().map(|(at, cell)| format!("{cell:<0$}", width(at).unwrap_or(0))).collect();
+        cells.join("  ").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+/// Three figures, with the SI prefix that suits: `35.6 kJ`, `250 µs`.
+pub(super) fn quantity(value: f64, unit: &str) -> String {
+    const PREFIXES: [&str; 8] = ["n", "µ", "m", "", "k", "M", "G", "T"];
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    if rounded.abs() < 1e-9 {
+        return format!("0 {unit}");
+    }
+    let thousands = (rounded.abs().log10() / 3.0 + 1e-9).floor().clamp(-3.0, 4.0);
+    let scaled = (rounded / 1e3_f64.powf(thousands)) as f32;
+    format!("{scaled} {}{unit}", PREFIXES[(thousands + 3.0) as usize])
+}

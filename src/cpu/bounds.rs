@@ -1,0 +1,59 @@
+//! Pads each body's bounding box.
+//!
+//! No float is added here, and a single product rounds alike everywhere, so the shader gives the same integers.
+
+use super::Cpu;
+use super::awake::for_each_awake;
+use crate::model::Model;
+use crate::model::constants::*;
+use crate::model::layout::{Bounds, Motion, Pose};
+use glam::{IVec3, Vec3};
+
+/// One, in the fixed point of the rotation matrix.
+const ONE: i32 = 1 << 14;
+
+impl Cpu {
+    pub(crate) fn bounds(&mut self) {
+        let (model, poses, motions) = (&*self.model, &self.poses, &self.motions);
+        for_each_awake(&self.awake, &mut self.bounds[..], &|slot, bounds: &mut Bounds, (): &mut ()| {
+            *bounds = padded(model, slot, &poses[slot], &motions[slot]);
+        });
+    }
+}
+
+/// Half the box's width along each world axis, in units, and never too little.
+fn reach(pose: &Pose, half: Vec3) -> IVec3 {
+    let [x, y, z, w] = pose.orientation.to_array().map(|part| (part * ONE as f32) as i32);
+    let one = ONE * ONE / 2;
+    let columns = [
+        IVec3::new(one - y * y - z * z, x * y + w * z, x * z - w * y),
+        IVec3::new(x * y - w * z, one - x * x - z * z, y * z + w * x),
+        IVec3::new(x * z + w * y, y * z - w * x, one - x * x - y * y),
+    ];
+    // Truncating the quaternion moves an entry by at most 6 parts in ONE, and the shift by one more.
+    let along =
+        |axis: usize| (((columns[axis].abs() >> 13_i32) + 8).as_vec3() * (half[axis] / ONE as f32)).as_ivec3() + 1;
+    along(0) + along(1) + along(2)
+}
+
+fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -> Bounds {
+    let (setup, kind) = (&model.setup, &model.kinds[pose.kind as usize]);
+    let half = pose.half * (1.0 / setup.unit);
+    let tight = if kind.is(ROUND) { half.as_ivec3() + 1 } else { reach(pose, half) };
+    let travel = motion.velocity.abs().max_element() * model.world.time_step * (PADDING_STEPS / setup.unit);
+    let padding = kind.skin.max(travel.min(2.0 * half.max_element()) as i32);
+    // One more unit holds the offset from the cell.
+    let extent = tight + padding + 1;
+    let widths = (2 * extent.max_element() / setup.cell_size) as u32;
+    let (first_row, rows) = kind.rows(slot as u32, setup);
+    Bounds {
+        low: pose.cell - extent,
+        id: pose.id,
+        high: pose.cell + extent,
+        level: widths.checked_ilog2().map_or(0, |bit| bit + 1),
+        first_row,
+        rows,
+        world: kind.world,
+        flags: kind.flags,
+    }
+}

@@ -1,0 +1,45 @@
+//! The hashed grid. Each level has cells twice as wide as the last, and a body is filed by its lowest corner at the
+//! finest level whose cells are wider than its bounds. All of it is in integers, so both back ends find the same pairs.
+
+use crate::model::constants::*;
+use crate::model::layout::{Bounds, Setup};
+use glam::IVec3;
+
+pub(in crate::cpu) fn cell_of(corner: IVec3, level: u32, setup: &Setup) -> IVec3 {
+    corner.div_euclid(IVec3::splat(setup.cell_size << level))
+}
+
+/// Cells that follow each other in y get buckets that follow each other.
+pub(in crate::cpu) fn bucket_of(cell: IVec3, level: u32, world: u32, setup: &Setup) -> u32 {
+    let cell = cell.as_uvec3();
+    let key = cell.x.wrapping_mul(0x9e37_79b1)
+        ^ cell.z.wrapping_mul(0x85eb_ca77)
+        ^ (world << 5 | level).wrapping_mul(0xc2b2_ae3d);
+    ((key ^ key >> 15).wrapping_mul(0x2c1b_3c6d) >> 8).wrapping_add(cell.y) & (setup.buckets - 1)
+}
+
+pub(in crate::cpu) fn home_bucket(bounds: &Bounds, setup: &Setup) -> u32 {
+    bucket_of(cell_of(bounds.low, bounds.level, setup), bounds.level, bounds.world, setup)
+}
+
+/// Whether two bodies could touch before one of them leaves its bounds.
+#[inline(always)]
+pub(crate) fn may_touch(a: &Bounds, b: &Bounds) -> bool {
+    if (a.low.cmpgt(b.high) | b.low.cmpgt(a.high)).any() || a.world != b.world || a.flags & b.flags & FIXED != 0 {
+        return false;
+    }
+    if a.flags & b.flags & ROUND == 0 {
+        return true;
+    }
+    // The bounds of a sphere are a ball. Shift until the squares fit, rounding toward touching.
+    let (radius_a, radius_b) = ((a.high.x - a.low.x) / 2, (b.high.x - b.low.x) / 2);
+    let reach = (radius_a + radius_b) as u32;
+    let shift = (reach >> 14).checked_ilog2().map_or(0, |bit| bit + 1);
+    let apart = (a.low + radius_a - (b.low + radius_b)).abs().as_uvec3() >> shift;
+    apart.length_squared() <= ((reach >> shift) + 1).pow(2)
+}
+
+/// The row in which a body keeps its link to `partner`. It depends on the ids alone.
+pub(in crate::cpu) fn row_of(bounds: &Bounds, partner: u32) -> usize {
+    (if bounds.rows == 1 { bounds.first_row } else { bounds.first_row + partner % bounds.rows }) as usize
+}

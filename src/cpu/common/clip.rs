@@ -1,0 +1,121 @@
+//! The general path: each face of B, clipped by A's top and four sides.
+//!
+//! Over a clipped face with the outward normal n, let `S = integral(depth)` and `M = integral(depth * r)`. Then the
+//! force on B is `-sum(n S)` and the torque is `-sum(M x n)`. The divergence theorem gives the volume as
+//! `-sum(n.z S)`, and its first moment as `-sum(n.z (M.x, M.y, M.z / 2))`. What lies behind A's back feels no
+//! pressure, and counts in the volume as if it lay on the back.
+
+use super::patch::{Facing, Patch};
+use glam::Vec3A;
+
+/// A rectangle cut by six planes.
+const MAX_CORNERS: usize = 10;
+
+struct Polygon {
+    corners: [Vec3A; MAX_CORNERS],
+    count: usize,
+}
+
+#[derive(Default)]
+struct Integrals {
+    area: f32,
+    /// `integral(r)`.
+    first: Vec3A,
+    /// M; S is `-first.z`.
+    second: Vec3A,
+    deepest: f32,
+}
+
+impl Polygon {
+    /// Keeps the part where `sign * (r[axis] - limit) <= 0`.
+    fn cut(&mut self, axis: usize, sign: f32, limit: f32) {
+        let (old, count) = (self.corners, std::mem::take(&mut self.count));
+        let Some(mut from) = old[..count].last().copied() else { return };
+        for &to in &old[..count] {
+            let (start, end) = (sign * (from[axis] - limit), sign * (to[axis] - limit));
+            if (start > 0.0) != (end > 0.0) {
+                let mut crossing = from + (to - from) * (start / (start - end));
+                crossing[axis] = limit;
+                self.push(crossing);
+            }
+            if end <= 0.0 {
+                self.push(to);
+            }
+            from = to;
+        }
+    }
+
+    /// Rounding can dent a sliver, which then has corners to spare.
+    fn push(&mut self, corner: Vec3A) {
+        if self.count < MAX_CORNERS {
+            self.corners[self.count] = corner;
+            self.count += 1;
+        }
+    }
+
+    /// A triangle of area t and corner sum s has `integral(r) = t s / 3` and `M = -t (sum(r z) + s s.z) / 12`.
+    fn integrals(&self) -> Integrals {
+        let mut total = Integrals::default();
+        let a = self.corners[0];
+        for corner in 2..self.count {
+            let (b, c) = (self.corners[corner - 1], self.corners[corner]);
+            let (area, sum) = (0.5 * (b - a).cross(c - a).length(), a + b + c);
+            total.area += area;
+            total.first += sum * (area / 3.0);
+            total.second -= (a * a.z + b * b.z + c * c.z + sum * sum.z) * (area / 12.0);
+            total.deepest = total.deepest.max(-a.z.min(b.z).min(c.z));
+        }
+        total
+    }
+}
+
+pub(super) fn clipped_patch(facing: &Facing) -> Patch {
+    let mut patch = Patch::default();
+    let (mut torque, mut moment, mut areas) = (Vec3A::ZERO, Vec3A::ZERO, Vec3A::ZERO);
+    let axes = [facing.axes.x_axis, facing.axes.y_axis, facing.axes.z_axis];
+    let edges = [axes[0] * facing.half.x, axes[1] * facing.half.y, axes[2] * facing.half.z];
+    let thickness = -facing.low.z;
+    for face in 0..6 {
+        let (axis, sign) = (face / 2, if face % 2 == 0 { 1.0 } else { -1.0 });
+        let (normal, centre) = (axes[axis] * sign, Vec3A::Z * facing.height + edges[axis] * sign);
+        let (u, v) = (edges[(axis + 1) % 3], edges[(axis + 2) % 3]);
+        let (low, high) = (centre - (u.abs() + v.abs()), centre + (u.abs() + v.abs()));
+        if low.cmpge(facing.high).any() || high.x <= facing.low.x || high.y <= facing.low.y {
+            continue;
+        }
+        let mut polygon = Polygon { corners: [Vec3A::ZERO; MAX_CORNERS], count: 4 };
+        polygon.corners[..4].copy_from_slice(&[centre - u - v, centre + u - v, centre + u + v, centre - u + v]);
+        for axis in [2, 0, 1] {
+            if high[axis] > facing.high[axis] {
+                polygon.cut(axis, 1.0, facing.high[axis]);
+            }
+            if axis != 2 && low[axis] < facing.low[axis] {
+                polygon.cut(axis, -1.0, facing.low[axis]);
+            }
+        }
+        let mut inside = polygon.integrals();
+        let (mut back_volume, mut back_moment) = (0.0, Vec3A::ZERO);
+        if inside.deepest > thickness {
+            polygon.cut(2, 1.0, -thickness);
+            let behind = polygon.integrals();
+            inside.area -= behind.area;
+            inside.first -= behind.first;
+            inside.second -= behind.second;
+            back_volume = thickness * behind.area;
+            back_moment = thickness * behind.first.with_z(-0.5 * back_volume);
+        }
+        patch.force += normal * inside.first.z;
+        torque -= inside.second.cross(normal);
+        areas += normal * inside.area;
+        patch.volume -= normal.z * (back_volume - inside.first.z);
+        moment -= normal.z * (back_moment + inside.second * Vec3A::new(1.0, 1.0, 0.5));
+        patch.deepest = patch.deepest.max(inside.deepest);
+    }
+    if patch.volume > 0.0 {
+        // Rounding can throw a sliver's centroid anywhere.
+        patch.centroid = (moment / patch.volume).clamp(facing.low.with_z(-patch.deepest), facing.high);
+        patch.couple = torque - patch.centroid.cross(patch.force);
+        patch.area = areas.length();
+    }
+    patch
+}

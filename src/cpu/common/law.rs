@@ -1,0 +1,285 @@
+//! The contact law: from two bodies and their history to forces. `docs/physics.md` gives the equations.
+
+use super::touch::{self, Touch};
+use crate::model::Model;
+use crate::model::constants::*;
+use crate::model::layout::{Contact, Detail, Kind, Motion, Pair, Pairing, Pose, World};
+use crate::model::stiffness::{Sharing, Side, bed, is_hertz, reduced_radius, sharing};
+use glam::{Quat, Vec3A};
+
+/// What a pass over pairs reads.
+pub(in crate::cpu) struct Bodies<'a> {
+    pub model: &'a Model,
+    pub poses: &'a [Pose],
+    pub motions: &'a [Motion],
+}
+
+struct Body<'a> {
+    kind: &'a Kind,
+    pose: &'a Pose,
+    motion: &'a Motion,
+}
+
+/// The ground passes GROUNDED on, as a compacted box does.
+const GROUND_POSE: Pose = Pose { orientation: Quat::IDENTITY, flags: COMPACTED | GROUNDED, ..bytemuck::zeroed() };
+const GROUND_MOTION: Motion = bytemuck::zeroed();
+
+/// The normal spring.
+struct Spring {
+    stiffness: f32,
+    force: f32,
+    energy: f32,
+    /// Pressure per depth; zero for a Hertz contact.
+    modulus: f32,
+    damping_ratio: f32,
+    /// Tangential over normal, for the stiffness and for the dashpot.
+    shear: f32,
+    shear_damping: f32,
+}
+
+impl Bodies<'_> {
+    fn body(&self, slot: u32) -> Body<'_> {
+        let pose = &self.poses[slot as usize];
+        Body { kind: &self.model.kinds[pose.kind as usize], pose, motion: &self.motions[slot as usize] }
+    }
+
+    /// The pair's next history and its forces, if it touches. `losses` is how far each box gives way in this step.
+    #[inline(always)]
+    pub(in crate::cpu) fn contact(&self, pair: &Pair, losses: [Vec3A; 2]) -> Option<(Pair, Contact, Detail)> {
+        let (a, unit, world) = (self.body(pair.a), self.model.setup.unit, &self.model.world);
+        let (b, apart, touch);
+        if pair.b == NONE {
+            b = Body { kind: &self.model.kinds[world.ground as usize], pose: &GROUND_POSE, motion: &GROUND_MOTION };
+            apart = Vec3A::ZERO;
+            let height = a.pose.cell.y as f32 * unit + a.pose.offset.y;
+            touch = if a.kind.is(ROUND) {
+                touch::sphere_on_ground(a.pose.half.x, height)
+            } else {
+                touch::box_on_ground(a.pose, height)
+            }?;
+        } else {
+            b = self.body(pair.b);
+            apart = (b.pose.cell - a.pose.cell).as_vec3a() * unit
+                + (Vec3A::from(b.pose.offset) - Vec3A::from(a.pose.offset));
+            touch = match (a.kind.is(ROUND), b.kind.is(ROUND)) {
+                (true, true) => touch::spheres(a.pose.half.x, b.pose.half.x, apart)?,
+                (false, true) => touch::box_and_sphere(a.pose, b.pose.half.x, apart)?,
+                (true, false) => touch::box_and_sphere(b.pose, a.pose.half.x, -apart)?.reversed(apart),
+                (false, false) => touch::boxes(a.pose, b.pose, apart, pair.face, || is_firmer(&b, &a))?,
+            };
+        }
+        Some(forces(&a, &b, apart, &touch, pair, losses, self.model.pairing(a.kind, b.kind), world))
+    }
+}
+
+/// Depth is measured from a face of the rigid body, or else of the thicker.
+fn is_firmer(body: &Body, other: &Body) -> bool {
+    match (body.kind.is(CRUSHABLE), other.kind.is(CRUSHABLE)) {
+        (false, true) => true,
+        (true, false) => false,
+        _ => body.pose.half.min_element() > other.pose.half.min_element(),
+    }
+}
+
+impl Body<'_> {
+    #[inline(always)]
+    fn side(&self, normal: Vec3A) -> Side<'_> {
+        let along = if self.kind.is(ROUND) { Vec3A::Y } else { (self.pose.orientation.conjugate() * normal).abs() };
+        Side { kind: self.kind, half: self.pose.half.into(), along }
+    }
+
+    #[inline(always)]
+    fn velocity_at(&self, lever: Vec3A) -> Vec3A {
+        Vec3A::from(self.motion.velocity) + Vec3A::from(self.motion.spin).cross(lever)
+    }
+
+    /// One over the mass that a push along `normal` at `lever` feels.
+    #[inline(always)]
+    fn mobility(&self, lever: Vec3A, normal: Vec3A) -> f32 {
+        let mut arm = lever.cross(normal);
+        if !self.kind.is(ISOTROPIC) {
+            arm = self.pose.orientation.conjugate() * arm;
+        }
+        self.kind.inverse_mass + (arm * arm).dot(self.kind.inverse_inertia.into())
+    }
+
+    /// Its bits in `Contact::flags`, if it is a.
+    fn contact_flags(&self) -> u32 {
+        let shortened = if self.pose.flags & SHORTENED != 0 { A_SHORTENED } else { 0 };
+        shortened | if self.pose.flags & (STATE | GROUNDED) == COMPACTED | GROUNDED { A_GROUNDS } else { 0 }
+    }
+}
+
+#[inline(always)]
+fn spring(a: &Side, b: &Side, touch: &Touch, pairing: &Pairing, sharing: &Sharing, world: &World) -> Spring {
+    let depth = touch.depth;
+    if is_hertz(a.kind, b.kind, pairing) {
+        let stiffness = 2.0 * pairing.hertz_modulus * (reduced_radius(a.kind, b.kind) * depth).sqrt();
+        let (force, shear) = (stiffness * depth * (2.0 / 3.0), 4.0 * pairing.shear_modulus / pairing.hertz_modulus);
+        let (energy, damping_ratio) = (0.4 * force * depth, pairing.hertz_damping_ratio);
+        return Spring { stiffness, force, energy, modulus: 0.0, damping_ratio, shear, shear_damping: shear.sqrt() };
+    }
+    let bed = bed(a, b, pairing, sharing, world);
+    let (area, energy, shear) = match touch.area > 0.0 {
+        true => (touch.area, touch.energy, BOX_SHEAR),
+        false => (bed.area, 0.5 * bed.area * depth * depth, SPHERE_SHEAR),
+    };
+    Spring {
+        stiffness: bed.modulus * area,
+        force: bed.modulus * area * depth,
+        energy: bed.modulus * energy,
+        modulus: bed.modulus,
+        damping_ratio: pairing.damping_ratio,
+        shear,
+        shear_damping: shear,
+    }
+}
+
+/// Past its strength, a compacted box loads along a softer line than it unloads, and so keeps a set. A dashpot that
+/// is stable for the box's own mass would hardly slow a heavy body.
+#[inline(always)]
+fn permanent_set(a: &Body, b: &Body, depth: f32, modulus: f32, pairing: &Pairing, old: f32) -> f32 {
+    let (mut stress, mut thickness) = (0.0_f32, f32::MAX);
+    for body in [a, b] {
+        if body.kind.is(CRUSHABLE) {
+            if !body.pose.is_compacted() {
+                return 0.0;
+            }
+            stress = stress.max(body.kind.stress.y);
+            thickness = thickness.min(2.0 * body.pose.half.min_element());
+        }
+    }
+    if stress == 0.0 {
+        return 0.0;
+    }
+    ((1.0 - pairing.loading) * (depth - stress / modulus)).min(SET_LIMIT * thickness).max(old).min(depth)
+}
+
+#[inline(always)]
+fn capped(vector: Vec3A, limit: f32) -> Vec3A {
+    let squared = vector.length_squared();
+    if squared > limit * limit { vector * (limit / squared.sqrt()) } else { vector }
+}
+
+#[inline(always)]
+fn across(vector: Vec3A, normal: Vec3A) -> Vec3A {
+    vector - normal * vector.dot(normal)
+}
+
+/// A spring and dashpot in series with a slider. Gives the spring's new load, and the whole load.
+#[inline(always)]
+fn slider(stored: Vec3A, rate: Vec3A, gain: f32, damping: f32, limit: f32) -> (Vec3A, Vec3A) {
+    let stored = capped(stored - rate * gain, limit);
+    (stored, capped(stored - rate * damping, limit))
+}
+
+#[inline(always)]
+#[expect(clippy::too_many_arguments, reason = "they are the law's inputs, in the shader's order")]
+fn forces(
+    a: &Body,
+    b: &Body,
+    apart: Vec3A,
+    touch: &Touch,
+    old: &Pair,
+    losses: [Vec3A; 2],
+    pairing: &Pairing,
+    world: &World,
+) -> (Pair, Contact, Detail) {
+    let (normal, lever_a, lever_b, dt) = (touch.normal, touch.point, touch.point - apart, world.time_step);
+    let (side_a, side_b, sharing) = (a.side(normal), b.side(normal), sharing(a.kind, b.kind, world));
+    let spring = spring(&side_a, &side_b, touch, pairing, &sharing, world);
+    let stiffness = spring.stiffness;
+
+    // The dashpot acts on a velocity that is half a step old, which makes it stronger than its coefficient says.
+    let mobility = a.mobility(lever_a, normal) + b.mobility(lever_b, normal);
+    let frequency = (stiffness * mobility).sqrt();
+    let damping_rate = 2.0 * spring.damping_ratio * frequency / (1.0 + 0.5 * spring.damping_ratio * frequency * dt);
+    let damping = damping_rate.min(DAMPING_CAP * sharing.share / world.reference_step) / mobility;
+    let velocity = b.velocity_at(lever_b) - a.velocity_at(lever_a);
+    // A new contact has lasted only for part of the step.
+    let closing = if old.face == 0 { (-velocity.dot(normal)).min(touch.depth / dt) } else { -velocity.dot(normal) };
+
+    let set = permanent_set(a, b, touch.depth, spring.modulus, pairing, old.permanent_set);
+    let loaded = (spring.force - stiffness * set).max(0.0);
+    let (trial, relief) = (loaded + damping * closing, stiffness + damping / dt);
+    let given = side_a.along.dot(losses[0]) + side_b.along.dot(losses[1]);
+    let elastic = (loaded - stiffness * given).max(0.0);
+    let push = (trial - relief * given).max(0.0);
+    let scale = if spring.force > 0.0 { elastic / spring.force } else { 0.0 };
+
+    let slip = across(velocity, normal);
+    let blend = (slip.length() / SLIP_SPEED).min(1.0);
+    let coefficient = pairing.static_friction
+        + (pairing.kinetic_friction - pairing.static_friction) * blend * blend * (3.0 - 2.0 * blend);
+    let (gain, shear_damping) = (spring.shear * stiffness * dt, spring.shear_damping * damping);
+    let mut stored = across(old.friction.into(), normal);
+    if spring.modulus == 0.0 && elastic < old.elastic {
+        // A Hertz patch that shrinks lets go of the shear on its rim.
+        stored *= (elastic / old.elastic).cbrt();
+    }
+    let (stored, friction) = slider(stored, slip, gain, shear_damping, coefficient * push);
+
+    let mut flags = TOUCHING | a.contact_flags() | b.contact_flags() << 1 | if given > 0.0 { GAVE_WAY } else { 0 };
+    let (mut detail, mut couple) = (Detail::default(), Vec3A::ZERO);
+    if touch.area > 0.0 || pairing.rolling_friction > 0.0 || (a.kind.flags | b.kind.flags) & CRUSHABLE != 0 {
+        flags |= DETAILED;
+        let spin = Vec3A::from(b.motion.spin) - Vec3A::from(a.motion.spin);
+        let (rocking, old_couple) = (across(spin, normal), Vec3A::from(old.couple));
+        let (friction_couple, damping_couple);
+        if touch.area > 0.0 {
+            let turning = a.kind.inverse_inertia.max_element() + b.kind.inverse_inertia.max_element();
+            let most = DAMPING_CAP / (world.reference_step * turning).max(1e-30);
+            let (polar, reach) = (touch.area / 6.0, push * touch.area.sqrt());
+            let held = normal * old_couple.dot(normal);
+            (couple, friction_couple) = slider(
+                held,
+                spin - rocking,
+                gain * polar,
+                (shear_damping * polar).min(most),
+                0.38 * coefficient * reach,
+            );
+            damping_couple = capped(-rocking * (0.5 * damping * polar).min(most), 0.25 * reach);
+        } else {
+            let radius = reduced_radius(a.kind, b.kind);
+            let (squared, limit) = (radius * radius, pairing.rolling_friction * radius * push);
+            (couple, friction_couple) =
+                slider(across(old_couple, normal), rocking, gain * squared, shear_damping * squared, limit);
+            damping_couple = Vec3A::ZERO;
+        }
+        // The bodies feel the elastic force only after the box has given way, so its work follows the trapezium rule.
+        let mean = 0.5 * (old.elastic + elastic);
+        detail = Detail {
+            elastic_couple: (touch.couple * (spring.modulus * scale)).into(),
+            trial,
+            damping_couple: damping_couple.into(),
+            relief,
+            friction_couple: friction_couple.into(),
+            // No more of the dashpot's force enters the box than a stress wave would carry.
+            buckling: (loaded + damping.min(frequency / mobility) * closing).max(0.0),
+            crush_work: mean * given.min(touch.depth - set),
+            set_work: mean * (set - old.permanent_set).max(0.0),
+            spare: [0; 2],
+        };
+    }
+    let energy = spring.energy * scale * scale;
+    let pair = Pair {
+        friction: stored.into(),
+        elastic,
+        couple: couple.into(),
+        permanent_set: set,
+        face: touch.face,
+        energy,
+        ..*old
+    };
+    let contact = Contact {
+        normal: normal.into(),
+        flags,
+        lever_a: lever_a.into(),
+        push,
+        lever_b: lever_b.into(),
+        viscous: push - elastic,
+        friction: friction.into(),
+        overlap: touch.overlap,
+    };
+    (pair, contact, detail)
+}

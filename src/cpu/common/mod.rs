@@ -1,0 +1,9 @@
+//! What several passes share. Each file is the twin of the one with its stem in `shaders/common`.
+
+pub(super) mod cells;
+mod clip;
+mod flat;
+pub(super) mod law;
+pub(super) mod load;
+mod patch;
+mod touch;

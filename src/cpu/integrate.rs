@@ -1,0 +1,166 @@
+//! For each body: gather its contacts, move it, and book what it has dissipated.
+
+use super::Cpu;
+use super::awake::{Report, for_each_awake_in_two};
+use super::common::load::{Contacts, joined};
+use crate::model::Fault;
+use crate::model::constants::*;
+use crate::model::layout::{Bounds, Kind, Load, Motion, Pose, Sample, Setup, World};
+use glam::{Mat3A, Quat, Vec3, Vec3A};
+
+#[derive(Default)]
+struct Outcome {
+    escaped: bool,
+    fault: Option<Fault>,
+    spent: [i64; 3],
+    sample: Option<Sample>,
+}
+
+impl Report for Outcome {
+    fn join(self, other: Self) -> Self {
+        Self {
+            escaped: self.escaped | other.escaped,
+            fault: self.fault.into_iter().chain(other.fault).min(),
+            spent: [0, 1, 2].map(|term| self.spent[term].wrapping_add(other.spent[term])),
+            sample: self.sample.or(other.sample),
+        }
+    }
+}
+
+impl Cpu {
+    pub(crate) fn integrate(&mut self) {
+        let (model, step) = (&*self.model, self.step + 1);
+        let (setup, world) = (&model.setup, &model.world);
+        let contacts = Contacts {
+            row_starts: &self.row_starts,
+            links: &self.links,
+            contacts: &self.contacts,
+            details: &self.details,
+        };
+        let pass = |slot: usize, pose: &mut Pose, motion: &mut Motion, outcome: &mut Outcome| {
+            let kind = &model.kinds[pose.kind as usize];
+            let load = match kind.chunks {
+                0 => contacts.load(slot as u32),
+                chunks => {
+                    self.loads[kind.first_chunk as usize..][..chunks as usize].iter().fold(Load::default(), joined)
+                }
+            };
+            if pose.id == setup.rider {
+                outcome.sample = Some(sample(pose, motion, kind, &load, setup));
+            }
+            pose.flags = load.flags;
+            if kind.is(CRUSHABLE) {
+                let crush = &self.crushes[slot];
+                pose.half -= crush.loss;
+                pose.flags |= crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
+            }
+            advance(pose, motion, kind, &load, world, setup.unit);
+            let rim = motion.spin.length_squared() * pose.half.length_squared();
+            if motion.velocity.length_squared().max(rim) > world.rest_speed * world.rest_speed {
+                motion.last_moved = step;
+            }
+            if step % FOLD_STEPS == 0 {
+                let quanta = (motion.spent / setup.quantum).trunc();
+                motion.spent -= quanta * setup.quantum;
+                outcome.spent = [0, 1, 2].map(|term| outcome.spent[term].wrapping_add(quanta[term] as i64));
+            }
+            outcome.escaped |= has_escaped(pose, kind, &self.bounds[slot], setup.unit);
+            if let Some(cause) = fault(pose, motion) {
+                outcome.fault = outcome.fault.into_iter().chain([Fault { id: pose.id, cause }]).min();
+            }
+        };
+        let outcome = for_each_awake_in_two(&self.awake, 0, (&mut self.poses, &mut self.motions), &pass);
+        (self.step, self.escaped, self.fault) = (step, outcome.escaped, outcome.fault);
+        self.spent = [0, 1, 2].map(|term| self.spent[term].wrapping_add(outcome.spent[term]));
+        self.trace.extend(outcome.sample);
+    }
+}
+
+fn sample(pose: &Pose, motion: &Motion, kind: &Kind, load: &Load, setup: &Setup) -> Sample {
+    let acceleration = load.force * kind.inverse_mass;
+    Sample {
+        acceleration,
+        upright: acceleration.dot(pose.orientation * Vec3::Y),
+        velocity: motion.velocity,
+        flags: load.flags,
+        position: pose.cell.as_vec3() * setup.unit + pose.offset,
+        spare: 0,
+    }
+}
+
+/// Semi-implicit Euler.
+#[inline(always)]
+fn advance(pose: &mut Pose, motion: &mut Motion, kind: &Kind, load: &Load, world: &World, unit: f32) {
+    let dt = world.time_step;
+    let (old_velocity, old_spin) = (Vec3A::from(motion.velocity), Vec3A::from(motion.spin));
+    let (mut velocity, mut spin) = (old_velocity, old_spin);
+    let free = if world.planar == 0 { (Vec3A::ONE, Vec3A::ONE) } else { (Vec3A::ONE - Vec3A::Y, Vec3A::Y) };
+    if !kind.is(FIXED) {
+        velocity += (Vec3A::from(load.force) * kind.inverse_mass + Vec3A::from(world.gravity)) * free.0 * dt;
+        let offset = Vec3A::from(pose.offset) + velocity * dt;
+        let cells = (offset * (1.0 / unit)).as_ivec3();
+        pose.cell = pose.cell.wrapping_add(cells);
+        pose.offset = (offset - cells.as_vec3a() * unit).into();
+    }
+    if kind.inverse_inertia.x > 0.0 {
+        let momentum = Vec3A::from(motion.momentum) + Vec3A::from(load.torque) * free.1 * dt;
+        spin = midpoint_spin(pose.orientation, momentum, kind, dt);
+        if spin != Vec3A::ZERO {
+            pose.orientation = turned(pose.orientation, spin * dt);
+        }
+        motion.momentum = momentum.into();
+    }
+    // With the mean of the old and new velocity, force times distance is exactly the change in kinetic energy.
+    let (travel, turn) = ((old_velocity + velocity) * (0.5 * dt), (old_spin + spin) * (0.5 * dt));
+    let work = |force: Vec3, torque: Vec3| (travel * Vec3A::from(force) + turn * Vec3A::from(torque)).element_sum();
+    motion.spent += Vec3::new(
+        load.crush_work - work(load.crush_force, load.crush_torque),
+        -work(load.friction_force, load.friction_torque),
+        load.set_work - work(load.damping_force, load.damping_torque),
+    );
+    (motion.velocity, motion.spin) = (velocity.into(), spin.into());
+    motion.peak_force = motion.peak_force.max(load.force.length());
+    motion.max_overlap = motion.max_overlap.max(load.overlap);
+}
+
+/// The spin half-way through the step. With the spin at its start, a tumbling slab gains energy.
+#[inline(always)]
+fn midpoint_spin(orientation: Quat, momentum: Vec3A, kind: &Kind, dt: f32) -> Vec3A {
+    if kind.is(ISOTROPIC) {
+        return momentum * kind.inverse_inertia.x;
+    }
+    let spin = |at: Quat| at * (at.conjugate() * momentum * Vec3A::from(kind.inverse_inertia));
+    spin(turned(orientation, spin(orientation) * (0.5 * dt)))
+}
+
+/// Turns by a rotation vector. `tan(t / 2) = t / 2 + t^3 / 24` spares the sine, which devices round differently.
+#[inline(always)]
+fn turned(orientation: Quat, turn: Vec3A) -> Quat {
+    (Quat::from_vec4((turn * (0.5 + turn.length_squared() / 24.0)).extend(1.0)) * orientation).normalize()
+}
+
+#[inline(always)]
+fn has_escaped(pose: &Pose, kind: &Kind, bounds: &Bounds, unit: f32) -> bool {
+    let radii = (bounds.high - bounds.low) >> 1_i32;
+    let moved = pose.cell.wrapping_sub(bounds.low + radii).as_vec3a() * unit + Vec3A::from(pose.offset);
+    // Half a unit is left for rounding.
+    let room = (radii.as_vec3a() - 0.5) * unit;
+    if kind.is(ROUND) {
+        return moved.length() + pose.half.x > room.x;
+    }
+    (moved.abs() + Mat3A::from_quat(pose.orientation).abs() * Vec3A::from(pose.half)).cmpgt(room).any()
+}
+
+#[inline(always)]
+fn fault(pose: &Pose, motion: &Motion) -> Option<u32> {
+    let speed_squared = motion.velocity.length_squared();
+    if !(speed_squared + motion.spin.length_squared() + pose.orientation.w).is_finite() {
+        Some(NOT_FINITE)
+    } else if speed_squared > SPEED_LIMIT * SPEED_LIMIT {
+        Some(TOO_FAST)
+    } else if pose.cell.max_element() > WORLD_LIMIT || pose.cell.min_element() < -WORLD_LIMIT {
+        Some(OUT_OF_WORLD)
+    } else {
+        None
+    }
+}

@@ -1,0 +1,122 @@
+//! The CPU back end: a twin of each shader, in the file with the same stem.
+
+mod awake;
+mod bounds;
+mod common;
+mod contact;
+mod crush;
+mod gather;
+mod give_way;
+mod grid;
+mod instances;
+mod integrate;
+mod links;
+mod pairs;
+mod scan;
+
+pub(crate) use links::link;
+
+use crate::model::constants::CRUSHABLE;
+use crate::model::layout::*;
+use crate::model::{Fault, Model, State};
+use std::sync::Arc;
+
+/// Fewer pairs than this are not worth another thread.
+const PAIR_GRAIN: usize = 128;
+
+/// The arrays have the names and layouts of the GPU's buffers.
+pub(crate) struct Cpu {
+    model: Arc<Model>,
+    pub step: u32,
+    /// Whether a body has left its bounds.
+    escaped: bool,
+    /// Whether a box has shortened in this step.
+    pub shortened: bool,
+    pub fault: Option<Fault>,
+    spent: [i64; 3],
+    /// The rider's samples that have not been taken yet.
+    pub trace: Vec<Sample>,
+
+    awake: Vec<u32>,
+    pub poses: Vec<Pose>,
+    pub motions: Vec<Motion>,
+    pub bounds: Vec<Bounds>,
+    pub crushes: Vec<Crush>,
+    /// One for each chunk of a large body.
+    pub loads: Vec<Load>,
+    grid: grid::Grid,
+
+    pub row_starts: Vec<u32>,
+    pub links: Vec<Link>,
+    pub pairs: Vec<Pair>,
+    /// Each pair before this step, for when a box gives way.
+    pub earlier: Vec<Pair>,
+    pub contacts: Vec<Contact>,
+    pub details: Vec<Detail>,
+}
+
+impl Cpu {
+    pub(crate) fn new(model: Arc<Model>, state: &State) -> Self {
+        let bodies = state.poses.len();
+        let (row_starts, links) = link(&model, &state.poses, &state.pairs);
+        Self {
+            step: state.step,
+            escaped: true,
+            shortened: false,
+            fault: None,
+            spent: state.spent,
+            trace: Vec::new(),
+            awake: (0..bodies as u32).collect(),
+            poses: state.poses.clone(),
+            motions: state.motions.clone(),
+            bounds: zeroed(bodies),
+            crushes: zeroed(bodies),
+            loads: zeroed(model.setup.chunks as usize),
+            grid: grid::Grid::default(),
+            row_starts,
+            links,
+            pairs: state.pairs.clone(),
+            earlier: Vec::new(),
+            contacts: Vec::new(),
+            details: Vec::new(),
+            model,
+        }
+    }
+
+    /// Steps until `end_step`, or until a fault.
+    pub(crate) fn advance_to(&mut self, end_step: u32) {
+        let crushable = self.model.has(CRUSHABLE);
+        while self.step < end_step && self.fault.is_none() {
+            if self.escaped {
+                self.rebuild();
+            }
+            self.contact();
+            if crushable {
+                self.crush();
+                self.give_way();
+            }
+            self.gather();
+            self.integrate();
+        }
+    }
+
+    pub(crate) fn rebuild(&mut self) {
+        self.bounds();
+        self.grid();
+        self.pairs();
+        self.links();
+        self.escaped = false;
+    }
+
+    pub(crate) fn state(&self) -> State {
+        let mut state = State {
+            step: self.step,
+            poses: self.poses.clone(),
+            motions: self.motions.clone(),
+            spent: self.spent,
+            ..State::default()
+        };
+        state.set_contacts(&self.pairs, &self.contacts);
+        state
+    }
+}

@@ -1,0 +1,60 @@
+//! What the host and `shaders/schedule.wgsl` tell each other, and the constants that only the GPU needs.
+
+use crate::model::constants::shared_constants;
+use crate::model::layout::{Link, shared_structs};
+
+shared_constants! {
+    GROUP_SIZE: u32 = 64;
+    /// The workgroups in one row of a two-dimensional dispatch. A dimension holds at most 65,535.
+    ROW_GROUPS: u32 = 32768;
+    SCAN_BLOCK: u32 = 2048;
+    /// The most links or neighbours that one invocation walks. It may walk them three times, and Debian's software
+    /// adapter silently ends an invocation's loops after 65,535 iterations in all.
+    MAX_WALK: u32 = 20000;
+    /// The rider's samples that the device holds, and so the most steps between read-backs.
+    TRACE_LENGTH: u32 = 1024;
+
+    // The entries of the schedule: each is the size of one or more indirect dispatches.
+    PAIRS: u32 = 0;
+    BODIES: u32 = 1;
+    CHUNKS: u32 = 2;
+    CLEAR: u32 = 3;
+    SEARCH_BODIES: u32 = 4;
+    BUCKET_BLOCKS: u32 = 5;
+    ROW_BLOCKS: u32 = 6;
+    SPINE: u32 = 7;
+    FILL_BODIES: u32 = 8;
+    FILL_LINKS: u32 = 9;
+    DISPATCHES: u32 = 10;
+}
+
+shared_structs! {
+    Status {
+        /// Whether a body has left its bounds.
+        escaped: u32,
+        /// Whether a box has shortened in this step.
+        shortened: u32,
+        /// Four times a body's id plus the cause, or NONE.
+        fault: u32,
+        /// A bit for each level of the grid that has a body.
+        levels: u32,
+        /// The pairs that this search has found so far.
+        found: u32,
+        /// The pairs that the buffers can hold.
+        capacity: u32,
+        /// The pairs in the list.
+        pairs: u32,
+        /// The pairs that did not fit. The device halts until the host has made room and cleared this.
+        wanted: u32,
+        rebuilds: u32,
+        spare: u32,
+        /// The low and high words of the crush, friction and damping totals.
+        spent: [u32; 6],
+    }
+
+    /// A link in its row, but not yet in order.
+    LooseLink {
+        link: Link,
+        row: u32,
+    }
+}

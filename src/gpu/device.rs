@@ -1,0 +1,207 @@
+//! Finding an adapter, opening a device, and turning the device's failures into errors.
+
+use crate::error::{Error, Result};
+use crate::model::layout::{Contact, Instance, Pose};
+use crate::scenario::limits::MAX_BODIES;
+use serde::Serialize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
+use wgpu::BufferUsages;
+
+/// The most storage buffers that a shader binds. Desktop and recent mobile GPUs allow at least this many.
+pub(super) const STORAGE_BUFFERS: u32 = 14;
+/// The pairs for each box in a pile whose rows stand apart.
+const TYPICAL_PAIRS: u64 = 4;
+
+/// The machine's adapters, the best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list.
+static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    // The default flags add a validating dispatch to each indirect one, which trebles the cost of a small step.
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    let instance = wgpu::Instance::new(descriptor.with_env());
+    let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.retain(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted));
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        wgpu::DeviceType::DiscreteGpu => 0,
+        wgpu::DeviceType::IntegratedGpu => 1,
+        wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+        wgpu::DeviceType::Cpu => 3,
+    });
+    adapters
+});
+
+/// An adapter, and what it can hold.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Adapter {
+    /// The driver's name for it.
+    pub name: String,
+    /// The graphics interface, such as `vulkan`.
+    pub api: String,
+    /// The driver and its version.
+    pub driver: String,
+    /// True if it runs on the CPU, so that its times are not a GPU's.
+    pub software: bool,
+    /// Whether it allows the buffers that the shaders bind.
+    pub usable: bool,
+    /// The size of its largest storage binding.
+    pub binding_bytes: u64,
+    /// The storage buffers that one shader may bind.
+    pub storage_buffers: u32,
+    /// The most pairs of neighbours that it can list.
+    pub max_pairs: u64,
+    /// The most bodies that its bindings hold, at four pairs each. Its memory may hold fewer.
+    pub max_bodies: u64,
+}
+
+impl Adapter {
+    fn new(info: &wgpu::AdapterInfo, limits: &wgpu::Limits) -> Self {
+        let binding_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        let max_pairs = binding_bytes / size_of::<Contact>() as u64;
+        Self {
+            name: info.name.clone(),
+            api: info.backend.to_string(),
+            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+            software: info.device_type == wgpu::DeviceType::Cpu,
+            usable: limits.max_storage_buffers_per_shader_stage >= STORAGE_BUFFERS,
+            binding_bytes,
+            storage_buffers: limits.max_storage_buffers_per_shader_stage,
+            max_pairs,
+            max_bodies: (binding_bytes / size_of::<Pose>() as u64).min(max_pairs / TYPICAL_PAIRS).min(MAX_BODIES),
+        }
+    }
+}
+
+/// The machine's adapters. The GPU back end takes the first that is usable.
+pub fn adapters() -> Vec<Adapter> {
+    ADAPTERS.iter().map(|adapter| Adapter::new(&adapter.get_info(), &adapter.limits())).collect()
+}
+
+/// The limits to ask of `adapter` for a device that Crumple will use: wgpu's defaults are too low.
+pub fn required_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
+    adapter.limits()
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Device {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub adapter: Adapter,
+}
+
+impl Device {
+    /// Opens the best adapter.
+    pub(crate) fn open() -> Result<Self> {
+        let best = adapters().iter().position(|adapter| adapter.usable).unwrap_or(0);
+        let adapter = ADAPTERS.get(best).ok_or(Error::NoAdapter)?;
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("crumple"),
+            required_limits: required_limits(adapter),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| Error::Device(format!("cannot open {}: {error}", adapter.get_info().name)))?;
+        Ok(Self::new(device, queue))
+    }
+
+    pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { adapter: Adapter::new(&device.adapter_info(), &device.limits()), device, queue }
+    }
+
+    pub(super) fn check_usable(&self) -> Result<()> {
+        if self.adapter.usable {
+            return Ok(());
+        }
+        Err(Error::Device(format!(
+            "{} allows a shader {} storage buffers, and Crumple needs {STORAGE_BUFFERS}\n  help: use the CPU back \
+             end; or, for a device of your own, request it with `crumple::required_limits`",
+            self.adapter.name, self.adapter.storage_buffers
+        )))
+    }
+
+    pub(super) fn create_buffer(&self, name: &str, size: u64) -> Result<wgpu::Buffer> {
+        if size > self.adapter.binding_bytes {
+            return Err(Error::Device(format!(
+                "the scene needs {} MiB for its {name}, and a binding on {} holds {} MiB\n  help: use `--backend cpu`, or fewer bodies",
+                size.div_ceil(1 << 20),
+                self.adapter.name,
+                self.adapter.binding_bytes >> 20
+            )));
+        }
+        let usage = BufferUsages::STORAGE
+            | BufferUsages::COPY_SRC
+            | BufferUsages::COPY_DST
+            | match name {
+                "setup" => BufferUsages::UNIFORM,
+                "schedule" => BufferUsages::UNIFORM | BufferUsages::INDIRECT,
+                "instances" => BufferUsages::VERTEX,
+                _ => BufferUsages::empty(),
+            };
+        Ok(self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(name),
+            size,
+            usage,
+            mapped_at_creation: false,
+        }))
+    }
+
+    /// Writes the CPU back end's instances to `buffer`, which the first call makes.
+    pub(crate) fn upload_instances(
+        &self,
+        buffer: &mut Option<wgpu::Buffer>,
+        instances: &[Instance],
+    ) -> Result<wgpu::Buffer> {
+        let upload = || {
+            let target =
+                buffer.take().map_or_else(|| self.create_buffer("instances", size_of_val(instances) as u64), Ok)?;
+            self.queue.write_buffer(&target, 0, bytemuck::cast_slice(instances));
+            Ok(buffer.insert(target).clone())
+        };
+        self.guard(|| "to take the instances".to_owned(), upload)
+    }
+
+    /// Runs `work`, and gives an error where wgpu would panic: no memory, or a lost device.
+    pub(super) fn guard<T>(&self, doing: impl FnOnce() -> String, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let cause = match (errors.first(), outcome) {
+            (None, Ok(result)) => return result,
+            (Some(error), _) => error.to_string(),
+            (None, Err(_)) => "the device was lost".to_owned(),
+        };
+        Err(Error::Device(format!("{} failed {}: {cause}\n  help: try `--backend cpu`", self.adapter.name, doing())))
+    }
+
+    /// Runs what `encoder` holds, and then reads these byte ranges, joined in their order.
+    pub(super) fn finish_and_read(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        parts: &[(&wgpu::Buffer, u64, u64)],
+    ) -> Result<Vec<u8>> {
+        let size: u64 = parts.iter().map(|part| part.2).sum();
+        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some("read-back"), size: size.max(4), usage, mapped_at_creation: false };
+        let staging = self.device.create_buffer(&descriptor);
+        let mut at = 0;
+        for &(buffer, start, length) in parts {
+            encoder.copy_buffer_to_buffer(buffer, start, &staging, at, length);
+            at += length;
+        }
+        self.queue.submit([encoder.finish()]);
+        let (sender, receiver) = std::sync::mpsc::channel();
+        staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        let lost =
+            |error: &dyn std::fmt::Display| Error::Device(format!("{} stopped answering: {error}", self.adapter.name));
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| lost(&error))?;
+        receiver.recv().map_err(|error| lost(&error))?.map_err(|error| lost(&error))?;
+        Ok(staging.get_mapped_range(..).map_err(|error| lost(&error))?[..size as usize].to_vec())
+    }
+
+    pub(super) fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
+    }
+}

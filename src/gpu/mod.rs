@@ -1,0 +1,269 @@
+//! The GPU back end. The state stays on the device; the host submits many steps, and then reads how far they got.
+
+mod buffers;
+mod control;
+mod device;
+mod passes;
+mod shaders;
+
+pub(crate) use buffers::memory;
+pub(crate) use device::Device;
+pub use device::{Adapter, adapters, required_limits};
+pub(crate) use shaders::Shaders;
+
+use crate::cpu::link;
+use crate::error::Result;
+use crate::model::constants::NONE;
+use crate::model::layout::{Instance, Motion, Pose, Sample, World};
+use crate::model::{Fault, Model, State};
+use buffers::Buffers;
+use bytemuck::Pod;
+use control::{Status, TRACE_LENGTH};
+use passes::{Pass, Passes, Plan, Size, record};
+use shaders::Features;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// The wall time between read-backs that the host aims at. A desktop resets a GPU that is busy for two seconds.
+const BATCH_SECONDS: f64 = 0.1;
+/// The device starts on this many steps while the host records the next.
+const STEPS_TO_A_SUBMISSION: u32 = 64;
+
+pub(crate) struct Gpu {
+    pub device: Device,
+    model: Arc<Model>,
+    buffers: Buffers,
+    passes: Passes,
+    instances: Option<Pass>,
+    /// As last read or written.
+    status: Status,
+    pub step: u32,
+    /// The rider's samples that have not been taken yet.
+    pub trace: Vec<Sample>,
+    /// The steps between read-backs. Like `search_interval`, it changes the speed and never the result.
+    batch: u32,
+    /// The recent mean of the steps from one search for pairs to the next.
+    search_interval: f64,
+}
+
+impl Gpu {
+    pub(crate) fn new(
+        device: Device,
+        shaders: &Shaders,
+        model: Arc<Model>,
+        state: &State,
+        capacity: usize,
+    ) -> Result<Self> {
+        device.check_usable()?;
+        let capacity = capacity.max(1).min(device.adapter.max_pairs as usize);
+        let buffers = device.guard(|| "to make its buffers".to_owned(), || Buffers::new(&device, &model, capacity))?;
+        let passes = Passes::new(&device, shaders, &model)?;
+        let status = Status { capacity: capacity as u32, ..Status::default() };
+        let mut gpu = Self {
+            device,
+            model,
+            buffers,
+            passes,
+            instances: None,
+            status,
+            step: 0,
+            trace: Vec::new(),
+            batch: 8,
+            search_interval: 16.0,
+        };
+        gpu.guarded(|gpu| {
+            gpu.passes.bind(&gpu.device, &gpu.buffers);
+            gpu.buffers.write("setup", 0, &[gpu.model.setup]);
+            gpu.buffers.write("kinds", 0, &gpu.model.kinds);
+            gpu.buffers.write("pairings", 0, &gpu.model.pairings);
+            gpu.buffers.write("awake", 0, &(0..gpu.model.setup.bodies).collect::<Vec<_>>());
+            Ok(())
+        })?;
+        gpu.restore(state)?;
+        Ok(gpu)
+    }
+
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let (device, step) = (self.device.clone(), self.step);
+        device.guard(|| format!("after step {step}"), || work(self))
+    }
+
+    pub(crate) fn restore(&mut self, state: &State) -> Result<()> {
+        self.guarded(|gpu| {
+            gpu.make_room(state.pairs.len() as u32)?;
+            let (row_starts, links) = link(&gpu.model, &state.poses, &state.pairs);
+            gpu.status = Status {
+                escaped: 1,
+                fault: NONE,
+                capacity: gpu.status.capacity,
+                pairs: state.pairs.len() as u32,
+                spent: bytemuck::cast(state.spent),
+                ..Status::default()
+            };
+            (gpu.step, gpu.trace) = (state.step, Vec::new());
+            gpu.buffers.write("status", 0, &[gpu.status]);
+            gpu.buffers.write("poses", 0, &state.poses);
+            gpu.buffers.write("motions", 0, &state.motions);
+            gpu.buffers.write("pairs", 0, &state.pairs);
+            gpu.buffers.write("row_starts", 0, &row_starts);
+            gpu.buffers.write("links", 0, &links);
+            Ok(())
+        })
+    }
+
+    fn make_room(&mut self, pairs: u32) -> Result<()> {
+        if pairs > self.status.capacity {
+            let capacity = (u64::from(pairs) * 3 / 2).min(self.device.adapter.max_pairs).max(pairs.into());
+            self.buffers.grow(&self.model, capacity as usize)?;
+            self.passes.bind(&self.device, &self.buffers);
+            self.status.capacity = capacity as u32;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn fault(&self) -> Option<Fault> {
+        (self.status.fault != NONE).then_some(Fault { id: self.status.fault >> 2, cause: self.status.fault & 3 })
+    }
+
+    /// Steps until `end_step`, or until a fault.
+    pub(crate) fn advance_to(&mut self, end_step: u32) -> Result<()> {
+        while self.step < end_step && self.fault().is_none() {
+            let (started, first, searches) = (Instant::now(), self.step, self.status.rebuilds);
+            let steps = self.batch.min(end_step - first);
+            self.guarded(|gpu| gpu.run_batch(steps, end_step.min(first + TRACE_LENGTH)))?;
+            let done = f64::from(self.step - first);
+            if done > 0.0 {
+                let affordable = BATCH_SECONDS * done / started.elapsed().as_secs_f64();
+                self.batch = (affordable as u32).clamp(1, (4 * self.batch).min(TRACE_LENGTH));
+                let searches = f64::from(self.status.rebuilds.wrapping_sub(searches));
+                self.search_interval = (self.search_interval + done) / (1.0 + searches);
+            }
+        }
+        Ok(())
+    }
+
+    /// Records `steps` steps, some of which may be empty while the device waits for a search.
+    fn run_batch(&mut self, steps: u32, end_step: u32) -> Result<()> {
+        let Passes { begin, search, step } = &self.passes;
+        // A search recorded every k steps costs search / k empty dispatches a step, and waiting for it costs
+        // step * k / 2 in each interval. This k makes the sum least.
+        let spacing = (2.0 * self.search_interval * search.len() as f64 / step.len() as f64).sqrt();
+        let spacing = (spacing.min(self.search_interval) as u32).clamp(1, STEPS_TO_A_SUBMISSION);
+        self.begin_until(end_step);
+        let mut encoder = self.device.encoder();
+        record(&mut encoder, &self.buffers, begin);
+        for index in 0..steps {
+            let search = if index % spacing == 0 { &search[..] } else { &[] };
+            record(&mut encoder, &self.buffers, search.iter().chain(step));
+            if (index + 1) % STEPS_TO_A_SUBMISSION == 0 {
+                self.device.queue.submit([std::mem::replace(&mut encoder, self.device.encoder()).finish()]);
+            }
+        }
+        self.settle(encoder)
+    }
+
+    fn begin_until(&self, end_step: u32) {
+        self.buffers.write("worlds", 0, &[World { step: self.step, end_step, ..self.model.world }]);
+    }
+
+    /// Runs `encoder`, reads how far the device got, and makes room for the pairs if that is what stopped it.
+    fn settle(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        let names = &["status", "worlds", "trace"][..if self.model.setup.rider == NONE { 2 } else { 3 }];
+        let parts: Vec<_> =
+            names.iter().map(|name| self.buffers.get(name)).map(|buffer| (buffer, 0, buffer.size())).collect();
+        let bytes = self.device.finish_and_read(encoder, &parts)?;
+        let (status, rest) = bytes.split_at(size_of::<Status>());
+        let (world, trace) = rest.split_at(size_of::<World>());
+        let step = bytemuck::pod_read_unaligned::<World>(world).step;
+        let samples =
+            (self.step..step).filter_map(|step| trace.chunks(size_of::<Sample>()).nth((step % TRACE_LENGTH) as usize));
+        self.trace.extend(samples.map(bytemuck::pod_read_unaligned::<Sample>));
+        (self.status, self.step) = (bytemuck::pod_read_unaligned(status), step);
+        if self.status.wanted > 0 {
+            self.make_room(self.status.wanted)?;
+            self.status.wanted = 0;
+            self.buffers.write("status", 0, &[self.status]);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn state(&mut self) -> Result<State> {
+        let (bodies, pairs) = (self.model.setup.bodies as usize, self.pair_count());
+        let mut state = State {
+            step: self.step,
+            poses: self.read("poses", bodies)?,
+            motions: self.read("motions", bodies)?,
+            spent: bytemuck::cast(self.status.spent),
+            ..State::default()
+        };
+        state.set_contacts(&self.read("pairs", pairs)?, &self.read("contacts", pairs)?);
+        Ok(state)
+    }
+
+    pub(crate) fn bodies(&mut self, slots: &[u32]) -> Result<Vec<(Pose, Motion)>> {
+        let runs = || slots.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0] as usize, run.len()));
+        self.guarded(|gpu| {
+            let poses: Vec<Pose> = gpu.buffers.read_runs("poses", runs())?;
+            Ok(poses.into_iter().zip(gpu.buffers.read_runs("motions", runs())?).collect())
+        })
+    }
+
+    pub(crate) fn has_details(&self) -> bool {
+        Features::of(&self.model).details
+    }
+
+    pub(crate) fn pair_count(&self) -> usize {
+        self.status.pairs as usize
+    }
+
+    pub(crate) fn read<T: Pod>(&mut self, name: &str, count: usize) -> Result<Vec<T>> {
+        self.guarded(|gpu| gpu.buffers.read(name, count))
+    }
+
+    pub(crate) fn write<T: Pod>(&mut self, name: &str, first: usize, items: &[T]) -> Result<()> {
+        self.guarded(|gpu| {
+            gpu.buffers.write(name, first, items);
+            Ok(())
+        })
+    }
+
+    /// Runs a search for pairs alone, after `restore`.
+    pub(crate) fn search(&mut self) -> Result<()> {
+        while self.status.escaped != 0 && self.fault().is_none() {
+            self.guarded(|gpu| {
+                gpu.begin_until(gpu.step + 1);
+                let mut encoder = gpu.device.encoder();
+                record(&mut encoder, &gpu.buffers, gpu.passes.begin.iter().chain(&gpu.passes.search));
+                gpu.settle(encoder)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Runs one pass of the step alone, after `search`. False if the scene has no need of it.
+    pub(crate) fn run_pass(&mut self, stem: &str) -> Result<bool> {
+        self.guarded(|gpu| {
+            let Some(pass) = gpu.passes.step.iter().find(|pass| pass.plan.stem == stem) else { return Ok(false) };
+            let mut encoder = gpu.device.encoder();
+            record(&mut encoder, &gpu.buffers, [pass]);
+            gpu.settle(encoder).map(|()| true)
+        })
+    }
+
+    /// Brings the instance buffer up to date, on the device.
+    pub(crate) fn instances(&mut self) -> Result<wgpu::Buffer> {
+        self.guarded(|gpu| {
+            if gpu.instances.is_none() {
+                let bodies = gpu.model.setup.bodies;
+                gpu.buffers.create(("instances", u64::from(bodies) * size_of::<Instance>() as u64))?;
+                let plan = Plan::new("instances", "main", Size::Direct(bodies));
+                let pass = Pass::new(&gpu.device, &Shaders::default(), Features::of(&gpu.model), plan)?;
+                gpu.instances.insert(pass).bind(&gpu.device, &gpu.buffers);
+            }
+            let mut encoder = gpu.device.encoder();
+            record(&mut encoder, &gpu.buffers, &gpu.instances);
+            gpu.device.queue.submit([encoder.finish()]);
+            Ok(gpu.buffers.get("instances").clone())
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! The dispatches of a search for pairs and of a step, in their order, and the pipelines that run them.
+
+use super::buffers::{Buffers, scan_blocks};
+use super::control::*;
+use super::device::Device;
+use super::shaders::{Features, Shaders, bindings};
+use crate::error::Result;
+use crate::model::Model;
+use rayon::prelude::*;
+use std::borrow::Cow;
+
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    /// The shader's stem.
+    pub stem: &'static str,
+    pub entry: &'static str,
+    pub size: Size,
+    /// The buffers that a scan's `counts` and `block_sums` stand for.
+    scanned: [&'static str; 2],
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Size {
+    /// This many invocations.
+    Direct(u32),
+    /// This entry of the schedule.
+    Scheduled(u32),
+}
+
+impl Plan {
+    pub(super) const fn new(stem: &'static str, entry: &'static str, size: Size) -> Self {
+        Self { stem, entry, size, scanned: [""; 2] }
+    }
+
+    const fn scheduled(stem: &'static str, entry: &'static str, size: u32) -> Self {
+        Self::new(stem, entry, Size::Scheduled(size))
+    }
+}
+
+fn scan(scanned: [&'static str; 2], blocks: u32, length: usize) -> Vec<Plan> {
+    let stages = [("reduce", blocks), ("spine", SPINE), ("apply", blocks)];
+    let needed = stages.into_iter().skip(if scan_blocks(length) > 1 { 0 } else { 2 });
+    needed.map(|(entry, size)| Plan { scanned, ..Plan::scheduled("scan", entry, size) }).collect()
+}
+
+fn search(model: &Model) -> Vec<Plan> {
+    let mut plans = vec![
+        Plan::scheduled("bounds", "main", SEARCH_BODIES),
+        Plan::scheduled("grid", "clear", CLEAR),
+        Plan::scheduled("grid", "count", SEARCH_BODIES),
+    ];
+    plans.extend(scan(["bucket_starts", "bucket_sums"], BUCKET_BLOCKS, model.setup.buckets as usize + 1));
+    plans.push(Plan::scheduled("grid", "scatter", SEARCH_BODIES));
+    plans.push(Plan::scheduled("pairs", "count", SEARCH_BODIES));
+    plans.extend(scan(["next_starts", "row_sums"], ROW_BLOCKS, model.rows() + 1));
+    plans.push(Plan::new("schedule", "admit", Size::Direct(1)));
+    plans.push(Plan::scheduled("pairs", "fill", FILL_BODIES));
+    plans.push(Plan::scheduled("links", "main", FILL_LINKS));
+    plans
+}
+
+/// A pass with nothing to do in this scene is left out.
+fn step(features: Features) -> Vec<Plan> {
+    let plans = [
+        (true, Plan::scheduled("contact", "main", PAIRS)),
+        (features.crush, Plan::scheduled("crush", "main", BODIES)),
+        (features.crush, Plan::scheduled("give_way", "main", PAIRS)),
+        (features.chunks, Plan::scheduled("gather", "main", CHUNKS)),
+        (true, Plan::scheduled("integrate", "main", BODIES)),
+        (true, Plan::new("schedule", "finish", Size::Direct(1))),
+    ];
+    plans.into_iter().filter_map(|(needed, plan)| needed.then_some(plan)).collect()
+}
+
+/// One pipeline, bound to the buffers that its shader names.
+pub(super) struct Pass {
+    pub plan: Plan,
+    pipeline: wgpu::ComputePipeline,
+    bindings: Vec<(u32, String)>,
+    bind_group: Option<wgpu::BindGroup>,
+}
+
+impl Pass {
+    pub(super) fn new(device: &Device, shaders: &Shaders, features: Features, plan: Plan) -> Result<Self> {
+        let (module, info) = shaders.module(plan.stem, features)?;
+        let bindings = bindings(&module, &info, plan.entry);
+        let label = Some(plan.stem);
+        let pipeline = device.guard(
+            || format!("to compile {}.wgsl", plan.stem),
+            || {
+                let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
+                Ok(device.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label,
+                    layout: None,
+                    module: &device.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+                    entry_point: Some(plan.entry),
+                    compilation_options: wgpu::PipelineCompilationOptions::default(),
+                    cache: None,
+                }))
+            },
+        )?;
+        Ok(Self { plan, pipeline, bindings, bind_group: None })
+    }
+
+    pub(super) fn bind(&mut self, device: &Device, buffers: &Buffers) {
+        let entry = |(binding, name): &(u32, String)| {
+            let name = match name.as_str() {
+                "counts" => self.plan.scanned[0],
+                "block_sums" => self.plan.scanned[1],
+                name => name,
+            };
+            wgpu::BindGroupEntry { binding: *binding, resource: buffers.get(name).as_entire_binding() }
+        };
+        self.bind_group = Some(device.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(self.plan.stem),
+            layout: &self.pipeline.get_bind_group_layout(0),
+            entries: &self.bindings.iter().map(entry).collect::<Vec<_>>(),
+        }));
+    }
+}
+
+/// Adds these passes to `encoder`, in their order.
+pub(super) fn record<'a>(
+    encoder: &mut wgpu::CommandEncoder,
+    buffers: &Buffers,
+    passes: impl IntoIterator<Item = &'a Pass>,
+) {
+    let schedule = buffers.get("schedule");
+    let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+    for pass in passes {
+        compute.set_pipeline(&pass.pipeline);
+        compute.set_bind_group(0, &pass.bind_group, &[]);
+        match pass.plan.size {
+            Size::Scheduled(entry) => {
+                compute.dispatch_workgroups_indirect(schedule, u64::from(entry) * size_of::<[u32; 4]>() as u64)
+            }
+            Size::Direct(items) => {
+                let groups = items.div_ceil(GROUP_SIZE);
+                compute.dispatch_workgroups(groups.min(ROW_GROUPS), groups.div_ceil(ROW_GROUPS), 1);
+            }
+        }
+    }
+}
+
+pub(super) struct Passes {
+    pub begin: Vec<Pass>,
+    pub search: Vec<Pass>,
+    pub step: Vec<Pass>,
+}
+
+impl Passes {
+    pub(super) fn new(device: &Device, shaders: &Shaders, model: &Model) -> Result<Self> {
+        let features = Features::of(model);
+        let build = |plans: Vec<Plan>| -> Result<Vec<Pass>> {
+            plans.into_par_iter().map(|plan| Pass::new(device, shaders, features, plan)).collect()
+        };
+        Ok(Self {
+            begin: build(vec![Plan::new("schedule", "begin", Size::Direct(1))])?,
+            search: build(search(model))?,
+            step: build(step(features))?,
+        })
+    }
+
+    pub(super) fn bind(&mut self, device: &Device, buffers: &Buffers) {
+        for pass in self.begin.iter_mut().chain(&mut self.search).chain(&mut self.step) {
+            pass.bind(device, buffers);
+        }
+    }
+}

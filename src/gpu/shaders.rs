@@ -1,0 +1,175 @@
+//! The WGSL sources, joined with their includes and constants and parsed.
+
+use super::control;
+use crate::error::{Error, Result};
+use crate::model::Model;
+use crate::model::constants::{self, CRUSHABLE, ROUND};
+use std::collections::BTreeMap;
+
+macro_rules! sources {
+    ($folder:literal: $($stem:literal),*) => {
+        [$(($stem, include_str!(concat!("../../shaders/", $folder, $stem, ".wgsl")))),*]
+    };
+}
+
+pub(super) const PASSES: [(&str, &str); 12] = sources!("":
+    "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "integrate", "instances");
+const COMMON: [(&str, &str); 10] =
+    sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load");
+
+/// What a scene has. The shader compiler drops the code for the rest, so spheres do not pay for boxes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Features {
+    pub boxes: bool,
+    pub spheres: bool,
+    pub crush: bool,
+    pub hertz: bool,
+    pub details: bool,
+    pub chunks: bool,
+}
+
+impl Features {
+    pub(super) fn of(model: &Model) -> Self {
+        let boxes = model.scene.groups.iter().any(|group| !group.round);
+        Self {
+            boxes,
+            spheres: model.has(ROUND),
+            crush: model.has(CRUSHABLE),
+            hertz: model.pairings.iter().any(|pairing| pairing.hertz_modulus > 0.0),
+            details: boxes || model.pairings.iter().any(|pairing| pairing.rolling_friction > 0.0),
+            chunks: model.setup.chunks > 0,
+        }
+    }
+}
+
+/// Each file's text, by its stem.
+#[derive(Clone, Debug)]
+pub(crate) struct Shaders(BTreeMap<&'static str, String>);
+
+impl Default for Shaders {
+    fn default() -> Self {
+        Self(PASSES.iter().chain(&COMMON).map(|(stem, text)| (*stem, (*text).to_owned())).collect())
+    }
+}
+
+impl Shaders {
+    /// With one piece of one file replaced, to show that a wrong shader is caught.
+    #[cfg(test)]
+    pub(crate) fn spoiled(stem: &str, right: &str, wrong: &str) -> Self {
+        let mut shaders = Self::default();
+        let text = shaders.0.get_mut(stem).unwrap();
+        assert!(text.contains(right), "{stem}.wgsl has no `{right}`");
+        *text = text.replace(right, wrong);
+        shaders
+    }
+
+    /// Every pass has `layout` and `maths`, and then what its `//#include` lines name.
+    fn source(&self, stem: &str, features: Features) -> String {
+        let Features { boxes, spheres, crush, hertz, details, chunks } = features;
+        let flags = [
+            ("BOXES", boxes),
+            ("SPHERES", spheres),
+            ("CRUSH", crush),
+            ("HERTZ", hertz),
+            ("DETAILS", details),
+            ("CHUNKS", chunks),
+        ];
+        let mut source = constants::as_wgsl() + &control::as_wgsl();
+        source.extend(flags.map(|(name, value)| format!("const HAS_{name} = {value};\n")));
+        let mut waiting = vec![stem, "maths", "layout"];
+        while let Some(stem) = waiting.pop() {
+            let text = &self.0[stem];
+            waiting.extend(
+                text.lines().filter_map(|line| line.strip_prefix("//#include")).flat_map(str::split_whitespace),
+            );
+            source += text;
+        }
+        source
+    }
+
+    /// The pass's module, and what naga has learnt of it in validating it.
+    pub(super) fn module(&self, stem: &str, features: Features) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
+        let source = self.source(stem, features);
+        let broken = |message: String| Error::Device(format!("the shader {stem}.wgsl is broken:\n{message}"));
+        let module = naga::front::wgsl::parse_str(&source).map_err(|error| broken(error.emit_to_string(&source)))?;
+        let mut validator =
+            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty());
+        let info = validator.validate(&module).map_err(|error| broken(error.emit_to_string(&source)))?;
+        Ok((module, info))
+    }
+}
+
+/// The number and name of each buffer that an entry point uses.
+pub(super) fn bindings(module: &naga::Module, info: &naga::valid::ModuleInfo, entry: &str) -> Vec<(u32, String)> {
+    let Some(index) = module.entry_points.iter().position(|point| point.name == entry) else { return Vec::new() };
+    let used = module.global_variables.iter().filter(|(handle, _)| !info.get_entry_point(index)[*handle].is_empty());
+    used.filter_map(|(_, variable)| Some((variable.binding.as_ref()?.binding, variable.name.clone()?))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::device::STORAGE_BUFFERS;
+    use naga::{ArraySize, ScalarKind, TypeInner};
+
+    fn features(bits: u32) -> Features {
+        let [boxes, spheres, crush, hertz, details, chunks] = [0, 1, 2, 3, 4, 5].map(|bit| bits >> bit & 1 == 1);
+        Features { boxes, spheres, crush, hertz, details, chunks }
+    }
+
+    #[test]
+    fn every_shader_validates_and_keeps_within_the_cap_on_buffers() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
+        assert_eq!(folder.filter(|file| file.as_ref().unwrap().path().is_file()).count(), PASSES.len());
+        for ((stem, _), bits) in PASSES.iter().flat_map(|pass| [(pass, 0), (pass, 0b010101), (pass, 0b111111)]) {
+            let (module, _) = Shaders::default().module(stem, features(bits)).unwrap_or_else(|error| panic!("{error}"));
+            let is_storage =
+                |variable: &naga::GlobalVariable| matches!(variable.space, naga::AddressSpace::Storage { .. });
+            let buffers = module.global_variables.iter().filter(|(_, variable)| is_storage(variable)).count();
+            assert!(buffers as u32 <= STORAGE_BUFFERS, "{stem} binds {buffers}");
+        }
+    }
+
+    /// The Rust type that stands for a WGSL type.
+    fn rust_name(module: &naga::Module, handle: naga::Handle<naga::Type>) -> String {
+        let scalar = |kind| match kind {
+            ScalarKind::Float => "f32",
+            ScalarKind::Sint => "i32",
+            _ => "u32",
+        };
+        match &module.types[handle].inner {
+            TypeInner::Scalar(of) | TypeInner::Atomic(of) => scalar(of.kind).to_owned(),
+            TypeInner::Vector { size, scalar: of } => match (*size as u32, scalar(of.kind)) {
+                (3, "f32") => "Vec3".to_owned(),
+                (3, "i32") => "IVec3".to_owned(),
+                (4, "f32") => "Quat".to_owned(),
+                other => format!("{other:?}"),
+            },
+            TypeInner::Array { base, size: ArraySize::Constant(length), .. } => {
+                format!("[{}; {length}]", rust_name(module, *base))
+            }
+            _ => module.types[handle].name.clone().unwrap(),
+        }
+    }
+
+    #[test]
+    fn each_wgsl_struct_has_the_layout_of_its_twin() {
+        let (module, _) = Shaders::default().module("instances", features(0)).unwrap();
+        let twins: Vec<_> = crate::model::layout::LAYOUTS.iter().chain(control::LAYOUTS).collect();
+        let mut checked = 0;
+        for (_, declared) in module.types.iter() {
+            let TypeInner::Struct { members, span } = &declared.inner else { continue };
+            let name = declared.name.as_deref().unwrap();
+            let (_, size, fields) =
+                twins.iter().find(|twin| twin.0 == name).unwrap_or_else(|| panic!("{name} has no twin"));
+            let wgsl: Vec<_> = members
+                .iter()
+                .map(|field| (field.name.clone().unwrap(), rust_name(&module, field.ty), field.offset as usize))
+                .collect();
+            let rust: Vec<_> = fields.iter().map(|field| (field.0.to_owned(), field.1.to_owned(), field.2)).collect();
+            assert_eq!((*span as usize, wgsl), (*size, rust), "{name}");
+            checked += 1;
+        }
+        assert_eq!(checked, twins.len());
+    }
+}

@@ -1,0 +1,49 @@
+//! A GPU particle engine for box piles that crush, with a CPU twin that verifies it.
+//!
+//! Describe a scene as a [`Scenario`], step it as a [`Simulation`], and read its [`Summary`]:
+//!
+//! ```
+//! use crumple::{Options, Scenario, Simulation, Summary};
+//!
+//! let scenario = Scenario::load("stunt", &["world.duration=0.1 s".to_owned()])?;
+//! let mut simulation = Simulation::new(&scenario, &Options::default())?;
+//! simulation.run()?;
+//! let landing = Summary::of(&mut simulation)?.landing.unwrap();
+//! assert!(landing.peak_g > 5.0 && !landing.stopped());
+//! # Ok::<(), crumple::Error>(())
+//! ```
+//!
+//! Units are SI, y is up, and quaternions are `[x, y, z, w]`.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod analysis;
+/// The binary's entry point, and no part of the library's interface.
+#[doc(hidden)]
+pub mod cli;
+mod cpu;
+mod error;
+mod gpu;
+mod model;
+mod output;
+pub mod scenario;
+mod simulation;
+
+pub use analysis::{BoxCounts, Landing, Summary};
+pub use error::{Error, InputError, Result};
+pub use gpu::{Adapter, adapters, required_limits};
+pub use scenario::Scenario;
+pub use simulation::{
+    Backend, BodyState, Comparison, CrushState, Difference, Energy, Options, Shape, Simulation, Snapshot, Verification,
+    verify,
+};
+/// The version of wgpu whose devices and buffers Crumple takes and gives.
+pub use wgpu;
+
+/// Property tests draw the same cases in every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,87 @@
+//! Constants that the shaders and their twins share. Each shader begins with this list, written as WGSL.
+
+/// Declares constants, and `as_wgsl`, which declares the same ones in WGSL.
+macro_rules! shared_constants {
+    ($($(#[$doc:meta])* $name:ident: $type:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub(crate) const $name: $type = $value;)*
+
+        pub(crate) fn as_wgsl() -> String {
+            [$(format!("const {}: {} = {:?};\n", stringify!($name), stringify!($type), $name)),*].concat()
+        }
+    };
+}
+pub(crate) use shared_constants;
+
+shared_constants! {
+    /// No body. As the second of a pair it is the ground, which so sorts after every id.
+    NONE: u32 = u32::MAX;
+
+    // Kind::flags, copied to Bounds::flags.
+    ROUND: u32 = 1;
+    CRUSHABLE: u32 = 2;
+    FIXED: u32 = 4;
+    /// The same inertia about every axis, so that spin is parallel to angular momentum.
+    ISOTROPIC: u32 = 8;
+
+    // Pose::flags.
+    STATE: u32 = 3;
+    INTACT: u32 = 0;
+    CRUSHING: u32 = 1;
+    COMPACTED: u32 = 2;
+    /// It lost size in the last step.
+    SHORTENED: u32 = 4;
+    /// It bears on the ground, directly or through compacted boxes only.
+    GROUNDED: u32 = 8;
+
+    // Contact::flags. The bit after one that is named for a says the same of b.
+    TOUCHING: u32 = 1;
+    /// The contact has a Detail. Two spheres need none unless they resist rolling.
+    DETAILED: u32 = 2;
+    /// A box gave way under it in this step, so what it dissipates is crush work.
+    GAVE_WAY: u32 = 4;
+    A_SHORTENED: u32 = 8;
+    A_GROUNDS: u32 = 32;
+
+    // The causes of a fault.
+    NOT_FINITE: u32 = 0;
+    TOO_FAST: u32 = 1;
+    OUT_OF_WORLD: u32 = 2;
+    CROWDED: u32 = 3;
+    /// In m/s: ten times the fastest start that a scenario may ask for.
+    SPEED_LIMIT: f32 = 1e5;
+    /// In position units. Differences of padded bounds then fit in an i32.
+    WORLD_LIMIT: i32 = 1 << 29;
+
+    /// A body's bounds are padded for this many steps at its present speed. A power of two, so that it rounds nothing.
+    PADDING_STEPS: f32 = 32.0;
+    /// Each body's spent energy moves to the fixed-point totals at every multiple of this step.
+    FOLD_STEPS: u32 = 64;
+
+    /// Boxes collide at this share of their size, so that those set side by side do not touch by rounding.
+    CLEARANCE: f32 = 1.0 - 1.0 / 1_048_576.0;
+    /// Two edges that overlap by less than this share of the smaller box do not touch. Without it, each box of a
+    /// lattice touches its diagonal neighbours, and a sliding box trips on every seam.
+    CHAMFER: f32 = 1e-3;
+    /// A face reaches this share of the smaller box past its edges, so that flush sides give no sideways push.
+    LIP: f32 = 1e-4;
+    /// Another face takes over when the overlap's centroid is this much nearer to it.
+    FACE_MARGIN: f32 = 0.98;
+    /// The cosine of the greatest tilt, 0.02 rad, of a flat contact.
+    FLAT_COSINE: f32 = 0.9998;
+    /// In a flat contact, twist moves an edge by at most this share of the patch's width.
+    FLAT_TWIST: f32 = 0.01;
+
+    /// The angular frequency of a rigid contact, times the step. An impact lasts 16 steps.
+    RIGID_RATE: f32 = 0.2;
+    /// The greatest angular frequency of any contact, times the step. A chain of them is then stable.
+    STABLE_RATE: f32 = 0.9;
+    /// A dashpot takes at most this share of the closing speed in a step.
+    DAMPING_CAP: f32 = 0.25;
+    /// Tangential over normal stiffness, for boxes and for linear spheres.
+    BOX_SHEAR: f32 = 0.3;
+    SPHERE_SHEAR: f32 = 2.0 / 7.0;
+    /// Friction blends from static to kinetic over this slip speed, in m/s.
+    SLIP_SPEED: f32 = 0.03;
+    /// The greatest permanent set of a contact, as a share of the compacted box's thickness.
+    SET_LIMIT: f32 = 0.45;
+}

@@ -1,0 +1,46 @@
+//! The sizes that the search for pairs works in: the position unit, the cells, and the rows of large bodies.
+
+use super::constants::WORLD_LIMIT;
+use crate::scenario::{Group, Scene};
+use std::collections::BTreeMap;
+
+/// The links that one row is meant to hold. An invocation walks one row, and a software adapter ends long loops.
+const ROW_LINKS: f64 = 256.0;
+
+/// A power of two: about a hundredth of the smallest body, unless the world must be wider than that allows.
+pub(super) fn unit(scene: &Scene) -> f64 {
+    let smallest = scene.groups.iter().map(|group| group.size.max_element()).fold(f64::MAX, f64::min);
+    let reach = |group: &Group| group.extent().0.abs().max(group.extent().1.abs()).max_element();
+    let widest = scene.groups.iter().map(reach).fold(0.0, f64::max);
+    (smallest / 128.0).log2().floor().max((16.0 * widest / f64::from(WORLD_LIMIT)).log2().ceil()).exp2()
+}
+
+/// The least padding of a body's bounds, in units.
+pub(super) fn skin(group: &Group, unit: f64) -> i32 {
+    let middle = group.size.element_sum() - group.size.min_element() - group.size.max_element();
+    ((if group.round { 0.05 } else { 0.1 } * middle / unit) as i32).max(1)
+}
+
+/// The side of the finest cells, in units. At some level they just fit the commonest body.
+pub(super) fn cell_size(scene: &Scene, unit: f64) -> i32 {
+    let fit = |group: &Group| 1.1 * (2.0 * group.reach().max_element() / unit + 2.0 * f64::from(skin(group, unit) + 3));
+    let smallest = scene.groups.iter().map(fit).fold(f64::MAX, f64::min);
+    let commonest = scene.groups.iter().max_by_key(|group| group.len()).map_or(smallest, fit);
+    (commonest / (commonest / smallest).log2().floor().exp2()).ceil() as i32
+}
+
+/// The rows that each body of each group needs for its links; zero if its own row will do.
+pub(super) fn chunks(scene: &Scene) -> Vec<u32> {
+    let mut bodies_by_size = BTreeMap::<i32, f64>::new();
+    for group in &scene.groups {
+        *bodies_by_size.entry(group.size.max_element().log2().floor() as i32).or_default() += f64::from(group.len());
+    }
+    let rows = |group: &Group| {
+        // Its bounds hold as many smaller bodies as fill the cube that it sweeps out in turning.
+        let room = |size: i32| (1.2 * group.size.length() / f64::from(size).exp2()).powi(3);
+        let smaller = bodies_by_size.range(..group.size.max_element().log2().floor() as i32 - 1);
+        let neighbours: f64 = smaller.map(|(&size, &bodies)| room(size).min(bodies / f64::from(group.len()))).sum();
+        if neighbours > 4.0 * ROW_LINKS { (neighbours / ROW_LINKS).min(4096.0) as u32 } else { 0 }
+    };
+    scene.groups.iter().map(rows).collect()
+}

@@ -1,0 +1,95 @@
+//! The tables of kinds and of material pairings.
+
+use super::constants::*;
+use super::layout::{Kind, Pairing};
+use super::restitution::{hertz_damping_ratio, linear_damping_ratio};
+use crate::scenario::{Group, Scene, Substance, Surface};
+use glam::{DVec3, Vec3};
+use std::collections::HashMap;
+
+/// A compacted box's angular frequency against another, squared, times the step squared.
+pub(super) const COMPACTED_RATE_SQUARED: f64 = 0.5;
+/// A compacted box loads along a line at least this share as stiff as it unloads, which returns a third of the speed.
+/// A softer line would need a shorter step.
+const LEAST_LOADING: f64 = 1.0 / 9.0;
+/// Larger than any body's face.
+const GROUND_FACE: f32 = 1e12;
+
+pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
+    let mut inertia = group.inertia();
+    if scene.world.planar {
+        // Turning about y leaves the moment about y as it is.
+        let up = group.orientation.inverse() * DVec3::Y;
+        inertia = DVec3::splat(inertia.dot(up * up));
+    }
+    let inverse_inertia = if group.turns { inertia.recip().as_vec3() } else { Vec3::ZERO };
+    let flag = |flag: u32, present: bool| if present { flag } else { 0 };
+    let mut kind = Kind {
+        half: (group.size / 2.0).as_vec3(),
+        flags: flag(ROUND, group.round)
+            | flag(FIXED, group.fixed)
+            | flag(ISOTROPIC, inverse_inertia == Vec3::splat(inverse_inertia.x)),
+        inverse_inertia,
+        inverse_mass: if group.fixed { 0.0 } else { group.mass.recip() as f32 },
+        faces: group.faces().as_vec3(),
+        mass: group.mass as f32,
+        material: group.material as u32,
+        ..Kind::default()
+    };
+    if let Some(board) = scene.materials[group.material].board.filter(|_| !group.round) {
+        let stress = board.strength(group.size) / group.faces();
+        kind.flags |= CRUSHABLE;
+        kind.stress = stress.as_vec3();
+        kind.plateau = board.plateau as f32;
+        // Each face stands for half the box's length, at the modulus stress / peak_strain.
+        kind.compliance = (group.size / 2.0 * board.peak_strain / stress).as_vec3();
+        kind.compacted_volume = (1.0 - board.compact_strain) as f32;
+    }
+    kind
+}
+
+/// Makes a compacted box as stiff as the step allows, and no softer than it was when intact.
+pub(super) fn stiffen_compacted(kind: &mut Kind, reference_step: f64) {
+    let at_limit = f64::from(kind.faces.max_element() / kind.mass) * reference_step.powi(2) / COMPACTED_RATE_SQUARED;
+    kind.compacted_compliance = (at_limit as f32).min(kind.compliance.min_element());
+}
+
+pub(super) fn ground(material: usize) -> Kind {
+    Kind { flags: FIXED | ISOTROPIC, faces: Vec3::splat(GROUND_FACE), material: material as u32, ..Kind::default() }
+}
+
+/// How material i meets material j, at `i * materials + j`.
+pub(super) fn pairings(scene: &Scene) -> Vec<Pairing> {
+    let mut solved = HashMap::new();
+    let pairs = scene.materials.iter().flat_map(|a| scene.materials.iter().map(move |b| (a, b)));
+    let pairing = |((a, b), surface): ((&Substance, &Substance), &Surface)| {
+        let moduli = reduced_moduli(a, b).filter(|_| surface.compliance == 0.0);
+        let restitution = surface.restitution;
+        let (linear, hertz) = *solved.entry((restitution.to_bits(), moduli.is_some())).or_insert_with(|| {
+            (linear_damping_ratio(restitution), moduli.map_or(0.0, |_| hertz_damping_ratio(restitution)))
+        });
+        let (hertz_modulus, shear_modulus) = moduli.unwrap_or_default();
+        Pairing {
+            static_friction: surface.static_friction as f32,
+            kinetic_friction: surface.kinetic_friction as f32,
+            rolling_friction: surface.rolling_friction as f32,
+            damping_ratio: linear as f32,
+            compliance: surface.compliance as f32,
+            loading: restitution.powi(2).max(LEAST_LOADING) as f32,
+            hertz_modulus: hertz_modulus as f32,
+            shear_modulus: shear_modulus as f32,
+            hertz_damping_ratio: hertz as f32,
+            spare: [0; 3],
+        }
+    };
+    pairs.zip(&scene.surfaces).map(pairing).collect()
+}
+
+/// 1/E* = sum((1 - v^2) / E) and 1/G* = sum((2 - v) / G). A rigid partner adds nothing.
+fn reduced_moduli(a: &Substance, b: &Substance) -> Option<(f64, f64)> {
+    let terms = [a, b].into_iter().filter_map(|substance| substance.elasticity);
+    terms
+        .map(|(modulus, v)| ((1.0 - v * v) / modulus, 2.0 * (2.0 - v) * (1.0 + v) / modulus))
+        .reduce(|a, b| (a.0 + b.0, a.1 + b.1))
+        .map(|(normal, shear)| (normal.recip(), shear.recip()))
+}

@@ -1,0 +1,310 @@
+//! The structs that the shaders and their twins share. A test holds each against `shaders/common/layout.wgsl`.
+
+use super::constants::{COMPACTED, NONE, STATE};
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, IVec3, Quat, Vec3};
+
+/// Declares `#[repr(C)]` structs, and `LAYOUTS`: their fields, for the test against WGSL.
+macro_rules! shared_structs {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
+        $(
+            $(#[$doc])*
+            #[repr(C)]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+            pub(crate) struct $name { $($(#[$field_doc])* pub $field: $type,)* }
+        )*
+
+        /// Each struct's name and size, and each field's name, type and offset.
+        #[cfg(test)]
+        pub(crate) const LAYOUTS: &[(&str, usize, &[(&str, &str, usize)])] = &[$((
+            stringify!($name),
+            size_of::<$name>(),
+            &[$((stringify!($field), stringify!($type), std::mem::offset_of!($name, $field))),*],
+        )),*];
+    };
+}
+pub(crate) use shared_structs;
+
+shared_structs! {
+    /// What is fixed for a whole set of buffers.
+    Setup {
+        /// The length of one step of `Pose::cell`, a power of two, in m.
+        unit: f32,
+        /// The energy of one count of the ledger's totals, a power of two, in J.
+        quantum: f32,
+        /// The side of the finest grid's cells, in units. Each level doubles it.
+        cell_size: i32,
+        /// The size of the hash table, a power of two.
+        buckets: u32,
+        bodies: u32,
+        /// The rows of links beyond one for each body.
+        chunks: u32,
+        materials: u32,
+        /// The id of the body whose trace is recorded, or NONE.
+        rider: u32,
+    }
+
+    World {
+        gravity: Vec3,
+        time_step: f32,
+        /// The step for which rigid stiffness is set: the derived one, or the user's if that is longer.
+        reference_step: f32,
+        /// The most bodies that one body could touch.
+        crowd: f32,
+        /// Below this speed a body is at rest.
+        rest_speed: f32,
+        /// The kind of the ground, or NONE.
+        ground: u32,
+        planar: u32,
+        /// The steps done so far.
+        step: u32,
+        /// The step at which the device halts.
+        end_step: u32,
+        spare: u32,
+    }
+
+    /// What like bodies have in common.
+    Kind {
+        /// Half the size at the start; a sphere's radius on each axis.
+        half: Vec3,
+        flags: u32,
+        /// About its own axes; zero if it does not turn.
+        inverse_inertia: Vec3,
+        inverse_mass: f32,
+        /// The stress at which it buckles along each axis.
+        stress: Vec3,
+        plateau: f32,
+        /// Depth per pressure along each axis when intact, in m/Pa; zero if it is rigid.
+        compliance: Vec3,
+        compacted_compliance: f32,
+        /// The area that faces each axis at the start.
+        faces: Vec3,
+        /// The share of its volume that is left when it is compacted.
+        compacted_volume: f32,
+        mass: f32,
+        material: u32,
+        world: u32,
+        /// The least padding of its bounds, in units.
+        skin: i32,
+        /// A large body has a kind to itself, and spreads its links over these rows.
+        first_chunk: u32,
+        chunks: u32,
+        spare: [u32; 2],
+    }
+
+    /// How two materials meet.
+    Pairing {
+        static_friction: f32,
+        kinetic_friction: f32,
+        rolling_friction: f32,
+        /// The damping ratio that gives the restitution.
+        damping_ratio: f32,
+        /// One over the linear stiffness, or zero.
+        compliance: f32,
+        /// A compacted box's loading stiffness over its unloading stiffness.
+        loading: f32,
+        /// The reduced moduli E* and G* of a Hertz-Mindlin contact, or zero.
+        hertz_modulus: f32,
+        shear_modulus: f32,
+        hertz_damping_ratio: f32,
+        spare: [u32; 3],
+    }
+
+    /// Where a body is, and its shape. Its centre is `cell * unit + offset`.
+    Pose {
+        cell: IVec3,
+        kind: u32,
+        offset: Vec3,
+        flags: u32,
+        orientation: Quat,
+        half: Vec3,
+        /// Permanent, unlike the slot that holds it.
+        id: u32,
+    }
+
+    /// How a body moves, and what it has been through.
+    Motion {
+        velocity: Vec3,
+        peak_force: f32,
+        /// In world axes, at the middle of the last step.
+        spin: Vec3,
+        max_overlap: f32,
+        /// Angular momentum, in world axes.
+        momentum: Vec3,
+        /// The steps done when it last moved faster than the rest speed.
+        last_moved: u32,
+        /// Crush, friction and damping work since the last fold.
+        spent: Vec3,
+        spare: u32,
+    }
+
+    /// A body's padded bounding box, in units, and all else that the search for pairs needs.
+    Bounds {
+        low: IVec3,
+        id: u32,
+        high: IVec3,
+        level: u32,
+        first_row: u32,
+        rows: u32,
+        world: u32,
+        flags: u32,
+    }
+
+    /// Two bodies whose bounds meet, and their history, which is all zero unless they touch.
+    Pair {
+        /// The force of the tangential spring on b.
+        friction: Vec3,
+        /// The elastic part of the normal force.
+        elastic: f32,
+        /// The couple on b of the spring that resists twisting or rolling.
+        couple: Vec3,
+        /// The depth that a compacted box has yielded for good.
+        permanent_set: f32,
+        /// The slot of the lower id.
+        a: u32,
+        /// The slot of the higher id, or NONE for the ground.
+        b: u32,
+        /// The face from which depth is measured; zero if they do not touch.
+        face: u32,
+        energy: f32,
+    }
+
+    /// One body's view of a pair. A row of links is sorted by partner.
+    Link {
+        /// The other body's id.
+        partner: u32,
+        /// Twice the pair's index, plus one if this body is b.
+        pair: u32,
+    }
+
+    /// What a pair does in this step. Forces are those on b.
+    Contact {
+        normal: Vec3,
+        flags: u32,
+        /// From each centre to the point of contact.
+        lever_a: Vec3,
+        /// The normal force.
+        push: f32,
+        lever_b: Vec3,
+        /// The part of the normal force that is not elastic.
+        viscous: f32,
+        friction: Vec3,
+        overlap: f32,
+    }
+
+    /// The rest of a contact: its couples on b, and what the crush pass needs.
+    Detail {
+        elastic_couple: Vec3,
+        /// The normal force if neither box gives way.
+        trial: f32,
+        damping_couple: Vec3,
+        /// The normal force lost for each metre that a box gives way.
+        relief: f32,
+        friction_couple: Vec3,
+        /// The part of the trial force that can buckle a box.
+        buckling: f32,
+        crush_work: f32,
+        set_work: f32,
+        spare: [u32; 2],
+    }
+
+    /// The crush pass's verdict on a box.
+    Crush {
+        /// The loss of half-size along each axis in this step.
+        loss: Vec3,
+        state: u32,
+    }
+
+    /// The sum of a body's contacts, and the parts of it that dissipate.
+    Load {
+        force: Vec3,
+        overlap: f32,
+        torque: Vec3,
+        /// GROUNDED, or zero.
+        flags: u32,
+        crush_force: Vec3,
+        crush_work: f32,
+        crush_torque: Vec3,
+        set_work: f32,
+        friction_force: Vec3,
+        spare_0: u32,
+        friction_torque: Vec3,
+        spare_1: u32,
+        damping_force: Vec3,
+        spare_2: u32,
+        damping_torque: Vec3,
+        spare_3: u32,
+    }
+
+    /// The rider in one step.
+    Sample {
+        /// The contact force over the mass: what an accelerometer reads.
+        acceleration: Vec3,
+        /// The part of it along the rider's upright axis.
+        upright: f32,
+        /// At the start of the step.
+        velocity: Vec3,
+        /// GROUNDED, or zero.
+        flags: u32,
+        position: Vec3,
+        spare: u32,
+    }
+
+    /// A body as a renderer needs it. `Simulation::instances` documents the layout.
+    Instance {
+        position: Vec3,
+        state: u32,
+        orientation: Quat,
+        half: Vec3,
+        shape: u32,
+        velocity: Vec3,
+        peak_force: f32,
+    }
+}
+
+/// `count` zeroed items, whose pages the system need not supply until they are written.
+pub(crate) fn zeroed<T: Pod + Zeroable>(count: usize) -> Vec<T> {
+    bytemuck::zeroed_vec(count)
+}
+
+impl Pose {
+    pub(crate) fn position(&self, unit: f32) -> DVec3 {
+        self.cell.as_dvec3() * f64::from(unit) + self.offset.as_dvec3()
+    }
+
+    pub(crate) fn is_compacted(&self) -> bool {
+        self.flags & STATE == COMPACTED
+    }
+}
+
+impl Pair {
+    pub(crate) fn apart(a: u32, b: u32) -> Self {
+        Self { a, b, ..Self::default() }
+    }
+
+    pub(crate) fn ids(&self, poses: &[Pose]) -> (u32, u32) {
+        (poses[self.a as usize].id, if self.b == NONE { NONE } else { poses[self.b as usize].id })
+    }
+}
+
+impl Link {
+    pub(crate) fn index(&self) -> usize {
+        (self.pair >> 1) as usize
+    }
+
+    /// 0 if this body is the pair's a, and 1 if it is b.
+    pub(crate) fn side(&self) -> u32 {
+        self.pair & 1
+    }
+}
+
+impl Kind {
+    pub(crate) fn is(&self, flag: u32) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// The first row of a body's links, and how many rows there are.
+    pub(crate) fn rows(&self, slot: u32, setup: &Setup) -> (u32, u32) {
+        if self.chunks == 0 { (slot, 1) } else { (setup.bodies + self.first_chunk, self.chunks) }
+    }
+}

@@ -1,0 +1,148 @@
+//! The constant model of a scenario, and the state that a run changes.
+
+pub(crate) mod constants;
+mod grid;
+mod kinds;
+pub(crate) mod layout;
+mod restitution;
+mod state;
+pub(crate) mod stiffness;
+mod time_step;
+
+pub(crate) use state::{Fault, State};
+
+use crate::error::InputError;
+use crate::scenario::Scene;
+use crate::scenario::limits::MAX_STEPS;
+use constants::NONE;
+use glam::DVec3;
+use layout::{Kind, Pairing, Setup, World};
+
+/// Below these speeds, in m/s, a rider and any other body are at rest. A rider sways on its boxes for a long time.
+const RIDER_REST_SPEED: f32 = 0.1;
+const REST_SPEED: f32 = 0.01;
+
+#[derive(Debug)]
+pub(crate) struct Model {
+    pub scene: Scene,
+    pub setup: Setup,
+    /// At step 0.
+    pub world: World,
+    pub kinds: Vec<Kind>,
+    pub pairings: Vec<Pairing>,
+    pub time_step: f64,
+    /// The steps in the scenario's duration.
+    pub steps: u32,
+    pub warnings: Vec<String>,
+    /// The kind of each group's first body.
+    first_kinds: Vec<u32>,
+}
+
+impl Model {
+    pub(crate) fn new(scene: Scene) -> Result<Self, InputError> {
+        let bodies = scene.bodies();
+        let mut world = World {
+            gravity: DVec3::from(scene.world.gravity).as_vec3(),
+            crowd: (bodies - 1).max(1) as f32,
+            rest_speed: if scene.rider.is_some() { RIDER_REST_SPEED } else { REST_SPEED },
+            planar: scene.world.planar.into(),
+            ..World::default()
+        };
+        let pairings = kinds::pairings(&scene);
+        let group_kinds: Vec<Kind> = scene
+            .groups
+            .iter()
+            .map(|group| kinds::kind(group, &scene))
+            .chain(scene.ground.map(kinds::ground))
+            .collect();
+
+        let speed = time_step::greatest_speed(&scene);
+        let limits = time_step::limits(&scene, &group_kinds, &pairings, &world, speed);
+        let derived = time_step::round_down(limits.accurate);
+        let time_step = scene.world.time_step.unwrap_or(derived);
+        let warnings = judge_step(time_step, derived, &limits)?.into_iter().collect();
+        let steps = steps_in(scene.world.duration, time_step)?;
+        let reference_step = time_step.max(derived);
+        world.time_step = time_step as f32;
+        world.reference_step = reference_step as f32;
+
+        let unit = grid::unit(&scene);
+        let (mut kinds, mut first_kinds, mut chunks) = (Vec::new(), Vec::new(), 0);
+        for ((group, kind), rows) in scene.groups.iter().zip(&group_kinds).zip(grid::chunks(&scene)) {
+            let mut kind = Kind { skin: grid::skin(group, unit), chunks: rows, ..*kind };
+            kinds::stiffen_compacted(&mut kind, reference_step);
+            first_kinds.push(kinds.len() as u32);
+            for _ in 0..if rows == 0 { 1 } else { group.len() } {
+                kinds.push(Kind { first_chunk: chunks, ..kind });
+                chunks += rows;
+            }
+        }
+        world.ground = scene.ground.map_or(NONE, |_| kinds.len() as u32);
+        kinds.extend(scene.ground.map(kinds::ground));
+
+        let mass: f64 =
+            scene.groups.iter().filter(|group| !group.fixed).map(|group| group.mass * f64::from(group.len())).sum();
+        let setup = Setup {
+            unit: unit as f32,
+            // What is less than a quantum stays with its body, so a coarse one loses nothing.
+            quantum: ((mass.max(1e-10) * speed.max(1.0).powi(2)).log2().floor() - 30.0).exp2() as f32,
+            cell_size: grid::cell_size(&scene, unit),
+            buckets: (2 * bodies).next_power_of_two(),
+            bodies,
+            chunks,
+            materials: scene.materials.len() as u32,
+            rider: scene.rider.unwrap_or(NONE),
+        };
+        Ok(Self { scene, setup, world, kinds, pairings, time_step, steps, warnings, first_kinds })
+    }
+
+    pub(crate) fn kind_of(&self, id: u32) -> u32 {
+        let index = self.scene.groups.partition_point(|group| group.first_id <= id) - 1;
+        let first = self.first_kinds[index];
+        if self.kinds[first as usize].chunks == 0 { first } else { first + id - self.scene.groups[index].first_id }
+    }
+
+    pub(crate) fn pairing(&self, a: &Kind, b: &Kind) -> &Pairing {
+        &self.pairings[(a.material * self.setup.materials + b.material) as usize]
+    }
+
+    /// Whether any kind has this flag.
+    pub(crate) fn has(&self, flag: u32) -> bool {
+        self.kinds.iter().any(|kind| kind.is(flag))
+    }
+
+    /// The rows of links.
+    pub(crate) fn rows(&self) -> usize {
+        (self.setup.bodies + self.setup.chunks) as usize
+    }
+}
+
+/// Refuses a step that is unstable, and warns of one that lets bodies pass through each other.
+fn judge_step(time_step: f64, derived: f64, limits: &time_step::Limits) -> Result<Option<String>, InputError> {
+    if time_step > limits.stable {
+        let longest = time_step::round_down(limits.stable);
+        return Err(InputError::at(
+            "world.time_step",
+            format!("`time_step` is {time_step} s, too long to be stable with these materials"),
+        )
+        .help(format!("the longest stable step is {longest} s; leave it out to get an accurate one, {derived} s")));
+    }
+    Ok((time_step > limits.solid.max(derived)).then(|| {
+        format!(
+            "with a time_step of {time_step} s, bodies could pass through each other; the derived step is {derived} s"
+        )
+    }))
+}
+
+fn steps_in(duration: f64, time_step: f64) -> Result<u32, InputError> {
+    // 0.8 / 0.00025 is a hair over 3200.
+    let steps = (duration / time_step * (1.0 - 1e-12)).ceil().max(1.0);
+    if steps <= MAX_STEPS as f64 {
+        return Ok(steps as u32);
+    }
+    Err(InputError::at(
+        "world.duration",
+        format!("the run needs {steps:.2e} steps of {time_step:e} s, over the limit of {MAX_STEPS}"),
+    )
+    .help("shorten the `duration`; or lengthen the step, with softer, slower or more equal bodies"))
+}

@@ -1,0 +1,73 @@
+//! The damping ratio that gives a restitution, for contacts that never pull.
+
+/// A restitution of 0 would need an endless dashpot. This one parts at 2% of the closing speed.
+const LEAST_RESTITUTION: f64 = 0.02;
+
+/// For a linear spring and dashpot.
+pub(super) fn linear_damping_ratio(restitution: f64) -> f64 {
+    solve(restitution, linear_restitution)
+}
+
+/// For a Hertz spring with the dashpot `2 z sqrt(m dF/dx)`, whose restitution does not depend on speed.
+pub(super) fn hertz_damping_ratio(restitution: f64) -> f64 {
+    solve(restitution, hertz_restitution)
+}
+
+fn solve(restitution: f64, restitution_at: fn(f64) -> f64) -> f64 {
+    if restitution >= 1.0 {
+        return 0.0;
+    }
+    let (mut low, mut high) = (0.0, 8.0);
+    for _ in 0..26 {
+        let middle = (low + high) / 2.0;
+        *(if restitution_at(middle) > restitution.max(LEAST_RESTITUTION) { &mut low } else { &mut high }) = middle;
+    }
+    (low + high) / 2.0
+}
+
+/// The contact ends when x + 2 z x' = 0, at twice the time of the greatest overlap, t = acos(z) / sqrt(1 - z^2).
+/// The speed is then exp(-2 z t). Past z = 1 the same holds with acosh.
+fn linear_restitution(z: f64) -> f64 {
+    let deepest = match z {
+        _ if (z - 1.0).abs() < 1e-9 => 1.0,
+        _ if z < 1.0 => z.acos() / (1.0 - z * z).sqrt(),
+        _ => z.acosh() / (z * z - 1.0).sqrt(),
+    };
+    (-2.0 * z * deepest).exp()
+}
+
+/// Integrates x'' = -x^1.5 - 2 z sqrt(1.5 x^0.5) x' from x' = 1 until the force is zero.
+///
+/// The dashpot's impulse is a function of x alone, so u = x' + 1.6 z sqrt(1.5) x^1.25 changes only by the spring.
+fn hertz_restitution(z: f64) -> f64 {
+    const STEP: f64 = 2e-3;
+    let c = 2.0 * z * 1.5_f64.sqrt();
+    let rates = |x: f64, u: f64| {
+        let x = x.max(0.0);
+        (u - 0.8 * c * x * x.sqrt().sqrt(), -x * x.sqrt())
+    };
+    let (mut x, mut u) = (0.0, 1.0);
+    loop {
+        let (speed, spring) = rates(x, u);
+        if speed < 0.0 && (x <= 0.0 || c * x.sqrt().sqrt() * speed <= spring) {
+            return -speed;
+        }
+        let (speed, spring) = rates(x + speed * STEP / 2.0, u + spring * STEP / 2.0);
+        (x, u) = (x + speed * STEP, u + spring * STEP);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_critically_damped_contact_parts_at_e_to_the_minus_two() {
+        assert!((linear_damping_ratio((-2.0_f64).exp()) - 1.0).abs() < 1e-5);
+    }
+
+    #[test]
+    fn an_undamped_hertz_contact_keeps_its_speed() {
+        assert!((hertz_restitution(0.0) - 1.0).abs() < 1e-5);
+    }
+}

@@ -1,0 +1,162 @@
+//! Everything that changes in a run, and its value at the start.
+
+use super::Model;
+use super::constants::*;
+use super::layout::{Contact, Kind, Motion, Pair, Pose};
+use super::stiffness::{Side, bed, is_hertz, reduced_radius, sharing};
+use crate::scenario::Group;
+use glam::{DVec3, Vec3A};
+use rayon::prelude::*;
+use std::hash::Hasher;
+
+/// The same on either back end, and enough to go on from to the bit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct State {
+    pub step: u32,
+    pub poses: Vec<Pose>,
+    pub motions: Vec<Motion>,
+    /// The pairs that touch, in the order of their ids.
+    pub pairs: Vec<Pair>,
+    /// Crush, friction and damping work up to the last fold, in quanta.
+    pub spent: [i64; 3],
+    /// The force of the ground in the last step.
+    pub ground_force: DVec3,
+}
+
+/// Why a run cannot go on. Of several in one step, the least is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Fault {
+    pub id: u32,
+    pub cause: u32,
+}
+
+impl State {
+    /// The bodies as the scenario places them, each in the slot of its id, with no pairs yet.
+    pub(crate) fn first(model: &Model) -> Self {
+        let scene = &model.scene;
+        let sinks: Vec<Vec<f64>> = scene.groups.iter().map(|group| sinking(model, group)).collect();
+        let body = |id: u32| {
+            let index = scene.groups.partition_point(|group| group.first_id <= id) - 1;
+            let (group, kind) = (&scene.groups[index], model.kind_of(id));
+            let place = group.place(id);
+            let centre = group.centre(place) - DVec3::Y * sinks[index].get(place.y as usize).unwrap_or(&0.0);
+            let unit = f64::from(model.setup.unit);
+            let cell = (centre / unit).round();
+            let pose = Pose {
+                cell: cell.as_ivec3(),
+                kind,
+                offset: (centre - cell * unit).as_vec3(),
+                flags: INTACT,
+                orientation: group.orientation.as_quat(),
+                half: model.kinds[kind as usize].half,
+                id,
+            };
+            (pose, first_motion(model, group, id))
+        };
+        let (poses, motions) = (0..scene.bodies()).into_par_iter().map(body).unzip();
+        Self { poses, motions, ..Self::default() }
+    }
+
+    /// Keeps the pairs that touch, in the order of their ids, and sums the ground's force in that order.
+    pub(crate) fn set_contacts(&mut self, pairs: &[Pair], contacts: &[Contact]) {
+        let mut touching: Vec<usize> = (0..pairs.len()).filter(|&index| pairs[index].face != 0).collect();
+        touching.par_sort_unstable_by_key(|&index| pairs[index].ids(&self.poses));
+        self.pairs = touching.iter().map(|&index| pairs[index]).collect();
+        let on_ground =
+            touching.iter().filter(|&&index| pairs[index].b == NONE).filter_map(|&index| contacts.get(index));
+        self.ground_force = on_ground.fold(DVec3::ZERO, |sum, on| sum - (on.normal * on.push + on.friction).as_dvec3());
+    }
+
+    /// The slot of each id.
+    pub(crate) fn slots(&self) -> Vec<u32> {
+        let mut slots = vec![0; self.poses.len()];
+        for (slot, pose) in self.poses.iter().enumerate() {
+            slots[pose.id as usize] = slot as u32;
+        }
+        slots
+    }
+
+    /// FNV-1a of the bodies and their contacts' history, in the order of ids.
+    pub(crate) fn hash(&self) -> u64 {
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(&self.step.to_le_bytes());
+        for slot in self.slots() {
+            hasher.write(bytemuck::bytes_of(&self.poses[slot as usize]));
+            hasher.write(bytemuck::bytes_of(&self.motions[slot as usize]));
+        }
+        for pair in &self.pairs {
+            let (a, b) = pair.ids(&self.poses);
+            hasher.write(bytemuck::bytes_of(&Pair { a, b, ..*pair }));
+        }
+        hasher.finish()
+    }
+}
+
+fn first_motion(model: &Model, group: &Group, id: u32) -> Motion {
+    let world = &model.scene.world;
+    let mut jitter = DVec3::from([0, 1, 2].map(|axis| uniform(world.seed, id, axis)));
+    if world.planar {
+        jitter.y = 0.0;
+    }
+    let inverse_inertia = model.kinds[model.kind_of(id) as usize].inverse_inertia.as_dvec3();
+    let own_spin = group.orientation.inverse() * group.spin;
+    let momentum = if group.turns { group.orientation * (own_spin / inverse_inertia) } else { DVec3::ZERO };
+    Motion {
+        velocity: (group.velocity + group.velocity_spread * jitter).as_vec3(),
+        spin: group.spin.as_vec3(),
+        momentum: momentum.as_vec3(),
+        ..Motion::default()
+    }
+}
+
+/// A number in -1..1 that depends on its arguments alone: SplitMix64's finaliser, as a counter-based generator.
+fn uniform(seed: u64, id: u32, stream: u32) -> f64 {
+    let mix = |z: u64| {
+        let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        z ^ (z >> 31)
+    };
+    let counter = (u64::from(stream) << 32 | u64::from(id)) + 1;
+    let bits = mix(mix(seed).wrapping_add(counter.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
+    (bits >> 11) as f64 / (1_u64 << 52) as f64 - 1.0
+}
+
+/// How far each layer of a pile that stands on the ground has sunk under its weight; empty for any other group.
+/// A pile that is released unloaded rings for a long time.
+fn sinking(model: &Model, group: &Group) -> Vec<f64> {
+    let world = &model.scene.world;
+    let stands = group.is_pile
+        && !world.planar
+        && world.gravity[1] < 0.0
+        && group.extent().0.y.abs() < 1e-9
+        && (group.pitch.y == group.size.y || group.count.y == 1)
+        && group.velocity.y == 0.0
+        && group.velocity_spread == 0.0;
+    let Some(ground) = model.kinds.get(model.world.ground as usize).filter(|_| stands) else { return Vec::new() };
+    let kind = &model.kinds[model.kind_of(group.first_id) as usize];
+    // A brick lies on two boxes, with the gap between them.
+    let bearing = 1.0 - group.stagger.min(group.pitch.x - group.size.x) / group.size.x;
+    let clearance = if group.round { 0.0 } else { group.size.y / 2.0 - f64::from(kind.half.y * CLEARANCE) };
+    let sink = |total: &mut f64, layer: u32| {
+        let load = -world.gravity[1] * group.mass * f64::from(group.count.y - layer);
+        *total += match layer {
+            0 => clearance + depth_under(model, kind, ground, load),
+            _ => 2.0 * clearance + depth_under(model, kind, kind, load / bearing),
+        };
+        Some(*total)
+    };
+    let sinks: Vec<f64> = (0..group.count.y).scan(0.0, sink).collect();
+    // A pile too soft to bear itself has no such equilibrium.
+    if sinks[0] < 0.02 * group.size.min_element() { sinks } else { Vec::new() }
+}
+
+/// The overlap of one body that stands squarely on another.
+fn depth_under(model: &Model, above: &Kind, below: &Kind, load: f64) -> f64 {
+    let pairing = model.pairing(above, below);
+    if is_hertz(above, below, pairing) {
+        return (0.75 * load / f64::from(pairing.hertz_modulus * reduced_radius(above, below).sqrt())).powf(2.0 / 3.0);
+    }
+    let [a, b] = [above, below].map(|kind| Side { kind, half: kind.half.into(), along: Vec3A::Y });
+    let bed = bed(&a, &b, pairing, &sharing(above, below, &model.world), &model.world);
+    load / f64::from(bed.modulus * above.faces.y)
+}

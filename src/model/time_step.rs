@@ -1,0 +1,273 @@
+//! The derived time step: the longest that is stable, and that keeps overlaps small at the greatest speed and load.
+//!
+//! Rigid and compacted contacts have the stiffness `k / step^2`, so each bound on an overlap is a bound on the step.
+//! Nothing here depends on the duration.
+
+use super::constants::*;
+use super::kinds::COMPACTED_RATE_SQUARED;
+use super::layout::{Kind, Pairing, World};
+use super::stiffness::{Sharing, is_hertz, is_rigid, reduced_radius, rigid_rate, sharing};
+use crate::scenario::{Group, Scene};
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+const LONGEST: f64 = 1e-3;
+/// A real stiffness's angular frequency, times the step.
+const ACCURATE_RATE: f64 = 0.25;
+/// The most that a body turns in a step, in radians.
+const TURN: f64 = 0.02;
+/// Overlaps of rigid bodies, as shares of their thickness: in an impact, under a load, and when squeezed.
+const IMPACT_OVERLAP: f64 = 0.025;
+const LOAD_OVERLAP: f64 = 1e-3;
+const SQUEEZE_OVERLAP: f64 = 0.25;
+/// The overlap of a rigid box under its own weight, as a share of its base. It sets how sharply the box tips.
+const STANDING_OVERLAP: f64 = 5e-5;
+/// Overlaps of compacted boxes, as shares of their thickness: in an impact, and when squeezed.
+const COMPACTED_IMPACT_OVERLAP: f64 = 0.35;
+const COMPACTED_SQUEEZE_OVERLAP: f64 = 0.5;
+
+/// Upper bounds on the step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    pub accurate: f64,
+    /// Beyond this a real stiffness is unstable.
+    pub stable: f64,
+    /// Beyond this an overlap could reach half a body's thickness.
+    pub solid: f64,
+}
+
+impl Limits {
+    const ANY: Self = Self { accurate: f64::INFINITY, stable: f64::INFINITY, solid: f64::INFINITY };
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            accurate: self.accurate.min(other.accurate),
+            stable: self.stable.min(other.stable),
+            solid: self.solid.min(other.solid),
+        }
+    }
+
+    fn accurate(step: f64) -> Self {
+        Self { accurate: step, ..Self::ANY }
+    }
+
+    /// For an overlap of `per_second * step`, which should stay within `share` of `thickness`.
+    fn overlap(per_second: f64, share: f64, thickness: f64) -> Self {
+        Self { accurate: share * thickness / per_second, solid: 0.5 * thickness / per_second, ..Self::ANY }
+    }
+
+    /// For a real stiffness: resolved, stable, and with its dashpot under the cap.
+    fn spring(stiffness: f64, damping_ratio: f32, sharing: &Sharing) -> Self {
+        let frequency = (stiffness * f64::from(sharing.inverse_mass)).sqrt();
+        let damped = f64::from(DAMPING_CAP * sharing.share.sqrt()) / f64::from(2.0 * damping_ratio);
+        Self {
+            accurate: ACCURATE_RATE.min(damped) / frequency,
+            stable: f64::from(STABLE_RATE) / frequency,
+            ..Self::ANY
+        }
+    }
+}
+
+/// The greatest step of the form 1, 2, 2.5 or 5 times a power of ten that is at most `step`.
+pub(super) fn round_down(step: f64) -> f64 {
+    let exponent = (step * (1.0 + 1e-9)).log10().floor() as i32;
+    let candidates =
+        [5.0, 2.5, 2.0, 1.0].into_iter().filter_map(|digits| format!("{digits}e{exponent}").parse::<f64>().ok());
+    candidates.into_iter().find(|candidate| *candidate <= step * (1.0 + 1e-9)).unwrap_or(step)
+}
+
+/// The greatest speed at which two bodies could meet: the span of the starting velocities, and the highest fall.
+pub(super) fn greatest_speed(scene: &Scene) -> f64 {
+    let anchored = scene.ground.is_some() || scene.groups.iter().any(|group| group.fixed);
+    let start = if anchored { DVec3::ZERO } else { scene.groups[0].velocity };
+    let (mut slowest, mut fastest, mut rim) = (start, start, 0.0_f64);
+    let (mut low, mut high) = (DVec3::MAX, DVec3::MIN);
+    for group in &scene.groups {
+        slowest = slowest.min(group.velocity - group.velocity_spread);
+        fastest = fastest.max(group.velocity + group.velocity_spread);
+        rim = rim.max(if group.round { 0.0 } else { group.spin.length() * group.size.length() / 2.0 });
+        low = low.min(group.extent().0);
+        high = high.max(group.extent().1 - group.reach());
+    }
+    let gravity = DVec3::from(scene.world.gravity);
+    let fall = match scene.ground {
+        _ if !anchored || scene.world.planar => 0.0,
+        Some(_) => gravity.length() * high.y.max(0.0),
+        None => gravity.abs().dot(high - low),
+    };
+    ((fastest.distance(slowest) + rim).powi(2) + 2.0 * fall).sqrt().max(scene.world.top_speed)
+}
+
+/// A group and its kind; the ground has no group.
+#[derive(Clone, Copy)]
+struct Party<'a> {
+    group: Option<&'a Group>,
+    kind: &'a Kind,
+    /// How many bodies it stands for.
+    bodies: u32,
+    /// The speed at which it could reach the ground.
+    descent: f64,
+}
+
+struct Judge<'a> {
+    scene: &'a Scene,
+    pairings: &'a [Pairing],
+    world: &'a World,
+    parties: Vec<Party<'a>>,
+    speed: f64,
+    gravity: f64,
+}
+
+/// `kinds` has one for each group, and then the ground's.
+pub(super) fn limits(scene: &Scene, kinds: &[Kind], pairings: &[Pairing], world: &World, speed: f64) -> Limits {
+    let gravity = if scene.world.planar { 0.0 } else { DVec3::from(scene.world.gravity).length() };
+    let judge = Judge { scene, pairings, world, parties: parties(scene, kinds, gravity), speed, gravity };
+    let spin = scene.groups.iter().filter(|group| !group.round).map(|group| group.spin.length()).fold(0.0, f64::max);
+    let with_each = |(index, a): (usize, &Party)| {
+        let others = judge
+            .parties
+            .iter()
+            .enumerate()
+            .filter(|(other, b)| (*other != index || a.bodies > 1) && a.kind.flags & b.kind.flags & FIXED == 0);
+        others.fold(Limits::ANY, |limits, (_, b)| limits.and(judge.meeting(a, b)).and(judge.squeeze(a, b)))
+    };
+    let pairs = judge.parties.par_iter().enumerate().map(with_each).reduce(|| Limits::ANY, Limits::and);
+    pairs.and(Limits::accurate(LONGEST.min(TURN / spin)))
+}
+
+/// One party for all the groups that are alike to within about 10%, so that many bodies make few pairs.
+fn parties<'a>(scene: &'a Scene, kinds: &'a [Kind], gravity: f64) -> Vec<Party<'a>> {
+    let fineness = if scene.groups.len() <= 1000 { 8.0 } else { 2.0 };
+    let class = |value: f64| (value.log2() * fineness).floor() as i32;
+    let mut classes = BTreeMap::new();
+    for (group, kind) in scene.groups.iter().zip(kinds) {
+        let fall = 2.0 * gravity * (group.extent().1.y - 2.0 * group.reach().y).max(0.0);
+        let descent = ((group.velocity.y.abs() + group.velocity_spread).powi(2) + fall).sqrt();
+        let measures = [group.size.min_element(), group.size.max_element(), group.mass].map(class);
+        let key = (kind.material, kind.flags, measures, group.count.to_array());
+        let party = classes.entry(key).or_insert(Party { group: Some(group), kind, bodies: 0, descent });
+        party.bodies += group.len();
+        party.descent = party.descent.max(descent);
+    }
+    let ground = kinds.get(scene.groups.len()).map(|kind| Party { group: None, kind, bodies: 1, descent: 0.0 });
+    classes.into_values().chain(ground).collect()
+}
+
+impl Judge<'_> {
+    fn pairing(&self, a: &Kind, b: &Kind) -> &Pairing {
+        &self.pairings[a.material as usize * self.scene.materials.len() + b.material as usize]
+    }
+
+    /// Group a strikes b, or stands on it.
+    fn meeting(&self, a: &Party, b: &Party) -> Limits {
+        let Some(group) = a.group else { return Limits::ANY };
+        let (pairing, sharing) = (self.pairing(a.kind, b.kind), sharing(a.kind, b.kind, self.world));
+        let column = if group.fixed { 0.0 } else { group.mass * f64::from(group.count.y) };
+        let load = self.gravity * column / b.group.map_or(1.0, |below| bodies_under(group, below));
+        if is_hertz(a.kind, b.kind, pairing) {
+            let bed = 4.0 / 3.0 * f64::from(pairing.hertz_modulus * reduced_radius(a.kind, b.kind).sqrt());
+            let energy = 0.5 * self.speed.powi(2) / f64::from(a.kind.inverse_mass + b.kind.inverse_mass);
+            let depth = (2.5 * energy / bed).powf(0.4).max((2.0 * load / bed).powf(2.0 / 3.0));
+            return Limits::spring(1.5 * bed * depth.sqrt(), pairing.hertz_damping_ratio, &sharing);
+        }
+        if !is_rigid(a.kind, b.kind, pairing) {
+            let limits = Limits::spring(greatest_stiffness(a.kind, b.kind, pairing), pairing.damping_ratio, &sharing);
+            return match a.kind.is(CRUSHABLE) {
+                true => limits.and(Limits::overlap(
+                    self.speed / COMPACTED_RATE_SQUARED.sqrt(),
+                    COMPACTED_IMPACT_OVERLAP,
+                    compacted_thickness(a.kind),
+                )),
+                false => limits,
+            };
+        }
+        let rate = f64::from(rigid_rate(pairing, &sharing));
+        let stiffness = rate * rate / f64::from(sharing.inverse_mass);
+        let thickness = b.group.map_or(group.size.min_element(), |other| thickness(group, other));
+        // 1 / (1 + 1.7 z) is within 3% of a damped impact's overlap over an undamped one's.
+        let impact =
+            self.speed / (rate * f64::from(sharing.share).sqrt() * (1.0 + 1.7 * f64::from(pairing.damping_ratio)));
+        let mut limits = Limits::overlap(impact, IMPACT_OVERLAP, thickness)
+            .and(Limits::accurate((LOAD_OVERLAP * thickness * stiffness / load).sqrt()));
+        if group.turns && !group.round && b.group.is_none() {
+            // A column of n buckles when each contact sinks by 0.65 / n^3 of the base under one box's weight.
+            let share = STANDING_OVERLAP.min(0.1 / f64::from(group.count.y).powi(3));
+            let standing = stiffness * group.faces().y / group.faces().max_element();
+            let sink = share * group.size.x.min(group.size.z);
+            limits = limits.and(Limits::accurate((sink * standing / (self.gravity * group.mass)).sqrt()));
+        }
+        limits
+    }
+
+    /// A heavy body drives lighter ones against the ground, a fixed body or another heavy body. Their contacts are
+    /// only as stiff as their own mass allows, and must take up all its energy.
+    fn squeeze(&self, hammer: &Party, cushion: &Party) -> Limits {
+        let (Some(heavy), Some(light)) = (hammer.group, cushion.group) else { return Limits::ANY };
+        let is_anvil = |party: &&Party| party.group.is_some_and(|group| group.fixed || group.mass > 2.0 * light.mass);
+        if heavy.fixed || light.fixed || !is_anvil(&hammer) {
+            return Limits::ANY;
+        }
+        let speed = match self.parties.iter().filter(is_anvil).take(2).map(|party| party.bodies).sum() {
+            2.. => self.speed,
+            _ if self.scene.ground.is_some() => hammer.descent.max(self.scene.world.top_speed),
+            _ => return Limits::ANY,
+        };
+        let energy = 0.5 * heavy.mass * speed * speed;
+        let (columns, layers) = (bodies_under(heavy, light), f64::from(light.count.y));
+        // Each of these contacts stores stiffness * overlap^2 / 2.
+        let overlap = |energy: f64, rate_squared: f64| {
+            (2.0 * energy / (columns * (layers + 1.0) * rate_squared * light.mass / 2.0)).sqrt()
+        };
+        let (kind, pairing) = (cushion.kind, self.pairing(hammer.kind, cushion.kind));
+        if kind.is(CRUSHABLE) {
+            let stroke = light.size.y * f64::from(1.0 - kind.compacted_volume);
+            let absorbed = columns * layers * f64::from(kind.plateau * kind.stress.y * kind.faces.y) * stroke;
+            // What the plateau leaves must fit on the loading line; and all of it on the stiff line, should it miss.
+            let loading = overlap((energy - absorbed).max(0.0), COMPACTED_RATE_SQUARED * f64::from(pairing.loading));
+            let worst = loading.max(overlap(energy, COMPACTED_RATE_SQUARED));
+            Limits::overlap(worst, COMPACTED_SQUEEZE_OVERLAP, compacted_thickness(kind))
+        } else if is_rigid(hammer.kind, kind, pairing) && !is_hertz(hammer.kind, kind, pairing) {
+            let rate = f64::from(rigid_rate(pairing, &sharing(kind, kind, self.world)));
+            Limits::overlap(overlap(energy, rate * rate), SQUEEZE_OVERLAP, light.size.min_element())
+        } else {
+            Limits::ANY
+        }
+    }
+}
+
+/// How many of a pile's columns share one body's weight.
+fn bodies_under(above: &Group, below: &Group) -> f64 {
+    let covered = (2.0 * above.reach() / below.pitch).clamp(DVec3::ONE, below.count.as_dvec3());
+    covered.x * covered.z
+}
+
+/// The overlap at which one body would be lost in the other. A sphere is not lost in a thin plate.
+fn thickness(a: &Group, b: &Group) -> f64 {
+    let depth =
+        |group: &Group, other: &Group| if other.round { group.size.max_element() } else { group.size.min_element() };
+    depth(a, b).min(depth(b, a))
+}
+
+fn compacted_thickness(kind: &Kind) -> f64 {
+    f64::from(2.0 * kind.half.min_element() * kind.compacted_volume)
+}
+
+/// The stiffest way in which two intact bodies can meet face on.
+fn greatest_stiffness(a: &Kind, b: &Kind, pairing: &Pairing) -> f64 {
+    let on_axis = |axis: usize| {
+        let area = b.faces.min(Vec3::splat(a.faces[axis]));
+        (area / (b.compliance + a.compliance[axis] + pairing.compliance * area)).max_element()
+    };
+    f64::from(on_axis(0).max(on_axis(1)).max(on_axis(2)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn steps_round_down_to_round_numbers() {
+        for (step, want) in [(1e-3, 1e-3), (9.9e-4, 5e-4), (2.8e-4, 2.5e-4), (2.4e-4, 2e-4), (1.9e-7, 1e-7)] {
+            assert_eq!(super::round_down(step), want);
+        }
+    }
+}

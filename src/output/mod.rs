@@ -1,0 +1,104 @@
+//! The files of `--out`.
+
+mod table;
+mod whole_file;
+
+use crate::analysis::Summary;
+use crate::error::Result;
+use crate::simulation::{BodyState, Simulation};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use table::{Table, text};
+use whole_file::WholeFile;
+
+/// Bodies are read back this many at a time, so that writing needs little memory.
+const BODIES_AT_ONCE: u32 = 1 << 16;
+
+/// A run's folder of results. Nothing in it changes until all of them have been written.
+pub(crate) struct Output {
+    folder: PathBuf,
+    tracks: Table,
+    tracked: Vec<(String, u32)>,
+}
+
+/// The steps between rows of `tracks.csv`: 10 ms, but finer in a short run, and up to 0.5 s in a long one.
+pub(crate) fn track_interval(simulation: &Simulation) -> u64 {
+    let duration = simulation.total_steps() as f64 * simulation.time_step();
+    let seconds = 0.01_f64.clamp(duration / 10_000.0, duration / 200.0).min(0.5);
+    ((seconds / simulation.time_step() + 1e-6) as u64).max(1)
+}
+
+/// The engine holds these in single precision, so more digits would be noise.
+fn single<const N: usize>(values: [f64; N]) -> [f32; N] {
+    values.map(|value| value as f32)
+}
+
+/// To a nanometre.
+fn position(body: &BodyState) -> [f64; 3] {
+    body.position.map(|metres| (metres * 1e9).round() / 1e9)
+}
+
+/// Gives the file, for the caller to commit.
+pub(crate) fn write_json(folder: &Path, name: &str, value: &impl serde::Serialize) -> Result<WholeFile> {
+    let (whole, mut file) = WholeFile::create(folder, name)?;
+    let contents = serde_json::to_string_pretty(value).map_err(|error| whole.failed(error))?;
+    writeln!(file, "{contents}").map_err(|error| whole.failed(error))?;
+    Ok(whole)
+}
+
+impl Output {
+    pub(crate) fn create(folder: &Path, simulation: &Simulation) -> Result<Self> {
+        Ok(Self {
+            folder: folder.to_owned(),
+            tracks: Table::create(
+                folder,
+                "tracks.csv",
+                "time,name,x,y,z,vx,vy,vz,sx,sy,sz,state,qx,qy,qz,qw,wx,wy,wz",
+            )?,
+            tracked: simulation.tracked().map(|(name, id)| (text(name).into_owned(), id)).collect(),
+        })
+    }
+
+    /// Adds a row for each named body.
+    pub(crate) fn track(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let bodies = simulation.bodies(self.tracked.iter().map(|tracked| tracked.1))?;
+        for ((name, _), body) in self.tracked.iter().zip(bodies) {
+            let turning = (single(body.orientation), single(body.angular_velocity));
+            self.tracks.row((
+                simulation.time(),
+                name,
+                position(&body),
+                single(body.velocity),
+                single(body.size),
+                body.state,
+                turning,
+            ))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(self, simulation: &mut Simulation, summary: &Summary) -> Result<()> {
+        let header = "id,name,shape,x,y,z,vx,vy,vz,sx,sy,sz,mass,state,qx,qy,qz,qw,wx,wy,wz";
+        let mut bodies = Table::create(&self.folder, "bodies.csv", header)?;
+        let (count, mut names) = (simulation.body_count(), self.tracked.iter().peekable());
+        for first in (0..count).step_by(BODIES_AT_ONCE as usize) {
+            for body in simulation.bodies(first..count.min(first + BODIES_AT_ONCE))? {
+                let name = names.next_if(|tracked| tracked.1 == body.id).map_or("", |tracked| &tracked.0);
+                let moving = (position(&body), single(body.velocity));
+                let turning = (single(body.orientation), single(body.angular_velocity));
+                bodies.row((
+                    body.id,
+                    name,
+                    body.shape,
+                    moving,
+                    single(body.size),
+                    body.mass as f32,
+                    body.state,
+                    turning,
+                ))?;
+            }
+        }
+        let json = write_json(&self.folder, "summary.json", summary)?;
+        [self.tracks.close()?, bodies.close()?, json].into_iter().try_for_each(WholeFile::commit)
+    }
+}

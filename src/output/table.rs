@@ -1,0 +1,37 @@
+//! A CSV file, in which a user's text stays text.
+
+use super::whole_file::WholeFile;
+use crate::error::Result;
+use serde::Serialize;
+use std::borrow::Cow;
+use std::fs::File;
+use std::path::Path;
+
+pub(super) struct Table {
+    writer: csv::Writer<File>,
+    file: WholeFile,
+}
+
+impl Table {
+    pub(super) fn create(folder: &Path, name: &str, header: &str) -> Result<Self> {
+        let (file, handle) = WholeFile::create(folder, name)?;
+        let mut table = Self { writer: csv::WriterBuilder::new().has_headers(false).from_writer(handle), file };
+        table.row(header.split(',').collect::<Vec<_>>())?;
+        Ok(table)
+    }
+
+    pub(super) fn row(&mut self, cells: impl Serialize) -> Result<()> {
+        self.writer.serialize(cells).map_err(|error| self.file.failed(error))
+    }
+
+    pub(super) fn close(mut self) -> Result<WholeFile> {
+        self.writer.flush().map_err(|error| self.file.failed(error))?;
+        Ok(self.file)
+    }
+}
+
+/// A spreadsheet would run a cell that begins like a formula, so such a cell gets a leading apostrophe.
+pub(super) fn text(cell: &str) -> Cow<'_, str> {
+    let is_formula = cell.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula { format!("'{cell}").into() } else { cell.into() }
+}

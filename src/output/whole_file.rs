@@ -1,0 +1,36 @@
+//! A file that appears whole or not at all.
+
+use crate::error::{Error, Result};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+/// Written beside its place under another name, and removed unless it is committed.
+pub(crate) struct WholeFile {
+    path: PathBuf,
+    partial: PathBuf,
+}
+
+impl WholeFile {
+    pub(super) fn create(folder: &Path, name: &str) -> Result<(Self, File)> {
+        std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.to_owned(), source })?;
+        let whole =
+            Self { path: folder.join(name), partial: folder.join(format!(".{name}.{}.partial", std::process::id())) };
+        let file = File::create(&whole.partial).map_err(|error| whole.failed(error))?;
+        Ok((whole, file))
+    }
+
+    pub(super) fn failed(&self, source: impl Into<std::io::Error>) -> Error {
+        Error::Write { path: self.path.clone(), source: source.into() }
+    }
+
+    pub(crate) fn commit(self) -> Result<()> {
+        std::fs::rename(&self.partial, &self.path).map_err(|error| self.failed(error))
+    }
+}
+
+impl Drop for WholeFile {
+    fn drop(&mut self) {
+        // After a commit there is nothing to remove.
+        let _ = std::fs::remove_file(&self.partial);
+    }
+}

@@ -1,0 +1,10 @@
+//! The scenarios that are compiled in.
+
+macro_rules! scenarios {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../scenarios/", $name, ".toml")))),*]
+    };
+}
+
+/// Each name, and its TOML.
+pub(super) const SCENARIOS: &[(&str, &str)] = scenarios!["stunt", "stunt-ideal", "box-drop", "sphere-bed"];

@@ -1,0 +1,56 @@
+//! The range that each kind of value may take.
+
+use crate::error::InputError;
+
+/// The most bodies in a scenario.
+pub(crate) const MAX_BODIES: u64 = 4_000_000;
+/// The most steps in a run.
+pub(crate) const MAX_STEPS: u64 = 1_000_000_000;
+/// The most materials in use.
+pub(super) const MAX_MATERIALS: usize = 256;
+/// The largest scenario file, in bytes.
+pub(super) const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// The least and greatest value, and the unit to print them in.
+#[derive(Clone, Copy)]
+pub(super) struct Range(pub f64, pub f64, pub &'static str);
+
+pub(super) const SIZE: Range = Range(1e-4, 1e4, " m");
+pub(super) const GAP: Range = Range(0.0, 1e4, " m");
+pub(super) const POSITION: Range = Range(-1e7, 1e7, " m");
+pub(super) const MASS: Range = Range(1e-10, 1e12, " kg");
+pub(super) const FILL: Range = Range(0.0, 1e12, " kg");
+pub(super) const SPEED: Range = Range(0.0, 1e4, " m/s");
+pub(super) const VELOCITY: Range = Range(-1e4, 1e4, " m/s");
+pub(super) const SPIN: Range = Range(-1e5, 1e5, " rad/s");
+pub(super) const FRICTION: Range = Range(0.0, 10.0, "");
+pub(super) const FRACTION: Range = Range(0.0, 1.0, "");
+pub(super) const STIFFNESS: Range = Range(1e-3, 1e13, " N/m");
+
+impl Range {
+    /// Refuses the first of `values` that lies outside, naming `table.key`.
+    pub(super) fn check(self, table: &str, key: &str, values: impl IntoIterator<Item = f64>) -> Result<(), InputError> {
+        let Self(low, high, unit) = self;
+        let Some(value) = values.into_iter().find(|value| !(low..=high).contains(value)) else { return Ok(()) };
+        let cause = match value {
+            _ if !value.is_finite() => "must be a finite number",
+            _ if value <= 0.0 && low > 0.0 => "must be positive",
+            _ if value < 0.0 && low == 0.0 => "cannot be negative",
+            _ => "is outside its limits",
+        };
+        let key = format!("{table}.{key}");
+        Err(InputError::at(&key, format!("`{key}` {cause}: it is {}{unit}", short(value))).help(format!(
+            "give a value from {} to {}{unit}",
+            short(low),
+            short(high)
+        )))
+    }
+}
+
+fn short(value: f64) -> String {
+    if value == 0.0 || (1e-3..1e6).contains(&value.abs()) {
+        format!("{}", value as f32)
+    } else {
+        format!("{:e}", value as f32)
+    }
+}

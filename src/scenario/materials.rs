@@ -1,0 +1,229 @@
+//! Built-in materials, the user's changes to them, and how two materials meet.
+
+use super::limits::{FRACTION, FRICTION, Range, STIFFNESS};
+use super::tables::{Contact, Material};
+use crate::error::InputError;
+use glam::DVec3;
+
+/// A material with every default filled in.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Substance {
+    pub surface: Surface,
+    pub mass: MassRule,
+    /// Young's modulus and Poisson's ratio.
+    pub elasticity: Option<(f64, f64)>,
+    pub board: Option<Board>,
+}
+
+/// What a material brings to a contact, or what two materials make of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Surface {
+    pub static_friction: f64,
+    pub kinetic_friction: f64,
+    pub rolling_friction: f64,
+    pub restitution: f64,
+    /// One over the linear stiffness, in m/N; zero if none is given.
+    pub compliance: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MassRule {
+    /// kg/m3.
+    Solid(f64),
+    /// kg/m2.
+    Hollow(f64),
+}
+
+/// What makes a box crush.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Board {
+    edge_crush: f64,
+    caliper: f64,
+    strength: Option<f64>,
+    factor: f64,
+    pub peak_strain: f64,
+    pub plateau: f64,
+    pub compact_strain: f64,
+}
+
+const CARDBOARD: Board = Board {
+    edge_crush: 5_604.058_7, // 32 lbf/in
+    caliper: 0.004,
+    strength: None,
+    factor: 1.0,
+    peak_strain: 0.05,
+    plateau: 0.3,
+    compact_strain: 0.9,
+};
+
+/// Name, static friction, kinetic friction and density of the rigid built-in materials.
+///
+/// Rubber's coefficients give the lecture's 0.55 and 0.4 on asphalt, under the geometric mean.
+const RIGID: [(&str, f64, f64, f64); 11] = [
+    ("rigid", 0.5, 0.5, 1000.0),
+    ("asphalt", 0.6, 0.6, 2300.0),
+    ("concrete", 0.6, 0.6, 2400.0),
+    ("glass", 0.94, 0.4, 2500.0),
+    ("iron", 1.1, 0.15, 7200.0),
+    ("rubber", 0.55 * 0.55 / 0.6, 0.4 * 0.4 / 0.6, 1100.0),
+    ("steel", 0.78, 0.42, 7850.0),
+    ("teflon", 0.04, 0.04, 2200.0),
+    ("wood", 0.38, 0.2, 600.0),
+    ("ice", 0.1, 0.03, 917.0),
+    ("oiled-steel", 0.1, 0.08, 7850.0),
+];
+
+/// Relative humidity, and the share of its dry strength that a box keeps (Fibre Box Association).
+const HUMIDITY: [(f64, f64); 6] = [(0.0, 1.0), (0.5, 1.0), (0.6, 0.9), (0.7, 0.8), (0.8, 0.68), (0.9, 0.48)];
+
+pub(super) fn built_in_names() -> impl Iterator<Item = &'static str> {
+    ["cardboard", "cardboard-ideal"].into_iter().chain(RIGID.iter().map(|row| row.0))
+}
+
+pub(super) fn built_in(name: &str) -> Option<Substance> {
+    let plain = |static_friction, kinetic_friction, mass, board| Substance {
+        surface: Surface {
+            static_friction,
+            kinetic_friction,
+            rolling_friction: 0.0,
+            restitution: 0.3,
+            compliance: 0.0,
+        },
+        mass,
+        elasticity: None,
+        board,
+    };
+    match name {
+        "cardboard" => Some(plain(0.4, 0.4, MassRule::Hollow(0.68), Some(CARDBOARD))),
+        "cardboard-ideal" => Some(plain(0.4, 0.4, MassRule::Hollow(0.68), Some(Board { plateau: 0.0, ..CARDBOARD }))),
+        _ => RIGID.iter().find(|row| row.0 == name).map(|row| plain(row.1, row.2, MassRule::Solid(row.3), None)),
+    }
+}
+
+impl Board {
+    /// The peak load along each axis of a box of this full size: McKee's, from the perimeter round that axis.
+    pub(crate) fn strength(&self, size: DVec3) -> DVec3 {
+        let perimeter = 2.0 * (DVec3::splat(size.element_sum()) - size);
+        let mckee = 5.874 * self.edge_crush * self.caliper.powf(0.5076) * perimeter.powf(0.4924);
+        self.factor * self.strength.map_or(mckee, DVec3::splat)
+    }
+}
+
+impl Surface {
+    /// The geometric mean of the frictions, the lower restitution, and the two halves of a spring in series.
+    pub(super) fn meeting(&self, other: &Self) -> Self {
+        Self {
+            static_friction: (self.static_friction * other.static_friction).sqrt(),
+            kinetic_friction: (self.kinetic_friction * other.kinetic_friction).sqrt(),
+            rolling_friction: (self.rolling_friction * other.rolling_friction).sqrt(),
+            restitution: self.restitution.min(other.restitution),
+            compliance: (self.compliance + other.compliance) / 2.0,
+        }
+    }
+
+    pub(super) fn changed(&self, table: &str, keys: &Contact) -> Result<Self, InputError> {
+        FRICTION.check(table, "static_friction", keys.static_friction)?;
+        FRICTION.check(table, "kinetic_friction", keys.kinetic_friction)?;
+        FRICTION.check(table, "rolling_friction", keys.rolling_friction)?;
+        FRACTION.check(table, "restitution", keys.restitution)?;
+        STIFFNESS.check(table, "stiffness", keys.stiffness)?;
+        // A coefficient given alone pushes the other out of its way.
+        let kinetic_friction =
+            keys.kinetic_friction.unwrap_or(self.kinetic_friction.min(keys.static_friction.unwrap_or(f64::MAX)));
+        let static_friction = keys.static_friction.unwrap_or(self.static_friction.max(kinetic_friction));
+        if kinetic_friction > static_friction {
+            let key = format!("{table}.kinetic_friction");
+            return Err(InputError::at(&key, format!("`{key}` is greater than `static_friction`"))
+                .help("sliding friction is at most the friction at rest; are the two swapped?"));
+        }
+        Ok(Self {
+            static_friction,
+            kinetic_friction,
+            rolling_friction: keys.rolling_friction.unwrap_or(self.rolling_friction),
+            restitution: keys.restitution.unwrap_or(self.restitution),
+            compliance: keys.stiffness.map_or(self.compliance, f64::recip),
+        })
+    }
+}
+
+/// Fills in `[materials.NAME]`. A table named after a built-in material starts from that material.
+pub(super) fn resolve(name: &str, keys: &Material) -> Result<Substance, InputError> {
+    let table = format!("materials.{name}");
+    let base_name = keys.base.as_deref().unwrap_or(if built_in(name).is_some() { name } else { "rigid" });
+    let base = built_in(base_name).ok_or_else(|| {
+        InputError::at(format!("{table}.base"), format!("`{base_name}` is not a built-in material"))
+            .suggest(base_name, built_in_names())
+    })?;
+    let surface_keys = Contact {
+        static_friction: keys.static_friction,
+        kinetic_friction: keys.kinetic_friction,
+        rolling_friction: keys.rolling_friction,
+        restitution: keys.restitution,
+        stiffness: keys.stiffness,
+        ..Contact::default()
+    };
+    Range(1e-3, 1e6, " kg/m3").check(&table, "density", keys.density)?;
+    Range(1e-4, 1e3, " kg/m2").check(&table, "areal_density", keys.areal_density)?;
+    Range(1e2, 1e13, " Pa").check(&table, "youngs_modulus", keys.youngs_modulus)?;
+    Range(0.0, 0.5, "").check(&table, "poisson_ratio", keys.poisson_ratio)?;
+    let either = |first: &str, second: &str| {
+        InputError::at(format!("{table}.{second}"), format!("`{table}` has both `{first}` and `{second}`"))
+            .help("keep one of them")
+    };
+    if keys.stiffness.is_some() && keys.youngs_modulus.is_some() {
+        return Err(either("stiffness", "youngs_modulus"));
+    }
+    if keys.poisson_ratio.is_some() && keys.youngs_modulus.is_none() {
+        return Err(InputError::at(format!("{table}.poisson_ratio"), "`poisson_ratio` has no effect on its own")
+            .help("add `youngs_modulus`"));
+    }
+    Ok(Substance {
+        surface: base.surface.changed(&table, &surface_keys)?,
+        mass: match (keys.density, keys.areal_density) {
+            (Some(_), Some(_)) => return Err(either("density", "areal_density")),
+            (Some(density), None) => MassRule::Solid(density),
+            (None, Some(density)) => MassRule::Hollow(density),
+            (None, None) => base.mass,
+        },
+        elasticity: keys.youngs_modulus.map(|modulus| (modulus, keys.poisson_ratio.unwrap_or(0.3))),
+        board: resolve_board(&table, keys, base.board)?,
+    })
+}
+
+fn resolve_board(table: &str, keys: &Material, base: Option<Board>) -> Result<Option<Board>, InputError> {
+    // No relative humidity is above 1, so 80 can only mean 80%.
+    let humidity = keys.humidity.map(|value| if value > 1.0 { value / 100.0 } else { value });
+    let checks = [
+        ("edge_crush", keys.edge_crush, Range(100.0, 1e7, " N/m")),
+        ("caliper", keys.caliper, Range(1e-5, 0.1, " m")),
+        ("strength", keys.strength, Range(1e-3, 1e10, " N")),
+        ("strength_factor", keys.strength_factor, Range(1e-3, 1e3, "")),
+        ("humidity", humidity, Range(0.0, 0.9, "")),
+        ("peak_strain", keys.peak_strain, Range(1e-4, 0.25, "")),
+        ("plateau", keys.plateau, FRACTION),
+        ("compact_strain", keys.compact_strain, Range(0.05, 0.99, "")),
+    ];
+    let base = base.or((keys.edge_crush.is_some() || keys.strength.is_some()).then_some(CARDBOARD));
+    for (key, value, range) in checks {
+        range.check(table, key, value)?;
+        if value.is_some() && base.is_none() {
+            return Err(InputError::at(format!("{table}.{key}"), format!("`{key}` has no effect on a rigid material"))
+                .help("add base = \"cardboard\", or a `strength`"));
+        }
+    }
+    Ok(base.map(|base| Board {
+        edge_crush: keys.edge_crush.unwrap_or(base.edge_crush),
+        caliper: keys.caliper.unwrap_or(base.caliper),
+        strength: keys.strength,
+        factor: keys.strength_factor.unwrap_or(1.0) * humidity.map_or(1.0, strength_when_damp),
+        peak_strain: keys.peak_strain.unwrap_or(base.peak_strain),
+        plateau: keys.plateau.unwrap_or(base.plateau),
+        compact_strain: keys.compact_strain.unwrap_or(base.compact_strain),
+    }))
+}
+
+fn strength_when_damp(humidity: f64) -> f64 {
+    let above = HUMIDITY.partition_point(|row| row.0 < humidity).clamp(1, HUMIDITY.len() - 1);
+    let (low, high) = (HUMIDITY[above - 1], HUMIDITY[above]);
+    low.1 + (high.1 - low.1) * (humidity - low.0) / (high.0 - low.0)
+}

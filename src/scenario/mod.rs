@@ -1,0 +1,155 @@
+//! What to simulate: read from TOML, or built in Rust.
+
+mod built_in;
+mod group;
+pub(crate) mod limits;
+mod materials;
+mod quantity;
+mod scene;
+mod source;
+mod tables;
+pub(crate) mod units;
+
+pub(crate) use group::Group;
+pub(crate) use materials::{Substance, Surface};
+pub(crate) use scene::Scene;
+pub use tables::{Body, Contact, Launch, Material, Pattern, Pile, Rider, Until, World};
+
+use crate::error::{Error, InputError, Result};
+use serde::Deserialize;
+use source::Source;
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+/// The newest scenario format.
+const FORMAT: u64 = 1;
+
+/// A world and the bodies in it. Its values are checked when a simulation is made from it.
+///
+/// Bodies get their ids in this order: `bodies`, `piles`, `rider`.
+///
+/// ```
+/// use crumple::scenario::{Pile, Rider, Scenario};
+///
+/// let mut scenario = Scenario::new(1.0);
+/// scenario.piles.push(Pile::boxes([0.5; 3], [6, 4, 6]));
+/// scenario.rider = Some(Rider::new(80.0, [1.5, 3.0, 1.5], [0.0, -5.0, 0.0]));
+///
+/// let heavier = Scenario::load("stunt", &["rider.mass=200 kg".to_owned()])?;
+/// assert_eq!(heavier.rider.unwrap().mass, 200.0);
+/// # Ok::<(), crumple::Error>(())
+/// ```
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Scenario {
+    /// The version of the file format.
+    pub format: Option<u64>,
+    /// A short title.
+    pub name: Option<String>,
+    /// What it shows.
+    pub description: Option<String>,
+    /// `[world]`.
+    pub world: World,
+    /// Each `[materials.NAME]`.
+    #[serde(default)]
+    pub materials: BTreeMap<String, Material>,
+    /// Each `[[contact]]`.
+    #[serde(default, rename = "contact")]
+    pub contacts: Vec<Contact>,
+    /// Each `[[body]]`.
+    #[serde(default, rename = "body")]
+    pub bodies: Vec<Body>,
+    /// Each `[[pile]]`.
+    #[serde(default, rename = "pile")]
+    pub piles: Vec<Pile>,
+    /// `[rider]`.
+    pub rider: Option<Rider>,
+    #[serde(skip)]
+    source: Option<Arc<Source>>,
+}
+
+impl Scenario {
+    /// An empty world with ground and gravity, to run for `duration` seconds.
+    pub fn new(duration: f64) -> Self {
+        Self {
+            format: None,
+            name: None,
+            description: None,
+            world: World::new(duration),
+            materials: BTreeMap::new(),
+            contacts: Vec::new(),
+            bodies: Vec::new(),
+            piles: Vec::new(),
+            rider: None,
+            source: None,
+        }
+    }
+
+    /// Reads a file, or else a built-in scenario of that name, and applies each `KEY=VALUE` of `overrides`.
+    pub fn load(path_or_name: impl AsRef<Path>, overrides: &[String]) -> Result<Self> {
+        let path = path_or_name.as_ref();
+        let name = path.display().to_string();
+        // A folder does not hide a built-in scenario: `run stunt --out stunt` must work twice.
+        if !path.is_file()
+            && let Ok(text) = Self::built_in_text(&name)
+        {
+            return Self::parse(&name, text, overrides);
+        }
+        let mut bytes = Vec::new();
+        let read =
+            std::fs::File::open(path).and_then(|file| file.take(limits::MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+        match read {
+            Ok(length) if length as u64 <= limits::MAX_FILE_BYTES => {
+                Self::parse(&name, &source::decode(&bytes), overrides)
+            }
+            Ok(_) => Err(InputError::new(format!("{name} is over the limit of {} MiB", limits::MAX_FILE_BYTES >> 20))
+                .help("describe many like bodies with a [[pile]]")
+                .into()),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                Err(InputError::new(format!("there is no file or built-in scenario `{name}`"))
+                    .suggest(&name, Self::built_in_names())
+                    .into())
+            }
+            Err(error) => Err(InputError::new(format!("cannot read {name}: {error}"))
+                .help("name a TOML file that you may read")
+                .into()),
+        }
+    }
+
+    /// Reads TOML text, and applies each `KEY=VALUE` of `overrides`. Errors call the text `name`.
+    pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
+        let source = Source::new(name, text, overrides);
+        let scenario = source.read()?;
+        Ok(Self { source: Some(Arc::new(source)), ..scenario })
+    }
+
+    /// The names of the built-in scenarios.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        built_in::SCENARIOS.iter().map(|entry| entry.0)
+    }
+
+    /// The TOML of a built-in scenario.
+    pub fn built_in_text(name: &str) -> Result<&'static str> {
+        let entry = built_in::SCENARIOS.iter().find(|entry| entry.0 == name);
+        entry.map(|entry| entry.1).ok_or_else(|| {
+            InputError::new(format!("there is no built-in scenario `{name}`"))
+                .suggest(name, Self::built_in_names())
+                .into()
+        })
+    }
+
+    pub(crate) fn scene(&self) -> Result<Scene> {
+        Scene::new(self).map_err(|error| self.locate(error))
+    }
+
+    /// Adds the file and line to an error that names a key.
+    pub(crate) fn locate(&self, error: InputError) -> Error {
+        match &self.source {
+            Some(source) => source.locate(error).into(),
+            None => error.into(),
+        }
+    }
+}

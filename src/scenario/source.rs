@@ -1,0 +1,200 @@
+//! A scenario's text and its overrides: read into tables, and searched for the place of an error.
+
+use super::Scenario;
+use crate::error::InputError;
+use serde::Deserialize;
+use std::ops::Range;
+use toml::Spanned;
+use toml::de::{DeArray, DeTable, DeValue};
+
+/// The file, and each `KEY=VALUE` applied to it.
+///
+/// The nodes that override n writes have the span `text.len() + 1 + n`, so a span always tells its origin.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Source {
+    pub(super) name: String,
+    pub(super) text: String,
+    pub(super) overrides: Vec<String>,
+}
+
+type Node<'a> = Spanned<DeValue<'a>>;
+
+/// Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, or Windows-1252.
+pub(super) fn decode(bytes: &[u8]) -> String {
+    let encoding = match bytes {
+        [0, 1..=127, ..] => encoding_rs::UTF_16BE,
+        [1..=127, 0, ..] => encoding_rs::UTF_16LE,
+        _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        _ => encoding_rs::WINDOWS_1252,
+    };
+    encoding.decode(bytes).0.into_owned()
+}
+
+impl Source {
+    pub(super) fn new(name: &str, text: &str, overrides: &[String]) -> Self {
+        let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
+        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+        Self { name: name.to_owned(), text, overrides: overrides.to_vec() }
+    }
+
+    pub(super) fn read(&self) -> Result<Scenario, InputError> {
+        let tree = self.tree()?;
+        Scenario::deserialize(toml::de::ValueDeserializer::from(tree.clone())).map_err(|error| {
+            let span = error.span().unwrap_or(0..0);
+            let key = key_at(&tree, &span).unwrap_or_default();
+            self.place(explain(error.message(), &key), span.start)
+        })
+    }
+
+    /// Adds the place where the error's key, or else its nearest table, was written.
+    pub(super) fn locate(&self, error: InputError) -> InputError {
+        let (Some(key), Ok(tree)) = (&error.key, self.tree()) else { return error };
+        let mut node = &tree;
+        for part in key.split('.') {
+            let child = match node.get_ref() {
+                DeValue::Array(items) => part.parse::<usize>().ok().and_then(|index| items.get(index)),
+                value => value.get(part),
+            };
+            let Some(child) = child else { break };
+            node = child;
+        }
+        self.place(error, node.span().start)
+    }
+
+    fn place(&self, mut error: InputError, offset: usize) -> InputError {
+        if let Some(setting) = offset.checked_sub(self.text.len() + 1).and_then(|n| self.overrides.get(n)) {
+            error.place = Some(format!("--set {setting}"));
+            return error;
+        }
+        let before = &self.text[..self.text.floor_char_boundary(offset)];
+        let start = before.rfind('\n').map_or(0, |at| at + 1);
+        let line = before.matches('\n').count() + 1;
+        error.place = Some(format!("{}:{line}:{}", self.name, before[start..].chars().count() + 1));
+        let excerpt = self.text[start..].lines().next().unwrap_or_default();
+        let printable = excerpt.chars().map(|c| if c.is_control() { ' ' } else { c });
+        error.excerpt = Some(printable.take(120).collect()).filter(|text: &String| !text.trim().is_empty());
+        error
+    }
+
+    fn tree(&self) -> Result<Node<'_>, InputError> {
+        let table = DeTable::parse(&self.text).map_err(|error| {
+            let problem = InputError::new(format!("this is not valid TOML: {}", error.message().trim()))
+                .help("write `key = value`, with straight quotes round text and units: size = \"30 cm\"");
+            self.place(problem, error.span().map_or(0, |span| span.start))
+        })?;
+        let mut tree = Spanned::new(0..0, DeValue::Table(table.into_inner()));
+        for (n, setting) in self.overrides.iter().enumerate() {
+            let at = self.text.len() + 1 + n;
+            set(&mut tree, setting, at..at + 1).map_err(|error| self.place(error, at))?;
+        }
+        Ok(tree)
+    }
+}
+
+/// Applies one `KEY=VALUE`. A value that is not TOML is text, because the shell has taken its quotes.
+fn set<'a>(tree: &mut Node<'a>, setting: &'a str, span: Range<usize>) -> Result<(), InputError> {
+    let Some((key, text)) = setting.split_once('=').filter(|(key, _)| !key.trim().is_empty()) else {
+        return Err(InputError::new("an override needs a key and a value").help("write --set rider.mass=\"200 kg\""));
+    };
+    let mut node = tree;
+    let mut parts = key.trim().split('.').peekable();
+    while let Some(part) = parts.next() {
+        let is_list = parts.peek().is_some_and(|next| next.parse::<usize>().is_ok());
+        node = match node.get_mut() {
+            DeValue::Table(table) => {
+                let empty = if is_list { DeValue::Array(DeArray::new()) } else { DeValue::Table(DeTable::new()) };
+                table.entry(Spanned::new(span.clone(), part.into())).or_insert(Spanned::new(span.clone(), empty))
+            }
+            DeValue::Array(items) => match part.parse::<usize>() {
+                Ok(index) if index < items.len() => &mut items.as_mut()[index],
+                Ok(index) if index == items.len() => {
+                    items.push(Spanned::new(span.clone(), DeValue::Table(DeTable::new())));
+                    &mut items.as_mut()[index]
+                }
+                _ => {
+                    let cause = format!("`{part}` in `{key}` is not an entry of a list of {}", items.len());
+                    return Err(InputError::new(cause).help("entries are numbered from 0, as in pile.0.count"));
+                }
+            },
+            _ => {
+                let cause = format!("`{key}` looks for `{part}` inside a single value");
+                return Err(InputError::new(cause).help("set the whole value"));
+            }
+        };
+    }
+    *node = loose_value(text.trim(), &span);
+    Ok(())
+}
+
+fn loose_value<'a>(text: &'a str, span: &Range<usize>) -> Node<'a> {
+    let value = match (DeValue::parse(text), text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'))) {
+        (Ok(value), _) => return moved(value.into_inner(), span),
+        (_, Some(list)) if !list.contains('[') => {
+            DeValue::Array(list.split(',').map(|item| loose_value(item.trim(), span)).collect())
+        }
+        _ => DeValue::String(text.into()),
+    };
+    Spanned::new(span.clone(), value)
+}
+
+/// The value with `span` on every node.
+fn moved<'a>(value: DeValue<'a>, span: &Range<usize>) -> Node<'a> {
+    let value = match value {
+        DeValue::Array(items) => DeValue::Array(items.into_iter().map(|item| moved(item.into_inner(), span)).collect()),
+        DeValue::Table(table) => DeValue::Table(
+            table
+                .into_iter()
+                .map(|(key, item)| (Spanned::new(span.clone(), key.into_inner()), moved(item.into_inner(), span)))
+                .collect(),
+        ),
+        other => other,
+    };
+    Spanned::new(span.clone(), value)
+}
+
+/// The deepest key whose name or value has this span.
+fn key_at(node: &Node<'_>, span: &Range<usize>) -> Option<String> {
+    let join = |head: &str, tail: String| if tail.is_empty() { head.to_owned() } else { format!("{head}.{tail}") };
+    let below = match node.get_ref() {
+        DeValue::Table(table) => table.iter().find_map(|(key, child)| {
+            let tail = key_at(child, span).or_else(|| (key.span() == *span).then(String::new))?;
+            Some(join(key.get_ref(), tail))
+        }),
+        DeValue::Array(items) => items.iter().enumerate().find_map(|(index, child)| {
+            let tail = key_at(child, span)?;
+            Some(if child.get_ref().is_table() { join(&index.to_string(), tail) } else { tail })
+        }),
+        _ => None,
+    };
+    below.or_else(|| (node.span() == *span).then(String::new))
+}
+
+/// Puts serde's message in the manual's words.
+fn explain(message: &str, key: &str) -> InputError {
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    match quoted.split_first() {
+        Some((word, known)) if message.starts_with("unknown field") => {
+            InputError::at(key, format!("unknown key `{word}`")).suggest(word, known.iter().copied())
+        }
+        Some((word, known)) if message.starts_with("unknown variant") => {
+            InputError::at(key, format!("`{key}` cannot be \"{word}\"")).suggest(word, known.iter().copied())
+        }
+        Some((&"world", _)) if message.starts_with("missing field") => {
+            InputError::at("world", "the scenario has no [world] table")
+                .help("add [world] with a `duration`, or start from `crumple show stunt`")
+        }
+        Some((word, _)) if message.starts_with("missing field") => {
+            InputError::at(key, format!("`{key}` has no `{word}`")).help(format!("add `{word} = ...` to this table"))
+        }
+        _ if message.contains("map, expected a sequence") => {
+            let list = key.split('.').next().unwrap_or(key);
+            InputError::at(key, format!("`{list}` is a list of tables"))
+                .help(format!("write [[{list}]], with double brackets; in --set, {list}.0.KEY"))
+        }
+        _ => match message.split_once('\n') {
+            Some((cause, help)) => InputError::at(key, format!("`{key}` {cause}")).help(help),
+            None => InputError::at(key, format!("`{key}` has an {}", message.replace("u64", "a whole number")))
+                .help("docs/scenarios.md lists each key and what it takes"),
+        },
+    }
+}

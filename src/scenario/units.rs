@@ -1,0 +1,258 @@
+//! Everyday units, read into SI.
+
+use std::f64::consts::PI;
+
+const INCH: f64 = 0.0254;
+const FOOT: f64 = 0.3048;
+const MILE: f64 = 1609.344;
+const POUND: f64 = 0.453_592_37;
+const POUND_FORCE: f64 = POUND * STANDARD_GRAVITY;
+
+/// The g of "15 g", in m/s2.
+pub(crate) const STANDARD_GRAVITY: f64 = 9.806_65;
+
+/// What a key measures. It decides what `lb`, `g` and `kn` mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dimension {
+    Number,
+    Length,
+    Mass,
+    Time,
+    Speed,
+    Acceleration,
+    Angle,
+    Spin,
+    Force,
+    ForcePerLength,
+    Pressure,
+    Density,
+    ArealDensity,
+}
+
+use Dimension::*;
+
+/// Spellings, in lower case and singular, and the SI value of one.
+type Unit = (&'static [&'static str], f64);
+
+impl Dimension {
+    const ALL: [Self; 13] = [
+        Number,
+        Length,
+        Mass,
+        Time,
+        Speed,
+        Acceleration,
+        Angle,
+        Spin,
+        Force,
+        ForcePerLength,
+        Pressure,
+        Density,
+        ArealDensity,
+    ];
+
+    /// Its name with an article, and a value as one would type it.
+    pub(crate) fn described(self) -> (&'static str, &'static str) {
+        match self {
+            Number => ("a plain number", "30 %"),
+            Length => ("a length", "30 cm"),
+            Mass => ("a mass", "150 kg"),
+            Time => ("a time", "2 s"),
+            Speed => ("a speed", "45 mph"),
+            Acceleration => ("an acceleration", "9.81 m/s2"),
+            Angle => ("an angle", "20 deg"),
+            Spin => ("an angular velocity", "60 rpm"),
+            Force => ("a force", "2 kN"),
+            ForcePerLength => ("a force per length", "32 lbf/in"),
+            Pressure => ("a pressure", "70 GPa"),
+            Density => ("a density", "2500 kg/m3"),
+            ArealDensity => ("a mass per area", "680 g/m2"),
+        }
+    }
+
+    /// The units that are not the quotient of two others.
+    fn units(self) -> &'static [Unit] {
+        match self {
+            Number => &[(&["%", "percent"], 0.01)],
+            Length => &[
+                (&["m", "metre", "meter"], 1.0),
+                (&["km", "kilometre", "kilometer"], 1e3),
+                (&["cm", "centimetre", "centimeter"], 1e-2),
+                (&["mm", "millimetre", "millimeter"], 1e-3),
+                (&["um", "µm", "μm", "micron", "micrometre", "micrometer"], 1e-6),
+                (&["in", "inch", "inches", "\"", "″"], INCH),
+                (&["ft", "foot", "feet", "'", "′"], FOOT),
+                (&["yd", "yard"], 3.0 * FOOT),
+                (&["mi", "mile"], MILE),
+            ],
+            Mass => &[
+                (&["kg", "kilo", "kilogram", "kilogramme"], 1.0),
+                (&["g", "gram", "gramme"], 1e-3),
+                (&["t", "tonne"], 1e3),
+                (&["lb", "lbm", "pound"], POUND),
+                (&["oz", "ounce"], POUND / 16.0),
+                (&["st", "stone"], 14.0 * POUND),
+                (&["slug"], POUND_FORCE / FOOT),
+            ],
+            Time => &[
+                (&["s", "sec", "second"], 1.0),
+                (&["ms", "msec", "millisecond"], 1e-3),
+                (&["us", "µs", "μs", "microsecond"], 1e-6),
+                (&["ns", "nanosecond"], 1e-9),
+                (&["min", "minute"], 60.0),
+                (&["h", "hr", "hour"], 3600.0),
+            ],
+            Speed => &[
+                (&["mph"], MILE / 3600.0),
+                (&["kph", "kmh", "kmph"], 1.0 / 3.6),
+                (&["fps"], FOOT),
+                (&["kn", "kt", "knot"], 1852.0 / 3600.0),
+            ],
+            Acceleration => &[(&["g"], STANDARD_GRAVITY)],
+            Angle => &[
+                (&["rad", "radian"], 1.0),
+                (&["deg", "degree", "°"], PI / 180.0),
+                (&["rev", "turn", "revolution"], 2.0 * PI),
+            ],
+            Spin => &[(&["rpm"], PI / 30.0)],
+            Force => &[
+                (&["n", "newton"], 1.0),
+                (&["kn", "kilonewton"], 1e3),
+                (&["lbf", "lb", "pound", "pound-force", "pounds-force"], POUND_FORCE),
+                (&["kgf"], STANDARD_GRAVITY),
+            ],
+            Pressure => &[
+                (&["pa", "pascal"], 1.0),
+                (&["kpa"], 1e3),
+                (&["mpa"], 1e6),
+                (&["gpa"], 1e9),
+                (&["psi"], POUND_FORCE / (INCH * INCH)),
+            ],
+            ArealDensity => &[(&["gsm"], 1e-3)],
+            ForcePerLength => &[(&["ect"], POUND_FORCE / INCH)],
+            Density => &[],
+        }
+    }
+
+    /// The numerator, the denominator and the denominator's power.
+    fn quotient(self) -> Option<(Self, Self, i32)> {
+        match self {
+            Speed => Some((Length, Time, 1)),
+            Acceleration => Some((Length, Time, 2)),
+            Spin => Some((Angle, Time, 1)),
+            ForcePerLength => Some((Force, Length, 1)),
+            Pressure => Some((Force, Length, 2)),
+            Density => Some((Mass, Length, 3)),
+            ArealDensity => Some((Mass, Length, 2)),
+            _ => None,
+        }
+    }
+
+    fn factor(self, unit: &str) -> Option<f64> {
+        let find = |word: &str| self.units().iter().find(|unit| unit.0.contains(&word)).map(|unit| unit.1);
+        // "ms" is no plural of "m", so only longer words lose their s.
+        let singular = || unit.strip_suffix('s').filter(|stem| stem.len() > 1).and_then(find);
+        find(unit).or_else(singular).or_else(|| {
+            let (above, below, power) = self.quotient()?;
+            let (top, bottom) = unit.split_once('/')?;
+            let bottom = if power == 1 { bottom } else { bottom.strip_suffix(&power.to_string())? };
+            Some(above.factor(top)? / below.factor(bottom)?.powi(power))
+        })
+    }
+}
+
+/// Reads a number with an optional unit, such as `45 mph`. The error completes "the key ...".
+pub(crate) fn parse(text: &str, dimension: Dimension) -> Result<f64, String> {
+    let (wanted, example) = dimension.described();
+    let advice = format!("\nwrite an SI number, or one with a unit, such as \"{example}\"");
+    let clean = text.trim().replace('−', "-");
+    let (number, unit) = split_number(&clean);
+    if number.contains(',') && comma_is_ambiguous(number) {
+        return Err(format!(
+            "has a comma in \"{text}\" that may mark thousands or decimals\nwrite it with a point, or with no separator"
+        ));
+    }
+    let Ok(value) = number.replace(',', ".").parse::<f64>() else {
+        return Err(format!("must be {wanted}, but \"{text}\" does not start with a number{advice}"));
+    };
+    let spelling: String = (unit.to_lowercase().replace(" per ", "/").replace('²', "2").replace('³', "3"))
+        .chars()
+        .filter(|c| !c.is_whitespace() && !matches!(c, '^' | '.'))
+        .collect();
+    if spelling.is_empty() {
+        return Ok(value);
+    }
+    if let Some(factor) = dimension.factor(&spelling) {
+        return Ok(value * factor);
+    }
+    Err(match Dimension::ALL.iter().find(|other| other.factor(&spelling).is_some()) {
+        Some(other) => format!("must be {wanted}, but \"{text}\" is {}{advice}", other.described().0),
+        None => format!("must be {wanted}, but `{}` is not a known unit{advice}", unit.trim()),
+    })
+}
+
+fn split_number(text: &str) -> (&str, &str) {
+    let bytes = text.as_bytes();
+    let is_exponent = |at: usize| matches!(bytes.get(at + 1), Some(b'0'..=b'9' | b'+' | b'-'));
+    let end = (0..bytes.len())
+        .find(|&at| match bytes[at] {
+            b'0'..=b'9' | b'.' | b',' | b'+' | b'-' => false,
+            b'e' | b'E' => !is_exponent(at),
+            _ => true,
+        })
+        .unwrap_or(bytes.len());
+    text.split_at(end)
+}
+
+/// "0,3" and "1,25" can only be decimals; "1,250" could be either.
+fn comma_is_ambiguous(number: &str) -> bool {
+    let Some((whole, rest)) = number.trim_start_matches(['+', '-']).split_once(',') else { return false };
+    rest.contains([',', '.']) || whole.contains('.') || (rest.len() == 3 && whole != "0")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    #[test]
+    fn everyday_units_read_as_si() {
+        for (text, dimension, want) in [
+            ("30 cm", Length, 0.3),
+            ("12inches", Length, 0.3048),
+            ("0,3 m", Length, 0.3),
+            ("45 MPH", Speed, 20.1168),
+            ("72 kilometres per hour", Speed, 20.0),
+            ("10 kn", Speed, 5.144_444_44),
+            ("10 kN", Force, 1e4),
+            ("32 lbf/in", ForcePerLength, 5_604.058_7),
+            ("330 lbs", Mass, 149.685_482),
+            ("1 slug", Mass, 14.593_903),
+            ("680 g/m²", ArealDensity, 0.68),
+            ("1 g", Acceleration, 9.80665),
+            ("32.2 ft/s^2", Acceleration, 9.81456),
+            ("2.5e-1 ms", Time, 2.5e-4),
+            ("80 %", Number, 0.8),
+        ] {
+            let got = parse(text, dimension).unwrap();
+            assert!((got / want - 1.0).abs() < 1e-7, "{text}: {got}");
+        }
+    }
+
+    #[test]
+    fn doubtful_text_is_refused_with_its_cause() {
+        for (text, cause) in [("3 kg", "is a mass"), ("3 ms", "is a time"), ("1,250 mm", "comma"), ("3 ell", "`ell`")] {
+            assert!(parse(text, Length).unwrap_err().contains(cause), "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+        #[test]
+        fn any_text_gives_a_value_or_a_cause(text in "[-+0-9.,eE ]{0,6}\\PC{0,8}") {
+            for dimension in Dimension::ALL {
+                prop_assert!(parse(&text, dimension).map_or_else(|cause| cause.contains('\n'), |value| !value.is_nan()));
+            }
+        }
+    }
+}

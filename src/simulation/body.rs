@@ -1,0 +1,94 @@
+//! A body as users see it.
+
+use crate::model::Model;
+use crate::model::constants::{COMPACTED, CRUSHABLE, CRUSHING, ROUND, STATE};
+use crate::model::layout::{Kind, Motion, Pose};
+use glam::DVec3;
+use serde::Serialize;
+
+/// A body's form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Shape {
+    /// A cuboid.
+    Box,
+    /// A ball.
+    Sphere,
+}
+
+/// How far a box has been crushed. A rigid body is always intact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum CrushState {
+    /// It has its full strength.
+    Intact,
+    /// It has buckled, and bears only its plateau.
+    Crushing,
+    /// It has lost all the volume that it can.
+    Compacted,
+}
+
+/// A body at one step, in SI units.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BodyState {
+    /// Its place in the scenario's order.
+    pub id: u32,
+    /// Its form.
+    pub shape: Shape,
+    /// Its centre.
+    pub position: [f64; 3],
+    /// The velocity of its centre.
+    pub velocity: [f64; 3],
+    /// A quaternion, `[x, y, z, w]`.
+    pub orientation: [f64; 4],
+    /// In world axes.
+    pub angular_velocity: [f64; 3],
+    /// Its full size along its own axes; a sphere's diameter on each.
+    pub size: [f64; 3],
+    /// With its fill.
+    pub mass: f64,
+    /// How far it has been crushed.
+    pub state: CrushState,
+    /// The peak load that it bears along its own y axis when intact; `None` if it is rigid.
+    pub strength: Option<f64>,
+    /// The greatest resultant of its contact forces so far, unfiltered.
+    pub peak_force: f64,
+}
+
+impl BodyState {
+    pub(super) fn new(model: &Model, pose: &Pose, motion: &Motion) -> Self {
+        let kind = &model.kinds[pose.kind as usize];
+        Self {
+            id: pose.id,
+            shape: if kind.is(ROUND) { Shape::Sphere } else { Shape::Box },
+            position: pose.position(model.setup.unit).into(),
+            velocity: motion.velocity.as_dvec3().into(),
+            orientation: pose.orientation.as_dquat().into(),
+            angular_velocity: spin(kind, pose, motion.momentum.as_dvec3()).into(),
+            size: (2.0 * pose.half).as_dvec3().into(),
+            mass: model.scene.group_of(pose.id).mass,
+            state: CrushState::of(pose),
+            strength: kind.is(CRUSHABLE).then(|| f64::from(kind.stress.y * kind.faces.y)),
+            peak_force: motion.peak_force.into(),
+        }
+    }
+}
+
+impl CrushState {
+    pub(crate) fn of(pose: &Pose) -> Self {
+        match pose.flags & STATE {
+            CRUSHING => Self::Crushing,
+            COMPACTED => Self::Compacted,
+            _ => Self::Intact,
+        }
+    }
+}
+
+/// The angular velocity that this angular momentum gives, both in world axes.
+pub(super) fn spin(kind: &Kind, pose: &Pose, momentum: DVec3) -> DVec3 {
+    let orientation = pose.orientation.as_dquat().normalize();
+    orientation * (orientation.conjugate() * momentum * kind.inverse_inertia.as_dvec3())
+}

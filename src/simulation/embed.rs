@@ -1,0 +1,107 @@
+//! What a host program does between steps: push a body, draw them all, or go back in time.
+
+use super::Simulation;
+use super::body::spin;
+use super::engine::Engine;
+use super::ledger::kinetic;
+use super::trace::Trace;
+use crate::error::{InputError, Result};
+use crate::model::State;
+use crate::model::layout::{Kind, Pairing, Setup, World};
+use glam::DVec3;
+use std::sync::Arc;
+
+/// A moment of a run, from which it can go on as if unbroken: to the bit, on the back end that it came from.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    model: (Setup, World, Vec<Kind>, Vec<Pairing>),
+    state: Arc<State>,
+    trace: Trace,
+    opening: super::Energy,
+    input: f64,
+}
+
+impl Simulation {
+    /// The bytes from one instance to the next in [`Self::instances`].
+    pub const INSTANCE_STRIDE: u64 = size_of::<crate::model::layout::Instance>() as u64;
+
+    /// Gives a body an impulse, in N s, at a point in world coordinates or else at its centre. The energy that it
+    /// adds is booked as `input`. If it makes the body faster than any was at the start, set `World::top_speed`.
+    pub fn apply_impulse(&mut self, id: u32, impulse: [f64; 3], at: Option<[f64; 3]>) -> Result<()> {
+        let slot = self.slot(id)?;
+        let (pose, old) = self.engine.bodies(&[slot])?[0];
+        let (kind, planar) = (&self.model.kinds[pose.kind as usize], self.model.scene.world.planar);
+        let (moves, turns) = if planar { (DVec3::ONE - DVec3::Y, DVec3::Y) } else { (DVec3::ONE, DVec3::ONE) };
+        let (impulse, mut motion) = (DVec3::from(impulse), old);
+        motion.velocity += (impulse * moves * f64::from(kind.inverse_mass)).as_vec3();
+        if let Some(point) = at.filter(|_| kind.inverse_inertia.x > 0.0) {
+            motion.momentum +=
+                ((DVec3::from(point) - pose.position(self.model.setup.unit)).cross(impulse) * turns).as_vec3();
+            motion.spin = spin(kind, &pose, motion.momentum.as_dvec3()).as_vec3();
+        }
+        if !(motion.velocity.is_finite() && motion.spin.is_finite()) {
+            return Err(
+                InputError::new(format!("the impulse on {} is not finite", self.model.scene.describe(id))).into()
+            );
+        }
+        self.engine.set_motion(slot, motion)?;
+        self.input += kinetic(kind, &pose, &motion) - kinetic(kind, &pose, &old);
+        self.rested = false;
+        if let Some(state) = &mut self.latest {
+            Arc::make_mut(state).motions[slot as usize] = motion;
+        }
+        Ok(())
+    }
+
+    /// Brings the instance buffer up to date and gives it, to bind as read-only storage or as vertex data. It is the
+    /// same buffer every time, on the device given to [`Self::on_device`]. The GPU back end fills it with no read-back.
+    ///
+    /// Entry `id` is that body for the whole run:
+    ///
+    /// ```wgsl
+    /// struct Instance {
+    ///     position: vec3f,    // its centre, in m
+    ///     state: u32,         // 0 intact, 1 crushing, 2 compacted
+    ///     orientation: vec4f, // a quaternion, (x, y, z, w)
+    ///     half: vec3f,        // half its present size; a sphere's radius
+    ///     shape: u32,         // 0 box, 1 sphere
+    ///     velocity: vec3f,    // in m/s
+    ///     peak_force: f32,    // the greatest contact force so far, in N
+    /// }
+    /// ```
+    pub fn instances(&mut self) -> Result<wgpu::Buffer> {
+        match (&mut self.engine, &self.host_device) {
+            (Engine::Gpu(gpu), _) => gpu.instances(),
+            (Engine::Cpu(cpu), Some(device)) => device.upload_instances(&mut self.uploaded, &cpu.instances()),
+            (Engine::Cpu(_), None) => Err(InputError::new("this simulation has no device to draw on")
+                .help("make it with `Simulation::on_device`")
+                .into()),
+        }
+    }
+
+    /// This moment of the run.
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        let model = (self.model.setup, self.model.world, self.model.kinds.clone(), self.model.pairings.clone());
+        Ok(Snapshot {
+            model,
+            state: self.state()?,
+            trace: self.trace.clone(),
+            opening: self.opening,
+            input: self.input,
+        })
+    }
+
+    /// Goes to a moment of a run of the same scenario, on either back end.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let ((setup, world, kinds, pairings), model) = (&snapshot.model, &self.model);
+        if (setup, world, kinds, pairings) != (&model.setup, &model.world, &model.kinds, &model.pairings) {
+            return Err(InputError::new("the snapshot is of another scenario").into());
+        }
+        self.engine.restore(&self.model, &snapshot.state)?;
+        self.slots = snapshot.state.slots();
+        self.latest = Some(snapshot.state.clone());
+        (self.trace, self.opening, self.input, self.rested) =
+            (snapshot.trace.clone(), snapshot.opening, snapshot.input, false);
+        self.look_for_rest()
+    }
+}

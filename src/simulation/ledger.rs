@@ -1,0 +1,78 @@
+//! The energy ledger, totalled in f64.
+
+use super::body::spin;
+use crate::model::constants::FIXED;
+use crate::model::layout::{Kind, Motion, Pose};
+use crate::model::{Model, State};
+use glam::DVec3;
+use serde::Serialize;
+
+/// Where the energy is, in joules. Only `residual` is derived from the other terms.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Energy {
+    /// Held in motion and spin.
+    pub kinetic: f64,
+    /// Held against gravity, from the origin.
+    pub potential: f64,
+    /// Held in contacts.
+    pub elastic: f64,
+    /// Spent in shortening boxes.
+    pub crush: f64,
+    /// Spent in sliding, twisting and rolling.
+    pub friction: f64,
+    /// Spent in impacts, and in compacted boxes.
+    pub damping: f64,
+    /// Spent against drag forces.
+    pub drag: f64,
+    /// All that was held at the start.
+    pub initial: f64,
+    /// Supplied since, by impulses.
+    pub input: f64,
+    /// Supplied, less held, less spent: the error of the method.
+    pub residual: f64,
+}
+
+pub(super) fn kinetic(kind: &Kind, pose: &Pose, motion: &Motion) -> f64 {
+    let momentum = motion.momentum.as_dvec3();
+    0.5 * (f64::from(kind.mass) * motion.velocity.as_dvec3().length_squared()
+        + momentum.dot(spin(kind, pose, momentum)))
+}
+
+impl Energy {
+    /// The ledger at the start.
+    pub(super) fn opening(model: &Model, state: &State) -> Self {
+        let held = Self::of(model, state, 0.0, 0.0);
+        Self { initial: -held.residual, residual: 0.0, ..held }
+    }
+
+    pub(super) fn of(model: &Model, state: &State, initial: f64, input: f64) -> Self {
+        let mut energy = Self { initial, input, ..Self::default() };
+        let mut spent = DVec3::from(state.spent.map(|quanta| quanta as f64)) * f64::from(model.setup.quantum);
+        for slot in state.slots() {
+            let (pose, motion) = (&state.poses[slot as usize], &state.motions[slot as usize]);
+            let kind = &model.kinds[pose.kind as usize];
+            spent += motion.spent.as_dvec3();
+            if !kind.is(FIXED) {
+                energy.kinetic += kinetic(kind, pose, motion);
+                energy.potential -=
+                    f64::from(kind.mass) * model.world.gravity.as_dvec3().dot(pose.position(model.setup.unit));
+            }
+        }
+        energy.elastic = state.pairs.iter().fold(0.0, |sum, pair| sum + f64::from(pair.energy));
+        [energy.crush, energy.friction, energy.damping] = spent.into();
+        energy.residual = initial + input - (energy.kinetic + energy.potential + energy.elastic) - spent.element_sum();
+        energy
+    }
+
+    /// The residual over the energy that has been in play. It is negative if the method has made energy.
+    pub(super) fn error_share(&self, opening: &Self, model: &Model) -> f64 {
+        let gravity = f64::from(model.world.gravity.length());
+        // A scene at rest has none in play, so each body is allowed a drop of 1% of its size, and 0.1 m/s.
+        let moving = model.scene.groups.iter().filter(|group| !group.fixed);
+        let floor: f64 =
+            moving.map(|group| group.mass * f64::from(group.len()) * 0.01 * (gravity * group.size.y + 0.5)).sum();
+        let released = (opening.potential - self.potential).max(0.0);
+        self.residual / (opening.kinetic + opening.elastic + released + self.input.abs() + floor).max(f64::MIN_POSITIVE)
+    }
+}

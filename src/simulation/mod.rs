@@ -1,0 +1,274 @@
+//! A running scenario, on either back end.
+
+mod body;
+mod embed;
+mod engine;
+mod ledger;
+mod start;
+mod trace;
+mod verify;
+mod watch;
+
+pub use body::{BodyState, CrushState, Shape};
+pub use embed::Snapshot;
+pub use engine::{Backend, Options};
+pub use ledger::Energy;
+pub(crate) use trace::Trace;
+pub use verify::{Comparison, Difference, Verification, verify};
+
+use crate::cpu::Cpu;
+use crate::error::{InputError, Result};
+use crate::gpu::{self, Adapter, Device, Gpu, Shaders};
+use crate::model::{Model, State};
+use crate::scenario::limits::MAX_STEPS;
+use crate::scenario::{Scenario, Until};
+use engine::{Engine, Pool, gains_from_gpu};
+use start::Start;
+use std::sync::Arc;
+use std::time::Instant;
+use watch::AUDIT_STEPS;
+
+/// A ledger that is out by this share of the energy in play earns a warning.
+const DOUBTFUL_SHARE: f64 = 0.05;
+
+/// A scenario at some step.
+///
+/// ```
+/// use crumple::scenario::{Body, Scenario};
+/// use crumple::{Backend, Simulation};
+///
+/// let mut scenario = Scenario::new(0.5);
+/// scenario.bodies.push(Body::sphere(0.1, [0.0, 10.0, 0.0]));
+/// let mut simulation = Simulation::new(&scenario, &Backend::Cpu.into())?;
+/// simulation.run()?;
+/// assert!((simulation.body(0)?.velocity[1] + 9.81 * 0.5).abs() < 1e-2);
+/// # Ok::<(), crumple::Error>(())
+/// ```
+pub struct Simulation {
+    pub(crate) model: Arc<Model>,
+    engine: Engine,
+    pool: Pool,
+    /// The slot of each id.
+    slots: Vec<u32>,
+    /// The state at this step, once something has asked for it.
+    latest: Option<Arc<State>>,
+    pub(crate) trace: Trace,
+    opening: Energy,
+    input: f64,
+    /// Whether a run that goes on until rest has got there.
+    rested: bool,
+    memory: u64,
+    warnings: Vec<String>,
+    host_device: Option<Device>,
+    /// The CPU back end's instances, on the host's device.
+    uploaded: Option<wgpu::Buffer>,
+    pub(crate) setup_seconds: f64,
+    pub(crate) step_seconds: f64,
+}
+
+impl Simulation {
+    /// Checks the scenario and sets it up at step 0.
+    pub fn new(scenario: &Scenario, options: &Options) -> Result<Self> {
+        Self::build(scenario, options, None)
+    }
+
+    /// The same, on a device of your own, which must have [`required_limits`](crate::required_limits). The step runs
+    /// on it unless the options say `Backend::Cpu`; either way it holds [`Self::instances`].
+    pub fn on_device(
+        scenario: &Scenario,
+        options: &Options,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+    ) -> Result<Self> {
+        Self::build(scenario, options, Some(Device::new(device.clone(), queue.clone())))
+    }
+
+    fn build(scenario: &Scenario, options: &Options, host_device: Option<Device>) -> Result<Self> {
+        let (started, pool) = (Instant::now(), Pool::new(options.threads)?);
+        let Start { model, state, pairs } = pool.run(|| Start::new(scenario))?;
+        let capacity = options.pair_capacity.unwrap_or(pairs + pairs / 2 + 64);
+        let mut warnings = model.warnings.clone();
+        let on_cpu = || Engine::Cpu(Box::new(Cpu::new(model.clone(), &state)));
+        let on_gpu = || -> Result<Engine> {
+            let device = host_device.clone().map_or_else(Device::open, Ok)?;
+            Ok(Engine::Gpu(Box::new(Gpu::new(device, &Shaders::default(), model.clone(), &state, capacity)?)))
+        };
+        let engine = match options.backend {
+            Backend::Cpu => on_cpu(),
+            Backend::Gpu => on_gpu()?,
+            Backend::Auto if host_device.is_some() => on_gpu()?,
+            Backend::Auto if gains_from_gpu(&model) => on_gpu().unwrap_or_else(|error| {
+                warnings.push(format!("running on the CPU: {}", error.to_string().lines().next().unwrap_or_default()));
+                on_cpu()
+            }),
+            Backend::Auto => on_cpu(),
+        };
+        Ok(Self {
+            engine,
+            pool,
+            slots: state.slots(),
+            trace: Trace::new(model.time_step),
+            opening: Energy::opening(&model, &state),
+            latest: Some(Arc::new(state)),
+            input: 0.0,
+            rested: false,
+            memory: gpu::memory(&model, capacity),
+            warnings,
+            host_device,
+            uploaded: None,
+            model,
+            setup_seconds: started.elapsed().as_secs_f64(),
+            step_seconds: 0.0,
+        })
+    }
+
+    /// Takes exactly this many steps, even past the scenario's duration.
+    pub fn advance(&mut self, steps: u64) -> Result<()> {
+        let end = self.step().saturating_add(steps);
+        if end > MAX_STEPS {
+            return Err(InputError::new(format!("step {end} is over the limit of {MAX_STEPS}")).into());
+        }
+        while self.step() < end {
+            let (started, stop) =
+                (Instant::now(), (self.engine.step() + 1).next_multiple_of(AUDIT_STEPS).min(end as u32));
+            self.latest = None;
+            let samples = self.engine.advance_to(stop, &self.pool)?;
+            self.trace.extend(samples);
+            self.step_seconds += started.elapsed().as_secs_f64();
+            self.check_fault()?;
+            if stop.is_multiple_of(AUDIT_STEPS) {
+                self.energy()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs to the end: the scenario's duration, or rest if it says `until = "rest"`.
+    pub fn run(&mut self) -> Result<()> {
+        self.run_for(u64::MAX)
+    }
+
+    /// Runs toward the end, for at most this many steps.
+    pub fn run_for(&mut self, steps: u64) -> Result<()> {
+        let end = self.step().saturating_add(steps).min(self.total_steps());
+        while self.step() < end && !self.rested {
+            let stop = match self.model.scene.world.until {
+                Until::Rest => end.min((self.step() + 1).next_multiple_of(self.rest_interval().into())),
+                Until::Duration => end,
+            };
+            self.advance(stop - self.step())?;
+            self.look_for_rest()?;
+        }
+        Ok(())
+    }
+
+    fn look_for_rest(&mut self) -> Result<()> {
+        if self.model.scene.world.until == Until::Rest && self.engine.step().is_multiple_of(self.rest_interval()) {
+            self.rested = self.is_at_rest()?;
+        }
+        Ok(())
+    }
+
+    /// Whether [`Self::run`] has nothing left to do.
+    pub fn is_finished(&self) -> bool {
+        self.rested || self.step() >= self.total_steps()
+    }
+
+    /// The steps taken.
+    pub fn step(&self) -> u64 {
+        self.engine.step().into()
+    }
+
+    /// The steps in the scenario's duration.
+    pub fn total_steps(&self) -> u64 {
+        self.model.steps.into()
+    }
+
+    /// The length of a step, in seconds.
+    pub fn time_step(&self) -> f64 {
+        self.model.time_step
+    }
+
+    /// The simulated time, in seconds.
+    pub fn time(&self) -> f64 {
+        // Dividing by 4000 gives 0.8 where multiplying by 0.00025 gives 0.8000000000000002.
+        let rate = self.time_step().recip();
+        self.step() as f64 / if (rate.round() / rate - 1.0).abs() < 1e-12 { rate.round() } else { rate }
+    }
+
+    /// `Backend::Gpu` or `Backend::Cpu`.
+    pub fn backend(&self) -> Backend {
+        if self.adapter().is_some() { Backend::Gpu } else { Backend::Cpu }
+    }
+
+    /// The adapter that runs the step, if one does.
+    pub fn adapter(&self) -> Option<&Adapter> {
+        match &self.engine {
+            Engine::Cpu(_) => None,
+            Engine::Gpu(gpu) => Some(&gpu.device.adapter),
+        }
+    }
+
+    /// The threads of the CPU back end.
+    pub fn threads(&self) -> usize {
+        self.pool.run(rayon::current_num_threads)
+    }
+
+    /// The bytes of the arrays that the step works in, at the start.
+    pub fn memory(&self) -> u64 {
+        self.memory
+    }
+
+    /// What is doubtful about the scenario, or about the run when its ledger was last read.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// How many bodies there are. Their ids count from 0.
+    pub fn body_count(&self) -> u32 {
+        self.model.setup.bodies
+    }
+
+    /// The name and id of each tracked body, in the order of ids.
+    pub fn tracked(&self) -> impl Iterator<Item = (&str, u32)> {
+        self.model.scene.groups.iter().filter_map(|group| Some((group.name.as_deref()?, group.first_id)))
+    }
+
+    /// One body at this step.
+    pub fn body(&mut self, id: u32) -> Result<BodyState> {
+        Ok(self.bodies([id])?.swap_remove(0))
+    }
+
+    /// These bodies at this step. On the GPU this is a read-back, so ask for many at once.
+    pub fn bodies(&mut self, ids: impl IntoIterator<Item = u32>) -> Result<Vec<BodyState>> {
+        let slots: Vec<u32> = ids.into_iter().map(|id| self.slot(id)).collect::<Result<_>>()?;
+        Ok(self.engine.bodies(&slots)?.iter().map(|(pose, motion)| BodyState::new(&self.model, pose, motion)).collect())
+    }
+
+    fn slot(&self, id: u32) -> Result<u32> {
+        let missing =
+            || InputError::new(format!("there is no body {id}: the ids are 0 to {}", self.body_count() - 1)).into();
+        self.slots.get(id as usize).copied().ok_or_else(missing)
+    }
+
+    /// The ledger at this step. It is an error if the run has gone unstable.
+    pub fn energy(&mut self) -> Result<Energy> {
+        const DOUBT: &str = "the energy ledger is out by";
+        let state = self.state()?;
+        let energy = Energy::of(&self.model, &state, self.opening.initial, self.input);
+        let share = energy.error_share(&self.opening, &self.model);
+        self.audit(share)?;
+        self.warnings.retain(|warning| !warning.starts_with(DOUBT));
+        if share.abs() > DOUBTFUL_SHARE {
+            self.warnings
+                .push(format!("{DOUBT} {:.0}% of the energy in play; try a shorter time_step", 100.0 * share.abs()));
+        }
+        Ok(energy)
+    }
+
+    pub(crate) fn state(&mut self) -> Result<Arc<State>> {
+        self.check_fault()?;
+        let state = self.latest.take().map_or_else(|| self.engine.state().map(Arc::new), Ok)?;
+        Ok(self.latest.insert(state).clone())
+    }
+}

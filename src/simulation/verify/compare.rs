@@ -1,0 +1,294 @@
+//! Runs each pass on both back ends from one state, and says how far their outputs may differ.
+
+use super::judge::{Judge, Reading};
+use crate::cpu::Cpu;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::model::State;
+use crate::model::constants::*;
+use crate::model::layout::*;
+use glam::Vec3;
+use std::collections::BTreeMap;
+
+/// How far rounding may move one body against another, as a share of their sizes.
+const ROUNDING: f32 = 4.0 * f32::EPSILON;
+const FORCE_TOLERANCE: f32 = 1e-3;
+const STATE_TOLERANCE: f32 = 1e-5;
+const WINDOW_STEPS: u32 = 16;
+
+type Record = (Pair, Contact, Detail);
+
+pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    judge.step = state.step.into();
+    let mut cpu = Cpu::new(judge.model.clone(), state);
+    gpu.restore(state)?;
+    let stages: [&dyn Fn(&mut Cpu, &mut Gpu, &mut Judge) -> Result<()>; 7] = [
+        &search,
+        &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
+        &crush,
+        &|cpu, gpu, judge| contacts("give_way", Cpu::give_way, cpu, gpu, judge),
+        &gather,
+        &integrate,
+        &|_, gpu, judge| window(state, gpu, judge),
+    ];
+    for stage in stages {
+        if judge.difference.is_none() {
+            stage(&mut cpu, gpu, judge)?;
+        }
+    }
+    Ok(())
+}
+
+fn search(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    cpu.rebuild();
+    gpu.search()?;
+    judge.begin("bounds", "exact");
+    for (own, other) in cpu.bounds.iter().zip(gpu.read::<Bounds>("bounds", cpu.bounds.len())?) {
+        judge.weigh(own.id, None, &[]);
+        if *own != other {
+            judge.fail(own.id, None, &format!("{own:?} on the CPU, and {other:?} on the GPU"));
+        }
+    }
+
+    judge.begin("pairs", "exact, with their history");
+    let pairs: Vec<Pair> = gpu.read("pairs", gpu.pair_count())?;
+    let id = |slot: u32| cpu.poses.get(slot as usize).map_or(slot, |pose| pose.id);
+    let mut lists = BTreeMap::<(u32, u32), [Vec<Pair>; 2]>::new();
+    for (side, pair) in
+        [&cpu.pairs, &pairs].into_iter().enumerate().flat_map(|(side, list)| list.iter().map(move |pair| (side, pair)))
+    {
+        lists.entry((id(pair.a), id(pair.b))).or_default()[side].push(*pair);
+    }
+    for ((a, b), [own, other]) in lists {
+        judge.weigh(a, Some(b), &[Reading::scalar("the number of pairs", [own.len() as u32, other.len() as u32], 0.0)]);
+        if own != other {
+            judge.fail(a, Some(b), "their history was carried over differently");
+        }
+    }
+    if judge.difference.is_some() {
+        return Ok(());
+    }
+
+    judge.begin("links", "exact");
+    let (starts, links): (Vec<u32>, Vec<Link>) =
+        (gpu.read("row_starts", cpu.row_starts.len())?, gpu.read("links", cpu.links.len())?);
+    for (slot, pose) in cpu.poses.iter().enumerate() {
+        let (first, rows) = judge.model.kinds[pose.kind as usize].rows(slot as u32, &judge.model.setup);
+        let listed = |starts: &[u32], links: &[Link], pairs: &[Pair]| -> Option<Vec<_>> {
+            let row = links.get(starts[first as usize] as usize..starts[(first + rows) as usize] as usize)?;
+            Some(row.iter().map(|link| (link.partner, link.side(), pairs.get(link.index()).copied())).collect())
+        };
+        judge.weigh(pose.id, None, &[]);
+        if listed(&cpu.row_starts, &cpu.links, &cpu.pairs) != listed(&starts, &links, &pairs) {
+            judge.fail(pose.id, None, "its links to its pairs differ");
+        }
+    }
+    // The GPU lists the pairs in no fixed order. From here on it has the CPU's.
+    gpu.write("pairs", 0, &cpu.pairs)?;
+    gpu.write("links", 0, &cpu.links)
+}
+
+/// A pass over pairs.
+fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    let gives_way = pass == "give_way";
+    let before = if gives_way { cpu.earlier.clone() } else { cpu.pairs.clone() };
+    if !gpu.run_pass(pass)? {
+        return Ok(());
+    }
+    twin(cpu);
+    judge.begin(pass, "0.1% of the force, plus what 4 roundings of the bodies' size in depth would change");
+    let count = cpu.pairs.len();
+    let detailed = if gpu.has_details() { count } else { 0 };
+    let (pairs, contacts): (Vec<Pair>, Vec<Contact>) = (gpu.read("pairs", count)?, gpu.read("contacts", count)?);
+    let details: Vec<Detail> = gpu.read("details", detailed)?;
+    let record = |pair: Pair, contact: Contact, detail: Option<&Detail>| match contact.flags {
+        0 => (pair, Contact::default(), Detail::default()),
+        flags => (pair, contact, detail.copied().filter(|_| flags & DETAILED != 0).unwrap_or_default()),
+    };
+    for index in 0..count {
+        let own = record(cpu.pairs[index], cpu.contacts[index], cpu.details.get(index));
+        let other = record(pairs[index], contacts[index], details.get(index));
+        let idle = if gives_way { GAVE_WAY } else { TOUCHING };
+        if (own.1.flags | other.1.flags) & idle == 0 && own.0 == other.0 {
+            continue;
+        }
+        let size: f32 = [own.0.a, own.0.b]
+            .iter()
+            .filter_map(|&slot| cpu.poses.get(slot as usize))
+            .map(|pose| pose.half.length())
+            .sum();
+        let readings = |own: Record| contact_readings([own, other], size);
+        let agrees = |own: Record| readings(own).iter().all(|reading| reading.share() <= 1.0);
+        let nudged = |nudge: Vec3| cpu.nudged_contact(&before[index], nudge * (ROUNDING * size), gives_way);
+        let grazes = own.1.overlap.max(other.1.overlap) < 4.0 * ROUNDING * size && (own.1.flags | other.1.flags) != 0;
+        if !agrees(own) && (grazes || Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(nudged).any(agrees)) {
+            judge.excuse();
+        } else {
+            let (a, b) = own.0.ids(&cpu.poses);
+            judge.weigh(a, Some(b), &readings(own));
+        }
+    }
+    gpu.write("pairs", 0, &cpu.pairs)?;
+    gpu.write("contacts", 0, &cpu.contacts[..count])?;
+    gpu.write("earlier", 0, &cpu.earlier[..count])?;
+    gpu.write("details", 0, &cpu.details[..detailed])
+}
+
+fn contact_readings(both: [Record; 2], size: f32) -> Vec<Reading> {
+    let most = |value: &dyn Fn(&Record) -> f32| value(&both[0]).abs().max(value(&both[1]).abs());
+    let slack = ROUNDING * size;
+    let depth = most(&|record| record.1.overlap).max(slack);
+    let share = FORCE_TOLERANCE + slack / depth;
+    // What the normal force would be if its parts did not cancel.
+    let gross = most(&|(pair, contact, detail)| {
+        pair.elastic + contact.viscous.abs() + contact.friction.length() + detail.trial.abs()
+    });
+    let force = share * gross + slack * most(&|record| record.2.relief);
+    let torque = |(_, contact, detail): Record| {
+        contact.lever_a.cross(contact.normal * contact.push + contact.friction)
+            + detail.elastic_couple
+            + detail.damping_couple
+            + detail.friction_couple
+    };
+    vec![
+        Reading::scalar("the contact's flags", both.map(|record| record.1.flags), 0.0),
+        Reading::scalar("the face", both.map(|record| record.0.face), 0.0),
+        Reading::scalar("the overlap", both.map(|record| record.1.overlap), 2.0 * share * depth),
+        Reading::vector("the normal force", both.map(|record| record.1.normal * record.1.push), force),
+        Reading::vector("the friction", both.map(|record| record.1.friction), force),
+        Reading::vector("the torque", both.map(torque), force * size),
+        Reading::vector("the line of centres", both.map(|record| record.1.lever_a - record.1.lever_b), 2.0 * slack),
+        Reading::scalar("the elastic force", both.map(|record| record.0.elastic), force),
+        Reading::scalar("the viscous force", both.map(|record| record.1.viscous), force),
+        Reading::vector("the stored friction", both.map(|record| record.0.friction), force),
+        Reading::vector("the stored couple", both.map(|record| record.0.couple), force * size),
+        Reading::scalar("the permanent set", both.map(|record| record.0.permanent_set), share * depth),
+        Reading::scalar("the elastic energy", both.map(|record| record.0.energy), 2.0 * force * depth),
+        Reading::scalar("the trial force", both.map(|record| record.2.trial), force),
+        Reading::scalar("the buckling force", both.map(|record| record.2.buckling), force),
+        Reading::scalar(
+            "the relief",
+            both.map(|record| record.2.relief),
+            4.0 * share * most(&|record| record.2.relief),
+        ),
+        Reading::scalar("the work", both.map(|record| record.2.crush_work + record.2.set_work), 2.0 * force * depth),
+    ]
+}
+
+fn crush(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    if !gpu.run_pass("crush")? {
+        return Ok(());
+    }
+    cpu.crush();
+    judge.begin("crush", "the state exactly; the loss to 0.1%, plus 4 roundings of the size");
+    let crushes: Vec<Crush> = gpu.read("crushes", cpu.crushes.len())?;
+    for ((pose, own), other) in cpu.poses.iter().zip(&cpu.crushes).zip(crushes) {
+        let tolerance = FORCE_TOLERANCE * own.loss.length() + ROUNDING * pose.half.length();
+        let state = Reading::scalar("the state", [own.state, other.state], 0.0);
+        judge.weigh(pose.id, None, &[state, Reading::vector("the loss of size", [own.loss, other.loss], tolerance)]);
+    }
+    gpu.write("crushes", 0, &cpu.crushes)
+}
+
+/// The force and torque in some rows of links if none cancelled: the scale of the rounding in their sum.
+fn gross_load(cpu: &Cpu, (first, rows): (u32, u32)) -> (f32, f32) {
+    let links = &cpu.links[cpu.row_starts[first as usize] as usize..cpu.row_starts[(first + rows) as usize] as usize];
+    let contacts = links.iter().map(|link| &cpu.contacts[link.index()]).filter(|contact| contact.flags != 0);
+    contacts.fold((0.0, 0.0), |(force, torque), contact| {
+        let size = contact.push + contact.viscous.abs() + contact.friction.length();
+        (force + size, torque + size * (contact.lever_a.length() + contact.lever_b.length()))
+    })
+}
+
+fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    if !gpu.run_pass("gather")? {
+        return Ok(());
+    }
+    cpu.gather();
+    judge.begin("gather", "0.001% of the forces summed");
+    let (loads, model) = (gpu.read::<Load>("loads", cpu.loads.len())?, judge.model.clone());
+    for pose in &cpu.poses {
+        let kind = &model.kinds[pose.kind as usize];
+        for chunk in kind.first_chunk..kind.first_chunk + kind.chunks {
+            let both = [cpu.loads[chunk as usize], loads[chunk as usize]];
+            let (force, torque) = gross_load(cpu, (model.setup.bodies + chunk, 1));
+            let force = Reading::vector("the force", both.map(|load| load.force), STATE_TOLERANCE * force);
+            judge.weigh(
+                pose.id,
+                None,
+                &[force, Reading::vector("the torque", both.map(|load| load.torque), STATE_TOLERANCE * torque)],
+            );
+        }
+    }
+    gpu.write("loads", 0, &cpu.loads)
+}
+
+fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    gpu.run_pass("integrate")?;
+    let before = cpu.motions.clone();
+    cpu.integrate();
+    judge.begin("integrate", "0.001% of each value and of what the step adds to it");
+    let (model, state) = (judge.model.clone(), gpu.state()?);
+    let (dt, unit) = (model.world.time_step, model.setup.unit);
+    for (slot, old) in before.iter().enumerate() {
+        let (poses, motions) = ([cpu.poses[slot], state.poses[slot]], [cpu.motions[slot], state.motions[slot]]);
+        let kind = &model.kinds[poses[0].kind as usize];
+        let (force, torque) = gross_load(cpu, kind.rows(slot as u32, &model.setup));
+        let speed = old.velocity.length() + (force * kind.inverse_mass + model.world.gravity.length()) * dt;
+        let momentum = old.momentum.length() + torque * dt;
+        let spin = momentum * kind.inverse_inertia.max_element();
+        // A fold may leave a whole quantum with the body on one back end, and move it on the other.
+        let fold = if cpu.step.is_multiple_of(FOLD_STEPS) { 2.0 * model.setup.quantum } else { 0.0 };
+        let work = old.spent.length() + motions[0].spent.length() + (force * speed + torque * spin) * dt;
+        let within = |scale: f32| STATE_TOLERANCE * scale;
+        let readings = [
+            Reading::scalar("the flags", poses.map(|pose| pose.flags), 0.0),
+            Reading::vector("the velocity", motions.map(|motion| motion.velocity), within(speed)),
+            Reading::precise("the position", poses.map(|pose| pose.position(unit)), within(speed * dt + unit)),
+            Reading::vector("the angular momentum", motions.map(|motion| motion.momentum), within(momentum)),
+            Reading::vector("the spin", motions.map(|motion| motion.spin), within(spin)),
+            Reading::vector("the orientation", poses.map(|pose| pose.orientation * Vec3::X), within(0.1 + spin * dt)),
+            Reading::vector("the orientation", poses.map(|pose| pose.orientation * Vec3::Y), within(0.1 + spin * dt)),
+            Reading::vector("the half-size", poses.map(|pose| pose.half), ROUNDING * poses[0].half.length()),
+            Reading::vector("the energy spent", motions.map(|motion| motion.spent), within(work) + fold),
+            Reading::scalar("the peak force", motions.map(|motion| motion.peak_force), within(force)),
+            Reading::scalar("the greatest overlap", motions.map(|motion| motion.max_overlap), 0.0),
+        ];
+        judge.weigh(poses[0].id, None, &readings);
+    }
+    Ok(())
+}
+
+/// Whole steps, in which differences may grow. This catches what is wrong between the passes.
+fn window(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    let model = judge.model.clone();
+    let mut cpu = Cpu::new(model.clone(), state);
+    cpu.advance_to(state.step + WINDOW_STEPS);
+    gpu.restore(state)?;
+    gpu.advance_to(state.step + WINDOW_STEPS)?;
+    judge.begin("window", "after 16 steps, 1% of the scene's greatest speed, and of the distance covered at it");
+    let ends = [cpu.state(), gpu.state()?];
+    let (dt, span) = (model.world.time_step, model.world.time_step * WINDOW_STEPS as f32);
+    let fastest =
+        state.motions.iter().chain(&ends[0].motions).map(|motion| motion.velocity.length()).fold(0.0, f32::max);
+    for (slot, pose) in ends[0].poses.iter().enumerate() {
+        // A body at rest still jitters by the rounding of its contacts' depths.
+        let speed = 0.01 * (fastest + model.world.gravity.length() * span) + ROUNDING * pose.half.length() / dt;
+        let mut readings = vec![
+            Reading::scalar("the step", ends.each_ref().map(|end| end.step), 0.0),
+            Reading::vector("the velocity", ends.each_ref().map(|end| end.motions[slot].velocity), speed),
+            Reading::precise(
+                "the position",
+                ends.each_ref().map(|end| end.poses[slot].position(model.setup.unit)),
+                speed * span,
+            ),
+        ];
+        if pose.id == model.setup.rider {
+            let gained = |trace: &[Sample]| trace.iter().map(|sample| sample.acceleration * dt).sum::<Vec3>();
+            let both = [gained(&cpu.trace), gained(&gpu.trace)];
+            readings.push(Reading::vector("the sum of its trace", both, 0.01 * both[0].length() + 0.01 * speed));
+        }
+        judge.weigh(pose.id, None, &readings);
+    }
+    Ok(())
+}

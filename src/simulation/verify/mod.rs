@@ -1,0 +1,153 @@
+//! Compares the GPU with the CPU.
+//!
+//! A pile is chaotic, so end states say nothing. Instead the CPU runs the scenario, and at points along the way both
+//! back ends start from its state. Each pass gets the same input on both, so a difference belongs to that pass alone.
+
+mod compare;
+mod judge;
+
+use super::engine::{Engine, Pool};
+use super::{Backend, Options, Simulation};
+use crate::error::Result;
+use crate::gpu::{Adapter, Device, Gpu, Shaders};
+use crate::scenario::Scenario;
+use judge::Judge;
+use serde::Serialize;
+
+/// The points that are spread along the run. They crowd toward its start, where the impacts are.
+const POINTS: u64 = 16;
+
+/// What [`verify`] found.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Verification {
+    /// Whether every pass agreed at every point.
+    pub passed: bool,
+    /// What ran the shaders.
+    pub adapter: Adapter,
+    /// The steps from which both back ends were started.
+    pub points: Vec<u64>,
+    /// Each pass that was compared, in the order of the step.
+    pub passes: Vec<Comparison>,
+    /// The first difference.
+    pub difference: Option<Difference>,
+}
+
+/// How one pass compared, over all points.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The shader's stem, or `window` for several whole steps.
+    pub pass: String,
+    /// The tolerance, in words.
+    pub tolerance: String,
+    /// The bodies or pairs compared.
+    pub compared: u64,
+    /// The contacts that rounding can switch: they graze, or they match once a body is moved by its rounding error.
+    pub borderline: u64,
+    /// The greatest difference, as a share of its tolerance.
+    pub worst: f64,
+}
+
+/// Where the back ends first disagree.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The step from which both were started.
+    pub step: u64,
+    /// The pass that differs.
+    pub pass: String,
+    /// The id of the body; of a pair, the lower.
+    pub body: u32,
+    /// The body or pair, the quantity and both values, in words.
+    pub detail: String,
+}
+
+/// Compares the shaders with their twins along a run. `progress` hears the share of it that is done.
+pub fn verify(scenario: &Scenario, options: &Options, progress: impl FnMut(f64)) -> Result<Verification> {
+    verify_shaders(scenario, options, &Shaders::default(), progress)
+}
+
+fn verify_shaders(
+    scenario: &Scenario,
+    options: &Options,
+    shaders: &Shaders,
+    mut progress: impl FnMut(f64),
+) -> Result<Verification> {
+    let mut run = Simulation::new(scenario, &Options { backend: Backend::Cpu, ..options.clone() })?;
+    let (model, pool, first) = (run.model.clone(), Pool::new(options.threads)?, run.state()?);
+    let mut gpu = Gpu::new(Device::open()?, shaders, model.clone(), &first, options.pair_capacity.unwrap_or(1))?;
+    let (mut judge, mut points) = (Judge::new(model), Vec::new());
+    let mut check = |run: &mut Simulation| -> Result<bool> {
+        if points.last() != Some(&run.step()) {
+            points.push(run.step());
+            let state = run.state()?;
+            pool.run(|| compare::from_state(&state, &mut gpu, &mut judge))?;
+        }
+        progress(run.step() as f64 / run.total_steps() as f64);
+        Ok(judge.difference.is_none())
+    };
+    'run: for point in 1..=POINTS + 1 {
+        if !check(&mut run)? || run.is_finished() {
+            break;
+        }
+        // An impact may fall between two points, so the first touch and the first crushing after each are points too.
+        let (next, mut seen) = (run.total_steps() * point * point / (POINTS * POINTS), activity(&run));
+        while run.step() < next && !run.is_finished() {
+            run.run_for(1)?;
+            if activity(&run) > seen {
+                seen = activity(&run);
+                if !check(&mut run)? {
+                    break 'run;
+                }
+            }
+        }
+    }
+    let Judge { passes, difference, .. } = judge;
+    Ok(Verification { passed: difference.is_none(), adapter: gpu.device.adapter.clone(), points, passes, difference })
+}
+
+/// Whether a box shortened in the last step, and whether anything touched.
+fn activity(run: &Simulation) -> (bool, bool) {
+    let Engine::Cpu(cpu) = &run.engine else { return (false, false) };
+    (cpu.shortened, cpu.pairs.iter().any(|pair| pair.face != 0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn small_landing() -> Scenario {
+        let overrides = ["pile.0.count=[5,3,4]", "world.duration=0.1"].map(str::to_owned);
+        Scenario::load("stunt", &overrides).unwrap()
+    }
+
+    fn first_difference(stem: &str, right: &str, wrong: &str) -> Difference {
+        let shaders = Shaders::spoiled(stem, right, wrong);
+        let report = verify_shaders(&small_landing(), &Options::default(), &shaders, |_| ()).unwrap();
+        assert!(!report.passed);
+        report.difference.unwrap()
+    }
+
+    #[test]
+    fn a_search_that_misses_cells_is_caught() {
+        assert_eq!(first_difference("pairs", "setup) - 1;", "setup);").pass, "pairs");
+    }
+
+    #[test]
+    fn friction_that_is_two_percent_high_is_caught() {
+        assert_eq!(first_difference("law", "coefficient * push)", "1.02 * coefficient * push)").pass, "contact");
+    }
+
+    #[test]
+    fn a_plateau_that_is_two_percent_high_is_caught() {
+        assert_eq!(first_difference("crush", "kind.plateau", "kind.plateau * 1.02").pass, "crush");
+    }
+
+    #[test]
+    fn a_fault_in_one_body_is_traced_to_it() {
+        let difference =
+            first_difference("integrate", "world.gravity", "world.gravity * select(1.0, 1.01, pose.id == 17u)");
+        assert_eq!((difference.step, difference.pass.as_str(), difference.body), (0, "integrate", 17));
+    }
+}

@@ -1,0 +1,66 @@
+//! What ends a run early: a fault, energy from nowhere, or rest.
+
+use super::Simulation;
+use super::ledger::kinetic;
+use crate::error::{Error, Result};
+use crate::model::Fault;
+use crate::model::constants::{NOT_FINITE, OUT_OF_WORLD, SPEED_LIMIT, TOO_FAST, WORLD_LIMIT};
+
+/// The ledger is audited at every multiple of this step, and whenever it is read.
+pub(super) const AUDIT_STEPS: u32 = 4096;
+/// A run that has made this share of the energy in play is unstable.
+const UNSTABLE_SHARE: f64 = 0.5;
+/// A body is at rest once it has been slow for this long, in seconds. Nothing in flight stays slow so long.
+const REST_TIME: f64 = 0.2;
+const SHORTER_STEP: &str =
+    "\n  help: set a shorter `world.time_step`, or leave it out; for large impulses, set `world.top_speed`";
+
+impl Simulation {
+    fn stopped(&self, id: u32, cause: String) -> Error {
+        Error::Unstable { step: self.step(), time: self.time(), body: self.model.scene.describe(id), cause }
+    }
+
+    pub(super) fn check_fault(&self) -> Result<()> {
+        let Some(Fault { id, cause }) = self.engine.fault() else { return Ok(()) };
+        let cause = match cause {
+            NOT_FINITE => format!("has gone unstable: its motion is no longer finite{SHORTER_STEP}"),
+            TOO_FAST => format!("has gone unstable: it moves at over {SPEED_LIMIT} m/s{SHORTER_STEP}"),
+            OUT_OF_WORLD => format!(
+                "has left the world, which reaches {:.0} m from the origin in this scene\n  help: shorten `world.duration`",
+                WORLD_LIMIT as f32 * self.model.setup.unit
+            ),
+            _ => "has more neighbours than the GPU can walk\n  help: use `--backend cpu`".to_owned(),
+        };
+        Err(self.stopped(id, cause))
+    }
+
+    /// An instability that the no-pull rule keeps finite shows as energy from nowhere.
+    pub(super) fn audit(&mut self, error_share: f64) -> Result<()> {
+        if error_share >= -UNSTABLE_SHARE {
+            return Ok(());
+        }
+        let state = self.state()?;
+        let bodies = state.poses.iter().zip(&state.motions);
+        let energies =
+            bodies.map(|(pose, motion)| (kinetic(&self.model.kinds[pose.kind as usize], pose, motion), pose.id));
+        let id = energies.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |most| most.1);
+        let percent = -100.0 * error_share;
+        Err(self.stopped(
+            id,
+            format!("has gone unstable: the scene has gained {percent:.0}% of its energy from nowhere{SHORTER_STEP}"),
+        ))
+    }
+
+    /// Rest is looked for at every multiple of this step, whatever is asked of the run between.
+    pub(super) fn rest_interval(&self) -> u32 {
+        (0.25 * REST_TIME / self.model.time_step).ceil() as u32
+    }
+
+    /// Whether the rider, or else every body, is at rest.
+    pub(super) fn is_at_rest(&mut self) -> Result<bool> {
+        let rider = self.model.scene.rider.map(|id| [self.slots[id as usize]]);
+        let bodies = self.engine.bodies(rider.as_ref().map_or(&self.slots[..], |slot| slot))?;
+        let last_moved = bodies.iter().map(|body| body.1.last_moved).max().unwrap_or(0);
+        Ok(f64::from(self.engine.step() - last_moved) * self.model.time_step >= REST_TIME)
+    }
+}
