@@ -44,13 +44,14 @@ fn cut(outward: vec3f, limit: f32) {
     }
 }
 
-fn integrals() -> Integrals {
+// The corners run anticlockwise about `axis`.
+fn integrals(axis: vec3f) -> Integrals {
     var sums = Integrals();
     let a = corners[first_corner];
     var b = corners[first_corner + 1u];
     for (var corner = 2u; corner < corner_count; corner++) {
         let c = corners[first_corner + corner];
-        let area = 0.5 * length(cross(b - a, c - a));
+        let area = 0.5 * dot(cross(b - a, c - a), axis);
         let sum = a + b + c;
         sums.area += area;
         sums.first += sum * (area / 3.0);
@@ -83,7 +84,8 @@ fn clipped_patch(facing: Facing) -> Patch {
     var half = facing.half;
     let thickness = -facing.low.z;
     for (var face = 0u; face < 6u; face++) {
-        let normal = axes[0] * select(-1.0, 1.0, face % 2u == 0u);
+        let axis = axes[0];
+        let normal = axis * select(-1.0, 1.0, face % 2u == 0u);
         let centre = Z * facing.height + normal * half.x;
         let u = axes[1] * half.y;
         let v = axes[2] * half.z;
@@ -103,12 +105,12 @@ fn clipped_patch(facing: Facing) -> Patch {
         corners[2] = centre + u + v;
         corners[3] = centre - u + v;
         clip_polygon(facing, low, high);
-        var inside = integrals();
+        var inside = integrals(axis);
         var back_volume = 0.0;
         var back_moment = vec3(0.0);
         if inside.deepest > thickness {
             cut(Z, -thickness);
-            let behind = integrals();
+            let behind = integrals(axis);
             inside.area -= behind.area;
             inside.first -= behind.first;
             inside.second -= behind.second;

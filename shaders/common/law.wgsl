@@ -197,7 +197,9 @@ fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f
     }
     let friction = slider(stored, slip, gain, shear_damping, coefficient * push);
 
-    var flags = TOUCHING | contact_flags(a) | (contact_flags(b) << 1u) | select(0u, GAVE_WAY, given > 0.0);
+    // A loss across the normal gives a little by rounding alone.
+    let gave_way = relief * given > 1e-3 * abs(trial);
+    var flags = TOUCHING | contact_flags(a) | (contact_flags(b) << 1u) | select(0u, GAVE_WAY, gave_way);
     var detail = Detail();
     var couple = Slider();
     if HAS_DETAILS && (touch.area > 0.0 || pairing.rolling_friction > 0.0 || is_crushable(a.kind) || is_crushable(b.kind)) {

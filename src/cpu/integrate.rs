@@ -136,7 +136,7 @@ fn midpoint_spin(orientation: Quat, momentum: Vec3A, kind: &Kind, dt: f32) -> Ve
 /// Turns by a rotation vector. `tan(t / 2) = t / 2 + t^3 / 24` spares the sine, which devices round differently.
 #[inline(always)]
 fn turned(orientation: Quat, turn: Vec3A) -> Quat {
-    (Quat::from_vec4((turn * (0.5 + turn.length_squared() / 24.0)).extend(1.0)) * orientation).normalize()
+    (Quat::from_vec4((turn * (0.5 + turn.length_squared() * (1.0 / 24.0))).extend(1.0)) * orientation).normalize()
 }
 
 #[inline(always)]

@@ -14,6 +14,8 @@ mod links;
 mod pairs;
 mod scan;
 
+#[cfg(test)]
+pub(crate) use common::cells::may_touch;
 pub(crate) use links::link;
 
 use crate::model::constants::CRUSHABLE;

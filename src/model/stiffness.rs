@@ -34,6 +34,7 @@ pub(crate) struct Sharing {
     pub share: f32,
 }
 
+#[inline(always)]
 pub(crate) fn sharing(a: &Kind, b: &Kind, world: &World) -> Sharing {
     let (face_a, face_b) = (a.faces.max_element(), b.faces.max_element());
     let footprint = face_a.min(face_b);
@@ -70,6 +71,7 @@ pub(crate) fn rigid_rate(pairing: &Pairing, sharing: &Sharing) -> f32 {
 }
 
 /// Depth per pressure. It falls in step with the volume, from the intact value to the compacted one.
+#[inline(always)]
 fn compliance(side: &Side) -> f32 {
     let kind = side.kind;
     if !kind.is(CRUSHABLE) {
@@ -81,6 +83,7 @@ fn compliance(side: &Side) -> f32 {
     kind.compacted_compliance + left * (intact - kind.compacted_compliance)
 }
 
+#[inline(always)]
 pub(crate) fn bed(a: &Side, b: &Side, pairing: &Pairing, sharing: &Sharing, world: &World) -> Bed {
     // The compliance at which the contact's angular frequency is one over the step.
     let unit_compliance = sharing.inverse_mass * sharing.footprint * world.reference_step * world.reference_step;

@@ -5,6 +5,8 @@ mod embed;
 mod engine;
 mod ledger;
 mod start;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod verify;
 mod watch;

@@ -11,8 +11,10 @@ use glam::Vec3A;
 /// A rectangle cut by six planes.
 const MAX_CORNERS: usize = 10;
 
+/// A cut reads one half of `corners` and writes the other.
 struct Polygon {
-    corners: [Vec3A; MAX_CORNERS],
+    corners: [[Vec3A; MAX_CORNERS]; 2],
+    current: usize,
     count: usize,
 }
 
@@ -27,42 +29,68 @@ struct Integrals {
 }
 
 impl Polygon {
-    /// Keeps the part where `sign * (r[axis] - limit) <= 0`.
-    fn cut(&mut self, axis: usize, sign: f32, limit: f32) {
-        let (old, count) = (self.corners, std::mem::take(&mut self.count));
-        let Some(mut from) = old[..count].last().copied() else { return };
-        for &to in &old[..count] {
-            let (start, end) = (sign * (from[axis] - limit), sign * (to[axis] - limit));
+    /// Keeps the part where `sign * (r[AXIS] - limit) <= 0`.
+    #[inline(always)]
+    fn cut<const AXIS: usize>(&mut self, sign: f32, limit: f32) {
+        let [first, second] = &mut self.corners;
+        let (old, new) =
+            if self.current == 0 { (&first[..self.count], second) } else { (&second[..self.count], first) };
+        let Some(mut from) = old.last().copied() else { return };
+        let (mut start, mut count) = (sign * (from[AXIS] - limit), 0);
+        // Rounding can dent a sliver, which then has corners to spare.
+        let mut push = |corner: Vec3A| {
+            if count < MAX_CORNERS {
+                new[count] = corner;
+                count += 1;
+            }
+        };
+        for to in old {
+            let end = sign * (to[AXIS] - limit);
             if (start > 0.0) != (end > 0.0) {
-                let mut crossing = from + (to - from) * (start / (start - end));
-                crossing[axis] = limit;
-                self.push(crossing);
+                let crossing = from + (*to - from) * (start / (start - end));
+                push(Vec3A::select(Vec3A::AXES[AXIS].cmpeq(Vec3A::ONE), Vec3A::splat(limit), crossing));
             }
             if end <= 0.0 {
-                self.push(to);
+                push(*to);
             }
-            from = to;
+            (from, start) = (*to, end);
         }
+        (self.current, self.count) = (1 - self.current, count);
     }
 
-    /// Rounding can dent a sliver, which then has corners to spare.
-    fn push(&mut self, corner: Vec3A) {
-        if self.count < MAX_CORNERS {
-            self.corners[self.count] = corner;
-            self.count += 1;
+    /// Cuts by each of A's planes that the polygon crosses: its top, then its sides in x and in y.
+    #[inline(always)]
+    fn clip(&mut self, facing: &Facing, low: Vec3A, high: Vec3A) {
+        let (over, under) = (high.cmpgt(facing.high), low.cmplt(facing.low));
+        if over.test(2) {
+            self.cut::<2>(1.0, 0.0);
+        }
+        if over.test(0) {
+            self.cut::<0>(1.0, facing.high.x);
+        }
+        if under.test(0) {
+            self.cut::<0>(-1.0, facing.low.x);
+        }
+        if over.test(1) {
+            self.cut::<1>(1.0, facing.high.y);
+        }
+        if under.test(1) {
+            self.cut::<1>(-1.0, facing.low.y);
         }
     }
 
     /// A triangle of area t and corner sum s has `integral(r) = t s / 3` and `M = -t (sum(r z) + s s.z) / 12`.
-    fn integrals(&self) -> Integrals {
+    /// The corners run anticlockwise about `axis`.
+    #[inline(always)]
+    fn integrals(&self, axis: Vec3A) -> Integrals {
         let mut total = Integrals::default();
-        let a = self.corners[0];
+        let corners = &self.corners[self.current];
         for corner in 2..self.count {
-            let (b, c) = (self.corners[corner - 1], self.corners[corner]);
-            let (area, sum) = (0.5 * (b - a).cross(c - a).length(), a + b + c);
+            let (a, b, c) = (corners[0], corners[corner - 1], corners[corner]);
+            let (area, sum) = (0.5 * (b - a).cross(c - a).dot(axis), a + b + c);
             total.area += area;
-            total.first += sum * (area / 3.0);
-            total.second -= (a * a.z + b * b.z + c * c.z + sum * sum.z) * (area / 12.0);
+            total.first += sum * (area * (1.0 / 3.0));
+            total.second -= (a * a.z + b * b.z + c * c.z + sum * sum.z) * (area * (1.0 / 12.0));
             total.deepest = total.deepest.max(-a.z.min(b.z).min(c.z));
         }
         total
@@ -75,6 +103,7 @@ pub(super) fn clipped_patch(facing: &Facing) -> Patch {
     let axes = [facing.axes.x_axis, facing.axes.y_axis, facing.axes.z_axis];
     let edges = [axes[0] * facing.half.x, axes[1] * facing.half.y, axes[2] * facing.half.z];
     let thickness = -facing.low.z;
+    let mut polygon = Polygon { corners: [[Vec3A::ZERO; MAX_CORNERS]; 2], current: 0, count: 0 };
     for face in 0..6 {
         let (axis, sign) = (face / 2, if face % 2 == 0 { 1.0 } else { -1.0 });
         let (normal, centre) = (axes[axis] * sign, Vec3A::Z * facing.height + edges[axis] * sign);
@@ -83,21 +112,17 @@ pub(super) fn clipped_patch(facing: &Facing) -> Patch {
         if low.cmpge(facing.high).any() || high.x <= facing.low.x || high.y <= facing.low.y {
             continue;
         }
-        let mut polygon = Polygon { corners: [Vec3A::ZERO; MAX_CORNERS], count: 4 };
-        polygon.corners[..4].copy_from_slice(&[centre - u - v, centre + u - v, centre + u + v, centre - u + v]);
-        for axis in [2, 0, 1] {
-            if high[axis] > facing.high[axis] {
-                polygon.cut(axis, 1.0, facing.high[axis]);
-            }
-            if axis != 2 && low[axis] < facing.low[axis] {
-                polygon.cut(axis, -1.0, facing.low[axis]);
-            }
+        polygon.corners[0][..4].copy_from_slice(&[centre - u - v, centre + u - v, centre + u + v, centre - u + v]);
+        (polygon.current, polygon.count) = (0, 4);
+        polygon.clip(facing, low, high);
+        if polygon.count < 3 {
+            continue;
         }
-        let mut inside = polygon.integrals();
+        let mut inside = polygon.integrals(axes[axis]);
         let (mut back_volume, mut back_moment) = (0.0, Vec3A::ZERO);
         if inside.deepest > thickness {
-            polygon.cut(2, 1.0, -thickness);
-            let behind = polygon.integrals();
+            polygon.cut::<2>(1.0, -thickness);
+            let behind = polygon.integrals(axes[axis]);
             inside.area -= behind.area;
             inside.first -= behind.first;
             inside.second -= behind.second;

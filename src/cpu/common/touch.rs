@@ -126,6 +126,7 @@ fn face_frame(face: u32) -> Mat3A {
 }
 
 /// `face` is the pair's last one. If there was none, `b_is_firmer` chooses whose face to take.
+#[inline(always)]
 pub(super) fn boxes(a: &Pose, b: &Pose, apart: Vec3A, face: u32, b_is_firmer: impl FnOnce() -> bool) -> Option<Touch> {
     let (half_a, half_b) = (Vec3A::from(a.half) * CLEARANCE, Vec3A::from(b.half) * CLEARANCE);
     let b_in_a = Mat3A::from_quat(a.orientation.conjugate() * b.orientation);

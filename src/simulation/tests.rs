@@ -1,0 +1,105 @@
+//! Contracts that need the engine's insides: the list of pairs, and the slots that hold the bodies.
+
+use super::*;
+use crate::cpu::may_touch;
+use crate::model::constants::{FIXED, NONE};
+use crate::model::layout::{Bounds, Pair};
+use crate::scenario::Body;
+use glam::{DQuat, DVec3};
+use proptest::prelude::*;
+
+/// Boxes and spheres from 2 cm to 2 m, some of them fixed, on both sides of the origin. They may overlap.
+fn scattered_body() -> impl Strategy<Value = Body> {
+    let vector = |reach: f64| prop::array::uniform3(-reach..reach);
+    (vector(1.0), -1.7..0.3_f64, vector(1.5), vector(3.0), vector(40.0), 0..8).prop_map(
+        |(shape, scale, at, turn, velocity, sort)| {
+            let side = 10.0_f64.powf(scale);
+            let mut body = if sort < 4 {
+                Body::sphere(side / 2.0, at)
+            } else {
+                Body::cuboid(shape.map(|part| side * part.exp2()), at)
+            };
+            body.orientation = Some(DQuat::from_scaled_axis(DVec3::from(turn)).to_array());
+            body.fixed = sort % 4 == 0;
+            body.velocity = if body.fixed { [0.0; 3] } else { velocity };
+            body
+        },
+    )
+}
+
+fn sorted(pairs: &[Pair]) -> Vec<(u32, u32)> {
+    let mut slots: Vec<_> = pairs.iter().map(|pair| (pair.a, pair.b)).collect();
+    slots.sort_unstable();
+    slots
+}
+
+fn brute_force(bounds: &[Bounds]) -> Vec<(u32, u32)> {
+    let mut pairs = Vec::new();
+    for (index, a) in bounds.iter().enumerate() {
+        pairs.extend(bounds[index + 1..].iter().filter(|b| may_touch(a, b)).map(|b| (a.id, b.id)));
+        pairs.extend((a.low.y <= 0 && a.flags & FIXED == 0).then_some((a.id, NONE)));
+    }
+    pairs
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(6))]
+    #[test]
+    fn the_grid_finds_exactly_the_pairs_that_brute_force_finds(bodies in prop::collection::vec(scattered_body(), 200..1200)) {
+        let mut scenario = Scenario::new(1e-3);
+        scenario.bodies = bodies;
+        let model = Arc::new(Model::new(scenario.scene().unwrap()).unwrap());
+        let state = State::first(&model);
+        let mut cpu = Cpu::new(model.clone(), &state);
+        cpu.rebuild();
+        let want = brute_force(&cpu.bounds);
+        prop_assert!(want.len() > state.poses.len());
+        prop_assert_eq!(&sorted(&cpu.pairs), &want);
+
+        let mut gpu = Gpu::new(Device::open().unwrap(), &Shaders::default(), model.clone(), &state, 1).unwrap();
+        gpu.search().unwrap();
+        prop_assert_eq!(&sorted(&gpu.read("pairs", gpu.pair_count()).unwrap()), &want);
+
+        // The bounds are no excuse either: each two bodies that the contact law finds touching are listed.
+        let count = model.setup.bodies;
+        for (a, b) in (0..count).flat_map(|a| (a + 1..count).chain([NONE]).map(move |b| (a, b))) {
+            let fixed = |slot: u32| cpu.bounds.get(slot as usize).is_none_or(|bounds| bounds.flags & FIXED != 0);
+            if !(fixed(a) && fixed(b)) && cpu.nudged_contact(&Pair::apart(a, b), glam::Vec3::ZERO, false).0.face != 0 {
+                prop_assert!(want.binary_search(&(a, b)).is_ok(), "{a} touches {b}");
+            }
+        }
+    }
+}
+
+#[test]
+fn results_do_not_depend_on_which_slot_holds_a_body() {
+    let scenario =
+        Scenario::load("stunt", &["pile.0.count=[4,3,3]".to_owned(), "rider.position.1=1.61".to_owned()]).unwrap();
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        let mut simulation = Simulation::new(&scenario, &backend.into()).unwrap();
+        let mut state = (*simulation.state().unwrap()).clone();
+        simulation.advance(100).unwrap();
+        let want = simulation.state().unwrap().hash();
+
+        state.poses.reverse();
+        state.motions.reverse();
+        let mirrored = |slot: u32| if slot == NONE { NONE } else { simulation.body_count() - 1 - slot };
+        state.pairs.iter_mut().for_each(|pair| (pair.a, pair.b) = (mirrored(pair.a), mirrored(pair.b)));
+        simulation.engine.restore(&simulation.model, &state).unwrap();
+        simulation.advance(100).unwrap();
+        assert_eq!(simulation.state().unwrap().hash(), want, "{backend:?}");
+    }
+}
+
+#[test]
+fn a_run_that_makes_energy_is_stopped() {
+    let scenario = Scenario::load("box-drop", &[]).unwrap();
+    let mut simulation = Simulation::new(&scenario, &Backend::Cpu.into()).unwrap();
+    let (_, motion) = simulation.engine.bodies(&[1]).unwrap()[0];
+    simulation.engine.set_motion(1, crate::model::layout::Motion { velocity: glam::Vec3::X * 50.0, ..motion }).unwrap();
+    let message = simulation.advance(5000).unwrap_err().to_string();
+    assert!(
+        message.contains("step 4096") && message.contains("`weight`") && message.contains("from nowhere"),
+        "{message}"
+    );
+}

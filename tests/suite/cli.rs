@@ -1,0 +1,140 @@
+//! The `crumple` command, as a user runs it.
+
+use serde_json::Value;
+use std::path::Path;
+use std::process::Command;
+
+const SMALL: &str = "stunt --set pile.0.count=[6,3,3] --set rider.position.1=1.61 --set world.duration=0.05";
+
+/// The exit status, standard output and standard error.
+fn crumple_in(folder: &Path, variables: &[(&str, &str)], arguments: &str) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_crumple"));
+    let output =
+        command.current_dir(folder).envs(variables.iter().copied()).args(arguments.split(' ')).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn crumple(arguments: &str) -> (i32, String, String) {
+    crumple_in(&std::env::temp_dir(), &[], arguments)
+}
+
+#[track_caller]
+fn json((status, out, err): (i32, String, String)) -> Value {
+    assert_eq!(status, 0, "{err}");
+    serde_json::from_str(&out).unwrap()
+}
+
+#[test]
+fn the_verdict_comes_first_and_an_unfinished_landing_says_so() {
+    let (status, out, _) = crumple(&format!("run {SMALL}"));
+    let first = out.lines().next().unwrap();
+    assert!(
+        status == 0 && first.starts_with("NOT STOPPED") && first.contains("not complete") && first.contains(" g."),
+        "{out}"
+    );
+    assert!(out.contains("on the CPU"));
+}
+
+#[test]
+fn asking_for_files_changes_no_bit() {
+    for backend in ["cpu", "gpu"] {
+        let folder = tempfile::tempdir().unwrap();
+        let plain = json(crumple(&format!("run {SMALL} --json --backend {backend}")));
+        let saved = json(crumple_in(
+            folder.path(),
+            &[],
+            &format!("run {SMALL} --json --backend {backend} --out out --threads 1"),
+        ));
+        assert_eq!(
+            (&plain["state_hash"], &plain["landing"], plain["backend"].as_str()),
+            (&saved["state_hash"], &saved["landing"], Some(backend))
+        );
+
+        let read = |name: &str| std::fs::read_to_string(folder.path().join("out").join(name)).unwrap();
+        assert_eq!(serde_json::from_str::<Value>(&read("summary.json")).unwrap(), saved);
+        let (tracks, bodies) = (read("tracks.csv"), read("bodies.csv"));
+        assert!(
+            tracks.starts_with("time,name,x,y,z,vx,vy,vz,")
+                && tracks.contains("\n0.0,rider,0.0,1.61,0.0,20.0,-8.6,0.0,")
+        );
+        assert!(tracks.lines().last().unwrap().starts_with("0.05,rider,"));
+        assert!(
+            bodies.starts_with("id,name,shape,x,y,z,vx,vy,vz,sx,sy,sz,mass,state,")
+                && bodies.contains("\n54,rider,box,")
+        );
+        assert_eq!(bodies.lines().count(), 56);
+    }
+}
+
+#[test]
+fn a_name_stays_text_in_a_spreadsheet() {
+    let folder = tempfile::tempdir().unwrap();
+    let toml = "world.duration = 0.001\nbody = [{ name = '=SUM(1,\"2\")', size = 1 }]";
+    std::fs::write(folder.path().join("rig.toml"), toml).unwrap();
+    assert!(
+        json(crumple_in(folder.path(), &[], "run rig.toml --json --out ."))["tracked"]["=SUM(1,\"2\")"].is_object()
+    );
+    for name in ["tracks.csv", "bodies.csv"] {
+        assert!(std::fs::read_to_string(folder.path().join(name)).unwrap().contains(",\"'=SUM(1,\"\"2\"\")\","));
+    }
+}
+
+#[test]
+fn a_run_that_fails_prints_no_result_and_leaves_no_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let toml =
+        "world = { duration = 9, ground = false }\nbody = [{ name = 'shot', radius = 0.001, velocity = [9000, 0, 0] }]";
+    std::fs::write(folder.path().join("rig.toml"), toml).unwrap();
+    let (status, out, err) = crumple_in(folder.path(), &[], "run rig.toml --json --out out");
+    assert!(status == 1 && out.is_empty() && err.contains("at step") && err.contains("`shot`"), "{err}");
+    assert_eq!(std::fs::read_dir(folder.path().join("out")).unwrap().count(), 0);
+}
+
+#[test]
+fn bad_input_exits_2() {
+    for (arguments, word) in [
+        ("run stnut", "`stunt`"),
+        ("show nothing", "box-drop"),
+        ("check stunt --threads 0", "threads"),
+        ("run .", "read"),
+    ] {
+        let (status, out, err) = crumple(arguments);
+        assert!(status == 2 && out.is_empty() && err.contains(word), "{arguments}: {err}");
+    }
+}
+
+#[test]
+fn with_no_adapter_auto_uses_the_cpu_and_gpu_says_what_to_install() {
+    let without = |arguments: &str| crumple_in(&std::env::temp_dir(), &[("WGPU_BACKEND", "noop")], arguments);
+    assert_eq!(json(without("run sphere-bed --set world.duration=1e-4 --json"))["backend"], "cpu");
+    assert_eq!(json(without("info --json"))["adapters"], Value::Array(Vec::new()));
+    let (status, out, err) = without("run box-drop --backend gpu");
+    assert!(status == 1 && out.is_empty() && err.contains("mesa-vulkan-drivers"), "{err}");
+}
+
+#[test]
+fn a_shown_scenario_checks_like_the_built_in_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let name = json(crumple("list --json"))["scenarios"][0]["name"].as_str().unwrap().to_owned();
+    std::fs::write(folder.path().join("rig.toml"), crumple(&format!("show {name}")).1).unwrap();
+    let checked = json(crumple_in(folder.path(), &[], "check rig.toml --json"));
+    assert_eq!((&checked, &checked["bodies"]), (&json(crumple(&format!("check {name} --json"))), &501.into()));
+}
+
+#[test]
+fn bench_names_what_ran_each_back_end() {
+    let results = json(crumple("bench box-drop --set world.duration=0.005 --json"))["results"].take();
+    assert_eq!((&results[0]["adapter"], &results[1]["backend"]), (&"CPU".into(), &"gpu".into()));
+    assert!(
+        json(crumple("info --json"))["adapters"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|adapter| adapter["name"] == results[1]["adapter"])
+    );
+    assert_eq!(results[0]["steps"], results[1]["steps"]);
+}

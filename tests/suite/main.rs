@@ -1,0 +1,50 @@
+//! The integration tests, in one binary. Those that need an adapter fail without one; `scripts/test` installs it.
+
+mod cli;
+mod conservation;
+mod determinism;
+mod input;
+mod landing;
+mod library;
+mod physics;
+
+use crumple::{Backend, Options, Scenario, Simulation, Summary};
+
+const BACKENDS: [Backend; 2] = [Backend::Cpu, Backend::Gpu];
+
+fn scenario(toml: &str) -> Scenario {
+    Scenario::parse("test.toml", toml, &[]).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn built_in(name: &str, overrides: &[&str]) -> Scenario {
+    Scenario::load(name, &overrides.iter().map(|text| text.to_string()).collect::<Vec<_>>()).unwrap()
+}
+
+/// The stunt on a pile small enough for a software adapter.
+fn small_landing() -> Scenario {
+    built_in("stunt", &["pile.0.count=[6,3,3]", "rider.position.1=1.61", "world.duration=0.06"])
+}
+
+fn finished(scenario: &Scenario, options: impl Into<Options>) -> Simulation {
+    let mut simulation = Simulation::new(scenario, &options.into()).unwrap_or_else(|error| panic!("{error}"));
+    simulation.run().unwrap_or_else(|error| panic!("{error}"));
+    simulation
+}
+
+fn summary(scenario: &Scenario, options: impl Into<Options>) -> Summary {
+    Summary::of(&mut finished(scenario, options)).unwrap()
+}
+
+/// The result on each back end.
+fn on_both(toml: &str) -> [Summary; 2] {
+    BACKENDS.map(|backend| {
+        let summary = summary(&scenario(toml), backend);
+        assert_eq!(summary.backend, backend);
+        summary
+    })
+}
+
+#[track_caller]
+fn near(got: f64, want: f64, tolerance: f64) {
+    assert!((got - want).abs() <= tolerance, "got {got}, want {want} within {tolerance}");
+}
