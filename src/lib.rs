@@ -29,6 +29,7 @@ mod model;
 mod output;
 pub mod scenario;
 mod simulation;
+mod study;
 
 pub use analysis::{BoxCounts, Landing, Summary};
 pub use error::{Error, InputError, Result};

@@ -71,7 +71,7 @@ fn touch_of(a: Body, b: Body, apart: vec3f, pair: Pair) -> Touch {
     let round_b = !HAS_BOXES || is_round(b.kind);
     if pair.b == NONE {
         let height = f32(a.pose.cell.y) * setup.unit + a.pose.offset.y;
-        if round_a {
+        if round_a || !HAS_LOOSE_BOXES {
             return sphere_on_ground(a.pose.half.x, height);
         }
         return box_on_ground(a.pose, height);
@@ -82,7 +82,7 @@ fn touch_of(a: Body, b: Body, apart: vec3f, pair: Pair) -> Touch {
     if round_b {
         return box_and_sphere(a.pose, b.pose.half.x, apart);
     }
-    if round_a {
+    if round_a || !HAS_LOOSE_BOXES {
         return reversed(box_and_sphere(b.pose, a.pose.half.x, -apart), apart);
     }
     return boxes(a.pose, b.pose, apart, pair.face, is_firmer(b, a));
@@ -132,13 +132,13 @@ fn spring_of(a: Side, b: Side, touch: Touch, pairing: Pairing, sharing: Sharing,
 // Past its strength, a compacted box loads along a softer line than it unloads, and so keeps a set.
 fn permanent_set_of(a: Body, b: Body, depth: f32, modulus: f32, pairing: Pairing, old: f32) -> f32 {
     let crushable = vec2(is_crushable(a.kind), is_crushable(b.kind));
-    if !any(crushable) || any(crushable & ((vec2(a.pose.flags, b.pose.flags) & vec2(STATE)) != vec2(COMPACTED))) {
+    if !any(crushable) {
         return 0.0;
     }
-    let stress = max(a.kind.stress.y, b.kind.stress.y);
+    let is_flat = !any(crushable & ((vec2(a.pose.flags, b.pose.flags) & vec2(STATE)) != vec2(COMPACTED)));
+    let yielded = select(0.0, (1.0 - pairing.loading) * (depth - max(a.kind.stress.y, b.kind.stress.y) / modulus), is_flat);
     let halves = select(vec2(FAR), vec2(least(a.pose.half), least(b.pose.half)), crushable);
-    let limit = SET_LIMIT * 2.0 * min(halves.x, halves.y);
-    return min(max(min((1.0 - pairing.loading) * (depth - stress / modulus), limit), old), depth);
+    return min(min(max(yielded, old), SET_LIMIT * 2.0 * min(halves.x, halves.y)), depth);
 }
 
 fn capped(vector: vec3f, limit: f32) -> vec3f {
@@ -167,10 +167,11 @@ fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f
     let spring = spring_of(side_a, side_b, touch, pairing, sharing, world);
     let stiffness = spring.stiffness;
 
-    // The dashpot acts on a velocity that is half a step old, which makes it stronger than its coefficient says.
+    // The dashpot acts half a step late, which raises the restitution by the share z w dt. As e is about exp(-pi z),
+    // raising z by the share w dt / pi makes up for that.
     let mobility = mobility_of(a, lever_a, normal) + mobility_of(b, lever_b, normal);
     let frequency = sqrt(stiffness * mobility);
-    let damping_rate = 2.0 * spring.damping_ratio * frequency / (1.0 + 0.5 * spring.damping_ratio * frequency * dt);
+    let damping_rate = 2.0 * spring.damping_ratio * frequency * (1.0 + frequency * dt * FRAC_1_PI);
     let damping = min(damping_rate, DAMPING_CAP * sharing.share / world.reference_step) / mobility;
     let velocity = (b.velocity + cross(b.spin, lever_b)) - (a.velocity + cross(a.spin, lever_a));
     // A new contact has lasted only for part of the step.
@@ -184,6 +185,14 @@ fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f
     let elastic = max(loaded - stiffness * given, 0.0);
     let push = max(trial - relief * given, 0.0);
     let scale = select(0.0, elastic / spring.force, spring.force > 0.0);
+
+    // A box stiffens as it shortens. The contact keeps the set that leaves its energy as it is.
+    var next_set = permanent_set;
+    if any(loss_a + loss_b != vec3(0.0)) && elastic > 0.0 {
+        let shorter_a = Side(a.kind, side_a.half - loss_a, side_a.along);
+        let shorter_b = Side(b.kind, side_b.half - loss_b, side_b.along);
+        next_set += elastic / stiffness * (1.0 - sqrt(spring.modulus / bed_of(shorter_a, shorter_b, pairing, sharing, world).modulus));
+    }
 
     let slip = across(velocity, normal);
     let blend = min(length(slip) / SLIP_SPEED, 1.0);
@@ -232,7 +241,7 @@ fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f
         detail.set_work = mean * max(permanent_set - old.permanent_set, 0.0);
     }
     return Outcome(
-        Pair(friction.stored, elastic, couple.stored, permanent_set, old.a, old.b, touch.face, spring.energy * scale * scale),
+        Pair(friction.stored, elastic, couple.stored, next_set, old.a, old.b, touch.face, spring.energy * scale * scale),
         Contact(normal, flags, lever_a, push, lever_b, push - elastic, friction.whole, touch.overlap),
         detail,
     );

@@ -48,12 +48,8 @@ pub struct Landing {
 impl Landing {
     pub(super) fn new(scene: &Scene, trace: &Trace, final_speed: f64) -> Self {
         let (samples, interval) = (&trace.samples[..], trace.interval);
-        let resultant = |samples: &[Sample]| -> Vec<f64> {
-            let in_g = samples.iter().map(|sample| sample.acceleration.as_dvec3() / STANDARD_GRAVITY).collect();
-            cfc60(in_g, interval).iter().map(|acceleration| acceleration.length()).collect()
-        };
         let peak = |levels: &[f64]| levels.iter().copied().fold(0.0, f64::max);
-        let levels = resultant(samples);
+        let levels = g_load(samples, interval);
         let upright: Vec<f64> = samples.iter().map(|sample| f64::from(sample.upright) / STANDARD_GRAVITY).collect();
         let first_contact = samples.iter().position(|sample| sample.acceleration != Vec3::ZERO);
         let path = &samples[first_contact.unwrap_or(samples.len())..];
@@ -66,7 +62,7 @@ impl Landing {
             cushioned_peak_g: samples
                 .iter()
                 .position(bottoms)
-                .map_or(peak(&levels), |end| peak(&resultant(&samples[..end]))),
+                .map_or(peak(&levels), |end| peak(&g_load(&samples[..end], interval))),
             clip_3ms_g: clip_3ms(&levels, interval),
             hic15: hic15(&levels, interval),
             dri: dri(&upright, interval),
@@ -86,6 +82,12 @@ impl Landing {
     pub fn stopped(&self) -> bool {
         self.complete && !self.bottomed_out && !self.left_pile
     }
+}
+
+/// The filtered resultant, in g.
+pub(crate) fn g_load(samples: &[Sample], interval: f64) -> Vec<f64> {
+    let in_g = samples.iter().map(|sample| sample.acceleration.as_dvec3() / STANDARD_GRAVITY).collect();
+    cfc60(in_g, interval).iter().map(|acceleration| acceleration.length()).collect()
 }
 
 /// The corners, in x and z, of the rectangle round all the piles and all single boxes that can crush.

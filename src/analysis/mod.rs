@@ -6,4 +6,5 @@ mod landing;
 mod summary;
 
 pub use landing::Landing;
+pub(crate) use landing::g_load;
 pub use summary::{BoxCounts, Summary};

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::scenario::Scenario;
 use crate::simulation::{Backend, Options};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A GPU particle engine for box piles that crush: will this rig stop this rider, and at how many g?
 #[derive(Parser)]
@@ -31,7 +31,7 @@ pub(super) enum Command {
         /// Where the step runs
         #[arg(long, value_enum, default_value_t = Choice::Auto)]
         backend: Choice,
-        /// Write summary.json, tracks.csv and bodies.csv in this folder
+        /// Write summary.json, tracks.csv, bodies.csv and plots in this folder
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
@@ -58,6 +58,29 @@ pub(super) enum Command {
         scenario: PathBuf,
         #[command(flatten)]
         common: Common,
+    },
+    /// Check the physics against closed forms and benchmarks; exit 1 on a miss
+    #[command(after_help = "Quick parts: closed-forms, impacts, press\nBy default, also: bulk\n\
+                            With --all, also: convergence, paper, discs, landings")]
+    Validate {
+        /// Run only these parts
+        #[arg(conflicts_with_all = ["quick", "all"])]
+        parts: Vec<String>,
+        /// Run only the quick parts
+        #[arg(long, conflicts_with = "all")]
+        quick: bool,
+        /// Run the long studies too
+        #[arg(long)]
+        all: bool,
+        /// Where the steps run; auto is the CPU
+        #[arg(long, value_enum, default_value_t = Choice::Auto)]
+        backend: Choice,
+        /// CPU threads [default: one for each core]
+        #[arg(long, value_name = "N")]
+        threads: Option<usize>,
+        /// Write validation.json and the plots in this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
     },
     /// Time both back ends side by side
     Bench {
@@ -98,16 +121,18 @@ pub(super) enum Choice {
 }
 
 impl Common {
-    pub(super) fn load(&self, scenario: &PathBuf) -> Result<Scenario> {
+    pub(super) fn load(&self, scenario: &Path) -> Result<Scenario> {
         Scenario::load(scenario, &self.overrides)
     }
+}
 
-    pub(super) fn options(&self, choice: Choice) -> Options {
-        let backend = match choice {
-            Choice::Auto => Backend::Auto,
-            Choice::Gpu => Backend::Gpu,
-            Choice::Cpu => Backend::Cpu,
+impl Choice {
+    pub(super) fn options(self, threads: Option<usize>) -> Options {
+        let backend = match self {
+            Self::Auto => Backend::Auto,
+            Self::Gpu => Backend::Gpu,
+            Self::Cpu => Backend::Cpu,
         };
-        Options { backend, threads: self.threads, ..Options::default() }
+        Options { backend, threads, ..Options::default() }
     }
 }

@@ -88,7 +88,7 @@ pub(super) fn bench(paths: &[PathBuf], common: &Common, choice: Choice, out: Opt
             scenario.world.duration = scenario.world.duration.min(SIMULATED_SECONDS);
         }
         for &choice in &choices {
-            results.push(time(&path.display().to_string(), &scenario, &common.options(choice))?);
+            results.push(time(&path.display().to_string(), &scenario, &choice.options(common.threads))?);
         }
     }
     let results = Results { format: 1, results };

@@ -6,9 +6,11 @@ mod catalogue;
 mod report;
 mod run;
 mod terminal;
+mod validate;
 mod verify;
 
 use crate::error::{Error, Result};
+use crate::study::validate::Effort;
 use arguments::{Arguments, Choice, Command};
 use clap::Parser;
 use std::process::ExitCode;
@@ -29,18 +31,28 @@ pub fn main() -> ExitCode {
 fn execute(Arguments { command, json }: Arguments) -> Result<bool> {
     match command {
         Command::Run { scenario, common, backend, out } => {
-            run::run(&common.load(&scenario)?, &common.options(backend), out.as_deref(), json)?;
+            run::run(&common.load(&scenario)?, &backend.options(common.threads), out.as_deref(), json)?;
         }
         Command::Check { scenario, common, backend } => {
-            run::check(&common.load(&scenario)?, &common.options(backend), json)?
+            run::check(&common.load(&scenario)?, &backend.options(common.threads), json)?
         }
         Command::List => catalogue::list(json)?,
         Command::Show { name } => catalogue::show(&name, json)?,
         Command::Verify { scenario, common } => {
-            return verify::verify(&common.load(&scenario)?, &common.options(Choice::Cpu), json);
+            return verify::verify(&common.load(&scenario)?, &Choice::Cpu.options(common.threads), json);
         }
         Command::Bench { scenarios, common, backend, out } => {
             bench::bench(&scenarios, &common, backend, out.as_deref(), json)?
+        }
+        Command::Validate { parts, quick, all, backend, threads, out } => {
+            let effort = if quick {
+                Effort::Quick
+            } else if all {
+                Effort::Long
+            } else {
+                Effort::Standard
+            };
+            return validate::validate(&parts, effort, backend.options(threads), out.as_deref(), json);
         }
         Command::Info => catalogue::info(json)?,
     }

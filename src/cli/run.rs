@@ -32,8 +32,7 @@ pub(super) fn run(scenario: &Scenario, options: &Options, out: Option<&Path>, js
 /// Runs to the end, showing progress and recording the tracks.
 pub(super) fn drive(simulation: &mut Simulation, label: String, mut output: Option<&mut Output>) -> Result<()> {
     let mut progress = Progress::new(label);
-    let interval =
-        if output.is_some() && simulation.tracked().next().is_some() { track_interval(simulation) } else { u64::MAX };
+    let interval = if output.is_some() { track_interval(simulation) } else { u64::MAX };
     let mut stride = 4;
     loop {
         if let Some(output) = &mut output

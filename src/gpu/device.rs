@@ -78,6 +78,15 @@ pub fn adapters() -> Vec<Adapter> {
     ADAPTERS.iter().map(|adapter| Adapter::new(&adapter.get_info(), &adapter.limits())).collect()
 }
 
+/// The place in `adapters` of the one that the GPU back end takes.
+fn best() -> usize {
+    adapters().iter().position(|adapter| adapter.usable).unwrap_or(0)
+}
+
+pub(crate) fn best_adapter() -> Option<Adapter> {
+    adapters().into_iter().nth(best())
+}
+
 /// The limits to ask of `adapter` for a device that Crumple will use: wgpu's defaults are too low.
 pub fn required_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
     adapter.limits()
@@ -93,8 +102,7 @@ pub(crate) struct Device {
 impl Device {
     /// Opens the best adapter.
     pub(crate) fn open() -> Result<Self> {
-        let best = adapters().iter().position(|adapter| adapter.usable).unwrap_or(0);
-        let adapter = ADAPTERS.get(best).ok_or(Error::NoAdapter)?;
+        let adapter = ADAPTERS.get(best()).ok_or(Error::NoAdapter)?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("crumple"),
             required_limits: required_limits(adapter),

@@ -7,8 +7,8 @@ mod passes;
 mod shaders;
 
 pub(crate) use buffers::memory;
-pub(crate) use device::Device;
 pub use device::{Adapter, adapters, required_limits};
+pub(crate) use device::{Device, best_adapter};
 pub(crate) use shaders::Shaders;
 
 use crate::cpu::link;

@@ -21,6 +21,8 @@ const COMMON: [(&str, &str); 10] =
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Features {
     pub boxes: bool,
+    /// Boxes that are not fixed. Without one, no box meets another or the ground.
+    pub loose_boxes: bool,
     pub spheres: bool,
     pub crush: bool,
     pub hertz: bool,
@@ -30,13 +32,15 @@ pub(super) struct Features {
 
 impl Features {
     pub(super) fn of(model: &Model) -> Self {
-        let boxes = model.scene.groups.iter().any(|group| !group.round);
+        let loose_boxes = model.scene.groups.iter().any(|group| !group.round && !group.fixed);
+        let rolling = model.pairings.iter().any(|pairing| pairing.rolling_friction > 0.0);
         Self {
-            boxes,
+            boxes: model.scene.groups.iter().any(|group| !group.round),
+            loose_boxes,
             spheres: model.has(ROUND),
             crush: model.has(CRUSHABLE),
             hertz: model.pairings.iter().any(|pairing| pairing.hertz_modulus > 0.0),
-            details: boxes || model.pairings.iter().any(|pairing| pairing.rolling_friction > 0.0),
+            details: loose_boxes || rolling || model.has(CRUSHABLE),
             chunks: model.setup.chunks > 0,
         }
     }
@@ -65,9 +69,10 @@ impl Shaders {
 
     /// Every pass has `layout` and `maths`, and then what its `//#include` lines name.
     fn source(&self, stem: &str, features: Features) -> String {
-        let Features { boxes, spheres, crush, hertz, details, chunks } = features;
+        let Features { boxes, loose_boxes, spheres, crush, hertz, details, chunks } = features;
         let flags = [
             ("BOXES", boxes),
+            ("LOOSE_BOXES", loose_boxes),
             ("SPHERES", spheres),
             ("CRUSH", crush),
             ("HERTZ", hertz),
@@ -114,7 +119,7 @@ mod tests {
 
     fn features(bits: u32) -> Features {
         let [boxes, spheres, crush, hertz, details, chunks] = [0, 1, 2, 3, 4, 5].map(|bit| bits >> bit & 1 == 1);
-        Features { boxes, spheres, crush, hertz, details, chunks }
+        Features { boxes, loose_boxes: boxes, spheres, crush, hertz, details, chunks }
     }
 
     #[test]

@@ -82,6 +82,6 @@ shared_constants! {
     SPHERE_SHEAR: f32 = 2.0 / 7.0;
     /// Friction blends from static to kinetic over this slip speed, in m/s.
     SLIP_SPEED: f32 = 0.03;
-    /// The greatest permanent set of a contact, as a share of the compacted box's thickness.
+    /// The greatest permanent set of a contact, as a share of the box's thickness.
     SET_LIMIT: f32 = 0.45;
 }

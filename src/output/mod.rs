@@ -1,12 +1,17 @@
 //! The files of `--out`.
 
+mod charts;
+mod plot;
 mod table;
 mod whole_file;
 
+pub(crate) use charts::g_curve;
+pub(crate) use plot::{Mark, Plot};
+pub(crate) use whole_file::write_json;
+
 use crate::analysis::Summary;
 use crate::error::Result;
-use crate::simulation::{BodyState, Simulation};
-use std::io::Write;
+use crate::simulation::{BodyState, Energy, Simulation};
 use std::path::{Path, PathBuf};
 use table::{Table, text};
 use whole_file::WholeFile;
@@ -19,6 +24,8 @@ pub(crate) struct Output {
     folder: PathBuf,
     tracks: Table,
     tracked: Vec<(String, u32)>,
+    /// The ledger, and the time at which it was read.
+    ledger: Vec<(f64, Energy)>,
 }
 
 /// The steps between rows of `tracks.csv`: 10 ms, but finer in a short run, and up to 0.5 s in a long one.
@@ -38,14 +45,6 @@ fn position(body: &BodyState) -> [f64; 3] {
     body.position.map(|metres| (metres * 1e9).round() / 1e9)
 }
 
-/// Gives the file, for the caller to commit.
-pub(crate) fn write_json(folder: &Path, name: &str, value: &impl serde::Serialize) -> Result<WholeFile> {
-    let (whole, mut file) = WholeFile::create(folder, name)?;
-    let contents = serde_json::to_string_pretty(value).map_err(|error| whole.failed(error))?;
-    writeln!(file, "{contents}").map_err(|error| whole.failed(error))?;
-    Ok(whole)
-}
-
 impl Output {
     pub(crate) fn create(folder: &Path, simulation: &Simulation) -> Result<Self> {
         Ok(Self {
@@ -56,11 +55,17 @@ impl Output {
                 "time,name,x,y,z,vx,vy,vz,sx,sy,sz,state,qx,qy,qz,qw,wx,wy,wz",
             )?,
             tracked: simulation.tracked().map(|(name, id)| (text(name).into_owned(), id)).collect(),
+            ledger: Vec::new(),
         })
     }
 
-    /// Adds a row for each named body.
+    /// Adds a row for each named body, and a point to the plot of the ledger.
     pub(crate) fn track(&mut self, simulation: &mut Simulation) -> Result<()> {
+        // Reading the ledger goes through every body, so it is read about 200 times at most.
+        let due = self.ledger.len() as u64 * simulation.total_steps() / 200;
+        if simulation.step() >= due || simulation.is_finished() {
+            self.ledger.push((simulation.time(), simulation.unaudited_energy()?));
+        }
         let bodies = simulation.bodies(self.tracked.iter().map(|tracked| tracked.1))?;
         for ((name, _), body) in self.tracked.iter().zip(bodies) {
             let turning = (single(body.orientation), single(body.angular_velocity));
@@ -99,6 +104,9 @@ impl Output {
             }
         }
         let json = write_json(&self.folder, "summary.json", summary)?;
-        [self.tracks.close()?, bodies.close()?, json].into_iter().try_for_each(WholeFile::commit)
+        let rider = summary.landing.iter().flat_map(|_| charts::rider(&simulation.trace));
+        let plots: Vec<WholeFile> =
+            rider.chain([charts::ledger(&self.ledger)]).map(|plot| plot.write(&self.folder)).collect::<Result<_>>()?;
+        [self.tracks.close()?, bodies.close()?, json].into_iter().chain(plots).try_for_each(WholeFile::commit)
     }
 }

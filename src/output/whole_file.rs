@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// Written beside its place under another name, and removed unless it is committed.
@@ -33,4 +34,16 @@ impl Drop for WholeFile {
         // After a commit there is nothing to remove.
         let _ = std::fs::remove_file(&self.partial);
     }
+}
+
+/// Gives the file, for the caller to commit.
+pub(super) fn write_text(folder: &Path, name: &str, text: &str) -> Result<WholeFile> {
+    let (whole, mut file) = WholeFile::create(folder, name)?;
+    writeln!(file, "{text}").map_err(|error| whole.failed(error))?;
+    Ok(whole)
+}
+
+pub(crate) fn write_json(folder: &Path, name: &str, value: &impl serde::Serialize) -> Result<WholeFile> {
+    let failed = |error: serde_json::Error| Error::Write { path: folder.join(name), source: error.into() };
+    write_text(folder, name, &serde_json::to_string_pretty(value).map_err(failed)?)
 }

@@ -7,4 +7,19 @@ macro_rules! scenarios {
 }
 
 /// Each name, and its TOML.
-pub(super) const SCENARIOS: &[(&str, &str)] = scenarios!["stunt", "stunt-ideal", "box-drop", "sphere-bed"];
+pub(super) const SCENARIOS: &[(&str, &str)] = scenarios![
+    "stunt",
+    "stunt-ideal",
+    "box-drop",
+    "sphere-bed",
+    "wingsuit",
+    "high-fall",
+    "paper-15cm",
+    "paper-30cm",
+    "paper-50cm",
+    "paper-rows",
+    "paper-layers",
+    "paper-list-1",
+    "paper-entry",
+    "paper-discs"
+];

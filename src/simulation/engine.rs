@@ -69,7 +69,7 @@ impl Pool {
 }
 
 pub(super) fn gains_from_gpu(model: &Model) -> bool {
-    model.setup.bodies >= GPU_BODIES && gpu::adapters().iter().any(|adapter| adapter.usable && !adapter.software)
+    model.setup.bodies >= GPU_BODIES && gpu::best_adapter().is_some_and(|adapter| adapter.usable && !adapter.software)
 }
 
 pub(super) enum Engine {

@@ -256,8 +256,7 @@ impl Simulation {
     /// The ledger at this step. It is an error if the run has gone unstable.
     pub fn energy(&mut self) -> Result<Energy> {
         const DOUBT: &str = "the energy ledger is out by";
-        let state = self.state()?;
-        let energy = Energy::of(&self.model, &state, self.opening.initial, self.input);
+        let energy = self.unaudited_energy()?;
         let share = energy.error_share(&self.opening, &self.model);
         self.audit(share)?;
         self.warnings.retain(|warning| !warning.starts_with(DOUBT));
@@ -266,6 +265,11 @@ impl Simulation {
                 .push(format!("{DOUBT} {:.0}% of the energy in play; try a shorter time_step", 100.0 * share.abs()));
         }
         Ok(energy)
+    }
+
+    /// For output, which must not decide where a run stops.
+    pub(crate) fn unaudited_energy(&mut self) -> Result<Energy> {
+        self.state().map(|state| Energy::of(&self.model, &state, self.opening.initial, self.input))
     }
 
     pub(crate) fn state(&mut self) -> Result<Arc<State>> {

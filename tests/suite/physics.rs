@@ -107,8 +107,7 @@ fn a_constant_plateau_stops_a_plate_in_the_distance_that_its_energy_gives() {
     for run in on_both(&plate_on_box("plateau = 1", "mass = 20, velocity = [0, -6, 0]", 0.12)) {
         near(0.4 - run.tracked["box"].size[1], crushed, 0.03 * crushed);
         near(run.energy.crush, force * (0.4 - run.tracked["box"].size[1]), 0.02 * force * crushed);
-        // A loaded box that stiffens as it shortens makes this much energy.
-        near(run.energy.residual, -0.5 * force * elastic * crushed / (0.9 * 0.4), 1.0);
+        near(run.energy.residual, 0.0, 0.002 * run.energy.initial);
     }
 }
 

@@ -6,6 +6,7 @@ use crate::model::constants::*;
 use crate::model::layout::{Contact, Detail, Kind, Motion, Pair, Pairing, Pose, World};
 use crate::model::stiffness::{Sharing, Side, bed, is_hertz, reduced_radius, sharing};
 use glam::{Quat, Vec3A};
+use std::f32::consts::FRAC_1_PI;
 
 /// What a pass over pairs reads.
 pub(in crate::cpu) struct Bodies<'a> {
@@ -139,20 +140,14 @@ fn spring(a: &Side, b: &Side, touch: &Touch, pairing: &Pairing, sharing: &Sharin
 /// is stable for the box's own mass would hardly slow a heavy body.
 #[inline(always)]
 fn permanent_set(a: &Body, b: &Body, depth: f32, modulus: f32, pairing: &Pairing, old: f32) -> f32 {
-    let (mut stress, mut thickness) = (0.0_f32, f32::MAX);
-    for body in [a, b] {
-        if body.kind.is(CRUSHABLE) {
-            if !body.pose.is_compacted() {
-                return 0.0;
-            }
-            stress = stress.max(body.kind.stress.y);
-            thickness = thickness.min(2.0 * body.pose.half.min_element());
-        }
+    let (mut stress, mut thickness, mut is_flat) = (0.0_f32, f32::MAX, true);
+    for body in [a, b].into_iter().filter(|body| body.kind.is(CRUSHABLE)) {
+        stress = stress.max(body.kind.stress.y);
+        thickness = thickness.min(2.0 * body.pose.half.min_element());
+        is_flat &= body.pose.is_compacted();
     }
-    if stress == 0.0 {
-        return 0.0;
-    }
-    ((1.0 - pairing.loading) * (depth - stress / modulus)).min(SET_LIMIT * thickness).max(old).min(depth)
+    let yielded = if is_flat && stress > 0.0 { (1.0 - pairing.loading) * (depth - stress / modulus) } else { 0.0 };
+    yielded.max(old).min(SET_LIMIT * thickness).min(depth)
 }
 
 #[inline(always)]
@@ -190,10 +185,11 @@ fn forces(
     let spring = spring(&side_a, &side_b, touch, pairing, &sharing, world);
     let stiffness = spring.stiffness;
 
-    // The dashpot acts on a velocity that is half a step old, which makes it stronger than its coefficient says.
+    // The dashpot acts half a step late, which raises the restitution by the share z w dt. As e is about exp(-pi z),
+    // raising z by the share w dt / pi makes up for that.
     let mobility = a.mobility(lever_a, normal) + b.mobility(lever_b, normal);
     let frequency = (stiffness * mobility).sqrt();
-    let damping_rate = 2.0 * spring.damping_ratio * frequency / (1.0 + 0.5 * spring.damping_ratio * frequency * dt);
+    let damping_rate = 2.0 * spring.damping_ratio * frequency * (1.0 + frequency * dt * FRAC_1_PI);
     let damping = damping_rate.min(DAMPING_CAP * sharing.share / world.reference_step) / mobility;
     let velocity = b.velocity_at(lever_b) - a.velocity_at(lever_a);
     // A new contact has lasted only for part of the step.
@@ -206,6 +202,15 @@ fn forces(
     let elastic = (loaded - stiffness * given).max(0.0);
     let push = (trial - relief * given).max(0.0);
     let scale = if spring.force > 0.0 { elastic / spring.force } else { 0.0 };
+
+    // A box stiffens as it shortens. The contact keeps the set that leaves its energy as it is.
+    let mut next_set = set;
+    if losses != [Vec3A::ZERO; 2] && elastic > 0.0 {
+        let [a, b] =
+            [(side_a, losses[0]), (side_b, losses[1])].map(|(side, loss)| Side { half: side.half - loss, ..side });
+        next_set +=
+            elastic / stiffness * (1.0 - (spring.modulus / bed(&a, &b, pairing, &sharing, world).modulus).sqrt());
+    }
 
     let slip = across(velocity, normal);
     let blend = (slip.length() / SLIP_SPEED).min(1.0);
@@ -268,7 +273,7 @@ fn forces(
         friction: stored.into(),
         elastic,
         couple: couple.into(),
-        permanent_set: set,
+        permanent_set: next_set,
         face: touch.face,
         energy,
         ..*old

@@ -1,0 +1,129 @@
+//! Line and point plots, as SVG.
+
+use super::whole_file::{WholeFile, write_text};
+use crate::error::{Error, Result};
+use plotters::prelude::*;
+use std::ops::Range;
+use std::path::Path;
+
+/// Okabe and Ito's palette, which colour-blind people can tell apart.
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
+];
+const FONT: &str = "sans-serif";
+/// The width and height of the axes with their labels, and the width of the legend beside them, in pixels.
+const CHART: (u32, u32) = (640, 400);
+const LEGEND: u32 = 220;
+/// A longer line keeps only the least and greatest point of each of this many runs.
+const MAX_RUNS: usize = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Line,
+    /// For what is expected.
+    Dashed,
+    Points,
+    Joined,
+}
+
+#[derive(Clone, Debug)]
+struct Series {
+    label: String,
+    mark: Mark,
+    points: Vec<(f64, f64)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Plot {
+    /// The file's stem.
+    name: &'static str,
+    title: &'static str,
+    axes: [&'static str; 2],
+    series: Vec<Series>,
+}
+
+impl Plot {
+    pub(crate) fn new(name: &'static str, title: &'static str, axes: [&'static str; 2]) -> Self {
+        Self { name, title, axes, series: Vec::new() }
+    }
+
+    pub(crate) fn add(&mut self, label: impl Into<String>, mark: Mark, points: impl IntoIterator<Item = (f64, f64)>) {
+        let points: Vec<_> = points.into_iter().filter(|point| point.0.is_finite() && point.1.is_finite()).collect();
+        let points = if points.len() > 2 * MAX_RUNS { thinned(&points) } else { points };
+        self.series.push(Series { label: label.into(), mark, points });
+    }
+
+    /// Gives the file, for the caller to commit.
+    pub(crate) fn write(&self, folder: &Path) -> Result<WholeFile> {
+        let (name, mut svg) = (format!("{}.svg", self.name), String::new());
+        let drawn = self.draw(&mut svg);
+        drawn.map_err(|error| Error::Write {
+            path: folder.join(&name),
+            source: std::io::Error::other(error.to_string()),
+        })?;
+        write_text(folder, &name, &svg)
+    }
+
+    fn draw(&self, svg: &mut String) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
+        let whole = SVGBackend::with_string(svg, (CHART.0 + LEGEND, CHART.1)).into_drawing_area();
+        whole.fill(&WHITE)?;
+        let (area, legend) = whole.split_horizontally(CHART.0);
+        let points = || self.series.iter().flat_map(|series| &series.points);
+        let mut chart = ChartBuilder::on(&area)
+            .caption(self.title, (FONT, 20))
+            .margin(12)
+            .x_label_area_size(44)
+            .y_label_area_size(68)
+            .build_cartesian_2d(span(points().map(|point| point.0), 0.02), span(points().map(|point| point.1), 0.05))?;
+        let tick = |value: &f64| format!("{}", ((value * 1e9).round() / 1e9) as f32 + 0.0);
+        (chart.configure_mesh().x_desc(self.axes[0]).y_desc(self.axes[1]).label_style((FONT, 15)))
+            .x_labels(8)
+            .y_labels(8)
+            .x_label_formatter(&tick)
+            .y_label_formatter(&tick)
+            .max_light_lines(0)
+            .bold_line_style(BLACK.mix(0.1))
+            .draw()?;
+        for (index, Series { label, mark, points }) in self.series.iter().enumerate() {
+            let (colour, y) = (COLOURS[index % COLOURS.len()], 50 + 24 * index as i32);
+            let (stroke, key) = (colour.stroke_width(2), [(0, y), (28, y)]);
+            if *mark == Mark::Dashed {
+                chart.draw_series(DashedLineSeries::new(points.iter().copied(), 7, 5, stroke))?;
+                legend.draw(&plotters::element::DashedPathElement::new(key, 7, 4, stroke))?;
+            } else if *mark != Mark::Points {
+                chart.draw_series(LineSeries::new(points.iter().copied(), stroke))?;
+                legend.draw(&PathElement::new(key, stroke))?;
+            }
+            if matches!(mark, Mark::Points | Mark::Joined) {
+                chart.draw_series(points.iter().map(|point| Circle::new(*point, 4, colour.filled())))?;
+                legend.draw(&Circle::new((14, y), 4, colour.filled()))?;
+            }
+            legend.draw(&Text::new(label.as_str(), (34, y - 5), (FONT, 15)))?;
+        }
+        whole.present()
+    }
+}
+
+/// Keeps every peak, which taking each nth point would not.
+fn thinned(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
+    let extremes = |run: &[(f64, f64)]| {
+        let (low, high) = run.iter().fold((run[0], run[0]), |(low, high), point| {
+            (if point.1 < low.1 { *point } else { low }, if point.1 > high.1 { *point } else { high })
+        });
+        if low.0 <= high.0 { [low, high] } else { [high, low] }
+    };
+    points.chunks(points.len().div_ceil(MAX_RUNS)).flat_map(extremes).collect()
+}
+
+/// A range that holds zero and all the values, with a margin.
+fn span(values: impl Iterator<Item = f64>, margin: f64) -> Range<f64> {
+    let (low, high) = values.fold((0.0_f64, 0.0_f64), |(low, high), value| (low.min(value), high.max(value)));
+    let width = if high - low > 1e-9 { high - low } else { 1.0 };
+    (if low < 0.0 { low - margin * width } else { 0.0 })..low + (1.0 + margin) * width
+}

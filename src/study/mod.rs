@@ -1,0 +1,3 @@
+//! Work that takes many runs.
+
+pub(crate) mod validate;

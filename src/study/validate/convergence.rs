@@ -1,0 +1,82 @@
+//! The stunt from several slightly different entries, at the derived step and at half of it.
+
+use super::Tolerance::{Percent, Within};
+use super::{Findings, Table, Trial};
+use crate::analysis::Summary;
+use crate::error::Result;
+use crate::output::{Mark, Plot, g_curve};
+use glam::DVec3;
+
+pub(super) const TRIALS: &[Trial] = &[halve_the_step];
+
+/// The rider's shift along and across the pile, in millimetres.
+const ENTRIES: [(f64, f64); 8] =
+    [(0.0, 0.0), (3.0, 1.0), (-3.0, 2.0), (6.0, -3.0), (-6.0, -4.0), (1.0, 5.0), (-2.0, -6.0), (5.0, 7.0)];
+/// The rider is still in the pile then.
+const DURATION: f64 = 0.5;
+
+type Measure = (&'static str, fn(&Summary) -> f64);
+
+const CRUSH: Measure = ("crush energy, J", |run| run.energy.crush);
+const SPEED: Measure = ("rider's speed, m/s", |run| DVec3::from(run.tracked["rider"].velocity).length());
+const PEAK: Measure = ("peak g", |run| run.landing.as_ref().map_or(f64::NAN, |landing| landing.peak_g));
+const BROKEN: Measure = ("boxes broken", |run| f64::from(run.boxes.crushing + run.boxes.compacted));
+
+fn mean(runs: &[Summary], (_, measure): Measure) -> f64 {
+    runs.iter().map(measure).sum::<f64>() / runs.len() as f64
+}
+
+/// The mean, the standard deviation and the range.
+fn scatter(runs: &[Summary], measure: Measure) -> String {
+    let (mean, values) = (mean(runs, measure), runs.iter().map(measure.1));
+    let deviation = (values.clone().map(|value| (value - mean).powi(2)).sum::<f64>() / (runs.len() - 1) as f64).sqrt();
+    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    let digits = usize::from(mean < 100.0);
+    format!("{mean:.digits$} ± {deviation:.digits$} ({low:.digits$} to {high:.digits$})")
+}
+
+fn halve_the_step(findings: &mut Findings) -> Result<()> {
+    let derived = findings.start_built_in("stunt", &[])?.time_step();
+    let mut plot =
+        Plot::new("entries", "The stunt from entries a few millimetres apart", ["time, s", "acceleration, g (CFC 60)"]);
+    let mut sets = [Vec::new(), Vec::new()];
+    for (runs, step) in sets.iter_mut().zip([derived, derived / 2.0]) {
+        for (x, z) in ENTRIES {
+            let overrides = [
+                format!("rider.position.0={x} mm"),
+                format!("rider.position.2={z} mm"),
+                format!("world.time_step={step}"),
+                format!("world.duration={DURATION}"),
+            ];
+            let mut simulation = findings.start_built_in("stunt", &overrides)?;
+            simulation.run()?;
+            if step == derived && runs.len() < 4 {
+                plot.add(format!("{x} mm along, {z} across"), Mark::Line, g_curve(&simulation.trace));
+            }
+            runs.push(Summary::of(&mut simulation)?);
+        }
+    }
+    for measure in [CRUSH, SPEED] {
+        let (quantity, source) = (format!("at half the step: mean {}", measure.0), "the derived step");
+        findings.check(quantity, mean(&sets[0], measure), mean(&sets[1], measure), Percent(10.0), source);
+    }
+    let worst = sets.iter().flatten().map(|run| (run.energy.residual / run.energy.initial).abs()).fold(0.0, f64::max);
+    findings.check(
+        "the ledger's worst residual, % of the initial energy",
+        0.0,
+        100.0 * worst,
+        Within(1.0),
+        "energy is kept",
+    );
+    let mut table = Table::new(
+        "After 0.5 s, over 8 entries: mean ± standard deviation (range)",
+        &["", "Derived step", "Half of it"],
+    );
+    table.rows.extend(
+        [PEAK, SPEED, CRUSH, BROKEN]
+            .map(|measure| vec![measure.0.to_owned(), scatter(&sets[0], measure), scatter(&sets[1], measure)]),
+    );
+    findings.tables.push(table);
+    findings.plots.push(plot);
+    Ok(())
+}
