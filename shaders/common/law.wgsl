@@ -132,13 +132,10 @@ fn spring_of(a: Side, b: Side, touch: Touch, pairing: Pairing, sharing: Sharing,
 // Past its strength, a compacted box loads along a softer line than it unloads, and so keeps a set.
 fn permanent_set_of(a: Body, b: Body, depth: f32, modulus: f32, pairing: Pairing, old: f32) -> f32 {
     let crushable = vec2(is_crushable(a.kind), is_crushable(b.kind));
-    if !any(crushable) {
-        return 0.0;
-    }
     let is_flat = !any(crushable & ((vec2(a.pose.flags, b.pose.flags) & vec2(STATE)) != vec2(COMPACTED)));
     let yielded = select(0.0, (1.0 - pairing.loading) * (depth - max(a.kind.stress.y, b.kind.stress.y) / modulus), is_flat);
     let halves = select(vec2(FAR), vec2(least(a.pose.half), least(b.pose.half)), crushable);
-    return min(min(max(yielded, old), SET_LIMIT * 2.0 * min(halves.x, halves.y)), depth);
+    return min(max(min(yielded, SET_LIMIT * 2.0 * min(halves.x, halves.y)), old), depth);
 }
 
 fn capped(vector: vec3f, limit: f32) -> vec3f {
@@ -177,7 +174,12 @@ fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f
     // A new contact has lasted only for part of the step.
     let closing = select(-dot(velocity, normal), min(-dot(velocity, normal), touch.depth / dt), old.face == 0u);
 
-    let permanent_set = permanent_set_of(a, b, touch.depth, spring.modulus, pairing, old.permanent_set);
+    // The history holds the set as a part of q = sqrt(energy / modulus), not of the depth. The force is then the
+    // gradient of modulus * (q - set)^2, however the patch changes its shape.
+    let crushes = (is_crushable(a.kind) || is_crushable(b.kind)) && spring.energy > 0.0;
+    let per_depth = select(1.0, sqrt(spring.energy / spring.modulus) / touch.depth, crushes);
+    let old_set = old.permanent_set / per_depth;
+    let permanent_set = select(0.0, permanent_set_of(a, b, touch.depth, spring.modulus, pairing, old_set), crushes);
     let loaded = max(spring.force - stiffness * permanent_set, 0.0);
     let trial = loaded + damping * closing;
     let relief = stiffness + damping / dt;
@@ -238,10 +240,12 @@ fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f
         // No more of the dashpot's force enters the box than a stress wave would carry.
         detail.buckling = max(loaded + min(damping, frequency / mobility) * closing, 0.0);
         detail.crush_work = mean * min(given, touch.depth - permanent_set);
-        detail.set_work = mean * max(permanent_set - old.permanent_set, 0.0);
+        if permanent_set > old_set {
+            detail.set_work = mean * (permanent_set - old_set) * 2.0 * spring.energy / (spring.force * touch.depth);
+        }
     }
     return Outcome(
-        Pair(friction.stored, elastic, couple.stored, next_set, old.a, old.b, touch.face, spring.energy * scale * scale),
+        Pair(friction.stored, elastic, couple.stored, next_set * per_depth, old.a, old.b, touch.face, spring.energy * scale * scale),
         Contact(normal, flags, lever_a, push, lever_b, push - elastic, friction.whole, touch.overlap),
         detail,
     );

@@ -133,26 +133,29 @@ fn boxes(a: Pose, b: Pose, apart: vec3f, last_face: u32, b_is_firmer: bool) -> T
         other_axes = a_in_b;
     }
     var face = select(last_face % FACE_OF_B - 1u, nearest_face(select(overlaps_a, overlaps_b, of_b), centre), last_face == 0u);
-    var frame: mat3x3f;
-    var origin: vec3f;
-    var found: Patch;
-    for (var may_change = true; ; may_change = false) {
-        frame = face_frame(face);
+    let owner = axes_of(select(a.orientation, b.orientation, of_b));
+    var touch = Touch();
+    // The second round is for a face that is nearer to the centroid. A loop keeps to one copy of the clipping.
+    for (var first = true; ; first = false) {
+        let frame = face_frame(face);
         let into = transpose(frame);
         let extent = abs(into * half);
         let over = into * centre;
         let sides = extent + (X + Y) * (LIP * size);
-        origin = vec3(over.xy, extent.z);
-        found = patch_of(Facing(into * other_axes, select(half_b, half_a, of_b), over.z - extent.z, -sides - origin, sides - origin));
+        let origin = vec3(over.xy, extent.z);
+        let other_half = select(half_b, half_a, of_b);
+        let found = patch_of(Facing(into * other_axes, other_half, over.z - extent.z, -sides - origin, sides - origin));
+        // A convex solid reaches at most four times as deep as its centroid. If this does, rounding misplaced that.
+        if first || (found.volume > 0.0 && found.deepest <= 4.0 * touch.overlap) {
+            touch = over_patch(found, owner * frame, owner * frame * origin, face + 1u + FACE_OF_B * u32(of_b));
+        }
         let centroid = frame * (origin + found.centroid);
         let depths = half + LIP * size - abs(centroid);
-        if !(may_change && found.volume > 0.0 && least(depths) < -FACE_MARGIN * found.centroid.z) {
+        if !(first && touch.face != 0u && least(depths) < -FACE_MARGIN * found.centroid.z) {
             break;
         }
         face = nearest_face(depths, centroid);
     }
-    let to_world = axes_of(select(a.orientation, b.orientation, of_b)) * frame;
-    var touch = over_patch(found, to_world, to_world * origin, face + 1u + FACE_OF_B * u32(of_b));
     touch.overlap = min(touch.overlap, overlap);
     if of_b {
         return reversed(touch, apart);

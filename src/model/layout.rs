@@ -158,7 +158,7 @@ shared_structs! {
         elastic: f32,
         /// The couple on b of the spring that resists twisting or rolling.
         couple: Vec3,
-        /// The depth that no longer pushes back, because a box has yielded.
+        /// The part of `sqrt(energy / modulus)` that no longer pushes back, because a box has yielded.
         permanent_set: f32,
         /// The slot of the lower id.
         a: u32,

@@ -67,6 +67,9 @@ fn asking_for_files_changes_no_bit() {
                 && bodies.contains("\n54,rider,box,")
         );
         assert_eq!(bodies.lines().count(), 56);
+        for (name, label) in [("g-load.svg", "CFC 60"), ("speed.svg", "downward"), ("energy.svg", "residual")] {
+            assert!(read(name).contains(label) && read(name).contains("<polyline"), "{name}");
+        }
     }
 }
 
@@ -101,6 +104,7 @@ fn bad_input_exits_2() {
         ("show nothing", "box-drop"),
         ("check stunt --threads 0", "threads"),
         ("run .", "read"),
+        ("validate pres", "`press`"),
     ] {
         let (status, out, err) = crumple(arguments);
         assert!(status == 2 && out.is_empty() && err.contains(word), "{arguments}: {err}");
@@ -123,6 +127,17 @@ fn a_shown_scenario_checks_like_the_built_in_one() {
     std::fs::write(folder.path().join("rig.toml"), crumple(&format!("show {name}")).1).unwrap();
     let checked = json(crumple_in(folder.path(), &[], "check rig.toml --json"));
     assert_eq!((&checked, &checked["bodies"]), (&json(crumple(&format!("check {name} --json"))), &501.into()));
+}
+
+#[test]
+fn the_quick_validation_passes_on_both_back_ends() {
+    for backend in ["cpu", "gpu"] {
+        let folder = tempfile::tempdir().unwrap();
+        let (status, out, err) =
+            crumple_in(folder.path(), &[], &format!("validate --quick --backend {backend} --out ."));
+        assert!(status == 0 && out.contains("PASSED") && out.matches("\nok ").count() > 70, "{out}{err}");
+        assert!(std::fs::read_to_string(folder.path().join("press.svg")).unwrap().contains("<polyline"));
+    }
 }
 
 #[test]

@@ -1,21 +1,10 @@
 //! Seeded properties of a gas of tumbling bodies.
 
-use crate::{BACKENDS, near};
+use crate::{BACKENDS, near, seeded};
 use crumple::scenario::{Body, Material};
 use crumple::{Backend, BodyState, Scenario, Shape, Simulation};
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
-fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_iters: 0,
-        ..Default::default()
-    }
-}
 
 /// 27 bodies on a lattice, all falling toward its middle. One in `sphere_every` is a sphere.
 fn gas(material: Material, speed: f64, sphere_every: usize) -> impl Strategy<Value = Scenario> {

@@ -3,12 +3,14 @@
 mod cli;
 mod conservation;
 mod determinism;
+mod drops;
 mod input;
 mod landing;
 mod library;
 mod physics;
 
 use crumple::{Backend, Options, Scenario, Simulation, Summary};
+use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
 const BACKENDS: [Backend; 2] = [Backend::Cpu, Backend::Gpu];
 
@@ -42,6 +44,17 @@ fn on_both(toml: &str) -> [Summary; 2] {
         assert_eq!(summary.backend, backend);
         summary
     })
+}
+
+/// Property tests draw the same cases in every run.
+fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Default::default()
+    }
 }
 
 #[track_caller]

@@ -14,7 +14,7 @@ fn a_ball_bounces_to_the_square_of_its_restitution() {
          body = [{{ name = 'ball', radius = 0.2, material = 'ball', position = [0, 0.4, 0] }}]",
         fall * (1.0 + restitution)
     )) {
-        near(run.tracked["ball"].position[1] - 0.2, 0.2 * restitution * restitution, 0.004);
+        near(run.tracked["ball"].position[1] - 0.2, 0.2 * restitution * restitution, 0.002);
         near(run.energy.residual, 0.0, 0.01 * run.energy.damping);
     }
 }

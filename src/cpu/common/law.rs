@@ -146,8 +146,8 @@ fn permanent_set(a: &Body, b: &Body, depth: f32, modulus: f32, pairing: &Pairing
         thickness = thickness.min(2.0 * body.pose.half.min_element());
         is_flat &= body.pose.is_compacted();
     }
-    let yielded = if is_flat && stress > 0.0 { (1.0 - pairing.loading) * (depth - stress / modulus) } else { 0.0 };
-    yielded.max(old).min(SET_LIMIT * thickness).min(depth)
+    let yielded = if is_flat { (1.0 - pairing.loading) * (depth - stress / modulus) } else { 0.0 };
+    yielded.min(SET_LIMIT * thickness).max(old).min(depth)
 }
 
 #[inline(always)]
@@ -195,7 +195,12 @@ fn forces(
     // A new contact has lasted only for part of the step.
     let closing = if old.face == 0 { (-velocity.dot(normal)).min(touch.depth / dt) } else { -velocity.dot(normal) };
 
-    let set = permanent_set(a, b, touch.depth, spring.modulus, pairing, old.permanent_set);
+    // The history holds the set as a part of q = sqrt(energy / modulus), not of the depth. The force is then the
+    // gradient of modulus * (q - set)^2, however the patch changes its shape.
+    let crushes = (a.kind.flags | b.kind.flags) & CRUSHABLE != 0 && spring.energy > 0.0;
+    let per_depth = if crushes { (spring.energy / spring.modulus).sqrt() / touch.depth } else { 1.0 };
+    let old_set = old.permanent_set / per_depth;
+    let set = if crushes { permanent_set(a, b, touch.depth, spring.modulus, pairing, old_set) } else { 0.0 };
     let loaded = (spring.force - stiffness * set).max(0.0);
     let (trial, relief) = (loaded + damping * closing, stiffness + damping / dt);
     let given = side_a.along.dot(losses[0]) + side_b.along.dot(losses[1]);
@@ -264,7 +269,11 @@ fn forces(
             // No more of the dashpot's force enters the box than a stress wave would carry.
             buckling: (loaded + damping.min(frequency / mobility) * closing).max(0.0),
             crush_work: mean * given.min(touch.depth - set),
-            set_work: mean * (set - old.permanent_set).max(0.0),
+            set_work: if set > old_set {
+                mean * (set - old_set) * 2.0 * spring.energy / (spring.force * touch.depth)
+            } else {
+                0.0
+            },
             spare: [0; 2],
         };
     }
@@ -273,7 +282,7 @@ fn forces(
         friction: stored.into(),
         elastic,
         couple: couple.into(),
-        permanent_set: next_set,
+        permanent_set: next_set * per_depth,
         face: touch.face,
         energy,
         ..*old

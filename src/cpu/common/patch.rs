@@ -17,7 +17,7 @@ pub(super) struct Facing {
     pub high: Vec3A,
 }
 
-/// The force and couple on B, for a modulus of 1. They touch if the volume is positive.
+/// The force and couple on B, for a modulus of 1.
 #[derive(Default)]
 pub(super) struct Patch {
     pub force: Vec3A,
@@ -27,6 +27,12 @@ pub(super) struct Patch {
     pub volume: f32,
     pub area: f32,
     pub deepest: f32,
+}
+
+impl Patch {
+    pub(super) fn touches(&self) -> bool {
+        self.volume > 0.0 && self.area > 0.0 && self.force.length_squared() > 0.0
+    }
 }
 
 pub(super) fn patch(facing: &Facing) -> Patch {

@@ -35,7 +35,7 @@ impl Touch {
     /// From a patch, whose frame has these world axes and this origin, measured from the owner's centre.
     fn over_patch(patch: &Patch, frame: Mat3A, origin: Vec3A, face: u32) -> Option<Self> {
         let force = patch.force.length();
-        (patch.volume > 0.0 && force > 0.0 && patch.area > 0.0).then(|| Self {
+        patch.touches().then(|| Self {
             normal: frame * (patch.force / force),
             point: origin + frame * patch.centroid,
             couple: frame * patch.couple,
@@ -150,30 +150,33 @@ pub(super) fn boxes(a: &Pose, b: &Pose, apart: Vec3A, face: u32, b_is_firmer: im
     } else {
         (a, half_a, half_b, b_in_a, centre_b, overlaps_a)
     };
-    let mut face = if face == 0 { nearest_face(overlaps, centre) } else { face % FACE_OF_B - 1 };
-    let mut may_change = true;
-    loop {
+    // The patch behind a face, with the face's frame and that frame's origin.
+    let behind = |face: u32| {
         let frame = face_frame(face);
         let into = frame.transpose();
         let (extent, over) = ((into * half).abs(), into * centre);
         let (origin, sides) = (over.with_z(extent.z), extent + Vec3A::new(LIP * size, LIP * size, 0.0));
-        let facing = Facing {
-            axes: into * other_axes,
-            half: other_half,
-            height: over.z - extent.z,
-            low: -sides - origin,
-            high: sides - origin,
-        };
-        let patch = patch(&facing);
-        let centroid = frame * (origin + patch.centroid);
-        let depths = half + LIP * size - centroid.abs();
-        if may_change && patch.volume > 0.0 && depths.min_element() < -FACE_MARGIN * patch.centroid.z {
-            (face, may_change) = (nearest_face(depths, centroid), false);
-            continue;
+        let (low, high) = (-sides - origin, sides - origin);
+        (
+            patch(&Facing { axes: into * other_axes, half: other_half, height: over.z - extent.z, low, high }),
+            frame,
+            origin,
+        )
+    };
+    let mut face = if face == 0 { nearest_face(overlaps, centre) } else { face % FACE_OF_B - 1 };
+    let (mut patch, mut frame, mut origin) = behind(face);
+    let centroid = frame * (origin + patch.centroid);
+    let depths = half + LIP * size - centroid.abs();
+    if patch.touches() && depths.min_element() < -FACE_MARGIN * patch.centroid.z {
+        let nearer = nearest_face(depths, centroid);
+        let other = behind(nearer);
+        // A convex solid reaches at most four times as deep as its centroid. If this does, rounding misplaced that.
+        if other.0.volume > 0.0 && other.0.deepest <= 4.0 * patch.deepest {
+            (face, (patch, frame, origin)) = (nearer, other);
         }
-        let to_world = Mat3A::from_quat(owner.orientation) * frame;
-        let mut touch = Touch::over_patch(&patch, to_world, to_world * origin, face + 1 + FACE_OF_B * u32::from(of_b))?;
-        touch.overlap = touch.overlap.min(overlaps_a.min(overlaps_b).min_element());
-        return Some(if of_b { touch.reversed(apart) } else { touch });
     }
+    let to_world = Mat3A::from_quat(owner.orientation) * frame;
+    let mut touch = Touch::over_patch(&patch, to_world, to_world * origin, face + 1 + FACE_OF_B * u32::from(of_b))?;
+    touch.overlap = touch.overlap.min(overlaps_a.min(overlaps_b).min_element());
+    Some(if of_b { touch.reversed(apart) } else { touch })
 }

@@ -162,7 +162,7 @@ fn contact_readings(both: [Record; 2], size: f32) -> Vec<Reading> {
         Reading::scalar("the viscous force", both.map(|record| record.1.viscous), force),
         Reading::vector("the stored friction", both.map(|record| record.0.friction), force),
         Reading::vector("the stored couple", both.map(|record| record.0.couple), force * size),
-        Reading::scalar("the permanent set", both.map(|record| record.0.permanent_set), share * depth),
+        Reading::scalar("the permanent set", both.map(|record| record.0.permanent_set), share * depth * size),
         Reading::scalar("the elastic energy", both.map(|record| record.0.energy), 2.0 * force * depth),
         Reading::scalar("the trial force", both.map(|record| record.2.trial), force),
         Reading::scalar("the buckling force", both.map(|record| record.2.buckling), force),
