@@ -51,5 +51,6 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let widths = u32(2 * max(extent.x, max(extent.y, extent.z)) / setup.cell_size);
     let level = 32u - countLeadingZeros(widths);
     let rows = rows_of(kind, slot, setup);
-    bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level, rows.x, rows.y, kind.world, kind.flags);
+    bounds[slot] =
+        Bounds(pose.cell - extent, pose.id, pose.cell + extent, level, rows.x, rows.y, kind.world, kind.flags);
 }

@@ -48,7 +48,8 @@ fn judge(pose: Pose, kind: Kind, start: u32, end: u32) -> Crush {
             }
             let along = along_axes(pose, index);
             // A partner that is shortening too is taken to give as much again.
-            let relief = details[index].relief * select(1.0, 2.0, (flags & (A_SHORTENED << (~links[link].pair & 1u))) != 0u);
+            let relief =
+                details[index].relief * select(1.0, 2.0, (flags & (A_SHORTENED << (~links[link].pair & 1u))) != 0u);
             let force = details[index].trial - relief * dot(along, loss);
             if force > 0.0 {
                 load += along * force;

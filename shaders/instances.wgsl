@@ -16,5 +16,6 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let position = vec3f(pose.cell) * setup.unit + pose.offset;
     let shape = u32((kinds[pose.kind].flags & ROUND) != 0u);
     let motion = motions[slot];
-    instances[pose.id] = Instance(position, pose.flags & STATE, pose.orientation, pose.half, shape, motion.velocity, motion.peak_force);
+    instances[pose.id] =
+        Instance(position, pose.flags & STATE, pose.orientation, pose.half, shape, motion.velocity, motion.peak_force);
 }

@@ -28,7 +28,8 @@ fn advance(kind: Kind, load: Load, world: World) {
     let dt = world.time_step;
     let old = motion;
     if (kind.flags & FIXED) == 0u {
-        motion.velocity += (load.force * kind.inverse_mass + world.gravity) * select(X + Z, vec3(1.0), world.planar == 0u) * dt;
+        let free = select(X + Z, vec3(1.0), world.planar == 0u);
+        motion.velocity += (load.force * kind.inverse_mass + world.gravity) * free * dt;
         let offset = pose.offset + motion.velocity * dt;
         let cells = vec3i(offset / setup.unit);
         pose.cell += cells;

@@ -2,7 +2,8 @@
 // src/cpu/mod.rs.
 //
 // The host records a search for pairs before every few steps. The search is empty unless a body has left its bounds;
-// and once one has, the steps are empty until the next search. A fault, a full pair buffer or the last step empties all.
+// and once one has, the steps are empty until the next search. A fault, a full pair buffer or the last step
+// empties them all.
 
 @group(0) @binding(0) var<uniform> setup: Setup;
 @group(0) @binding(1) var<storage> awake: array<u32>;

@@ -71,6 +71,7 @@ fn flat_patch(facing: Facing, found: ptr<function, Patch>) -> bool {
     let along_edge = (abs(x1 - x0) + abs(y1 - y0)) * (d0 * d0 + d0 * d1 + d1 * d1) / 6.0;
     let off = select(vec4(0.0), along_edge, overhang);
     let centroid = vec3(middle + hub, 0.0) + moment / (12.0 * volume);
-    *found = Patch(vec3(off.y - off.w, off.z - off.x, volume), vec3(0.0), centroid, volume, dot(areas, vec4(1.0)), deepest);
+    *found =
+        Patch(vec3(off.y - off.w, off.z - off.x, volume), vec3(0.0), centroid, volume, dot(areas, vec4(1.0)), deepest);
     return true;
 }

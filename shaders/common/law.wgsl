@@ -46,7 +46,8 @@ fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
     var apart = vec3(0.0);
     if pair.b == NONE {
         // The ground passes GROUNDED on, as a compacted box does.
-        b.pose = Pose(vec3(0), world.ground, vec3(0.0), COMPACTED | GROUNDED, vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0), NONE);
+        b.pose =
+            Pose(vec3(0), world.ground, vec3(0.0), COMPACTED | GROUNDED, vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0), NONE);
     } else {
         b.pose = poses[pair.b];
         apart = vec3f(b.pose.cell - a.pose.cell) * setup.unit + (b.pose.offset - a.pose.offset);
@@ -133,7 +134,8 @@ fn spring_of(a: Side, b: Side, touch: Touch, pairing: Pairing, sharing: Sharing,
 fn permanent_set_of(a: Body, b: Body, depth: f32, modulus: f32, pairing: Pairing, old: f32) -> f32 {
     let crushable = vec2(is_crushable(a.kind), is_crushable(b.kind));
     let is_flat = !any(crushable & ((vec2(a.pose.flags, b.pose.flags) & vec2(STATE)) != vec2(COMPACTED)));
-    let yielded = select(0.0, (1.0 - pairing.loading) * (depth - max(a.kind.stress.y, b.kind.stress.y) / modulus), is_flat);
+    let yielded =
+        select(0.0, (1.0 - pairing.loading) * (depth - max(a.kind.stress.y, b.kind.stress.y) / modulus), is_flat);
     let halves = select(vec2(FAR), vec2(least(a.pose.half), least(b.pose.half)), crushable);
     return min(max(min(yielded, SET_LIMIT * 2.0 * min(halves.x, halves.y)), old), depth);
 }
@@ -153,7 +155,17 @@ fn slider(old: vec3f, rate: vec3f, gain: f32, damping: f32, limit: f32) -> Slide
     return Slider(stored, capped(stored - rate * damping, limit));
 }
 
-fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f, loss_b: vec3f, pairing: Pairing, world: World) -> Outcome {
+fn forces(
+    a: Body,
+    b: Body,
+    apart: vec3f,
+    touch: Touch,
+    old: Pair,
+    loss_a: vec3f,
+    loss_b: vec3f,
+    pairing: Pairing,
+    world: World,
+) -> Outcome {
     let normal = touch.normal;
     let lever_a = touch.point;
     let lever_b = touch.point - apart;
@@ -193,12 +205,14 @@ fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f
     if any(loss_a + loss_b != vec3(0.0)) && elastic > 0.0 {
         let shorter_a = Side(a.kind, side_a.half - loss_a, side_a.along);
         let shorter_b = Side(b.kind, side_b.half - loss_b, side_b.along);
-        next_set += elastic / stiffness * (1.0 - sqrt(spring.modulus / bed_of(shorter_a, shorter_b, pairing, sharing, world).modulus));
+        let stiffer = bed_of(shorter_a, shorter_b, pairing, sharing, world).modulus;
+        next_set += elastic / stiffness * (1.0 - sqrt(spring.modulus / stiffer));
     }
 
     let slip = across(velocity, normal);
     let blend = min(length(slip) / SLIP_SPEED, 1.0);
-    let coefficient = pairing.static_friction + (pairing.kinetic_friction - pairing.static_friction) * blend * blend * (3.0 - 2.0 * blend);
+    let kinetic_share = blend * blend * (3.0 - 2.0 * blend);
+    let coefficient = mix(pairing.static_friction, pairing.kinetic_friction, kinetic_share);
     let gain = spring.shear * stiffness * dt;
     let shear_damping = spring.shear_damping * damping;
     var stored = across(old.friction, normal);
@@ -213,7 +227,8 @@ fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f
     var flags = TOUCHING | contact_flags(a) | (contact_flags(b) << 1u) | select(0u, GAVE_WAY, gave_way);
     var detail = Detail();
     var couple = Slider();
-    if HAS_DETAILS && (touch.area > 0.0 || pairing.rolling_friction > 0.0 || is_crushable(a.kind) || is_crushable(b.kind)) {
+    let is_board = is_crushable(a.kind) || is_crushable(b.kind);
+    if HAS_DETAILS && (touch.area > 0.0 || pairing.rolling_friction > 0.0 || is_board) {
         flags |= DETAILED;
         let spin = b.spin - a.spin;
         let rocking = across(spin, normal);
@@ -223,7 +238,8 @@ fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f
             let polar = touch.area / 6.0;
             let reach = push * sqrt(touch.area);
             let held = normal * dot(old.couple, normal);
-            couple = slider(held, spin - rocking, gain * polar, min(shear_damping * polar, most), 0.38 * coefficient * reach);
+            let limit = 0.38 * coefficient * reach;
+            couple = slider(held, spin - rocking, gain * polar, min(shear_damping * polar, most), limit);
             detail.damping_couple = capped(-rocking * min(0.5 * damping * polar, most), 0.25 * reach);
         } else if HAS_SPHERES {
             let radius = reduced_radius(a.kind, b.kind);
@@ -244,8 +260,9 @@ fn forces(a: Body, b: Body, apart: vec3f, touch: Touch, old: Pair, loss_a: vec3f
             detail.set_work = mean * (permanent_set - old_set) * 2.0 * spring.energy / (spring.force * touch.depth);
         }
     }
+    let energy = spring.energy * scale * scale;
     return Outcome(
-        Pair(friction.stored, elastic, couple.stored, next_set * per_depth, old.a, old.b, touch.face, spring.energy * scale * scale),
+        Pair(friction.stored, elastic, couple.stored, next_set * per_depth, old.a, old.b, touch.face, energy),
         Contact(normal, flags, lever_a, push, lever_b, push - elastic, friction.whole, touch.overlap),
         detail,
     );

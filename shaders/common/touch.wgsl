@@ -37,7 +37,8 @@ fn over_patch(found: Patch, frame: mat3x3f, origin: vec3f, face: u32) -> Touch {
 }
 
 fn reversed(touch: Touch, apart: vec3f) -> Touch {
-    return Touch(-touch.normal, touch.point + apart, -touch.couple, touch.depth, touch.area, touch.energy, touch.overlap, touch.face);
+    return Touch(-touch.normal, touch.point + apart, -touch.couple, touch.depth, touch.area, touch.energy,
+        touch.overlap, touch.face);
 }
 
 fn spheres(radius_a: f32, radius_b: f32, apart: vec3f) -> Touch {
@@ -132,7 +133,8 @@ fn boxes(a: Pose, b: Pose, apart: vec3f, last_face: u32, b_is_firmer: bool) -> T
     if of_b {
         other_axes = a_in_b;
     }
-    var face = select(last_face % FACE_OF_B - 1u, nearest_face(select(overlaps_a, overlaps_b, of_b), centre), last_face == 0u);
+    var face =
+        select(last_face % FACE_OF_B - 1u, nearest_face(select(overlaps_a, overlaps_b, of_b), centre), last_face == 0u);
     let owner = axes_of(select(a.orientation, b.orientation, of_b));
     var touch = Touch();
     // The second round is for a face that is nearer to the centroid. A loop keeps to one copy of the clipping.

@@ -121,7 +121,7 @@ fn nearest_face(depths: Vec3A, toward: Vec3A) -> u32 {
 /// A face's axes in those of its box: right-handed, with z outward.
 fn face_frame(face: u32) -> Mat3A {
     const AXES: [Vec3A; 5] = [Vec3A::X, Vec3A::Y, Vec3A::Z, Vec3A::X, Vec3A::Y];
-    let (axis, sign) = ((face as usize / 2).min(2), if face % 2 == 0 { 1.0 } else { -1.0 });
+    let (axis, sign) = ((face as usize / 2).min(2), if face.is_multiple_of(2) { 1.0 } else { -1.0 });
     Mat3A::from_cols(AXES[axis + 1] * sign, AXES[axis + 2], AXES[axis] * sign)
 }
 

@@ -16,13 +16,14 @@ const FORCE_TOLERANCE: f32 = 1e-3;
 const STATE_TOLERANCE: f32 = 1e-5;
 const WINDOW_STEPS: u32 = 16;
 
+type Stage<'a> = &'a dyn Fn(&mut Cpu, &mut Gpu, &mut Judge) -> Result<()>;
 type Record = (Pair, Contact, Detail);
 
 pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     judge.step = state.step.into();
     let mut cpu = Cpu::new(judge.model.clone(), state);
     gpu.restore(state)?;
-    let stages: [&dyn Fn(&mut Cpu, &mut Gpu, &mut Judge) -> Result<()>; 7] = [
+    let stages: [Stage; 7] = [
         &search,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
         &crush,
