@@ -10,6 +10,9 @@
 @group(0) @binding(5) var<storage> poses: array<Pose>;
 @group(0) @binding(6) var<storage> motions: array<Motion>;
 @group(0) @binding(7) var<storage, read_write> bounds: array<Bounds>;
+@group(0) @binding(8) var<storage, read_write> status: Status;
+// A byte for each block.
+@group(0) @binding(9) var<storage> stored_near: array<u32>;
 
 // One, in the fixed point of the rotation matrix.
 const ONE = 16384;
@@ -29,6 +32,22 @@ fn reach(pose: Pose, half: vec3f) -> vec3i {
     return along(vec3(one - y.y - z.z, x.y + z.w, x.z - y.w), half.x)
         + along(vec3(x.y - z.w, one - x.x - z.z, y.z + x.w), half.y)
         + along(vec3(x.z + y.w, y.z - x.w, one - x.x - y.y), half.z);
+}
+
+fn is_near_stored(low: vec3i, high: vec3i) -> bool {
+    // Division rounds toward zero, so `last` is counted from one block before the grid.
+    let first = max((low - setup.block_origin) / setup.block_side, vec3(0));
+    let last = min((high - setup.block_origin + setup.block_side) / setup.block_side, setup.blocks) - 1;
+    var near = 0u;
+    for (var x = first.x; x <= last.x; x++) {
+        for (var z = first.z; z <= last.z; z++) {
+            for (var y = first.y; y <= last.y; y++) {
+                let block = u32((x * setup.blocks.z + z) * setup.blocks.y + y);
+                near |= (stored_near[block / 4u] >> (8u * (block % 4u))) & 255u;
+            }
+        }
+    }
+    return near != 0u;
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -51,6 +70,13 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let widths = u32(2 * max(extent.x, max(extent.y, extent.z)) / setup.cell_size);
     let level = 32u - countLeadingZeros(widths);
     let rows = rows_of(kind, slot, setup);
-    bounds[slot] =
-        Bounds(pose.cell - extent, pose.id, pose.cell + extent, level, rows.x, rows.y, kind.world, kind.flags);
+    var flags = kind.flags;
+    if HAS_SLEEP && setup.block_side > 0 && (flags & FIXED) == 0u
+        && is_near_stored(pose.cell - extent, pose.cell + extent) {
+        flags |= NEAR_STORED;
+        if (pose.flags & ASLEEP) == 0u {
+            atomicStore(&status.strayed, 1u);
+        }
+    }
+    bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level, rows.x, rows.y, kind.world, flags);
 }

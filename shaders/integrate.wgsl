@@ -1,5 +1,5 @@
 // For each body: gather its contacts, move it, and book what it has dissipated.
-//#include load
+//#include load sleep
 
 @group(0) @binding(0) var<uniform> schedule: Schedule;
 @group(0) @binding(1) var<uniform> setup: Setup;
@@ -122,6 +122,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let slot = awake[index];
     pose = poses[slot];
+    if HAS_SLEEP && (pose.flags & RIM) != 0u {
+        return;
+    }
     motion = motions[slot];
     let kind = kinds[pose.kind];
     let world = worlds[kind.world];
@@ -135,12 +138,17 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if pose.id == setup.rider {
         trace[world.step % TRACE_LENGTH] = sample_of(kind, load);
     }
-    pose.flags = load.flags;
+    var crush = Crush();
     if HAS_CRUSH && (kind.flags & CRUSHABLE) != 0u {
-        let crush = crushes[slot];
-        pose.half -= crush.loss;
-        pose.flags |= crush.state | select(0u, SHORTENED, any(crush.loss != vec3(0.0)));
+        crush = crushes[slot];
     }
+    if HAS_SLEEP && (kind.flags & SLEEPS) != 0u && sleeps(&pose, &motion, kind, load, crush, world) {
+        poses[slot].flags = pose.flags;
+        motions[slot] = motion;
+        return;
+    }
+    pose.half -= crush.loss;
+    pose.flags = load.flags | crush.state | select(0u, SHORTENED, any(crush.loss != vec3(0.0)));
     advance(kind, load, world);
     let rim = dot(motion.spin, motion.spin) * dot(pose.half, pose.half);
     if max(dot(motion.velocity, motion.velocity), rim) > world.rest_speed * world.rest_speed {
@@ -151,7 +159,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     poses[slot] = pose;
     motions[slot] = motion;
-    if has_escaped(kind, bounds[slot].low, bounds[slot].high) {
+    if (HAS_SLEEP && (bounds[slot].flags & NEAR_STORED) != 0u) || has_escaped(kind, bounds[slot].low, bounds[slot].high) {
         atomicStore(&status.escaped, 1u);
     }
     let cause = fault();

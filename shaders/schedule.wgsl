@@ -2,8 +2,8 @@
 // src/cpu/mod.rs.
 //
 // The host records a search for pairs before every few steps. The search is empty unless a body has left its bounds;
-// and once one has, the steps are empty until the next search. A fault, a full pair buffer or the last step
-// empties them all.
+// and once one has, the steps are empty until the next search. A fault, a full pair buffer, a body that has
+// strayed toward sleepers that are left out, or the last step empties them all.
 
 @group(0) @binding(0) var<uniform> setup: Setup;
 @group(0) @binding(1) var<storage> awake: array<u32>;
@@ -17,7 +17,8 @@ fn dispatch(items: u32, per_group: u32, runs: bool) -> vec4u {
 }
 
 fn plan(fills: bool) {
-    let live = atomicLoad(&status.fault) == NONE && status.wanted == 0u && worlds[0].step < worlds[0].end_step;
+    let needs_host = status.wanted != 0u || atomicLoad(&status.strayed) != 0u;
+    let live = atomicLoad(&status.fault) == NONE && !needs_host && worlds[0].step < worlds[0].end_step;
     let searches = live && atomicLoad(&status.escaped) != 0u;
     let steps = live && !searches;
     let bodies = arrayLength(&awake);
@@ -53,7 +54,7 @@ fn admit() {
     let found = atomicLoad(&status.found);
     if found > status.capacity {
         status.wanted = found;
-    } else {
+    } else if atomicLoad(&status.strayed) == 0u {
         status.pairs = found;
         status.rebuilds++;
         atomicStore(&status.escaped, 0u);

@@ -45,9 +45,7 @@ fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
     let world = worlds[a.kind.world];
     var apart = vec3(0.0);
     if pair.b == NONE {
-        // The ground passes GROUNDED on, as a compacted box does.
-        b.pose =
-            Pose(vec3(0), world.ground, vec3(0.0), COMPACTED | GROUNDED, vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0), NONE);
+        b.pose = Pose(vec3(0), world.ground, vec3(0.0), 0u, vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0), NONE);
     } else {
         b.pose = poses[pair.b];
         apart = vec3f(b.pose.cell - a.pose.cell) * setup.unit + (b.pose.offset - a.pose.offset);
@@ -89,10 +87,12 @@ fn touch_of(a: Body, b: Body, apart: vec3f, pair: Pair) -> Touch {
     return boxes(a.pose, b.pose, apart, pair.face, is_firmer(b, a));
 }
 
-// Depth is measured from a face of the rigid body, or else of the thicker.
+// Depth is measured from a face of the rigid body, or else of the thicker. But never from a body that the other
+// could swallow, since only the other's faces feel the pressure.
 fn is_firmer(body: Body, other: Body) -> bool {
     let thicker = least(body.pose.half) > least(other.pose.half);
-    return select(is_crushable(other.kind), thicker, is_crushable(body.kind) == is_crushable(other.kind));
+    let one_fits = greatest(body.pose.half) < least(other.pose.half) || greatest(other.pose.half) < least(body.pose.half);
+    return select(is_crushable(other.kind), thicker, one_fits || is_crushable(body.kind) == is_crushable(other.kind));
 }
 
 fn side_of(body: Body, normal: vec3f) -> Side {
@@ -111,7 +111,8 @@ fn mobility_of(body: Body, lever: vec3f, normal: vec3f) -> f32 {
 
 fn contact_flags(body: Body) -> u32 {
     let shortened = select(0u, A_SHORTENED, (body.pose.flags & SHORTENED) != 0u);
-    return shortened | select(0u, A_GROUNDS, (body.pose.flags & (STATE | GROUNDED)) == (COMPACTED | GROUNDED));
+    let is_hard = (body.kind.flags & HARD) != 0u || (body.pose.flags & STATE) == COMPACTED;
+    return shortened | select(0u, A_GROUNDS, is_hard && ((body.kind.flags & FIXED) | (body.pose.flags & GROUNDED)) != 0u);
 }
 
 fn spring_of(a: Side, b: Side, touch: Touch, pairing: Pairing, sharing: Sharing, world: World) -> Spring {

@@ -9,12 +9,14 @@ struct Setup {
     chunks: u32,
     materials: u32,
     rider: u32,
+    block_origin: vec3i, block_side: i32,
+    blocks: vec3i, spare: u32,
 }
 
 struct World {
     gravity: vec3f, time_step: f32,
     reference_step: f32, crowd: f32, rest_speed: f32, ground: u32,
-    planar: u32, step: u32, end_step: u32, spare: u32,
+    planar: u32, step: u32, end_step: u32, sleep_steps: u32,
 }
 
 struct Kind {
@@ -44,7 +46,7 @@ struct Motion {
     velocity: vec3f, peak_force: f32,
     spin: vec3f, max_overlap: f32,
     momentum: vec3f, last_moved: u32,
-    spent: vec3f, spare: u32,
+    spent: vec3f, slow_steps: u32,
 }
 
 struct Bounds {
@@ -116,7 +118,7 @@ struct Status {
     pairs: u32,
     wanted: u32,
     rebuilds: u32,
-    spare: u32,
+    strayed: atomic<u32>,
     spent: array<atomic<u32>, 6>,
 }
 

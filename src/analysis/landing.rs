@@ -14,6 +14,8 @@ use serde::Serialize;
 const HARMFUL_SPEED: f32 = 1.0;
 /// The landing is complete below this speed.
 const STOPPED_SPEED: f64 = 0.5;
+/// Nothing in flight stays below that speed for this long, in seconds.
+const SETTLED_TIME: f64 = 0.15;
 
 /// How the rider fared. Accelerations are in g, as an accelerometer reads them, after the CFC 60 filter.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -33,7 +35,8 @@ pub struct Landing {
     pub stopping_distance: f64,
     /// Its speed at the end, in m/s.
     pub final_speed: f64,
-    /// It met the ground, directly or through compacted boxes only, at over 1 m/s down.
+    /// It met the ground or a fixed deck, directly or through compacted boxes and single rigid bodies only, at
+    /// over 1 m/s down.
     pub bottomed_out: bool,
     /// The greatest downward speed at which it did.
     pub bottoming_speed: Option<f64>,
@@ -43,6 +46,10 @@ pub struct Landing {
     pub exit_speed: Option<f64>,
     /// It has touched something, and ended below 0.5 m/s.
     pub complete: bool,
+    /// It has been below that speed for the last 0.15 s, so it is not merely at the turn of a bounce.
+    pub settled: bool,
+    /// It has touched something, but its centre has not been over a pile since.
+    pub missed_pile: bool,
 }
 
 impl Landing {
@@ -56,7 +63,9 @@ impl Landing {
         let bottoms = |sample: &Sample| sample.flags & GROUNDED != 0 && -sample.velocity.y > HARMFUL_SPEED;
         let bottoming_speed =
             samples.iter().filter(|sample| bottoms(sample)).map(|sample| -sample.velocity.y).reduce(f32::max);
-        let exit_speed = footprint(scene).and_then(|footprint| exit_speed(samples, footprint));
+        let footprint = footprint(scene);
+        let exit_speed = footprint.and_then(|footprint| exit_speed(samples, footprint));
+        let slow = samples.iter().rev().take_while(|sample| f64::from(sample.velocity.length()) < STOPPED_SPEED);
         Self {
             peak_g: peak(&levels),
             cushioned_peak_g: samples
@@ -75,12 +84,15 @@ impl Landing {
             left_pile: exit_speed.is_some(),
             exit_speed: exit_speed.map(f64::from),
             complete: first_contact.is_some() && final_speed < STOPPED_SPEED,
+            settled: slow.count() as f64 * interval >= SETTLED_TIME,
+            missed_pile: !path.is_empty()
+                && footprint.is_none_or(|footprint| !path.iter().any(|sample| is_over(sample, footprint))),
         }
     }
 
-    /// Whether the rig did its job: the rider came to rest without bottoming out or leaving the pile.
+    /// Whether the rig did its job: the rider came to rest in the pile, without bottoming out.
     pub fn stopped(&self) -> bool {
-        self.complete && !self.bottomed_out && !self.left_pile
+        self.complete && self.settled && !(self.bottomed_out || self.left_pile || self.missed_pile)
     }
 }
 
@@ -90,17 +102,23 @@ pub(crate) fn g_load(samples: &[Sample], interval: f64) -> Vec<f64> {
     cfc60(in_g, interval).iter().map(|acceleration| acceleration.length()).collect()
 }
 
-/// The corners, in x and z, of the rectangle round all the piles and all single boxes that can crush.
+/// The corners, in x and z, of the rectangle round all the piles, and all single bodies that crush or have a `stiffness`.
 fn footprint(scene: &Scene) -> Option<(DVec2, DVec2)> {
-    let cushions = |group: &&Group| group.is_pile || scene.materials[group.material].board.is_some();
+    let cushions = |group: &&Group| {
+        let substance = &scene.materials[group.material];
+        Some(group.first_id) != scene.rider
+            && (group.is_pile || substance.board.is_some() || substance.surface.compliance > 0.0)
+    };
     let extents = scene.groups.iter().filter(cushions).map(Group::extent);
     extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map(|(low, high)| (low.xz(), high.xz()))
 }
 
-fn exit_speed(samples: &[Sample], (low, high): (DVec2, DVec2)) -> Option<f32> {
-    let is_over = |sample: &Sample| {
-        sample.position.xz().cmpge(low.as_vec2()).all() && sample.position.xz().cmple(high.as_vec2()).all()
-    };
-    let exits = samples.windows(2).filter(|pair| is_over(&pair[0]) && !is_over(&pair[1]));
+fn is_over(sample: &Sample, (low, high): (DVec2, DVec2)) -> bool {
+    let place = sample.position.xz().as_dvec2();
+    place.cmpge(low).all() && place.cmple(high).all()
+}
+
+fn exit_speed(samples: &[Sample], footprint: (DVec2, DVec2)) -> Option<f32> {
+    let exits = samples.windows(2).filter(|pair| is_over(&pair[0], footprint) && !is_over(&pair[1], footprint));
     exits.map(|pair| pair[1].velocity.length()).find(|speed| *speed > HARMFUL_SPEED)
 }

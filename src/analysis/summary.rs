@@ -2,7 +2,7 @@
 
 use super::Landing;
 use crate::error::Result;
-use crate::model::constants::CRUSHABLE;
+use crate::model::constants::{ASLEEP, CRUSHABLE};
 use crate::simulation::{Backend, BodyState, CrushState, Energy, Simulation};
 use glam::DVec3;
 use serde::Serialize;
@@ -51,6 +51,8 @@ pub struct Summary {
     pub state_hash: String,
     /// The boxes in each state.
     pub boxes: BoxCounts,
+    /// How many bodies are asleep.
+    pub asleep: u32,
     /// The ledger.
     pub energy: Energy,
     /// The force with which the ground pushed in the last step.
@@ -87,13 +89,14 @@ impl Summary {
             steps: simulation.step(),
             time_step: simulation.time_step(),
             time: simulation.time(),
-            warnings: simulation.warnings().to_vec(),
+            warnings: simulation.warnings(),
             setup_seconds: simulation.setup_seconds,
             step_seconds: simulation.step_seconds,
             state_hash: format!("{:016x}", state.hash()),
             boxes,
+            asleep: state.poses.iter().filter(|pose| pose.flags & ASLEEP != 0).count() as u32,
             energy,
-            ground_force: state.ground_force.into(),
+            ground_force: state.whole_ground_force().into(),
             max_overlap: state.motions.iter().map(|motion| motion.max_overlap).fold(0.0, f32::max).into(),
             tracked: names.into_iter().zip(simulation.bodies(ids)?).collect(),
             landing: rider

@@ -9,6 +9,10 @@ use glam::DVec3;
 /// The most named bodies that the text lists.
 const LISTED: usize = 8;
 
+pub(super) fn bodies(count: u32) -> String {
+    if count == 1 { "1 body".to_owned() } else { format!("{count} bodies") }
+}
+
 pub(super) fn adapter(adapter: &Adapter) -> String {
     format!("{}{}", adapter.name, if adapter.software { ", a software adapter" } else { "" })
 }
@@ -21,28 +25,38 @@ pub(super) fn engine(simulation: &Simulation) -> String {
     }
 }
 
+/// Each injury measure's name, its value and its limit.
+fn injury(landing: &Landing) -> [(&'static str, f64, f64); 3] {
+    [("3 ms clip", landing.clip_3ms_g, 60.0), ("HIC15", landing.hic15, 700.0), ("DRI", landing.dri, 17.7)]
+}
+
 fn verdict(landing: &Landing, time: f64) -> String {
-    let peak = format!("Peak {:.1} g.", landing.peak_g);
-    let failures: Vec<String> = [
+    let failures = [
+        landing.missed_pile.then(|| "missed the pile".to_owned()),
         landing.exit_speed.map(|speed| format!("left the pile at {speed:.1} m/s")),
         landing.bottoming_speed.map(|speed| format!("bottomed out at {speed:.1} m/s down")),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
-    let failures = failures.join(" and ");
+    ];
+    let failures = failures.into_iter().flatten().collect::<Vec<_>>().join(" and ");
     let unfinished = format!(
-        "the landing is not complete: the rider still moves at {:.1} m/s after {time:.2} s",
+        "the landing is not complete: after {time:.2} s the rider has not come to rest, and moves at {:.1} m/s",
         landing.final_speed
     );
-    match (landing.complete, failures.is_empty()) {
+    let outcome = match (landing.complete && landing.settled, failures.is_empty()) {
         (true, true) => {
-            format!("STOPPED in {:.1} m, without bottoming out or leaving the pile. {peak}", landing.stopping_distance)
+            format!("STOPPED in {:.1} m, without bottoming out or leaving the pile.", landing.stopping_distance)
         }
-        (true, false) => format!("NOT STOPPED by the pile: the rider {failures}. {peak}"),
-        (false, true) => format!("NOT STOPPED: {unfinished}. {peak}\nLengthen world.duration to see how it ends."),
-        (false, false) => format!("NOT STOPPED: {unfinished}. It {failures}. {peak}"),
-    }
+        (true, false) => format!("NOT STOPPED by the pile: the rider {failures}."),
+        (false, true) => format!("NOT STOPPED: {unfinished}. Lengthen world.duration to see how it ends."),
+        (false, false) => format!("NOT STOPPED: {unfinished}. It {failures}."),
+    };
+    let exceeded: Vec<&str> =
+        injury(landing).iter().filter(|measure| measure.1 > measure.2).map(|measure| measure.0).collect();
+    let harm = if exceeded.is_empty() {
+        String::new()
+    } else {
+        format!(" OVER THE INJURY LIMIT for {}.", exceeded.join(", "))
+    };
+    format!("{outcome} Peak {:.1} g.{harm}", landing.peak_g)
 }
 
 fn landing_rows(landing: &Landing) -> Vec<(String, String)> {
@@ -66,10 +80,7 @@ fn landing_rows(landing: &Landing) -> Vec<(String, String)> {
         ),
         (
             "Injury measures",
-            format!(
-                "3 ms clip {:.1} g (limit 60), HIC15 {:.0} (limit 700), DRI {:.1} (limit 17.7)",
-                landing.clip_3ms_g, landing.hic15, landing.dri
-            ),
+            injury(landing).map(|(name, value, limit)| format!("{name} {value:.1} (limit {limit})")).join(", "),
         ),
     ];
     rows.map(|(label, text)| (label.to_owned(), text)).into()
@@ -116,7 +127,7 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
     let [time, step] = [summary.time, summary.time_step].map(|seconds| quantity(seconds, "s"));
     rows.push((
         "Run".to_owned(),
-        format!("{} bodies for {time}, in {} steps of {step}", summary.bodies, summary.steps),
+        format!("{} for {time}, in {} steps of {step}", bodies(summary.bodies), summary.steps),
     ));
     rows.push((
         "Took".to_owned(),

@@ -16,10 +16,10 @@ const UPDATE_SECONDS: f64 = 0.2;
 
 pub(super) fn run(scenario: &Scenario, options: &Options, out: Option<&Path>, json: bool) -> Result<()> {
     let mut simulation = Simulation::new(scenario, options)?;
-    let early = simulation.warnings().to_vec();
+    let early = simulation.warnings();
     early.iter().for_each(|warning| note("warning", warning));
     let mut output = out.map(|folder| Output::create(folder, &simulation)).transpose()?;
-    let label = format!("{} bodies on {}", simulation.body_count(), report::engine(&simulation));
+    let label = format!("{} on {}", report::bodies(simulation.body_count()), report::engine(&simulation));
     drive(&mut simulation, label, output.as_mut())?;
     let summary = Summary::of(&mut simulation)?;
     summary.warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| note("warning", warning));
@@ -62,7 +62,11 @@ pub(super) fn check(scenario: &Scenario, options: &Options, json: bool) -> Resul
         "memory_bytes": simulation.memory(),
         "warnings": simulation.warnings(),
     });
-    let origin = if scenario.world.time_step.is_some() { "given" } else { "derived" };
+    let origin = if scenario.world.time_step.is_some() {
+        "given".to_owned()
+    } else {
+        format!("derived, {}", simulation.model.step_reason)
+    };
     let rows = [
         ("Bodies", simulation.body_count().to_string()),
         ("Time step", format!("{} ({origin})", quantity(simulation.time_step(), "s"))),

@@ -74,7 +74,7 @@ fn figure(value: f64) -> String {
 fn text(findings: &Findings) -> String {
     let row = |check: &Check| {
         let tolerance = match check.tolerance {
-            Tolerance::Within(most) => format!("± {most}"),
+            Tolerance::Within(most) => format!("± {}", figure(most)),
             Tolerance::Percent(most) => format!("± {most}%"),
             Tolerance::Above => "more".to_owned(),
         };

@@ -13,12 +13,26 @@ use glam::{IVec3, Vec3};
 const ONE: i32 = 1 << 14;
 
 impl Cpu {
-    pub(crate) fn bounds(&mut self) {
+    /// Gives whether an awake body is next to sleepers that are left out.
+    pub(crate) fn bounds(&mut self) -> bool {
         let (model, poses, motions) = (&*self.model, &self.poses, &self.motions);
-        for_each_awake(&self.awake, &mut self.bounds[..], &|slot, bounds: &mut Bounds, (): &mut ()| {
+        for_each_awake(&self.awake, &mut self.bounds[..], &|slot, bounds: &mut Bounds, strayed: &mut bool| {
             *bounds = padded(model, slot, &poses[slot], &motions[slot]);
-        });
+            if model.setup.block_side > 0 && bounds.flags & FIXED == 0 && is_near_stored(bounds, model) {
+                bounds.flags |= NEAR_STORED;
+                *strayed |= poses[slot].flags & ASLEEP == 0;
+            }
+        })
     }
+}
+
+fn is_near_stored(bounds: &Bounds, model: &Model) -> bool {
+    let setup = &model.setup;
+    let block = |corner: IVec3| (corner - setup.block_origin).div_euclid(IVec3::splat(setup.block_side));
+    let (first, last) = (block(bounds.low).max(IVec3::ZERO), block(bounds.high).min(setup.blocks - 1));
+    let is_near =
+        |x: i32, y: i32, z: i32| model.stored_near[((x * setup.blocks.z + z) * setup.blocks.y + y) as usize] > 0;
+    (first.x..=last.x).any(|x| (first.z..=last.z).any(|z| (first.y..=last.y).any(|y| is_near(x, y, z))))
 }
 
 /// Half the box's width along each world axis, in units, and never too little.
@@ -36,7 +50,7 @@ fn reach(pose: &Pose, half: Vec3) -> IVec3 {
     along(0) + along(1) + along(2)
 }
 
-fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -> Bounds {
+pub(crate) fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -> Bounds {
     let (setup, kind) = (&model.setup, &model.kinds[pose.kind as usize]);
     let half = pose.half * (1.0 / setup.unit);
     let tight = if kind.is(ROUND) { half.as_ivec3() + 1 } else { reach(pose, half) };

@@ -1,9 +1,9 @@
-//! For each pair: its forces and its next history, if no box gives way.
+//! For each pair: its forces and its next history, if no box gives way. A pair of sleepers keeps its history.
 
 use super::common::law::Bodies;
 use super::give_way::losses;
 use super::{Cpu, PAIR_GRAIN};
-use crate::model::constants::{DETAILED, NONE};
+use crate::model::constants::{ASLEEP, DETAILED, FROZEN, NONE, SLEEPS};
 use crate::model::layout::{Contact, Detail, Pair};
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
@@ -11,10 +11,17 @@ use rayon::prelude::*;
 impl Cpu {
     pub(crate) fn contact(&mut self) {
         let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
+        let (may_sleep, relisted) = (self.model.has(SLEEPS), std::mem::take(&mut self.relisted));
+        let is_still = |slot: u32| self.poses.get(slot as usize).is_none_or(|pose| pose.flags & ASLEEP != 0);
         let records = (&mut self.pairs, &mut self.contacts, &mut self.details, &mut self.earlier).into_par_iter();
         records.with_min_len(PAIR_GRAIN).for_each(|(pair, contact, detail, earlier)| {
-            let Some(next) = bodies.contact(pair, [Vec3A::ZERO; 2]) else {
-                if pair.face != 0 {
+            let frozen = may_sleep && is_still(pair.a) && is_still(pair.b);
+            if frozen && !relisted && contact.flags & FROZEN != 0 {
+                return;
+            }
+            let next = if frozen && pair.face == 0 { None } else { bodies.contact(pair, [Vec3A::ZERO; 2]) };
+            let Some(next) = next else {
+                if pair.face != 0 && !frozen {
                     *pair = Pair::apart(pair.a, pair.b);
                 }
                 contact.flags = 0;
@@ -23,7 +30,12 @@ impl Cpu {
             if next.1.flags & DETAILED != 0 {
                 (*earlier, *detail) = (*pair, next.2);
             }
-            (*pair, *contact) = (next.0, next.1);
+            *contact = next.1;
+            if frozen {
+                contact.flags |= FROZEN;
+            } else {
+                *pair = next.0;
+            }
         });
     }
 

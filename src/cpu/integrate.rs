@@ -3,9 +3,10 @@
 use super::Cpu;
 use super::awake::{Report, for_each_awake_in_two};
 use super::common::load::{Contacts, joined};
+use super::common::sleep::sleeps;
 use crate::model::Fault;
 use crate::model::constants::*;
-use crate::model::layout::{Bounds, Kind, Load, Motion, Pose, Sample, Setup, World};
+use crate::model::layout::{Bounds, Crush, Kind, Load, Motion, Pose, Sample, Setup, World};
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 
 #[derive(Default)]
@@ -38,6 +39,9 @@ impl Cpu {
             details: &self.details,
         };
         let pass = |slot: usize, pose: &mut Pose, motion: &mut Motion, outcome: &mut Outcome| {
+            if pose.flags & RIM != 0 {
+                return;
+            }
             let kind = &model.kinds[pose.kind as usize];
             let load = match kind.chunks {
                 0 => contacts.load(slot as u32),
@@ -48,12 +52,12 @@ impl Cpu {
             if pose.id == setup.rider {
                 outcome.sample = Some(sample(pose, motion, kind, &load, setup));
             }
-            pose.flags = load.flags;
-            if kind.is(CRUSHABLE) {
-                let crush = &self.crushes[slot];
-                pose.half -= crush.loss;
-                pose.flags |= crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
+            let crush = if kind.is(CRUSHABLE) { self.crushes[slot] } else { Crush::default() };
+            if kind.is(SLEEPS) && sleeps(pose, motion, kind, &load, &crush, world) {
+                return;
             }
+            pose.half -= crush.loss;
+            pose.flags = load.flags | crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
             advance(pose, motion, kind, &load, world, setup.unit);
             let rim = motion.spin.length_squared() * pose.half.length_squared();
             if motion.velocity.length_squared().max(rim) > world.rest_speed * world.rest_speed {
@@ -141,6 +145,9 @@ fn turned(orientation: Quat, turn: Vec3A) -> Quat {
 
 #[inline(always)]
 fn has_escaped(pose: &Pose, kind: &Kind, bounds: &Bounds, unit: f32) -> bool {
+    if bounds.flags & NEAR_STORED != 0 {
+        return true;
+    }
     let radii = (bounds.high - bounds.low) >> 1_i32;
     let moved = pose.cell.wrapping_sub(bounds.low + radii).as_vec3a() * unit + Vec3A::from(pose.offset);
     // Half a unit is left for rounding.

@@ -13,10 +13,14 @@ mod integrate;
 mod links;
 mod pairs;
 mod scan;
+mod survey;
 
+pub(crate) use bounds::padded;
 #[cfg(test)]
 pub(crate) use common::cells::may_touch;
+pub(crate) use instances::instance;
 pub(crate) use links::link;
+pub(crate) use scan::scan;
 
 use crate::model::constants::CRUSHABLE;
 use crate::model::layout::*;
@@ -32,6 +36,8 @@ pub(crate) struct Cpu {
     pub step: u32,
     /// Whether a body has left its bounds.
     escaped: bool,
+    /// Whether the pairs have been listed anew since the last step.
+    relisted: bool,
     /// Whether a box has shortened in this step.
     pub shortened: bool,
     pub fault: Option<Fault>,
@@ -64,6 +70,7 @@ impl Cpu {
         Self {
             step: state.step,
             escaped: true,
+            relisted: true,
             shortened: false,
             fault: None,
             spent: state.spent,
@@ -85,12 +92,12 @@ impl Cpu {
         }
     }
 
-    /// Steps until `end_step`, or until a fault.
+    /// Steps until `end_step`, a fault, or an awake body comes next to sleepers that are left out.
     pub(crate) fn advance_to(&mut self, end_step: u32) {
         let crushable = self.model.has(CRUSHABLE);
         while self.step < end_step && self.fault.is_none() {
-            if self.escaped {
-                self.rebuild();
+            if self.escaped && !self.rebuild() {
+                return;
             }
             self.contact();
             if crushable {
@@ -102,12 +109,16 @@ impl Cpu {
         }
     }
 
-    pub(crate) fn rebuild(&mut self) {
-        self.bounds();
+    /// False, with the old pairs kept, if an awake body is next to sleepers that are left out.
+    pub(crate) fn rebuild(&mut self) -> bool {
+        if self.bounds() {
+            return false;
+        }
         self.grid();
         self.pairs();
         self.links();
-        self.escaped = false;
+        (self.escaped, self.relisted) = (false, true);
+        true
     }
 
     pub(crate) fn state(&self) -> State {

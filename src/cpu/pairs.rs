@@ -25,7 +25,7 @@ impl Cpu {
     }
 
     /// Each pair is found once: by the body on the finer level, or else by the lower id.
-    fn find_partners(&self, slot: u32, mut found: impl FnMut(u32)) {
+    pub(super) fn find_partners(&self, slot: u32, mut found: impl FnMut(u32)) {
         let (setup, grid, own) = (&self.model.setup, &self.grid, &self.bounds[slot as usize]);
         let mut levels = grid.levels >> own.level << own.level;
         while levels != 0 {
@@ -57,7 +57,7 @@ impl Cpu {
     }
 
     /// The pair of two slots, with the history that the old links hold for it.
-    fn carried(&self, slot: u32, other: u32) -> Pair {
+    pub(super) fn carried(&self, slot: u32, other: u32) -> Pair {
         let id = |slot: u32| if slot == NONE { NONE } else { self.bounds[slot as usize].id };
         let (a, b) = if id(slot) < id(other) { (slot, other) } else { (other, slot) };
         let row = row_of(&self.bounds[a as usize], id(b));

@@ -2,7 +2,7 @@
 
 /// Replaces each count with the sum of it and those before: the end of its run. A scatter that steps each end
 /// down then leaves the starts.
-pub(super) fn scan(counts: &mut [u32]) {
+pub(crate) fn scan(counts: &mut [u32]) {
     let mut total = 0;
     for count in counts {
         total += *count;

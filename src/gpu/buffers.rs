@@ -21,7 +21,7 @@ pub(super) fn scan_blocks(length: usize) -> usize {
 }
 
 /// The buffers whose size is fixed for a run.
-fn body_plans(model: &Model) -> [Plan; 20] {
+fn body_plans(model: &Model) -> [Plan; 21] {
     let (bodies, buckets, rows) = (model.setup.bodies as usize, model.setup.buckets as usize + 1, model.rows() + 1);
     [
         array::<Setup>("setup", 1),
@@ -31,6 +31,7 @@ fn body_plans(model: &Model) -> [Plan; 20] {
         array::<Kind>("kinds", model.kinds.len()),
         array::<Pairing>("pairings", model.pairings.len()),
         array::<Sample>("trace", TRACE_LENGTH as usize),
+        array::<u32>("stored_near", model.stored_near.len() / 4),
         array::<u32>("awake", bodies),
         array::<Pose>("poses", bodies),
         array::<Motion>("motions", bodies),
@@ -79,8 +80,12 @@ impl Buffers {
     }
 
     /// Gives the buffer that the new one replaces.
-    pub(super) fn create(&mut self, (name, size): Plan) -> Result<Option<wgpu::Buffer>> {
+    fn create(&mut self, (name, size): Plan) -> Result<Option<wgpu::Buffer>> {
         Ok(self.buffers.insert(name, self.device.create_buffer(name, size)?))
+    }
+
+    pub(super) fn adopt(&mut self, name: &'static str, buffer: &wgpu::Buffer) {
+        self.buffers.insert(name, buffer.clone());
     }
 
     /// Makes room for more pairs, and keeps the list with its history.

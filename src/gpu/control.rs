@@ -47,7 +47,8 @@ shared_structs! {
         /// The pairs that did not fit. The device halts until the host has made room and cleared this.
         wanted: u32,
         rebuilds: u32,
-        spare: u32,
+        /// Whether an awake body is next to sleepers that are left out. The device halts until the host adds them.
+        strayed: u32,
         /// The low and high words of the crush, friction and damping totals.
         spent: [u32; 6],
     }

@@ -154,7 +154,7 @@ impl Device {
         }))
     }
 
-    /// Writes the CPU back end's instances to `buffer`, which the first call makes.
+    /// Writes instances, which may be none after the first time, to `buffer`, which the first call makes.
     pub(crate) fn upload_instances(
         &self,
         buffer: &mut Option<wgpu::Buffer>,

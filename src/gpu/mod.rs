@@ -14,7 +14,7 @@ pub(crate) use shaders::Shaders;
 use crate::cpu::link;
 use crate::error::Result;
 use crate::model::constants::NONE;
-use crate::model::layout::{Instance, Motion, Pose, Sample, World};
+use crate::model::layout::{Motion, Pose, Sample, World};
 use crate::model::{Fault, Model, State};
 use buffers::Buffers;
 use bytemuck::Pod;
@@ -71,15 +71,8 @@ impl Gpu {
             batch: 8,
             search_interval: 16.0,
         };
-        gpu.guarded(|gpu| {
-            gpu.passes.bind(&gpu.device, &gpu.buffers);
-            gpu.buffers.write("setup", 0, &[gpu.model.setup]);
-            gpu.buffers.write("kinds", 0, &gpu.model.kinds);
-            gpu.buffers.write("pairings", 0, &gpu.model.pairings);
-            gpu.buffers.write("awake", 0, &(0..gpu.model.setup.bodies).collect::<Vec<_>>());
-            Ok(())
-        })?;
-        gpu.restore(state)?;
+        gpu.guarded(Self::load_model)?;
+        gpu.restore(gpu.model.clone(), state)?;
         Ok(gpu)
     }
 
@@ -88,8 +81,24 @@ impl Gpu {
         device.guard(|| format!("after step {step}"), || work(self))
     }
 
-    pub(crate) fn restore(&mut self, state: &State) -> Result<()> {
+    fn load_model(&mut self) -> Result<()> {
+        self.passes.bind(&self.device, &self.buffers);
+        self.buffers.write("setup", 0, &[self.model.setup]);
+        self.buffers.write("kinds", 0, &self.model.kinds);
+        self.buffers.write("pairings", 0, &self.model.pairings);
+        self.buffers.write("stored_near", 0, &self.model.stored_near);
+        self.buffers.write("awake", 0, &(0..self.model.setup.bodies).collect::<Vec<_>>());
+        Ok(())
+    }
+
+    /// `model` may hold another part of the same scene.
+    pub(crate) fn restore(&mut self, model: Arc<Model>, state: &State) -> Result<()> {
         self.guarded(|gpu| {
+            if !Arc::ptr_eq(&model, &gpu.model) {
+                gpu.buffers = Buffers::new(&gpu.device, &model, gpu.status.capacity as usize)?;
+                gpu.model = model;
+                gpu.load_model()?;
+            }
             gpu.make_room(state.pairs.len() as u32)?;
             let (row_starts, links) = link(&gpu.model, &state.poses, &state.pairs);
             gpu.status = Status {
@@ -125,9 +134,9 @@ impl Gpu {
         (self.status.fault != NONE).then_some(Fault { id: self.status.fault >> 2, cause: self.status.fault & 3 })
     }
 
-    /// Steps until `end_step`, or until a fault.
+    /// Steps until `end_step`, a fault, or an awake body comes next to sleepers that are left out.
     pub(crate) fn advance_to(&mut self, end_step: u32) -> Result<()> {
-        while self.step < end_step && self.fault().is_none() {
+        while self.step < end_step && self.fault().is_none() && self.status.strayed == 0 {
             let (started, first, searches) = (Instant::now(), self.step, self.status.rebuilds);
             let steps = self.batch.min(end_step - first);
             self.guarded(|gpu| gpu.run_batch(steps, end_step.min(first + TRACE_LENGTH)))?;
@@ -250,20 +259,19 @@ impl Gpu {
         })
     }
 
-    /// Brings the instance buffer up to date, on the device.
-    pub(crate) fn instances(&mut self) -> Result<wgpu::Buffer> {
+    /// Writes each of its bodies to the instance buffer, on the device.
+    pub(crate) fn draw(&mut self, instances: &wgpu::Buffer) -> Result<()> {
         self.guarded(|gpu| {
-            if gpu.instances.is_none() {
-                let bodies = gpu.model.setup.bodies;
-                gpu.buffers.create(("instances", u64::from(bodies) * size_of::<Instance>() as u64))?;
-                let plan = Plan::new("instances", "main", Size::Direct(bodies));
-                let pass = Pass::new(&gpu.device, &Shaders::default(), Features::of(&gpu.model), plan)?;
-                gpu.instances.insert(pass).bind(&gpu.device, &gpu.buffers);
-            }
+            let plan = Plan::new("instances", "main", Size::Direct(gpu.model.setup.bodies));
+            let compile = || Pass::new(&gpu.device, &Shaders::default(), Features::of(&gpu.model), plan);
+            let mut pass = gpu.instances.take().map_or_else(compile, Ok)?;
+            pass.plan = plan;
+            gpu.buffers.adopt("instances", instances);
+            pass.bind(&gpu.device, &gpu.buffers);
             let mut encoder = gpu.device.encoder();
-            record(&mut encoder, &gpu.buffers, &gpu.instances);
+            record(&mut encoder, &gpu.buffers, [&*gpu.instances.insert(pass)]);
             gpu.device.queue.submit([encoder.finish()]);
-            Ok(gpu.buffers.get("instances").clone())
+            Ok(())
         })
     }
 }

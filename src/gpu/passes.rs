@@ -5,7 +5,7 @@ use super::control::*;
 use super::device::Device;
 use super::shaders::{Features, Shaders, bindings};
 use crate::error::Result;
-use crate::model::Model;
+use crate::model::{Model, buckets};
 use rayon::prelude::*;
 use std::borrow::Cow;
 
@@ -43,16 +43,18 @@ fn scan(scanned: [&'static str; 2], blocks: u32, length: usize) -> Vec<Plan> {
     needed.map(|(entry, size)| Plan { scanned, ..Plan::scheduled("scan", entry, size) }).collect()
 }
 
+/// For as many bodies as could ever be in the step.
 fn search(model: &Model) -> Vec<Plan> {
+    let bodies = model.scene.bodies();
     let mut plans = vec![
         Plan::scheduled("bounds", "main", SEARCH_BODIES),
         Plan::scheduled("grid", "clear", CLEAR),
         Plan::scheduled("grid", "count", SEARCH_BODIES),
     ];
-    plans.extend(scan(["bucket_starts", "bucket_sums"], BUCKET_BLOCKS, model.setup.buckets as usize + 1));
+    plans.extend(scan(["bucket_starts", "bucket_sums"], BUCKET_BLOCKS, buckets(bodies) as usize + 1));
     plans.push(Plan::scheduled("grid", "scatter", SEARCH_BODIES));
     plans.push(Plan::scheduled("pairs", "count", SEARCH_BODIES));
-    plans.extend(scan(["next_starts", "row_sums"], ROW_BLOCKS, model.rows() + 1));
+    plans.extend(scan(["next_starts", "row_sums"], ROW_BLOCKS, (bodies + model.setup.chunks) as usize + 1));
     plans.push(Plan::new("schedule", "admit", Size::Direct(1)));
     plans.push(Plan::scheduled("pairs", "fill", FILL_BODIES));
     plans.push(Plan::scheduled("links", "main", FILL_LINKS));

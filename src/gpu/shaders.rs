@@ -3,7 +3,7 @@
 use super::control;
 use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::model::constants::{self, CRUSHABLE, ROUND};
+use crate::model::constants::{self, CRUSHABLE, ROUND, SLEEPS};
 use std::collections::BTreeMap;
 
 macro_rules! sources {
@@ -14,8 +14,7 @@ macro_rules! sources {
 
 pub(super) const PASSES: [(&str, &str); 12] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "integrate", "instances");
-const COMMON: [(&str, &str); 10] =
-    sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load");
+const COMMON: [(&str, &str); 11] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep");
 
 /// What a scene has. The shader compiler drops the code for the rest, so spheres do not pay for boxes.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +27,7 @@ pub(super) struct Features {
     pub hertz: bool,
     pub details: bool,
     pub chunks: bool,
+    pub sleep: bool,
 }
 
 impl Features {
@@ -41,6 +41,7 @@ impl Features {
             crush: model.has(CRUSHABLE),
             hertz: model.pairings.iter().any(|pairing| pairing.hertz_modulus > 0.0),
             details: loose_boxes || rolling || model.has(CRUSHABLE),
+            sleep: model.has(SLEEPS),
             chunks: model.setup.chunks > 0,
         }
     }
@@ -69,7 +70,7 @@ impl Shaders {
 
     /// Every pass has `layout` and `maths`, and then what its `//#include` lines name.
     fn source(&self, stem: &str, features: Features) -> String {
-        let Features { boxes, loose_boxes, spheres, crush, hertz, details, chunks } = features;
+        let Features { boxes, loose_boxes, spheres, crush, hertz, details, chunks, sleep } = features;
         let flags = [
             ("BOXES", boxes),
             ("LOOSE_BOXES", loose_boxes),
@@ -78,6 +79,7 @@ impl Shaders {
             ("HERTZ", hertz),
             ("DETAILS", details),
             ("CHUNKS", chunks),
+            ("SLEEP", sleep),
         ];
         let mut source = constants::as_wgsl() + &control::as_wgsl();
         source.extend(flags.map(|(name, value)| format!("const HAS_{name} = {value};\n")));
@@ -119,7 +121,7 @@ mod tests {
 
     fn features(bits: u32) -> Features {
         let [boxes, spheres, crush, hertz, details, chunks] = [0, 1, 2, 3, 4, 5].map(|bit| bits >> bit & 1 == 1);
-        Features { boxes, loose_boxes: boxes, spheres, crush, hertz, details, chunks }
+        Features { boxes, loose_boxes: boxes, spheres, crush, hertz, details, chunks, sleep: crush }
     }
 
     #[test]

@@ -22,6 +22,12 @@ shared_constants! {
     FIXED: u32 = 4;
     /// The same inertia about every axis, so that spin is parallel to angular momentum.
     ISOTROPIC: u32 = 8;
+    /// A single rigid body, such as a deck or a sheet of ply. It cushions no more than a compacted box does.
+    HARD: u32 = 16;
+    /// It may fall asleep.
+    SLEEPS: u32 = 32;
+    /// In Bounds::flags alone: they are next to sleepers that are left out of the step.
+    NEAR_STORED: u32 = 64;
 
     // Pose::flags.
     STATE: u32 = 3;
@@ -30,8 +36,13 @@ shared_constants! {
     COMPACTED: u32 = 2;
     /// It lost size in the last step.
     SHORTENED: u32 = 4;
-    /// It bears on the ground, directly or through compacted boxes only.
+    /// It bears on the ground, or on a hard fixed body, directly or through compacted boxes and hard bodies only.
     GROUNDED: u32 = 8;
+    ASLEEP: u32 = 16;
+    /// It fell asleep in the last step.
+    DROWSY: u32 = 32;
+    /// A sleeper some of whose neighbours are left out of the step. No stored state has this flag.
+    RIM: u32 = 64;
 
     // Contact::flags. The bit after one that is named for a says the same of b.
     TOUCHING: u32 = 1;
@@ -41,6 +52,8 @@ shared_constants! {
     GAVE_WAY: u32 = 4;
     A_SHORTENED: u32 = 8;
     A_GROUNDS: u32 = 32;
+    /// Both bodies sleep, so the record holds until one wakes or the pairs are listed anew.
+    FROZEN: u32 = 128;
 
     // The causes of a fault.
     NOT_FINITE: u32 = 0;
@@ -56,6 +69,14 @@ shared_constants! {
     PADDING_STEPS: f32 = 32.0;
     /// Each body's spent energy moves to the fixed-point totals at every multiple of this step.
     FOLD_STEPS: u32 = 64;
+
+    /// A body may sleep below this speed, in m/s, and below this many of its radii a second.
+    SLEEP_SPEED: f32 = 1e-3;
+    SLEEP_RATE: f32 = 0.01;
+    /// It falls asleep if its net force is under the first share of its weight, and wakes if it is over the second.
+    /// Waking at 20% spares only a twentieth of the bodies in a large landing.
+    SLEEPING_SHARE: f32 = 0.01;
+    WAKING_SHARE: f32 = 0.02;
 
     /// Boxes collide at this share of their size, so that those set side by side do not touch by rounding.
     CLEARANCE: f32 = 1.0 - 1.0 / 1_048_576.0;

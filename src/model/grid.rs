@@ -44,3 +44,16 @@ pub(super) fn chunks(scene: &Scene) -> Vec<u32> {
     };
     scene.groups.iter().map(rows).collect()
 }
+
+/// The size of the hash table.
+pub(crate) fn buckets(bodies: u32) -> u32 {
+    (2 * bodies).next_power_of_two()
+}
+
+/// The longest diagonal of a body that may sleep: a much larger one would coarsen the sleepers' grid for all.
+/// Zero where nothing may, as when no weight presses on anything.
+pub(super) fn largest_sleeper(scene: &Scene) -> f64 {
+    let may_sleep = scene.world.sleep && !scene.world.planar && scene.world.gravity != [0.0; 3];
+    let commonest = scene.groups.iter().filter(|group| may_sleep && !group.fixed).max_by_key(|group| group.len());
+    commonest.map_or(0.0, |group| 2.0 * group.size.length())
+}

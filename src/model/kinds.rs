@@ -36,7 +36,8 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
         material: group.material as u32,
         ..Kind::default()
     };
-    if let Some(board) = scene.materials[group.material].board.filter(|_| !group.round) {
+    let substance = &scene.materials[group.material];
+    if let Some(board) = substance.board.filter(|_| !group.round) {
         let stress = board.strength(group.size) / group.faces();
         kind.flags |= CRUSHABLE;
         kind.stress = stress.as_vec3();
@@ -44,6 +45,8 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
         // Each face stands for half the box's length, at the modulus stress / peak_strain.
         kind.compliance = (group.size / 2.0 * board.peak_strain / stress).as_vec3();
         kind.compacted_volume = (1.0 - board.compact_strain) as f32;
+    } else if !group.is_pile && substance.surface.compliance == 0.0 {
+        kind.flags |= HARD;
     }
     kind
 }
@@ -55,7 +58,12 @@ pub(super) fn stiffen_compacted(kind: &mut Kind, reference_step: f64) {
 }
 
 pub(super) fn ground(material: usize) -> Kind {
-    Kind { flags: FIXED | ISOTROPIC, faces: Vec3::splat(GROUND_FACE), material: material as u32, ..Kind::default() }
+    Kind {
+        flags: FIXED | ISOTROPIC | HARD,
+        faces: Vec3::splat(GROUND_FACE),
+        material: material as u32,
+        ..Kind::default()
+    }
 }
 
 /// How material i meets material j, at `i * materials + j`.

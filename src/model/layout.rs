@@ -42,6 +42,11 @@ shared_structs! {
         materials: u32,
         /// The id of the body whose trace is recorded, or NONE.
         rider: u32,
+        /// The grid of the sleepers that are left out: its lowest corner, a block's side, and its blocks along each axis.
+        block_origin: IVec3,
+        block_side: i32,
+        blocks: IVec3,
+        spare: u32,
     }
 
     World {
@@ -60,7 +65,8 @@ shared_structs! {
         step: u32,
         /// The step at which the device halts.
         end_step: u32,
-        spare: u32,
+        /// The steps for which a body must be slow before it sleeps.
+        sleep_steps: u32,
     }
 
     /// What like bodies have in common.
@@ -135,7 +141,8 @@ shared_structs! {
         last_moved: u32,
         /// Crush, friction and damping work since the last fold.
         spent: Vec3,
-        spare: u32,
+        /// The steps for which it has been slow enough to sleep.
+        slow_steps: u32,
     }
 
     /// A body's padded bounding box, in units, and all else that the search for pairs needs.

@@ -9,31 +9,40 @@ mod state;
 pub(crate) mod stiffness;
 mod time_step;
 
+pub(crate) use grid::buckets;
 pub(crate) use state::{Fault, State};
 
 use crate::error::InputError;
 use crate::scenario::Scene;
 use crate::scenario::limits::MAX_STEPS;
-use constants::NONE;
-use glam::DVec3;
+use constants::{NONE, SLEEPS};
+use glam::{DVec3, IVec3};
 use layout::{Kind, Pairing, Setup, World};
+use std::sync::Arc;
 
 /// Below these speeds, in m/s, a rider and any other body are at rest. A rider sways on its boxes for a long time.
 const RIDER_REST_SPEED: f32 = 0.1;
 const REST_SPEED: f32 = 0.01;
 
-#[derive(Debug)]
+/// A body must be slow for this long, in seconds, before it sleeps.
+const SLEEP_TIME: f64 = 0.1;
+
+#[derive(Clone, Debug)]
 pub(crate) struct Model {
-    pub scene: Scene,
+    pub scene: Arc<Scene>,
     pub setup: Setup,
     /// At step 0.
     pub world: World,
     pub kinds: Vec<Kind>,
     pub pairings: Vec<Pairing>,
     pub time_step: f64,
+    /// Why the derived step is no longer, in words.
+    pub step_reason: String,
     /// The steps in the scenario's duration.
     pub steps: u32,
     pub warnings: Vec<String>,
+    /// For each of `setup.blocks`, how many blocks round it have sleepers that are left out.
+    pub stored_near: Vec<u8>,
     /// The kind of each group's first body.
     first_kinds: Vec<u32>,
 }
@@ -60,16 +69,25 @@ impl Model {
         let limits = time_step::limits(&scene, &group_kinds, &pairings, &world, speed);
         let derived = time_step::round_down(limits.accurate);
         let time_step = scene.world.time_step.unwrap_or(derived);
-        let warnings = judge_step(time_step, derived, &limits)?.into_iter().collect();
+        let warnings = scene.warnings.iter().cloned().chain(judge_step(time_step, derived, &limits)?).collect();
+        let step_reason = limits.reason.describe(&scene);
         let steps = steps_in(scene.world.duration, time_step)?;
         let reference_step = time_step.max(derived);
         world.time_step = time_step as f32;
+        world.sleep_steps = (SLEEP_TIME / time_step).ceil() as u32;
         world.reference_step = reference_step as f32;
 
-        let unit = grid::unit(&scene);
+        let (unit, largest_sleeper) = (grid::unit(&scene), grid::largest_sleeper(&scene));
         let (mut kinds, mut first_kinds, mut chunks) = (Vec::new(), Vec::new(), 0);
         for ((group, kind), rows) in scene.groups.iter().zip(&group_kinds).zip(grid::chunks(&scene)) {
             let mut kind = Kind { skin: grid::skin(group, unit), chunks: rows, ..*kind };
+            if rows == 0
+                && !group.fixed
+                && Some(group.first_id) != scene.rider
+                && group.size.length() <= largest_sleeper
+            {
+                kind.flags |= SLEEPS;
+            }
             kinds::stiffen_compacted(&mut kind, reference_step);
             first_kinds.push(kinds.len() as u32);
             for _ in 0..if rows == 0 { 1 } else { group.len() } {
@@ -87,13 +105,38 @@ impl Model {
             // What is less than a quantum stays with its body, so a coarse one loses nothing.
             quantum: ((mass.max(1e-10) * speed.max(1.0).powi(2)).log2().floor() - 30.0).exp2() as f32,
             cell_size: grid::cell_size(&scene, unit),
-            buckets: (2 * bodies).next_power_of_two(),
+            buckets: grid::buckets(bodies),
             bodies,
             chunks,
             materials: scene.materials.len() as u32,
             rider: scene.rider.unwrap_or(NONE),
+            ..Setup::default()
         };
-        Ok(Self { scene, setup, world, kinds, pairings, time_step, steps, warnings, first_kinds })
+        let (scene, stored_near) = (Arc::new(scene), Vec::new());
+        Ok(Self {
+            scene,
+            setup,
+            world,
+            kinds,
+            pairings,
+            time_step,
+            step_reason,
+            steps,
+            warnings,
+            stored_near,
+            first_kinds,
+        })
+    }
+
+    /// For a step of only some of the bodies, with the rest asleep in a grid of this origin, side and count of blocks.
+    pub(crate) fn part(
+        &self,
+        bodies: u32,
+        (block_origin, block_side, blocks): (IVec3, i32, IVec3),
+        stored_near: Vec<u8>,
+    ) -> Self {
+        let setup = Setup { bodies, buckets: grid::buckets(bodies), block_origin, block_side, blocks, ..self.setup };
+        Self { setup, stored_near, ..self.clone() }
     }
 
     pub(crate) fn kind_of(&self, id: u32) -> u32 {

@@ -19,7 +19,7 @@ pub(crate) struct State {
     pub pairs: Vec<Pair>,
     /// Crush, friction and damping work up to the last fold, in quanta.
     pub spent: [i64; 3],
-    /// The force of the ground in the last step.
+    /// The force of the ground on the awake bodies, in the last step.
     pub ground_force: DVec3,
 }
 
@@ -62,9 +62,22 @@ impl State {
         let mut touching: Vec<usize> = (0..pairs.len()).filter(|&index| pairs[index].face != 0).collect();
         touching.par_sort_unstable_by_key(|&index| pairs[index].ids(&self.poses));
         self.pairs = touching.iter().map(|&index| pairs[index]).collect();
-        let on_ground =
-            touching.iter().filter(|&&index| pairs[index].b == NONE).filter_map(|&index| contacts.get(index));
+        let is_awake_on_ground = |pair: &Pair| pair.b == NONE && self.poses[pair.a as usize].flags & ASLEEP == 0;
+        let on_ground = touching
+            .iter()
+            .filter(|&&index| is_awake_on_ground(&pairs[index]))
+            .filter_map(|&index| contacts.get(index));
         self.ground_force = on_ground.fold(DVec3::ZERO, |sum, on| sum - (on.normal * on.push + on.friction).as_dvec3());
+    }
+
+    /// With the force on the sleepers, which is what their springs hold.
+    pub(crate) fn whole_ground_force(&self) -> DVec3 {
+        let asleep = self.pairs.iter().filter(|pair| pair.b == NONE && self.poses[pair.a as usize].flags & ASLEEP != 0);
+        asleep.fold(self.ground_force, |sum, pair| sum + DVec3::Y * f64::from(pair.elastic) - pair.friction.as_dvec3())
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        (size_of_val(&self.poses[..]) + size_of_val(&self.motions[..]) + size_of_val(&self.pairs[..])) as u64
     }
 
     /// The slot of each id.

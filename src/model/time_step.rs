@@ -27,10 +27,34 @@ const STANDING_OVERLAP: f64 = 5e-5;
 const COMPACTED_IMPACT_OVERLAP: f64 = 0.35;
 const COMPACTED_SQUEEZE_OVERLAP: f64 = 0.5;
 
+/// Bodies are given by the first id of their group, and the ground by NONE.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Reason {
+    Longest,
+    Spin,
+    Meeting(u32, u32),
+    Squeeze(u32, u32),
+}
+
+impl Reason {
+    pub(super) fn describe(self, scene: &Scene) -> String {
+        let name = |id: u32| if id == NONE { "the ground".to_owned() } else { scene.group_of(id).describe() };
+        match self {
+            Self::Longest => "the longest that Crumple takes".to_owned(),
+            Self::Spin => "for the fastest spin".to_owned(),
+            Self::Meeting(a, b) if a == b => format!("for the contacts within {}", name(a)),
+            Self::Meeting(a, b) => format!("in case {} meets {}", name(a), name(b)),
+            Self::Squeeze(a, b) => format!("in case {} squeezes {} against something hard", name(a), name(b)),
+        }
+    }
+}
+
 /// Upper bounds on the step.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Limits {
     pub accurate: f64,
+    /// What sets that.
+    pub reason: Reason,
     /// Beyond this a real stiffness is unstable.
     pub stable: f64,
     /// Beyond this an overlap could reach half a body's thickness.
@@ -38,14 +62,20 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    const ANY: Self = Self { accurate: f64::INFINITY, stable: f64::INFINITY, solid: f64::INFINITY };
+    const ANY: Self =
+        Self { accurate: f64::INFINITY, reason: Reason::Longest, stable: f64::INFINITY, solid: f64::INFINITY };
 
     fn and(self, other: Self) -> Self {
         Self {
             accurate: self.accurate.min(other.accurate),
+            reason: if other.accurate < self.accurate { other.reason } else { self.reason },
             stable: self.stable.min(other.stable),
             solid: self.solid.min(other.solid),
         }
+    }
+
+    fn because(self, reason: Reason) -> Self {
+        Self { reason, ..self }
     }
 
     fn accurate(step: f64) -> Self {
@@ -108,6 +138,8 @@ struct Party<'a> {
     bodies: u32,
     /// The speed at which it could reach the ground.
     descent: f64,
+    /// The height of its highest point.
+    top: f64,
 }
 
 struct Judge<'a> {
@@ -130,27 +162,35 @@ pub(super) fn limits(scene: &Scene, kinds: &[Kind], pairings: &[Pairing], world:
             .iter()
             .enumerate()
             .filter(|(other, b)| (*other != index || a.bodies > 1) && a.kind.flags & b.kind.flags & FIXED == 0);
-        others.fold(Limits::ANY, |limits, (_, b)| limits.and(judge.meeting(a, b)).and(judge.squeeze(a, b)))
+        others.fold(Limits::ANY, |limits, (_, b)| {
+            let [first, second] = [a, b].map(|party| party.group.map_or(NONE, |group| group.first_id));
+            let meeting = judge.meeting(a, b).because(Reason::Meeting(first, second));
+            limits.and(meeting).and(judge.squeeze(a, b).because(Reason::Squeeze(first, second)))
+        })
     };
     let pairs = judge.parties.par_iter().enumerate().map(with_each).reduce(|| Limits::ANY, Limits::and);
-    pairs.and(Limits::accurate(LONGEST.min(TURN / spin)))
+    Limits::accurate(LONGEST).and(pairs).and(Limits::accurate(TURN / spin).because(Reason::Spin))
 }
 
 /// One party for all the groups that are alike to within about 10%, so that many bodies make few pairs.
 fn parties<'a>(scene: &'a Scene, kinds: &'a [Kind], gravity: f64) -> Vec<Party<'a>> {
     let fineness = if scene.groups.len() <= 1000 { 8.0 } else { 2.0 };
     let class = |value: f64| (value.log2() * fineness).floor() as i32;
+    let lowest = scene.groups.iter().map(|group| group.extent().0.y).fold(f64::MAX, f64::min);
+    let floor = if scene.ground.is_some() { 0.0 } else { lowest };
     let mut classes = BTreeMap::new();
     for (group, kind) in scene.groups.iter().zip(kinds) {
-        let fall = 2.0 * gravity * (group.extent().1.y - 2.0 * group.reach().y).max(0.0);
+        let fall = 2.0 * gravity * (group.extent().1.y - 2.0 * group.reach().y - floor).max(0.0);
         let descent = ((group.velocity.y.abs() + group.velocity_spread).powi(2) + fall).sqrt();
         let measures = [group.size.min_element(), group.size.max_element(), group.mass].map(class);
         let key = (kind.material, kind.flags, measures, group.count.to_array());
-        let party = classes.entry(key).or_insert(Party { group: Some(group), kind, bodies: 0, descent });
+        let party = classes.entry(key).or_insert(Party { group: Some(group), kind, bodies: 0, descent, top: f64::MIN });
         party.bodies += group.len();
+        party.top = party.top.max(group.extent().1.y);
         party.descent = party.descent.max(descent);
     }
-    let ground = kinds.get(scene.groups.len()).map(|kind| Party { group: None, kind, bodies: 1, descent: 0.0 });
+    let ground =
+        kinds.get(scene.groups.len()).map(|kind| Party { group: None, kind, bodies: 1, descent: 0.0, top: 0.0 });
     classes.into_values().chain(ground).collect()
 }
 
@@ -204,15 +244,17 @@ impl Judge<'_> {
     /// only as stiff as their own mass allows, and must take up all its energy.
     fn squeeze(&self, hammer: &Party, cushion: &Party) -> Limits {
         let (Some(heavy), Some(light)) = (hammer.group, cushion.group) else { return Limits::ANY };
-        let is_anvil = |party: &&Party| party.group.is_some_and(|group| group.fixed || group.mass > 2.0 * light.mass);
-        if heavy.fixed || light.fixed || !is_anvil(&hammer) {
+        if heavy.fixed || light.fixed || heavy.mass <= 2.0 * light.mass {
             return Limits::ANY;
         }
-        let speed = match self.parties.iter().filter(is_anvil).take(2).map(|party| party.bodies).sum() {
-            2.. => self.speed,
-            _ if self.scene.ground.is_some() => hammer.descent.max(self.scene.world.top_speed),
-            _ => return Limits::ANY,
-        };
+        // A floor under the light bodies takes only a fall. Anything else may take the whole speed.
+        let anvils = self.parties.iter().filter(|party| !std::ptr::eq(*party, hammer) || party.bodies > 1);
+        let speeds = anvils.filter_map(|party| match party.group {
+            Some(group) if !group.fixed => (group.mass > 2.0 * light.mass).then_some(self.speed),
+            Some(_) if party.top > light.extent().0.y + 0.05 * light.size.y => Some(self.speed),
+            _ => Some(hammer.descent.max(self.scene.world.top_speed)),
+        });
+        let Some(speed) = speeds.reduce(f64::max) else { return Limits::ANY };
         let energy = 0.5 * heavy.mass * speed * speed;
         let (columns, layers) = (bodies_under(heavy, light), f64::from(light.count.y));
         // Each of these contacts stores stiffness * overlap^2 / 2.

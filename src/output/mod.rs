@@ -61,8 +61,9 @@ impl Output {
 
     /// Adds a row for each named body, and a point to the plot of the ledger.
     pub(crate) fn track(&mut self, simulation: &mut Simulation) -> Result<()> {
-        // Reading the ledger goes through every body, so it is read about 200 times at most.
-        let due = self.ledger.len() as u64 * simulation.total_steps() / 200;
+        // Reading the ledger goes through every body, so a large scene's is read less often.
+        let readings = (20_000_000 / u64::from(simulation.body_count())).clamp(10, 200);
+        let due = self.ledger.len() as u64 * simulation.total_steps() / readings;
         if simulation.step() >= due || simulation.is_finished() {
             self.ledger.push((simulation.time(), simulation.unaudited_energy()?));
         }

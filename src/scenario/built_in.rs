@@ -12,6 +12,7 @@ pub(super) const SCENARIOS: &[(&str, &str)] = scenarios![
     "stunt-ideal",
     "box-drop",
     "sphere-bed",
+    "million-boxes",
     "wingsuit",
     "high-fall",
     "paper-15cm",

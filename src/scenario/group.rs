@@ -35,6 +35,11 @@ impl Group {
         self.count.element_product()
     }
 
+    /// How a message names it.
+    pub(crate) fn describe(&self) -> String {
+        format!("`{}`", self.name.as_ref().unwrap_or(&self.table))
+    }
+
     pub(crate) fn ids(&self) -> Range<u32> {
         self.first_id..self.first_id + self.len()
     }

@@ -194,7 +194,7 @@ fn resolve_board(table: &str, keys: &Material, base: Option<Board>) -> Result<Op
     // No relative humidity is above 1, so 80 can only mean 80%.
     let humidity = keys.humidity.map(|value| if value > 1.0 { value / 100.0 } else { value });
     let checks = [
-        ("edge_crush", keys.edge_crush, Range(100.0, 1e7, " N/m")),
+        ("edge_crush", keys.edge_crush, Range(500.0, 1e7, " N/m")),
         ("caliper", keys.caliper, Range(1e-5, 0.1, " m")),
         ("strength", keys.strength, Range(1e-3, 1e10, " N")),
         ("strength_factor", keys.strength_factor, Range(1e-3, 1e3, "")),
@@ -205,7 +205,10 @@ fn resolve_board(table: &str, keys: &Material, base: Option<Board>) -> Result<Op
     ];
     let base = base.or((keys.edge_crush.is_some() || keys.strength.is_some()).then_some(CARDBOARD));
     for (key, value, range) in checks {
-        range.check(table, key, value)?;
+        range.check(table, key, value).map_err(|error| match key {
+            "edge_crush" => error.help("a bare number is in N/m, from 500 up; write a box's rating as \"32 ECT\""),
+            _ => error,
+        })?;
         if value.is_some() && base.is_none() {
             return Err(InputError::at(format!("{table}.{key}"), format!("`{key}` has no effect on a rigid material"))
                 .help("add base = \"cardboard\", or a `strength`"));

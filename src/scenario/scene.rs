@@ -20,6 +20,7 @@ pub(crate) struct Scene {
     /// Bodies, then piles, then the rider: the order of ids.
     pub groups: Vec<Group>,
     pub rider: Option<u32>,
+    pub warnings: Vec<String>,
 }
 
 impl Scene {
@@ -45,7 +46,12 @@ impl Scene {
                 InputError::at("world", "the scenario has no bodies").help("add a [[body]], a [[pile]] or a [rider]")
             );
         }
+        let unused = scenario.materials.keys().filter(|name| !builder.used.contains(name));
+        let in_use = builder.used.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
         Ok(Self {
+            warnings: unused
+                .map(|name| format!("nothing is made of the material `{name}`; in use are {in_use}"))
+                .collect(),
             world: world.clone(),
             surfaces: builder.surfaces(scenario)?,
             materials: builder.used.iter().map(|name| builder.known[name].clone()).collect(),
@@ -63,8 +69,11 @@ impl Scene {
         &self.groups[self.groups.partition_point(|group| group.first_id <= id) - 1]
     }
 
-    /// How a message names a body.
+    /// How a message names a body. The ground has the id after them all.
     pub(crate) fn describe(&self, id: u32) -> String {
+        if id == u32::MAX {
+            return "the ground".to_owned();
+        }
         let group = self.group_of(id);
         match &group.name {
             Some(name) => format!("`{name}`"),

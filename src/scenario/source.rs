@@ -107,7 +107,7 @@ fn set<'a>(tree: &mut Node<'a>, setting: &'a str, span: Range<usize>) -> Result<
             }
             DeValue::Array(items) => match part.parse::<usize>() {
                 Ok(index) if index < items.len() => &mut items.as_mut()[index],
-                Ok(index) if index == items.len() => {
+                Ok(index) if index == items.len() && items.iter().all(|item| item.get_ref().is_table()) => {
                     items.push(Spanned::new(span.clone(), DeValue::Table(DeTable::new())));
                     &mut items.as_mut()[index]
                 }

@@ -36,7 +36,7 @@ pub struct World {
     /// True holds every body at its starting height, turning only about y.
     #[serde(default)]
     pub planar: bool,
-    /// Whether resting bodies may be left out of the step. At present none is.
+    /// Whether bodies at rest may sleep.
     #[serde(default = "yes")]
     pub sleep: bool,
     /// The seed of every random number.

@@ -2,7 +2,7 @@
 
 use super::Simulation;
 use super::body::spin;
-use super::engine::Engine;
+use super::engine::Stepper;
 use super::ledger::kinetic;
 use super::trace::Trace;
 use crate::error::{InputError, Result};
@@ -28,8 +28,7 @@ impl Simulation {
     /// Gives a body an impulse, in N s, at a point in world coordinates or else at its centre. The energy that it
     /// adds is booked as `input`. If it makes the body faster than any was at the start, set `World::top_speed`.
     pub fn apply_impulse(&mut self, id: u32, impulse: [f64; 3], at: Option<[f64; 3]>) -> Result<()> {
-        let slot = self.slot(id)?;
-        let (pose, old) = self.engine.bodies(&[slot])?[0];
+        let (pose, old) = self.engine.bodies(&[self.known(id)?])?[0];
         let (kind, planar) = (&self.model.kinds[pose.kind as usize], self.model.scene.world.planar);
         let (moves, turns) = if planar { (DVec3::ONE - DVec3::Y, DVec3::Y) } else { (DVec3::ONE, DVec3::ONE) };
         let (impulse, mut motion) = (DVec3::from(impulse), old);
@@ -44,11 +43,12 @@ impl Simulation {
                 InputError::new(format!("the impulse on {} is not finite", self.model.scene.describe(id))).into()
             );
         }
-        self.engine.set_motion(slot, motion)?;
+        let pose = self.engine.set_motion(pose, motion)?;
         self.input += kinetic(kind, &pose, &motion) - kinetic(kind, &pose, &old);
         self.rested = false;
         if let Some(state) = &mut self.latest {
-            Arc::make_mut(state).motions[slot as usize] = motion;
+            let state = Arc::make_mut(state);
+            (state.poses[id as usize], state.motions[id as usize]) = (pose, motion);
         }
         Ok(())
     }
@@ -70,13 +70,11 @@ impl Simulation {
     /// }
     /// ```
     pub fn instances(&mut self) -> Result<wgpu::Buffer> {
-        match (&mut self.engine, &self.host_device) {
-            (Engine::Gpu(gpu), _) => gpu.instances(),
-            (Engine::Cpu(cpu), Some(device)) => device.upload_instances(&mut self.uploaded, &cpu.instances()),
-            (Engine::Cpu(_), None) => Err(InputError::new("this simulation has no device to draw on")
-                .help("make it with `Simulation::on_device`")
-                .into()),
-        }
+        let own = if let Stepper::Gpu(gpu) = &self.engine.stepper { Some(gpu.device.clone()) } else { None };
+        let device = own.or(self.host_device.clone()).ok_or_else(|| {
+            InputError::new("this simulation has no device to draw on").help("make it with `Simulation::on_device`")
+        })?;
+        self.engine.draw(&device, &mut self.instances)
     }
 
     /// This moment of the run.
@@ -97,8 +95,7 @@ impl Simulation {
         if (setup, world, kinds, pairings) != (&model.setup, &model.world, &model.kinds, &model.pairings) {
             return Err(InputError::new("the snapshot is of another scenario").into());
         }
-        self.engine.restore(&self.model, &snapshot.state)?;
-        self.slots = snapshot.state.slots();
+        self.engine.restore(&snapshot.state)?;
         self.latest = Some(snapshot.state.clone());
         (self.trace, self.opening, self.input, self.rested) =
             (snapshot.trace.clone(), snapshot.opening, snapshot.input, false);

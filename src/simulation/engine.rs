@@ -1,137 +1,212 @@
-//! One interface over the two back ends, and the choice between them.
+//! One interface over the two back ends, which hides that the far sleepers are on neither.
 
-use crate::cpu::Cpu;
-use crate::error::{Error, InputError, Result};
-use crate::gpu::{self, Gpu};
-use crate::model::layout::{Motion, Pose, Sample};
+use super::options::Pool;
+use super::sleepers::Sleepers;
+use crate::cpu::{Cpu, instance};
+use crate::error::Result;
+use crate::gpu::{Device, Gpu, Shaders};
+use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM};
+use crate::model::layout::{Instance, Motion, Pose, Sample, zeroed};
 use crate::model::{Fault, Model, State};
-use serde::Serialize;
 use std::sync::Arc;
 
-/// `Backend::Auto` leaves a smaller scene on the CPU, where a step costs less than a GPU's dispatches.
-const GPU_BODIES: u32 = 2000;
-const MAX_THREADS: usize = 1024;
+/// Fewer sleepers than this are not worth leaving out.
+pub(super) const LEAST_SLEEPERS: usize = 2000;
 
-/// Where the step runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Backend {
-    /// A hardware GPU if there is one and the scene is large enough to gain, else the CPU.
-    #[default]
-    Auto,
-    /// The WGSL, on a software adapter if need be.
-    Gpu,
-    /// The Rust twins of the shaders.
-    Cpu,
-}
-
-/// How to run a scenario. Within one back end, none of these changes the result by a bit.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// Where the step runs.
-    pub backend: Backend,
-    /// The CPU threads; by default, rayon's global pool.
-    pub threads: Option<usize>,
-    /// The pairs that the GPU's buffers hold at first. They grow when they must.
-    pub pair_capacity: Option<usize>,
-}
-
-impl From<Backend> for Options {
-    fn from(backend: Backend) -> Self {
-        Self { backend, ..Self::default() }
-    }
-}
-
-/// The threads that the CPU's work runs on.
-pub(super) struct Pool(Option<rayon::ThreadPool>);
-
-impl Pool {
-    pub(super) fn new(threads: Option<usize>) -> Result<Self> {
-        let Some(threads) = threads else { return Ok(Self(None)) };
-        if !(1..=MAX_THREADS).contains(&threads) {
-            return Err(InputError::new(format!("cannot run on {threads} threads"))
-                .help(format!("give 1 to {MAX_THREADS}"))
-                .into());
-        }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        Ok(Self(Some(pool.map_err(|error| Error::Device(format!("cannot start {threads} threads: {error}")))?)))
-    }
-
-    /// Runs `work` on one of the threads. From outside the pool, every pass would have to wake it.
-    pub(super) fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match &self.0 {
-            Some(pool) => pool.install(work),
-            None => rayon::scope(|_| work()),
-        }
-    }
-}
-
-pub(super) fn gains_from_gpu(model: &Model) -> bool {
-    model.setup.bodies >= GPU_BODIES && gpu::best_adapter().is_some_and(|adapter| adapter.usable && !adapter.software)
-}
-
-pub(super) enum Engine {
+pub(super) enum Stepper {
     Cpu(Box<Cpu>),
     Gpu(Box<Gpu>),
 }
 
-impl Engine {
-    pub(super) fn step(&self) -> u32 {
-        match self {
-            Self::Cpu(cpu) => cpu.step,
-            Self::Gpu(gpu) => gpu.step,
-        }
-    }
-
-    pub(super) fn fault(&self) -> Option<Fault> {
-        match self {
-            Self::Cpu(cpu) => cpu.fault,
-            Self::Gpu(gpu) => gpu.fault(),
-        }
-    }
-
-    /// Steps until `end_step` or a fault, and gives the rider's samples.
-    pub(super) fn advance_to(&mut self, end_step: u32, pool: &Pool) -> Result<Vec<Sample>> {
-        match self {
-            Self::Cpu(cpu) => {
-                pool.run(|| cpu.advance_to(end_step));
-                Ok(std::mem::take(&mut cpu.trace))
-            }
-            Self::Gpu(gpu) => gpu.advance_to(end_step).map(|()| std::mem::take(&mut gpu.trace)),
-        }
-    }
-
-    pub(super) fn state(&mut self) -> Result<State> {
+impl Stepper {
+    fn state(&mut self) -> Result<State> {
         match self {
             Self::Cpu(cpu) => Ok(cpu.state()),
             Self::Gpu(gpu) => gpu.state(),
         }
     }
 
-    pub(super) fn restore(&mut self, model: &Arc<Model>, state: &State) -> Result<()> {
+    fn restore(&mut self, model: Arc<Model>, state: &State) -> Result<()> {
         match self {
-            Self::Cpu(cpu) => **cpu = Cpu::new(model.clone(), state),
-            Self::Gpu(gpu) => gpu.restore(state)?,
+            Self::Cpu(cpu) => **cpu = Cpu::new(model, state),
+            Self::Gpu(gpu) => gpu.restore(model, state)?,
         }
         Ok(())
     }
+}
 
-    pub(super) fn bodies(&mut self, slots: &[u32]) -> Result<Vec<(Pose, Motion)>> {
-        match self {
-            Self::Cpu(cpu) => {
-                Ok(slots.iter().map(|&slot| (cpu.poses[slot as usize], cpu.motions[slot as usize])).collect())
+/// Where each body is.
+enum Roster {
+    /// All are with the stepper, in these slots.
+    Whole(Vec<u32>),
+    Split(Box<Sleepers>),
+}
+
+impl Roster {
+    /// With the model and the state that the stepper gets.
+    fn new(model: &Arc<Model>, state: &Arc<State>, least_sleepers: usize) -> (Self, Arc<Model>, Arc<State>) {
+        match Sleepers::split(model, state, least_sleepers) {
+            Some((sleepers, live)) => {
+                let part = sleepers.model(&live);
+                (Self::Split(Box::new(sleepers)), part, Arc::new(live))
             }
-            Self::Gpu(gpu) => gpu.bodies(slots),
+            None => (Self::Whole(state.slots()), model.clone(), state.clone()),
         }
     }
 
-    pub(super) fn set_motion(&mut self, slot: u32, motion: Motion) -> Result<()> {
+    /// NONE if it is left out.
+    fn slot(&self, id: u32) -> u32 {
         match self {
-            Self::Cpu(cpu) => cpu.motions[slot as usize] = motion,
-            Self::Gpu(gpu) => gpu.write("motions", slot as usize, &[motion])?,
+            Self::Whole(slots) => slots[id as usize],
+            Self::Split(sleepers) => sleepers.slot(id),
         }
-        Ok(())
+    }
+}
+
+pub(super) struct Engine {
+    model: Arc<Model>,
+    pub stepper: Stepper,
+    roster: Roster,
+    pub least_sleepers: usize,
+    /// The bodies that the stepper holds.
+    pub live_bodies: u32,
+    /// Whether the instance buffer has the sleepers that are left out.
+    has_drawn_sleepers: bool,
+}
+
+impl Engine {
+    /// On the CPU, unless there is a device. `capacity` gives the pairs to make room for among so many bodies.
+    pub(super) fn new(
+        model: &Arc<Model>,
+        state: &Arc<State>,
+        device: Option<Device>,
+        capacity: impl Fn(u32) -> usize,
+    ) -> Result<Self> {
+        let (roster, part, live) = Roster::new(model, state, LEAST_SLEEPERS);
+        let live_bodies = part.setup.bodies;
+        let stepper = match device {
+            None => Stepper::Cpu(Box::new(Cpu::new(part, &live))),
+            Some(device) => {
+                Stepper::Gpu(Box::new(Gpu::new(device, &Shaders::default(), part, &live, capacity(live_bodies))?))
+            }
+        };
+        Ok(Self {
+            model: model.clone(),
+            stepper,
+            roster,
+            least_sleepers: LEAST_SLEEPERS,
+            live_bodies,
+            has_drawn_sleepers: false,
+        })
+    }
+
+    pub(super) fn step(&self) -> u32 {
+        match &self.stepper {
+            Stepper::Cpu(cpu) => cpu.step,
+            Stepper::Gpu(gpu) => gpu.step,
+        }
+    }
+
+    pub(super) fn fault(&self) -> Option<Fault> {
+        match &self.stepper {
+            Stepper::Cpu(cpu) => cpu.fault,
+            Stepper::Gpu(gpu) => gpu.fault(),
+        }
+    }
+
+    /// Steps until `end_step` or a fault, and gives the rider's samples.
+    pub(super) fn advance_to(&mut self, end_step: u32, pool: &Pool) -> Result<Vec<Sample>> {
+        let mut samples = Vec::new();
+        loop {
+            samples.append(match &mut self.stepper {
+                Stepper::Cpu(cpu) => {
+                    pool.run(|| cpu.advance_to(end_step));
+                    &mut cpu.trace
+                }
+                Stepper::Gpu(gpu) => gpu.advance_to(end_step).map(|()| &mut gpu.trace)?,
+            });
+            if self.step() >= end_step || self.fault().is_some() {
+                return Ok(samples);
+            }
+            // An awake body has come near the sleepers that are left out.
+            self.grow(None)?;
+        }
+    }
+
+    fn grow(&mut self, also: Option<(Pose, Motion)>) -> Result<()> {
+        let Roster::Split(sleepers) = &mut self.roster else { return Ok(()) };
+        let mut live = self.stepper.state()?;
+        sleepers.grow(&mut live, also);
+        self.live_bodies = live.poses.len() as u32;
+        self.stepper.restore(sleepers.model(&live), &live)
+    }
+
+    pub(super) fn state(&mut self) -> Result<State> {
+        let live = self.stepper.state()?;
+        Ok(if let Roster::Split(sleepers) = &self.roster { sleepers.join(&live) } else { live })
+    }
+
+    /// Also leaves out afresh the sleepers that are far from any awake body.
+    pub(super) fn restore(&mut self, state: &Arc<State>) -> Result<()> {
+        let (roster, part, live) = Roster::new(&self.model, state, self.least_sleepers);
+        (self.roster, self.live_bodies, self.has_drawn_sleepers) = (roster, part.setup.bodies, false);
+        self.stepper.restore(part, &live)
+    }
+
+    pub(super) fn bodies(&mut self, ids: &[u32]) -> Result<Vec<(Pose, Motion)>> {
+        let slots: Vec<u32> = ids.iter().map(|&id| self.roster.slot(id)).filter(|slot| *slot != NONE).collect();
+        let mut live = match &mut self.stepper {
+            Stepper::Cpu(cpu) => {
+                slots.iter().map(|&slot| (cpu.poses[slot as usize], cpu.motions[slot as usize])).collect()
+            }
+            Stepper::Gpu(gpu) => gpu.bodies(&slots)?,
+        }
+        .into_iter();
+        let body = |&id: &u32| match &self.roster {
+            Roster::Split(sleepers) if sleepers.slot(id) == NONE => {
+                Some((sleepers.stored().poses[id as usize], sleepers.stored().motions[id as usize]))
+            }
+            _ => live.next(),
+        };
+        Ok(ids.iter().filter_map(body).collect())
+    }
+
+    /// Gives a body this motion, and wakes it. Gives its pose as it now is.
+    pub(super) fn set_motion(&mut self, pose: Pose, motion: Motion) -> Result<Pose> {
+        if pose.flags & ASLEEP != 0 {
+            self.grow(Some((pose, motion)))?;
+        }
+        let (slot, pose) =
+            (self.roster.slot(pose.id) as usize, Pose { flags: pose.flags & !(ASLEEP | DROWSY | RIM), ..pose });
+        match &mut self.stepper {
+            Stepper::Cpu(cpu) => (cpu.poses[slot], cpu.motions[slot]) = (pose, motion),
+            Stepper::Gpu(gpu) => {
+                gpu.write("poses", slot, &[pose]).and_then(|()| gpu.write("motions", slot, &[motion]))?
+            }
+        }
+        Ok(pose)
+    }
+
+    /// Brings `buffer` up to date. The first call makes it.
+    pub(super) fn draw(&mut self, device: &Device, buffer: &mut Option<wgpu::Buffer>) -> Result<wgpu::Buffer> {
+        let mut instances: Vec<Instance> = Vec::new();
+        if matches!(self.stepper, Stepper::Cpu(_)) || !self.has_drawn_sleepers {
+            instances = zeroed(self.model.setup.bodies as usize);
+            let stored = if let Roster::Split(sleepers) = &self.roster { sleepers.stored() } else { &State::default() };
+            let live = if let Stepper::Cpu(cpu) = &self.stepper {
+                cpu.poses.iter().zip(&cpu.motions)
+            } else {
+                [].iter().zip(&[][..])
+            };
+            for (pose, motion) in stored.poses.iter().zip(&stored.motions).chain(live) {
+                instances[pose.id as usize] = instance(&self.model, pose, motion);
+            }
+        }
+        let buffer = device.upload_instances(buffer, &instances)?;
+        self.has_drawn_sleepers = true;
+        if let Stepper::Gpu(gpu) = &mut self.stepper {
+            gpu.draw(&buffer)?;
+        }
+        Ok(buffer)
     }
 }

@@ -4,6 +4,8 @@ mod body;
 mod embed;
 mod engine;
 mod ledger;
+mod options;
+mod sleepers;
 mod start;
 #[cfg(test)]
 mod tests;
@@ -13,25 +15,22 @@ mod watch;
 
 pub use body::{BodyState, CrushState, Shape};
 pub use embed::Snapshot;
-pub use engine::{Backend, Options};
 pub use ledger::Energy;
+pub use options::{Backend, Options};
 pub(crate) use trace::Trace;
 pub use verify::{Comparison, Difference, Verification, verify};
 
-use crate::cpu::Cpu;
 use crate::error::{InputError, Result};
-use crate::gpu::{self, Adapter, Device, Gpu, Shaders};
+use crate::gpu::{self, Adapter, Device};
 use crate::model::{Model, State};
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::{Scenario, Until};
-use engine::{Engine, Pool, gains_from_gpu};
+use engine::{Engine, Stepper};
+use options::{Pool, gains_from_gpu};
 use start::Start;
 use std::sync::Arc;
 use std::time::Instant;
 use watch::AUDIT_STEPS;
-
-/// A ledger that is out by this share of the energy in play earns a warning.
-const DOUBTFUL_SHARE: f64 = 0.05;
 
 /// A scenario at some step.
 ///
@@ -50,8 +49,6 @@ pub struct Simulation {
     pub(crate) model: Arc<Model>,
     engine: Engine,
     pool: Pool,
-    /// The slot of each id.
-    slots: Vec<u32>,
     /// The state at this step, once something has asked for it.
     latest: Option<Arc<State>>,
     pub(crate) trace: Trace,
@@ -60,10 +57,11 @@ pub struct Simulation {
     /// Whether a run that goes on until rest has got there.
     rested: bool,
     memory: u64,
+    /// Of the scenario, and of the run.
     warnings: Vec<String>,
+    doubts: Vec<String>,
     host_device: Option<Device>,
-    /// The CPU back end's instances, on the host's device.
-    uploaded: Option<wgpu::Buffer>,
+    instances: Option<wgpu::Buffer>,
     pub(crate) setup_seconds: f64,
     pub(crate) step_seconds: f64,
 }
@@ -88,36 +86,37 @@ impl Simulation {
     fn build(scenario: &Scenario, options: &Options, host_device: Option<Device>) -> Result<Self> {
         let (started, pool) = (Instant::now(), Pool::new(options.threads)?);
         let Start { model, state, pairs } = pool.run(|| Start::new(scenario))?;
-        let capacity = options.pair_capacity.unwrap_or(pairs + pairs / 2 + 64);
+        let room = |bodies: u32| (1.5 * pairs as f64 * f64::from(bodies) / f64::from(model.setup.bodies)) as usize + 64;
+        let capacity = |bodies: u32| options.pair_capacity.unwrap_or(room(bodies));
         let mut warnings = model.warnings.clone();
-        let on_cpu = || Engine::Cpu(Box::new(Cpu::new(model.clone(), &state)));
-        let on_gpu = || -> Result<Engine> {
-            let device = host_device.clone().map_or_else(Device::open, Ok)?;
-            Ok(Engine::Gpu(Box::new(Gpu::new(device, &Shaders::default(), model.clone(), &state, capacity)?)))
-        };
-        let engine = match options.backend {
-            Backend::Cpu => on_cpu(),
+        let on_gpu = || Engine::new(&model, &state, Some(host_device.clone().map_or_else(Device::open, Ok)?), capacity);
+        let mut engine = match options.backend {
             Backend::Gpu => on_gpu()?,
             Backend::Auto if host_device.is_some() => on_gpu()?,
-            Backend::Auto if gains_from_gpu(&model) => on_gpu().unwrap_or_else(|error| {
-                warnings.push(format!("running on the CPU: {}", error.to_string().lines().next().unwrap_or_default()));
-                on_cpu()
-            }),
-            Backend::Auto => on_cpu(),
+            _ => Engine::new(&model, &state, None, capacity)?,
         };
+        if options.backend == Backend::Auto && host_device.is_none() && gains_from_gpu(engine.live_bodies) {
+            match on_gpu() {
+                Ok(on_gpu) => engine = on_gpu,
+                Err(error) => warnings
+                    .push(format!("running on the CPU: {}", error.to_string().lines().next().unwrap_or_default())),
+            }
+        }
+        let live = model.part(engine.live_bodies, Default::default(), Vec::new());
+        let memory = gpu::memory(&live, capacity(engine.live_bodies)) + 2 * state.bytes();
         Ok(Self {
             engine,
             pool,
-            slots: state.slots(),
             trace: Trace::new(model.time_step),
             opening: Energy::opening(&model, &state),
-            latest: Some(Arc::new(state)),
+            latest: Some(state),
             input: 0.0,
             rested: false,
-            memory: gpu::memory(&model, capacity),
+            memory,
             warnings,
+            doubts: Vec::new(),
             host_device,
-            uploaded: None,
+            instances: None,
             model,
             setup_seconds: started.elapsed().as_secs_f64(),
             step_seconds: 0.0,
@@ -136,11 +135,14 @@ impl Simulation {
             self.latest = None;
             let samples = self.engine.advance_to(stop, &self.pool)?;
             self.trace.extend(samples);
-            self.step_seconds += started.elapsed().as_secs_f64();
             self.check_fault()?;
             if stop.is_multiple_of(AUDIT_STEPS) {
                 self.energy()?;
+                // What has fallen asleep since can now be left out.
+                let state = self.state()?;
+                self.engine.restore(&state)?;
             }
+            self.step_seconds += started.elapsed().as_secs_f64();
         }
         Ok(())
     }
@@ -205,9 +207,9 @@ impl Simulation {
 
     /// The adapter that runs the step, if one does.
     pub fn adapter(&self) -> Option<&Adapter> {
-        match &self.engine {
-            Engine::Cpu(_) => None,
-            Engine::Gpu(gpu) => Some(&gpu.device.adapter),
+        match &self.engine.stepper {
+            Stepper::Cpu(_) => None,
+            Stepper::Gpu(gpu) => Some(&gpu.device.adapter),
         }
     }
 
@@ -216,14 +218,14 @@ impl Simulation {
         self.pool.run(rayon::current_num_threads)
     }
 
-    /// The bytes of the arrays that the step works in, at the start.
+    /// About how many bytes it needs at the start: the arrays of the step, and two copies of the state.
     pub fn memory(&self) -> u64 {
         self.memory
     }
 
     /// What is doubtful about the scenario, or about the run when its ledger was last read.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
+    pub fn warnings(&self) -> Vec<String> {
+        [&self.warnings[..], &self.doubts].concat()
     }
 
     /// How many bodies there are. Their ids count from 0.
@@ -243,27 +245,23 @@ impl Simulation {
 
     /// These bodies at this step. On the GPU this is a read-back, so ask for many at once.
     pub fn bodies(&mut self, ids: impl IntoIterator<Item = u32>) -> Result<Vec<BodyState>> {
-        let slots: Vec<u32> = ids.into_iter().map(|id| self.slot(id)).collect::<Result<_>>()?;
-        Ok(self.engine.bodies(&slots)?.iter().map(|(pose, motion)| BodyState::new(&self.model, pose, motion)).collect())
+        let ids: Vec<u32> = ids.into_iter().map(|id| self.known(id)).collect::<Result<_>>()?;
+        Ok(self.engine.bodies(&ids)?.iter().map(|(pose, motion)| BodyState::new(&self.model, pose, motion)).collect())
     }
 
-    fn slot(&self, id: u32) -> Result<u32> {
-        let missing =
-            || InputError::new(format!("there is no body {id}: the ids are 0 to {}", self.body_count() - 1)).into();
-        self.slots.get(id as usize).copied().ok_or_else(missing)
+    fn known(&self, id: u32) -> Result<u32> {
+        if id < self.body_count() {
+            return Ok(id);
+        }
+        Err(InputError::new(format!("there is no body {id}: the ids are 0 to {}", self.body_count() - 1)).into())
     }
 
     /// The ledger at this step. It is an error if the run has gone unstable.
     pub fn energy(&mut self) -> Result<Energy> {
-        const DOUBT: &str = "the energy ledger is out by";
         let energy = self.unaudited_energy()?;
         let share = energy.error_share(&self.opening, &self.model);
         self.audit(share)?;
-        self.warnings.retain(|warning| !warning.starts_with(DOUBT));
-        if share.abs() > DOUBTFUL_SHARE {
-            self.warnings
-                .push(format!("{DOUBT} {:.0}% of the energy in play; try a shorter time_step", 100.0 * share.abs()));
-        }
+        self.doubts = self.doubts(share)?;
         Ok(energy)
     }
 

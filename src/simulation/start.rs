@@ -6,44 +6,48 @@ use crate::model::constants::{NONE, ROUND};
 use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State};
 use crate::scenario::Scenario;
-use glam::{DMat3, DVec3, Vec3};
-use rayon::prelude::*;
+use glam::{DMat3, DVec3};
 use std::sync::Arc;
 
 /// The share of the smaller body by which two may overlap at the start.
 const OVERLAP_LIMIT: f64 = 0.05;
+/// In m/s.
+const SPRUNG_SPEED: f32 = 1.0;
 
 pub(super) struct Start {
     pub model: Arc<Model>,
-    pub state: State,
+    pub state: Arc<State>,
     /// How many pairs of neighbours there are.
     pub pairs: usize,
 }
 
 impl Start {
     pub(super) fn new(scenario: &Scenario) -> Result<Self> {
-        let model = Arc::new(Model::new(scenario.scene()?).map_err(|error| scenario.locate(error))?);
-        let mut cpu = Cpu::new(model.clone(), &State::first(&model));
-        cpu.rebuild();
-        let too_deep =
-            cpu.pairs.par_iter().filter_map(|pair| Some((pair.ids(&cpu.poses), excess(&model, &cpu.poses, pair)?)));
-        if let Some(((a, b), overlap)) = too_deep.min_by_key(|found| found.0) {
+        let mut model = Model::new(scenario.scene()?).map_err(|error| scenario.locate(error))?;
+        let cpu = Cpu::new(Arc::new(model.clone()), &State::first(&model));
+        let survey = cpu.survey(|poses, pair| excess(&model, poses, pair));
+        if let Some(((a, b), overlap)) = survey.objection {
             return Err(scenario.locate(refusal(&model, a, b, overlap)));
         }
-        // The first state holds what its contacts store, but their springs have not begun to shear.
-        cpu.contact();
-        let mut state = cpu.state();
-        for pair in &mut state.pairs {
-            (pair.friction, pair.couple) = (Vec3::ZERO, Vec3::ZERO);
-        }
-        Ok(Self { model, state, pairs: cpu.pairs.len() })
+        model.warnings.extend(sprung(&model, &survey.state));
+        Ok(Self { model: Arc::new(model), state: Arc::new(survey.state), pairs: survey.pairs })
     }
+}
+
+/// Warns of an overlap that is allowed, but so stiff that it will throw the bodies apart.
+fn sprung(model: &Model, state: &State) -> Option<String> {
+    let mobility =
+        |slot: u32| state.poses.get(slot as usize).map_or(0.0, |pose| model.kinds[pose.kind as usize].inverse_mass);
+    let speeds =
+        state.pairs.iter().map(|pair| ((2.0 * pair.energy * (mobility(pair.a) + mobility(pair.b))).sqrt(), pair));
+    let (speed, pair) = speeds.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|most| most.0 > SPRUNG_SPEED)?;
+    let [a, b] = [pair.a, pair.b].map(|id| model.scene.describe(id));
+    Some(format!("{a} and {b} start pressed together, hard enough to part at {speed:.1} m/s; check their positions"))
 }
 
 fn refusal(model: &Model, a: u32, b: u32, overlap: f64) -> InputError {
     let scene = &model.scene;
-    let (blamed, other) = if b == NONE { (a, "the ground".to_owned()) } else { (b, scene.describe(b)) };
-    let group = scene.group_of(blamed);
+    let (group, other) = (scene.group_of(if b == NONE { a } else { b }), scene.describe(b));
     let (key, meaning) = if group.is_pile { ("origin", "lowest corner") } else { ("position", "centre") };
     let cause = format!(
         "{} and {other} overlap by {overlap:.3} m at the start, more than 5% of the smaller",
@@ -99,7 +103,11 @@ impl Solid {
                 let faces = (0..3).flat_map(|axis| [self.axes.col(axis), other.axes.col(axis)]);
                 let edges = (0..9).map(|n| self.axes.col(n / 3).cross(other.axes.col(n % 3)));
                 let axes = faces.chain(edges.filter(|axis| axis.length_squared() > 1e-9).map(DVec3::normalize));
-                axes.map(|axis| self.reach(axis) + other.reach(axis) - apart.dot(axis).abs()).fold(f64::MAX, f64::min)
+                let mut overlaps = axes.map(|axis| self.reach(axis) + other.reach(axis) - apart.dot(axis).abs());
+                // Most pairs are apart along one of the first axes.
+                overlaps
+                    .try_fold(f64::MAX, |least, overlap| (overlap > 1e-6).then_some(least.min(overlap)))
+                    .unwrap_or(0.0)
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Contracts that need the engine's insides: the list of pairs, and the slots that hold the bodies.
 
 use super::*;
-use crate::cpu::may_touch;
+use crate::cpu::{Cpu, may_touch};
+use crate::gpu::{Gpu, Shaders};
 use crate::model::constants::{FIXED, NONE};
 use crate::model::layout::{Bounds, Pair};
 use crate::scenario::Body;
@@ -85,7 +86,7 @@ fn results_do_not_depend_on_which_slot_holds_a_body() {
         state.motions.reverse();
         let mirrored = |slot: u32| if slot == NONE { NONE } else { simulation.body_count() - 1 - slot };
         state.pairs.iter_mut().for_each(|pair| (pair.a, pair.b) = (mirrored(pair.a), mirrored(pair.b)));
-        simulation.engine.restore(&simulation.model, &state).unwrap();
+        simulation.engine.restore(&Arc::new(state)).unwrap();
         simulation.advance(100).unwrap();
         assert_eq!(simulation.state().unwrap().hash(), want, "{backend:?}");
     }
@@ -95,11 +96,36 @@ fn results_do_not_depend_on_which_slot_holds_a_body() {
 fn a_run_that_makes_energy_is_stopped() {
     let scenario = Scenario::load("box-drop", &[]).unwrap();
     let mut simulation = Simulation::new(&scenario, &Backend::Cpu.into()).unwrap();
-    let (_, motion) = simulation.engine.bodies(&[1]).unwrap()[0];
-    simulation.engine.set_motion(1, crate::model::layout::Motion { velocity: glam::Vec3::X * 50.0, ..motion }).unwrap();
+    let (pose, motion) = simulation.engine.bodies(&[1]).unwrap()[0];
+    simulation
+        .engine
+        .set_motion(pose, crate::model::layout::Motion { velocity: glam::Vec3::X * 50.0, ..motion })
+        .unwrap();
     let message = simulation.advance(5000).unwrap_err().to_string();
     assert!(
         message.contains("step 4096") && message.contains("`weight`") && message.contains("from nowhere"),
         "{message}"
     );
+}
+
+#[test]
+fn leaving_the_far_sleepers_out_changes_no_bit() {
+    let overrides = ["pile.0.count=[24,2,5]", "rider.position=[1, 1.32, 0]", "rider.mass=40"].map(str::to_owned);
+    let scenario = Scenario::load("stunt", &overrides).unwrap();
+    for (backend, steps) in [(Backend::Cpu, 4500), (Backend::Gpu, 500)] {
+        let [whole, split] = [usize::MAX, 1].map(|least_sleepers| {
+            let mut simulation = Simulation::new(&scenario, &backend.into()).unwrap();
+            let first = simulation.state().unwrap();
+            simulation.engine.least_sleepers = least_sleepers;
+            simulation.engine.restore(&first).unwrap();
+            let mut live = vec![simulation.engine.live_bodies];
+            simulation.advance(steps / 2).unwrap();
+            live.push(simulation.engine.live_bodies);
+            simulation.apply_impulse(239, [0.0, 0.1, 0.5], None).unwrap();
+            simulation.advance(steps / 2).unwrap();
+            (simulation.state().unwrap(), live)
+        });
+        assert!(whole.0 == split.0, "{backend:?}");
+        assert!(split.1[0] < split.1[1] && split.1[0] < 200 && whole.1 == [241; 2], "{:?}", split.1);
+    }
 }

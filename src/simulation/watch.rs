@@ -1,15 +1,18 @@
-//! What ends a run early: a fault, energy from nowhere, or rest.
+//! What ends a run early (a fault, energy from nowhere, or rest), and what casts doubt on it.
 
 use super::Simulation;
 use super::ledger::kinetic;
 use crate::error::{Error, Result};
 use crate::model::Fault;
-use crate::model::constants::{NOT_FINITE, OUT_OF_WORLD, SPEED_LIMIT, TOO_FAST, WORLD_LIMIT};
+use crate::model::constants::{FIXED, NOT_FINITE, OUT_OF_WORLD, SPEED_LIMIT, TOO_FAST, WORLD_LIMIT};
+use crate::model::layout::{Motion, Pose};
 
 /// The ledger is audited at every multiple of this step, and whenever it is read.
 pub(super) const AUDIT_STEPS: u32 = 4096;
 /// A run that has made this share of the energy in play is unstable.
 const UNSTABLE_SHARE: f64 = 0.5;
+/// A ledger that is out by this share earns a warning.
+const DOUBTFUL_SHARE: f64 = 0.05;
 /// A body is at rest once it has been slow for this long, in seconds. Nothing in flight stays slow so long.
 const REST_TIME: f64 = 0.2;
 const SHORTER_STEP: &str =
@@ -51,6 +54,26 @@ impl Simulation {
         ))
     }
 
+    /// What makes the run so far doubtful.
+    pub(super) fn doubts(&mut self, error_share: f64) -> Result<Vec<String>> {
+        let (state, model) = (self.state()?, &self.model);
+        let is_swallowed = |(pose, motion): &(&Pose, &Motion)| {
+            let kind = &model.kinds[pose.kind as usize];
+            !kind.is(FIXED) && motion.max_overlap > 1.9 * kind.half.min_element()
+        };
+        let swallowed =
+            state.poses.iter().zip(&state.motions).filter(is_swallowed).map(|body| body.0.id).min().map(|id| {
+                format!(
+                    "{} sank its whole thickness into something; Crumple does not model puncture, so distrust its path",
+                    model.scene.describe(id)
+                )
+            });
+        let percent = 100.0 * error_share.abs();
+        let ledger = (error_share.abs() > DOUBTFUL_SHARE)
+            .then(|| format!("the energy ledger is out by {percent:.0}% of the energy in play"));
+        Ok(swallowed.into_iter().chain(ledger).collect())
+    }
+
     /// Rest is looked for at every multiple of this step, whatever is asked of the run between.
     pub(super) fn rest_interval(&self) -> u32 {
         (0.25 * REST_TIME / self.model.time_step).ceil() as u32
@@ -58,8 +81,8 @@ impl Simulation {
 
     /// Whether the rider, or else every body, is at rest.
     pub(super) fn is_at_rest(&mut self) -> Result<bool> {
-        let rider = self.model.scene.rider.map(|id| [self.slots[id as usize]]);
-        let bodies = self.engine.bodies(rider.as_ref().map_or(&self.slots[..], |slot| slot))?;
+        let ids: Vec<u32> = self.model.scene.rider.map_or(0..self.body_count(), |id| id..id + 1).collect();
+        let bodies = self.engine.bodies(&ids)?;
         let last_moved = bodies.iter().map(|body| body.1.last_moved).max().unwrap_or(0);
         Ok(f64::from(self.engine.step() - last_moved) * self.model.time_step >= REST_TIME)
     }

@@ -61,6 +61,7 @@ fn a_mistake_in_an_override_is_laid_at_its_door() {
         ("world.time_step=0.05", "longest stable step is 0.001 s"),
         ("world.duration=1e6", "steps"),
         ("format=2", "newer"),
+        ("materials.cardboard.edge_crush=32", "32 ECT"),
         ("nonsense", "key and a value"),
     ] {
         let error = refusal(PLAIN, &["world.seed=2", setting]);
@@ -117,5 +118,23 @@ fn every_built_in_scenario_is_valid_and_described() {
         let scenario = built_in(name, &[]);
         assert!(scenario.name.as_deref() == Some(name) && scenario.description.is_some());
         assert_eq!(Simulation::new(&scenario, &Backend::Cpu.into()).unwrap().warnings(), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn what_is_allowed_but_doubtful_earns_a_warning() {
+    for (toml, words) in [
+        ("materials.cardbord.kinetic_friction = 0.1\nbody = [{ size = 1 }]", "`cardbord`"),
+        (
+            "body = [{ name = 'cube', size = 1, material = 'steel', position = [0, 0.46, 0] }]",
+            "`cube` and the ground start pressed",
+        ),
+        (
+            "body = [{ size = 0.5 }, { name = 'slug', size = 0.03, material = 'steel', position = [0, 0.52, 0], velocity = [0, -9, 0] }]",
+            "`slug` sank",
+        ),
+    ] {
+        let run = crate::summary(&scenario(&format!("world.duration = 0.02\n{toml}")), Backend::Cpu);
+        assert!(run.warnings.iter().any(|warning| warning.contains(words)), "{toml}: {:?}", run.warnings);
     }
 }

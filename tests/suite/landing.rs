@@ -71,3 +71,30 @@ fn the_stunts_ledger_closes() {
         assert!(run.boxes.crushing + run.boxes.compacted > 10 && run.warnings.is_empty());
     }
 }
+
+#[test]
+fn a_deck_under_the_boxes_or_a_sheet_over_them_does_not_hide_bottoming_out() {
+    let deck = "{ size = [4, 1, 4], material = 'concrete', fixed = true, position = [0.5, -0.5, 0.5] }";
+    let sheet = "{ size = [1, 0.1, 1], material = 'wood', mass = 5, position = [0.5, 0.55, 0.5] }";
+    for body in [deck, sheet] {
+        let landing = landing(&format!(
+            "world = {{ duration = 0.15, ground = {} }}
+             body = [{body}]
+             pile = [{{ size = 0.5, count = [2, 1, 2], material = 'cardboard-ideal' }}]
+             rider = {{ mass = 100, size = 0.9, position = [0.5, 1.06, 0.5], velocity = [0, -8, 0] }}",
+            body == sheet
+        ));
+        assert!(landing.bottomed_out, "{body}");
+    }
+}
+
+#[test]
+fn skidding_to_rest_beside_the_pile_is_not_being_stopped_by_it() {
+    let landing = landing(
+        "world.duration = 1
+         pile = [{ size = 0.3, count = [1, 1, 1] }]
+         rider = { mass = 100, position = [5, 0.7, 0], velocity = [3, 0, 0] }",
+    );
+    assert!(landing.complete && landing.settled && landing.missed_pile && !landing.stopped());
+    near(landing.stopping_distance, 9.0 / (2.0 * 0.3_f64.sqrt() * 9.81), 0.01);
+}

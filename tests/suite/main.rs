@@ -8,6 +8,7 @@ mod input;
 mod landing;
 mod library;
 mod physics;
+mod sleep;
 
 use crumple::{Backend, Options, Scenario, Simulation, Summary};
 use proptest::test_runner::{Config as ProptestConfig, RngSeed};

@@ -15,7 +15,7 @@ fn a_ball_bounces_to_the_square_of_its_restitution() {
         fall * (1.0 + restitution)
     )) {
         near(run.tracked["ball"].position[1] - 0.2, 0.2 * restitution * restitution, 0.002);
-        near(run.energy.residual, 0.0, 0.01 * run.energy.damping);
+        near(run.energy.residual, 0.0, 0.005 * run.energy.initial);
     }
 }
 

@@ -21,8 +21,7 @@ struct Body<'a> {
     motion: &'a Motion,
 }
 
-/// The ground passes GROUNDED on, as a compacted box does.
-const GROUND_POSE: Pose = Pose { orientation: Quat::IDENTITY, flags: COMPACTED | GROUNDED, ..bytemuck::zeroed() };
+const GROUND_POSE: Pose = Pose { orientation: Quat::IDENTITY, ..bytemuck::zeroed() };
 const GROUND_MOTION: Motion = bytemuck::zeroed();
 
 /// The normal spring.
@@ -73,9 +72,12 @@ impl Bodies<'_> {
     }
 }
 
-/// Depth is measured from a face of the rigid body, or else of the thicker.
+/// Depth is measured from a face of the rigid body, or else of the thicker. But never from a body that the other
+/// could swallow, since only the other's faces feel the pressure.
 fn is_firmer(body: &Body, other: &Body) -> bool {
+    let fits_in = |inner: &Body, outer: &Body| inner.pose.half.max_element() < outer.pose.half.min_element();
     match (body.kind.is(CRUSHABLE), other.kind.is(CRUSHABLE)) {
+        _ if fits_in(body, other) || fits_in(other, body) => fits_in(other, body),
         (false, true) => true,
         (true, false) => false,
         _ => body.pose.half.min_element() > other.pose.half.min_element(),
@@ -107,7 +109,8 @@ impl Body<'_> {
     /// Its bits in `Contact::flags`, if it is a.
     fn contact_flags(&self) -> u32 {
         let shortened = if self.pose.flags & SHORTENED != 0 { A_SHORTENED } else { 0 };
-        shortened | if self.pose.flags & (STATE | GROUNDED) == COMPACTED | GROUNDED { A_GROUNDS } else { 0 }
+        let is_hard = self.kind.is(HARD) || self.pose.is_compacted();
+        shortened | if is_hard && (self.kind.is(FIXED) || self.pose.flags & GROUNDED != 0) { A_GROUNDS } else { 0 }
     }
 }
 

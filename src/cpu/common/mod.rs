@@ -6,4 +6,5 @@ mod flat;
 pub(super) mod law;
 pub(super) mod load;
 mod patch;
+pub(super) mod sleep;
 mod touch;

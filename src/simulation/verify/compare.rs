@@ -22,7 +22,7 @@ type Record = (Pair, Contact, Detail);
 pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     judge.step = state.step.into();
     let mut cpu = Cpu::new(judge.model.clone(), state);
-    gpu.restore(state)?;
+    gpu.restore(judge.model.clone(), state)?;
     let stages: [Stage; 7] = [
         &search,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
@@ -265,7 +265,7 @@ fn window(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let model = judge.model.clone();
     let mut cpu = Cpu::new(model.clone(), state);
     cpu.advance_to(state.step + WINDOW_STEPS);
-    gpu.restore(state)?;
+    gpu.restore(judge.model.clone(), state)?;
     gpu.advance_to(state.step + WINDOW_STEPS)?;
     judge.begin("window", "after 16 steps, 1% of the scene's greatest speed, and of the distance covered at it");
     let ends = [cpu.state(), gpu.state()?];

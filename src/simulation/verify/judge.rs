@@ -94,8 +94,7 @@ impl Judge {
             return;
         }
         let name = |id: u32| match id {
-            NONE => "the ground".to_owned(),
-            _ if id >= self.model.setup.bodies => format!("a body that does not exist ({id})"),
+            _ if id != NONE && id >= self.model.setup.bodies => format!("a body that does not exist ({id})"),
             _ => self.model.scene.describe(id),
         };
         let subject = partner.map_or_else(|| name(id), |partner| format!("{} and {}", name(id), name(partner)));

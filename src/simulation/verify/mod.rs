@@ -6,7 +6,8 @@
 mod compare;
 mod judge;
 
-use super::engine::{Engine, Pool};
+use super::engine::Stepper;
+use super::options::Pool;
 use super::{Backend, Options, Simulation};
 use crate::error::Result;
 use crate::gpu::{Adapter, Device, Gpu, Shaders};
@@ -109,7 +110,7 @@ fn verify_shaders(
 
 /// Whether a box shortened in the last step, and whether anything touched.
 fn activity(run: &Simulation) -> (bool, bool) {
-    let Engine::Cpu(cpu) = &run.engine else { return (false, false) };
+    let Stepper::Cpu(cpu) = &run.engine.stepper else { return (false, false) };
     (cpu.shortened, cpu.pairs.iter().any(|pair| pair.face != 0))
 }
 
@@ -118,7 +119,7 @@ mod tests {
     use super::*;
 
     fn small_landing() -> Scenario {
-        let overrides = ["pile.0.count=[5,3,4]", "world.duration=0.1"].map(str::to_owned);
+        let overrides = ["pile.0.count=[5,3,4]", "world.duration=0.1", "world.sleep=false"].map(str::to_owned);
         Scenario::load("stunt", &overrides).unwrap()
     }
 

@@ -1,4 +1,4 @@
-//! The stunt from several slightly different entries, at the derived step and at half of it.
+//! The stunt from several slightly different entries, at the derived step, at half of it, and with no sleeping.
 
 use super::Tolerance::{Percent, Within};
 use super::{Findings, Table, Trial};
@@ -26,11 +26,15 @@ fn mean(runs: &[Summary], (_, measure): Measure) -> f64 {
     runs.iter().map(measure).sum::<f64>() / runs.len() as f64
 }
 
+fn range(runs: &[Summary], (_, measure): Measure) -> (f64, f64) {
+    runs.iter().map(measure).fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)))
+}
+
 /// The mean, the standard deviation and the range.
 fn scatter(runs: &[Summary], measure: Measure) -> String {
     let (mean, values) = (mean(runs, measure), runs.iter().map(measure.1));
-    let deviation = (values.clone().map(|value| (value - mean).powi(2)).sum::<f64>() / (runs.len() - 1) as f64).sqrt();
-    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    let deviation = (values.map(|value| (value - mean).powi(2)).sum::<f64>() / (runs.len() - 1) as f64).sqrt();
+    let (low, high) = range(runs, measure);
     let digits = usize::from(mean < 100.0);
     format!("{mean:.digits$} ± {deviation:.digits$} ({low:.digits$} to {high:.digits$})")
 }
@@ -39,18 +43,19 @@ fn halve_the_step(findings: &mut Findings) -> Result<()> {
     let derived = findings.start_built_in("stunt", &[])?.time_step();
     let mut plot =
         Plot::new("entries", "The stunt from entries a few millimetres apart", ["time, s", "acceleration, g (CFC 60)"]);
-    let mut sets = [Vec::new(), Vec::new()];
-    for (runs, step) in sets.iter_mut().zip([derived, derived / 2.0]) {
+    let mut sets = [Vec::new(), Vec::new(), Vec::new()];
+    for (runs, (step, sleep)) in sets.iter_mut().zip([(derived, true), (derived / 2.0, true), (derived, false)]) {
         for (x, z) in ENTRIES {
             let overrides = [
                 format!("rider.position.0={x} mm"),
                 format!("rider.position.2={z} mm"),
                 format!("world.time_step={step}"),
+                format!("world.sleep={sleep}"),
                 format!("world.duration={DURATION}"),
             ];
             let mut simulation = findings.start_built_in("stunt", &overrides)?;
             simulation.run()?;
-            if step == derived && runs.len() < 4 {
+            if step == derived && sleep && runs.len() < 4 {
                 plot.add(format!("{x} mm along, {z} across"), Mark::Line, g_curve(&simulation.trace));
             }
             runs.push(Summary::of(&mut simulation)?);
@@ -59,6 +64,17 @@ fn halve_the_step(findings: &mut Findings) -> Result<()> {
     for measure in [CRUSH, SPEED] {
         let (quantity, source) = (format!("at half the step: mean {}", measure.0), "the derived step");
         findings.check(quantity, mean(&sets[0], measure), mean(&sets[1], measure), Percent(10.0), source);
+    }
+    for measure in [PEAK, CRUSH, SPEED] {
+        let (low, high) = range(&sets[2], measure);
+        let (quantity, half) = (format!("with sleeping: mean {}", measure.0), (high - low) / 2.0);
+        findings.check(
+            quantity,
+            mean(&sets[2], measure),
+            mean(&sets[0], measure),
+            Within(half),
+            "none, and its scatter",
+        );
     }
     let worst = sets.iter().flatten().map(|run| (run.energy.residual / run.energy.initial).abs()).fold(0.0, f64::max);
     findings.check(
@@ -70,12 +86,11 @@ fn halve_the_step(findings: &mut Findings) -> Result<()> {
     );
     let mut table = Table::new(
         "After 0.5 s, over 8 entries: mean ± standard deviation (range)",
-        &["", "Derived step", "Half of it"],
+        &["", "Derived step", "Half of it", "No sleeping"],
     );
-    table.rows.extend(
-        [PEAK, SPEED, CRUSH, BROKEN]
-            .map(|measure| vec![measure.0.to_owned(), scatter(&sets[0], measure), scatter(&sets[1], measure)]),
-    );
+    table.rows.extend([PEAK, SPEED, CRUSH, BROKEN].map(|measure| {
+        [measure.0.to_owned()].into_iter().chain(sets.iter().map(|runs| scatter(runs, measure))).collect()
+    }));
     findings.tables.push(table);
     findings.plots.push(plot);
     Ok(())

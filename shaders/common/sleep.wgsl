@@ -1,0 +1,39 @@
+// Sleep: a body whose contacts balance its weight is not moved.
+
+// Whether nothing yields, and the net force and torque are within this share of the weight. In flight they are not.
+fn is_balanced(share: f32, pose: Pose, kind: Kind, load: Load, crush: Crush, world: World) -> bool {
+    let turning = select(0.0, dot(load.torque, load.torque) / dot(pose.half, pose.half), kind.inverse_inertia.x > 0.0);
+    let net = load.force + world.gravity * kind.mass;
+    let limit = world.gravity * (share * kind.mass);
+    let crushed = crush.state != (pose.flags & STATE) || any(crush.loss != vec3(0.0));
+    return !crushed && load.crush_work + load.set_work == 0.0 && dot(net, net) + turning < dot(limit, limit);
+}
+
+// Keeps a body asleep, wakes it, or puts it to sleep. Gives whether it sleeps through this step.
+fn sleeps(
+    pose: ptr<private, Pose>,
+    motion: ptr<private, Motion>,
+    kind: Kind,
+    load: Load,
+    crush: Crush,
+    world: World,
+) -> bool {
+    if (pose.flags & ASLEEP) != 0u {
+        pose.flags &= ~DROWSY;
+        return is_balanced(WAKING_SHARE, *pose, kind, load, crush, world);
+    }
+    let size_squared = dot(pose.half, pose.half);
+    let speed_squared = max(dot(motion.velocity, motion.velocity), dot(motion.spin, motion.spin) * size_squared);
+    let is_slow = speed_squared < min(SLEEP_SPEED * SLEEP_SPEED, SLEEP_RATE * SLEEP_RATE * size_squared);
+    motion.slow_steps = select(0u, motion.slow_steps + 1u, is_slow);
+    if motion.slow_steps < world.sleep_steps || !is_balanced(SLEEPING_SHARE, *pose, kind, load, crush, world) {
+        return false;
+    }
+    motion.spent.z += 0.5 * (kind.mass * dot(motion.velocity, motion.velocity) + dot(motion.spin, motion.momentum));
+    motion.velocity = vec3(0.0);
+    motion.spin = vec3(0.0);
+    motion.momentum = vec3(0.0);
+    motion.slow_steps = 0u;
+    pose.flags = (pose.flags & STATE) | load.flags | ASLEEP | DROWSY;
+    return true;
+}

@@ -1,0 +1,90 @@
+//! The first state's contacts and sleepers. It keeps only the pairs that touch, so a large pile needs little memory.
+
+use super::Cpu;
+use super::common::law::Bodies;
+use super::common::load::Contacts;
+use super::common::sleep::is_balanced;
+use crate::model::State;
+use crate::model::constants::*;
+use crate::model::layout::{Pair, Pose};
+use glam::{Vec3, Vec3A};
+use rayon::prelude::*;
+
+/// What a survey has seen besides the state.
+pub(crate) struct Survey<T> {
+    pub state: State,
+    /// How many pairs of neighbours there are.
+    pub pairs: usize,
+    /// The first pair, in the order of ids, to which there is an objection.
+    pub objection: Option<((u32, u32), T)>,
+}
+
+impl Cpu {
+    pub(crate) fn survey<T: Send>(mut self, objection: impl Fn(&[Pose], &Pair) -> Option<T> + Sync) -> Survey<T> {
+        self.bounds();
+        self.grid();
+        let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
+        let look = |slots: &[u32]| {
+            let (mut count, mut touching, mut first) = (0, Vec::new(), None::<((u32, u32), T)>);
+            for &slot in slots {
+                self.find_partners(slot, |other| {
+                    let pair = self.carried(slot, other);
+                    count += 1;
+                    if let Some(cause) = objection(&self.poses, &pair) {
+                        first = first
+                            .take()
+                            .into_iter()
+                            .chain([(pair.ids(&self.poses), cause)])
+                            .min_by_key(|found| found.0);
+                    } else if bodies.contact(&pair, [Vec3A::ZERO; 2]).is_some() {
+                        touching.push((pair.a, pair.b));
+                    }
+                });
+            }
+            (count, touching, first)
+        };
+        let seen: Vec<_> = self.awake.par_chunks(1024).map(look).collect();
+        let pairs = seen.iter().map(|part| part.0).sum();
+        self.pairs = seen.iter().flat_map(|part| &part.1).map(|&(a, b)| Pair::apart(a, b)).collect();
+        let objection = seen.into_iter().filter_map(|part| part.2).min_by_key(|found| found.0);
+        (self.bounds, self.grid) = Default::default();
+        self.links();
+        self.contact();
+        self.crush();
+        self.put_to_sleep();
+
+        // The first state holds what its contacts store, but their springs have not begun to shear.
+        (self.details, self.earlier) = Default::default();
+        let mut state = State { poses: self.poses, motions: self.motions, ..State::default() };
+        state.set_contacts(&self.pairs, &self.contacts);
+        state.pairs.iter_mut().for_each(|pair| (pair.friction, pair.couple) = (Vec3::ZERO, Vec3::ZERO));
+        Survey { state, pairs, objection }
+    }
+
+    /// A body that starts still and balanced starts asleep.
+    fn put_to_sleep(&mut self) {
+        let contacts = Contacts {
+            row_starts: &self.row_starts,
+            links: &self.links,
+            contacts: &self.contacts,
+            details: &self.details,
+        };
+        let model = &self.model;
+        self.poses.par_iter_mut().enumerate().for_each(|(slot, pose)| {
+            let (kind, motion) = (&model.kinds[pose.kind as usize], &self.motions[slot]);
+            if kind.is(SLEEPS)
+                && [motion.velocity, motion.spin] == [Vec3::ZERO; 2]
+                && is_balanced(
+                    SLEEPING_SHARE,
+                    pose,
+                    kind,
+                    &contacts.load(slot as u32),
+                    &self.crushes[slot],
+                    &model.world,
+                )
+            {
+                pose.flags |= ASLEEP;
+            }
+        });
+    }
+}
