@@ -17,6 +17,8 @@ const SIMULATED_SECONDS: f64 = 1.0;
 /// A scene is run again until it has had this many runs, or this much wall time.
 const RUNS: usize = 5;
 const WALL_SECONDS: f64 = 10.0;
+/// A run is cut short after this much wall time, as on a software adapter. Its row then shows fewer steps.
+const LONGEST_RUN_SECONDS: f64 = 25.0;
 
 #[derive(Serialize)]
 struct Results {
@@ -52,7 +54,10 @@ fn time(name: &str, scenario: &Scenario, options: &Options) -> Result<Timing> {
     while seconds.len() < RUNS && seconds.iter().sum::<f64>() < WALL_SECONDS {
         simulation.restore(&start)?;
         let (before, label) = (simulation.step_seconds, format!("{name} on {}", report::engine(&simulation)));
-        drive(&mut simulation, label, None)?;
+        drive(&mut simulation, label, None, LONGEST_RUN_SECONDS)?;
+        if !simulation.is_finished() {
+            seconds.clear();
+        }
         seconds.push(simulation.step_seconds - before);
     }
     seconds.sort_by(f64::total_cmp);

@@ -20,7 +20,7 @@ pub(super) fn run(scenario: &Scenario, options: &Options, out: Option<&Path>, js
     early.iter().for_each(|warning| note("warning", warning));
     let mut output = out.map(|folder| Output::create(folder, &simulation)).transpose()?;
     let label = format!("{} on {}", report::bodies(simulation.body_count()), report::engine(&simulation));
-    drive(&mut simulation, label, output.as_mut())?;
+    drive(&mut simulation, label, output.as_mut(), f64::INFINITY)?;
     let summary = Summary::of(&mut simulation)?;
     summary.warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| note("warning", warning));
     // A result that could not be saved is still printed.
@@ -29,9 +29,14 @@ pub(super) fn run(scenario: &Scenario, options: &Options, out: Option<&Path>, js
     saved
 }
 
-/// Runs to the end, showing progress and recording the tracks.
-pub(super) fn drive(simulation: &mut Simulation, label: String, mut output: Option<&mut Output>) -> Result<()> {
-    let mut progress = Progress::new(label);
+/// Runs to the end, or for about `wall_seconds`, showing progress and recording the tracks.
+pub(super) fn drive(
+    simulation: &mut Simulation,
+    label: String,
+    mut output: Option<&mut Output>,
+    wall_seconds: f64,
+) -> Result<()> {
+    let (mut progress, begun) = (Progress::new(label), Instant::now());
     let interval = if output.is_some() { track_interval(simulation) } else { u64::MAX };
     let mut stride = 4;
     loop {
@@ -40,7 +45,7 @@ pub(super) fn drive(simulation: &mut Simulation, label: String, mut output: Opti
         {
             output.track(simulation)?;
         }
-        if simulation.is_finished() {
+        if simulation.is_finished() || begun.elapsed().as_secs_f64() > wall_seconds {
             return Ok(());
         }
         let (started, steps) = (Instant::now(), stride.min(interval - simulation.step() % interval));
