@@ -11,31 +11,29 @@ use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 /// What a survey has seen besides the state.
-pub(crate) struct Survey<T> {
+pub(crate) struct Survey {
     pub state: State,
     /// How many pairs of neighbours there are.
     pub pairs: usize,
-    /// The first pair, in the order of ids, to which there is an objection.
-    pub objection: Option<((u32, u32), T)>,
+    /// The first pair, in the order of ids, that overlaps too much, and by how much.
+    pub too_deep: Option<((u32, u32), f64)>,
 }
 
 impl Cpu {
-    pub(crate) fn survey<T: Send>(mut self, objection: impl Fn(&[Pose], &Pair) -> Option<T> + Sync) -> Survey<T> {
+    /// `excess` gives a pair's overlap if it is too much.
+    pub(crate) fn survey(mut self, excess: impl Fn(&[Pose], &Pair) -> Option<f64> + Sync) -> Survey {
         self.bounds();
         self.grid();
         let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
         let look = |slots: &[u32]| {
-            let (mut count, mut touching, mut first) = (0, Vec::new(), None::<((u32, u32), T)>);
+            let (mut count, mut touching, mut first) = (0, Vec::new(), None);
             for &slot in slots {
                 self.find_partners(slot, |other| {
                     let pair = self.carried(slot, other);
                     count += 1;
-                    if let Some(cause) = objection(&self.poses, &pair) {
-                        first = first
-                            .take()
-                            .into_iter()
-                            .chain([(pair.ids(&self.poses), cause)])
-                            .min_by_key(|found| found.0);
+                    if let Some(overlap) = excess(&self.poses, &pair) {
+                        let found = (pair.ids(&self.poses), overlap);
+                        first = first.into_iter().chain([found]).min_by_key(|found| found.0);
                     } else if bodies.contact(&pair, [Vec3A::ZERO; 2]).is_some() {
                         touching.push((pair.a, pair.b));
                     }
@@ -46,7 +44,7 @@ impl Cpu {
         let seen: Vec<_> = self.awake.par_chunks(1024).map(look).collect();
         let pairs = seen.iter().map(|part| part.0).sum();
         self.pairs = seen.iter().flat_map(|part| &part.1).map(|&(a, b)| Pair::apart(a, b)).collect();
-        let objection = seen.into_iter().filter_map(|part| part.2).min_by_key(|found| found.0);
+        let too_deep = seen.into_iter().filter_map(|part| part.2).min_by_key(|found| found.0);
         (self.bounds, self.grid) = Default::default();
         self.links();
         self.contact();
@@ -58,7 +56,7 @@ impl Cpu {
         let mut state = State { poses: self.poses, motions: self.motions, ..State::default() };
         state.set_contacts(&self.pairs, &self.contacts);
         state.pairs.iter_mut().for_each(|pair| (pair.friction, pair.couple) = (Vec3::ZERO, Vec3::ZERO));
-        Survey { state, pairs, objection }
+        Survey { state, pairs, too_deep }
     }
 
     /// A body that starts still and balanced starts asleep.

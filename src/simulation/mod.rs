@@ -22,6 +22,7 @@ pub use verify::{Comparison, Difference, Verification, verify};
 
 use crate::error::{InputError, Result};
 use crate::gpu::{self, Adapter, Device};
+use crate::model::constants::SLEEPS;
 use crate::model::{Model, State};
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::{Scenario, Until};
@@ -139,8 +140,10 @@ impl Simulation {
             if stop.is_multiple_of(AUDIT_STEPS) {
                 self.energy()?;
                 // What has fallen asleep since can now be left out.
-                let state = self.state()?;
-                self.engine.restore(&state)?;
+                if self.model.has(SLEEPS) {
+                    let state = self.state()?;
+                    self.engine.restore(&state)?;
+                }
             }
             self.step_seconds += started.elapsed().as_secs_f64();
         }

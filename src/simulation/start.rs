@@ -26,7 +26,7 @@ impl Start {
         let mut model = Model::new(scenario.scene()?).map_err(|error| scenario.locate(error))?;
         let cpu = Cpu::new(Arc::new(model.clone()), &State::first(&model));
         let survey = cpu.survey(|poses, pair| excess(&model, poses, pair));
-        if let Some(((a, b), overlap)) = survey.objection {
+        if let Some(((a, b), overlap)) = survey.too_deep {
             return Err(scenario.locate(refusal(&model, a, b, overlap)));
         }
         model.warnings.extend(sprung(&model, &survey.state));
