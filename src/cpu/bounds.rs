@@ -17,13 +17,23 @@ impl Cpu {
     pub(crate) fn bounds(&mut self) -> bool {
         let (model, poses, motions) = (&*self.model, &self.poses, &self.motions);
         for_each_awake(&self.awake, &mut self.bounds[..], &|slot, bounds: &mut Bounds, strayed: &mut bool| {
-            *bounds = padded(model, slot, &poses[slot], &motions[slot]);
-            if model.setup.block_side > 0 && bounds.flags & FIXED == 0 && is_near_stored(bounds, model) {
-                bounds.flags |= NEAR_STORED;
-                *strayed |= poses[slot].flags & ASLEEP == 0;
-            }
+            *bounds = flagged(model, slot, &poses[slot], &motions[slot]);
+            *strayed |= has_strayed(&poses[slot], bounds);
         })
     }
+}
+
+/// Padded bounds, which also say whether they are next to sleepers that are left out.
+pub(super) fn flagged(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -> Bounds {
+    let mut bounds = padded(model, slot, pose, motion);
+    if model.setup.block_side > 0 && bounds.flags & FIXED == 0 && is_near_stored(&bounds, model) {
+        bounds.flags |= NEAR_STORED;
+    }
+    bounds
+}
+
+pub(super) fn has_strayed(pose: &Pose, bounds: &Bounds) -> bool {
+    bounds.flags & NEAR_STORED != 0 && pose.flags & ASLEEP == 0
 }
 
 fn is_near_stored(bounds: &Bounds, model: &Model) -> bool {

@@ -4,7 +4,7 @@
 
 use super::Cpu;
 use super::awake::for_each_awake;
-use super::common::load::Contacts;
+use super::common::load::{Contacts, links_in};
 use crate::model::constants::*;
 use crate::model::layout::{Crush, Kind, Link, Pose};
 use glam::{Vec3, Vec3A};
@@ -13,8 +13,6 @@ impl Cpu {
     pub(crate) fn crush(&mut self) {
         let (model, poses) = (&*self.model, &self.poses);
         let contacts = Contacts {
-            row_starts: &self.row_starts,
-            links: &self.links,
             contacts: &self.contacts,
             details: &self.details,
         };
@@ -24,16 +22,23 @@ impl Cpu {
                 let kind = &model.kinds[pose.kind as usize];
                 *crush = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
                 if kind.is(CRUSHABLE) && !pose.is_compacted() {
-                    *crush = judge(pose, kind, &contacts, contacts.links(kind.rows(slot as u32, &model.setup)));
+                    let links = links_in(&self.row_starts, &self.links, kind.rows(slot as u32, &model.setup));
+*crush = judge(pose, kind, &contacts, links);
                     *shortened |= crush.loss != Vec3::ZERO;
                 }
             });
     }
 }
 
-fn judge(pose: &Pose, kind: &Kind, contacts: &Contacts, links: &[Link]) -> Crush {
+/// The load at which a box of this size buckles along each axis.
+#[inline(always)]
+pub(super) fn strength(kind: &Kind, half: Vec3A) -> Vec3A {
+    Vec3A::from(kind.stress) * 4.0 * Vec3A::new(half.y * half.z, half.z * half.x, half.x * half.y)
+}
+
+pub(super) fn judge(pose: &Pose, kind: &Kind, contacts: &Contacts, links: &[Link]) -> Crush {
     let half = Vec3A::from(pose.half);
-    let strength = Vec3A::from(kind.stress) * 4.0 * Vec3A::new(half.y * half.z, half.z * half.x, half.x * half.y);
+    let strength = strength(kind, half);
     // What holds a fixed box bears on its other face.
     let share = if kind.is(FIXED) { 1.0 } else { 0.5 };
     let touching = || links.iter().filter(|link| contacts.contacts[link.index()].flags != 0);

@@ -2,7 +2,7 @@
 
 use super::Cpu;
 use super::awake::{Report, for_each_awake_in_two};
-use super::common::load::{Contacts, joined};
+use super::common::load::{Contacts, joined, links_in};
 use super::common::sleep::sleeps;
 use crate::model::Fault;
 use crate::model::constants::*;
@@ -10,11 +10,27 @@ use crate::model::layout::{Bounds, Crush, Kind, Load, Motion, Pose, Sample, Setu
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 
 #[derive(Default)]
-struct Outcome {
-    escaped: bool,
-    fault: Option<Fault>,
-    spent: [i64; 3],
-    sample: Option<Sample>,
+pub(super) struct Outcome {
+    pub escaped: bool,
+    pub fault: Option<Fault>,
+    pub spent: [i64; 3],
+    pub sample: Option<Sample>,
+}
+
+impl Outcome {
+    /// Moves the whole quanta of a body's spent energy to the totals.
+    pub(super) fn fold(&mut self, motion: &mut Motion, quantum: f32) {
+        let quanta = (motion.spent / quantum).trunc();
+        motion.spent -= quanta * quantum;
+        self.spent = [0, 1, 2].map(|term| self.spent[term].wrapping_add(quanta[term] as i64));
+    }
+
+    #[inline(always)]
+    pub(super) fn inspect(&mut self, pose: &Pose, motion: &Motion) {
+        if let Some(cause) = fault(pose, motion) {
+            self.fault = self.fault.into_iter().chain([Fault { id: pose.id, cause }]).min();
+        }
+    }
 }
 
 impl Report for Outcome {
@@ -33,8 +49,6 @@ impl Cpu {
         let (model, step) = (&*self.model, self.step + 1);
         let (setup, world) = (&model.setup, &model.world);
         let contacts = Contacts {
-            row_starts: &self.row_starts,
-            links: &self.links,
             contacts: &self.contacts,
             details: &self.details,
         };
@@ -44,7 +58,7 @@ impl Cpu {
             }
             let kind = &model.kinds[pose.kind as usize];
             let load = match kind.chunks {
-                0 => contacts.load(slot as u32),
+                0 => contacts.load(links_in(&self.row_starts, &self.links, (slot as u32, 1))),
                 chunks => {
                     self.loads[kind.first_chunk as usize..][..chunks as usize].iter().fold(Load::default(), joined)
                 }
@@ -56,22 +70,17 @@ impl Cpu {
             if kind.is(SLEEPS) && sleeps(pose, motion, kind, &load, &crush, world) {
                 return;
             }
-            pose.half -= crush.loss;
-            pose.flags = load.flags | crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
+shorten(pose, &load, &crush);
             advance(pose, motion, kind, &load, world, setup.unit);
             let rim = motion.spin.length_squared() * pose.half.length_squared();
             if motion.velocity.length_squared().max(rim) > world.rest_speed * world.rest_speed {
                 motion.last_moved = step;
             }
             if step % FOLD_STEPS == 0 {
-                let quanta = (motion.spent / setup.quantum).trunc();
-                motion.spent -= quanta * setup.quantum;
-                outcome.spent = [0, 1, 2].map(|term| outcome.spent[term].wrapping_add(quanta[term] as i64));
+outcome.fold(motion, setup.quantum);
             }
             outcome.escaped |= has_escaped(pose, kind, &self.bounds[slot], setup.unit);
-            if let Some(cause) = fault(pose, motion) {
-                outcome.fault = outcome.fault.into_iter().chain([Fault { id: pose.id, cause }]).min();
-            }
+outcome.inspect(pose, motion);
         };
         let outcome = for_each_awake_in_two(&self.awake, 0, (&mut self.poses, &mut self.motions), &pass);
         (self.step, self.escaped, self.fault) = (step, outcome.escaped, outcome.fault);
@@ -80,7 +89,7 @@ impl Cpu {
     }
 }
 
-fn sample(pose: &Pose, motion: &Motion, kind: &Kind, load: &Load, setup: &Setup) -> Sample {
+pub(super) fn sample(pose: &Pose, motion: &Motion, kind: &Kind, load: &Load, setup: &Setup) -> Sample {
     let acceleration = load.force * kind.inverse_mass;
     Sample {
         acceleration,
@@ -90,6 +99,12 @@ fn sample(pose: &Pose, motion: &Motion, kind: &Kind, load: &Load, setup: &Setup)
         position: pose.cell.as_vec3() * setup.unit + pose.offset,
         spare: 0,
     }
+}
+
+#[inline(always)]
+pub(super) fn shorten(pose: &mut Pose, load: &Load, crush: &Crush) {
+    pose.half -= crush.loss;
+    pose.flags = load.flags | crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
 }
 
 /// Semi-implicit Euler.

@@ -1,4 +1,5 @@
-//! The CPU back end: a twin of each shader, in the file with the same stem.
+//! The CPU back end: a plain twin of each shader, in the file with the same stem. They are the reference, and
+//! `tuned` is what runs.
 
 mod awake;
 mod bounds;
@@ -14,6 +15,7 @@ mod links;
 mod pairs;
 mod scan;
 mod survey;
+mod tuned;
 
 pub(crate) use bounds::padded;
 #[cfg(test)]
@@ -21,6 +23,8 @@ pub(crate) use common::cells::may_touch;
 pub(crate) use instances::instance;
 pub(crate) use links::link;
 pub(crate) use scan::scan;
+pub(crate) use tuned::Tuned;
+pub(crate) use common::load::links_in;
 
 use crate::model::constants::CRUSHABLE;
 use crate::model::layout::*;
@@ -129,7 +133,7 @@ impl Cpu {
             spent: self.spent,
             ..State::default()
         };
-        state.set_contacts(&self.pairs, &self.contacts);
+        state.set_contacts(self.pairs.len(), |index| self.pairs[index], &self.contacts);
         state
     }
 }

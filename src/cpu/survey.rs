@@ -2,7 +2,7 @@
 
 use super::Cpu;
 use super::common::law::Bodies;
-use super::common::load::Contacts;
+use super::common::load::{Contacts, links_in};
 use super::common::sleep::is_balanced;
 use crate::model::State;
 use crate::model::constants::*;
@@ -54,7 +54,7 @@ impl Cpu {
         // The first state holds what its contacts store, but their springs have not begun to shear.
         (self.details, self.earlier) = Default::default();
         let mut state = State { poses: self.poses, motions: self.motions, ..State::default() };
-        state.set_contacts(&self.pairs, &self.contacts);
+        state.set_contacts(self.pairs.len(), |index| self.pairs[index], &self.contacts);
         state.pairs.iter_mut().for_each(|pair| (pair.friction, pair.couple) = (Vec3::ZERO, Vec3::ZERO));
         Survey { state, pairs, too_deep }
     }
@@ -62,8 +62,6 @@ impl Cpu {
     /// A body that starts still and balanced starts asleep.
     fn put_to_sleep(&mut self) {
         let contacts = Contacts {
-            row_starts: &self.row_starts,
-            links: &self.links,
             contacts: &self.contacts,
             details: &self.details,
         };
@@ -76,7 +74,7 @@ impl Cpu {
                     SLEEPING_SHARE,
                     pose,
                     kind,
-                    &contacts.load(slot as u32),
+                    &contacts.load(links_in(&self.row_starts, &self.links, (slot as u32, 1))),
                     &self.crushes[slot],
                     &model.world,
                 )

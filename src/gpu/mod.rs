@@ -14,7 +14,7 @@ pub(crate) use shaders::Shaders;
 use crate::cpu::link;
 use crate::error::Result;
 use crate::model::constants::NONE;
-use crate::model::layout::{Motion, Pose, Sample, World};
+use crate::model::layout::{Motion, Pair, Pose, Sample, World};
 use crate::model::{Fault, Model, State};
 use buffers::Buffers;
 use bytemuck::Pod;
@@ -205,7 +205,8 @@ impl Gpu {
             spent: bytemuck::cast(self.status.spent),
             ..State::default()
         };
-        state.set_contacts(&self.read("pairs", pairs)?, &self.read("contacts", pairs)?);
+        let listed: Vec<Pair> = self.read("pairs", pairs)?;
+state.set_contacts(pairs, |index| listed[index], &self.read("contacts", pairs)?);
         Ok(state)
     }
 

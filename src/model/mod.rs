@@ -8,9 +8,11 @@ mod restitution;
 mod state;
 pub(crate) mod stiffness;
 mod time_step;
+mod times;
 
 pub(crate) use grid::buckets;
 pub(crate) use state::{Fault, State};
+pub(crate) use times::PassTimes;
 
 use crate::error::InputError;
 use crate::scenario::Scene;

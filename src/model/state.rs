@@ -57,16 +57,16 @@ impl State {
         Self { poses, motions, ..Self::default() }
     }
 
-    /// Keeps the pairs that touch, in the order of their ids, and sums the ground's force in that order.
-    pub(crate) fn set_contacts(&mut self, pairs: &[Pair], contacts: &[Contact]) {
-        let mut touching: Vec<usize> = (0..pairs.len()).filter(|&index| pairs[index].face != 0).collect();
-        touching.par_sort_unstable_by_key(|&index| pairs[index].ids(&self.poses));
-        self.pairs = touching.iter().map(|&index| pairs[index]).collect();
+    /// Of `count` pairs, keeps those that touch, in the order of their ids, and sums the ground's force in that order.
+    pub(crate) fn set_contacts(&mut self, count: usize, pair: impl Fn(usize) -> Pair + Sync, contacts: &[Contact]) {
+        let keyed = |index: usize| Some(pair(index)).filter(|pair| pair.face != 0).map(|pair| (pair.ids(&self.poses), index as u32));
+        let mut touching: Vec<((u32, u32), u32)> = (0..count).into_par_iter().filter_map(keyed).collect();
+        touching.par_sort_unstable();
+        self.pairs = touching.par_iter().map(|key| pair(key.1 as usize)).collect();
         let is_awake_on_ground = |pair: &Pair| pair.b == NONE && self.poses[pair.a as usize].flags & ASLEEP == 0;
-        let on_ground = touching
-            .iter()
-            .filter(|&&index| is_awake_on_ground(&pairs[index]))
-            .filter_map(|&index| contacts.get(index));
+        let on_ground = (self.pairs.iter().zip(&touching))
+            .filter(|(pair, _)| is_awake_on_ground(pair))
+            .filter_map(|(_, key)| contacts.get(key.1 as usize));
         self.ground_force = on_ground.fold(DVec3::ZERO, |sum, on| sum - (on.normal * on.push + on.friction).as_dvec3());
     }
 

@@ -2,7 +2,7 @@
 
 use super::options::Pool;
 use super::sleepers::Sleepers;
-use crate::cpu::{Cpu, instance};
+use crate::cpu::{Tuned, instance};
 use crate::error::Result;
 use crate::gpu::{Device, Gpu, Shaders};
 use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM};
@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub(super) const LEAST_SLEEPERS: usize = 2000;
 
 pub(super) enum Stepper {
-    Cpu(Box<Cpu>),
+    Cpu(Box<Tuned>),
     Gpu(Box<Gpu>),
 }
 
@@ -28,7 +28,7 @@ impl Stepper {
 
     fn restore(&mut self, model: Arc<Model>, state: &State) -> Result<()> {
         match self {
-            Self::Cpu(cpu) => **cpu = Cpu::new(model, state),
+            Self::Cpu(cpu) => cpu.restore(model, state),
             Self::Gpu(gpu) => gpu.restore(model, state)?,
         }
         Ok(())
@@ -85,7 +85,7 @@ impl Engine {
         let (roster, part, live) = Roster::new(model, state, LEAST_SLEEPERS);
         let live_bodies = part.setup.bodies;
         let stepper = match device {
-            None => Stepper::Cpu(Box::new(Cpu::new(part, &live))),
+            None => Stepper::Cpu(Box::new(Tuned::new(part, &live))),
             Some(device) => {
                 Stepper::Gpu(Box::new(Gpu::new(device, &Shaders::default(), part, &live, capacity(live_bodies))?))
             }
@@ -157,7 +157,7 @@ impl Engine {
         let slots: Vec<u32> = ids.iter().map(|&id| self.roster.slot(id)).filter(|slot| *slot != NONE).collect();
         let mut live = match &mut self.stepper {
             Stepper::Cpu(cpu) => {
-                slots.iter().map(|&slot| (cpu.poses[slot as usize], cpu.motions[slot as usize])).collect()
+                slots.iter().map(|&slot| cpu.body(slot)).collect()
             }
             Stepper::Gpu(gpu) => gpu.bodies(&slots)?,
         }
@@ -179,7 +179,7 @@ impl Engine {
         let (slot, pose) =
             (self.roster.slot(pose.id) as usize, Pose { flags: pose.flags & !(ASLEEP | DROWSY | RIM), ..pose });
         match &mut self.stepper {
-            Stepper::Cpu(cpu) => (cpu.poses[slot], cpu.motions[slot]) = (pose, motion),
+            Stepper::Cpu(cpu) => cpu.set_body(slot as u32, pose, motion),
             Stepper::Gpu(gpu) => {
                 gpu.write("poses", slot, &[pose]).and_then(|()| gpu.write("motions", slot, &[motion]))?
             }
@@ -193,11 +193,8 @@ impl Engine {
         if matches!(self.stepper, Stepper::Cpu(_)) || !self.has_drawn_sleepers {
             instances = zeroed(self.model.setup.bodies as usize);
             let stored = if let Roster::Split(sleepers) = &self.roster { sleepers.stored() } else { &State::default() };
-            let live = if let Stepper::Cpu(cpu) = &self.stepper {
-                cpu.poses.iter().zip(&cpu.motions)
-            } else {
-                [].iter().zip(&[][..])
-            };
+            let cpu = if let Stepper::Cpu(cpu) = &self.stepper { Some(cpu) } else { None };
+            let live = cpu.into_iter().flat_map(|cpu| cpu.bodies());
             for (pose, motion) in stored.poses.iter().zip(&stored.motions).chain(live) {
                 instances[pose.id as usize] = instance(&self.model, pose, motion);
             }

@@ -21,7 +21,7 @@ struct Body<'a> {
     motion: &'a Motion,
 }
 
-const GROUND_POSE: Pose = Pose { orientation: Quat::IDENTITY, ..bytemuck::zeroed() };
+pub(in crate::cpu) const GROUND_POSE: Pose = Pose { orientation: Quat::IDENTITY, ..bytemuck::zeroed() };
 const GROUND_MOTION: Motion = bytemuck::zeroed();
 
 /// The normal spring.
@@ -43,32 +43,43 @@ impl Bodies<'_> {
         Body { kind: &self.model.kinds[pose.kind as usize], pose, motion: &self.motions[slot as usize] }
     }
 
+    fn second(&self, pair: &Pair) -> Body<'_> {
+        if pair.b != NONE {
+            return self.body(pair.b);
+        }
+        Body { kind: &self.model.kinds[self.model.world.ground as usize], pose: &GROUND_POSE, motion: &GROUND_MOTION }
+    }
+
+    /// The line from a's centre to b's, and the geometry of their contact, if they touch.
+    #[inline(always)]
+    pub(in crate::cpu) fn touch(&self, pair: &Pair) -> Option<(Vec3A, Touch)> {
+        let (a, unit) = (self.body(pair.a), self.model.setup.unit);
+        if pair.b == NONE {
+            let height = a.pose.cell.y as f32 * unit + a.pose.offset.y;
+            let touch = match a.kind.is(ROUND) {
+                true => touch::sphere_on_ground(a.pose.half.x, height)?,
+                false => touch::box_on_ground(a.pose, height)?,
+            };
+            return Some((Vec3A::ZERO, touch));
+        }
+        let b = self.body(pair.b);
+        let apart =
+            (b.pose.cell - a.pose.cell).as_vec3a() * unit + (Vec3A::from(b.pose.offset) - Vec3A::from(a.pose.offset));
+        let touch = match (a.kind.is(ROUND), b.kind.is(ROUND)) {
+            (true, true) => touch::spheres(a.pose.half.x, b.pose.half.x, apart)?,
+            (false, true) => touch::box_and_sphere(a.pose, b.pose.half.x, apart)?,
+            (true, false) => touch::box_and_sphere(b.pose, a.pose.half.x, -apart)?.reversed(apart),
+            (false, false) => touch::boxes(a.pose, b.pose, apart, pair.face, || is_firmer(&b, &a))?,
+        };
+        Some((apart, touch))
+    }
+
     /// The pair's next history and its forces, if it touches. `losses` is how far each box gives way in this step.
     #[inline(always)]
     pub(in crate::cpu) fn contact(&self, pair: &Pair, losses: [Vec3A; 2]) -> Option<(Pair, Contact, Detail)> {
-        let (a, unit, world) = (self.body(pair.a), self.model.setup.unit, &self.model.world);
-        let (b, apart, touch);
-        if pair.b == NONE {
-            b = Body { kind: &self.model.kinds[world.ground as usize], pose: &GROUND_POSE, motion: &GROUND_MOTION };
-            apart = Vec3A::ZERO;
-            let height = a.pose.cell.y as f32 * unit + a.pose.offset.y;
-            touch = if a.kind.is(ROUND) {
-                touch::sphere_on_ground(a.pose.half.x, height)
-            } else {
-                touch::box_on_ground(a.pose, height)
-            }?;
-        } else {
-            b = self.body(pair.b);
-            apart = (b.pose.cell - a.pose.cell).as_vec3a() * unit
-                + (Vec3A::from(b.pose.offset) - Vec3A::from(a.pose.offset));
-            touch = match (a.kind.is(ROUND), b.kind.is(ROUND)) {
-                (true, true) => touch::spheres(a.pose.half.x, b.pose.half.x, apart)?,
-                (false, true) => touch::box_and_sphere(a.pose, b.pose.half.x, apart)?,
-                (true, false) => touch::box_and_sphere(b.pose, a.pose.half.x, -apart)?.reversed(apart),
-                (false, false) => touch::boxes(a.pose, b.pose, apart, pair.face, || is_firmer(&b, &a))?,
-            };
-        }
-        Some(forces(&a, &b, apart, &touch, pair, losses, self.model.pairing(a.kind, b.kind), world))
+        let (apart, touch) = self.touch(pair)?;
+        let (a, b) = (self.body(pair.a), self.second(pair));
+        Some(forces(&a, &b, apart, &touch, pair, losses, self.model.pairing(a.kind, b.kind), &self.model.world))
     }
 }
 

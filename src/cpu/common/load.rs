@@ -5,26 +5,25 @@ use crate::model::layout::{Contact, Detail, Link, Load};
 use glam::Vec3A;
 
 /// What a pass over bodies reads of their pairs.
+#[derive(Clone, Copy)]
 pub(in crate::cpu) struct Contacts<'a> {
-    pub row_starts: &'a [u32],
-    pub links: &'a [Link],
     pub contacts: &'a [Contact],
     pub details: &'a [Detail],
 }
 
-impl Contacts<'_> {
-    /// The links of `rows` rows, from `first`.
-    pub(in crate::cpu) fn links(&self, (first, rows): (u32, u32)) -> &[Link] {
-        &self.links[self.row_starts[first as usize] as usize..self.row_starts[(first + rows) as usize] as usize]
-    }
+/// The links of `rows` rows, from `first`.
+pub(crate) fn links_in<'a>(row_starts: &[u32], links: &'a [Link], (first, rows): (u32, u32)) -> &'a [Link] {
+    &links[row_starts[first as usize] as usize..row_starts[(first + rows) as usize] as usize]
+}
 
+impl Contacts<'_> {
     #[inline(always)]
-    pub(in crate::cpu) fn load(&self, row: u32) -> Load {
+    pub(in crate::cpu) fn load(&self, links: &[Link]) -> Load {
         let mut load = Load::default();
         // Force and torque: in all, and of crushing, friction and damping.
         let [mut all, mut crush, mut friction, mut damping] = [[Vec3A::ZERO; 2]; 4];
         let add = |sum: &mut [Vec3A; 2], force: Vec3A, torque: Vec3A| *sum = [sum[0] + force, sum[1] + torque];
-        for link in self.links((row, 1)) {
+        for link in links {
             let contact = &self.contacts[link.index()];
             if contact.flags == 0 {
                 continue;

@@ -7,4 +7,4 @@ pub(super) mod law;
 pub(super) mod load;
 mod patch;
 pub(super) mod sleep;
-mod touch;
+pub(super) mod touch;

@@ -6,12 +6,13 @@ use crate::model::layout::Pose;
 use glam::{Mat3A, Vec3A};
 
 /// Beyond any box that lies on the ground.
-const FAR: f32 = 1e9;
+pub(in crate::cpu) const FAR: f32 = 1e9;
 /// In `Pair::face`: the face is b's. The bits below are one plus the face's number, from +x, -x, +y to -z.
-const FACE_OF_B: u32 = 8;
+pub(in crate::cpu) const FACE_OF_B: u32 = 8;
 
 /// In world axes, for a modulus of 1.
-pub(super) struct Touch {
+#[derive(Default)]
+pub(in crate::cpu) struct Touch {
     /// The direction of the force on b.
     pub normal: Vec3A,
     /// From a's centre.

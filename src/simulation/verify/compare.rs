@@ -1,7 +1,7 @@
 //! Runs each pass on both back ends from one state, and says how far their outputs may differ.
 
 use super::judge::{Judge, Reading};
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, links_in};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::model::State;
@@ -192,8 +192,8 @@ fn crush(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
 }
 
 /// The force and torque in some rows of links if none cancelled: the scale of the rounding in their sum.
-fn gross_load(cpu: &Cpu, (first, rows): (u32, u32)) -> (f32, f32) {
-    let links = &cpu.links[cpu.row_starts[first as usize] as usize..cpu.row_starts[(first + rows) as usize] as usize];
+fn gross_load(cpu: &Cpu, rows: (u32, u32)) -> (f32, f32) {
+    let links = links_in(&cpu.row_starts, &cpu.links, rows);
     let contacts = links.iter().map(|link| &cpu.contacts[link.index()]).filter(|contact| contact.flags != 0);
     contacts.fold((0.0, 0.0), |(force, torque), contact| {
         let size = contact.push + contact.viscous.abs() + contact.friction.length();

@@ -1,0 +1,188 @@
+//! The list of pairs and each body's links to them, kept so that one pair can be added or dropped.
+
+use crate::model::constants::{NONE, ROUND};
+use crate::model::layout::{Bounds, Contact, Detail, Link, Pair, zeroed};
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+// Watch::shapes. The pairs in a register are all of one.
+pub(super) const SPHERES: u32 = 1;
+pub(super) const BOXES: u32 = 2;
+pub(super) const BOX_AND_SPHERE: u32 = 4;
+pub(super) const SPHERE_ON_GROUND: u32 = 8;
+pub(super) const BOX_ON_GROUND: u32 = 16;
+
+/// All that a step reads of a pair that has not moved enough to change.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(super) struct Watch {
+    /// The pair's slots. Here the ground has one, after the last body's.
+    pub a: u32,
+    pub b: u32,
+    /// Its records hold until the sum of its bodies' odometers reaches this.
+    pub due: u32,
+    /// Zero if the entry is vacant.
+    pub shapes: u32,
+}
+
+/// Where a body's links are, and how many there is room for.
+#[derive(Clone, Copy, Default)]
+struct Row {
+    start: u32,
+    length: u32,
+    room: u32,
+}
+
+/// Each body's links, in the order in which the twins sum them.
+#[derive(Default)]
+pub(super) struct Rows {
+    rows: Vec<Row>,
+    links: Vec<Link>,
+}
+
+/// A large body's links are summed chunk by chunk.
+fn order(bounds: &Bounds, partner: u32) -> (u32, u32) {
+    (if bounds.rows == 1 { 0 } else { partner % bounds.rows }, partner)
+}
+
+impl Rows {
+    #[inline(always)]
+    pub(super) fn of(&self, slot: usize) -> &[Link] {
+        let row = self.rows[slot];
+        &self.links[row.start as usize..][..row.length as usize]
+    }
+
+    /// Where in its row the link to `partner` is, or would go.
+    fn place(&self, slot: u32, bounds: &[Bounds], partner: u32) -> Result<usize, usize> {
+        let own = &bounds[slot as usize];
+        self.of(slot as usize).binary_search_by_key(&order(own, partner), |link| order(own, link.partner))
+    }
+
+    pub(super) fn find(&self, slot: u32, bounds: &[Bounds], partner: u32) -> Option<Link> {
+        self.place(slot, bounds, partner).ok().map(|at| self.of(slot as usize)[at])
+    }
+
+    fn insert(&mut self, slot: u32, bounds: &[Bounds], link: Link) {
+        let (Ok(at) | Err(at)) = self.place(slot, bounds, link.partner);
+        let row = &mut self.rows[slot as usize];
+        if row.length == row.room {
+            let (old, end) = (row.start as usize, self.links.len());
+            (row.start, row.room) = (end as u32, 2 * row.length + 4);
+            self.links.extend_from_within(old..old + row.length as usize);
+            self.links.resize(end + row.room as usize, Link::default());
+        }
+        row.length += 1;
+        let tail = &mut self.links[row.start as usize..][at..row.length as usize];
+        tail.rotate_right(1);
+        tail[0] = link;
+    }
+
+    fn remove(&mut self, slot: u32, bounds: &[Bounds], partner: u32) {
+        let Ok(at) = self.place(slot, bounds, partner) else { return };
+        let row = &mut self.rows[slot as usize];
+        self.links[row.start as usize..][at..row.length as usize].rotate_left(1);
+        row.length -= 1;
+    }
+}
+
+#[derive(Default)]
+pub(super) struct List {
+    pub watches: Vec<Watch>,
+    /// Zero where the pair has no history; elsewhere positive, and at least the force that could buckle a box. This
+    /// array and the next four have room to spare.
+    pub presses: Vec<f32>,
+    pub pairs: Vec<Pair>,
+    pub earlier: Vec<Pair>,
+    pub contacts: Vec<Contact>,
+    pub details: Vec<Detail>,
+    pub rows: Rows,
+    vacant: Vec<u32>,
+    /// The pairs added since the list was in order.
+    added: usize,
+}
+
+/// `other` is a slot, or NONE for the ground.
+pub(super) fn watch(slot: u32, other: u32, bounds: &[Bounds]) -> Watch {
+    let own = &bounds[slot as usize];
+    let Some(partner) = bounds.get(other as usize) else {
+        let shapes = if own.flags & ROUND == 0 { BOX_ON_GROUND } else { SPHERE_ON_GROUND };
+        return Watch { a: slot, b: bounds.len() as u32, due: 0, shapes };
+    };
+    let shapes = [BOXES, BOX_AND_SPHERE, SPHERES][((own.flags & ROUND) + (partner.flags & ROUND)) as usize];
+    let (a, b) = if own.id < partner.id { (slot, other) } else { (other, slot) };
+    Watch { a, b, due: 0, shapes }
+}
+
+impl Watch {
+    fn pair(&self, bounds: &[Bounds]) -> Pair {
+        Pair::apart(self.a, if self.b as usize == bounds.len() { NONE } else { self.b })
+    }
+
+    /// The slot and link of each end but the ground.
+    fn ends(&self, index: usize, bounds: &[Bounds]) -> impl Iterator<Item = (u32, Link)> + use<> {
+        let (id_a, id_b) = (bounds[self.a as usize].id, bounds.get(self.b as usize).map_or(NONE, |b| b.id));
+        let pair = 2 * index as u32;
+        let both = [(self.a, Link { partner: id_b, pair }), (self.b, Link { partner: id_a, pair: pair + 1 })];
+        both.into_iter().take(if id_b == NONE { 1 } else { 2 })
+    }
+}
+
+impl List {
+    /// With no history, and every pair due.
+    pub(super) fn new(watches: Vec<Watch>, bounds: &[Bounds]) -> Self {
+        let ends = || watches.iter().enumerate().flat_map(|(index, watch)| watch.ends(index, bounds));
+        let (mut rows, mut total) = (vec![Row::default(); bounds.len()], 0);
+        ends().for_each(|(slot, _)| rows[slot as usize].room += 1);
+        for row in &mut rows {
+            (row.start, total) = (total, total + row.room);
+        }
+        let mut links: Vec<Link> = zeroed(total as usize);
+        ends().for_each(|(slot, link)| {
+            let row = &mut rows[slot as usize];
+            links[(row.start + row.length) as usize] = link;
+            row.length += 1;
+        });
+        for (row, own) in rows.iter().zip(bounds) {
+            links[row.start as usize..][..row.length as usize].sort_unstable_by_key(|link| order(own, link.partner));
+        }
+        let room = watches.len() + watches.len() / 2 + bounds.len();
+        let mut pairs: Vec<Pair> = zeroed(room);
+        (&mut pairs, &watches).into_par_iter().for_each(|(pair, watch)| *pair = watch.pair(bounds));
+        Self {
+            watches,
+            presses: zeroed(room),
+            pairs,
+            earlier: zeroed(room),
+            contacts: zeroed(room),
+            details: zeroed(room),
+            rows: Rows { rows, links },
+            vacant: Vec::new(),
+            added: 0,
+        }
+    }
+
+    /// Whether this many pairs more would fit, and leave the list mostly in order.
+    pub(super) fn takes(&self, more: usize) -> bool {
+        self.added + more <= self.pairs.len() / 2 + 4096
+            && self.watches.len() + more <= self.pairs.len() + self.vacant.len()
+    }
+
+    pub(super) fn add(&mut self, watch: Watch, bounds: &[Bounds]) {
+        let index = self.vacant.pop().map_or(self.watches.len(), |index| index as usize);
+        if index == self.watches.len() {
+            self.watches.push(watch);
+        }
+        (self.watches[index], self.pairs[index]) = (watch, watch.pair(bounds));
+        watch.ends(index, bounds).for_each(|(slot, link)| self.rows.insert(slot, bounds, link));
+        self.added += 1;
+    }
+
+    /// The pair must have no history. It may have been dropped already.
+    pub(super) fn remove(&mut self, index: usize, bounds: &[Bounds]) {
+        let watch = &mut self.watches[index];
+        if std::mem::take(&mut watch.shapes) != 0 {
+            watch.ends(index, bounds).for_each(|(slot, link)| self.rows.remove(slot, bounds, link.partner));
+            self.vacant.push(index as u32);
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! Vectors, matrices and quaternions, one to a lane.
+//!
+//! Each sum is grouped as glam groups it on x86-64, and nothing is fused, so there the kernels round as the twins do.
+
+use super::lanes::*;
+use bytemuck::Pod;
+use glam::Vec3;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+#[derive(Clone, Copy)]
+pub(super) struct Vectors<S: Simd> {
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+    pub z: Floats<S>,
+}
+
+/// The columns of a matrix.
+#[derive(Clone, Copy)]
+pub(super) struct Matrices<S: Simd>(pub [Vectors<S>; 3]);
+
+/// The vector part of a quaternion, and then w.
+#[derive(Clone, Copy)]
+pub(super) struct Quaternions<S: Simd>(pub Vectors<S>, pub Floats<S>);
+
+/// The same expression of each component.
+macro_rules! each {
+    (|$($name:ident),+| $value:expr) => {
+        Vectors {
+            x: { $(let $name = $name.x;)+ $value },
+            y: { $(let $name = $name.y;)+ $value },
+            z: { $(let $name = $name.z;)+ $value },
+        }
+    };
+}
+pub(super) use each;
+
+macro_rules! operators {
+    ($($trait:ident $method:ident),*) => {$(
+        impl<S: Simd> $trait for Vectors<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                let own = self;
+                each!(|own, other| own.$method(other))
+            }
+        }
+        operators!(@scalar $trait $method Floats<S>);
+        operators!(@scalar $trait $method f32);
+    )*};
+    (@scalar $trait:ident $method:ident $type:ty) => {
+        impl<S: Simd> $trait<$type> for Vectors<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: $type) -> Self {
+                let own = self;
+                each!(|own| own.$method(other))
+            }
+        }
+    };
+}
+operators!(Add add, Sub sub, Mul mul, Div div);
+
+impl<S: Simd> Neg for Vectors<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { x: -self.x, y: -self.y, z: -self.z }
+    }
+}
+
+impl<S: Simd> Vectors<S> {
+    #[inline(always)]
+    pub(super) fn splat(simd: S, vector: Vec3) -> Self {
+        Self { x: splat(simd, vector.x), y: splat(simd, vector.y), z: splat(simd, vector.z) }
+    }
+
+    /// The vector at the byte `offset` of each record, and the word after it.
+    #[inline(always)]
+    pub(super) fn read<T: Pod>(simd: S, records: &[&T; LANES], offset: usize) -> (Self, Floats<S>) {
+        let [x, y, z, after] = read(simd, records, offset);
+        (Self { x, y, z }, after)
+    }
+
+    #[inline(always)]
+    pub(super) fn and(self, after: Floats<S>) -> [Floats<S>; 4] {
+        [self.x, self.y, self.z, after]
+    }
+
+    #[inline(always)]
+    pub(super) fn set_lane(&mut self, lane: usize, vector: glam::Vec3A) {
+        [self.x[lane], self.y[lane], self.z[lane]] = vector.to_array();
+    }
+
+    #[inline(always)]
+    pub(super) fn select(mask: Mask<S>, chosen: Self, other: Self) -> Self {
+        each!(|chosen, other| mask.select(chosen, other))
+    }
+
+    #[inline(always)]
+    pub(super) fn only(self, mask: Mask<S>) -> Self {
+        Self { x: only(mask, self.x), y: only(mask, self.y), z: only(mask, self.z) }
+    }
+
+    #[inline(always)]
+    pub(super) fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
+    #[inline(always)]
+    pub(super) fn sum(self) -> Floats<S> {
+        self.x + self.y + self.z
+    }
+
+    #[inline(always)]
+    pub(super) fn product(self) -> Floats<S> {
+        self.x * self.y * self.z
+    }
+
+    #[inline(always)]
+    pub(super) fn least(self) -> Floats<S> {
+        self.x.min(self.y).min(self.z)
+    }
+
+    #[inline(always)]
+    pub(super) fn greatest(self) -> Floats<S> {
+        self.x.max(self.y).max(self.z)
+    }
+
+    #[inline(always)]
+    pub(super) fn median(self) -> Floats<S> {
+        self.x.min(self.y).max(self.x.max(self.y).min(self.z))
+    }
+
+    #[inline(always)]
+    pub(super) fn dot(self, other: Self) -> Floats<S> {
+        (self * other).sum()
+    }
+
+    #[inline(always)]
+    pub(super) fn squared(self) -> Floats<S> {
+        self.dot(self)
+    }
+
+    #[inline(always)]
+    pub(super) fn length(self) -> Floats<S> {
+        self.squared().sqrt()
+    }
+
+    #[inline(always)]
+    pub(super) fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+}
+
+impl<S: Simd> Matrices<S> {
+    #[inline(always)]
+    pub(super) fn times(&self, vector: Vectors<S>) -> Vectors<S> {
+        self.0[0] * vector.x + self.0[1] * vector.y + self.0[2] * vector.z
+    }
+
+    #[inline(always)]
+    pub(super) fn transposed(&self) -> Self {
+        let [a, b, c] = self.0;
+        Self([Vectors { x: a.x, y: b.x, z: c.x }, Vectors { x: a.y, y: b.y, z: c.y }, Vectors { x: a.z, y: b.z, z: c.z }])
+    }
+
+    #[inline(always)]
+    pub(super) fn abs(&self) -> Self {
+        Self([self.0[0].abs(), self.0[1].abs(), self.0[2].abs()])
+    }
+}
+
+impl<S: Simd> Quaternions<S> {
+    #[inline(always)]
+    pub(super) fn read<T: Pod>(simd: S, records: &[&T; LANES], offset: usize) -> Self {
+        let (vector, w) = Vectors::read(simd, records, offset);
+        Self(vector, w)
+    }
+
+    #[inline(always)]
+    pub(super) fn select(mask: Mask<S>, chosen: Self, other: Self) -> Self {
+        Self(Vectors::select(mask, chosen.0, other.0), mask.select(chosen.1, other.1))
+    }
+
+    #[inline(always)]
+    pub(super) fn conjugate(self) -> Self {
+        Self(-self.0, self.1)
+    }
+
+    #[inline(always)]
+    pub(super) fn rotate(self, vector: Vectors<S>) -> Vectors<S> {
+        let Self(axis, w) = self;
+        vector * (w * w - axis.squared()) + axis * (vector.dot(axis) * 2.0) + axis.cross(vector) * (w * 2.0)
+    }
+
+    /// The turn `first`, and then this one.
+    #[inline(always)]
+    pub(super) fn after(self, first: Self) -> Self {
+        let (Self(a, aw), Self(b, bw)) = (self, first);
+        let vector = Vectors {
+            x: (aw * b.x + a.x * bw) + (a.y * b.z - a.z * b.y),
+            y: (aw * b.y - a.x * b.z) + (a.y * bw + a.z * b.x),
+            z: (aw * b.z + a.x * b.y) + (a.z * bw - a.y * b.x),
+        };
+        Self(vector, (aw * bw - a.x * b.x) - (a.y * b.y + a.z * b.z))
+    }
+
+    #[inline(always)]
+    pub(super) fn normalized(self) -> Self {
+        let (squares, w) = (self.0 * self.0, self.1);
+        let length = ((squares.x + squares.z) + (squares.y + w * w)).sqrt();
+        Self(self.0 / length, w / length)
+    }
+
+    #[inline(always)]
+    pub(super) fn axes(self) -> Matrices<S> {
+        let (twice, one) = (self.0 + self.0, splat(self.1.simd, 1.0));
+        let (x, y, z, w) = (twice * self.0.x, twice * self.0.y, twice * self.0.z, twice * self.1);
+        Matrices([
+            Vectors { x: one - (y.y + z.z), y: x.y + w.z, z: x.z - w.y },
+            Vectors { x: x.y - w.z, y: one - (x.x + z.z), z: y.z + w.x },
+            Vectors { x: x.z + w.y, y: y.z - w.x, z: one - (x.x + y.y) },
+        ])
+    }
+}
