@@ -169,7 +169,8 @@ fn forces(
 ) -> Outcome {
     let normal = touch.normal;
     let lever_a = touch.point;
-    let lever_b = touch.point - apart;
+    let is_central = !HAS_BOXES || (is_round(a.kind) && (is_round(b.kind) || old.b == NONE));
+    let lever_b = select(touch.point - apart, normal * (0.5 * touch.depth - b.kind.half.x), is_central);
     let dt = world.time_step;
     let side_a = side_of(a, normal);
     let side_b = side_of(b, normal);
@@ -179,7 +180,8 @@ fn forces(
 
     // The dashpot acts half a step late, which raises the restitution by the share z w dt. As e is about exp(-pi z),
     // raising z by the share w dt / pi makes up for that.
-    let mobility = mobility_of(a, lever_a, normal) + mobility_of(b, lever_b, normal);
+    let turning_too = mobility_of(a, lever_a, normal) + mobility_of(b, lever_b, normal);
+    let mobility = select(turning_too, a.kind.inverse_mass + b.kind.inverse_mass, is_central);
     let frequency = sqrt(stiffness * mobility);
     let damping_rate = 2.0 * spring.damping_ratio * frequency * (1.0 + frequency * dt * FRAC_1_PI);
     let damping = min(damping_rate, DAMPING_CAP * sharing.share / world.reference_step) / mobility;
@@ -226,6 +228,7 @@ fn forces(
     // A loss across the normal gives a little by rounding alone.
     let gave_way = relief * given > 1e-3 * abs(trial);
     var flags = TOUCHING | contact_flags(a) | (contact_flags(b) << 1u) | select(0u, GAVE_WAY, gave_way);
+    flags |= select(0u, CENTRAL, is_central);
     var detail = Detail();
     var couple = Slider();
     let is_board = is_crushable(a.kind) || is_crushable(b.kind);

@@ -19,7 +19,7 @@ fn load_of(row: u32) -> Load {
         let lever = select(contact.lever_a, contact.lever_b, side == 1u);
         let normal = contact.normal * direction;
         let rubbing = contact.friction * direction;
-        let arm = cross(lever, normal);
+        let arm = select(cross(lever, normal), vec3(0.0), !HAS_BOXES || (contact.flags & CENTRAL) != 0u);
         var rubbing_torque = cross(lever, rubbing);
         var couple = vec3(0.0);
         if HAS_DETAILS && (contact.flags & DETAILED) != 0u {

@@ -102,7 +102,7 @@ pub(super) fn sample(pose: &Pose, motion: &Motion, kind: &Kind, load: &Load, set
 }
 
 #[inline(always)]
-pub(super) fn shorten(pose: &mut Pose, load: &Load, crush: &Crush) {
+fn shorten(pose: &mut Pose, load: &Load, crush: &Crush) {
     pose.half -= crush.loss;
     pose.flags = load.flags | crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
 }

@@ -54,6 +54,8 @@ shared_constants! {
     A_GROUNDS: u32 = 32;
     /// Both bodies sleep, so the record holds until one wakes or the pairs are listed anew.
     FROZEN: u32 = 128;
+    /// A sphere on a sphere or on the ground: the normal force goes through the centres, and turns neither.
+    CENTRAL: u32 = 256;
 
     // The causes of a fault.
     NOT_FINITE: u32 = 0;

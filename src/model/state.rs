@@ -62,7 +62,9 @@ impl State {
         let keyed = |index: usize| Some(pair(index)).filter(|pair| pair.face != 0).map(|pair| (pair.ids(&self.poses), index as u32));
         let mut touching: Vec<((u32, u32), u32)> = (0..count).into_par_iter().filter_map(keyed).collect();
         touching.par_sort_unstable();
-        self.pairs = touching.par_iter().map(|key| pair(key.1 as usize)).collect();
+        // Adding zero clears the sign of a zero, on which the CPU's paths differ.
+        let plain = |pair: Pair| Pair { friction: pair.friction + 0.0, couple: pair.couple + 0.0, ..pair };
+        self.pairs = touching.par_iter().map(|key| plain(pair(key.1 as usize))).collect();
         let is_awake_on_ground = |pair: &Pair| pair.b == NONE && self.poses[pair.a as usize].flags & ASLEEP == 0;
         let on_ground = (self.pairs.iter().zip(&touching))
             .filter(|(pair, _)| is_awake_on_ground(pair))

@@ -102,7 +102,7 @@ impl Engine {
 
     pub(super) fn step(&self) -> u32 {
         match &self.stepper {
-            Stepper::Cpu(cpu) => cpu.step,
+            Stepper::Cpu(cpu) => cpu.step(),
             Stepper::Gpu(gpu) => gpu.step,
         }
     }

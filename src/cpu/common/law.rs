@@ -194,14 +194,20 @@ fn forces(
     pairing: &Pairing,
     world: &World,
 ) -> (Pair, Contact, Detail) {
-    let (normal, lever_a, lever_b, dt) = (touch.normal, touch.point, touch.point - apart, world.time_step);
+    let (normal, lever_a, dt) = (touch.normal, touch.point, world.time_step);
+    // Two spheres' levers have the same form, so that either can work out the contact and get the same bits.
+    let is_central = a.kind.is(ROUND) && (b.kind.is(ROUND) || old.b == NONE);
+    let lever_b = if is_central { normal * (0.5 * touch.depth - b.kind.half.x) } else { touch.point - apart };
     let (side_a, side_b, sharing) = (a.side(normal), b.side(normal), sharing(a.kind, b.kind, world));
     let spring = spring(&side_a, &side_b, touch, pairing, &sharing, world);
     let stiffness = spring.stiffness;
 
     // The dashpot acts half a step late, which raises the restitution by the share z w dt. As e is about exp(-pi z),
     // raising z by the share w dt / pi makes up for that.
-    let mobility = a.mobility(lever_a, normal) + b.mobility(lever_b, normal);
+    let mobility = match is_central {
+true => a.kind.inverse_mass + b.kind.inverse_mass,
+false => a.mobility(lever_a, normal) + b.mobility(lever_b, normal),
+};
     let frequency = (stiffness * mobility).sqrt();
     let damping_rate = 2.0 * spring.damping_ratio * frequency * (1.0 + frequency * dt * FRAC_1_PI);
     let damping = damping_rate.min(DAMPING_CAP * sharing.share / world.reference_step) / mobility;
@@ -246,6 +252,7 @@ fn forces(
     // A loss across the normal gives a little by rounding alone.
     let gave_way = relief * given > 1e-3 * trial.abs();
     let mut flags = TOUCHING | a.contact_flags() | b.contact_flags() << 1 | if gave_way { GAVE_WAY } else { 0 };
+    flags |= if is_central { CENTRAL } else { 0 };
     let (mut detail, mut couple) = (Detail::default(), Vec3A::ZERO);
     if touch.area > 0.0 || pairing.rolling_friction > 0.0 || (a.kind.flags | b.kind.flags) & CRUSHABLE != 0 {
         flags |= DETAILED;

@@ -31,7 +31,8 @@ impl Contacts<'_> {
             let (sign, lever) = if link.side() == 1 { (1.0, contact.lever_b) } else { (-1.0, contact.lever_a) };
             let (lever, normal, rubbing) =
                 (Vec3A::from(lever), Vec3A::from(contact.normal) * sign, Vec3A::from(contact.friction) * sign);
-            let (arm, mut rubbing_torque) = (lever.cross(normal), lever.cross(rubbing));
+            let arm = if contact.flags & CENTRAL == 0 { lever.cross(normal) } else { Vec3A::ZERO };
+let mut rubbing_torque = lever.cross(rubbing);
             let mut couple = Vec3A::ZERO;
             if contact.flags & DETAILED != 0 {
                 let detail = &self.details[link.index()];

@@ -1,22 +1,80 @@
-//! `integrate::advance` and what follows it, with a body in each lane.
+//! `integrate::advance` and `common/sleep.rs`, with a body in each lane.
 
-use super::integrate::Run;
 use super::lanes::*;
-use super::odometer::travel_ticks;
+use super::load::{Loads, Wrenches};
 use super::terms::Kinds;
-use super::touch::{Poses, ROUNDING, SWEEP};
+use super::touch::Poses;
 use super::vectors::{Quaternions, Vectors};
+use crate::cpu::awake::Report;
+use crate::cpu::integrate::Outcome;
+use crate::model::Model;
 use crate::model::constants::*;
-use crate::model::layout::{Bounds, Load, Motion, Pose};
+use crate::model::layout::{Bounds, Motion, Pose, World};
 use glam::Vec3;
 use std::mem::offset_of;
 
-/// Up to eight bodies that wait to move, and the kinds of the last eight that did.
-pub(super) struct Moving<S: Simd> {
-    pub slots: [u32; LANES],
-    pub loads: [Load; LANES],
-    pub count: usize,
-    pub kinds: Option<Kinds<S>>,
+/// `Motion`.
+#[derive(Clone, Copy)]
+pub(super) struct Motions<S: Simd> {
+    pub velocity: Vectors<S>,
+    peak_force: Floats<S>,
+    pub spin: Vectors<S>,
+    max_overlap: Floats<S>,
+    momentum: Vectors<S>,
+    last_moved: Floats<S>,
+    spent: Vectors<S>,
+    slow_steps: Words<S>,
+}
+
+/// `Crush`.
+pub(super) struct Crushes<S: Simd> {
+    pub loss: Vectors<S>,
+    pub state: Words<S>,
+}
+
+/// Up to eight bodies, in the course of a step.
+pub(super) struct Moving<'a, S: Simd> {
+    pub kind: &'a Kinds<S>,
+    pub pose: Poses<S>,
+    pub motion: Motions<S>,
+}
+
+/// What a task reports of its bodies.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub outcome: Outcome,
+    /// The slots of those that have left their bounds.
+    pub escaped: Vec<u32>,
+}
+
+/// The bodies that one task moves, from the slot `first`.
+pub(super) struct Moved<'a> {
+    pub model: &'a Model,
+    /// The steps done once they have.
+    pub step: u32,
+    pub first: usize,
+    pub poses: &'a mut [Pose],
+    pub motions: &'a mut [Motion],
+    pub bounds: &'a [Bounds],
+    pub findings: Findings,
+}
+
+impl Findings {
+    pub(super) fn join(mut self, other: Self) -> Self {
+        self.escaped.extend(other.escaped);
+        Self { outcome: self.outcome.join(other.outcome), ..self }
+    }
+}
+
+impl<S: Simd> Motions<S> {
+    #[inline(always)]
+    pub(super) fn read(simd: S, motions: &[&Motion; LANES]) -> Self {
+        let (velocity, peak_force) = Vectors::read(simd, motions, offset_of!(Motion, velocity));
+        let (spin, max_overlap) = Vectors::read(simd, motions, offset_of!(Motion, spin));
+        let (momentum, last_moved) = Vectors::read(simd, motions, offset_of!(Motion, momentum));
+        let (spent, slow_steps) = Vectors::read(simd, motions, offset_of!(Motion, spent));
+        Self { velocity, peak_force, spin, max_overlap, momentum, last_moved, spent, slow_steps: slow_steps.bitcast() }
+    }
 }
 
 #[inline(always)]
@@ -41,127 +99,153 @@ fn midpoint_spin<S: Simd>(orientation: Quaternions<S>, momentum: Vectors<S>, kin
 }
 
 #[inline(always)]
-fn has_escaped<S: Simd>(simd: S, pose: &Poses<S>, kind: &Kinds<S>, bounds: &[&Bounds; LANES], unit: f32) -> Mask<S> {
-    let (low, high) = (read(simd, bounds, offset_of!(Bounds, low)), read(simd, bounds, offset_of!(Bounds, high)));
-    let (mut centre, mut radii) = (pose.cell, [splat(simd, 0.0); 3]);
-    for axis in 0..3 {
-        let (low, high): (Integers<S>, Integers<S>) = (low[axis].bitcast(), high[axis].bitcast());
-        let radius = (high - low) >> 1;
-        (centre[axis], radii[axis]) = (low + radius, radius.to_float());
-    }
-    let moved = pose.cells_from(centre) * unit + pose.offset;
-    let room = (Vectors { x: radii[0], y: radii[1], z: radii[2] } - 0.5) * unit;
-    let mut excess = moved.length() + pose.half.x - room.x;
-    if kind.are(ROUND).any_false() {
-        let of_box = moved.abs() + pose.orientation.axes().abs().times(pose.half) - room;
-        excess = kind.are(ROUND).select(excess, of_box.greatest());
-    }
-    excess.simd_gt(0.0)
+fn work<S: Simd>(load: &Wrenches<S>, [travel, turn]: [Vectors<S>; 2]) -> Floats<S> {
+    (travel * load[0] + turn * load[1]).sum()
 }
 
-impl Run<'_> {
+impl<S: Simd> Moving<'_, S> {
+    /// Keeps a body asleep, wakes it, or puts it to sleep. Gives those that sleep through this step.
     #[inline(always)]
-    pub(super) fn advance<S: Simd>(&mut self, simd: S, moving: &mut Moving<S>) {
-        let (model, slots) = (self.model, &moving.slots[..moving.count]);
-        let (world, unit, dt, picks) = (&model.world, model.setup.unit, model.world.time_step, &picks(slots));
-        let mut pose = Poses::read(simd, &picked(self.poses, picks));
-        let kind = match &mut moving.kinds {
-            Some(kind) if kind.index.simd_eq(pose.kind).all_true() => kind,
-            stale => stale.insert(Kinds::new(simd, model, pose.kind)),
-        };
-        for spare in slots.len()..LANES {
-            moving.loads[spare] = moving.loads[spare - 1];
+    fn sleeps(&mut self, load: &Loads<S>, yields: Mask<S>, world: &World) -> Mask<S> {
+        let Self { kind, pose, motion } = self;
+        let (was_asleep, size) = (has(pose.flags, ASLEEP), pose.half.squared());
+        let speed = motion.velocity.squared().max(motion.spin.squared() * size);
+        let is_slow = speed.simd_lt((size * (SLEEP_RATE * SLEEP_RATE)).min(SLEEP_SPEED * SLEEP_SPEED));
+        let counts = kind.are(SLEEPS) & !was_asleep;
+        motion.slow_steps = counts.select((motion.slow_steps + 1) & flag(is_slow, u32::MAX), motion.slow_steps);
+        let may_sleep = was_asleep | counts & motion.slow_steps.simd_ge(world.sleep_steps);
+        if may_sleep.all_false() {
+            return may_sleep;
         }
-        let (loads, motions) = (&moving.loads.each_ref(), &picked(self.motions, picks));
-        let (force, overlap) = Vectors::read(simd, loads, offset_of!(Load, force));
-        let torque = Vectors::read(simd, loads, offset_of!(Load, torque)).0;
-        let (old_velocity, peak_force) = Vectors::read(simd, motions, offset_of!(Motion, velocity));
-        let (old_spin, max_overlap) = Vectors::read(simd, motions, offset_of!(Motion, spin));
-        let (old_momentum, last_moved) = Vectors::read(simd, motions, offset_of!(Motion, momentum));
-        let (mut spent, slow_steps) = Vectors::read(simd, motions, offset_of!(Motion, spent));
+        let (simd, zero) = (size.simd, Words::splat(size.simd, 0));
+        let gravity = Vectors::splat(simd, world.gravity);
+        let share = was_asleep.select(splat(simd, WAKING_SHARE), splat(simd, SLEEPING_SHARE));
+        let turning = only(kind.inverse_inertia.x.simd_gt(0.0), load.all[1].squared() / size);
+        let net = (load.all[0] + gravity * kind.mass).squared() + turning;
+        let sleeps = may_sleep & !yields & net.simd_lt((gravity * (share * kind.mass)).squared());
+        let falls = sleeps & !was_asleep;
+        motion.spent.z += only(falls, (kind.mass * motion.velocity.squared() + motion.spin.dot(motion.momentum)) * 0.5);
+        (motion.velocity, motion.spin) = (motion.velocity.only(!falls), motion.spin.only(!falls));
+        (motion.momentum, motion.slow_steps) = (motion.momentum.only(!falls), falls.select(zero, motion.slow_steps));
+        pose.flags = falls.select(pose.flags & STATE | load.flags | (ASLEEP | DROWSY), pose.flags & !DROWSY);
+        sleeps
+    }
 
-        let (mut acceleration, mut torque) = (force * kind.inverse_mass + Vectors::splat(simd, world.gravity), torque);
+    /// Gives the bodies that did not sleep.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, load: &Loads<S>, crush: Option<&Crushes<S>>, model: &Model, step: u32) -> Mask<S> {
+        let (world, unit, dt, simd) = (&model.world, model.setup.unit, model.world.time_step, load.overlap.simd);
+        let (mut flags, mut yields) = (load.flags, Mask::splat(simd, false));
+        if let Some(Crushes { loss, state }) = crush {
+            let shortens = !loss.sum().simd_eq(0.0);
+            yields = shortens | !(state.simd_eq(self.pose.flags & STATE) & (load.crush_work + load.set_work).simd_eq(0.0));
+            flags |= *state | flag(shortens, SHORTENED);
+        }
+        let mut awake = Mask::splat(simd, true);
+        if self.kind.are(SLEEPS).any_true() {
+            awake = !self.sleeps(load, yields, world);
+        }
+        let Self { kind, pose, motion } = self;
+        pose.flags = awake.select(flags, pose.flags);
+
+        let (mut acceleration, mut torque) = (load.all[0] * kind.inverse_mass + Vectors::splat(simd, world.gravity), load.all[1]);
         if world.planar != 0 {
             (acceleration, torque) = (acceleration * Vectors::splat(simd, 1.0 - Vec3::Y), torque * Vectors::splat(simd, Vec3::Y));
         }
-        let (moves, turns) = (!kind.are(FIXED), kind.inverse_inertia.x.simd_gt(0.0));
-        let velocity = old_velocity + (acceleration * dt).only(moves);
+        let (moves, turns) = (awake & !kind.are(FIXED), awake & kind.inverse_inertia.x.simd_gt(0.0));
+        let velocity = motion.velocity + (acceleration * dt).only(moves);
         let offset = pose.offset + (velocity * dt).only(moves);
         let scaled = offset * (1.0 / unit);
         let cells: [Integers<S>; 3] = [scaled.x.to_int(), scaled.y.to_int(), scaled.z.to_int()];
         pose.cell = [pose.cell[0] + cells[0], pose.cell[1] + cells[1], pose.cell[2] + cells[2]];
         pose.offset = offset - Vectors { x: cells[0].to_float(), y: cells[1].to_float(), z: cells[2].to_float() } * unit;
-        let momentum = old_momentum + (torque * dt).only(turns);
-        let spin = Vectors::select(turns, midpoint_spin(pose.orientation, momentum, kind, dt), old_spin);
+        motion.momentum = motion.momentum + (torque * dt).only(turns);
+        let spin = Vectors::select(turns, midpoint_spin(pose.orientation, motion.momentum, kind, dt), motion.spin);
         let is_turning = turns & !spin.abs().sum().simd_eq(0.0);
         pose.orientation = Quaternions::select(is_turning, turned(pose.orientation, spin * dt), pose.orientation);
 
-        let (travel, turn) = ((old_velocity + velocity) * (0.5 * dt), (old_spin + spin) * (0.5 * dt));
-        spent.y -= work(loads, offset_of!(Load, friction_force), travel, turn)[0];
-        let damped = work(loads, offset_of!(Load, damping_force), travel, turn)[0];
-        if self.is_crushable() {
-            let [crushed, crush_work, set_work] = work(loads, offset_of!(Load, crush_force), travel, turn);
-            (spent.x, spent.z) = (spent.x + (crush_work - crushed), spent.z + (set_work - damped));
+        // A sleeper goes nowhere and does not yield, so it books nothing.
+        let mean = [(motion.velocity + velocity) * (0.5 * dt), (motion.spin + spin) * (0.5 * dt)];
+        motion.spent.y -= work(&load.friction, mean);
+        if let Some(crush) = crush {
+            motion.spent.x += load.crush_work - work(&load.crush, mean);
+            motion.spent.z += load.set_work - work(&load.damping, mean);
+            pose.half = pose.half - crush.loss;
         } else {
-            spent.z -= damped;
+            motion.spent.z -= work(&load.damping, mean);
         }
-        let (speed, radius) = (velocity.squared(), pose.half.squared());
-        let rim = spin.squared() * radius;
-        let is_fast = speed.max(rim).simd_gt(world.rest_speed * world.rest_speed);
-        let last_moved = is_fast.select(Words::splat(simd, self.step).bitcast(), last_moved);
+        (motion.velocity, motion.spin) = (velocity, spin);
+        motion.peak_force = only(awake, load.all[0].length()).max(motion.peak_force);
+        motion.max_overlap = only(awake, load.overlap).max(motion.max_overlap);
+        let speed = velocity.squared().max(spin.squared() * pose.half.squared());
+        let is_fast = speed.simd_gt(world.rest_speed * world.rest_speed);
+        motion.last_moved = is_fast.select(Words::splat(simd, step).bitcast(), motion.last_moved);
+        awake
+    }
 
+    #[inline(always)]
+    fn has_escaped(&self, simd: S, bounds: &[&Bounds; LANES], model: &Model) -> Mask<S> {
+        let (pose, is_round, unit) = (&self.pose, self.kind.are(ROUND), model.setup.unit);
+        let (low, high) = (read(simd, bounds, offset_of!(Bounds, low)), read(simd, bounds, offset_of!(Bounds, high)));
+        let (mut centre, mut radii) = (pose.cell, [splat(simd, 0.0); 3]);
+        for axis in 0..3 {
+            let (low, high): (Integers<S>, Integers<S>) = (low[axis].bitcast(), high[axis].bitcast());
+            let radius = (high - low) >> 1;
+            (centre[axis], radii[axis]) = (low + radius, radius.to_float());
+        }
+        let moved = pose.cells_from(centre) * unit + pose.offset;
+        let room = (Vectors { x: radii[0], y: radii[1], z: radii[2] } - 0.5) * unit;
+        let mut excess = moved.length() + pose.half.x - room.x;
+        if is_round.any_false() {
+            let of_box = moved.abs() + pose.orientation.axes().abs().times(pose.half) - room;
+            excess = is_round.select(excess, of_box.greatest());
+        }
+        match model.setup.block_side {
+            0 => excess.simd_gt(0.0),
+            _ => excess.simd_gt(0.0) | has(read(simd, bounds, offset_of!(Bounds, first_row))[3].bitcast(), NEAR_STORED),
+        }
+    }
+
+    /// Whether it is far from any fault.
+    #[inline(always)]
+    fn is_sound(&self) -> Mask<S> {
+        let (pose, motion) = (&self.pose, &self.motion);
+        let speed = motion.velocity.squared() + motion.spin.squared() + pose.orientation.1;
+        let cells = pose.cell[0].abs() | pose.cell[1].abs() | pose.cell[2].abs();
+        speed.simd_lt(0.25 * SPEED_LIMIT * SPEED_LIMIT) & !has(cells.bitcast(), !(WORLD_LIMIT as u32 - 1))
+    }
+}
+
+impl Moved<'_> {
+    /// Stores the first `count` lanes at `picks`, and looks the awake ones over.
+    #[inline(always)]
+    pub(super) fn store<S: Simd>(&mut self, moving: &Moving<S>, awake: Mask<S>, picks: &Picks, count: usize) {
+        let (Moving { pose, motion, .. }, simd) = (moving, moving.pose.kind.simd);
         let (poses, motions, cell) = (&mut *self.poses, &mut *self.motions, pose.cell);
         let place = [cell[0].bitcast(), cell[1].bitcast(), cell[2].bitcast(), pose.kind.bitcast()];
         write(simd, poses, picks, offset_of!(Pose, cell), place);
         write(simd, poses, picks, offset_of!(Pose, offset), pose.offset.and(pose.flags.bitcast()));
         write(simd, poses, picks, offset_of!(Pose, orientation), pose.orientation.0.and(pose.orientation.1));
-        write(simd, motions, picks, offset_of!(Motion, velocity), velocity.and(force.length().max(peak_force)));
-        write(simd, motions, picks, offset_of!(Motion, spin), spin.and(overlap.max(max_overlap)));
-        write(simd, motions, picks, offset_of!(Motion, momentum), momentum.and(last_moved));
-        write(simd, motions, picks, offset_of!(Motion, spent), spent.and(slow_steps));
-
-        let mut distance = speed.sqrt() * dt;
-        if kind.are(ROUND).any_false() {
-            let mut swept = (rim.sqrt() * dt + pose.half.sum() * (0.25 * ROUNDING)) * SWEEP;
-            for lane in lanes_of(has(pose.flags, SHORTENED)) {
-                swept[lane] += SWEEP * self.loss(picks[lane]);
-            }
-            distance += only(!kind.are(ROUND), swept);
-        }
-        let ticks = travel_ticks(distance, unit);
-        for (&at, ticks) in slots.iter().zip(*ticks) {
-            self.odometers[at as usize] = self.odometers[at as usize].wrapping_add(ticks);
-        }
-        let bounds = &picked(self.bounds, picks);
-        let mut escapes = has_escaped(simd, &pose, kind, bounds, unit);
-        if model.setup.block_side > 0 {
-            escapes |= has(read(simd, bounds, offset_of!(Bounds, first_row))[3].bitcast(), NEAR_STORED);
-        }
-        let is_sound = (speed + rim + pose.orientation.1).simd_lt(0.25 * SPEED_LIMIT * SPEED_LIMIT)
-            & pose.cells_from([Integers::splat(simd, 0); 3]).abs().greatest().simd_lt(0.5 * WORLD_LIMIT as f32);
-        if (escapes | !is_sound).any_true() || self.step % FOLD_STEPS == 0 {
-            self.follow_up(slots, escapes.to_bitmask());
+        write(simd, motions, picks, offset_of!(Motion, velocity), motion.velocity.and(motion.peak_force));
+        write(simd, motions, picks, offset_of!(Motion, spin), motion.spin.and(motion.max_overlap));
+        write(simd, motions, picks, offset_of!(Motion, momentum), motion.momentum.and(motion.last_moved));
+        write(simd, motions, picks, offset_of!(Motion, spent), motion.spent.and(motion.slow_steps.bitcast()));
+        let escapes = moving.has_escaped(simd, &picked(self.bounds, picks), self.model);
+        if (awake & (escapes | !moving.is_sound())).any_true() || self.step.is_multiple_of(FOLD_STEPS) {
+            self.follow_up(&picks[..count], awake.to_bitmask(), escapes.to_bitmask());
         }
     }
 
-    /// What is rare: an escape, a fault or a fold.
+    /// What is rare: an escape, a fault or a fold. Each mask has a bit for each lane.
     #[inline(never)]
-    fn follow_up(&mut self, slots: &[u32], escapes: u64) {
-        for (lane, &at) in slots.iter().enumerate() {
-            let motion = &mut self.motions[at as usize];
-            self.outcome.inspect(&self.poses[at as usize], motion);
-            if self.step % FOLD_STEPS == 0 {
-                self.outcome.fold(motion, self.model.setup.quantum);
+    fn follow_up(&mut self, picks: &[usize], awake: u64, escapes: u64) {
+        let Findings { outcome, escaped } = &mut self.findings;
+        for (lane, &at) in picks.iter().enumerate().filter(|(lane, _)| awake >> lane & 1 == 1) {
+            outcome.inspect(&self.poses[at], &self.motions[at]);
+            if self.step.is_multiple_of(FOLD_STEPS) {
+                outcome.fold(&mut self.motions[at], self.model.setup.quantum);
             }
-            self.escaped.extend((escapes >> lane & 1 == 1).then_some(self.first as u32 + at));
+            escaped.extend((escapes >> lane & 1 == 1).then_some((self.first + at) as u32));
         }
     }
-}
-
-/// The work of the force at `offset` and of the torque after it, and the word that follows each.
-#[inline(always)]
-fn work<S: Simd>(loads: &[&Load; LANES], offset: usize, travel: Vectors<S>, turn: Vectors<S>) -> [Floats<S>; 3] {
-    let simd = travel.x.simd;
-    let ((force, first), (torque, second)) = (Vectors::read(simd, loads, offset), Vectors::read(simd, loads, offset + 16));
-    [(travel * force + turn * torque).sum(), first, second]
 }

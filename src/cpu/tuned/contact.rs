@@ -1,8 +1,8 @@
 //! The contact pass, over the pairs that are due, eight of like shapes at a time.
 
-use super::Tuned;
+use super::{Bodies, Listed};
 use super::lanes::*;
-use super::law::{self, Bodies, Histories, Outcomes};
+use super::law::{self, Histories, Outcomes, Sides};
 use super::list::*;
 use super::odometer::{gap_ticks, is_due};
 use super::terms::Terms;
@@ -22,7 +22,7 @@ const SHORTEST_RUN: usize = 128;
 const LONGEST_RUN: usize = 512;
 
 /// What every task reads.
-pub(super) struct Scene<'a> {
+struct Scene<'a> {
     twin: Twin<'a>,
     odometers: &'a [u32],
     restless: &'a [AtomicBool],
@@ -30,7 +30,7 @@ pub(super) struct Scene<'a> {
 }
 
 /// One task's part of each of the list's arrays.
-pub(super) struct Run<'a> {
+struct Run<'a> {
     watches: &'a mut [Watch],
     presses: &'a mut [f32],
     pairs: &'a mut [Pair],
@@ -39,10 +39,10 @@ pub(super) struct Run<'a> {
     details: &'a mut [Detail],
 }
 
-impl Tuned {
-    pub(super) fn contact(&mut self) {
-        let twin = Twin { model: &self.model, poses: &self.poses, motions: &self.motions };
-        let scene = Scene { twin, odometers: &self.odometers, restless: &self.restless, crushes: self.is_crushable };
+impl Listed {
+    pub(super) fn contact(&mut self, bodies: &Bodies) {
+        let twin = Twin { model: &bodies.model, poses: &bodies.poses, motions: &bodies.motions };
+        let scene = Scene { twin, odometers: &self.odometers, restless: &self.restless, crushes: !self.crushes.is_empty() };
         let List { watches, presses, pairs, earlier, contacts, details, .. } = &mut self.list;
         let length = (watches.len() / (8 * rayon::current_num_threads())).clamp(SHORTEST_RUN, LONGEST_RUN);
         let runs = (
@@ -55,7 +55,7 @@ impl Tuned {
         );
         runs.into_par_iter().with_max_len(4).for_each(|(watches, presses, pairs, earlier, contacts, details)| {
             let mut run = Run { watches, presses, pairs, earlier, contacts, details };
-            vectorised!(self.level, simd => run.step(simd, &scene));
+            vectorised!(bodies.level, simd => run.step(simd, &scene));
         });
     }
 }
@@ -122,7 +122,7 @@ impl Run<'_> {
     /// Of these pairs of boxes, gives those that touched, and those that no axis parts.
     #[inline(always)]
     fn sift<'a, S: Simd>(&mut self, simd: S, scene: &Scene, indices: &'a mut [u32]) -> &'a [u32] {
-        let mut count = take_where(&mut &mut *indices, |index| self.presses[index] > 0.0).len();
+        let mut count = take_where(&mut &mut *indices, |index| self.presses[index] != 0.0).len();
         for first in (count..indices.len()).step_by(LANES) {
             let (picks, lanes) = (picks(&indices[first..]), LANES.min(indices.len() - first));
             let (ends, poses) = (self.ends(&picks), scene.twin.poses);
@@ -149,7 +149,7 @@ impl Run<'_> {
                 _ => a.line_to(&b, model.setup.unit),
             };
             let mut touch = match SHAPES {
-                SPHERES => touch::spheres(terms.a.radius, terms.b.radius, apart),
+                SPHERES => touch::spheres(terms.a.radius, terms.b.radius, apart, Mask::splat(simd, false)),
                 SPHERE_ON_GROUND => touch::spheres_on_ground(terms.a.radius, a.height(model.setup.unit)),
                 BOXES => touch::boxes(simd, [&a, &b], apart, old.face, [terms.a.are(CRUSHABLE), terms.b.are(CRUSHABLE)]),
                 BOX_ON_GROUND => touch::boxes_on_ground(simd, &a, a.height(model.setup.unit)),
@@ -166,24 +166,24 @@ impl Run<'_> {
                 touch = mended;
             }
             let [a, b] = &[
-                Bodies::new(simd, &terms.a, &a, &picked(motions, &ends.a)),
-                Bodies::new(simd, &terms.b, &b, &picked(motions, &ends.b)),
+                Sides::new(simd, &terms.a, &a, &picked(motions, &ends.a)),
+                Sides::new(simd, &terms.b, &b, &picked(motions, &ends.b)),
             ];
             let next = match SHAPES {
-                SPHERES | SPHERE_ON_GROUND => law::forces::<S, false>([a, b], apart, &touch, &old, terms, &model.world),
-                _ => law::forces::<S, true>([a, b], apart, &touch, &old, terms, &model.world),
+                SPHERES | SPHERE_ON_GROUND => law::forces::<S, false, false>([a, b], apart, &touch, &old, terms, &model.world),
+                _ => law::forces::<S, true, false>([a, b], apart, &touch, &old, terms, &model.world),
             };
             let (frozen, has_history) = (has(a.pose.flags & b.pose.flags, ASLEEP), !old.face.simd_eq(0));
             let touches = !touch.face.simd_eq(0) & (has_history | !frozen);
             for (slots, body) in [(&ends.a, a), (&ends.b, b)] {
-                for lane in lanes_of((touches | has_history) & has(body.pose.flags, ASLEEP)) {
+                for lane in lanes_of((touches | has_history) & (body.pose.flags & (ASLEEP | RIM)).simd_eq(ASLEEP)) {
                     scene.restless[slots[lane]].store(true, Relaxed);
                 }
             }
             self.defer(scene, picks, touch.gap, frozen);
             self.write_contacts(picks, &touch, &next, touches, frozen);
             self.write_histories(scene, picks, &next, touches, frozen);
-            let press = only(frozen.select(has_history, touches), next.buckling.max(f32::MIN_POSITIVE));
+            let press = touches.select(next.buckling.max(LEAST_PRESS), only(frozen & has_history, splat(simd, -LEAST_PRESS)));
             for lane in 0..LANES {
                 self.presses[picks[lane]] = press[lane];
             }

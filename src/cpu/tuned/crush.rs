@@ -1,7 +1,7 @@
 //! The crush and give-way passes. Few boxes are near their strength, so the twins do the work for those.
 
-use super::Tuned;
-use crate::cpu::common::law::Bodies;
+use super::{Bodies, Listed};
+use crate::cpu::common::law::Bodies as Twin;
 use crate::cpu::common::load::Contacts;
 use crate::cpu::crush::{judge, strength};
 use crate::cpu::give_way::losses;
@@ -15,18 +15,18 @@ use std::sync::atomic::Ordering::Relaxed;
 const BODY_GRAIN: usize = 256;
 const PAIR_GRAIN: usize = 12;
 
-impl Tuned {
-    pub(super) fn crush(&mut self) {
+impl Listed {
+    pub(super) fn crush(&mut self, bodies: &Bodies) {
         let (list, contacts) = (&self.list, Contacts { contacts: &self.list.contacts, details: &self.list.details });
         let pass = |mut shortened: Vec<u32>, (run, crushes): (usize, &mut [Crush])| {
             for ((slot, crush), restless) in (run * BODY_GRAIN..).zip(crushes).zip(&self.restless[run * BODY_GRAIN..]) {
                 if !restless.load(Relaxed) {
                     continue;
                 }
-                let (pose, links) = (&self.poses[slot], list.rows.of(slot));
-                let kind = &self.model.kinds[pose.kind as usize];
+                let (pose, links) = (&bodies.poses[slot], list.rows.of(slot));
+                let kind = &bodies.model.kinds[pose.kind as usize];
                 *crush = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
-                if !kind.is(CRUSHABLE) || pose.is_compacted() || pose.flags & RIM != 0 {
+                if !kind.is(CRUSHABLE) || pose.is_compacted() {
                     continue;
                 }
                 // No axis bears more than the sum of the contacts; of a free box, half that.
@@ -43,15 +43,15 @@ impl Tuned {
         self.shortened = runs.fold(Vec::new, pass).reduce(Vec::new, |low, high| [low, high].concat());
     }
 
-    pub(super) fn give_way(&mut self) {
+    pub(super) fn give_way(&mut self, bodies: &Bodies) {
         let list = &mut self.list;
         let links = self.shortened.iter().flat_map(|&slot| list.rows.of(slot as usize));
         let mut indices: Vec<usize> =
             links.map(|link| link.index()).filter(|&index| list.contacts[index].flags & DETAILED != 0).collect();
         indices.sort_unstable();
         indices.dedup();
-        let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
-        let redo = |&index: &usize| bodies.contact(&list.earlier[index], losses(&self.crushes, &list.pairs[index]));
+        let twin = Twin { model: &bodies.model, poses: &bodies.poses, motions: &bodies.motions };
+        let redo = |&index: &usize| twin.contact(&list.earlier[index], losses(&self.crushes, &list.pairs[index]));
         let records: Vec<_> = indices.par_iter().with_min_len(PAIR_GRAIN).map(redo).collect();
         for (index, next) in indices.into_iter().zip(records) {
             if let Some(next) = next {

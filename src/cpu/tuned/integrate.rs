@@ -1,154 +1,144 @@
-//! The integrate pass. Each restless body's contacts are summed as the twin sums them, and then eight move at a time.
+//! The integrate pass, over the restless bodies, eight at a time.
 
-use super::Tuned;
-use super::advance::Moving;
+use super::advance::{Crushes, Findings, Motions, Moved, Moving};
 use super::lanes::*;
 use super::list::List;
+use super::load::Loads;
+use super::odometer::travel_ticks;
 use super::terms::Kinds;
-use crate::cpu::awake::Report;
+use super::touch::{Poses, ROUNDING, SWEEP};
+use super::vectors::Vectors;
+use super::{Bodies, Listed};
 use crate::cpu::common::load::{Contacts, joined};
-use crate::cpu::common::sleep::sleeps;
-use crate::cpu::integrate::{Outcome, sample, shorten};
-use crate::model::Model;
+use crate::cpu::integrate::sample;
 use crate::model::constants::*;
-use crate::model::layout::{Bounds, Crush, Kind, Link, Load, Motion, Pose};
+use crate::model::layout::{Crush, Kind, Link, Load};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The bodies in a task.
 const RUN: usize = 128;
-/// The most links that are sifted for those that touch before they are summed.
-const SIFTED: usize = 32;
+/// A body with more links is summed on its own, so that seven lanes do not wait for it.
+const MOST_LINKS: usize = 32;
 
-/// One task's bodies, from the slot `first`.
-pub(super) struct Run<'a> {
-    pub model: &'a Model,
-    pub step: u32,
-    pub first: usize,
-    pub poses: &'a mut [Pose],
-    pub motions: &'a mut [Motion],
-    pub odometers: &'a mut [u32],
-    pub bounds: &'a [Bounds],
-    pub outcome: Outcome,
-    pub escaped: Vec<u32>,
+/// One task's part of each array.
+struct Run<'a> {
+    moved: Moved<'a>,
+    odometers: &'a mut [u32],
     /// Empty if nothing crushes.
     crushes: &'a [Crush],
     restless: &'a [AtomicBool],
     list: &'a List,
 }
 
-impl Tuned {
-    pub(super) fn integrate(&mut self) {
-        let (step, bodies) = (self.step + 1, self.given.len());
+impl Listed {
+    pub(super) fn integrate(&mut self, bodies: &mut Bodies) -> Findings {
+        let (model, step, bounds, level) = (&*bodies.model, bodies.step + 1, &bodies.bounds, bodies.level);
         let runs = (
-            self.poses[..bodies].par_chunks_mut(RUN),
-            self.motions.par_chunks_mut(RUN),
+            bodies.poses[..bounds.len()].par_chunks_mut(RUN),
+            bodies.motions.par_chunks_mut(RUN),
             self.odometers.par_chunks_mut(RUN),
         );
         let pass = |(index, (poses, motions, odometers))| {
             let first: usize = index * RUN;
             let mut run = Run {
-                model: &self.model,
-                step,
-                first,
-                poses,
-                motions,
+                moved: Moved { model, step, first, poses, motions, bounds: &bounds[first..], findings: Findings::default() },
                 odometers,
-                bounds: &self.bounds[first..],
-                outcome: Outcome::default(),
-                escaped: Vec::new(),
                 crushes: self.crushes.get(first..).unwrap_or_default(),
                 restless: &self.restless[first..],
                 list: &self.list,
             };
-            vectorised!(self.level, simd => run.step(simd));
-            (run.outcome, run.escaped)
+            vectorised!(level, simd => run.step(simd));
+            run.moved.findings
         };
-        let join = |mut low: (Outcome, Vec<u32>), high: (Outcome, Vec<u32>)| {
-            low.1.extend(high.1);
-            (low.0.join(high.0), low.1)
-        };
-        let outcome;
-        (outcome, self.escaped) = runs.into_par_iter().enumerate().with_max_len(16).map(pass).reduce(Default::default, join);
-        (self.step, self.fault) = (step, outcome.fault);
-        self.spent = [0, 1, 2].map(|term| self.spent[term].wrapping_add(outcome.spent[term]));
-        self.trace.extend(outcome.sample);
+        runs.into_par_iter().enumerate().with_max_len(16).map(pass).reduce(Findings::default, Findings::join)
     }
 }
 
 impl Run<'_> {
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S) {
-        let mut moving = Moving::<S> { slots: [0; LANES], loads: [Load::default(); LANES], count: 0, kinds: None::<Kinds<S>> };
-        let mut touching = [Link::default(); SIFTED];
-        for at in 0..self.poses.len() {
-            if self.restless[at].load(Relaxed) && self.prepare(at, &mut moving.loads[moving.count], &mut touching) {
-                moving.slots[moving.count] = at as u32;
-                moving.count += 1;
+        let (mut restless, mut count, mut kinds) = ([0; RUN], 0, None);
+        for (at, is_restless) in (0..).zip(&self.restless[..self.moved.poses.len()]) {
+            restless[count % RUN] = at;
+            count += usize::from(is_restless.load(Relaxed));
+        }
+        for slots in restless[..count].chunks(LANES) {
+            let (picks, model) = (&picks(slots), self.moved.model);
+            let load = self.gather(simd, &picks[..slots.len()]);
+            let pose = Poses::read(simd, &picked(self.moved.poses, picks));
+            let kind = Kinds::cached(&mut kinds, model, pose.kind);
+            let mut moving = Moving { kind, pose, motion: Motions::read(simd, &picked(self.moved.motions, picks)) };
+            let mut crush = None;
+            if !self.crushes.is_empty() {
+                let (loss, state) = Vectors::read(simd, &picked(self.crushes, picks), 0);
+                crush = Some(Crushes { loss, state: state.bitcast() });
             }
-            if moving.count == LANES || (moving.count > 0 && at + 1 == self.poses.len()) {
-                self.advance(simd, &mut moving);
-                moving.count = 0;
+            let awake = moving.advance(&load, crush.as_ref(), model, self.moved.step);
+            self.moved.store(&moving, awake, picks, slots.len());
+            self.follow(&moving, awake, &picks[..slots.len()]);
+        }
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(&mut self, simd: S, picks: &[usize]) -> Loads<S> {
+        let (list, moved, mut load) = (self.list, &mut self.moved, Loads::none(simd));
+        let (mut touching, mut most) = ([[list.blank_link(); LANES]; MOST_LINKS], 0);
+        for (lane, &at) in picks.iter().enumerate().take(LANES) {
+            let (links, own, setup) = (list.rows.of(moved.first + at), &moved.bounds[at], &moved.model.setup);
+            if links.len() >= MOST_LINKS || own.rows > 1 || own.id == setup.rider {
+                let (pose, motion) = (&moved.poses[at], &moved.motions[at]);
+                let kind = &moved.model.kinds[pose.kind as usize];
+                let alone = load_alone(list, links, kind);
+                load.set_lane(lane, &alone);
+                if own.id == setup.rider {
+                    moved.findings.outcome.sample = Some(sample(pose, motion, kind, &alone, setup));
+                }
+                continue;
             }
+            // Whether a pair touches is too hard to predict for a branch.
+            let mut count = 0;
+            for link in links {
+                touching[count % MOST_LINKS][lane] = link.pair;
+                count += usize::from(list.presses[link.index()].to_bits() as i32 > 0);
+            }
+            (touching[count % MOST_LINKS][lane], most) = (list.blank_link(), most.max(count));
         }
+        for links in &touching[..most] {
+            load.add_linked(simd, links, &list.contacts, &list.details);
+        }
+        load
     }
 
-    /// All that comes before a body moves. Gives whether it does.
+    /// Runs the odometers, stores the size of a box that has shortened, and lets sleepers rest.
     #[inline(always)]
-    fn prepare(&mut self, at: usize, load: &mut Load, touching: &mut [Link; SIFTED]) -> bool {
-        let (model, pose, motion) = (self.model, &mut self.poses[at], &mut self.motions[at]);
-        if pose.flags & RIM != 0 {
-            self.restless[at].store(false, Relaxed);
-            return false;
+    fn follow<S: Simd>(&mut self, moving: &Moving<S>, awake: Mask<S>, picks: &[usize]) {
+        let (Moving { kind, pose, motion }, model) = (moving, self.moved.model);
+        let mut distance = motion.velocity.length() * model.world.time_step;
+        if kind.are(ROUND).any_false() {
+            let arc = (motion.spin.squared() * pose.half.squared()).sqrt() * model.world.time_step;
+            let mut swept = arc * SWEEP + pose.half.sum() * ROUNDING;
+            for lane in lanes_of(has(pose.flags, SHORTENED)).take_while(|&lane| lane < picks.len()) {
+                let loss = self.crushes[picks[lane]].loss;
+                self.moved.poses[picks[lane]].half -= loss;
+                swept[lane] += SWEEP * loss.element_sum();
+            }
+            distance += only(!kind.are(ROUND), swept);
         }
-        let kind = &model.kinds[pose.kind as usize];
-        *load = self.list.load(self.first + at, kind, touching);
-        if pose.id == model.setup.rider {
-            self.outcome.sample = Some(sample(pose, motion, kind, load, &model.setup));
+        let ticks = travel_ticks(distance, model.setup.unit) & flag(awake, u32::MAX);
+        for (&at, ticks) in picks.iter().zip(*ticks) {
+            self.odometers[at] = self.odometers[at].wrapping_add(ticks);
         }
-        let crush = if kind.is(CRUSHABLE) { self.crushes[at] } else { Crush::default() };
-        if kind.is(SLEEPS) && sleeps(pose, motion, kind, load, &crush, &model.world) {
-            // Its verdict stands until one of its contacts changes.
-            self.restless[at].store(pose.flags & DROWSY != 0, Relaxed);
-            return false;
+        // A sleeper's verdict stands until one of its contacts changes.
+        for lane in lanes_of(!awake & !has(pose.flags, DROWSY)).take_while(|&lane| lane < picks.len()) {
+            self.restless[picks[lane]].store(false, Relaxed);
         }
-        if pose.flags != load.flags | crush.state || crush.state != INTACT {
-            shorten(pose, load, &crush);
-        }
-        true
-    }
-
-    #[inline(always)]
-    pub(super) fn is_crushable(&self) -> bool {
-        !self.crushes.is_empty()
-    }
-
-    /// How much of its half-size a body has lost in this step, on all axes.
-    #[inline(always)]
-    pub(super) fn loss(&self, at: usize) -> f32 {
-        self.crushes[at].loss.element_sum()
-    }
-}
-
-impl List {
-    #[inline(always)]
-    fn load(&self, slot: usize, kind: &Kind, touching: &mut [Link; SIFTED]) -> Load {
-        let (links, contacts) = (self.rows.of(slot), Contacts { contacts: &self.contacts, details: &self.details });
-        if kind.chunks > 0 || links.len() > SIFTED {
-            return crowded_load(links, kind, &contacts);
-        }
-        // Whether a pair touches is too hard to predict for a branch.
-        let mut count = 0;
-        for link in links {
-            touching[count % SIFTED] = *link;
-            count += usize::from(self.presses[link.index()].to_bits() != 0);
-        }
-        contacts.load(&touching[..count])
     }
 }
 
 #[inline(never)]
-fn crowded_load(links: &[Link], kind: &Kind, contacts: &Contacts) -> Load {
+fn load_alone(list: &List, links: &[Link], kind: &Kind) -> Load {
+    let contacts = Contacts { contacts: &list.contacts, details: &list.details };
     let chunk = |link: &Link| link.partner % kind.chunks.max(1);
     links.chunk_by(|a, b| chunk(a) == chunk(b)).fold(Load::default(), |sum, links| joined(sum, &contacts.load(links)))
 }

@@ -124,12 +124,12 @@ fn transpose<S: Simd>(simd: S, [a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
 
 /// Four words of a record, from the byte `offset`.
 #[inline(always)]
-pub(super) fn row<S: Simd, T: Pod>(simd: S, record: &T, offset: usize) -> f32x4<S> {
+fn row<S: Simd, T: Pod>(simd: S, record: &T, offset: usize) -> f32x4<S> {
     bytemuck::pod_read_unaligned::<[f32; 4]>(&bytemuck::bytes_of(record)[offset..offset + 16]).simd_into(simd)
 }
 
 #[inline(always)]
-pub(super) fn set_row<S: Simd, T: Pod>(record: &mut T, offset: usize, row: f32x4<S>) {
+fn set_row<S: Simd, T: Pod>(record: &mut T, offset: usize, row: f32x4<S>) {
     bytemuck::bytes_of_mut(record)[offset..offset + 16].copy_from_slice(bytemuck::bytes_of(&*row));
 }
 
@@ -143,13 +143,14 @@ pub(super) fn read<S: Simd, T: Pod>(simd: S, records: &[&T; LANES], offset: usiz
     transpose(simd, rows)
 }
 
-/// The reverse of `read`.
+/// The reverse of `read`. Of lanes with the same index, the first is kept.
 #[inline(always)]
 pub(super) fn write<S: Simd, T: Pod>(simd: S, records: &mut [T], picks: &Picks, offset: usize, words: [Floats<S>; 4]) {
     let rows = transpose(simd, words);
-    for lane in 0..4 {
-        let (low, high) = rows[lane].split();
-        set_row(&mut records[picks[lane]], offset, low);
-        set_row(&mut records[picks[lane + 4]], offset, high);
+    for lane in (0..4).rev() {
+        set_row(&mut records[picks[lane + 4]], offset, rows[lane].split().1);
+    }
+    for lane in (0..4).rev() {
+        set_row(&mut records[picks[lane]], offset, rows[lane].split().0);
     }
 }

@@ -9,14 +9,14 @@ use super::vectors::Vectors;
 use crate::model::constants::*;
 use crate::model::layout::{Motion, Pair, World};
 use glam::Vec3;
-use std::f32::consts::FRAC_1_PI;
 use std::mem::offset_of;
 
-pub(super) struct Bodies<'a, S: Simd> {
-    kind: &'a Kinds<S>,
+/// `law::Body`.
+pub(super) struct Sides<'a, S: Simd> {
+    pub kind: &'a Kinds<S>,
     pub pose: &'a Poses<S>,
-    velocity: Vectors<S>,
-    spin: Vectors<S>,
+    pub velocity: Vectors<S>,
+    pub spin: Vectors<S>,
 }
 
 /// The history in `Pair`, less its energy, which the law does not read.
@@ -66,7 +66,7 @@ impl<S: Simd> Histories<S> {
     }
 }
 
-impl<'a, S: Simd> Bodies<'a, S> {
+impl<'a, S: Simd> Sides<'a, S> {
     #[inline(always)]
     pub(super) fn new(simd: S, kind: &'a Kinds<S>, pose: &'a Poses<S>, motions: &[&Motion; LANES]) -> Self {
         let velocity = Vectors::read(simd, motions, offset_of!(Motion, velocity)).0;
@@ -103,7 +103,7 @@ impl<'a, S: Simd> Bodies<'a, S> {
 }
 
 #[inline(always)]
-fn springs<S: Simd, const BOXES: bool>(a: &Bodies<S>, b: &Bodies<S>, touch: &Touches<S>, terms: &Terms<S>) -> Springs<S> {
+fn springs<S: Simd, const BOXES: bool, const PLAIN: bool>(a: &Sides<S>, b: &Sides<S>, touch: &Touches<S>, terms: &Terms<S>) -> Springs<S> {
     let (depth, simd, mut bed) = (touch.depth, touch.depth.simd, terms.round_bed);
     if BOXES {
         let along = [a.along(touch.normal), b.along(touch.normal)];
@@ -117,7 +117,7 @@ fn springs<S: Simd, const BOXES: bool>(a: &Bodies<S>, b: &Bodies<S>, touch: &Tou
     }
     let (modulus, stiffness, is_hertz) = (bed.modulus, bed.modulus * area, terms.is_hertz);
     let linear = Springs { stiffness, force: stiffness * depth, energy: modulus * energy, modulus, shear, shear_damping: shear };
-    if is_hertz.all_false() {
+    if PLAIN || is_hertz.all_false() {
         return linear;
     }
     let stiffness = terms.hertz_modulus * 2.0 * (terms.reduced_radius * depth).sqrt();
@@ -134,7 +134,7 @@ fn springs<S: Simd, const BOXES: bool>(a: &Bodies<S>, b: &Bodies<S>, touch: &Tou
 
 /// `law::permanent_set`, before it is held between the old set and the depth.
 #[inline(always)]
-fn yielded<S: Simd>(a: &Bodies<S>, b: &Bodies<S>, depth: Floats<S>, modulus: Floats<S>, terms: &Terms<S>) -> Floats<S> {
+fn yielded<S: Simd>(a: &Sides<S>, b: &Sides<S>, depth: Floats<S>, modulus: Floats<S>, terms: &Terms<S>) -> Floats<S> {
     let (board_a, board_b, far) = (a.kind.are(CRUSHABLE), b.kind.are(CRUSHABLE), splat(depth.simd, 1e30));
     let is_flat = (!board_a | a.is_compacted()) & (!board_b | b.is_compacted());
     let stress = a.kind.upright_stress.max(b.kind.upright_stress);
@@ -159,29 +159,28 @@ fn slider<S: Simd>(stored: Vectors<S>, rate: Vectors<S>, [gain, damping, limit]:
     [stored, capped(stored - rate * damping, limit)]
 }
 
-/// Without `BOXES`, each lane is a sphere on a sphere or on the ground.
+/// Without `BOXES`, each lane is a sphere on a sphere or on the ground. If `PLAIN`, none is Hertzian or resists
+/// rolling.
 #[inline(always)]
-pub(super) fn forces<S: Simd, const BOXES: bool>(
-    [a, b]: [&Bodies<S>; 2],
+pub(super) fn forces<S: Simd, const BOXES: bool, const PLAIN: bool>(
+    [a, b]: [&Sides<S>; 2],
     apart: Vectors<S>,
     touch: &Touches<S>,
     old: &Histories<S>,
     terms: &Terms<S>,
     world: &World,
 ) -> Outcomes<S> {
-    let (normal, lever_a, lever_b, dt) = (touch.normal, touch.point, touch.point - apart, world.time_step);
+    let (normal, lever_a, dt) = (touch.normal, touch.point, world.time_step);
     let (depth, zero) = (touch.depth, splat(touch.depth.simd, 0.0));
-    let spring = springs::<S, BOXES>(a, b, touch, terms);
+    let lever_b = if BOXES { touch.point - apart } else { normal * (depth * 0.5 - b.kind.radius) };
+    let spring = springs::<S, BOXES, PLAIN>(a, b, touch, terms);
     let stiffness = spring.stiffness;
 
-    // A push on a sphere goes through its centre.
     let mobility = match BOXES {
         true => a.mobility(lever_a, normal) + b.mobility(lever_b, normal),
         false => a.kind.inverse_mass + b.kind.inverse_mass,
     };
-    let frequency = (stiffness * mobility).sqrt();
-    let damping_rate = terms.damping_ratio * 2.0 * frequency * (frequency * dt * FRAC_1_PI + 1.0);
-    let damping = damping_rate.min(terms.damping_cap) / mobility;
+    let [frequency, damping] = if PLAIN { terms.round_dashpot } else { terms.dashpot(stiffness, mobility, dt) };
     let velocity = (b.velocity + b.spin.cross(lever_b)) - (a.velocity + a.spin.cross(lever_a));
     let approach = -velocity.dot(normal);
     let closing = old.face.simd_eq(0).select(approach.min(depth / dt), approach);
@@ -214,7 +213,7 @@ pub(super) fn forces<S: Simd, const BOXES: bool>(
     let (gain, shear_damping) = (spring.shear * stiffness * dt, spring.shear_damping * damping);
     let mut stored = across(old.friction, normal);
     let shrinks = terms.is_hertz & elastic.simd_lt(old.elastic);
-    if shrinks.any_true() {
+    if !PLAIN && shrinks.any_true() {
         let (ratio, mut kept) = (elastic / old.elastic, zero + 1.0);
         for lane in lanes_of(shrinks) {
             kept[lane] = ratio[lane].cbrt();
@@ -225,7 +224,7 @@ pub(super) fn forces<S: Simd, const BOXES: bool>(
 
     let (is_patch, rolls) = (touch.area.simd_gt(0.0), terms.rolling_friction.simd_gt(0.0));
     let is_detailed = if BOXES { is_patch | rolls | is_board } else { rolls };
-    let has_details = BOXES || is_detailed.any_true();
+    let has_details = BOXES || !PLAIN && is_detailed.any_true();
     let [mut couple, mut friction_couple, mut damping_couple] = [Vectors { x: zero, y: zero, z: zero }; 3];
     if has_details {
         let spin = b.spin - a.spin;
@@ -248,7 +247,7 @@ pub(super) fn forces<S: Simd, const BOXES: bool>(
     Outcomes {
         history: Histories { friction: stored, elastic, couple, permanent_set, face: touch.face },
         energy,
-        flags: a.contact_flags() | b.contact_flags() << 1 | flag(is_detailed, DETAILED) | TOUCHING,
+        flags: a.contact_flags() | b.contact_flags() << 1 | flag(is_detailed, DETAILED) | if BOXES { TOUCHING } else { TOUCHING | CENTRAL },
         lever_b,
         push,
         friction,

@@ -1,5 +1,7 @@
 //! The list of pairs and each body's links to them, kept so that one pair can be added or dropped.
 
+use super::Listed;
+use super::search::Neighbours;
 use crate::model::constants::{NONE, ROUND};
 use crate::model::layout::{Bounds, Contact, Detail, Link, Pair, zeroed};
 use bytemuck::{Pod, Zeroable};
@@ -11,6 +13,9 @@ pub(super) const BOXES: u32 = 2;
 pub(super) const BOX_AND_SPHERE: u32 = 4;
 pub(super) const SPHERE_ON_GROUND: u32 = 8;
 pub(super) const BOX_ON_GROUND: u32 = 16;
+
+/// Far from both zero and any real force.
+pub(super) const LEAST_PRESS: f32 = 1e-30;
 
 /// All that a step reads of a pair that has not moved enough to change.
 #[repr(C)]
@@ -58,7 +63,8 @@ impl Rows {
         self.of(slot as usize).binary_search_by_key(&order(own, partner), |link| order(own, link.partner))
     }
 
-    pub(super) fn find(&self, slot: u32, bounds: &[Bounds], partner: u32) -> Option<Link> {
+    fn find(&self, slot: u32, other: u32, bounds: &[Bounds]) -> Option<Link> {
+let partner = bounds.get(other as usize).map_or(NONE, |other| other.id);
         self.place(slot, bounds, partner).ok().map(|at| self.of(slot as usize)[at])
     }
 
@@ -88,8 +94,8 @@ impl Rows {
 #[derive(Default)]
 pub(super) struct List {
     pub watches: Vec<Watch>,
-    /// Zero where the pair has no history; elsewhere positive, and at least the force that could buckle a box. This
-    /// array and the next four have room to spare.
+    /// At least the force that could buckle a box, and positive, where the pair touches; negative where two sleepers
+    /// keep a history without touching; else zero. This array and the next four have room to spare.
     pub presses: Vec<f32>,
     pub pairs: Vec<Pair>,
     pub earlier: Vec<Pair>,
@@ -128,8 +134,8 @@ impl Watch {
 }
 
 impl List {
-    /// With no history, and every pair due.
-    pub(super) fn new(watches: Vec<Watch>, bounds: &[Bounds]) -> Self {
+    /// Every pair is due, if the odometers are at zero.
+    pub(super) fn new(watches: Vec<Watch>, bounds: &[Bounds], history: impl Iterator<Item = Pair>) -> Self {
         let ends = || watches.iter().enumerate().flat_map(|(index, watch)| watch.ends(index, bounds));
         let (mut rows, mut total) = (vec![Row::default(); bounds.len()], 0);
         ends().for_each(|(slot, _)| rows[slot as usize].room += 1);
@@ -145,44 +151,68 @@ impl List {
         for (row, own) in rows.iter().zip(bounds) {
             links[row.start as usize..][..row.length as usize].sort_unstable_by_key(|link| order(own, link.partner));
         }
-        let room = watches.len() + watches.len() / 2 + bounds.len();
+        let room = watches.len() + watches.len() / 2 + bounds.len() + 1;
         let mut pairs: Vec<Pair> = zeroed(room);
         (&mut pairs, &watches).into_par_iter().for_each(|(pair, watch)| *pair = watch.pair(bounds));
+        let (rows, mut presses) = (Rows { rows, links }, zeroed(room));
+        for pair in history {
+            if let Some(link) = rows.find(pair.a, pair.b, bounds) {
+                (pairs[link.index()], presses[link.index()]) = (pair, LEAST_PRESS);
+            }
+        }
         Self {
             watches,
-            presses: zeroed(room),
+            presses,
             pairs,
             earlier: zeroed(room),
             contacts: zeroed(room),
             details: zeroed(room),
-            rows: Rows { rows, links },
+            rows,
             vacant: Vec::new(),
             added: 0,
         }
     }
 
-    /// Whether this many pairs more would fit, and leave the list mostly in order.
-    pub(super) fn takes(&self, more: usize) -> bool {
-        self.added + more <= self.pairs.len() / 2 + 4096
-            && self.watches.len() + more <= self.pairs.len() + self.vacant.len()
+    /// A `Link::pair` whose records are all zero. The last entry is never used.
+    #[inline(always)]
+    pub(super) fn blank_link(&self) -> u32 {
+        2 * (self.pairs.len() as u32 - 1)
+    }
+}
+
+impl Neighbours for Listed {
+    fn are_listed(&self, slot: u32, other: u32, bounds: &[Bounds]) -> bool {
+        self.list.rows.find(slot, other, bounds).is_some()
     }
 
-    pub(super) fn add(&mut self, watch: Watch, bounds: &[Bounds]) {
-        let index = self.vacant.pop().map_or(self.watches.len(), |index| index as usize);
-        if index == self.watches.len() {
-            self.watches.push(watch);
-        }
-        (self.watches[index], self.pairs[index]) = (watch, watch.pair(bounds));
-        watch.ends(index, bounds).for_each(|(slot, link)| self.rows.insert(slot, bounds, link));
-        self.added += 1;
+    fn idle_partners(&self, slot: u32) -> impl Iterator<Item = u32> {
+        let List { rows, presses, pairs, .. } = &self.list;
+        let idle = rows.of(slot as usize).iter().filter(|link| presses[link.index()] == 0.0);
+        idle.map(|link| if link.side() == 0 { pairs[link.index()].b } else { pairs[link.index()].a })
     }
 
-    /// The pair must have no history. It may have been dropped already.
-    pub(super) fn remove(&mut self, index: usize, bounds: &[Bounds]) {
-        let watch = &mut self.watches[index];
-        if std::mem::take(&mut watch.shapes) != 0 {
-            watch.ends(index, bounds).for_each(|(slot, link)| self.rows.remove(slot, bounds, link.partner));
-            self.vacant.push(index as u32);
+    fn takes(&self, more: usize) -> bool {
+        let List { added, pairs, watches, vacant, .. } = &self.list;
+        added + more <= pairs.len() / 2 + 4096 && watches.len() + more < pairs.len() + vacant.len()
+    }
+
+    fn add(&mut self, mut watch: Watch, bounds: &[Bounds]) {
+        watch.due = self.odometers[watch.a as usize].wrapping_add(self.odometers[watch.b as usize]);
+        let list = &mut self.list;
+        let index = list.vacant.pop().map_or(list.watches.len(), |index| index as usize);
+        if index == list.watches.len() {
+            list.watches.push(watch);
         }
+        (list.watches[index], list.pairs[index]) = (watch, watch.pair(bounds));
+        watch.ends(index, bounds).for_each(|(slot, link)| list.rows.insert(slot, bounds, link));
+        list.added += 1;
+    }
+
+    fn remove(&mut self, slot: u32, other: u32, bounds: &[Bounds]) {
+        let list = &mut self.list;
+        let Some(index) = list.rows.find(slot, other, bounds).map(|link| link.index()) else { return };
+        list.watches[index].ends(index, bounds).for_each(|(slot, link)| list.rows.remove(slot, bounds, link.partner));
+        list.watches[index].shapes = 0;
+        list.vacant.push(index as u32);
     }
 }

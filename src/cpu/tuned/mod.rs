@@ -5,6 +5,7 @@
 //! in its bounds.
 
 mod advance;
+mod beads;
 mod contact;
 mod crush;
 mod flat;
@@ -13,6 +14,7 @@ mod integrate;
 mod lanes;
 mod law;
 mod list;
+mod load;
 mod odometer;
 mod search;
 mod terms;
@@ -21,23 +23,25 @@ mod tests;
 mod touch;
 mod vectors;
 
+use super::bounds::{flagged, has_strayed};
 use super::common::law::GROUND_POSE;
-use crate::model::constants::{ASLEEP, CRUSHABLE, NONE};
+use crate::model::constants::*;
 use crate::model::layout::{Bounds, Crush, Motion, Pair, Pose, Sample, zeroed};
 use crate::model::{Fault, Model, PassTimes, State};
+use advance::Findings;
+use beads::Beads;
 use fearless_simd::Level;
 use glam::DVec3;
+use grid::Grid;
+use list::List;
 use rayon::prelude::*;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 pub(crate) struct Tuned {
-    model: Arc<Model>,
-    /// The vector instructions to use.
-    level: Level,
-    is_crushable: bool,
-    pub step: u32,
+    bodies: Bodies,
+    contacts: Contacts,
     pub fault: Option<Fault>,
     spent: [i64; 3],
     /// The rider's samples that have not been taken yet.
@@ -46,25 +50,45 @@ pub(crate) struct Tuned {
     pub times: Option<PassTimes>,
     /// That of the state it was given, until it takes a step.
     ground_force: Option<DVec3>,
-    /// Whether an awake body is next to sleepers that are left out.
-    has_strayed: bool,
-    /// The bodies that have left their bounds, and the boxes that shortened, in the last step.
-    escaped: Vec<u32>,
-    shortened: Vec<u32>,
-
     /// For each of its slots, the one in the state that it was given; and the reverse.
     given: Vec<u32>,
     own: Vec<u32>,
-    /// These four have one more entry, for the ground, which is asleep.
+}
+
+struct Bodies {
+    model: Arc<Model>,
+    /// The vector instructions to use.
+    level: Level,
+    /// No contact is Hertzian or resists rolling, and nothing sleeps.
+    is_plain: bool,
+    step: u32,
+    /// These two have one more entry, for the ground.
     poses: Vec<Pose>,
     motions: Vec<Motion>,
+    bounds: Vec<Bounds>,
+    grid: Grid,
+    /// Those that left their bounds in the last step.
+    escaped: Vec<u32>,
+    /// Whether an awake one is next to sleepers that are left out.
+    has_strayed: bool,
+}
+
+/// The two ways to keep the contacts. They give the same bits.
+enum Contacts {
+    Listed(Box<Listed>),
+    Beads(Beads),
+}
+
+/// A record for each pair, as the twins have: for any scene.
+struct Listed {
+    list: List,
     odometers: Vec<u32>,
     /// Whether a body is awake, or has a contact that has changed since it was last found balanced.
     restless: Vec<AtomicBool>,
-    bounds: Vec<Bounds>,
+    /// Empty if nothing crushes.
     crushes: Vec<Crush>,
-    grid: grid::Grid,
-    list: list::List,
+    /// The boxes that shortened in the last step.
+    shortened: Vec<u32>,
 }
 
 /// `pair`, with each slot looked up in `slots`.
@@ -72,112 +96,162 @@ fn moved(pair: &Pair, slots: &[u32]) -> Pair {
     Pair { a: slots[pair.a as usize], b: slots.get(pair.b as usize).map_or(NONE, |slot| *slot), ..*pair }
 }
 
-impl Tuned {
-    pub(crate) fn new(model: Arc<Model>, state: &State) -> Self {
-        let (bodies, is_crushable) = (state.poses.len(), model.has(CRUSHABLE));
-        let (given, mut own) = (search::sorted_by_cell(&state.poses, model.setup.cell_size), vec![0; bodies]);
-        (0..).zip(&given).for_each(|(slot, &from)| own[from as usize] = slot);
-        let ground = (Pose { kind: model.world.ground, flags: ASLEEP, id: NONE, ..GROUND_POSE }, Motion::default());
+impl Bodies {
+    fn new(model: Arc<Model>, state: &State, given: &[u32]) -> Self {
+        // The ground sleeps, and like the rim it cannot wake.
+        let ground = (Pose { kind: model.world.ground, flags: ASLEEP | RIM, id: NONE, ..GROUND_POSE }, Motion::default());
         let body = |&from: &u32| (state.poses[from as usize], state.motions[from as usize]);
-        let (poses, motions) = given.par_iter().map(body).chain([ground]).unzip();
-        let mut tuned = Self {
-            model,
+        let (poses, motions): (Vec<Pose>, Vec<Motion>) = given.par_iter().map(body).chain([ground]).unzip();
+        let padded = |slot: usize| flagged(&model, slot, &poses[slot], &motions[slot]);
+        let bounds: Vec<Bounds> = (0..given.len()).into_par_iter().with_min_len(256).map(padded).collect();
+        let is_linear = model.pairings.iter().all(|pairing| pairing.hertz_modulus + pairing.rolling_friction == 0.0);
+        Self {
             level: Level::new(),
-            is_crushable,
+            is_plain: is_linear && !model.has(SLEEPS),
             step: state.step,
-            fault: None,
-            spent: state.spent,
-            trace: Vec::new(),
-            times: None,
-            ground_force: Some(state.ground_force),
-            has_strayed: false,
+            grid: Grid::new(&bounds, &model.setup),
             escaped: Vec::new(),
-            shortened: Vec::new(),
-            given,
-            own: Vec::new(),
+            has_strayed: poses.iter().zip(&bounds).any(|(pose, own)| has_strayed(pose, own)),
             poses,
             motions,
-            odometers: zeroed(bodies + 1),
-            restless: (0..=bodies).map(|_| AtomicBool::new(true)).collect(),
-            bounds: Vec::new(),
-            crushes: zeroed(if is_crushable { bodies } else { 0 }),
-            grid: grid::Grid::default(),
-            list: list::List::default(),
+            bounds,
+            model,
+        }
+    }
+
+    /// `Beads` passes over no sleeper, and eight of them wait for the one with the most partners.
+    fn are_beads(&self) -> bool {
+        let (setup, bodies) = (&self.model.setup, self.poses.iter().zip(&self.bounds));
+        setup.chunks == 0
+            && setup.block_side == 0
+            && self.bounds.iter().all(|own| own.flags & ROUND != 0)
+            && 2 * bodies.filter(|body| body.0.flags & ASLEEP != 0).count() <= self.bounds.len()
+    }
+}
+
+fn timed<T>(times: &mut Option<PassTimes>, pass: &'static str, work: impl FnOnce() -> T) -> T {
+    let Some(times) = times else { return work() };
+    let (started, result) = (Instant::now(), work());
+    times.add(pass, started.elapsed().as_secs_f64());
+    result
+}
+
+impl Tuned {
+    pub(crate) fn new(model: Arc<Model>, state: &State) -> Self {
+        let (given, count) = (search::sorted_by_cell(&state.poses, model.setup.cell_size), state.poses.len());
+        let (bodies, mut own) = (Bodies::new(model, state, &given), vec![0; count]);
+        (0..).zip(&given).for_each(|(slot, &from)| own[from as usize] = slot);
+        let (watches, history) = (bodies.all_pairs(), state.pairs.iter().map(|pair| moved(pair, &own)));
+        let contacts = match bodies.are_beads() {
+            true => Contacts::Beads(Beads::new(&bodies, &watches, history)),
+            false => Contacts::Listed(Box::new(Listed {
+                list: List::new(watches, &bodies.bounds, history),
+                odometers: zeroed(count + 1),
+                restless: bodies.poses.iter().map(|pose| AtomicBool::new(pose.flags & RIM == 0)).collect(),
+                crushes: zeroed(if bodies.model.has(CRUSHABLE) { count } else { 0 }),
+                shortened: Vec::new(),
+            })),
         };
-        tuned.search_all(state.pairs.iter().map(|pair| moved(pair, &own)));
-        Self { own, ..tuned }
+        let (spent, ground_force) = (state.spent, Some(state.ground_force));
+        Self { bodies, contacts, fault: None, spent, trace: Vec::new(), times: None, ground_force, given, own }
     }
 
     /// Goes on from another state, with its trace and its times.
     pub(crate) fn restore(&mut self, model: Arc<Model>, state: &State) {
-        (self.list, self.poses, self.motions, self.bounds) = Default::default();
-        let fresh = Self::new(model, state);
-        *self = Self { level: self.level, trace: std::mem::take(&mut self.trace), times: self.times.take(), ..fresh };
+        if let Contacts::Listed(listed) = &mut self.contacts {
+            // There need not be memory for two lists.
+            listed.list = List::default();
+        }
+        let mut fresh = Self::new(model, state);
+        fresh.bodies.level = self.bodies.level;
+        *self = Self { trace: std::mem::take(&mut self.trace), times: self.times.take(), ..fresh };
+    }
+
+    pub(crate) fn step(&self) -> u32 {
+        self.bodies.step
     }
 
     /// Steps until `end_step`, a fault, or an awake body comes next to sleepers that are left out.
     pub(crate) fn advance_to(&mut self, end_step: u32) {
-        while self.step < end_step && self.fault.is_none() {
-            self.timed("search", Self::search);
-            if self.has_strayed {
-                return;
+        let mut times = self.times.take();
+        while self.step() < end_step && self.fault.is_none() {
+            timed(&mut times, "search", || self.search());
+            if self.bodies.has_strayed {
+                break;
             }
-            self.timed("contact", Self::contact);
-            if self.is_crushable {
-                self.timed("crush", Self::crush);
-                self.timed("give_way", Self::give_way);
-            }
-            self.timed("integrate", Self::integrate);
-            self.ground_force = None;
+            let bodies = &mut self.bodies;
+            let Findings { outcome, escaped } = match &mut self.contacts {
+                Contacts::Beads(beads) => timed(&mut times, "spheres", || beads.step(bodies, bodies.step + 1 == end_step)),
+                Contacts::Listed(listed) => {
+                    timed(&mut times, "contact", || listed.contact(bodies));
+                    if !listed.crushes.is_empty() {
+                        timed(&mut times, "crush", || listed.crush(bodies));
+                        timed(&mut times, "give_way", || listed.give_way(bodies));
+                    }
+                    timed(&mut times, "integrate", || listed.integrate(bodies))
+                }
+            };
+            (bodies.step, bodies.escaped, self.fault, self.ground_force) = (bodies.step + 1, escaped, outcome.fault, None);
+            self.spent = [0, 1, 2].map(|term| self.spent[term].wrapping_add(outcome.spent[term]));
+            self.trace.extend(outcome.sample);
         }
+        self.times = times;
     }
 
     fn search(&mut self) {
-        if !self.escaped.is_empty() && !self.search_escaped() {
-            self.restore(self.model.clone(), &self.state());
-        }
-    }
-
-    fn timed(&mut self, name: &'static str, pass: fn(&mut Self)) {
-        let started = self.times.is_some().then(Instant::now);
-        pass(self);
-        if let Some((times, started)) = self.times.as_mut().zip(started) {
-            times.add(name, started.elapsed().as_secs_f64());
+        let is_mended = match &mut self.contacts {
+            _ if self.bodies.escaped.is_empty() => true,
+            Contacts::Listed(listed) => self.bodies.search_escaped(&mut **listed),
+            Contacts::Beads(beads) => self.bodies.search_escaped(beads),
+        };
+        if !is_mended {
+            self.restore(self.bodies.model.clone(), &self.state());
         }
     }
 
     /// With each body in the slot in which it was given.
     pub(crate) fn state(&self) -> State {
         let (poses, motions) = (0..self.own.len() as u32).into_par_iter().map(|slot| self.body(slot)).unzip();
-        let mut state = State { step: self.step, poses, motions, spent: self.spent, ..State::default() };
-        let (list, count) = (&self.list, self.list.watches.len());
-        state.set_contacts(count, |index| moved(&list.pairs[index], &self.given), &list.contacts);
+        let mut state = State { step: self.step(), poses, motions, spent: self.spent, ..State::default() };
+        let touching;
+        let (pairs, contacts) = match &self.contacts {
+            Contacts::Listed(listed) => (&listed.list.pairs[..listed.list.watches.len()], &listed.list.contacts),
+            Contacts::Beads(beads) => {
+                touching = beads.touching();
+                (&touching.0[..], &touching.1)
+            }
+        };
+        state.set_contacts(pairs.len(), |index| moved(&pairs[index], &self.given), contacts);
         State { ground_force: self.ground_force.unwrap_or(state.ground_force), ..state }
     }
 
     /// By the slot in which it was given.
     pub(crate) fn body(&self, slot: u32) -> (Pose, Motion) {
         let own = self.own[slot as usize] as usize;
-        (self.poses[own], self.motions[own])
+        (self.bodies.poses[own], self.bodies.motions[own])
     }
 
     /// The pose may differ in its flags alone.
     pub(crate) fn set_body(&mut self, slot: u32, pose: Pose, motion: Motion) {
         let own = self.own[slot as usize] as usize;
-        (self.poses[own], self.motions[own], self.restless[own]) = (pose, motion, true.into());
-        self.odometers[own] = self.odometers[own].wrapping_add(1);
+        (self.bodies.poses[own], self.bodies.motions[own]) = (pose, motion);
+        if let Contacts::Listed(listed) = &mut self.contacts {
+            (listed.restless[own], listed.odometers[own]) = (true.into(), listed.odometers[own].wrapping_add(1));
+        }
     }
 
     pub(crate) fn bodies(&self) -> impl Iterator<Item = (&Pose, &Motion)> {
-        self.poses.iter().zip(&self.motions).take(self.own.len())
+        self.bodies.poses.iter().zip(&self.bodies.motions).take(self.own.len())
     }
 
-    /// In the last step.
-    pub(crate) fn has_shortened(&self) -> bool {
-        !self.shortened.is_empty()
-    }
-
-    pub(crate) fn has_contact(&self) -> bool {
-        self.list.presses[..self.list.watches.len()].iter().any(|press| *press != 0.0)
+    /// Whether a box shortened in the last step, and whether anything touched.
+    pub(crate) fn activity(&self) -> (bool, bool) {
+        match &self.contacts {
+            Contacts::Beads(beads) => (false, beads.has_contact()),
+            Contacts::Listed(listed) => {
+                let presses = &listed.list.presses[..listed.list.watches.len()];
+                (!listed.shortened.is_empty(), presses.iter().any(|press| *press != 0.0))
+            }
+        }
     }
 }

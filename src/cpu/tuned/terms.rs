@@ -6,14 +6,16 @@ use crate::model::Model;
 use crate::model::constants::*;
 use crate::model::layout::{Kind, Pairing};
 use glam::Vec3;
+use std::f32::consts::FRAC_1_PI;
 use std::mem::offset_of;
 
 /// The fields of `Kind` that the kernels use.
 #[derive(Clone, Copy)]
 pub(super) struct Kinds<S: Simd> {
-    pub index: Words<S>,
+    index: Words<S>,
     pub flags: Words<S>,
     pub radius: Floats<S>,
+    pub mass: Floats<S>,
     pub inverse_mass: Floats<S>,
     pub inverse_inertia: Vectors<S>,
     pub upright_stress: Floats<S>,
@@ -25,8 +27,18 @@ pub(super) struct Kinds<S: Simd> {
 }
 
 impl<S: Simd> Kinds<S> {
+    /// Keeps the kinds in `cache` if they are these.
     #[inline(always)]
-    pub(super) fn new(simd: S, model: &Model, index: Words<S>) -> Self {
+    pub(super) fn cached<'a>(cache: &'a mut Option<Self>, model: &Model, index: Words<S>) -> &'a Self {
+        match cache {
+            Some(kinds) if kinds.index.simd_eq(index).all_true() => {}
+            _ => *cache = Some(Self::new(index.simd, model, index)),
+        }
+        cache.as_ref().expect("it was filled above")
+    }
+
+    #[inline(always)]
+    fn new(simd: S, model: &Model, index: Words<S>) -> Self {
         let kinds = &picked(&model.kinds, &picks(&*index));
         let (half, flags) = Vectors::read(simd, kinds, offset_of!(Kind, half));
         let (inverse_inertia, inverse_mass) = Vectors::read(simd, kinds, offset_of!(Kind, inverse_inertia));
@@ -36,6 +48,7 @@ impl<S: Simd> Kinds<S> {
             index,
             flags: flags.bitcast(),
             radius: half.x,
+mass: read(simd, kinds, offset_of!(Kind, mass))[0],
             inverse_mass,
             inverse_inertia,
             upright_stress: read(simd, kinds, offset_of!(Kind, stress))[1],
@@ -76,17 +89,18 @@ pub(super) struct Terms<S: Simd> {
     pub static_friction: Floats<S>,
     pub kinetic_friction: Floats<S>,
     pub rolling_friction: Floats<S>,
-    pub damping_ratio: Floats<S>,
+    damping_ratio: Floats<S>,
     pub loading: Floats<S>,
     pub is_hertz: Mask<S>,
     pub hertz_modulus: Floats<S>,
     pub hertz_shear: Floats<S>,
     pub reduced_radius: Floats<S>,
     /// The greatest rate of a dashpot, and the greatest dashpot on a turn.
-    pub damping_cap: Floats<S>,
+    damping_cap: Floats<S>,
     pub turning_cap: Floats<S>,
-    /// The bed of a pair with no box.
+    /// The bed and the dashpot of a linear contact with no box.
     pub round_bed: Beds<S>,
+    pub round_dashpot: [Floats<S>; 2],
     is_rigid: Mask<S>,
     rigid_modulus: Floats<S>,
     footprint: Floats<S>,
@@ -150,6 +164,7 @@ impl<S: Simd> Terms<S> {
             damping_cap: share * DAMPING_CAP / step,
             turning_cap: splat(simd, DAMPING_CAP) / (turning * step).max(1e-30),
             round_bed: Beds { modulus: footprint, area: footprint },
+round_dashpot: [footprint; 2],
             is_rigid: compliance.simd_eq(0.0) & !has(flags, CRUSHABLE),
             rigid_modulus: rate * rate / unit_compliance,
             footprint,
@@ -157,7 +172,17 @@ impl<S: Simd> Terms<S> {
             unit_compliance,
         };
         terms.round_bed = terms.bed([Vectors::splat(simd, Vec3::Y); 2], splat(simd, 0.0));
+        let stiffness = terms.round_bed.modulus * terms.round_bed.area;
+        terms.round_dashpot = terms.dashpot(stiffness, a.inverse_mass + b.inverse_mass, model.world.time_step);
         terms
+    }
+
+    /// The contact's angular frequency, and its damping.
+    #[inline(always)]
+    pub(super) fn dashpot(&self, stiffness: Floats<S>, mobility: Floats<S>, dt: f32) -> [Floats<S>; 2] {
+        let frequency = (stiffness * mobility).sqrt();
+        let rate = self.damping_ratio * 2.0 * frequency * (frequency * dt * FRAC_1_PI + 1.0);
+        [frequency, rate.min(self.damping_cap) / mobility]
     }
 
     /// `along` is as for `Kinds::compliance`, and `compliance` is the sum of the two bodies'.

@@ -2,7 +2,7 @@
 
 use super::flat::{Facings, Patches, flat_patches};
 use super::lanes::*;
-use super::vectors::{Matrices, Quaternions, Vectors, each};
+use super::vectors::{Matrices, Quaternions, Vectors};
 use crate::cpu::common::touch::{FACE_OF_B, FAR, Touch};
 use crate::model::constants::*;
 use crate::model::layout::Pose;
@@ -124,11 +124,15 @@ impl<S: Simd> Touches<S> {
     }
 }
 
+/// `is_swapped` says where the twin's a is the second: two spheres with one centre part along y.
 #[inline(always)]
-pub(super) fn spheres<S: Simd>(radius_a: Floats<S>, radius_b: Floats<S>, apart: Vectors<S>) -> Touches<S> {
+pub(super) fn spheres<S: Simd>(radius_a: Floats<S>, radius_b: Floats<S>, apart: Vectors<S>, is_swapped: Mask<S>) -> Touches<S> {
     let (reach, squared) = (radius_a + radius_b, apart.squared());
     let distance = squared.sqrt();
-    let normal = Vectors::select(distance.simd_gt(0.0), apart / distance, Vectors::splat(reach.simd, Vec3::Y));
+    let (mut normal, is_apart) = (apart / distance, distance.simd_gt(0.0));
+    if is_apart.any_false() {
+        normal = Vectors::select(is_apart, normal, Vectors::splat(reach.simd, Vec3::Y).negated(is_swapped));
+    }
     let (depth, gap) = ((reach - distance).max(0.0), distance * (1.0 - ROUNDING) - reach);
     Touches::at_point(squared.simd_lt(reach * reach), normal, radius_a, depth, gap)
 }
@@ -325,9 +329,9 @@ pub(super) fn boxes<S: Simd>(
     let owner = Quaternions::select(of_b, b.orientation, a.orientation).axes();
     let to_world = faces.local_columns(owner.transposed()).transposed();
     let touch = Touches::over_patch(&patch, &to_world, to_world.times(origin));
-    let (normal, meets) = (touch.normal, !meeting.is_parted());
+let meets = !meeting.is_parted();
     Touches {
-        normal: each!(|normal| of_b.select(-normal, normal)),
+        normal: touch.normal.negated(of_b),
         point: touch.point + apart.only(of_b),
         overlap: touch.overlap.min(meeting.least_overlap()),
         face: flag(meets & patch.touches, u32::MAX) & (face + 1 + flag(of_b, FACE_OF_B)),

@@ -101,6 +101,13 @@ impl<S: Simd> Vectors<S> {
         Self { x: only(mask, self.x), y: only(mask, self.y), z: only(mask, self.z) }
     }
 
+    /// Negated where the mask holds.
+    #[inline(always)]
+    pub(super) fn negated(self, mask: Mask<S>) -> Self {
+        let (own, sign) = (self, flag(mask, 1 << 31));
+        each!(|own| (own.bitcast::<Words<S>>() ^ sign).bitcast())
+    }
+
     #[inline(always)]
     pub(super) fn abs(self) -> Self {
         Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }

@@ -111,7 +111,7 @@ fn verify_shaders(
 /// Whether a box shortened in the last step, and whether anything touched.
 fn activity(run: &Simulation) -> (bool, bool) {
     let Stepper::Cpu(cpu) = &run.engine.stepper else { return (false, false) };
-    (cpu.has_shortened(), cpu.has_contact())
+    cpu.activity()
 }
 
 #[cfg(test)]
