@@ -12,10 +12,7 @@ use glam::{Vec3, Vec3A};
 impl Cpu {
     pub(crate) fn crush(&mut self) {
         let (model, poses) = (&*self.model, &self.poses);
-        let contacts = Contacts {
-            contacts: &self.contacts,
-            details: &self.details,
-        };
+        let contacts = Contacts { contacts: &self.contacts, details: &self.details };
         self.shortened =
             for_each_awake(&self.awake, &mut self.crushes, &|slot, crush: &mut Crush, shortened: &mut bool| {
                 let pose = &poses[slot];
@@ -23,7 +20,7 @@ impl Cpu {
                 *crush = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
                 if kind.is(CRUSHABLE) && !pose.is_compacted() {
                     let links = links_in(&self.row_starts, &self.links, kind.rows(slot as u32, &model.setup));
-*crush = judge(pose, kind, &contacts, links);
+                    *crush = judge(pose, kind, &contacts, links);
                     *shortened |= crush.loss != Vec3::ZERO;
                 }
             });

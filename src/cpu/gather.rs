@@ -6,12 +6,11 @@ use rayon::prelude::*;
 
 impl Cpu {
     pub(crate) fn gather(&mut self) {
-        let contacts = Contacts {
-            contacts: &self.contacts,
-            details: &self.details,
-        };
+        let contacts = Contacts { contacts: &self.contacts, details: &self.details };
         let first = self.model.setup.bodies;
         let chunks = self.loads.par_iter_mut().enumerate().with_min_len(16);
-        chunks.for_each(|(chunk, load)| *load = contacts.load(links_in(&self.row_starts, &self.links, (first + chunk as u32, 1))));
+        chunks.for_each(|(chunk, load)| {
+            *load = contacts.load(links_in(&self.row_starts, &self.links, (first + chunk as u32, 1)))
+        });
     }
 }

@@ -48,10 +48,7 @@ impl Cpu {
     pub(crate) fn integrate(&mut self) {
         let (model, step) = (&*self.model, self.step + 1);
         let (setup, world) = (&model.setup, &model.world);
-        let contacts = Contacts {
-            contacts: &self.contacts,
-            details: &self.details,
-        };
+        let contacts = Contacts { contacts: &self.contacts, details: &self.details };
         let pass = |slot: usize, pose: &mut Pose, motion: &mut Motion, outcome: &mut Outcome| {
             if pose.flags & RIM != 0 {
                 return;
@@ -70,17 +67,17 @@ impl Cpu {
             if kind.is(SLEEPS) && sleeps(pose, motion, kind, &load, &crush, world) {
                 return;
             }
-shorten(pose, &load, &crush);
+            shorten(pose, &load, &crush);
             advance(pose, motion, kind, &load, world, setup.unit);
             let rim = motion.spin.length_squared() * pose.half.length_squared();
             if motion.velocity.length_squared().max(rim) > world.rest_speed * world.rest_speed {
                 motion.last_moved = step;
             }
             if step % FOLD_STEPS == 0 {
-outcome.fold(motion, setup.quantum);
+                outcome.fold(motion, setup.quantum);
             }
             outcome.escaped |= has_escaped(pose, kind, &self.bounds[slot], setup.unit);
-outcome.inspect(pose, motion);
+            outcome.inspect(pose, motion);
         };
         let outcome = for_each_awake_in_two(&self.awake, 0, (&mut self.poses, &mut self.motions), &pass);
         (self.step, self.escaped, self.fault) = (step, outcome.escaped, outcome.fault);

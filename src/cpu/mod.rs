@@ -20,11 +20,11 @@ mod tuned;
 pub(crate) use bounds::padded;
 #[cfg(test)]
 pub(crate) use common::cells::may_touch;
+pub(crate) use common::load::links_in;
 pub(crate) use instances::instance;
 pub(crate) use links::link;
 pub(crate) use scan::scan;
 pub(crate) use tuned::Tuned;
-pub(crate) use common::load::links_in;
 
 use crate::model::constants::CRUSHABLE;
 use crate::model::layout::*;

@@ -61,10 +61,7 @@ impl Cpu {
 
     /// A body that starts still and balanced starts asleep.
     fn put_to_sleep(&mut self) {
-        let contacts = Contacts {
-            contacts: &self.contacts,
-            details: &self.details,
-        };
+        let contacts = Contacts { contacts: &self.contacts, details: &self.details };
         let model = &self.model;
         self.poses.par_iter_mut().enumerate().for_each(|(slot, pose)| {
             let (kind, motion) = (&model.kinds[pose.kind as usize], &self.motions[slot]);

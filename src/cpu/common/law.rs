@@ -205,9 +205,9 @@ fn forces(
     // The dashpot acts half a step late, which raises the restitution by the share z w dt. As e is about exp(-pi z),
     // raising z by the share w dt / pi makes up for that.
     let mobility = match is_central {
-true => a.kind.inverse_mass + b.kind.inverse_mass,
-false => a.mobility(lever_a, normal) + b.mobility(lever_b, normal),
-};
+        true => a.kind.inverse_mass + b.kind.inverse_mass,
+        false => a.mobility(lever_a, normal) + b.mobility(lever_b, normal),
+    };
     let frequency = (stiffness * mobility).sqrt();
     let damping_rate = 2.0 * spring.damping_ratio * frequency * (1.0 + frequency * dt * FRAC_1_PI);
     let damping = damping_rate.min(DAMPING_CAP * sharing.share / world.reference_step) / mobility;

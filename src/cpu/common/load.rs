@@ -32,7 +32,7 @@ impl Contacts<'_> {
             let (lever, normal, rubbing) =
                 (Vec3A::from(lever), Vec3A::from(contact.normal) * sign, Vec3A::from(contact.friction) * sign);
             let arm = if contact.flags & CENTRAL == 0 { lever.cross(normal) } else { Vec3A::ZERO };
-let mut rubbing_torque = lever.cross(rubbing);
+            let mut rubbing_torque = lever.cross(rubbing);
             let mut couple = Vec3A::ZERO;
             if contact.flags & DETAILED != 0 {
                 let detail = &self.details[link.index()];

@@ -32,11 +32,19 @@ pub(super) struct Crushes<S: Simd> {
     pub state: Words<S>,
 }
 
-/// Up to eight bodies, in the course of a step.
+/// A body in each lane, in the course of a step.
 pub(super) struct Moving<'a, S: Simd> {
     pub kind: &'a Kinds<S>,
-    pub pose: Poses<S>,
-    pub motion: Motions<S>,
+    pub pose: &'a mut Poses<S>,
+    pub motion: &'a mut Motions<S>,
+}
+
+/// `Bounds`, as the room that a body has to move in.
+#[derive(Clone, Copy)]
+pub(super) struct Rooms<S: Simd> {
+    centre: [Words<S>; 3],
+    /// In units, less half a unit for rounding. It is negative next to sleepers that are left out.
+    radii: Vectors<S>,
 }
 
 /// What a task reports of its bodies.
@@ -66,14 +74,28 @@ impl Findings {
     }
 }
 
+impl<S: Simd> Rooms<S> {
+    #[inline(always)]
+    pub(super) fn read(bounds: &Picked<S, Bounds>) -> Self {
+        let (low, high) = (bounds.read(offset_of!(Bounds, low)), bounds.read(offset_of!(Bounds, high)));
+        let is_free = !has(bounds.read(offset_of!(Bounds, first_row))[3].words(), NEAR_STORED);
+        let (mut centre, mut radii) = ([low[0].words(); 3], [low[0]; 3]);
+        for axis in 0..3 {
+            let radius = (high[axis].words() - low[axis].words()) >> 1;
+            (centre[axis], radii[axis]) = (low[axis].words() + radius, only(is_free, radius.converted()) - 0.5);
+        }
+        Self { centre, radii: Vectors { x: radii[0], y: radii[1], z: radii[2] } }
+    }
+}
+
 impl<S: Simd> Motions<S> {
     #[inline(always)]
-    pub(super) fn read(simd: S, motions: &[&Motion; LANES]) -> Self {
-        let (velocity, peak_force) = Vectors::read(simd, motions, offset_of!(Motion, velocity));
-        let (spin, max_overlap) = Vectors::read(simd, motions, offset_of!(Motion, spin));
-        let (momentum, last_moved) = Vectors::read(simd, motions, offset_of!(Motion, momentum));
-        let (spent, slow_steps) = Vectors::read(simd, motions, offset_of!(Motion, spent));
-        Self { velocity, peak_force, spin, max_overlap, momentum, last_moved, spent, slow_steps: slow_steps.bitcast() }
+    pub(super) fn read(motions: &Picked<S, Motion>) -> Self {
+        let (velocity, peak_force) = Vectors::read(motions, offset_of!(Motion, velocity));
+        let (spin, max_overlap) = Vectors::read(motions, offset_of!(Motion, spin));
+        let (momentum, last_moved) = Vectors::read(motions, offset_of!(Motion, momentum));
+        let (spent, slow_steps) = Vectors::read(motions, offset_of!(Motion, spent));
+        Self { velocity, peak_force, spin, max_overlap, momentum, last_moved, spent, slow_steps: slow_steps.words() }
     }
 }
 
@@ -91,7 +113,7 @@ fn spin_at<S: Simd>(at: Quaternions<S>, momentum: Vectors<S>, kind: &Kinds<S>) -
 #[inline(always)]
 fn midpoint_spin<S: Simd>(orientation: Quaternions<S>, momentum: Vectors<S>, kind: &Kinds<S>, dt: f32) -> Vectors<S> {
     let parallel = momentum * kind.inverse_inertia.x;
-    if kind.are(ISOTROPIC).all_true() {
+    if kind.are(ISOTROPIC).all() {
         return parallel;
     }
     let middle = turned(orientation, spin_at(orientation, momentum, kind) * (0.5 * dt));
@@ -110,21 +132,22 @@ impl<S: Simd> Moving<'_, S> {
         let Self { kind, pose, motion } = self;
         let (was_asleep, size) = (has(pose.flags, ASLEEP), pose.half.squared());
         let speed = motion.velocity.squared().max(motion.spin.squared() * size);
-        let is_slow = speed.simd_lt((size * (SLEEP_RATE * SLEEP_RATE)).min(SLEEP_SPEED * SLEEP_SPEED));
+        let is_slow = speed.below((size * (SLEEP_RATE * SLEEP_RATE)).min(SLEEP_SPEED * SLEEP_SPEED));
         let counts = kind.are(SLEEPS) & !was_asleep;
         motion.slow_steps = counts.select((motion.slow_steps + 1) & flag(is_slow, u32::MAX), motion.slow_steps);
-        let may_sleep = was_asleep | counts & motion.slow_steps.simd_ge(world.sleep_steps);
-        if may_sleep.all_false() {
+        let may_sleep = was_asleep | counts & !motion.slow_steps.below(world.sleep_steps);
+        if !may_sleep.any() {
             return may_sleep;
         }
         let (simd, zero) = (size.simd, Words::splat(size.simd, 0));
         let gravity = Vectors::splat(simd, world.gravity);
         let share = was_asleep.select(splat(simd, WAKING_SHARE), splat(simd, SLEEPING_SHARE));
-        let turning = only(kind.inverse_inertia.x.simd_gt(0.0), load.all[1].squared() / size);
+        let turning = only(kind.inverse_inertia.x.above(0.0), load.all[1].squared() / size);
         let net = (load.all[0] + gravity * kind.mass).squared() + turning;
-        let sleeps = may_sleep & !yields & net.simd_lt((gravity * (share * kind.mass)).squared());
+        let sleeps = may_sleep & !yields & net.below((gravity * (share * kind.mass)).squared());
         let falls = sleeps & !was_asleep;
-        motion.spent.z += only(falls, (kind.mass * motion.velocity.squared() + motion.spin.dot(motion.momentum)) * 0.5);
+        motion.spent.z = motion.spent.z
+            + (only(falls, (kind.mass * motion.velocity.squared() + motion.spin.dot(motion.momentum)) * 0.5));
         (motion.velocity, motion.spin) = (motion.velocity.only(!falls), motion.spin.only(!falls));
         (motion.momentum, motion.slow_steps) = (motion.momentum.only(!falls), falls.select(zero, motion.slow_steps));
         pose.flags = falls.select(pose.flags & STATE | load.flags | (ASLEEP | DROWSY), pose.flags & !DROWSY);
@@ -137,73 +160,66 @@ impl<S: Simd> Moving<'_, S> {
         let (world, unit, dt, simd) = (&model.world, model.setup.unit, model.world.time_step, load.overlap.simd);
         let (mut flags, mut yields) = (load.flags, Mask::splat(simd, false));
         if let Some(Crushes { loss, state }) = crush {
-            let shortens = !loss.sum().simd_eq(0.0);
-            yields = shortens | !(state.simd_eq(self.pose.flags & STATE) & (load.crush_work + load.set_work).simd_eq(0.0));
-            flags |= *state | flag(shortens, SHORTENED);
+            let shortens = !loss.sum().equals(0.0);
+            yields =
+                shortens | !(state.equals(self.pose.flags & STATE) & (load.crush_work + load.set_work).equals(0.0));
+            flags = flags | (*state | flag(shortens, SHORTENED));
         }
         let mut awake = Mask::splat(simd, true);
-        if self.kind.are(SLEEPS).any_true() {
+        if self.kind.are(SLEEPS).any() {
             awake = !self.sleeps(load, yields, world);
         }
         let Self { kind, pose, motion } = self;
         pose.flags = awake.select(flags, pose.flags);
 
-        let (mut acceleration, mut torque) = (load.all[0] * kind.inverse_mass + Vectors::splat(simd, world.gravity), load.all[1]);
+        let (mut acceleration, mut torque) =
+            (load.all[0] * kind.inverse_mass + Vectors::splat(simd, world.gravity), load.all[1]);
         if world.planar != 0 {
-            (acceleration, torque) = (acceleration * Vectors::splat(simd, 1.0 - Vec3::Y), torque * Vectors::splat(simd, Vec3::Y));
+            (acceleration, torque) =
+                (acceleration * Vectors::splat(simd, 1.0 - Vec3::Y), torque * Vectors::splat(simd, Vec3::Y));
         }
-        let (moves, turns) = (awake & !kind.are(FIXED), awake & kind.inverse_inertia.x.simd_gt(0.0));
+        let (moves, turns) = (awake & !kind.are(FIXED), awake & kind.inverse_inertia.x.above(0.0));
         let velocity = motion.velocity + (acceleration * dt).only(moves);
         let offset = pose.offset + (velocity * dt).only(moves);
         let scaled = offset * (1.0 / unit);
-        let cells: [Integers<S>; 3] = [scaled.x.to_int(), scaled.y.to_int(), scaled.z.to_int()];
+        let cells = [scaled.x.truncated(), scaled.y.truncated(), scaled.z.truncated()];
         pose.cell = [pose.cell[0] + cells[0], pose.cell[1] + cells[1], pose.cell[2] + cells[2]];
-        pose.offset = offset - Vectors { x: cells[0].to_float(), y: cells[1].to_float(), z: cells[2].to_float() } * unit;
+        pose.offset =
+            offset - Vectors { x: cells[0].converted(), y: cells[1].converted(), z: cells[2].converted() } * unit;
         motion.momentum = motion.momentum + (torque * dt).only(turns);
         let spin = Vectors::select(turns, midpoint_spin(pose.orientation, motion.momentum, kind, dt), motion.spin);
-        let is_turning = turns & !spin.abs().sum().simd_eq(0.0);
+        let is_turning = turns & !spin.abs().sum().equals(0.0);
         pose.orientation = Quaternions::select(is_turning, turned(pose.orientation, spin * dt), pose.orientation);
 
         // A sleeper goes nowhere and does not yield, so it books nothing.
         let mean = [(motion.velocity + velocity) * (0.5 * dt), (motion.spin + spin) * (0.5 * dt)];
-        motion.spent.y -= work(&load.friction, mean);
+        motion.spent.y = motion.spent.y - work(&load.friction, mean);
         if let Some(crush) = crush {
-            motion.spent.x += load.crush_work - work(&load.crush, mean);
-            motion.spent.z += load.set_work - work(&load.damping, mean);
+            motion.spent.x = motion.spent.x + (load.crush_work - work(&load.crush, mean));
+            motion.spent.z = motion.spent.z + (load.set_work - work(&load.damping, mean));
             pose.half = pose.half - crush.loss;
         } else {
-            motion.spent.z -= work(&load.damping, mean);
+            motion.spent.z = motion.spent.z - work(&load.damping, mean);
         }
         (motion.velocity, motion.spin) = (velocity, spin);
         motion.peak_force = only(awake, load.all[0].length()).max(motion.peak_force);
         motion.max_overlap = only(awake, load.overlap).max(motion.max_overlap);
         let speed = velocity.squared().max(spin.squared() * pose.half.squared());
-        let is_fast = speed.simd_gt(world.rest_speed * world.rest_speed);
-        motion.last_moved = is_fast.select(Words::splat(simd, step).bitcast(), motion.last_moved);
+        let is_fast = speed.above(world.rest_speed * world.rest_speed);
+        motion.last_moved = is_fast.select(Words::splat(simd, step).floats(), motion.last_moved);
         awake
     }
 
     #[inline(always)]
-    fn has_escaped(&self, simd: S, bounds: &[&Bounds; LANES], model: &Model) -> Mask<S> {
+    pub(super) fn has_escaped(&self, room: &Rooms<S>, model: &Model) -> Mask<S> {
         let (pose, is_round, unit) = (&self.pose, self.kind.are(ROUND), model.setup.unit);
-        let (low, high) = (read(simd, bounds, offset_of!(Bounds, low)), read(simd, bounds, offset_of!(Bounds, high)));
-        let (mut centre, mut radii) = (pose.cell, [splat(simd, 0.0); 3]);
-        for axis in 0..3 {
-            let (low, high): (Integers<S>, Integers<S>) = (low[axis].bitcast(), high[axis].bitcast());
-            let radius = (high - low) >> 1;
-            (centre[axis], radii[axis]) = (low + radius, radius.to_float());
-        }
-        let moved = pose.cells_from(centre) * unit + pose.offset;
-        let room = (Vectors { x: radii[0], y: radii[1], z: radii[2] } - 0.5) * unit;
+        let (moved, room) = (pose.cells_from(room.centre) * unit + pose.offset, room.radii * unit);
         let mut excess = moved.length() + pose.half.x - room.x;
-        if is_round.any_false() {
+        if !is_round.all() {
             let of_box = moved.abs() + pose.orientation.axes().abs().times(pose.half) - room;
             excess = is_round.select(excess, of_box.greatest());
         }
-        match model.setup.block_side {
-            0 => excess.simd_gt(0.0),
-            _ => excess.simd_gt(0.0) | has(read(simd, bounds, offset_of!(Bounds, first_row))[3].bitcast(), NEAR_STORED),
-        }
+        excess.above(0.0)
     }
 
     /// Whether it is far from any fault.
@@ -211,34 +227,35 @@ impl<S: Simd> Moving<'_, S> {
     fn is_sound(&self) -> Mask<S> {
         let (pose, motion) = (&self.pose, &self.motion);
         let speed = motion.velocity.squared() + motion.spin.squared() + pose.orientation.1;
-        let cells = pose.cell[0].abs() | pose.cell[1].abs() | pose.cell[2].abs();
-        speed.simd_lt(0.25 * SPEED_LIMIT * SPEED_LIMIT) & !has(cells.bitcast(), !(WORLD_LIMIT as u32 - 1))
+        let limit = WORLD_LIMIT as u32;
+        let cells = (pose.cell[0] + limit) | (pose.cell[1] + limit) | (pose.cell[2] + limit);
+        speed.below(0.25 * SPEED_LIMIT * SPEED_LIMIT) & cells.below(2 * limit)
     }
 }
 
 impl Moved<'_> {
-    /// Stores the first `count` lanes at `picks`, and looks the awake ones over.
+    /// Whether `follow_up` may have anything to do.
     #[inline(always)]
-    pub(super) fn store<S: Simd>(&mut self, moving: &Moving<S>, awake: Mask<S>, picks: &Picks, count: usize) {
-        let (Moving { pose, motion, .. }, simd) = (moving, moving.pose.kind.simd);
-        let (poses, motions, cell) = (&mut *self.poses, &mut *self.motions, pose.cell);
-        let place = [cell[0].bitcast(), cell[1].bitcast(), cell[2].bitcast(), pose.kind.bitcast()];
-        write(simd, poses, picks, offset_of!(Pose, cell), place);
-        write(simd, poses, picks, offset_of!(Pose, offset), pose.offset.and(pose.flags.bitcast()));
-        write(simd, poses, picks, offset_of!(Pose, orientation), pose.orientation.0.and(pose.orientation.1));
-        write(simd, motions, picks, offset_of!(Motion, velocity), motion.velocity.and(motion.peak_force));
-        write(simd, motions, picks, offset_of!(Motion, spin), motion.spin.and(motion.max_overlap));
-        write(simd, motions, picks, offset_of!(Motion, momentum), motion.momentum.and(motion.last_moved));
-        write(simd, motions, picks, offset_of!(Motion, spent), motion.spent.and(motion.slow_steps.bitcast()));
-        let escapes = moving.has_escaped(simd, &picked(self.bounds, picks), self.model);
-        if (awake & (escapes | !moving.is_sound())).any_true() || self.step.is_multiple_of(FOLD_STEPS) {
-            self.follow_up(&picks[..count], awake.to_bitmask(), escapes.to_bitmask());
-        }
+    pub(super) fn is_eventful<S: Simd>(&self, moving: &Moving<S>, awake: Mask<S>, escapes: Mask<S>) -> bool {
+        (awake & (escapes | !moving.is_sound())).any() || self.step.is_multiple_of(FOLD_STEPS)
     }
 
-    /// What is rare: an escape, a fault or a fold. Each mask has a bit for each lane.
+    /// All but the size.
+    #[inline(always)]
+    pub(super) fn store<S: Simd>(&mut self, pose: &Poses<S>, motion: &Motions<S>, picks: &Picks) {
+        let (poses, motions) = (&mut *self.poses, &mut *self.motions);
+        write(poses, picks, offset_of!(Pose, cell), pose.place());
+        write(poses, picks, offset_of!(Pose, offset), pose.offset.and(pose.flags.floats()));
+        write(poses, picks, offset_of!(Pose, orientation), pose.orientation.0.and(pose.orientation.1));
+        write(motions, picks, offset_of!(Motion, velocity), motion.velocity.and(motion.peak_force));
+        write(motions, picks, offset_of!(Motion, spin), motion.spin.and(motion.max_overlap));
+        write(motions, picks, offset_of!(Motion, momentum), motion.momentum.and(motion.last_moved));
+        write(motions, picks, offset_of!(Motion, spent), motion.spent.and(motion.slow_steps.floats()));
+    }
+
+    /// Looks for an escape or a fault in the stored bodies, and folds their ledgers. Each mask has a bit for each lane.
     #[inline(never)]
-    fn follow_up(&mut self, picks: &[usize], awake: u64, escapes: u64) {
+    pub(super) fn follow_up(&mut self, picks: &[usize], awake: u32, escapes: u32) {
         let Findings { outcome, escaped } = &mut self.findings;
         for (lane, &at) in picks.iter().enumerate().filter(|(lane, _)| awake >> lane & 1 == 1) {
             outcome.inspect(&self.poses[at], &self.motions[at]);

@@ -1,6 +1,5 @@
-//! The contact pass, over the pairs that are due, eight of like shapes at a time.
+//! The contact pass, over the pairs that are due, a register of like shapes at a time.
 
-use super::{Bodies, Listed};
 use super::lanes::*;
 use super::law::{self, Histories, Outcomes, Sides};
 use super::list::*;
@@ -8,6 +7,7 @@ use super::odometer::{gap_ticks, is_due};
 use super::terms::Terms;
 use super::touch::{self, Meeting, Poses, Touches};
 use super::vectors::Vectors;
+use super::{Bodies, Listed};
 use crate::cpu::common::law::Bodies as Twin;
 use crate::cpu::common::touch::Touch;
 use crate::model::constants::*;
@@ -42,7 +42,8 @@ struct Run<'a> {
 impl Listed {
     pub(super) fn contact(&mut self, bodies: &Bodies) {
         let twin = Twin { model: &bodies.model, poses: &bodies.poses, motions: &bodies.motions };
-        let scene = Scene { twin, odometers: &self.odometers, restless: &self.restless, crushes: !self.crushes.is_empty() };
+        let scene =
+            Scene { twin, odometers: &self.odometers, restless: &self.restless, crushes: !self.crushes.is_empty() };
         let List { watches, presses, pairs, earlier, contacts, details, .. } = &mut self.list;
         let length = (watches.len() / (8 * rayon::current_num_threads())).clamp(SHORTEST_RUN, LONGEST_RUN);
         let runs = (
@@ -55,12 +56,12 @@ impl Listed {
         );
         runs.into_par_iter().with_max_len(4).for_each(|(watches, presses, pairs, earlier, contacts, details)| {
             let mut run = Run { watches, presses, pairs, earlier, contacts, details };
-            vectorised!(bodies.level, simd => run.step(simd, &scene));
+            vectorised!(bodies.arch, simd => run.step(simd, &scene));
         });
     }
 }
 
-/// The two bodies of eight pairs.
+/// The two bodies of the pair in each lane.
 struct Ends {
     a: Picks,
     b: Picks,
@@ -72,7 +73,8 @@ impl Run<'_> {
         let (mut due, mut count, mut present) = ([0; LONGEST_RUN], 0, 0);
         for (index, watch) in (0..).zip(&*self.watches) {
             due[count % LONGEST_RUN] = index;
-            count += usize::from(is_due(watch.due, scene.odometers[watch.a as usize], scene.odometers[watch.b as usize]));
+            count +=
+                usize::from(is_due(watch.due, scene.odometers[watch.a as usize], scene.odometers[watch.b as usize]));
             present |= watch.shapes | u32::from(watch.shapes == 0) << 31;
         }
         let (mut rest, mut terms) = (&mut due[..count], None);
@@ -82,26 +84,23 @@ impl Run<'_> {
                 _ if present == shapes => std::mem::take(&mut rest),
                 _ => take_where(&mut rest, |index| self.watches[index].shapes == shapes),
             };
-            simd.vectorize(
-                #[inline(always)]
-                || match shapes {
-                    SPHERES => self.solve::<S, SPHERES>(simd, scene, alike, &mut terms),
-                    BOX_AND_SPHERE => self.solve::<S, BOX_AND_SPHERE>(simd, scene, alike, &mut terms),
-                    SPHERE_ON_GROUND => self.solve::<S, SPHERE_ON_GROUND>(simd, scene, alike, &mut terms),
-                    BOX_ON_GROUND => self.solve::<S, BOX_ON_GROUND>(simd, scene, alike, &mut terms),
-                    _ => {
-                        let near = self.sift(simd, scene, alike);
-                        self.solve::<S, BOXES>(simd, scene, near, &mut terms);
-                    }
-                },
-            );
+            vectorised!(simd => match shapes {
+                                SPHERES => self.solve::<S, SPHERES>(simd, scene, alike, &mut terms),
+                                BOX_AND_SPHERE => self.solve::<S, BOX_AND_SPHERE>(simd, scene, alike, &mut terms),
+                                SPHERE_ON_GROUND => self.solve::<S, SPHERE_ON_GROUND>(simd, scene, alike, &mut terms),
+                                BOX_ON_GROUND => self.solve::<S, BOX_ON_GROUND>(simd, scene, alike, &mut terms),
+                                _ => {
+                                    let near = self.sift(simd, scene, alike);
+                                    self.solve::<S, BOXES>(simd, scene, near, &mut terms);
+                                }
+            });
         }
     }
 
     #[inline(always)]
-    fn ends(&self, picks: &Picks) -> Ends {
-        let mut ends = Ends { a: [0; LANES], b: [0; LANES] };
-        for lane in 0..LANES {
+    fn ends<S: Simd>(&self, picks: &Picks) -> Ends {
+        let mut ends = Ends { a: [0; MOST_LANES], b: [0; MOST_LANES] };
+        for lane in 0..S::LANES {
             let watch = &self.watches[picks[lane]];
             (ends.a[lane], ends.b[lane]) = (watch.a as usize, watch.b as usize);
         }
@@ -112,7 +111,7 @@ impl Run<'_> {
     #[inline(always)]
     fn defer<S: Simd>(&mut self, scene: &Scene, picks: &Picks, gap: Floats<S>, frozen: Mask<S>) {
         let ticks = gap_ticks(gap, scene.twin.model.setup.unit) + flag(frozen, 1);
-        for lane in 0..LANES {
+        for lane in 0..S::LANES {
             let watch = &mut self.watches[picks[lane]];
             let reading = scene.odometers[watch.a as usize].wrapping_add(scene.odometers[watch.b as usize]);
             watch.due = reading.wrapping_add(ticks[lane]);
@@ -123,13 +122,13 @@ impl Run<'_> {
     #[inline(always)]
     fn sift<'a, S: Simd>(&mut self, simd: S, scene: &Scene, indices: &'a mut [u32]) -> &'a [u32] {
         let mut count = take_where(&mut &mut *indices, |index| self.presses[index] != 0.0).len();
-        for first in (count..indices.len()).step_by(LANES) {
-            let (picks, lanes) = (picks(&indices[first..]), LANES.min(indices.len() - first));
-            let (ends, poses) = (self.ends(&picks), scene.twin.poses);
-            let (a, b) = (Poses::read(simd, &picked(poses, &ends.a)), Poses::read(simd, &picked(poses, &ends.b)));
+        for first in (count..indices.len()).step_by(S::LANES) {
+            let (picks, lanes) = (picks::<S>(&indices[first..]), S::LANES.min(indices.len() - first));
+            let (ends, poses) = (self.ends::<S>(&picks), scene.twin.poses);
+            let (a, b) = (Poses::read(&picked(simd, poses, &ends.a)), Poses::read(&picked(simd, poses, &ends.b)));
             let (is_clear, gap) = Meeting::new(&a, &b, a.line_to(&b, scene.twin.model.setup.unit)).clearance();
             self.defer(scene, &picks, gap, has(a.flags & b.flags, ASLEEP));
-            for lane in lanes_of(!is_clear).take_while(|&lane| lane < lanes) {
+            for lane in (!is_clear).lanes().take_while(|&lane| lane < lanes) {
                 (indices[count], count) = (picks[lane] as u32, count + 1);
             }
         }
@@ -137,13 +136,20 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    fn solve<S: Simd, const SHAPES: u32>(&mut self, simd: S, scene: &Scene, indices: &[u32], cache: &mut Option<Terms<S>>) {
+    fn solve<S: Simd, const SHAPES: u32>(
+        &mut self,
+        simd: S,
+        scene: &Scene,
+        indices: &[u32],
+        cache: &mut Option<Terms<S>>,
+    ) {
         let Twin { model, poses, motions } = scene.twin;
-        for indices in indices.chunks(LANES) {
-            let picks = &picks(indices);
-            let ends = self.ends(picks);
-            let (a, b) = (Poses::read(simd, &picked(poses, &ends.a)), Poses::read(simd, &picked(poses, &ends.b)));
-            let (terms, old) = (Terms::cached(cache, model, a.kind, b.kind), Histories::read(simd, &picked(self.pairs, picks)));
+        for indices in indices.chunks(S::LANES) {
+            let picks = &picks::<S>(indices);
+            let ends = self.ends::<S>(picks);
+            let (a, b) = (Poses::read(&picked(simd, poses, &ends.a)), Poses::read(&picked(simd, poses, &ends.b)));
+            let (terms, old) =
+                (Terms::cached(cache, model, a.kind, b.kind), Histories::read(&picked(simd, self.pairs, picks)));
             let apart = match SHAPES {
                 SPHERE_ON_GROUND | BOX_ON_GROUND => Vectors::splat(simd, Vec3::ZERO),
                 _ => a.line_to(&b, model.setup.unit),
@@ -151,13 +157,15 @@ impl Run<'_> {
             let mut touch = match SHAPES {
                 SPHERES => touch::spheres(terms.a.radius, terms.b.radius, apart, Mask::splat(simd, false)),
                 SPHERE_ON_GROUND => touch::spheres_on_ground(terms.a.radius, a.height(model.setup.unit)),
-                BOXES => touch::boxes(simd, [&a, &b], apart, old.face, [terms.a.are(CRUSHABLE), terms.b.are(CRUSHABLE)]),
+                BOXES => {
+                    touch::boxes(simd, [&a, &b], apart, old.face, [terms.a.are(CRUSHABLE), terms.b.are(CRUSHABLE)])
+                }
                 BOX_ON_GROUND => touch::boxes_on_ground(simd, &a, a.height(model.setup.unit)),
                 _ => Touches::unsolved(simd),
             };
-            if touch.unsolved.any_true() {
+            if touch.unsolved.any() {
                 let (mut mended, mut last) = (touch, Touch::default());
-                for lane in lanes_of(touch.unsolved) {
+                for lane in touch.unsolved.lanes() {
                     if lane < indices.len() {
                         last = twin_touch(&scene.twin, &self.pairs[picks[lane]]);
                     }
@@ -166,66 +174,81 @@ impl Run<'_> {
                 touch = mended;
             }
             let [a, b] = &[
-                Sides::new(simd, &terms.a, &a, &picked(motions, &ends.a)),
-                Sides::new(simd, &terms.b, &b, &picked(motions, &ends.b)),
+                Sides::new(&terms.a, &a, &picked(simd, motions, &ends.a)),
+                Sides::new(&terms.b, &b, &picked(simd, motions, &ends.b)),
             ];
             let next = match SHAPES {
-                SPHERES | SPHERE_ON_GROUND => law::forces::<S, false, false>([a, b], apart, &touch, &old, terms, &model.world),
-                _ => law::forces::<S, true, false>([a, b], apart, &touch, &old, terms, &model.world),
+                SPHERES | SPHERE_ON_GROUND => law::forces::<S, false>([a, b], apart, &touch, &old, terms, &model.world),
+                _ => law::forces::<S, true>([a, b], apart, &touch, &old, terms, &model.world),
             };
-            let (frozen, has_history) = (has(a.pose.flags & b.pose.flags, ASLEEP), !old.face.simd_eq(0));
-            let touches = !touch.face.simd_eq(0) & (has_history | !frozen);
+            let (frozen, has_history) = (has(a.pose.flags & b.pose.flags, ASLEEP), !old.face.equals(0));
+            let touches = !touch.face.equals(0) & (has_history | !frozen);
             for (slots, body) in [(&ends.a, a), (&ends.b, b)] {
-                for lane in lanes_of((touches | has_history) & (body.pose.flags & (ASLEEP | RIM)).simd_eq(ASLEEP)) {
+                for lane in ((touches | has_history) & (body.pose.flags & (ASLEEP | RIM)).equals(ASLEEP)).lanes() {
                     scene.restless[slots[lane]].store(true, Relaxed);
                 }
             }
             self.defer(scene, picks, touch.gap, frozen);
             self.write_contacts(picks, &touch, &next, touches, frozen);
             self.write_histories(scene, picks, &next, touches, frozen);
-            let press = touches.select(next.buckling.max(LEAST_PRESS), only(frozen & has_history, splat(simd, -LEAST_PRESS)));
-            for lane in 0..LANES {
+            let press =
+                touches.select(next.buckling.max(LEAST_PRESS), only(frozen & has_history, splat(simd, -LEAST_PRESS)));
+            for lane in 0..S::LANES {
                 self.presses[picks[lane]] = press[lane];
             }
         }
     }
 
     #[inline(always)]
-    fn write_contacts<S: Simd>(&mut self, picks: &Picks, touch: &Touches<S>, next: &Outcomes<S>, touches: Mask<S>, frozen: Mask<S>) {
-        let (simd, flags) = (next.push.simd, only(touches, (next.flags | flag(frozen, FROZEN)).bitcast()));
-        write(simd, self.contacts, picks, offset_of!(Contact, normal), touch.normal.and(flags));
-        write(simd, self.contacts, picks, offset_of!(Contact, lever_a), touch.point.and(next.push));
-        write(simd, self.contacts, picks, offset_of!(Contact, lever_b), next.lever_b.and(next.push - next.history.elastic));
-        write(simd, self.contacts, picks, offset_of!(Contact, friction), next.friction.and(touch.overlap));
+    fn write_contacts<S: Simd>(
+        &mut self,
+        picks: &Picks,
+        touch: &Touches<S>,
+        next: &Outcomes<S>,
+        touches: Mask<S>,
+        frozen: Mask<S>,
+    ) {
+        let (simd, flags) = (next.push.simd, only(touches, (next.flags | flag(frozen, FROZEN)).floats()));
+        write(self.contacts, picks, offset_of!(Contact, normal), touch.normal.and(flags));
+        write(self.contacts, picks, offset_of!(Contact, lever_a), touch.point.and(next.push));
+        write(self.contacts, picks, offset_of!(Contact, lever_b), next.lever_b.and(next.push - next.history.elastic));
+        write(self.contacts, picks, offset_of!(Contact, friction), next.friction.and(touch.overlap));
         if next.has_details {
             let zero = splat(simd, 0.0);
-            write(simd, self.details, picks, offset_of!(Detail, elastic_couple), next.elastic_couple.and(next.trial));
-            write(simd, self.details, picks, offset_of!(Detail, damping_couple), next.damping_couple.and(next.relief));
-            write(simd, self.details, picks, offset_of!(Detail, friction_couple), next.friction_couple.and(next.buckling));
-            write(simd, self.details, picks, offset_of!(Detail, crush_work), [zero, next.set_work, zero, zero]);
+            write(self.details, picks, offset_of!(Detail, elastic_couple), next.elastic_couple.and(next.trial));
+            write(self.details, picks, offset_of!(Detail, damping_couple), next.damping_couple.and(next.relief));
+            write(self.details, picks, offset_of!(Detail, friction_couple), next.friction_couple.and(next.buckling));
+            write(self.details, picks, offset_of!(Detail, crush_work), [zero, next.set_work, zero, zero]);
         }
     }
 
     #[inline(always)]
-    fn write_histories<S: Simd>(&mut self, scene: &Scene, picks: &Picks, next: &Outcomes<S>, touches: Mask<S>, frozen: Mask<S>) {
-        let (simd, history, keeps) = (next.push.simd, &next.history, scene.crushes || frozen.any_true());
+    fn write_histories<S: Simd>(
+        &mut self,
+        scene: &Scene,
+        picks: &Picks,
+        next: &Outcomes<S>,
+        touches: Mask<S>,
+        frozen: Mask<S>,
+    ) {
+        let (history, keeps) = (&next.history, scene.crushes || frozen.any());
         if keeps {
-            for &index in picks {
+            for &index in &picks[..S::LANES] {
                 self.earlier[index] = self.pairs[index];
             }
         }
         let friction = history.friction.only(touches).and(only(touches, history.elastic));
-        write(simd, self.pairs, picks, offset_of!(Pair, friction), friction);
+        write(self.pairs, picks, offset_of!(Pair, friction), friction);
         if next.has_details {
             let couple = history.couple.only(touches).and(only(touches, history.permanent_set));
-            write(simd, self.pairs, picks, offset_of!(Pair, couple), couple);
+            write(self.pairs, picks, offset_of!(Pair, couple), couple);
         }
         let (face, energy) = (history.face, only(touches, next.energy));
-        for lane in 0..LANES {
+        for lane in 0..S::LANES {
             let pair = &mut self.pairs[picks[lane]];
             (pair.face, pair.energy) = (face[lane], energy[lane]);
         }
-        for lane in lanes_of(frozen) {
+        for lane in frozen.lanes() {
             self.pairs[picks[lane]] = self.earlier[picks[lane]];
         }
     }

@@ -27,7 +27,10 @@ pub(super) struct Patches<S: Simd> {
 
 #[inline(always)]
 fn nearest_axis<S: Simd>(direction: Vectors<S>) -> Vectors<S> {
-    each!(|direction| only(direction.abs().simd_gt(FLAT_COSINE), splat(direction.simd, 1.0).copysign(direction)))
+    each!(|direction| only(
+        direction.abs().above(FLAT_COSINE),
+        (direction.words() & (1 << 31) | 1.0_f32.to_bits()).floats()
+    ))
 }
 
 /// The grouping of `Vec4::dot`.
@@ -40,9 +43,10 @@ fn total<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> Floats<S> {
 pub(super) fn flat_patches<S: Simd>(simd: S, facing: &Facings<S>) -> Patches<S> {
     let (zero, rows) = (splat(simd, 0.0), facing.axes.transposed().0);
     let (pick_x, pick_z) = (nearest_axis(rows[0]), nearest_axis(rows[2]));
-    let is_square = pick_x.abs().sum().simd_gt(0.0) & pick_z.abs().sum().simd_gt(0.0);
+    let is_square = pick_x.abs().sum().above(0.0) & pick_z.abs().sum().above(0.0);
     let pick_y = -pick_x.abs() + 1.0 - pick_z.abs();
-    let half = Vectors { x: pick_x.abs().dot(facing.half), y: pick_y.dot(facing.half), z: pick_z.abs().dot(facing.half) };
+    let half =
+        Vectors { x: pick_x.abs().dot(facing.half), y: pick_y.dot(facing.half), z: pick_z.abs().dot(facing.half) };
     let up = facing.axes.times(pick_z);
     let face = Vectors { x: zero, y: zero, z: facing.height } - up * half.z;
     let (bound_low, bound_high, face_low, face_high) = (facing.low, facing.high, face - half, face + half);
@@ -50,21 +54,21 @@ pub(super) fn flat_patches<S: Simd>(simd: S, facing: &Facings<S>) -> Patches<S> 
     let high = each!(|bound_high, face_high| bound_high.min(face_high));
     let (middle, reach) = ((low + high) * 0.5, (high - low) * 0.5);
     let twist = pick_x.dot(rows[1]).abs();
-    let is_straight = (twist * half.x.max(half.y)).simd_lt(reach.x.min(reach.y) * (2.0 * FLAT_TWIST));
+    let is_straight = (twist * half.x.max(half.y)).below(reach.x.min(reach.y) * (2.0 * FLAT_TWIST));
 
     let (slope_x, slope_y) = (up.x / up.z, up.y / up.z);
     let middle_depth = slope_x * (middle.x - face.x) + slope_y * (middle.y - face.y) - face.z;
     let spread = slope_x.abs() * reach.x + slope_y.abs() * reach.y;
     let deepest = middle_depth + spread;
-    let is_flat = is_square & is_straight & deepest.simd_le(half.z.min(-facing.low.z));
+    let is_flat = is_square & is_straight & deepest.at_most(half.z.min(-facing.low.z));
 
-    let lifts = middle_depth.simd_lt(spread);
+    let lifts = middle_depth.below(spread);
     let shift = only(lifts, -middle_depth / (slope_x * slope_x + slope_y * slope_y));
     let (hub_x, hub_y, hub_depth) = (shift * slope_x, shift * slope_y, only(!lifts, middle_depth));
     let x = [-reach.x - hub_x, reach.x - hub_x, reach.x - hub_x, -reach.x - hub_x];
     let y = [-reach.y - hub_y, -reach.y - hub_y, reach.y - hub_y, reach.y - hub_y];
     let overhangs =
-        [low.y.simd_gt(face_low.y), high.x.simd_lt(face_high.x), high.y.simd_lt(face_high.y), low.x.simd_gt(face_low.x)];
+        [low.y.above(face_low.y), high.x.below(face_high.x), high.y.below(face_high.y), low.x.above(face_low.x)];
     let mut d = [zero; 4];
     for corner in 0..4 {
         d[corner] = x[corner] * slope_x + y[corner] * slope_y + hub_depth;
@@ -72,7 +76,7 @@ pub(super) fn flat_patches<S: Simd>(simd: S, facing: &Facings<S>) -> Patches<S> 
     let [mut areas, mut volumes, mut along_x, mut along_y, mut squares, mut off] = [[zero; 4]; 6];
     for edge in 0..4 {
         let next = (edge + 1) % 4;
-        let (start_in, end_in) = (d[edge].simd_gt(0.0), d[next].simd_gt(0.0));
+        let (start_in, end_in) = (d[edge].above(0.0), d[next].above(0.0));
         let t = only(start_in ^ end_in, d[edge] / (d[edge] - d[next]));
         let (cut_x, cut_y) = (x[edge] + t * (x[next] - x[edge]), y[edge] + t * (y[next] - y[edge]));
         let (x0, y0, d0) = (start_in.select(x[edge], cut_x), start_in.select(y[edge], cut_y), d[edge].max(0.0));
@@ -90,7 +94,7 @@ pub(super) fn flat_patches<S: Simd>(simd: S, facing: &Facings<S>) -> Patches<S> 
     let force = Vectors { x: off[1] - off[3], y: off[2] - off[0], z: volume };
     Patches {
         is_flat,
-        touches: is_flat & deepest.min(volume).min(area).min(force.squared()).simd_gt(0.0),
+        touches: is_flat & deepest.min(volume).min(area).min(force.squared()).above(0.0),
         force,
         centroid: Vectors { x: middle.x + hub_x, y: middle.y + hub_y, z: zero } + moment / (volume * 12.0),
         area,

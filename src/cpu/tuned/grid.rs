@@ -17,7 +17,8 @@ pub(super) struct Grid {
 
 impl Grid {
     pub(super) fn new(bounds: &[Bounds], setup: &Setup) -> Self {
-        let mut grid = Self { heads: vec![NONE; setup.buckets as usize], next: vec![NONE; bounds.len()], ..Self::default() };
+        let mut grid =
+            Self { heads: vec![NONE; setup.buckets as usize], next: vec![NONE; bounds.len()], ..Self::default() };
         bounds.iter().enumerate().rev().for_each(|(slot, own)| grid.insert(slot as u32, own, setup));
         grid
     }

@@ -1,6 +1,6 @@
-//! The integrate pass, over the restless bodies, eight at a time.
+//! The integrate pass, over the restless bodies, a register at a time.
 
-use super::advance::{Crushes, Findings, Motions, Moved, Moving};
+use super::advance::{Crushes, Findings, Motions, Moved, Moving, Rooms};
 use super::lanes::*;
 use super::list::List;
 use super::load::Loads;
@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The bodies in a task.
 const RUN: usize = 128;
-/// A body with more links is summed on its own, so that seven lanes do not wait for it.
+/// A body with more links is summed on its own, so that the other lanes do not wait for it.
 const MOST_LINKS: usize = 32;
 
 /// One task's part of each array.
@@ -33,7 +33,7 @@ struct Run<'a> {
 
 impl Listed {
     pub(super) fn integrate(&mut self, bodies: &mut Bodies) -> Findings {
-        let (model, step, bounds, level) = (&*bodies.model, bodies.step + 1, &bodies.bounds, bodies.level);
+        let (model, step, bounds, arch) = (&*bodies.model, bodies.step + 1, &bodies.bounds, bodies.arch);
         let runs = (
             bodies.poses[..bounds.len()].par_chunks_mut(RUN),
             bodies.motions.par_chunks_mut(RUN),
@@ -42,13 +42,21 @@ impl Listed {
         let pass = |(index, (poses, motions, odometers))| {
             let first: usize = index * RUN;
             let mut run = Run {
-                moved: Moved { model, step, first, poses, motions, bounds: &bounds[first..], findings: Findings::default() },
+                moved: Moved {
+                    model,
+                    step,
+                    first,
+                    poses,
+                    motions,
+                    bounds: &bounds[first..],
+                    findings: Findings::default(),
+                },
                 odometers,
                 crushes: self.crushes.get(first..).unwrap_or_default(),
                 restless: &self.restless[first..],
                 list: &self.list,
             };
-            vectorised!(level, simd => run.step(simd));
+            vectorised!(arch, simd => run.step(simd));
             run.moved.findings
         };
         runs.into_par_iter().enumerate().with_max_len(16).map(pass).reduce(Findings::default, Findings::join)
@@ -63,19 +71,24 @@ impl Run<'_> {
             restless[count % RUN] = at;
             count += usize::from(is_restless.load(Relaxed));
         }
-        for slots in restless[..count].chunks(LANES) {
-            let (picks, model) = (&picks(slots), self.moved.model);
+        for slots in restless[..count].chunks(S::LANES) {
+            let (picks, model) = (&picks::<S>(slots), self.moved.model);
             let load = self.gather(simd, &picks[..slots.len()]);
-            let pose = Poses::read(simd, &picked(self.moved.poses, picks));
+            let mut pose = Poses::read(&picked(simd, self.moved.poses, picks));
             let kind = Kinds::cached(&mut kinds, model, pose.kind);
-            let mut moving = Moving { kind, pose, motion: Motions::read(simd, &picked(self.moved.motions, picks)) };
+            let motion = &mut Motions::read(&picked(simd, self.moved.motions, picks));
+            let mut moving = Moving { kind, pose: &mut pose, motion };
             let mut crush = None;
             if !self.crushes.is_empty() {
-                let (loss, state) = Vectors::read(simd, &picked(self.crushes, picks), 0);
-                crush = Some(Crushes { loss, state: state.bitcast() });
+                let (loss, state) = Vectors::read(&picked(simd, self.crushes, picks), 0);
+                crush = Some(Crushes { loss, state: state.words() });
             }
             let awake = moving.advance(&load, crush.as_ref(), model, self.moved.step);
-            self.moved.store(&moving, awake, picks, slots.len());
+            self.moved.store(moving.pose, moving.motion, picks);
+            let escapes = moving.has_escaped(&Rooms::read(&picked(simd, self.moved.bounds, picks)), model);
+            if self.moved.is_eventful(&moving, awake, escapes) {
+                self.moved.follow_up(&picks[..slots.len()], awake.bits(), escapes.bits());
+            }
             self.follow(&moving, awake, &picks[..slots.len()]);
         }
     }
@@ -83,8 +96,8 @@ impl Run<'_> {
     #[inline(always)]
     fn gather<S: Simd>(&mut self, simd: S, picks: &[usize]) -> Loads<S> {
         let (list, moved, mut load) = (self.list, &mut self.moved, Loads::none(simd));
-        let (mut touching, mut most) = ([[list.blank_link(); LANES]; MOST_LINKS], 0);
-        for (lane, &at) in picks.iter().enumerate().take(LANES) {
+        let (mut touching, mut most) = ([Words::splat(simd, list.blank_link()); MOST_LINKS], 0);
+        for (lane, &at) in picks.iter().enumerate().take(S::LANES) {
             let (links, own, setup) = (list.rows.of(moved.first + at), &moved.bounds[at], &moved.model.setup);
             if links.len() >= MOST_LINKS || own.rows > 1 || own.id == setup.rider {
                 let (pose, motion) = (&moved.poses[at], &moved.motions[at]);
@@ -104,7 +117,7 @@ impl Run<'_> {
             }
             (touching[count % MOST_LINKS][lane], most) = (list.blank_link(), most.max(count));
         }
-        for links in &touching[..most] {
+        for &links in &touching[..most] {
             load.add_linked(simd, links, &list.contacts, &list.details);
         }
         load
@@ -115,22 +128,22 @@ impl Run<'_> {
     fn follow<S: Simd>(&mut self, moving: &Moving<S>, awake: Mask<S>, picks: &[usize]) {
         let (Moving { kind, pose, motion }, model) = (moving, self.moved.model);
         let mut distance = motion.velocity.length() * model.world.time_step;
-        if kind.are(ROUND).any_false() {
+        if !kind.are(ROUND).all() {
             let arc = (motion.spin.squared() * pose.half.squared()).sqrt() * model.world.time_step;
             let mut swept = arc * SWEEP + pose.half.sum() * ROUNDING;
-            for lane in lanes_of(has(pose.flags, SHORTENED)).take_while(|&lane| lane < picks.len()) {
+            for lane in has(pose.flags, SHORTENED).lanes().take_while(|&lane| lane < picks.len()) {
                 let loss = self.crushes[picks[lane]].loss;
                 self.moved.poses[picks[lane]].half -= loss;
                 swept[lane] += SWEEP * loss.element_sum();
             }
-            distance += only(!kind.are(ROUND), swept);
+            distance = distance + only(!kind.are(ROUND), swept);
         }
         let ticks = travel_ticks(distance, model.setup.unit) & flag(awake, u32::MAX);
-        for (&at, ticks) in picks.iter().zip(*ticks) {
+        for (&at, &ticks) in picks.iter().zip(&*ticks) {
             self.odometers[at] = self.odometers[at].wrapping_add(ticks);
         }
         // A sleeper's verdict stands until one of its contacts changes.
-        for lane in lanes_of(!awake & !has(pose.flags, DROWSY)).take_while(|&lane| lane < picks.len()) {
+        for lane in (!awake & !has(pose.flags, DROWSY)).lanes().take_while(|&lane| lane < picks.len()) {
             self.restless[picks[lane]].store(false, Relaxed);
         }
     }

@@ -1,36 +1,253 @@
-//! Eight floats to a register, and the moves between them and the records that the passes share.
-//!
-//! Only code that is inlined into `vectorised!` gets the wide instructions, so every function here and in the kernels
-//! is `#[inline(always)]`, and they loop where other code would pass a closure.
+//! A float, a word or a truth in each lane of a register, and the moves between registers and records.
 
-use bytemuck::Pod;
-pub(super) use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u32x8};
+pub(super) use super::simd::{MOST_LANES, Simd, vectorised};
+use bytemuck::{Pod, cast, cast_slice, cast_slice_mut};
+use std::ops::*;
+use std::slice::{from_mut, from_ref};
 
-pub(super) const LANES: usize = 8;
+#[derive(Clone, Copy)]
+pub(super) struct Floats<S: Simd> {
+    pub simd: S,
+    register: S::f32s,
+    _aligned: [S::Aligned; 0],
+}
 
-pub(super) type Floats<S> = f32x8<S>;
-pub(super) type Integers<S> = i32x8<S>;
-pub(super) type Words<S> = u32x8<S>;
-pub(super) type Mask<S> = mask32x8<S>;
+/// Sums wrap, so they serve for signed integers too.
+#[derive(Clone, Copy)]
+pub(super) struct Words<S: Simd> {
+    pub simd: S,
+    register: S::u32s,
+    _aligned: [S::Aligned; 0],
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Mask<S: Simd> {
+    simd: S,
+    register: S::m32s,
+}
+
 /// The index of each lane's record. Spare lanes repeat the last.
-pub(super) type Picks = [usize; LANES];
+pub(super) type Picks = [usize; MOST_LANES];
 
-/// Evaluates `$work` with the widest instructions of `$level` that fit eight lanes. Each choice is a copy of the code,
-/// so on x86 there are two and not the crate's four.
-macro_rules! vectorised {
-    ($level:expr, $simd:ident => $work:expr) => {
-        std::cfg_select! {
-            target_arch = "x86_64" => match ($level.as_avx2(), $level.as_sse2()) {
-                (Some($simd), _) => $simd.vectorize(#[inline(always)] || $work),
-                (None, Some($simd)) => $simd.vectorize(#[inline(always)] || $work),
-                (None, None) => unreachable!("every x86-64 has SSE2"),
-            },
-            _ => fearless_simd::dispatch!($level, $simd => $work),
+/// A register, or one value for all of its lanes.
+pub(super) trait Operand<S: Simd, Register> {
+    fn register(self, simd: S) -> Register;
+}
+
+macro_rules! lanes {
+    (
+        $name:ident of $scalar:ident in $register:ident, $splat:ident;
+        operators { $($trait:ident $method:ident $operation:ident),* }
+        methods { $($own:ident $pulp:ident $result:ident),* }
+    ) => {
+        impl<S: Simd> Operand<S, S::$register> for $name<S> {
+            #[inline(always)]
+            fn register(self, _: S) -> S::$register {
+                self.register
+            }
+        }
+
+        impl<S: Simd> Operand<S, S::$register> for $scalar {
+            #[inline(always)]
+            fn register(self, simd: S) -> S::$register {
+                simd.$splat(self)
+            }
+        }
+
+        impl<S: Simd> Deref for $name<S> {
+            type Target = [$scalar];
+            #[inline(always)]
+            fn deref(&self) -> &[$scalar] {
+                cast_slice(from_ref(&self.register))
+            }
+        }
+
+        impl<S: Simd> DerefMut for $name<S> {
+            #[inline(always)]
+            fn deref_mut(&mut self) -> &mut [$scalar] {
+                cast_slice_mut(from_mut(&mut self.register))
+            }
+        }
+
+        $(impl<S: Simd, T: Operand<S, S::$register>> $trait<T> for $name<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: T) -> Self {
+                Self { register: self.simd.$operation(self.register, other.register(self.simd)), ..self }
+            }
+        })*
+
+        impl<S: Simd> $name<S> {
+            #[inline(always)]
+            fn new(simd: S, register: S::$register) -> Self {
+                Self { simd, register, _aligned: [] }
+            }
+
+            #[inline(always)]
+            pub(super) fn splat(simd: S, value: $scalar) -> Self {
+                Self::new(simd, simd.$splat(value))
+            }
+
+            $(#[inline(always)]
+            pub(super) fn $own(self, other: impl Operand<S, S::$register>) -> $result<S> {
+                $result::new(self.simd, self.simd.$pulp(self.register, other.register(self.simd)))
+            })*
         }
     };
 }
-pub(super) use vectorised;
+
+lanes! {
+    Floats of f32 in f32s, splat_f32s;
+    operators { Add add add_f32s, Sub sub sub_f32s, Mul mul mul_f32s, Div div div_f32s }
+    methods {
+        min min_f32s Floats, max max_f32s Floats,
+        equals equal_f32s Mask, below less_than_f32s Mask, at_most less_than_or_equal_f32s Mask, above greater_than_f32s Mask
+    }
+}
+
+lanes! {
+    Words of u32 in u32s, splat_u32s;
+    operators {
+        Add add add_u32s, Sub sub sub_u32s, BitAnd bitand and_u32s, BitOr bitor or_u32s, BitXor bitxor xor_u32s,
+        Shl shl wrapping_dyn_shl_u32s, Shr shr wrapping_dyn_shr_u32s
+    }
+    methods { equals equal_u32s Mask, below less_than_u32s Mask }
+}
+
+macro_rules! logic {
+    ($($trait:ident $method:ident $operation:ident),*) => {$(
+        impl<S: Simd> $trait for Mask<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self { register: self.simd.$operation(self.register, other.register), ..self }
+            }
+        }
+    )*};
+}
+logic!(BitAnd bitand and_m32s, BitOr bitor or_m32s, BitXor bitxor xor_m32s);
+
+impl<S: Simd> Not for Mask<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self { register: self.simd.not_m32s(self.register), ..self }
+    }
+}
+
+impl<S: Simd> Neg for Floats<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { register: self.simd.neg_f32s(self.register), ..self }
+    }
+}
+
+impl<S: Simd> Floats<S> {
+    #[inline(always)]
+    pub(super) fn abs(self) -> Self {
+        Self { register: self.simd.abs_f32s(self.register), ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn sqrt(self) -> Self {
+        Self { register: self.simd.sqrt_f32s(self.register), ..self }
+    }
+
+    /// The same bits.
+    #[inline(always)]
+    pub(super) fn words(self) -> Words<S> {
+        Words::new(self.simd, cast(self.register))
+    }
+
+    #[inline(always)]
+    pub(super) fn truncated(self) -> Words<S> {
+        Words::new(self.simd, self.simd.truncate(self.register))
+    }
+}
+
+impl<S: Simd> Words<S> {
+    /// The same bits.
+    #[inline(always)]
+    pub(super) fn floats(self) -> Floats<S> {
+        Floats::new(self.simd, cast(self.register))
+    }
+
+    /// As a signed integer.
+    #[inline(always)]
+    pub(super) fn converted(self) -> Floats<S> {
+        Floats::new(self.simd, self.simd.convert(self.register))
+    }
+}
+
+/// What a mask can choose between.
+pub(super) trait Choice<S: Simd> {
+    fn choose(mask: Mask<S>, chosen: Self, other: Self) -> Self;
+}
+
+impl<S: Simd> Choice<S> for Floats<S> {
+    #[inline(always)]
+    fn choose(mask: Mask<S>, chosen: Self, other: Self) -> Self {
+        Self { register: mask.simd.select_f32s(mask.register, chosen.register, other.register), ..chosen }
+    }
+}
+
+impl<S: Simd> Choice<S> for Words<S> {
+    #[inline(always)]
+    fn choose(mask: Mask<S>, chosen: Self, other: Self) -> Self {
+        mask.select(chosen.floats(), other.floats()).words()
+    }
+}
+
+impl<S: Simd> Choice<S> for Mask<S> {
+    #[inline(always)]
+    fn choose(mask: Self, chosen: Self, other: Self) -> Self {
+        mask & chosen | !mask & other
+    }
+}
+
+impl<S: Simd> Mask<S> {
+    #[inline(always)]
+    fn new(simd: S, register: S::m32s) -> Self {
+        Self { simd, register }
+    }
+
+    #[inline(always)]
+    pub(super) fn splat(simd: S, value: bool) -> Self {
+        Words::splat(simd, value.into()).equals(1)
+    }
+
+    #[inline(always)]
+    pub(super) fn select<T: Choice<S>>(self, chosen: T, other: T) -> T {
+        T::choose(self, chosen, other)
+    }
+
+    #[inline(always)]
+    pub(super) fn bits(self) -> u32 {
+        self.simd.bits(self.register)
+    }
+
+    #[inline(always)]
+    pub(super) fn any(self) -> bool {
+        self.bits() != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn all(self) -> bool {
+        self.bits() == (1 << S::LANES) - 1
+    }
+
+    /// Those in which it holds.
+    #[inline(always)]
+    pub(super) fn lanes(self) -> impl Iterator<Item = usize> {
+        let mut bits = self.bits();
+        std::iter::from_fn(move || {
+            let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % S::LANES);
+            bits &= bits.wrapping_sub(1);
+            lane
+        })
+    }
+}
 
 #[inline(always)]
 pub(super) fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
@@ -40,117 +257,66 @@ pub(super) fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
 /// The lanes that have any of these bits.
 #[inline(always)]
 pub(super) fn has<S: Simd>(flags: Words<S>, bits: u32) -> Mask<S> {
-    !(flags & bits).simd_eq(0)
+    !(flags & bits).equals(0)
 }
 
 /// `bits` where the mask holds, else zero.
 #[inline(always)]
 pub(super) fn flag<S: Simd>(mask: Mask<S>, bits: u32) -> Words<S> {
-    mask.to_vector().bitcast::<Words<S>>() & bits
+    mask.select(Words::splat(mask.simd, bits), Words::splat(mask.simd, 0))
 }
 
 /// `value` where the mask holds, else zero.
 #[inline(always)]
 pub(super) fn only<S: Simd>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
-    (value.bitcast::<Integers<S>>() & mask.to_vector()).bitcast()
+    mask.select(value, splat(mask.simd, 0.0))
 }
 
-/// The lanes in which the mask holds.
+/// From at least one index.
 #[inline(always)]
-pub(super) fn lanes_of<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
-    let mut bits = mask.to_bitmask();
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
-}
-
-/// From one to eight indices.
-#[inline(always)]
-pub(super) fn picks(indices: &[u32]) -> Picks {
-    let mut picks = [0; LANES];
-    match indices.first_chunk::<LANES>() {
-        Some(whole) => (0..LANES).for_each(|lane| picks[lane] = whole[lane] as usize),
-        None => (0..LANES).for_each(|lane| picks[lane] = indices[lane.min(indices.len() - 1)] as usize),
+pub(super) fn picks<S: Simd>(indices: &[u32]) -> Picks {
+    let mut picks = [0; MOST_LANES];
+    match indices.get(..S::LANES) {
+        Some(whole) => (0..S::LANES).for_each(|lane| picks[lane] = whole[lane] as usize),
+        None => (0..S::LANES).for_each(|lane| picks[lane] = indices[lane.min(indices.len() - 1)] as usize),
     }
     picks
 }
 
+/// A record for each lane.
+pub(super) struct Picked<'a, S, T> {
+    simd: S,
+    records: [&'a T; MOST_LANES],
+}
+
 #[inline(always)]
-pub(super) fn picked<'a, T>(records: &'a [T], picks: &Picks) -> [&'a T; LANES] {
-    let mut picked = [&records[picks[0]]; LANES];
-    for lane in 1..LANES {
+pub(super) fn picked<'a, S: Simd, T>(simd: S, records: &'a [T], picks: &Picks) -> Picked<'a, S, T> {
+    let mut picked = [&records[picks[0]]; MOST_LANES];
+    for lane in 1..S::LANES {
         picked[lane] = &records[picks[lane]];
     }
-    picked
+    Picked { simd, records: picked }
 }
 
-#[cfg(target_arch = "x86_64")]
-fearless_simd::kernel!(
+impl<S: Simd, T: Pod> Picked<'_, S, T> {
+    /// Four words of each record, from the byte `offset`: a register for each word.
     #[inline(always)]
-    fn transpose_avx2(avx2: Avx2, rows: [[f32; 8]; 4]) -> [[f32; 8]; 4] {
-        use std::arch::x86_64::*;
-        let [a, b, c, d]: [__m256; 4] = bytemuck::cast(rows);
-        let (low, high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-        let (next_low, next_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
-        bytemuck::cast([
-            _mm256_shuffle_ps::<0x44>(low, next_low),
-            _mm256_shuffle_ps::<0xee>(low, next_low),
-            _mm256_shuffle_ps::<0x44>(high, next_high),
-            _mm256_shuffle_ps::<0xee>(high, next_high),
-        ])
+    pub(super) fn read(&self, offset: usize) -> [Floats<S>; 4] {
+        let (simd, mut rows) = (self.simd, [[0.0; 4]; MOST_LANES]);
+        for (row, record) in rows[..S::LANES].iter_mut().zip(self.records) {
+            *row = bytemuck::pod_read_unaligned(&bytemuck::bytes_of(record)[offset..offset + 16]);
+        }
+        let [a, b, c, d] = simd.columns(&rows);
+        [Floats::new(simd, a), Floats::new(simd, b), Floats::new(simd, c), Floats::new(simd, d)]
     }
-);
-
-#[inline(always)]
-fn transpose_quarter<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
-    let ((low, high), (next_low, next_high)) = (a.interleave(c), b.interleave(d));
-    [low.zip_low(next_low), low.zip_high(next_low), high.zip_low(next_high), high.zip_high(next_high)]
 }
 
-/// Transposes the low halves of four registers, and the high halves.
+/// The reverse of `Picked::read`. Of lanes with the same index, the first is kept.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, [a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = simd.level().as_avx2() {
-        let [a, b, c, d] = transpose_avx2(avx2, [*a, *b, *c, *d]);
-        return [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
-    }
-    let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
-    let (low, high) = (transpose_quarter([a.0, b.0, c.0, d.0]), transpose_quarter([a.1, b.1, c.1, d.1]));
-    [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
-}
-
-/// Four words of a record, from the byte `offset`.
-#[inline(always)]
-fn row<S: Simd, T: Pod>(simd: S, record: &T, offset: usize) -> f32x4<S> {
-    bytemuck::pod_read_unaligned::<[f32; 4]>(&bytemuck::bytes_of(record)[offset..offset + 16]).simd_into(simd)
-}
-
-#[inline(always)]
-fn set_row<S: Simd, T: Pod>(record: &mut T, offset: usize, row: f32x4<S>) {
-    bytemuck::bytes_of_mut(record)[offset..offset + 16].copy_from_slice(bytemuck::bytes_of(&*row));
-}
-
-/// Four words of each record, from the byte `offset`: a register for each word.
-#[inline(always)]
-pub(super) fn read<S: Simd, T: Pod>(simd: S, records: &[&T; LANES], offset: usize) -> [Floats<S>; 4] {
-    let mut rows = [splat(simd, 0.0); 4];
-    for lane in 0..4 {
-        rows[lane] = row(simd, records[lane], offset).combine(row(simd, records[lane + 4], offset));
-    }
-    transpose(simd, rows)
-}
-
-/// The reverse of `read`. Of lanes with the same index, the first is kept.
-#[inline(always)]
-pub(super) fn write<S: Simd, T: Pod>(simd: S, records: &mut [T], picks: &Picks, offset: usize, words: [Floats<S>; 4]) {
-    let rows = transpose(simd, words);
-    for lane in (0..4).rev() {
-        set_row(&mut records[picks[lane + 4]], offset, rows[lane].split().1);
-    }
-    for lane in (0..4).rev() {
-        set_row(&mut records[picks[lane]], offset, rows[lane].split().0);
+pub(super) fn write<S: Simd, T: Pod>(records: &mut [T], picks: &Picks, offset: usize, [a, b, c, d]: [Floats<S>; 4]) {
+    let rows = a.simd.rows([a.register, b.register, c.register, d.register]);
+    for lane in (0..S::LANES).rev() {
+        bytemuck::bytes_of_mut(&mut records[picks[lane]])[offset..offset + 16]
+            .copy_from_slice(bytemuck::bytes_of(&rows[lane]));
     }
 }

@@ -59,18 +59,18 @@ struct Springs<S: Simd> {
 
 impl<S: Simd> Histories<S> {
     #[inline(always)]
-    pub(super) fn read(simd: S, pairs: &[&Pair; LANES]) -> Self {
-        let (friction, elastic) = Vectors::read(simd, pairs, offset_of!(Pair, friction));
-        let (couple, permanent_set) = Vectors::read(simd, pairs, offset_of!(Pair, couple));
-        Self { friction, elastic, couple, permanent_set, face: read(simd, pairs, offset_of!(Pair, a))[2].bitcast() }
+    pub(super) fn read(pairs: &Picked<S, Pair>) -> Self {
+        let (friction, elastic) = Vectors::read(pairs, offset_of!(Pair, friction));
+        let (couple, permanent_set) = Vectors::read(pairs, offset_of!(Pair, couple));
+        Self { friction, elastic, couple, permanent_set, face: pairs.read(offset_of!(Pair, a))[2].words() }
     }
 }
 
 impl<'a, S: Simd> Sides<'a, S> {
     #[inline(always)]
-    pub(super) fn new(simd: S, kind: &'a Kinds<S>, pose: &'a Poses<S>, motions: &[&Motion; LANES]) -> Self {
-        let velocity = Vectors::read(simd, motions, offset_of!(Motion, velocity)).0;
-        Self { kind, pose, velocity, spin: Vectors::read(simd, motions, offset_of!(Motion, spin)).0 }
+    pub(super) fn new(kind: &'a Kinds<S>, pose: &'a Poses<S>, motions: &Picked<S, Motion>) -> Self {
+        let velocity = Vectors::read(motions, offset_of!(Motion, velocity)).0;
+        Self { kind, pose, velocity, spin: Vectors::read(motions, offset_of!(Motion, spin)).0 }
     }
 
     /// The square of `Side::along`.
@@ -83,7 +83,7 @@ impl<'a, S: Simd> Sides<'a, S> {
     #[inline(always)]
     fn mobility(&self, lever: Vectors<S>, normal: Vectors<S>) -> Floats<S> {
         let (mut arm, is_isotropic) = (lever.cross(normal), self.kind.are(ISOTROPIC));
-        if is_isotropic.any_false() {
+        if !is_isotropic.all() {
             arm = Vectors::select(is_isotropic, arm, self.pose.orientation.conjugate().rotate(arm));
         }
         self.kind.inverse_mass + (arm * arm).dot(self.kind.inverse_inertia)
@@ -91,19 +91,33 @@ impl<'a, S: Simd> Sides<'a, S> {
 
     #[inline(always)]
     fn is_compacted(&self) -> Mask<S> {
-        (self.pose.flags & STATE).simd_eq(COMPACTED)
+        (self.pose.flags & STATE).equals(COMPACTED)
     }
 
     #[inline(always)]
     fn contact_flags(&self) -> Words<S> {
-        let is_hard = self.kind.are(HARD) | self.is_compacted();
-        let grounds = is_hard & (self.kind.are(FIXED) | has(self.pose.flags, GROUNDED));
+        let grounds = grounds(self.kind, self.pose.flags, self.kind.are(HARD) | self.is_compacted());
         flag(has(self.pose.flags, SHORTENED), A_SHORTENED) | flag(grounds, A_GROUNDS)
     }
 }
 
+/// Whether a body grounds what rests on it.
 #[inline(always)]
-fn springs<S: Simd, const BOXES: bool, const PLAIN: bool>(a: &Sides<S>, b: &Sides<S>, touch: &Touches<S>, terms: &Terms<S>) -> Springs<S> {
+pub(super) fn grounds<S: Simd>(kind: &Kinds<S>, flags: Words<S>, is_hard: Mask<S>) -> Mask<S> {
+    is_hard & (kind.are(FIXED) | has(flags, GROUNDED))
+}
+
+#[inline(always)]
+pub(super) fn coefficient<S: Simd>(sticking: Floats<S>, sliding: Floats<S>, slip: Vectors<S>) -> Floats<S> {
+    if sticking.equals(sliding).all() {
+        return sticking;
+    }
+    let blend = (slip.length() / SLIP_SPEED).min(1.0);
+    sticking + (sliding - sticking) * blend * blend * (-(blend * 2.0) + 3.0)
+}
+
+#[inline(always)]
+fn springs<S: Simd, const BOXES: bool>(a: &Sides<S>, b: &Sides<S>, touch: &Touches<S>, terms: &Terms<S>) -> Springs<S> {
     let (depth, simd, mut bed) = (touch.depth, touch.depth.simd, terms.round_bed);
     if BOXES {
         let along = [a.along(touch.normal), b.along(touch.normal)];
@@ -111,13 +125,14 @@ fn springs<S: Simd, const BOXES: bool, const PLAIN: bool>(a: &Sides<S>, b: &Side
     }
     let (mut area, mut energy, mut shear) = (bed.area, bed.area * 0.5 * depth * depth, splat(simd, SPHERE_SHEAR));
     if BOXES {
-        let is_patch = touch.area.simd_gt(0.0);
+        let is_patch = touch.area.above(0.0);
         (area, energy) = (is_patch.select(touch.area, area), is_patch.select(touch.energy, energy));
         shear = is_patch.select(splat(simd, BOX_SHEAR), shear);
     }
     let (modulus, stiffness, is_hertz) = (bed.modulus, bed.modulus * area, terms.is_hertz);
-    let linear = Springs { stiffness, force: stiffness * depth, energy: modulus * energy, modulus, shear, shear_damping: shear };
-    if PLAIN || is_hertz.all_false() {
+    let linear =
+        Springs { stiffness, force: stiffness * depth, energy: modulus * energy, modulus, shear, shear_damping: shear };
+    if !is_hertz.any() {
         return linear;
     }
     let stiffness = terms.hertz_modulus * 2.0 * (terms.reduced_radius * depth).sqrt();
@@ -143,13 +158,13 @@ fn yielded<S: Simd>(a: &Sides<S>, b: &Sides<S>, depth: Floats<S>, modulus: Float
 }
 
 #[inline(always)]
-fn capped<S: Simd>(vector: Vectors<S>, limit: Floats<S>) -> Vectors<S> {
+pub(super) fn capped<S: Simd>(vector: Vectors<S>, limit: Floats<S>) -> Vectors<S> {
     let squared = vector.squared();
-    vector * squared.simd_gt(limit * limit).select(limit / squared.sqrt(), splat(limit.simd, 1.0))
+    vector * squared.above(limit * limit).select(limit / squared.sqrt(), splat(limit.simd, 1.0))
 }
 
 #[inline(always)]
-fn across<S: Simd>(vector: Vectors<S>, normal: Vectors<S>) -> Vectors<S> {
+pub(super) fn across<S: Simd>(vector: Vectors<S>, normal: Vectors<S>) -> Vectors<S> {
     vector - normal * vector.dot(normal)
 }
 
@@ -159,10 +174,9 @@ fn slider<S: Simd>(stored: Vectors<S>, rate: Vectors<S>, [gain, damping, limit]:
     [stored, capped(stored - rate * damping, limit)]
 }
 
-/// Without `BOXES`, each lane is a sphere on a sphere or on the ground. If `PLAIN`, none is Hertzian or resists
-/// rolling.
+/// Without `BOXES`, each lane is a sphere on a sphere or on the ground.
 #[inline(always)]
-pub(super) fn forces<S: Simd, const BOXES: bool, const PLAIN: bool>(
+pub(super) fn forces<S: Simd, const BOXES: bool>(
     [a, b]: [&Sides<S>; 2],
     apart: Vectors<S>,
     touch: &Touches<S>,
@@ -173,65 +187,62 @@ pub(super) fn forces<S: Simd, const BOXES: bool, const PLAIN: bool>(
     let (normal, lever_a, dt) = (touch.normal, touch.point, world.time_step);
     let (depth, zero) = (touch.depth, splat(touch.depth.simd, 0.0));
     let lever_b = if BOXES { touch.point - apart } else { normal * (depth * 0.5 - b.kind.radius) };
-    let spring = springs::<S, BOXES, PLAIN>(a, b, touch, terms);
+    let spring = springs::<S, BOXES>(a, b, touch, terms);
     let stiffness = spring.stiffness;
 
     let mobility = match BOXES {
         true => a.mobility(lever_a, normal) + b.mobility(lever_b, normal),
         false => a.kind.inverse_mass + b.kind.inverse_mass,
     };
-    let [frequency, damping] = if PLAIN { terms.round_dashpot } else { terms.dashpot(stiffness, mobility, dt) };
+    let [frequency, damping] = terms.dashpot(stiffness, mobility, dt);
     let velocity = (b.velocity + b.spin.cross(lever_b)) - (a.velocity + a.spin.cross(lever_a));
     let approach = -velocity.dot(normal);
-    let closing = old.face.simd_eq(0).select(approach.min(depth / dt), approach);
+    let closing = old.face.equals(0).select(approach.min(depth / dt), approach);
 
     let is_board = a.kind.are(CRUSHABLE) | b.kind.are(CRUSHABLE);
-    let (mut elastic, mut energy, mut scale) = (spring.force, spring.energy, only(spring.force.simd_gt(0.0), zero + 1.0));
+    let (mut elastic, mut energy, mut scale) = (spring.force, spring.energy, only(spring.force.above(0.0), zero + 1.0));
     let (mut permanent_set, mut set_work) = (zero, zero);
-    let may_set = is_board & (a.is_compacted() | b.is_compacted() | old.permanent_set.simd_gt(0.0));
-    if BOXES && may_set.any_true() {
-        let crushes = may_set & spring.energy.simd_gt(0.0);
+    let may_set = is_board & (a.is_compacted() | b.is_compacted() | old.permanent_set.above(0.0));
+    if BOXES && may_set.any() {
+        let crushes = may_set & spring.energy.above(0.0);
         let per_depth = (spring.energy / spring.modulus).sqrt() / depth;
         let old_set = old.permanent_set / per_depth;
         let set = only(crushes, yielded(a, b, depth, spring.modulus, terms).max(old_set).min(depth));
         elastic = crushes.select((spring.force - stiffness * set).max(0.0), elastic);
-        scale = only(spring.force.simd_gt(0.0), elastic / spring.force);
+        scale = only(spring.force.above(0.0), elastic / spring.force);
         energy = crushes.select(energy * scale * scale, energy);
         permanent_set = only(crushes, set * per_depth);
         let work = (old.elastic + elastic) * 0.5 * (set - old_set) * 2.0 * spring.energy / (spring.force * depth);
-        set_work = only(crushes & set.simd_gt(old_set), work);
+        set_work = only(crushes & set.above(old_set), work);
     }
     let trial = elastic + damping * closing;
     let push = trial.max(0.0);
 
     let slip = across(velocity, normal);
-    let (mut coefficient, fall) = (terms.static_friction, terms.kinetic_friction - terms.static_friction);
-    if fall.simd_eq(0.0).any_false() {
-        let blend = (slip.length() / SLIP_SPEED).min(1.0);
-        coefficient += fall * blend * blend * (-(blend * 2.0) + 3.0);
-    }
+    let coefficient = coefficient(terms.static_friction, terms.kinetic_friction, slip);
     let (gain, shear_damping) = (spring.shear * stiffness * dt, spring.shear_damping * damping);
     let mut stored = across(old.friction, normal);
-    let shrinks = terms.is_hertz & elastic.simd_lt(old.elastic);
-    if !PLAIN && shrinks.any_true() {
+    let shrinks = terms.is_hertz & elastic.below(old.elastic);
+    if shrinks.any() {
         let (ratio, mut kept) = (elastic / old.elastic, zero + 1.0);
-        for lane in lanes_of(shrinks) {
+        for lane in shrinks.lanes() {
             kept[lane] = ratio[lane].cbrt();
         }
         stored = stored * kept;
     }
     let [stored, friction] = slider(stored, slip, [gain, shear_damping, coefficient * push]);
 
-    let (is_patch, rolls) = (touch.area.simd_gt(0.0), terms.rolling_friction.simd_gt(0.0));
+    let (is_patch, rolls) = (touch.area.above(0.0), terms.rolling_friction.above(0.0));
     let is_detailed = if BOXES { is_patch | rolls | is_board } else { rolls };
-    let has_details = BOXES || !PLAIN && is_detailed.any_true();
+    let has_details = BOXES || is_detailed.any();
     let [mut couple, mut friction_couple, mut damping_couple] = [Vectors { x: zero, y: zero, z: zero }; 3];
     if has_details {
         let spin = b.spin - a.spin;
         let rocking = across(spin, normal);
-        if is_patch.any_false() {
+        if !is_patch.all() {
             let (radius, turns) = (terms.reduced_radius, is_detailed & !is_patch);
-            let sizes = [gain * (radius * radius), shear_damping * (radius * radius), terms.rolling_friction * radius * push];
+            let sizes =
+                [gain * (radius * radius), shear_damping * (radius * radius), terms.rolling_friction * radius * push];
             let [held, whole] = slider(across(old.couple, normal), rocking, sizes);
             (couple, friction_couple) = (held.only(turns), whole.only(turns));
         }
@@ -247,7 +258,10 @@ pub(super) fn forces<S: Simd, const BOXES: bool, const PLAIN: bool>(
     Outcomes {
         history: Histories { friction: stored, elastic, couple, permanent_set, face: touch.face },
         energy,
-        flags: a.contact_flags() | b.contact_flags() << 1 | flag(is_detailed, DETAILED) | if BOXES { TOUCHING } else { TOUCHING | CENTRAL },
+        flags: a.contact_flags()
+            | b.contact_flags() << 1
+            | flag(is_detailed, DETAILED)
+            | if BOXES { TOUCHING } else { TOUCHING | CENTRAL },
         lever_b,
         push,
         friction,

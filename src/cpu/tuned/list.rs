@@ -64,7 +64,7 @@ impl Rows {
     }
 
     fn find(&self, slot: u32, other: u32, bounds: &[Bounds]) -> Option<Link> {
-let partner = bounds.get(other as usize).map_or(NONE, |other| other.id);
+        let partner = bounds.get(other as usize).map_or(NONE, |other| other.id);
         self.place(slot, bounds, partner).ok().map(|at| self.of(slot as usize)[at])
     }
 

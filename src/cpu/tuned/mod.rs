@@ -1,6 +1,6 @@
 //! The CPU's tuned path. It computes what the twins compute, and a test holds it to them.
 //!
-//! It keeps the bodies sorted by cell, works on eight pairs or bodies at a time, and leaves alone whatever cannot have
+//! It keeps the bodies sorted by cell, works on a pair or a body in each lane of a register, and leaves alone whatever cannot have
 //! changed: a pair that is still apart, a sleeper whose contacts are as they were, the neighbours of a body that is still
 //! in its bounds.
 
@@ -17,6 +17,7 @@ mod list;
 mod load;
 mod odometer;
 mod search;
+mod simd;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -29,12 +30,13 @@ use crate::model::constants::*;
 use crate::model::layout::{Bounds, Crush, Motion, Pair, Pose, Sample, zeroed};
 use crate::model::{Fault, Model, PassTimes, State};
 use advance::Findings;
-use beads::Beads;
-use fearless_simd::Level;
+use beads::{AnyBeads, Beads};
 use glam::DVec3;
 use grid::Grid;
 use list::List;
+use pulp::Arch;
 use rayon::prelude::*;
+use simd::vectorised;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
@@ -58,9 +60,7 @@ pub(crate) struct Tuned {
 struct Bodies {
     model: Arc<Model>,
     /// The vector instructions to use.
-    level: Level,
-    /// No contact is Hertzian or resists rolling, and nothing sleeps.
-    is_plain: bool,
+    arch: Arch,
     step: u32,
     /// These two have one more entry, for the ground.
     poses: Vec<Pose>,
@@ -76,7 +76,7 @@ struct Bodies {
 /// The two ways to keep the contacts. They give the same bits.
 enum Contacts {
     Listed(Box<Listed>),
-    Beads(Beads),
+    Beads(Box<dyn AnyBeads>),
 }
 
 /// A record for each pair, as the twins have: for any scene.
@@ -97,17 +97,16 @@ fn moved(pair: &Pair, slots: &[u32]) -> Pair {
 }
 
 impl Bodies {
-    fn new(model: Arc<Model>, state: &State, given: &[u32]) -> Self {
+    fn new(model: Arc<Model>, state: &State, given: &[u32], arch: Arch) -> Self {
         // The ground sleeps, and like the rim it cannot wake.
-        let ground = (Pose { kind: model.world.ground, flags: ASLEEP | RIM, id: NONE, ..GROUND_POSE }, Motion::default());
+        let ground =
+            (Pose { kind: model.world.ground, flags: ASLEEP | RIM, id: NONE, ..GROUND_POSE }, Motion::default());
         let body = |&from: &u32| (state.poses[from as usize], state.motions[from as usize]);
         let (poses, motions): (Vec<Pose>, Vec<Motion>) = given.par_iter().map(body).chain([ground]).unzip();
         let padded = |slot: usize| flagged(&model, slot, &poses[slot], &motions[slot]);
         let bounds: Vec<Bounds> = (0..given.len()).into_par_iter().with_min_len(256).map(padded).collect();
-        let is_linear = model.pairings.iter().all(|pairing| pairing.hertz_modulus + pairing.rolling_friction == 0.0);
         Self {
-            level: Level::new(),
-            is_plain: is_linear && !model.has(SLEEPS),
+            arch,
             step: state.step,
             grid: Grid::new(&bounds, &model.setup),
             escaped: Vec::new(),
@@ -119,10 +118,11 @@ impl Bodies {
         }
     }
 
-    /// `Beads` passes over no sleeper, and eight of them wait for the one with the most partners.
+    /// `Beads` has the linear law alone. It passes over no sleeper, and a block of them waits for the one with the most partners.
     fn are_beads(&self) -> bool {
         let (setup, bodies) = (&self.model.setup, self.poses.iter().zip(&self.bounds));
         setup.chunks == 0
+            && self.model.pairings.iter().all(|pairing| pairing.hertz_modulus + pairing.rolling_friction == 0.0)
             && setup.block_side == 0
             && self.bounds.iter().all(|own| own.flags & ROUND != 0)
             && 2 * bodies.filter(|body| body.0.flags & ASLEEP != 0).count() <= self.bounds.len()
@@ -138,12 +138,18 @@ fn timed<T>(times: &mut Option<PassTimes>, pass: &'static str, work: impl FnOnce
 
 impl Tuned {
     pub(crate) fn new(model: Arc<Model>, state: &State) -> Self {
+        Self::on(Arch::new(), model, state)
+    }
+
+    fn on(arch: Arch, model: Arc<Model>, state: &State) -> Self {
         let (given, count) = (search::sorted_by_cell(&state.poses, model.setup.cell_size), state.poses.len());
-        let (bodies, mut own) = (Bodies::new(model, state, &given), vec![0; count]);
+        let (bodies, mut own) = (Bodies::new(model, state, &given, arch), vec![0; count]);
         (0..).zip(&given).for_each(|(slot, &from)| own[from as usize] = slot);
         let (watches, history) = (bodies.all_pairs(), state.pairs.iter().map(|pair| moved(pair, &own)));
         let contacts = match bodies.are_beads() {
-            true => Contacts::Beads(Beads::new(&bodies, &watches, history)),
+            true => Contacts::Beads(
+                vectorised!(arch, simd => Box::new(Beads::new(simd, &bodies, &watches, history)) as Box<dyn AnyBeads>),
+            ),
             false => Contacts::Listed(Box::new(Listed {
                 list: List::new(watches, &bodies.bounds, history),
                 odometers: zeroed(count + 1),
@@ -162,8 +168,7 @@ impl Tuned {
             // There need not be memory for two lists.
             listed.list = List::default();
         }
-        let mut fresh = Self::new(model, state);
-        fresh.bodies.level = self.bodies.level;
+        let fresh = Self::on(self.bodies.arch, model, state);
         *self = Self { trace: std::mem::take(&mut self.trace), times: self.times.take(), ..fresh };
     }
 
@@ -181,7 +186,9 @@ impl Tuned {
             }
             let bodies = &mut self.bodies;
             let Findings { outcome, escaped } = match &mut self.contacts {
-                Contacts::Beads(beads) => timed(&mut times, "spheres", || beads.step(bodies, bodies.step + 1 == end_step)),
+                Contacts::Beads(beads) => {
+                    timed(&mut times, "spheres", || beads.step(bodies, bodies.step + 1 == end_step))
+                }
                 Contacts::Listed(listed) => {
                     timed(&mut times, "contact", || listed.contact(bodies));
                     if !listed.crushes.is_empty() {
@@ -191,7 +198,8 @@ impl Tuned {
                     timed(&mut times, "integrate", || listed.integrate(bodies))
                 }
             };
-            (bodies.step, bodies.escaped, self.fault, self.ground_force) = (bodies.step + 1, escaped, outcome.fault, None);
+            (bodies.step, bodies.escaped, self.fault, self.ground_force) =
+                (bodies.step + 1, escaped, outcome.fault, None);
             self.spent = [0, 1, 2].map(|term| self.spent[term].wrapping_add(outcome.spent[term]));
             self.trace.extend(outcome.sample);
         }
@@ -202,7 +210,7 @@ impl Tuned {
         let is_mended = match &mut self.contacts {
             _ if self.bodies.escaped.is_empty() => true,
             Contacts::Listed(listed) => self.bodies.search_escaped(&mut **listed),
-            Contacts::Beads(beads) => self.bodies.search_escaped(beads),
+            Contacts::Beads(beads) => beads.search(&mut self.bodies),
         };
         if !is_mended {
             self.restore(self.bodies.model.clone(), &self.state());
@@ -235,8 +243,11 @@ impl Tuned {
     pub(crate) fn set_body(&mut self, slot: u32, pose: Pose, motion: Motion) {
         let own = self.own[slot as usize] as usize;
         (self.bodies.poses[own], self.bodies.motions[own]) = (pose, motion);
-        if let Contacts::Listed(listed) = &mut self.contacts {
-            (listed.restless[own], listed.odometers[own]) = (true.into(), listed.odometers[own].wrapping_add(1));
+        match &mut self.contacts {
+            Contacts::Beads(beads) => beads.reload(&self.bodies, own),
+            Contacts::Listed(listed) => {
+                (listed.restless[own], listed.odometers[own]) = (true.into(), listed.odometers[own].wrapping_add(1));
+            }
         }
     }
 

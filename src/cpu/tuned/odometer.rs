@@ -20,11 +20,11 @@ pub(super) fn is_due(due: u32, a: u32, b: u32) -> bool {
 /// Rounded down, and not below zero.
 #[inline(always)]
 pub(super) fn gap_ticks<S: Simd>(gap: Floats<S>, unit: f32) -> Words<S> {
-    (gap * (TICKS / unit)).max(0.0).min(LONGEST_GAP).to_int::<Integers<S>>().bitcast()
+    (gap * (TICKS / unit)).max(0.0).min(LONGEST_GAP).truncated()
 }
 
 /// Rounded up, with room for the rounding of a body's offset.
 #[inline(always)]
 pub(super) fn travel_ticks<S: Simd>(distance: Floats<S>, unit: f32) -> Words<S> {
-    (distance * (1.001 * TICKS / unit) + 2.0).min(2.0 * LONGEST_GAP).to_int::<Integers<S>>().bitcast()
+    (distance * (1.001 * TICKS / unit) + 2.0).min(2.0 * LONGEST_GAP).truncated()
 }

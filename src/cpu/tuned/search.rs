@@ -24,12 +24,12 @@ pub(super) trait Neighbours: Sync {
     fn remove(&mut self, slot: u32, other: u32, bounds: &[Bounds]);
 }
 
-/// The slots in the order of their cells, by x, then z, then y. A pass then meets the neighbours in a few straight runs
+/// The slots in the order of their cells, by x, then y, then z. A pass then meets the neighbours in a few straight runs
 /// of memory, which the processor fetches ahead; in Morton's order it does not.
 pub(super) fn sorted_by_cell(poses: &[Pose], cell_size: i32) -> Vec<u32> {
     let key = |(slot, pose): (usize, &Pose)| {
-        let cell = (pose.cell.div_euclid(IVec3::splat(cell_size)) + (1 << 20) & 0x1f_ffff).as_u64vec3();
-        (cell.x << 42 | cell.z << 21 | cell.y, slot as u32)
+        let cell = ((pose.cell.div_euclid(IVec3::splat(cell_size)) + (1 << 20)) & 0x1f_ffff).as_u64vec3();
+        (cell.x << 42 | cell.y << 21 | cell.z, slot as u32)
     };
     let mut keys: Vec<(u64, u32)> = poses.par_iter().enumerate().map(key).collect();
     keys.par_sort_unstable();
@@ -75,7 +75,8 @@ impl Bodies {
         let bounds = &self.bounds;
         let changes = |(mut met, mut parted): (Vec<Watch>, Vec<(u32, u32)>), &slot: &u32| {
             let own = &bounds[slot as usize];
-            let mut meet = |other: u32| met.extend((!list.are_listed(slot, other, bounds)).then(|| watch(slot, other, bounds)));
+            let mut meet =
+                |other: u32| met.extend((!list.are_listed(slot, other, bounds)).then(|| watch(slot, other, bounds)));
             self.grid.visit(own, 0, bounds, &model.setup, |other| {
                 if other > slot || escaped.binary_search(&other).is_err() {
                     meet(other);
@@ -84,7 +85,8 @@ impl Bodies {
             if self.is_near_ground(own) {
                 meet(NONE);
             }
-            let meets = |other: u32| bounds.get(other as usize).map_or(self.is_near_ground(own), |other| may_touch(own, other));
+            let meets =
+                |other: u32| bounds.get(other as usize).map_or(self.is_near_ground(own), |other| may_touch(own, other));
             parted.extend(list.idle_partners(slot).filter(|&other| !meets(other)).map(|other| (slot, other)));
             (met, parted)
         };

@@ -31,27 +31,27 @@ impl<S: Simd> Kinds<S> {
     #[inline(always)]
     pub(super) fn cached<'a>(cache: &'a mut Option<Self>, model: &Model, index: Words<S>) -> &'a Self {
         match cache {
-            Some(kinds) if kinds.index.simd_eq(index).all_true() => {}
-            _ => *cache = Some(Self::new(index.simd, model, index)),
+            Some(kinds) if kinds.index.equals(index).all() => {}
+            _ => vectorised!(index.simd => *cache = Some(Self::new(index.simd, model, index))),
         }
         cache.as_ref().expect("it was filled above")
     }
 
     #[inline(always)]
     fn new(simd: S, model: &Model, index: Words<S>) -> Self {
-        let kinds = &picked(&model.kinds, &picks(&*index));
-        let (half, flags) = Vectors::read(simd, kinds, offset_of!(Kind, half));
-        let (inverse_inertia, inverse_mass) = Vectors::read(simd, kinds, offset_of!(Kind, inverse_inertia));
-        let (compliance, compacted_compliance) = Vectors::read(simd, kinds, offset_of!(Kind, compliance));
-        let (faces, compacted_volume) = Vectors::read(simd, kinds, offset_of!(Kind, faces));
+        let kinds = &picked(simd, &model.kinds, &picks::<S>(&index));
+        let (half, flags) = Vectors::read(kinds, offset_of!(Kind, half));
+        let (inverse_inertia, inverse_mass) = Vectors::read(kinds, offset_of!(Kind, inverse_inertia));
+        let (compliance, compacted_compliance) = Vectors::read(kinds, offset_of!(Kind, compliance));
+        let (faces, compacted_volume) = Vectors::read(kinds, offset_of!(Kind, faces));
         Self {
             index,
-            flags: flags.bitcast(),
+            flags: flags.words(),
             radius: half.x,
-mass: read(simd, kinds, offset_of!(Kind, mass))[0],
+            mass: kinds.read(offset_of!(Kind, mass))[0],
             inverse_mass,
             inverse_inertia,
-            upright_stress: read(simd, kinds, offset_of!(Kind, stress))[1],
+            upright_stress: kinds.read(offset_of!(Kind, stress))[1],
             faces,
             volume: half.product(),
             compacted_volume,
@@ -100,7 +100,7 @@ pub(super) struct Terms<S: Simd> {
     pub turning_cap: Floats<S>,
     /// The bed and the dashpot of a linear contact with no box.
     pub round_bed: Beds<S>,
-    pub round_dashpot: [Floats<S>; 2],
+    pub round_damping: Floats<S>,
     is_rigid: Mask<S>,
     rigid_modulus: Floats<S>,
     footprint: Floats<S>,
@@ -113,40 +113,39 @@ impl<S: Simd> Terms<S> {
     #[inline(always)]
     pub(super) fn cached<'a>(cache: &'a mut Option<Self>, model: &Model, a: Words<S>, b: Words<S>) -> &'a Self {
         let holds = match cache {
-            Some(terms) => (terms.a.index.simd_eq(a) & terms.b.index.simd_eq(b)).all_true(),
+            Some(terms) => (terms.a.index.equals(a) & terms.b.index.equals(b)).all(),
             None => false,
         };
         if !holds {
-            a.simd.vectorize(
-                #[inline(always)]
-                || *cache = Some(Self::new(a.simd, model, a, b)),
-            );
+            vectorised!(a.simd => *cache = Some(Self::new(a.simd, model, a, b)));
         }
         cache.as_ref().expect("it was filled above")
     }
 
     #[inline(always)]
     fn new(simd: S, model: &Model, index_a: Words<S>, index_b: Words<S>) -> Self {
-        let (a, b, step) = (Kinds::new(simd, model, index_a), Kinds::new(simd, model, index_b), model.world.reference_step);
-        let mut pairings = [&model.pairings[0]; LANES];
-        for lane in 0..LANES {
-            pairings[lane] = model.pairing(&model.kinds[index_a[lane] as usize], &model.kinds[index_b[lane] as usize]);
+        let (a, b, step) =
+            (Kinds::new(simd, model, index_a), Kinds::new(simd, model, index_b), model.world.reference_step);
+        let (mut picks, material) = ([0; MOST_LANES], |index: u32| model.kinds[index as usize].material);
+        for lane in 0..S::LANES {
+            picks[lane] = (material(index_a[lane]) * model.setup.materials + material(index_b[lane])) as usize;
         }
+        let pairings = picked(simd, &model.pairings, &picks);
         let [static_friction, kinetic_friction, rolling_friction, linear_ratio] =
-            read(simd, &pairings, offset_of!(Pairing, static_friction));
-        let [compliance, loading, hertz_modulus, shear_modulus] = read(simd, &pairings, offset_of!(Pairing, compliance));
-        let hertz_ratio = read(simd, &pairings, offset_of!(Pairing, hertz_damping_ratio))[0];
+            pairings.read(offset_of!(Pairing, static_friction));
+        let [compliance, loading, hertz_modulus, shear_modulus] = pairings.read(offset_of!(Pairing, compliance));
+        let hertz_ratio = pairings.read(offset_of!(Pairing, hertz_damping_ratio))[0];
 
         let (face_a, face_b) = (a.faces.greatest(), b.faces.greatest());
         let footprint = face_a.min(face_b);
         let crowding = (face_a.max(face_b) / footprint).min(model.world.crowd);
-        let inverse_mass = (face_a.simd_gt(face_b))
+        let inverse_mass = (face_a.above(face_b))
             .select(a.inverse_mass * crowding + b.inverse_mass, a.inverse_mass + b.inverse_mass * crowding);
         let share = (a.inverse_mass + b.inverse_mass) / inverse_mass;
         let unit_compliance = inverse_mass * footprint * step * step;
         let rate = (share.sqrt() * DAMPING_CAP / (linear_ratio * 2.0).max(1e-6)).min(RIGID_RATE);
         let flags = a.flags | b.flags;
-        let is_hertz = hertz_modulus.simd_gt(0.0) & (flags & (ROUND | CRUSHABLE)).simd_eq(ROUND);
+        let is_hertz = hertz_modulus.above(0.0) & (flags & (ROUND | CRUSHABLE)).equals(ROUND);
         let in_series = a.radius * b.radius / (a.radius + b.radius);
         let turning = a.inverse_inertia.greatest() + b.inverse_inertia.greatest();
         let mut terms = Self {
@@ -164,8 +163,8 @@ impl<S: Simd> Terms<S> {
             damping_cap: share * DAMPING_CAP / step,
             turning_cap: splat(simd, DAMPING_CAP) / (turning * step).max(1e-30),
             round_bed: Beds { modulus: footprint, area: footprint },
-round_dashpot: [footprint; 2],
-            is_rigid: compliance.simd_eq(0.0) & !has(flags, CRUSHABLE),
+            round_damping: footprint,
+            is_rigid: compliance.equals(0.0) & !has(flags, CRUSHABLE),
             rigid_modulus: rate * rate / unit_compliance,
             footprint,
             compliance,
@@ -173,7 +172,7 @@ round_dashpot: [footprint; 2],
         };
         terms.round_bed = terms.bed([Vectors::splat(simd, Vec3::Y); 2], splat(simd, 0.0));
         let stiffness = terms.round_bed.modulus * terms.round_bed.area;
-        terms.round_dashpot = terms.dashpot(stiffness, a.inverse_mass + b.inverse_mass, model.world.time_step);
+        terms.round_damping = terms.dashpot(stiffness, a.inverse_mass + b.inverse_mass, model.world.time_step)[1];
         terms
     }
 
@@ -191,6 +190,9 @@ round_dashpot: [footprint; 2],
         let area = along[0].dot(self.a.faces).min(along[1].dot(self.b.faces));
         let stable = self.unit_compliance * (area / self.footprint) / (STABLE_RATE * STABLE_RATE);
         let modulus = splat(area.simd, 1.0) / (compliance + self.compliance * area).max(stable);
-        Beds { modulus: self.is_rigid.select(self.rigid_modulus, modulus), area: self.is_rigid.select(self.footprint, area) }
+        Beds {
+            modulus: self.is_rigid.select(self.rigid_modulus, modulus),
+            area: self.is_rigid.select(self.footprint, area),
+        }
     }
 }

@@ -1,1 +1,121 @@
+//! The tuned path against the plain twins, with each set of instructions that this machine has.
 
+use super::*;
+use crate::cpu::Cpu;
+use crate::scenario::Scenario;
+use proptest::prelude::*;
+
+fn instruction_sets() -> Vec<Arch> {
+    let mut sets = vec![Arch::Scalar, Arch::new()];
+    #[cfg(target_arch = "x86_64")]
+    if let Arch::V4(widest) = Arch::new() {
+        sets.push(Arch::V3(*widest));
+    }
+    sets
+}
+
+/// Gives the twins' last state, and whether the tuned path kept the scene as beads.
+fn compare(text: &str, steps: u32) -> (State, bool) {
+    let scenario = Scenario::parse("test", &format!("[world]\nduration = 1\n{text}"), &[]).unwrap();
+    let model = Arc::new(Model::new(scenario.scene().unwrap()).unwrap());
+    let first = Cpu::new(model.clone(), &State::first(&model)).survey(|_, _| None).state;
+    let mut twin = Cpu::new(model.clone(), &first);
+    let mut tuned: Vec<_> = instruction_sets().into_iter().map(|arch| Tuned::on(arch, model.clone(), &first)).collect();
+    // Elsewhere glam groups its sums differently, and rounding soon grows.
+    let is_exact = cfg!(target_arch = "x86_64");
+    for end in if is_exact { [1, 7, steps / 2, steps] } else { [1, 2, 4, 8] } {
+        twin.advance_to(end);
+        let want = twin.state();
+        for tuned in &mut tuned {
+            tuned.advance_to(end);
+            let (got, arch) = (tuned.state(), format!("{:?}", tuned.bodies.arch)[..2].to_owned());
+            for (slot, (got, want)) in got.motions.iter().zip(&want.motions).enumerate() {
+                let is_close = got.velocity.distance(want.velocity) <= 1e-3 * (1.0 + want.velocity.length());
+                assert!(got == want || !is_exact && is_close, "body {slot} at step {end}, {arch}: {got:?}, {want:?}");
+            }
+            assert!(
+                !is_exact || got == want && got.hash() == want.hash() && tuned.trace == twin.trace,
+                "step {end}, {arch}"
+            );
+        }
+    }
+    (twin.state(), matches!(tuned[0].contacts, Contacts::Beads(_)))
+}
+
+fn count(state: &State, mask: u32, flags: u32) -> usize {
+    state.poses.iter().filter(|pose| pose.flags & mask == flags).count()
+}
+
+const BEAD: &str =
+    "[materials.bead]\nstiffness = 2e4\nrestitution = 0.6\nstatic_friction = 0.6\nkinetic_friction = 0.4\n";
+const BED: &str = "[[pile]]\nradius = 0.01\nmaterial = 'bead'\ncount = [5, 7, 3]\nvelocity_spread = 0.8\n";
+
+#[test]
+fn a_landing_that_crushes_and_wakes_boxes_has_the_twins_bits() {
+    let rider = "[rider]\nmass = 150\nposition = [0.5, 1.61, 0]\nvelocity = [5, -12, 0]\n";
+    let (end, _) = compare(
+        &format!("{rider}[[pile]]\nsize = 0.3\ncount = [16, 3, 4]\ngap = [0.1, 0, 0]\norigin = [0, 0, -0.6]"),
+        1200,
+    );
+    assert!(count(&end, STATE, COMPACTED) > 0 && count(&end, ASLEEP, ASLEEP) > 0);
+}
+
+#[test]
+fn beads_have_the_twins_bits() {
+    let ball = "[[body]]\nradius = 0.025\nmaterial = 'bead'\nposition = [0.05, 0.17, 0.03]\nvelocity = [0, -2, 0]\n";
+    let post = "[[body]]\nradius = 0.02\nposition = [-0.025, 0.02, 0.03]\nfixed = true\n";
+    for scene in [
+        format!("sleep = false\n{BEAD}{BED}"),
+        format!("{BEAD}{BED}{ball}{post}"),
+        format!("planar = true\n{BEAD}{BED}"),
+    ] {
+        let (end, are_beads) = compare(&scene, 1500);
+        assert!(are_beads && !end.pairs.is_empty());
+    }
+}
+
+#[test]
+fn beads_fall_asleep_as_the_twins_do() {
+    let columns = "[[pile]]\nradius = 0.05\ncount = [3, 2, 3]\ngap = [0.01, 0, 0.01]\norigin = [0, 0.001, 0]\n";
+    let (end, are_beads) = compare(columns, 3000);
+    assert!(are_beads && count(&end, ASLEEP, ASLEEP) > 0);
+}
+
+#[test]
+fn hertz_spheres_that_resist_rolling_have_the_twins_bits() {
+    let (end, are_beads) = compare(
+        &format!("[materials.bead]\nyoungs_modulus = 1e7\npoisson_ratio = 0.3\nrolling_friction = 0.1\n{BED}"),
+        1500,
+    );
+    assert!(!are_beads && end.pairs.iter().any(|pair| pair.couple != glam::Vec3::ZERO));
+}
+
+#[test]
+fn a_gas_that_outgrows_its_list_has_the_twins_bits() {
+    let gas = "count = [7, 7, 7]\ngap = [0.02, 0.02, 0.02]\norigin = [0, 0.1, 0]\nvelocity_spread = 12";
+    for shape in ["radius = 0.05", "size = [0.1, 0.06, 0.14]\nmaterial = 'wood'"] {
+        assert!(compare(&format!("[[pile]]\n{shape}\n{gas}"), 600).0.spent != [0; 3]);
+    }
+}
+
+#[test]
+fn a_deck_under_more_bodies_than_one_row_holds_has_the_twins_bits() {
+    let deck = "[[body]]\nsize = [2, 0.1, 2]\nmaterial = 'wood'\nposition = [0.5, 0.05, 0.5]\n";
+    let load =
+        "[[pile]]\nradius = 0.01\nmaterial = 'wood'\ncount = [36, 1, 36]\norigin = [0, 0.1, 0]\nvelocity_spread = 0.1";
+    assert!(compare(&format!("{deck}{load}"), 60).0.pairs.len() > 500);
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(8))]
+    #[test]
+    fn tumbling_boxes_and_spheres_have_the_twins_bits(
+        size in prop::array::uniform3(0.15..0.4_f64),
+        (radius, seed, speed) in (0.08..0.2_f64, 0..1000, 2.0..12.0_f64),
+    ) {
+        let boxes = format!("[[pile]]\nsize = {size:?}\ncount = [3, 3, 3]\ngap = [0.01, 0.02, 0.01]\nvelocity_spread = {speed}\n");
+        let balls = format!("[[pile]]\nradius = {radius}\nmaterial = 'wood'\ncount = [2, 1, 2]\norigin = [0, 1.3, 0]\nvelocity = [0, -{speed}, 0]");
+        let (end, _) = compare(&format!("seed = {seed}\n{boxes}{balls}"), 1500);
+        prop_assert!(end.spent != [0; 3]);
+    }
+}

@@ -17,7 +17,7 @@ pub(super) const SWEEP: f32 = 4.0;
 /// `Pose`. A pair with no box leaves the last two fields unread, and they then cost nothing.
 #[derive(Clone, Copy)]
 pub(super) struct Poses<S: Simd> {
-    pub cell: [Integers<S>; 3],
+    pub cell: [Words<S>; 3],
     pub kind: Words<S>,
     pub offset: Vectors<S>,
     pub flags: Words<S>,
@@ -27,24 +27,30 @@ pub(super) struct Poses<S: Simd> {
 
 impl<S: Simd> Poses<S> {
     #[inline(always)]
-    pub(super) fn read(simd: S, poses: &[&Pose; LANES]) -> Self {
-        let [x, y, z, kind] = read(simd, poses, offset_of!(Pose, cell));
-        let (offset, flags) = Vectors::read(simd, poses, offset_of!(Pose, offset));
+    pub(super) fn read(poses: &Picked<S, Pose>) -> Self {
+        let [x, y, z, kind] = poses.read(offset_of!(Pose, cell));
+        let (offset, flags) = Vectors::read(poses, offset_of!(Pose, offset));
         Self {
-            cell: [x.bitcast(), y.bitcast(), z.bitcast()],
-            kind: kind.bitcast(),
+            cell: [x.words(), y.words(), z.words()],
+            kind: kind.words(),
             offset,
-            flags: flags.bitcast(),
-            orientation: Quaternions::read(simd, poses, offset_of!(Pose, orientation)),
-            half: Vectors::read(simd, poses, offset_of!(Pose, half)).0,
+            flags: flags.words(),
+            orientation: Quaternions::read(poses, offset_of!(Pose, orientation)),
+            half: Vectors::read(poses, offset_of!(Pose, half)).0,
         }
+    }
+
+    /// The first row of the record.
+    #[inline(always)]
+    pub(super) fn place(&self) -> [Floats<S>; 4] {
+        [self.cell[0].floats(), self.cell[1].floats(), self.cell[2].floats(), self.kind.floats()]
     }
 
     /// From the cell `origin` to its own, in units.
     #[inline(always)]
-    pub(super) fn cells_from(&self, origin: [Integers<S>; 3]) -> Vectors<S> {
+    pub(super) fn cells_from(&self, origin: [Words<S>; 3]) -> Vectors<S> {
         let [x, y, z] = self.cell;
-        Vectors { x: (x - origin[0]).to_float(), y: (y - origin[1]).to_float(), z: (z - origin[2]).to_float() }
+        Vectors { x: (x - origin[0]).converted(), y: (y - origin[1]).converted(), z: (z - origin[2]).converted() }
     }
 
     #[inline(always)]
@@ -54,7 +60,7 @@ impl<S: Simd> Poses<S> {
 
     #[inline(always)]
     pub(super) fn height(&self, unit: f32) -> Floats<S> {
-        self.cell[1].to_float::<Floats<S>>() * unit + self.offset.y
+        self.cell[1].converted() * unit + self.offset.y
     }
 }
 
@@ -90,7 +96,7 @@ impl<S: Simd> Touches<S> {
             overlap: zero,
             face: Words::splat(simd, 0),
             gap: zero,
-            unsolved: zero.simd_eq(zero),
+            unsolved: zero.equals(zero),
         }
     }
 
@@ -126,29 +132,34 @@ impl<S: Simd> Touches<S> {
 
 /// `is_swapped` says where the twin's a is the second: two spheres with one centre part along y.
 #[inline(always)]
-pub(super) fn spheres<S: Simd>(radius_a: Floats<S>, radius_b: Floats<S>, apart: Vectors<S>, is_swapped: Mask<S>) -> Touches<S> {
+pub(super) fn spheres<S: Simd>(
+    radius_a: Floats<S>,
+    radius_b: Floats<S>,
+    apart: Vectors<S>,
+    is_swapped: Mask<S>,
+) -> Touches<S> {
     let (reach, squared) = (radius_a + radius_b, apart.squared());
     let distance = squared.sqrt();
-    let (mut normal, is_apart) = (apart / distance, distance.simd_gt(0.0));
-    if is_apart.any_false() {
+    let (mut normal, is_apart) = (apart / distance, distance.above(0.0));
+    if !is_apart.all() {
         normal = Vectors::select(is_apart, normal, Vectors::splat(reach.simd, Vec3::Y).negated(is_swapped));
     }
     let (depth, gap) = ((reach - distance).max(0.0), distance * (1.0 - ROUNDING) - reach);
-    Touches::at_point(squared.simd_lt(reach * reach), normal, radius_a, depth, gap)
+    Touches::at_point(squared.below(reach * reach), normal, radius_a, depth, gap)
 }
 
 #[inline(always)]
 pub(super) fn spheres_on_ground<S: Simd>(radius: Floats<S>, height: Floats<S>) -> Touches<S> {
     let (depth, down) = (radius - height, Vectors::splat(radius.simd, Vec3::NEG_Y));
-    Touches::at_point(depth.simd_gt(0.0), down, radius, depth, height * (1.0 - ROUNDING) - radius)
+    Touches::at_point(depth.above(0.0), down, radius, depth, height * (1.0 - ROUNDING) - radius)
 }
 
 #[inline(always)]
 pub(super) fn boxes_on_ground<S: Simd>(simd: S, cuboid: &Poses<S>, height: Floats<S>) -> Touches<S> {
     let (axes, half, up) = (cuboid.orientation.axes(), cuboid.half * CLEARANCE, Vectors::splat(simd, Vec3::Y));
     let rise = axes.transposed().0[1].abs();
-    let is_low = height.simd_lt(rise.dot(half));
-    let level = Vectors { y: up.x, ..Vectors::select(rise.x.simd_lt(0.7), axes.0[0], axes.0[1]) };
+    let is_low = height.below(rise.dot(half));
+    let level = Vectors { y: up.x, ..Vectors::select(rise.x.below(0.7), axes.0[0], axes.0[1]) };
     let along = level / level.length();
     let frame = Matrices([along, Vectors { x: along.z, y: up.x, z: -along.x }, up]);
     let into = frame.transposed();
@@ -215,7 +226,7 @@ impl<S: Simd> Meeting<S> {
     /// The twin's own test.
     #[inline(always)]
     fn is_parted(&self) -> Mask<S> {
-        self.least_overlap().simd_le(0.0) | self.chamfer_gap().simd_gt(0.0)
+        self.least_overlap().at_most(0.0) | self.chamfer_gap().above(0.0)
     }
 
     /// No more than the gap along the best of the nine axes across two edges, less the faces' lips.
@@ -225,7 +236,8 @@ impl<S: Simd> Meeting<S> {
         let (half, mut gap) = ([b.x, b.y, b.z], splat(a.x.simd, 0.0));
         for edge in 0..3 {
             let (next, last, own) = ((edge + 1) % 3, (edge + 2) % 3, reach[edge]);
-            let of_a = Vectors { x: a.y * own.z + a.z * own.y, y: a.z * own.x + a.x * own.z, z: a.x * own.y + a.y * own.x };
+            let of_a =
+                Vectors { x: a.y * own.z + a.z * own.y, y: a.z * own.x + a.x * own.z, z: a.x * own.y + a.y * own.x };
             let of_b = reach[last] * half[next] + reach[next] * half[last];
             gap = gap.max((self.b_in_a.0[edge].cross(self.centre_b).abs() - of_a - of_b).greatest());
         }
@@ -242,7 +254,7 @@ impl<S: Simd> Meeting<S> {
         let span = self.centre_b.length() + radius_a + radius_b;
         let gap = (-self.least_overlap()).max(self.chamfer_gap()).max(self.edge_gap()) - span * ROUNDING;
         let scale = (radius_a.min(radius_b) * SWEEP / span).min(1.0) * 0.5;
-        (self.is_parted() | gap.simd_gt(0.0), gap * scale)
+        (self.is_parted() | gap.above(0.0), gap * scale)
     }
 }
 
@@ -257,7 +269,7 @@ impl<S: Simd> Faces<S> {
     #[inline(always)]
     fn new(face: Words<S>) -> Self {
         let (axis, one) = (face >> 1, splat(face.simd, 1.0));
-        Self { is_x: axis.simd_eq(0), is_y: axis.simd_eq(1), sign: has(face, 1).select(-one, one) }
+        Self { is_x: axis.equals(0), is_y: axis.equals(1), sign: has(face, 1).select(-one, one) }
     }
 
     /// A vector in the box's axes, in the face's.
@@ -278,16 +290,16 @@ impl<S: Simd> Faces<S> {
 #[inline(always)]
 fn nearest_face<S: Simd>(depths: Vectors<S>, toward: Vectors<S>) -> Words<S> {
     let least = depths.least() + depths.least().abs() * 1e-3;
-    let faces = [flag(toward.x.simd_lt(0.0), 1), flag(toward.y.simd_lt(0.0), 1) + 2, flag(toward.z.simd_lt(0.0), 1) + 4];
-    depths.y.simd_le(least).select(faces[1], depths.x.simd_le(least).select(faces[0], faces[2]))
+    let faces = [flag(toward.x.below(0.0), 1), flag(toward.y.below(0.0), 1) + 2, flag(toward.z.below(0.0), 1) + 4];
+    depths.y.at_most(least).select(faces[1], depths.x.at_most(least).select(faces[0], faces[2]))
 }
 
 /// `law::is_firmer`, of b.
 #[inline(always)]
 fn b_is_firmer<S: Simd>(a: &Poses<S>, b: &Poses<S>, crushable: [Mask<S>; 2]) -> Mask<S> {
     let (thin_a, thin_b) = (a.half.least(), b.half.least());
-    let one_fits = a.half.greatest().simd_lt(thin_b) | b.half.greatest().simd_lt(thin_a);
-    (one_fits | !(crushable[0] ^ crushable[1])).select(thin_b.simd_gt(thin_a), crushable[0])
+    let one_fits = a.half.greatest().below(thin_b) | b.half.greatest().below(thin_a);
+    (one_fits | !(crushable[0] ^ crushable[1])).select(thin_b.above(thin_a), crushable[0])
 }
 
 /// `old_face` is the pair's last one.
@@ -300,7 +312,7 @@ pub(super) fn boxes<S: Simd>(
     crushable: [Mask<S>; 2],
 ) -> Touches<S> {
     let meeting = Meeting::new(a, b, apart);
-    let is_new = old_face.simd_eq(0);
+    let is_new = old_face.equals(0);
     let of_b = is_new.select(b_is_firmer(a, b, crushable), has(old_face, FACE_OF_B));
     let (Matrices(of_a), Matrices(in_b)) = (meeting.b_in_a, meeting.b_in_a.transposed());
     let other_axes = Matrices([
@@ -313,7 +325,8 @@ pub(super) fn boxes<S: Simd>(
     let face = is_new.select(nearest_face(overlaps, centre), (old_face & (FACE_OF_B - 1)) - 1);
 
     let (faces, lip) = (Faces::new(face), meeting.size * LIP);
-    let (extent, over) = (faces.local(Vectors::select(of_b, meeting.half_b, meeting.half_a)).abs(), faces.local(centre));
+    let (extent, over) =
+        (faces.local(Vectors::select(of_b, meeting.half_b, meeting.half_a)).abs(), faces.local(centre));
     let (origin, sides) = (Vectors { z: extent.z, ..over }, Vectors { z: extent.z, ..extent + lip });
     let facing = Facings {
         axes: faces.local_columns(other_axes),
@@ -324,12 +337,12 @@ pub(super) fn boxes<S: Simd>(
     };
     let patch = flat_patches(simd, &facing);
     let depths = extent + lip - (origin + patch.centroid).abs();
-    let changes_face = patch.touches & depths.least().simd_lt(patch.centroid.z * -FACE_MARGIN);
+    let changes_face = patch.touches & depths.least().below(patch.centroid.z * -FACE_MARGIN);
 
     let owner = Quaternions::select(of_b, b.orientation, a.orientation).axes();
     let to_world = faces.local_columns(owner.transposed()).transposed();
     let touch = Touches::over_patch(&patch, &to_world, to_world.times(origin));
-let meets = !meeting.is_parted();
+    let meets = !meeting.is_parted();
     Touches {
         normal: touch.normal.negated(of_b),
         point: touch.point + apart.only(of_b),

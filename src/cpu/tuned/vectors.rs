@@ -76,14 +76,18 @@ impl<S: Simd> Vectors<S> {
 
     /// The vector at the byte `offset` of each record, and the word after it.
     #[inline(always)]
-    pub(super) fn read<T: Pod>(simd: S, records: &[&T; LANES], offset: usize) -> (Self, Floats<S>) {
-        let [x, y, z, after] = read(simd, records, offset);
+    pub(super) fn read<T: Pod>(records: &Picked<S, T>, offset: usize) -> (Self, Floats<S>) {
+        let [x, y, z, after] = records.read(offset);
         (Self { x, y, z }, after)
     }
 
     #[inline(always)]
     pub(super) fn and(self, after: Floats<S>) -> [Floats<S>; 4] {
         [self.x, self.y, self.z, after]
+    }
+
+    pub(super) fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.x[lane], self.y[lane], self.z[lane])
     }
 
     #[inline(always)]
@@ -105,7 +109,7 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub(super) fn negated(self, mask: Mask<S>) -> Self {
         let (own, sign) = (self, flag(mask, 1 << 31));
-        each!(|own| (own.bitcast::<Words<S>>() ^ sign).bitcast())
+        each!(|own| (own.words() ^ sign).floats())
     }
 
     #[inline(always)]
@@ -172,7 +176,11 @@ impl<S: Simd> Matrices<S> {
     #[inline(always)]
     pub(super) fn transposed(&self) -> Self {
         let [a, b, c] = self.0;
-        Self([Vectors { x: a.x, y: b.x, z: c.x }, Vectors { x: a.y, y: b.y, z: c.y }, Vectors { x: a.z, y: b.z, z: c.z }])
+        Self([
+            Vectors { x: a.x, y: b.x, z: c.x },
+            Vectors { x: a.y, y: b.y, z: c.y },
+            Vectors { x: a.z, y: b.z, z: c.z },
+        ])
     }
 
     #[inline(always)]
@@ -183,8 +191,8 @@ impl<S: Simd> Matrices<S> {
 
 impl<S: Simd> Quaternions<S> {
     #[inline(always)]
-    pub(super) fn read<T: Pod>(simd: S, records: &[&T; LANES], offset: usize) -> Self {
-        let (vector, w) = Vectors::read(simd, records, offset);
+    pub(super) fn read<T: Pod>(records: &Picked<S, T>, offset: usize) -> Self {
+        let (vector, w) = Vectors::read(records, offset);
         Self(vector, w)
     }
 

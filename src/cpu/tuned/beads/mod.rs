@@ -1,16 +1,22 @@
-//! A scene of spheres alone, in one pass and with no records of pairs.
+//! A scene of spheres alone, with linear contacts, in one pass and with no records of pairs.
 //!
 //! Two spheres' forces cost less to work out than to store and fetch. So each body works out all its own contacts, with
 //! its own copy of their history, and moves at once into a second array. Both copies get the same bits, negated.
 
+mod forces;
 mod step;
 
-use super::lanes::LANES;
+use super::Bodies;
+use super::advance::{Findings, Motions, Moved, Rooms};
+use super::lanes::*;
+use super::list::Watch;
 use super::search::Neighbours;
-use super::{Bodies, list::Watch};
+use super::touch::Poses;
+use super::vectors::Vectors;
 use crate::model::constants::NONE;
-use crate::model::layout::{Bounds, Contact, Motion, Pair, Pose};
-use glam::Vec3;
+use crate::model::layout::{Bounds, Contact, Pair};
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec3, Vec3};
 
 // In a partner's word, above its slot. A lane with no partner holds its own slot.
 const IS_B: u32 = 1 << 31;
@@ -18,43 +24,69 @@ const TOUCHES: u32 = 1 << 30;
 const PRESENT: u32 = 1 << 29;
 const SLOT: u32 = PRESENT - 1;
 
-type Column = [f32; LANES];
-
-/// One partner of each of a block's bodies. The history is as if the body were a.
-#[derive(Clone, Copy, Default)]
-struct Rung {
-    partners: [u32; LANES],
-    friction: [Column; 3],
+/// `Beads`, for any width of register.
+pub(super) trait AnyBeads: Send + Sync {
+    /// The bodies' records and the history are up to date only after a step that `halts`.
+    fn step(&mut self, bodies: &mut Bodies, halts: bool) -> Findings;
+    /// If it gives false, the bodies' records are up to date.
+    fn search(&mut self, bodies: &mut Bodies) -> bool;
+    /// After a halt, takes a body afresh from its records.
+    fn reload(&mut self, bodies: &Bodies, slot: usize);
+    fn has_contact(&self) -> bool;
+    /// The pairs that touch. Those with the ground come first, and each of them has a contact with its force.
+    fn touching(&self) -> (Vec<Pair>, Vec<Contact>);
 }
 
-/// The rest of a rung's history. A scene with linear contacts, no rolling and no sleep reads it only when it halts.
-#[derive(Clone, Copy, Default)]
-struct Extra {
-    couple: [Column; 3],
-    elastic: Column,
-    energy: Column,
+/// What a sphere's partners read of it: one cache line.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct Bead {
+    cell: IVec3,
+    kind: u32,
+    offset: Vec3,
+    flags: u32,
+    velocity: [f32; 4],
+    spin: [f32; 4],
+}
+
+/// One partner of each of a block's bodies. The history is as if the body were a.
+#[derive(Clone, Copy)]
+struct Rung<S: Simd> {
+    partners: Words<S>,
+    friction: Vectors<S>,
+}
+
+/// The rest of a rung's history. Where nothing sleeps, it is written only at a halt.
+#[derive(Clone, Copy)]
+struct Extra<S: Simd> {
+    elastic: Floats<S>,
+    energy: Floats<S>,
 }
 
 /// The contacts with the ground, and their forces on it.
-#[derive(Clone, Default)]
-struct Floor {
-    rung: Rung,
-    extra: Extra,
-    force: [Column; 3],
+#[derive(Clone)]
+struct Floor<S: Simd> {
+    rung: Rung<S>,
+    extra: Extra<S>,
+    force: Vectors<S>,
 }
 
-/// Eight bodies' partners, in the order of ids.
-#[derive(Clone, Default)]
-struct Block {
-    rungs: Vec<Rung>,
-    extras: Vec<Extra>,
-    floor: Option<Box<Floor>>,
+/// A body in each lane, and its partners in the order of ids.
+struct Block<S: Simd> {
+    pose: Poses<S>,
+    motion: Motions<S>,
+    room: Rooms<S>,
+    rungs: Vec<Rung<S>>,
+    extras: Vec<Extra<S>>,
+    floor: Option<Box<Floor<S>>>,
 }
 
-pub(super) struct Beads {
-    blocks: Vec<Block>,
-    next_poses: Vec<Pose>,
-    next_motions: Vec<Motion>,
+pub(super) struct Beads<S: Simd> {
+    blocks: Vec<Block<S>>,
+    /// With no partners and no history.
+    blank: Floor<S>,
+    beads: Vec<Bead>,
+    next_beads: Vec<Bead>,
     /// The pairs added since the bodies were sorted.
     added: usize,
 }
@@ -64,35 +96,28 @@ pub(super) struct Beads {
 struct Entry {
     partner: u32,
     friction: Vec3,
-    couple: Vec3,
     elastic: f32,
     energy: f32,
 }
 
-fn vector(columns: &[Column; 3], lane: usize) -> Vec3 {
-    columns.map(|column| column[lane]).into()
-}
-
 impl Entry {
-    fn get(rung: &Rung, extra: &Extra, lane: usize) -> Self {
-        let (friction, couple) = (vector(&rung.friction, lane), vector(&extra.couple, lane));
-        Self { partner: rung.partners[lane], friction, couple, elastic: extra.elastic[lane], energy: extra.energy[lane] }
+    fn get<S: Simd>(rung: &Rung<S>, extra: &Extra<S>, lane: usize) -> Self {
+        let friction = rung.friction.lane(lane);
+        Self { partner: rung.partners[lane], friction, elastic: extra.elastic[lane], energy: extra.energy[lane] }
     }
 
-    fn put(self, rung: &mut Rung, extra: &mut Extra, lane: usize) {
+    fn put<S: Simd>(self, rung: &mut Rung<S>, extra: &mut Extra<S>, lane: usize) {
         (rung.partners[lane], extra.elastic[lane], extra.energy[lane]) = (self.partner, self.elastic, self.energy);
-        for axis in 0..3 {
-            (rung.friction[axis][lane], extra.couple[axis][lane]) = (self.friction[axis], self.couple[axis]);
-        }
+        rung.friction.set_lane(lane, self.friction.into());
     }
 
     fn pair(self, a: u32, b: u32) -> Pair {
-        let Self { friction, couple, elastic, energy, .. } = self;
-        Pair { friction, elastic, couple, energy, face: 1, ..Pair::apart(a, b) }
+        let Self { friction, elastic, energy, .. } = self;
+        Pair { friction, elastic, energy, face: 1, ..Pair::apart(a, b) }
     }
 }
 
-impl Block {
+impl<S: Simd> Block<S> {
     fn partners(&self, lane: usize) -> impl Iterator<Item = u32> {
         self.rungs.iter().map(move |rung| rung.partners[lane]).take_while(|partner| partner & PRESENT != 0)
     }
@@ -106,24 +131,34 @@ impl Block {
     }
 }
 
-fn place(slot: u32) -> (usize, usize) {
-    (slot as usize / LANES, slot as usize % LANES)
+fn place<S: Simd>(slot: u32) -> (usize, usize) {
+    (slot as usize / S::LANES, slot as usize % S::LANES)
 }
 
-impl Beads {
-    pub(super) fn new(bodies: &Bodies, watches: &[Watch], history: impl Iterator<Item = Pair>) -> Self {
-        let (bounds, blocks) = (&bodies.bounds, bodies.bounds.len().div_ceil(LANES));
+impl<S: Simd> Beads<S> {
+    pub(super) fn new(simd: S, bodies: &Bodies, watches: &[Watch], history: impl Iterator<Item = Pair>) -> Self {
+        let (bounds, blocks) = (&bodies.bounds, bodies.bounds.len().div_ceil(S::LANES));
+        let (zero, force) = (splat(simd, 0.0), Vectors::splat(simd, Vec3::ZERO));
+        let (rung, extra) = (Rung { partners: zero.words(), friction: force }, Extra { elastic: zero, energy: zero });
+        let block = |index: usize| {
+            let (pose, motion, room) = vectorised!(simd => Block::fetch(simd, bodies, index));
+            Block { pose, motion, room, rungs: Vec::new(), extras: Vec::new(), floor: None }
+        };
         let mut beads = Self {
-            blocks: vec![Block::default(); blocks],
-            next_poses: bodies.poses.clone(),
-            next_motions: bodies.motions.clone(),
+            blocks: (0..blocks).map(block).collect(),
+            blank: Floor { rung, extra, force },
+            beads: vec![Bead::default(); blocks * S::LANES],
+            next_beads: vec![Bead::default(); blocks * S::LANES],
             added: 0,
         };
+        for (block, published) in beads.blocks.iter().zip(beads.beads.chunks_mut(S::LANES)) {
+            vectorised!(simd => block.publish(published));
+        }
         // With their room made in order, the rungs of all the blocks lie in one run of memory.
-        let mut counts = vec![0_u32; blocks * LANES];
+        let mut counts = vec![0_u32; blocks * S::LANES];
         let between_bodies = watches.iter().filter(|watch| (watch.b as usize) < bounds.len());
         between_bodies.flat_map(|watch| [watch.a, watch.b]).for_each(|slot| counts[slot as usize] += 1);
-        for (block, counts) in beads.blocks.iter_mut().zip(counts.chunks(LANES)) {
+        for (block, counts) in beads.blocks.iter_mut().zip(counts.chunks(S::LANES)) {
             block.rungs.reserve_exact(counts.iter().copied().max().unwrap_or(0) as usize);
         }
         watches.iter().for_each(|watch| beads.add(*watch, bounds));
@@ -134,34 +169,67 @@ impl Beads {
     fn remember(&mut self, pair: &Pair) {
         let Pair { a, b, elastic, energy, .. } = *pair;
         for (slot, other, sign) in [(a, b, 1.0), (b, a, -1.0)].into_iter().filter(|end| end.0 != NONE) {
-            let (block, lane) = (&mut self.blocks[place(slot).0], place(slot).1);
+            let (block, lane) = (&mut self.blocks[place::<S>(slot).0], place::<S>(slot).1);
             let at = block.partners(lane).position(|partner| partner & SLOT == other);
             let (rung, extra) = match (at, &mut block.floor) {
                 (Some(at), _) => (&mut block.rungs[at], &mut block.extras[at]),
                 (None, Some(floor)) if other == NONE => (&mut floor.rung, &mut floor.extra),
                 _ => continue,
             };
-            let (friction, couple) = (pair.friction * sign, pair.couple * sign);
-            Entry { partner: rung.partners[lane] | TOUCHES, friction, couple, elastic, energy }.put(rung, extra, lane);
+            let friction = pair.friction * sign;
+            Entry { partner: rung.partners[lane] | TOUCHES, friction, elastic, energy }.put(rung, extra, lane);
         }
     }
+}
 
-    pub(super) fn has_contact(&self) -> bool {
+impl<S: Simd> AnyBeads for Beads<S> {
+    fn step(&mut self, bodies: &mut Bodies, halts: bool) -> Findings {
+        self.advance(bodies, halts)
+    }
+
+    fn search(&mut self, bodies: &mut Bodies) -> bool {
+        let (simd, escaped) = (self.blank.force.x.simd, bodies.escaped.clone());
+        if bodies.search_escaped(self) {
+            for index in escaped.into_iter().map(|slot| place::<S>(slot).0) {
+                let picks = &step::block_picks::<S>(index * S::LANES, bodies.bounds.len()).0;
+                self.blocks[index].room = vectorised!(simd => Rooms::read(&picked(simd, &bodies.bounds, picks)));
+            }
+            return true;
+        }
+        let Bodies { model, poses, motions, bounds, .. } = bodies;
+        let mut all = Moved { model, step: 0, first: 0, poses, motions, bounds, findings: Findings::default() };
+        for (index, block) in self.blocks.iter().enumerate() {
+            let picks = &step::block_picks::<S>(index * S::LANES, bounds.len()).0;
+            vectorised!(simd => all.store(&block.pose, &block.motion, picks));
+        }
+        false
+    }
+
+    fn reload(&mut self, bodies: &Bodies, slot: usize) {
+        let (simd, index) = (self.blank.force.x.simd, slot / S::LANES);
+        let block = &mut self.blocks[index];
+        vectorised!(simd => {
+            (block.pose, block.motion, block.room) = Block::fetch(simd, bodies, index);
+            block.publish(&mut self.beads[index * S::LANES..]);
+        });
+    }
+
+    fn has_contact(&self) -> bool {
         let floors = self.blocks.iter().flat_map(|block| &block.floor).map(|floor| &floor.rung);
         let mut rungs = floors.chain(self.blocks.iter().flat_map(|block| &block.rungs));
         rungs.any(|rung| rung.partners.iter().any(|partner| partner & TOUCHES != 0))
     }
 
-    /// The pairs that touch. Those with the ground come first, and each of them has a contact with its force.
-    pub(super) fn touching(&self) -> (Vec<Pair>, Vec<Contact>) {
+    fn touching(&self) -> (Vec<Pair>, Vec<Contact>) {
         let (mut on_ground, mut contacts, mut others) = (Vec::new(), Vec::new(), Vec::new());
-        for slot in 0..(self.blocks.len() * LANES) as u32 {
-            let (block, lane) = (&self.blocks[place(slot).0], place(slot).1);
+        for slot in 0..(self.blocks.len() * S::LANES) as u32 {
+            let (block, lane) = (&self.blocks[place::<S>(slot).0], place::<S>(slot).1);
             if let Some(floor) = block.floor.as_ref().filter(|floor| floor.rung.partners[lane] & TOUCHES != 0) {
                 on_ground.push(Entry::get(&floor.rung, &floor.extra, lane).pair(slot, NONE));
-                contacts.push(Contact { friction: vector(&floor.force, lane), ..Contact::default() });
+                contacts.push(Contact { friction: floor.force.lane(lane), ..Contact::default() });
             }
-            for (at, partner) in block.partners(lane).enumerate().filter(|entry| entry.1 & (TOUCHES | IS_B) == TOUCHES) {
+            for (at, partner) in block.partners(lane).enumerate().filter(|entry| entry.1 & (TOUCHES | IS_B) == TOUCHES)
+            {
                 others.push(Entry::get(&block.rungs[at], &block.extras[at], lane).pair(slot, partner & SLOT));
             }
         }
@@ -170,9 +238,9 @@ impl Beads {
     }
 }
 
-impl Neighbours for Beads {
+impl<S: Simd> Neighbours for Beads<S> {
     fn are_listed(&self, slot: u32, other: u32, _: &[Bounds]) -> bool {
-        let (block, lane) = (&self.blocks[place(slot).0], place(slot).1);
+        let (block, lane) = (&self.blocks[place::<S>(slot).0], place::<S>(slot).1);
         match other {
             NONE => block.floor.as_ref().is_some_and(|floor| floor.rung.partners[lane] & PRESENT != 0),
             _ => block.partners(lane).any(|partner| partner & SLOT == other),
@@ -181,27 +249,31 @@ impl Neighbours for Beads {
 
     /// A block keeps its floor until the bodies are sorted again.
     fn idle_partners(&self, slot: u32) -> impl Iterator<Item = u32> {
-        let partners = self.blocks[place(slot).0].partners(place(slot).1);
+        let partners = self.blocks[place::<S>(slot).0].partners(place::<S>(slot).1);
         partners.filter(|partner| partner & TOUCHES == 0).map(|partner| partner & SLOT)
     }
 
     fn takes(&self, more: usize) -> bool {
-        self.added + more <= 4 * self.next_poses.len() + 4096
+        self.added + more <= 4 * self.beads.len() + 4096
     }
 
     fn add(&mut self, Watch { a, b, .. }: Watch, bounds: &[Bounds]) {
         if b as usize == bounds.len() {
-            self.blocks[place(a).0].floor.get_or_insert_default().rung.partners[place(a).1] = PRESENT;
+            self.blocks[place::<S>(a).0].floor.get_or_insert_with(|| Box::new(self.blank.clone())).rung.partners
+                [place::<S>(a).1] = PRESENT;
             return;
         }
         for (slot, other, side) in [(a, b, 0), (b, a, IS_B)] {
-            let ((index, lane), id) = (place(slot), |slot: u32| bounds[slot as usize].id);
+            let ((index, lane), id) = (place::<S>(slot), |slot: u32| bounds[slot as usize].id);
             let block = &mut self.blocks[index];
             let length = block.partners(lane).count();
             if length == block.rungs.len() {
-                let partners = std::array::from_fn(|lane| (index * LANES + lane).min(bounds.len() - 1) as u32);
-                block.rungs.push(Rung { partners, ..Rung::default() });
-                block.extras.push(Extra::default());
+                let mut rung = self.blank.rung;
+                (index * S::LANES..)
+                    .zip(&mut *rung.partners)
+                    .for_each(|(slot, own)| *own = slot.min(bounds.len() - 1) as u32);
+                block.rungs.push(rung);
+                block.extras.push(self.blank.extra);
             }
             let at = block.partners(lane).take_while(|partner| id(partner & SLOT) < id(other)).count();
             block.shift(lane, at..=length, Entry { partner: other | side | PRESENT, ..Entry::default() });
@@ -211,7 +283,7 @@ impl Neighbours for Beads {
 
     fn remove(&mut self, slot: u32, other: u32, _: &[Bounds]) {
         for (slot, other) in [(slot, other), (other, slot)] {
-            let (block, lane) = (&mut self.blocks[place(slot).0], place(slot).1);
+            let (block, lane) = (&mut self.blocks[place::<S>(slot).0], place::<S>(slot).1);
             let Some(at) = block.partners(lane).position(|partner| partner & SLOT == other) else { return };
             block.shift(lane, (at..block.rungs.len()).rev(), Entry { partner: slot, ..Entry::default() });
             if block.rungs.pop_if(|rung| rung.partners.iter().all(|partner| partner & PRESENT == 0)).is_some() {
