@@ -11,6 +11,31 @@ fn is_still(slot: u32) -> bool {
     return slot == NONE || (poses[slot].flags & ASLEEP) != 0u;
 }
 
+// The step is bound by the words that it moves, so these two store only those that can have changed, or will be read.
+fn store_history(index: u32, pair: Pair) {
+    pairs[index].friction = pair.friction;
+    pairs[index].elastic = pair.elastic;
+    pairs[index].face = pair.face;
+    pairs[index].energy = pair.energy;
+    if HAS_DETAILS {
+        pairs[index].couple = pair.couple;
+        pairs[index].permanent_set = pair.permanent_set;
+    }
+}
+
+fn store_contact(index: u32, contact: Contact) {
+    contacts[index].normal = contact.normal;
+    contacts[index].flags = contact.flags;
+    contacts[index].push = contact.push;
+    contacts[index].viscous = contact.viscous;
+    contacts[index].friction = contact.friction;
+    contacts[index].overlap = contact.overlap;
+    if HAS_LEVERS {
+        contacts[index].lever_a = contact.lever_a;
+        contacts[index].lever_b = contact.lever_b;
+    }
+}
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let index = item_index(invocation);
@@ -29,7 +54,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     if next.contact.flags == 0u {
         if pair.face != 0u && !frozen {
-            pairs[index] = Pair(vec3(0.0), 0.0, vec3(0.0), 0.0, pair.a, pair.b, 0u, 0.0);
+            store_history(index, Pair());
         }
         contacts[index].flags = 0u;
         return;
@@ -43,7 +68,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if frozen {
         next.contact.flags |= FROZEN;
     } else {
-        pairs[index] = next.pair;
+        store_history(index, next.pair);
     }
-    contacts[index] = next.contact;
+    store_contact(index, next.contact);
 }

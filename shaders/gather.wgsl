@@ -8,6 +8,6 @@
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let chunk = item_index(invocation);
     if chunk < setup.chunks {
-        loads[chunk] = load_of(setup.bodies + chunk);
+        loads[chunk] = load_of(setup.bodies + chunk, 0.0);
     }
 }

@@ -1,5 +1,5 @@
 // For each body: gather its contacts, move it, and book what it has dissipated.
-//#include load sleep
+//#include load sleep subgroup tables
 
 @group(0) @binding(0) var<uniform> schedule: Schedule;
 @group(0) @binding(1) var<uniform> setup: Setup;
@@ -72,28 +72,32 @@ fn turned(orientation: vec4f, turn: vec3f) -> vec4f {
 }
 
 // Adds a whole number to a 64-bit total. Each wrap of the low word is carried once, whatever the order of the adds.
-fn add_quanta(term: u32, quanta: f32) {
+fn add_quanta(slot: u32, term: u32, quanta: f32) {
     let high = floor(abs(quanta) * 0x1p-32);
     var words = vec2(u32(abs(quanta) - high * 0x1p32), u32(high));
     if quanta < 0.0 {
         words = ~words + vec2(1u, u32(words.x == 0u));
     }
-    let before = atomicAdd(&status.spent[2u * term], words.x);
-    atomicAdd(&status.spent[2u * term + 1u], words.y + u32(before + words.x < before));
+    // The low word is summed in halves, which cannot wrap.
+    let low = total_in_group(words.x & 0xffffu);
+    let middle = total_in_group(words.x >> 16u) + (low >> 16u);
+    words = vec2((middle << 16u) | (low & 0xffffu), total_in_group(words.y) + (middle >> 16u));
+    if slot == of_leader(slot) && any(words != vec2(0u)) {
+        let before = atomicAdd(&status.spent[2u * term], words.x);
+        atomicAdd(&status.spent[2u * term + 1u], words.y + u32(before + words.x < before));
+    }
 }
 
-fn fold() {
+fn fold(slot: u32) {
     let quanta = trunc(motion.spent / setup.quantum);
     motion.spent -= quanta * setup.quantum;
     for (var term = 0u; term < 3u; term++) {
-        if quanta[term] != 0.0 {
-            add_quanta(term, quanta[term]);
-        }
+        add_quanta(slot, term, quanta[term]);
     }
 }
 
 fn has_escaped(kind: Kind, low: vec3i, high: vec3i) -> bool {
-    let radii = (high - low) >> vec3(1u);
+    let radii = select(vec3(high.x - low.x), high - low, HAS_BOXES) >> vec3(1u);
     let moved = vec3f(pose.cell - (low + radii)) * setup.unit + pose.offset;
     // Half a unit is left for rounding.
     let room = (vec3f(radii) - 0.5) * setup.unit;
@@ -114,6 +118,26 @@ fn fault() -> u32 {
     return select(NONE, OUT_OF_WORLD, any(pose.cell > vec3(WORLD_LIMIT)) || any(pose.cell < vec3(-WORLD_LIMIT)));
 }
 
+// Only what a step can change.
+fn store(slot: u32) {
+    poses[slot].cell = pose.cell;
+    poses[slot].offset = pose.offset;
+    poses[slot].flags = pose.flags;
+    poses[slot].orientation = pose.orientation;
+    if HAS_CRUSH && (pose.flags & SHORTENED) != 0u {
+        poses[slot].half = pose.half;
+    }
+    motions[slot].velocity = motion.velocity;
+    motions[slot].peak_force = motion.peak_force;
+    motions[slot].spin = motion.spin;
+    motions[slot].max_overlap = motion.max_overlap;
+    motions[slot].momentum = motion.momentum;
+    motions[slot].spent = motion.spent;
+    if HAS_SLEEP {
+        motions[slot].slow_steps = motion.slow_steps;
+    }
+}
+
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let index = item_index(invocation);
@@ -121,21 +145,21 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let slot = awake[index];
-    pose = poses[slot];
+    pose = pose_of(slot);
     if HAS_SLEEP && (pose.flags & RIM) != 0u {
         return;
     }
     motion = motions[slot];
-    let kind = kinds[pose.kind];
-    let world = worlds[kind.world];
+    let kind = kind_of(pose.kind);
+    let world = world_of(kind);
     // A large body's own row is empty.
-    var load = load_of(slot);
+    var load = load_of(slot, pose.half.x);
     if HAS_CHUNKS {
         for (var chunk = 0u; chunk < kind.chunks; chunk++) {
             load = joined(load, loads[kind.first_chunk + chunk]);
         }
     }
-    if pose.id == setup.rider {
+    if HAS_BOXES && pose.id == setup.rider {
         trace[world.step % TRACE_LENGTH] = sample_of(kind, load);
     }
     var crush = Crush();
@@ -152,18 +176,17 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     advance(kind, load, world);
     let rim = dot(motion.spin, motion.spin) * dot(pose.half, pose.half);
     if max(dot(motion.velocity, motion.velocity), rim) > world.rest_speed * world.rest_speed {
-        motion.last_moved = world.step + 1u;
+        motions[slot].last_moved = world.step + 1u;
     }
     if (world.step + 1u) % FOLD_STEPS == 0u {
-        fold();
+        fold(slot);
     }
-    poses[slot] = pose;
-    motions[slot] = motion;
+    store(slot);
     if (HAS_SLEEP && (bounds[slot].flags & NEAR_STORED) != 0u) || has_escaped(kind, bounds[slot].low, bounds[slot].high) {
         atomicStore(&status.escaped, 1u);
     }
     let cause = fault();
     if cause != NONE {
-        atomicMin(&status.fault, (pose.id << 2u) | cause);
+        atomicMin(&status.fault, (poses[slot].id << 2u) | cause);
     }
 }

@@ -2,7 +2,7 @@
 //
 // `count` sizes the new list and each row of links. `fill` runs only if they fit, and writes beside the old list,
 // which links.wgsl then replaces. So a full buffer loses nothing.
-//#include cells
+//#include cells subgroup
 
 @group(0) @binding(0) var<uniform> schedule: Schedule;
 @group(0) @binding(1) var<uniform> setup: Setup;
@@ -106,7 +106,14 @@ fn find_partners(slot: u32, first_pair: u32, filling: bool) -> u32 {
 fn count(@builtin(global_invocation_id) invocation: vec3u) {
     let index = item_index(invocation);
     if index < schedule[SEARCH_BODIES].w {
-        first_pairs[index] = atomicAdd(&status.found, find_partners(awake[index], 0u, false));
+        // A subgroup's pairs lie together, in the order of its bodies.
+        let own = find_partners(awake[index], 0u, false);
+        let all = total_in_group(own);
+        var first = 0u;
+        if index == of_leader(index) {
+            first = atomicAdd(&status.found, all);
+        }
+        first_pairs[index] = of_leader(first) + total_before(own);
     }
 }
 

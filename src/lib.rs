@@ -36,8 +36,8 @@ pub use error::{Error, InputError, Result};
 pub use gpu::{Adapter, adapters, required_limits};
 pub use scenario::Scenario;
 pub use simulation::{
-    Backend, BodyState, Comparison, CrushState, Difference, Energy, Options, Shape, Simulation, Snapshot, Verification,
-    verify,
+    Backend, BodyState, Comparison, CrushState, Difference, Energy, Options, PassTime, Profile, Shape, Simulation,
+    Snapshot, Verification, verify,
 };
 /// The version of wgpu whose devices and buffers Crumple takes and gives.
 pub use wgpu;

@@ -1,5 +1,5 @@
 // The contact law: from two bodies and their history to forces. docs/physics.md gives the equations.
-//#include stiffness touch
+//#include stiffness tables touch
 
 @group(0) @binding(20) var<uniform> setup: Setup;
 @group(0) @binding(21) var<storage> worlds: array<World>;
@@ -40,17 +40,17 @@ struct Outcome {
 fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
     var a = Body();
     var b = Body();
-    a.pose = poses[pair.a];
-    a.kind = kinds[a.pose.kind];
-    let world = worlds[a.kind.world];
+    a.pose = pose_of(pair.a);
+    a.kind = kind_of(a.pose.kind);
+    let world = world_of(a.kind);
     var apart = vec3(0.0);
     if pair.b == NONE {
         b.pose = Pose(vec3(0), world.ground, vec3(0.0), 0u, vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0), NONE);
     } else {
-        b.pose = poses[pair.b];
+        b.pose = pose_of(pair.b);
         apart = vec3f(b.pose.cell - a.pose.cell) * setup.unit + (b.pose.offset - a.pose.offset);
     }
-    b.kind = kinds[b.pose.kind];
+    b.kind = kind_of(b.pose.kind);
     let touch = touch_of(a, b, apart, pair);
     if touch.face == 0u {
         return Outcome();
@@ -61,7 +61,7 @@ fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
         b.velocity = motions[pair.b].velocity;
         b.spin = motions[pair.b].spin;
     }
-    let pairing = pairings[a.kind.material * setup.materials + b.kind.material];
+    let pairing = pairings[select(0u, a.kind.material * setup.materials + b.kind.material, HAS_MATERIALS)];
     return forces(a, b, apart, touch, pair, loss_a, loss_b, pairing, world);
 }
 
@@ -110,9 +110,11 @@ fn mobility_of(body: Body, lever: vec3f, normal: vec3f) -> f32 {
 }
 
 fn contact_flags(body: Body) -> u32 {
-    let shortened = select(0u, A_SHORTENED, (body.pose.flags & SHORTENED) != 0u);
-    let is_hard = (body.kind.flags & HARD) != 0u || (body.pose.flags & STATE) == COMPACTED;
-    return shortened | select(0u, A_GROUNDS, is_hard && ((body.kind.flags & FIXED) | (body.pose.flags & GROUNDED)) != 0u);
+    // Only a box that crushes, or a single body, has flags that matter here.
+    let flags = select(0u, body.pose.flags, HAS_CRUSH || HAS_HARD);
+    let is_hard = (body.kind.flags & HARD) != 0u || (flags & STATE) == COMPACTED;
+    let grounds = is_hard && ((body.kind.flags & FIXED) | (flags & GROUNDED)) != 0u;
+    return select(0u, A_SHORTENED, (flags & SHORTENED) != 0u) | select(0u, A_GROUNDS, grounds);
 }
 
 fn spring_of(a: Side, b: Side, touch: Touch, pairing: Pairing, sharing: Sharing, world: World) -> Spring {

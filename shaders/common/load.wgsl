@@ -5,24 +5,28 @@
 @group(0) @binding(22) var<storage> contacts: array<Contact>;
 @group(0) @binding(23) var<storage> details: array<Detail>;
 
-fn load_of(row: u32) -> Load {
+// Among spheres alone the levers are not stored: they follow from `radius`.
+fn load_of(row: u32, radius: f32) -> Load {
     var load = Load();
     let end = row_starts[row + 1u];
     for (var link = row_starts[row]; link < end; link++) {
-        let index = links[link].pair >> 1u;
-        let side = links[link].pair & 1u;
-        if contacts[index].flags == 0u {
+        let pair = links[link].pair;
+        let index = pair >> 1u;
+        let side = pair & 1u;
+        let flags = contacts[index].flags;
+        if flags == 0u {
             continue;
         }
         let contact = contacts[index];
         let direction = select(-1.0, 1.0, side == 1u);
-        let lever = select(contact.lever_a, contact.lever_b, side == 1u);
         let normal = contact.normal * direction;
+        let stored_lever = select(contact.lever_a, contact.lever_b, side == 1u);
+        let lever = select(normal * (0.5 * contact.overlap - radius), stored_lever, HAS_LEVERS);
         let rubbing = contact.friction * direction;
-        let arm = select(cross(lever, normal), vec3(0.0), !HAS_BOXES || (contact.flags & CENTRAL) != 0u);
+        let arm = select(cross(lever, normal), vec3(0.0), !HAS_BOXES || (flags & CENTRAL) != 0u);
         var rubbing_torque = cross(lever, rubbing);
         var couple = vec3(0.0);
-        if HAS_DETAILS && (contact.flags & DETAILED) != 0u {
+        if HAS_DETAILS && (flags & DETAILED) != 0u {
             let detail = details[index];
             let rocking = detail.damping_couple * direction;
             rubbing_torque += detail.friction_couple * direction;
@@ -37,7 +41,7 @@ fn load_of(row: u32) -> Load {
         load.torque += arm * contact.push + rubbing_torque + couple;
         load.friction_force += rubbing;
         load.friction_torque += rubbing_torque;
-        if HAS_CRUSH && (contact.flags & GAVE_WAY) != 0u {
+        if HAS_CRUSH && (flags & GAVE_WAY) != 0u {
             load.crush_force += normal * contact.viscous;
             load.crush_torque += arm * contact.viscous;
         } else {
@@ -45,7 +49,7 @@ fn load_of(row: u32) -> Load {
             load.damping_torque += arm * contact.viscous;
         }
         load.overlap = max(load.overlap, contact.overlap);
-        if (contact.flags & (A_GROUNDS << (1u - side))) != 0u && normal.y > 0.5 {
+        if (flags & (A_GROUNDS << (1u - side))) != 0u && normal.y > 0.5 {
             load.flags = GROUNDED;
         }
     }

@@ -3,7 +3,8 @@
 use crate::error::Result;
 use crate::scenario::Scenario;
 use crate::simulation::{Backend, Options};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use crate::study::bench::ladder::SMALLEST;
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use std::path::{Path, PathBuf};
 
 /// A GPU particle engine for box piles that crush: will this rig stop this rider, and at how many g?
@@ -83,21 +84,26 @@ pub(super) enum Command {
         out: Option<PathBuf>,
     },
     /// Time both back ends side by side
-    Bench {
-        /// TOML files, or built-in names
-        #[arg(default_values = ["stunt", "sphere-bed"])]
-        scenarios: Vec<PathBuf>,
-        #[command(flatten)]
-        common: Common,
-        /// Time only this back end
-        #[arg(long, value_enum, default_value_t = Choice::Auto)]
-        backend: Choice,
-        /// Write bench.json in this folder
-        #[arg(long, value_name = "DIR")]
-        out: Option<PathBuf>,
-    },
+    Bench(Bench),
     /// List the adapters, their limits, and the most bodies each can hold
     Info,
+}
+
+#[derive(Args)]
+pub(super) struct Bench {
+    /// TOML files, or built-in names [default: a ladder of spheres and boxes, awake and asleep, from 1,000 to 1,000,000]
+    pub scenarios: Vec<PathBuf>,
+    /// Stop the ladder at piles of this many bodies
+    #[arg(long, value_name = "BODIES", conflicts_with = "scenarios", value_parser = value_parser!(u32).range(i64::from(SMALLEST)..))]
+    pub up_to: Option<u32>,
+    #[command(flatten)]
+    pub common: Common,
+    /// Time only this back end
+    #[arg(long, value_enum, default_value_t = Choice::Auto)]
+    pub backend: Choice,
+    /// Write bench.json, and the ladder's plot, in this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -116,7 +122,7 @@ pub(super) enum Choice {
     Auto,
     /// The WGSL, on a software adapter if need be
     Gpu,
-    /// The CPU twins
+    /// Rust, with the processor's vector instructions
     Cpu,
 }
 

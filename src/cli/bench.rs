@@ -1,136 +1,159 @@
-//! `crumple bench`: the same scene on each back end.
+//! `crumple bench`: the same scenes on each back end.
 
-use super::arguments::{Choice, Common};
+use super::arguments::{Bench, Choice};
 use super::report;
-use super::run::drive;
-use super::terminal::{columns, note, print};
-use crate::analysis::Summary;
+use super::terminal::{Progress, columns, note, print, quantity};
 use crate::error::{Error, Result};
 use crate::output::write_json;
 use crate::scenario::Scenario;
-use crate::simulation::{Backend, Options, Simulation};
+use crate::simulation::{Backend, Evidence};
+use crate::study::bench::ladder::{self, Crossover};
+use crate::study::bench::{Budget, Timing, time};
 use serde::Serialize;
-use std::path::{Path, PathBuf};
 
-/// Only this much of a scenario is timed, in simulated seconds. A landing does its work in the first.
+/// Only this much of a named scenario is timed, in simulated seconds. A landing does its work in the first.
 const SIMULATED_SECONDS: f64 = 1.0;
-/// A scene is run again until it has had this many runs, or this much wall time.
-const RUNS: usize = 5;
-const WALL_SECONDS: f64 = 10.0;
-/// A run is cut short after this much wall time, as on a software adapter. Its row then shows fewer steps.
-const LONGEST_RUN_SECONDS: f64 = 25.0;
+const BUDGET: Budget = Budget { run: 25.0, all: 10.0, lead: 0 };
 
 #[derive(Serialize)]
 struct Results {
     format: u32,
     results: Vec<Timing>,
+    /// These two are the ladder's.
+    skipped: Vec<Skipped>,
+    crossovers: Vec<Crossover>,
 }
 
-/// The median of some runs.
+/// A rung that does not fit.
 #[derive(Serialize)]
-struct Timing {
+struct Skipped {
     scenario: String,
     backend: Backend,
-    adapter: String,
-    /// The adapter runs on the CPU, so this is not a GPU's time.
-    software: bool,
-    bodies: u32,
-    steps: u64,
-    time: f64,
-    runs: usize,
-    step_seconds: f64,
-    body_steps_per_second: f64,
-    seconds_per_simulated_second: f64,
-    state_hash: String,
-    #[serde(skip)]
-    engine: String,
+    reason: String,
 }
 
-fn time(name: &str, scenario: &Scenario, options: &Options) -> Result<Timing> {
-    let mut simulation = Simulation::new(scenario, options)?;
-    let (start, mut seconds) = (simulation.snapshot()?, Vec::new());
-    // A driver may not compile a shader until its first use.
-    simulation.advance(1)?;
-    while seconds.len() < RUNS && seconds.iter().sum::<f64>() < WALL_SECONDS {
-        simulation.restore(&start)?;
-        let (before, label) = (simulation.step_seconds, format!("{name} on {}", report::engine(&simulation)));
-        drive(&mut simulation, label, None, LONGEST_RUN_SECONDS)?;
-        if !simulation.is_finished() {
-            seconds.clear();
-        }
-        seconds.push(simulation.step_seconds - before);
+fn named(arguments: &Bench) -> Result<Vec<(String, Scenario)>> {
+    let is_whole = arguments.common.overrides.iter().any(|setting| setting.starts_with("world.duration"));
+    let load = |path: &std::path::PathBuf| {
+        let mut scenario = arguments.common.load(path)?;
+        scenario.world.duration = scenario.world.duration.min(if is_whole { f64::MAX } else { SIMULATED_SECONDS });
+        Ok((path.display().to_string(), scenario))
+    };
+    arguments.scenarios.iter().map(load).collect()
+}
+
+pub(super) fn bench(arguments: &Bench, json: bool) -> Result<()> {
+    let (Bench { common, backend, up_to, out, .. }, is_ladder) = (arguments, arguments.scenarios.is_empty());
+    let (scenes, budget) = match is_ladder {
+        true => (ladder::scenes(up_to.unwrap_or(u32::MAX), &common.overrides)?, ladder::BUDGET),
+        false => (named(arguments)?, BUDGET),
+    };
+    if let Some(folder) = out {
+        std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.clone(), source })?;
     }
-    seconds.sort_by(f64::total_cmp);
-    let step_seconds = (seconds[(seconds.len() - 1) / 2] + seconds[seconds.len() / 2]) / 2.0;
-    let Summary { backend, adapter, bodies, steps, time, state_hash, .. } = Summary::of(&mut simulation)?;
-    Ok(Timing {
-        scenario: name.to_owned(),
-        backend,
-        adapter,
-        software: simulation.adapter().is_some_and(|adapter| adapter.software),
-        bodies,
-        steps,
-        time,
-        runs: seconds.len(),
-        step_seconds,
-        body_steps_per_second: f64::from(bodies) * steps as f64 / step_seconds,
-        seconds_per_simulated_second: step_seconds / time,
-        state_hash,
-        engine: simulation.adapter().map_or_else(|| report::engine(&simulation), report::adapter),
-    })
-}
-
-pub(super) fn bench(paths: &[PathBuf], common: &Common, choice: Choice, out: Option<&Path>, json: bool) -> Result<()> {
-    let scenarios: Vec<Scenario> = paths.iter().map(|path| common.load(path)).collect::<Result<_>>()?;
-    let mut choices = if choice == Choice::Auto { vec![Choice::Cpu, Choice::Gpu] } else { vec![choice] };
-    if choice == Choice::Auto && crate::gpu::adapters().is_empty() {
+    let mut choices = if *backend == Choice::Auto { vec![Choice::Cpu, Choice::Gpu] } else { vec![*backend] };
+    if *backend == Choice::Auto && crate::gpu::adapters().is_empty() {
         note("warning", format!("timing the CPU alone: {}", Error::NoAdapter));
         choices.pop();
     }
-    let mut results = Vec::new();
-    for (path, mut scenario) in paths.iter().zip(scenarios) {
-        if !common.overrides.iter().any(|setting| setting.starts_with("world.duration")) {
-            scenario.world.duration = scenario.world.duration.min(SIMULATED_SECONDS);
-        }
-        for &choice in &choices {
-            results.push(time(&path.display().to_string(), &scenario, &choice.options(common.threads))?);
+    let (mut results, mut skipped) = (Vec::new(), Vec::new());
+    for (index, (name, scenario)) in scenes.iter().enumerate() {
+        for options in choices.iter().map(|choice| choice.options(common.threads)) {
+            let mut progress =
+                Progress::new(format!("{name} on the {} ({} of {})", label(options.backend), index + 1, scenes.len()));
+            match time(name, scenario, &options, budget, |share| progress.set(share)) {
+                Ok(timing) => results.push(timing),
+                // The smallest rung fits anywhere, so what refuses that is a bad flag.
+                Err(Error::Input(error)) if is_ladder && index > 0 => {
+                    skipped.push(Skipped { scenario: name.clone(), backend: options.backend, reason: error.cause });
+                }
+                Err(error) => return Err(error),
+            }
         }
     }
-    let results = Results { format: 1, results };
-    print(json, &results, table)?;
-    out.map_or(Ok(()), |folder| write_json(folder, "bench.json", &results)?.commit())
+    let crossovers = if is_ladder { ladder::crossovers(&results) } else { Vec::new() };
+    let results = Results { format: 1, results, skipped, crossovers };
+    print(json, &results, tables)?;
+    if up_to.is_none() && common.overrides.is_empty() {
+        remember(&results);
+    }
+    let Some(folder) = out else { return Ok(()) };
+    let plot = is_ladder.then(|| ladder::plot(&results.results).write(folder)).transpose()?;
+    [write_json(folder, "bench.json", &results)?].into_iter().chain(plot).try_for_each(|file| file.commit())
 }
 
-fn table(results: &Results) -> String {
-    let header = [
-        "Scenario",
-        "Back end",
-        "Bodies",
-        "Steps",
-        "Runs",
-        "Median s",
-        "Body-steps/s",
-        "s per simulated s",
-        "State hash",
-        "On",
-    ];
+fn remember(results: &Results) {
+    let evidence = ladder::evidence(&results.results, &results.crossovers).filter(|_| !is_software(results));
+    match evidence.zip(Evidence::folder()).map(|(evidence, folder)| evidence.save(&folder)) {
+        Some(Ok(path)) => {
+            note("note", format!("`--backend auto` now goes by these figures, kept in {}", path.display()))
+        }
+        Some(Err(error)) => note("warning", format!("`--backend auto` will not know these figures: {error}")),
+        None => {}
+    }
+}
+
+fn is_software(results: &Results) -> bool {
+    results.results.iter().any(|timing| timing.software)
+}
+
+fn label(backend: Backend) -> &'static str {
+    if backend == Backend::Gpu { "gpu" } else { "cpu" }
+}
+
+fn table(results: &Results, header: &[&str], cells: impl Fn(&Timing) -> Vec<String>) -> String {
+    let header = ["Scenario", "Bodies", "On"].iter().chain(header).map(|title| (*title).to_owned()).collect();
     let row = |timing: &Timing| {
-        vec![
-            timing.scenario.clone(),
-            if timing.backend == Backend::Gpu { "gpu" } else { "cpu" }.to_owned(),
-            timing.bodies.to_string(),
-            timing.steps.to_string(),
-            timing.runs.to_string(),
-            format!("{:.2}", timing.step_seconds),
-            format!("{:.2e}", timing.body_steps_per_second),
-            format!("{:.2}", timing.seconds_per_simulated_second),
-            timing.state_hash.clone(),
-            timing.engine.clone(),
-        ]
+        [vec![timing.scenario.clone(), timing.bodies.to_string(), label(timing.backend).to_owned()], cells(timing)]
+            .concat()
     };
-    let rows: Vec<Vec<String>> =
-        [header.map(str::to_owned).into()].into_iter().chain(results.results.iter().map(row)).collect();
-    let software = results.results.iter().any(|timing| timing.software);
-    columns(&rows)
-        + if software { "\nA software adapter runs the shaders on the CPU: its time is not a GPU's." } else { "" }
+    columns(&[header].into_iter().chain(results.results.iter().map(row)).collect::<Vec<_>>())
+}
+
+fn speed(timing: &Timing) -> Vec<String> {
+    let spread = 100.0 * (timing.greatest_step_seconds - timing.least_step_seconds) / timing.step_seconds;
+    vec![
+        timing.steps.to_string(),
+        timing.runs.to_string(),
+        quantity(timing.step_seconds, "s"),
+        if timing.runs > 1 { format!("{spread:.0}%") } else { "-".to_owned() },
+        format!("{:.2e}", timing.body_steps_per_second),
+        format!("{:.2e}", timing.simulated_seconds_per_second),
+        format!("{:.0}", timing.bytes_per_body),
+        timing.state_hash.clone(),
+    ]
+}
+
+fn passes(Timing { profile, .. }: &Timing) -> Vec<String> {
+    let times: Vec<String> =
+        profile.passes.iter().map(|time| format!("{} {}", time.pass, quantity(time.seconds, "s"))).collect();
+    let dispatches = profile.dispatches_per_step.zip(profile.mean_dispatches_per_step);
+    vec![
+        dispatches.map_or("-".to_owned(), |(plain, mean)| format!("{plain} ({mean:.1})")),
+        if times.is_empty() { "the device has no timestamps".to_owned() } else { times.join(", ") },
+    ]
+}
+
+fn tables(results: &Results) -> String {
+    let speeds = ["Steps", "Runs", "Median", "Spread", "Body-steps/s", "Simulated s/s", "Bytes/body", "State hash"];
+    let mut notes = Vec::new();
+    for Skipped { scenario, backend, reason } in &results.skipped {
+        notes.push(format!("Skipped {scenario} on the {}: {reason}.", label(*backend)));
+    }
+    for Crossover { scenario, bodies, largest } in &results.crossovers {
+        notes.push(match bodies {
+            Some(bodies) => format!("{scenario}: the gpu is the faster from about {bodies} bodies."),
+            None => format!("{scenario}: the cpu is still the faster at {largest} bodies."),
+        });
+    }
+    let threads = results.results.iter().find(|timing| timing.device.is_none()).map(|timing| timing.threads);
+    notes.extend(threads.map(|threads| format!("cpu is {}.", report::cpu(threads))));
+    let adapter = results.results.iter().find_map(|timing| timing.device.as_ref());
+    notes.extend(adapter.map(|adapter| format!("gpu is {}.", report::adapter(adapter))));
+    notes.extend(
+        is_software(results)
+            .then(|| "A software adapter runs the shaders on the CPU: its time is not a GPU's.".to_owned()),
+    );
+    [table(results, &speeds, speed), table(results, &["Dispatches (mean)", "Time in a step"], passes), notes.join("\n")]
+        .join("\n")
 }

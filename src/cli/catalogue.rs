@@ -1,11 +1,12 @@
 //! `crumple list`, `crumple show` and `crumple info`: what there is to run, and to run it on.
 
 use super::report;
-use super::terminal::{columns, print};
+use super::terminal::{columns, print, quantity};
 use crate::error::{Error, Result};
 use crate::gpu::{Adapter, adapters};
 use crate::scenario::Scenario;
 use crate::scenario::limits::MAX_BODIES;
+use crate::simulation::{boxes_in, free_memory};
 use serde_json::json;
 
 pub(super) fn list(json: bool) -> Result<()> {
@@ -27,7 +28,10 @@ pub(super) fn info(json: bool) -> Result<()> {
     let (adapters, threads) = (adapters(), rayon::current_num_threads());
     let describe = |adapter: &Adapter| {
         let holds = match adapter.usable {
-            true => format!("{} pairs of neighbours: about {} boxes in a pile", adapter.max_pairs, adapter.max_bodies),
+            true => format!(
+                "{} pairs of neighbours: about {} awake boxes. Sleepers that are far from those stay with the CPU",
+                adapter.max_pairs, adapter.max_bodies
+            ),
             false => "nothing: it allows a shader too few buffers".to_owned(),
         };
         let rows = [
@@ -45,16 +49,21 @@ pub(super) fn info(json: bool) -> Result<()> {
         format!("\n{}\n{}", report::adapter(adapter), columns(&rows.map(|(label, text)| vec![label.to_owned(), text])))
     };
     let version = env!("CARGO_PKG_VERSION");
-    let facts =
-        json!({ "version": version, "cpu": { "threads": threads, "max_bodies": MAX_BODIES }, "adapters": adapters });
+    let free = free_memory();
+    let [asleep, awake] = [true, false].map(|sleep| free.map_or(Ok(MAX_BODIES), |free| boxes_in(free, sleep)));
+    let (asleep, awake) = (asleep?, awake?);
+    let cpu = json!({ "threads": threads, "max_bodies": MAX_BODIES, "free_bytes": free, "boxes_asleep": asleep, "boxes_awake": awake });
+    let facts = json!({ "version": version, "cpu": cpu, "adapters": adapters });
     print(json, &facts, |_| {
         let found = if adapters.is_empty() {
             format!("\n{}", Error::NoAdapter)
         } else {
             adapters.iter().map(describe).collect()
         };
+        let memory = free.map_or("unknown".to_owned(), |free| format!("{} free", quantity(free as f64, "B")));
         format!(
-            "Crumple {version}\n\nCPU\n  Threads  {threads}\n  Holds    {MAX_BODIES} bodies, if memory allows\n{found}"
+            "Crumple {version}\n\nCPU\n  Threads  {threads}\n  Memory   {memory}\n  Holds    a pile of about {asleep} boxes \
+             asleep, or {awake} awake; the limit is {MAX_BODIES}\n{found}"
         )
     })
 }

@@ -41,9 +41,7 @@ fn execute(Arguments { command, json }: Arguments) -> Result<bool> {
         Command::Verify { scenario, common } => {
             return verify::verify(&common.load(&scenario)?, &Choice::Cpu.options(common.threads), json);
         }
-        Command::Bench { scenarios, common, backend, out } => {
-            bench::bench(&scenarios, &common, backend, out.as_deref(), json)?
-        }
+        Command::Bench(arguments) => bench::bench(&arguments, json)?,
         Command::Validate { parts, quick, all, backend, threads, out } => {
             let effort = if quick {
                 Effort::Quick

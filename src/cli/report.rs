@@ -17,12 +17,14 @@ pub(super) fn adapter(adapter: &Adapter) -> String {
     format!("{}{}", adapter.name, if adapter.software { ", a software adapter" } else { "" })
 }
 
+pub(super) fn cpu(threads: usize) -> String {
+    format!("the CPU ({threads} thread{})", if threads == 1 { "" } else { "s" })
+}
+
 pub(super) fn engine(simulation: &Simulation) -> String {
-    match (simulation.adapter(), simulation.threads()) {
-        (Some(found), _) => format!("the GPU back end ({})", adapter(found)),
-        (None, 1) => "the CPU (1 thread)".to_owned(),
-        (None, threads) => format!("the CPU ({threads} threads)"),
-    }
+    simulation
+        .adapter()
+        .map_or_else(|| cpu(simulation.threads()), |found| format!("the GPU back end ({})", adapter(found)))
 }
 
 /// Each injury measure's name, its value and its limit.

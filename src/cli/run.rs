@@ -6,7 +6,7 @@ use crate::analysis::Summary;
 use crate::error::Result;
 use crate::output::{Output, track_interval};
 use crate::scenario::Scenario;
-use crate::simulation::{Options, Simulation};
+use crate::simulation::{Options, Simulation, free_memory};
 use serde_json::json;
 use std::path::Path;
 use std::time::Instant;
@@ -20,7 +20,7 @@ pub(super) fn run(scenario: &Scenario, options: &Options, out: Option<&Path>, js
     early.iter().for_each(|warning| note("warning", warning));
     let mut output = out.map(|folder| Output::create(folder, &simulation)).transpose()?;
     let label = format!("{} on {}", report::bodies(simulation.body_count()), report::engine(&simulation));
-    drive(&mut simulation, label, output.as_mut(), f64::INFINITY)?;
+    drive(&mut simulation, label, output.as_mut())?;
     let summary = Summary::of(&mut simulation)?;
     summary.warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| note("warning", warning));
     // A result that could not be saved is still printed.
@@ -29,14 +29,9 @@ pub(super) fn run(scenario: &Scenario, options: &Options, out: Option<&Path>, js
     saved
 }
 
-/// Runs to the end, or for about `wall_seconds`, showing progress and recording the tracks.
-pub(super) fn drive(
-    simulation: &mut Simulation,
-    label: String,
-    mut output: Option<&mut Output>,
-    wall_seconds: f64,
-) -> Result<()> {
-    let (mut progress, begun) = (Progress::new(label), Instant::now());
+/// Runs to the end, showing progress and recording the tracks.
+fn drive(simulation: &mut Simulation, label: String, mut output: Option<&mut Output>) -> Result<()> {
+    let mut progress = Progress::new(label);
     let interval = if output.is_some() { track_interval(simulation) } else { u64::MAX };
     let mut stride = 4;
     loop {
@@ -45,7 +40,7 @@ pub(super) fn drive(
         {
             output.track(simulation)?;
         }
-        if simulation.is_finished() || begun.elapsed().as_secs_f64() > wall_seconds {
+        if simulation.is_finished() {
             return Ok(());
         }
         let (started, steps) = (Instant::now(), stride.min(interval - simulation.step() % interval));
@@ -72,11 +67,12 @@ pub(super) fn check(scenario: &Scenario, options: &Options, json: bool) -> Resul
     } else {
         format!("derived, {}", simulation.model.step_reason)
     };
+    let free = free_memory().map_or(String::new(), |free| format!(", and {} more is free", quantity(free as f64, "B")));
     let rows = [
         ("Bodies", simulation.body_count().to_string()),
         ("Time step", format!("{} ({origin})", quantity(simulation.time_step(), "s"))),
         ("Steps", format!("{} in {}", simulation.total_steps(), quantity(scenario.world.duration, "s"))),
-        ("Memory", format!("about {}", quantity(simulation.memory() as f64, "B"))),
+        ("Memory", format!("about {}{free}", quantity(simulation.memory() as f64, "B"))),
         ("Runs on", report::engine(&simulation)),
         ("Warnings", simulation.warnings().len().to_string()),
     ];

@@ -68,7 +68,7 @@ pub(crate) struct Cpu {
 }
 
 impl Cpu {
-    pub(crate) fn new(model: Arc<Model>, state: &State) -> Self {
+    pub(crate) fn new(model: Arc<Model>, state: State) -> Self {
         let bodies = state.poses.len();
         let (row_starts, links) = link(&model, &state.poses, &state.pairs);
         Self {
@@ -80,15 +80,15 @@ impl Cpu {
             spent: state.spent,
             trace: Vec::new(),
             awake: (0..bodies as u32).collect(),
-            poses: state.poses.clone(),
-            motions: state.motions.clone(),
+            poses: state.poses,
+            motions: state.motions,
             bounds: zeroed(bodies),
             crushes: zeroed(bodies),
             loads: zeroed(model.setup.chunks as usize),
             grid: grid::Grid::default(),
             row_starts,
             links,
-            pairs: state.pairs.clone(),
+            pairs: state.pairs,
             earlier: Vec::new(),
             contacts: Vec::new(),
             details: Vec::new(),

@@ -105,6 +105,7 @@ impl Device {
         let adapter = ADAPTERS.get(best()).ok_or(Error::NoAdapter)?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("crumple"),
+            required_features: adapter.features() & (wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY),
             required_limits: required_limits(adapter),
             ..Default::default()
         };
@@ -115,6 +116,10 @@ impl Device {
 
     pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self { adapter: Adapter::new(&device.adapter_info(), &device.limits()), device, queue }
+    }
+
+    pub(super) fn has_subgroups(&self) -> bool {
+        self.device.features().contains(wgpu::Features::SUBGROUP)
     }
 
     pub(super) fn check_usable(&self) -> Result<()> {

@@ -5,6 +5,7 @@ mod control;
 mod device;
 mod passes;
 mod shaders;
+mod timer;
 
 pub(crate) use buffers::memory;
 pub use device::{Adapter, adapters, required_limits};
@@ -15,7 +16,7 @@ use crate::cpu::link;
 use crate::error::Result;
 use crate::model::constants::NONE;
 use crate::model::layout::{Motion, Pair, Pose, Sample, World};
-use crate::model::{Fault, Model, State};
+use crate::model::{Fault, Model, PassTimes, State};
 use buffers::Buffers;
 use bytemuck::Pod;
 use control::{Status, TRACE_LENGTH};
@@ -23,11 +24,15 @@ use passes::{Pass, Passes, Plan, Size, record};
 use shaders::Features;
 use std::sync::Arc;
 use std::time::Instant;
+use timer::Timer;
 
 /// The wall time between read-backs that the host aims at. A desktop resets a GPU that is busy for two seconds.
 const BATCH_SECONDS: f64 = 0.1;
 /// The device starts on this many steps while the host records the next.
 const STEPS_TO_A_SUBMISSION: u32 = 64;
+
+/// Bodies that are this many slots apart, on average, are read back one by one.
+const SPARSE: usize = 100;
 
 pub(crate) struct Gpu {
     pub device: Device,
@@ -44,6 +49,9 @@ pub(crate) struct Gpu {
     batch: u32,
     /// The recent mean of the steps from one search for pairs to the next.
     search_interval: f64,
+    timer: Option<Timer>,
+    /// All that have been recorded, the empty ones too.
+    pub dispatches: u64,
 }
 
 impl Gpu {
@@ -70,6 +78,8 @@ impl Gpu {
             trace: Vec::new(),
             batch: 8,
             search_interval: 16.0,
+            timer: None,
+            dispatches: 0,
         };
         gpu.guarded(Self::load_model)?;
         gpu.restore(gpu.model.clone(), state)?;
@@ -161,14 +171,33 @@ impl Gpu {
         self.begin_until(end_step);
         let mut encoder = self.device.encoder();
         record(&mut encoder, &self.buffers, begin);
-        for index in 0..steps {
+        let timeable = (Timer::DISPATCHES / (search.len() + step.len())) as u32;
+        for index in 0..if self.timer.is_some() { steps.min(timeable) } else { steps } {
             let search = if index % spacing == 0 { &search[..] } else { &[] };
-            record(&mut encoder, &self.buffers, search.iter().chain(step));
+            self.dispatches += (search.len() + step.len()) as u64;
+            match &mut self.timer {
+                None => record(&mut encoder, &self.buffers, search.iter().chain(step)),
+                Some(timer) => {
+                    search.iter().for_each(|pass| timer.record(&mut encoder, &self.buffers, pass, "search"));
+                    step.iter().for_each(|pass| timer.record(&mut encoder, &self.buffers, pass, pass.plan.stem));
+                }
+            }
             if (index + 1) % STEPS_TO_A_SUBMISSION == 0 {
                 self.device.queue.submit([std::mem::replace(&mut encoder, self.device.encoder()).finish()]);
             }
         }
-        self.settle(encoder)
+        self.settle(encoder)?;
+        self.timer.as_mut().map_or(Ok(()), |timer| timer.read(&self.device))
+    }
+
+    /// Starts or stops timing each pass, which slows the step, and gives the times so far if the device has timestamps.
+    pub(crate) fn time_passes(&mut self, on: bool) -> Option<PassTimes> {
+        std::mem::replace(&mut self.timer, on.then(|| Timer::new(&self.device)).flatten()).map(|timer| timer.times)
+    }
+
+    /// In a step with no search.
+    pub(crate) fn step_dispatches(&self) -> usize {
+        self.passes.step.len()
     }
 
     fn begin_until(&self, end_step: u32) {
@@ -206,16 +235,32 @@ impl Gpu {
             ..State::default()
         };
         let listed: Vec<Pair> = self.read("pairs", pairs)?;
-state.set_contacts(pairs, |index| listed[index], &self.read("contacts", pairs)?);
+        state.set_contacts(pairs, |index| listed[index], &self.read("contacts", pairs)?);
         Ok(state)
     }
 
     pub(crate) fn bodies(&mut self, slots: &[u32]) -> Result<Vec<(Pose, Motion)>> {
-        let runs = || slots.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0] as usize, run.len()));
+        // Bodies with ids in a row are scattered among the slots, and a copy for each costs more than one for all.
+        let (first, last) = slots.iter().fold((u32::MAX, 0), |(first, last), &slot| (first.min(slot), last.max(slot)));
+        let is_dense = !slots.is_empty() && ((last - first) as usize) < SPARSE * slots.len();
+        let runs: Vec<(usize, usize)> = match is_dense {
+            true => vec![(first as usize, (last - first) as usize + 1)],
+            false => slots.iter().map(|&slot| (slot as usize, 1)).collect(),
+        };
         self.guarded(|gpu| {
-            let poses: Vec<Pose> = gpu.buffers.read_runs("poses", runs())?;
-            Ok(poses.into_iter().zip(gpu.buffers.read_runs("motions", runs())?).collect())
+            let poses: Vec<Pose> = gpu.buffers.read_runs("poses", runs.iter().copied())?;
+            let motions: Vec<Motion> = gpu.buffers.read_runs("motions", runs)?;
+            let places = slots.iter().enumerate().map(|(at, slot)| if is_dense { (slot - first) as usize } else { at });
+            Ok(places.map(|at| (poses[at], motions[at])).collect())
         })
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        memory(&self.model, self.status.capacity as usize)
+    }
+
+    pub(crate) fn has_levers(&self) -> bool {
+        Features::of(&self.model).has_levers()
     }
 
     pub(crate) fn has_details(&self) -> bool {

@@ -84,7 +84,7 @@ pub(super) struct Pass {
 
 impl Pass {
     pub(super) fn new(device: &Device, shaders: &Shaders, features: Features, plan: Plan) -> Result<Self> {
-        let (module, info) = shaders.module(plan.stem, features)?;
+        let (module, info) = shaders.module(plan.stem, features, device.has_subgroups())?;
         let bindings = bindings(&module, &info, plan.entry);
         let label = Some(plan.stem);
         let pipeline = device.guard(
@@ -119,6 +119,19 @@ impl Pass {
             entries: &self.bindings.iter().map(entry).collect::<Vec<_>>(),
         }));
     }
+
+    pub(super) fn dispatch(&self, compute: &mut wgpu::ComputePass, buffers: &Buffers) {
+        compute.set_pipeline(&self.pipeline);
+        compute.set_bind_group(0, &self.bind_group, &[]);
+        match self.plan.size {
+            Size::Scheduled(entry) => compute
+                .dispatch_workgroups_indirect(buffers.get("schedule"), u64::from(entry) * size_of::<[u32; 4]>() as u64),
+            Size::Direct(items) => {
+                let groups = items.div_ceil(GROUP_SIZE);
+                compute.dispatch_workgroups(groups.min(ROW_GROUPS), groups.div_ceil(ROW_GROUPS), 1);
+            }
+        }
+    }
 }
 
 /// Adds these passes to `encoder`, in their order.
@@ -127,21 +140,8 @@ pub(super) fn record<'a>(
     buffers: &Buffers,
     passes: impl IntoIterator<Item = &'a Pass>,
 ) {
-    let schedule = buffers.get("schedule");
     let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-    for pass in passes {
-        compute.set_pipeline(&pass.pipeline);
-        compute.set_bind_group(0, &pass.bind_group, &[]);
-        match pass.plan.size {
-            Size::Scheduled(entry) => {
-                compute.dispatch_workgroups_indirect(schedule, u64::from(entry) * size_of::<[u32; 4]>() as u64)
-            }
-            Size::Direct(items) => {
-                let groups = items.div_ceil(GROUP_SIZE);
-                compute.dispatch_workgroups(groups.min(ROW_GROUPS), groups.div_ceil(ROW_GROUPS), 1);
-            }
-        }
-    }
+    passes.into_iter().for_each(|pass| pass.dispatch(&mut compute, buffers));
 }
 
 pub(super) struct Passes {

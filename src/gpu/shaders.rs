@@ -3,7 +3,8 @@
 use super::control;
 use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::model::constants::{self, CRUSHABLE, ROUND, SLEEPS};
+use crate::model::constants::{self, CRUSHABLE, HARD, NONE, ROUND, SLEEPS};
+use naga::valid::{Capabilities, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
 use std::collections::BTreeMap;
 
 macro_rules! sources {
@@ -14,7 +15,8 @@ macro_rules! sources {
 
 pub(super) const PASSES: [(&str, &str); 12] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "integrate", "instances");
-const COMMON: [(&str, &str); 11] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep");
+const COMMON: [(&str, &str); 14] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
+    "tables", "subgroup", "alone");
 
 /// What a scene has. The shader compiler drops the code for the rest, so spheres do not pay for boxes.
 #[derive(Clone, Copy, Debug)]
@@ -28,11 +30,20 @@ pub(super) struct Features {
     pub details: bool,
     pub chunks: bool,
     pub sleep: bool,
+    /// A body, other than the ground, that is HARD.
+    hard: bool,
+    /// More than one of each.
+    materials: bool,
+    worlds: bool,
+    /// The ground's too; and those of the bodies alone.
+    kinds: usize,
+    body_kinds: usize,
 }
 
 impl Features {
     pub(super) fn of(model: &Model) -> Self {
         let loose_boxes = model.scene.groups.iter().any(|group| !group.round && !group.fixed);
+        let body_kinds = model.kinds.len() - usize::from(model.world.ground != NONE);
         let rolling = model.pairings.iter().any(|pairing| pairing.rolling_friction > 0.0);
         Self {
             boxes: model.scene.groups.iter().any(|group| !group.round),
@@ -43,7 +54,17 @@ impl Features {
             details: loose_boxes || rolling || model.has(CRUSHABLE),
             sleep: model.has(SLEEPS),
             chunks: model.setup.chunks > 0,
+            hard: model.kinds[..body_kinds].iter().any(|kind| kind.is(HARD)),
+            materials: model.setup.materials > 1,
+            worlds: model.kinds.iter().any(|kind| kind.world > 0),
+            kinds: model.kinds.len(),
+            body_kinds,
         }
+    }
+
+    /// Whether contacts hold their levers. Among spheres alone the normal gives them.
+    pub(super) fn has_levers(self) -> bool {
+        self.boxes || self.chunks
     }
 }
 
@@ -69,8 +90,22 @@ impl Shaders {
     }
 
     /// Every pass has `layout` and `maths`, and then what its `//#include` lines name.
-    fn source(&self, stem: &str, features: Features) -> String {
-        let Features { boxes, loose_boxes, spheres, crush, hertz, details, chunks, sleep } = features;
+    fn source(&self, stem: &str, features: Features, subgroups: bool) -> String {
+        let Features {
+            boxes,
+            loose_boxes,
+            spheres,
+            crush,
+            hertz,
+            details,
+            chunks,
+            sleep,
+            hard,
+            materials,
+            worlds,
+            kinds,
+            body_kinds,
+        } = features;
         let flags = [
             ("BOXES", boxes),
             ("LOOSE_BOXES", loose_boxes),
@@ -80,12 +115,18 @@ impl Shaders {
             ("DETAILS", details),
             ("CHUNKS", chunks),
             ("SLEEP", sleep),
+            ("HARD", hard),
+            ("MATERIALS", materials),
+            ("WORLDS", worlds),
+            ("ONE_KIND", body_kinds == 1),
+            ("LEVERS", features.has_levers()),
         ];
         let mut source = constants::as_wgsl() + &control::as_wgsl();
         source.extend(flags.map(|(name, value)| format!("const HAS_{name} = {value};\n")));
+        source += &format!("const FEW_KINDS = {}u;\n", if kinds <= 3 { kinds } else { 0 });
         let mut waiting = vec![stem, "maths", "layout"];
         while let Some(stem) = waiting.pop() {
-            let text = &self.0[stem];
+            let text = &self.0[if stem == "subgroup" && !subgroups { "alone" } else { stem }];
             waiting.extend(
                 text.lines().filter_map(|line| line.strip_prefix("//#include")).flat_map(str::split_whitespace),
             );
@@ -95,12 +136,20 @@ impl Shaders {
     }
 
     /// The pass's module, and what naga has learnt of it in validating it.
-    pub(super) fn module(&self, stem: &str, features: Features) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
-        let source = self.source(stem, features);
+    pub(super) fn module(
+        &self,
+        stem: &str,
+        features: Features,
+        subgroups: bool,
+    ) -> Result<(naga::Module, naga::valid::ModuleInfo)> {
+        let source = self.source(stem, features, subgroups);
         let broken = |message: String| Error::Device(format!("the shader {stem}.wgsl is broken:\n{message}"));
         let module = naga::front::wgsl::parse_str(&source).map_err(|error| broken(error.emit_to_string(&source)))?;
-        let mut validator =
-            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty());
+        let mut validator = Validator::new(
+            ValidationFlags::all(),
+            if subgroups { Capabilities::SUBGROUP } else { Capabilities::empty() },
+        );
+        validator.subgroup_stages(ShaderStages::COMPUTE).subgroup_operations(SubgroupOperationSet::all());
         let info = validator.validate(&module).map_err(|error| broken(error.emit_to_string(&source)))?;
         Ok((module, info))
     }
@@ -121,7 +170,21 @@ mod tests {
 
     fn features(bits: u32) -> Features {
         let [boxes, spheres, crush, hertz, details, chunks] = [0, 1, 2, 3, 4, 5].map(|bit| bits >> bit & 1 == 1);
-        Features { boxes, loose_boxes: boxes, spheres, crush, hertz, details, chunks, sleep: crush }
+        Features {
+            boxes,
+            loose_boxes: boxes,
+            spheres,
+            crush,
+            hertz,
+            details,
+            chunks,
+            sleep: crush,
+            hard: boxes,
+            materials: boxes,
+            worlds: chunks,
+            kinds: bits as usize % 5,
+            body_kinds: bits as usize % 5,
+        }
     }
 
     #[test]
@@ -129,7 +192,8 @@ mod tests {
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
         assert_eq!(folder.filter(|file| file.as_ref().unwrap().path().is_file()).count(), PASSES.len());
         for ((stem, _), bits) in PASSES.iter().flat_map(|pass| [(pass, 0), (pass, 0b010101), (pass, 0b111111)]) {
-            let (module, _) = Shaders::default().module(stem, features(bits)).unwrap_or_else(|error| panic!("{error}"));
+            let (module, _) =
+                Shaders::default().module(stem, features(bits), bits != 0).unwrap_or_else(|error| panic!("{error}"));
             let is_storage =
                 |variable: &naga::GlobalVariable| matches!(variable.space, naga::AddressSpace::Storage { .. });
             let buffers = module.global_variables.iter().filter(|(_, variable)| is_storage(variable)).count();
@@ -161,7 +225,7 @@ mod tests {
 
     #[test]
     fn each_wgsl_struct_has_the_layout_of_its_twin() {
-        let (module, _) = Shaders::default().module("instances", features(0)).unwrap();
+        let (module, _) = Shaders::default().module("instances", features(0), false).unwrap();
         let twins: Vec<_> = crate::model::layout::LAYOUTS.iter().chain(control::LAYOUTS).collect();
         let mut checked = 0;
         for (_, declared) in module.types.iter() {

@@ -4,6 +4,7 @@ pub(crate) mod constants;
 mod grid;
 mod kinds;
 pub(crate) mod layout;
+mod order;
 mod restitution;
 mod state;
 pub(crate) mod stiffness;
@@ -11,6 +12,7 @@ mod time_step;
 mod times;
 
 pub(crate) use grid::buckets;
+pub(crate) use order::Order;
 pub(crate) use state::{Fault, State};
 pub(crate) use times::PassTimes;
 

@@ -59,7 +59,9 @@ impl State {
 
     /// Of `count` pairs, keeps those that touch, in the order of their ids, and sums the ground's force in that order.
     pub(crate) fn set_contacts(&mut self, count: usize, pair: impl Fn(usize) -> Pair + Sync, contacts: &[Contact]) {
-        let keyed = |index: usize| Some(pair(index)).filter(|pair| pair.face != 0).map(|pair| (pair.ids(&self.poses), index as u32));
+        let keyed = |index: usize| {
+            Some(pair(index)).filter(|pair| pair.face != 0).map(|pair| (pair.ids(&self.poses), index as u32))
+        };
         let mut touching: Vec<((u32, u32), u32)> = (0..count).into_par_iter().filter_map(keyed).collect();
         touching.par_sort_unstable();
         // Adding zero clears the sign of a zero, on which the CPU's paths differ.
@@ -140,13 +142,7 @@ fn uniform(seed: u64, id: u32, stream: u32) -> f64 {
 /// A pile that is released unloaded rings for a long time.
 fn sinking(model: &Model, group: &Group) -> Vec<f64> {
     let world = &model.scene.world;
-    let stands = group.is_pile
-        && !world.planar
-        && world.gravity[1] < 0.0
-        && group.extent().0.y.abs() < 1e-9
-        && (group.pitch.y == group.size.y || group.count.y == 1)
-        && group.velocity.y == 0.0
-        && group.velocity_spread == 0.0;
+    let stands = group.is_standing() && !world.planar && world.gravity[1] < 0.0;
     let Some(ground) = model.kinds.get(model.world.ground as usize).filter(|_| stands) else { return Vec::new() };
     let kind = &model.kinds[model.kind_of(group.first_id) as usize];
     // A brick lies on two boxes, with the gap between them.

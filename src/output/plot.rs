@@ -36,6 +36,7 @@ pub(crate) enum Mark {
 struct Series {
     label: String,
     mark: Mark,
+    colour: RGBColor,
     points: Vec<(f64, f64)>,
 }
 
@@ -45,18 +46,38 @@ pub(crate) struct Plot {
     name: &'static str,
     title: &'static str,
     axes: [&'static str; 2],
+    is_logarithmic: bool,
     series: Vec<Series>,
+    next_colour: usize,
 }
 
 impl Plot {
     pub(crate) fn new(name: &'static str, title: &'static str, axes: [&'static str; 2]) -> Self {
-        Self { name, title, axes, series: Vec::new() }
+        Self { name, title, axes, is_logarithmic: false, series: Vec::new(), next_colour: 0 }
+    }
+
+    /// On both axes.
+    pub(crate) fn logarithmic(self) -> Self {
+        Self { is_logarithmic: true, ..self }
+    }
+
+    /// The next series gets the first's colour.
+    pub(crate) fn restart_colours(&mut self) {
+        self.next_colour = 0;
     }
 
     pub(crate) fn add(&mut self, label: impl Into<String>, mark: Mark, points: impl IntoIterator<Item = (f64, f64)>) {
-        let points: Vec<_> = points.into_iter().filter(|point| point.0.is_finite() && point.1.is_finite()).collect();
+        let scaled = |(x, y): (f64, f64)| if self.is_logarithmic { (x.log10(), y.log10()) } else { (x, y) };
+        let points: Vec<_> =
+            points.into_iter().map(scaled).filter(|point| point.0.is_finite() && point.1.is_finite()).collect();
         let points = if points.len() > 2 * MAX_RUNS { thinned(&points) } else { points };
-        self.series.push(Series { label: label.into(), mark, points });
+        self.series.push(Series {
+            label: label.into(),
+            mark,
+            colour: COLOURS[self.next_colour % COLOURS.len()],
+            points,
+        });
+        self.next_colour += 1;
     }
 
     /// Gives the file, for the caller to commit.
@@ -75,13 +96,20 @@ impl Plot {
         whole.fill(&WHITE)?;
         let (area, legend) = whole.split_horizontally(CHART.0);
         let points = || self.series.iter().flat_map(|series| &series.points);
+        let (across, up) = (points().map(|point| point.0), points().map(|point| point.1));
+        let (across, up) =
+            if self.is_logarithmic { (decades(across), decades(up)) } else { (span(across, 0.02), span(up, 0.05)) };
         let mut chart = ChartBuilder::on(&area)
             .caption(self.title, (FONT, 20))
             .margin(12)
             .x_label_area_size(44)
             .y_label_area_size(68)
-            .build_cartesian_2d(span(points().map(|point| point.0), 0.02), span(points().map(|point| point.1), 0.05))?;
-        let tick = |value: &f64| format!("{}", ((value * 1e9).round() / 1e9) as f32 + 0.0);
+            .build_cartesian_2d(across, up)?;
+        let tick = |value: &f64| match ((value * 1e9).round() / 1e9) as f32 + 0.0 {
+            power if self.is_logarithmic && power.fract() == 0.0 => format!("1e{power}"),
+            _ if self.is_logarithmic => String::new(),
+            value => value.to_string(),
+        };
         (chart.configure_mesh().x_desc(self.axes[0]).y_desc(self.axes[1]).label_style((FONT, 15)))
             .x_labels(8)
             .y_labels(8)
@@ -90,8 +118,8 @@ impl Plot {
             .max_light_lines(0)
             .bold_line_style(BLACK.mix(0.1))
             .draw()?;
-        for (index, Series { label, mark, points }) in self.series.iter().enumerate() {
-            let (colour, y) = (COLOURS[index % COLOURS.len()], 50 + 24 * index as i32);
+        for (index, Series { label, mark, colour, points }) in self.series.iter().enumerate() {
+            let y = 50 + 24 * index as i32;
             let (stroke, key) = (colour.stroke_width(2), [(0, y), (28, y)]);
             if *mark == Mark::Dashed {
                 chart.draw_series(DashedLineSeries::new(points.iter().copied(), 7, 5, stroke))?;
@@ -119,6 +147,12 @@ fn thinned(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
         if low.0 <= high.0 { [low, high] } else { [high, low] }
     };
     points.chunks(points.len().div_ceil(MAX_RUNS)).flat_map(extremes).collect()
+}
+
+/// The whole numbers round the values, and a little more.
+fn decades(values: impl Iterator<Item = f64>) -> Range<f64> {
+    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    if low > high { 0.0..1.0 } else { (low + 0.01).floor() - 0.05..(high - 0.01).ceil() + 0.05 }
 }
 
 /// A range that holds zero and all the values, with a margin.

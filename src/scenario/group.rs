@@ -35,6 +35,15 @@ impl Group {
         self.count.element_product()
     }
 
+    /// Whether it is a pile whose columns stand on the plane y = 0, with no motion up or down.
+    pub(crate) fn is_standing(&self) -> bool {
+        self.is_pile
+            && self.extent().0.y.abs() < 1e-9
+            && (self.pitch.y == self.size.y || self.count.y == 1)
+            && self.velocity.y == 0.0
+            && self.velocity_spread == 0.0
+    }
+
     /// How a message names it.
     pub(crate) fn describe(&self) -> String {
         format!("`{}`", self.name.as_ref().unwrap_or(&self.table))

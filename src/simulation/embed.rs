@@ -43,7 +43,7 @@ impl Simulation {
                 InputError::new(format!("the impulse on {} is not finite", self.model.scene.describe(id))).into()
             );
         }
-        let pose = self.engine.set_motion(pose, motion)?;
+        let pose = self.pool.run(|| self.engine.set_motion(pose, motion))?;
         self.input += kinetic(kind, &pose, &motion) - kinetic(kind, &pose, &old);
         self.rested = false;
         if let Some(state) = &mut self.latest {
@@ -70,7 +70,7 @@ impl Simulation {
     /// }
     /// ```
     pub fn instances(&mut self) -> Result<wgpu::Buffer> {
-        let own = if let Stepper::Gpu(gpu) = &self.engine.stepper { Some(gpu.device.clone()) } else { None };
+        let own = if let Stepper::Gpu(gpu, _) = &self.engine.stepper { Some(gpu.device.clone()) } else { None };
         let device = own.or(self.host_device.clone()).ok_or_else(|| {
             InputError::new("this simulation has no device to draw on").help("make it with `Simulation::on_device`")
         })?;
@@ -95,7 +95,7 @@ impl Simulation {
         if (setup, world, kinds, pairings) != (&model.setup, &model.world, &model.kinds, &model.pairings) {
             return Err(InputError::new("the snapshot is of another scenario").into());
         }
-        self.engine.restore(&snapshot.state)?;
+        self.pool.run(|| self.engine.restore(&snapshot.state))?;
         self.latest = Some(snapshot.state.clone());
         (self.trace, self.opening, self.input, self.rested) =
             (snapshot.trace.clone(), snapshot.opening, snapshot.input, false);

@@ -1,13 +1,12 @@
 //! One interface over the two back ends, which hides that the far sleepers are on neither.
 
-use super::options::Pool;
 use super::sleepers::Sleepers;
 use crate::cpu::{Tuned, instance};
 use crate::error::Result;
 use crate::gpu::{Device, Gpu, Shaders};
 use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM};
 use crate::model::layout::{Instance, Motion, Pose, Sample, zeroed};
-use crate::model::{Fault, Model, State};
+use crate::model::{Fault, Model, Order, State};
 use std::sync::Arc;
 
 /// Fewer sleepers than this are not worth leaving out.
@@ -15,21 +14,24 @@ pub(super) const LEAST_SLEEPERS: usize = 2000;
 
 pub(super) enum Stepper {
     Cpu(Box<Tuned>),
-    Gpu(Box<Gpu>),
+    Gpu(Box<Gpu>, Order),
 }
 
 impl Stepper {
     fn state(&mut self) -> Result<State> {
         match self {
             Self::Cpu(cpu) => Ok(cpu.state()),
-            Self::Gpu(gpu) => gpu.state(),
+            Self::Gpu(gpu, order) => Ok(order.unsort(&gpu.state()?)),
         }
     }
 
     fn restore(&mut self, model: Arc<Model>, state: &State) -> Result<()> {
         match self {
             Self::Cpu(cpu) => cpu.restore(model, state),
-            Self::Gpu(gpu) => gpu.restore(model, state)?,
+            Self::Gpu(gpu, order) => {
+                *order = Order::by_cell(&state.poses, model.setup.cell_size);
+                gpu.restore(model, &order.sort(state))?;
+            }
         }
         Ok(())
     }
@@ -87,7 +89,9 @@ impl Engine {
         let stepper = match device {
             None => Stepper::Cpu(Box::new(Tuned::new(part, &live))),
             Some(device) => {
-                Stepper::Gpu(Box::new(Gpu::new(device, &Shaders::default(), part, &live, capacity(live_bodies))?))
+                let order = Order::by_cell(&live.poses, part.setup.cell_size);
+                let gpu = Gpu::new(device, &Shaders::default(), part, &order.sort(&live), capacity(live_bodies))?;
+                Stepper::Gpu(Box::new(gpu), order)
             }
         };
         Ok(Self {
@@ -103,27 +107,35 @@ impl Engine {
     pub(super) fn step(&self) -> u32 {
         match &self.stepper {
             Stepper::Cpu(cpu) => cpu.step(),
-            Stepper::Gpu(gpu) => gpu.step,
+            Stepper::Gpu(gpu, _) => gpu.step,
+        }
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        let stored = if let Roster::Split(sleepers) = &self.roster { sleepers.stored().bytes() } else { 0 };
+        match &self.stepper {
+            Stepper::Cpu(cpu) => stored + cpu.bytes() as u64,
+            Stepper::Gpu(gpu, _) => stored + gpu.bytes(),
         }
     }
 
     pub(super) fn fault(&self) -> Option<Fault> {
         match &self.stepper {
             Stepper::Cpu(cpu) => cpu.fault,
-            Stepper::Gpu(gpu) => gpu.fault(),
+            Stepper::Gpu(gpu, _) => gpu.fault(),
         }
     }
 
     /// Steps until `end_step` or a fault, and gives the rider's samples.
-    pub(super) fn advance_to(&mut self, end_step: u32, pool: &Pool) -> Result<Vec<Sample>> {
+    pub(super) fn advance_to(&mut self, end_step: u32) -> Result<Vec<Sample>> {
         let mut samples = Vec::new();
         loop {
             samples.append(match &mut self.stepper {
                 Stepper::Cpu(cpu) => {
-                    pool.run(|| cpu.advance_to(end_step));
+                    cpu.advance_to(end_step);
                     &mut cpu.trace
                 }
-                Stepper::Gpu(gpu) => gpu.advance_to(end_step).map(|()| &mut gpu.trace)?,
+                Stepper::Gpu(gpu, _) => gpu.advance_to(end_step).map(|()| &mut gpu.trace)?,
             });
             if self.step() >= end_step || self.fault().is_some() {
                 return Ok(samples);
@@ -141,9 +153,9 @@ impl Engine {
         self.stepper.restore(sleepers.model(&live), &live)
     }
 
-    pub(super) fn state(&mut self) -> Result<State> {
+    pub(super) fn state(&mut self) -> Result<Arc<State>> {
         let live = self.stepper.state()?;
-        Ok(if let Roster::Split(sleepers) = &self.roster { sleepers.join(&live) } else { live })
+        Ok(if let Roster::Split(sleepers) = &mut self.roster { sleepers.join(&live) } else { Arc::new(live) })
     }
 
     /// Also leaves out afresh the sleepers that are far from any awake body.
@@ -156,10 +168,10 @@ impl Engine {
     pub(super) fn bodies(&mut self, ids: &[u32]) -> Result<Vec<(Pose, Motion)>> {
         let slots: Vec<u32> = ids.iter().map(|&id| self.roster.slot(id)).filter(|slot| *slot != NONE).collect();
         let mut live = match &mut self.stepper {
-            Stepper::Cpu(cpu) => {
-                slots.iter().map(|&slot| cpu.body(slot)).collect()
+            Stepper::Cpu(cpu) => slots.iter().map(|&slot| cpu.body(slot)).collect(),
+            Stepper::Gpu(gpu, order) => {
+                gpu.bodies(&slots.iter().map(|&slot| order.sorted[slot as usize]).collect::<Vec<_>>())?
             }
-            Stepper::Gpu(gpu) => gpu.bodies(&slots)?,
         }
         .into_iter();
         let body = |&id: &u32| match &self.roster {
@@ -180,7 +192,8 @@ impl Engine {
             (self.roster.slot(pose.id) as usize, Pose { flags: pose.flags & !(ASLEEP | DROWSY | RIM), ..pose });
         match &mut self.stepper {
             Stepper::Cpu(cpu) => cpu.set_body(slot as u32, pose, motion),
-            Stepper::Gpu(gpu) => {
+            Stepper::Gpu(gpu, order) => {
+                let slot = order.sorted[slot] as usize;
                 gpu.write("poses", slot, &[pose]).and_then(|()| gpu.write("motions", slot, &[motion]))?
             }
         }
@@ -201,7 +214,7 @@ impl Engine {
         }
         let buffer = device.upload_instances(buffer, &instances)?;
         self.has_drawn_sleepers = true;
-        if let Stepper::Gpu(gpu) = &mut self.stepper {
+        if let Stepper::Gpu(gpu, _) = &mut self.stepper {
             gpu.draw(&buffer)?;
         }
         Ok(buffer)

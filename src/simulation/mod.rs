@@ -1,10 +1,13 @@
 //! A running scenario, on either back end.
 
+mod auto;
 mod body;
 mod embed;
 mod engine;
+mod fit;
 mod ledger;
 mod options;
+mod profile;
 mod sleepers;
 mod start;
 #[cfg(test)]
@@ -13,21 +16,25 @@ mod trace;
 mod verify;
 mod watch;
 
+pub(crate) use auto::Evidence;
 pub use body::{BodyState, CrushState, Shape};
 pub use embed::Snapshot;
+pub(crate) use fit::{boxes_in, free_memory};
 pub use ledger::Energy;
 pub use options::{Backend, Options};
+pub use profile::{PassTime, Profile};
 pub(crate) use trace::Trace;
 pub use verify::{Comparison, Difference, Verification, verify};
 
 use crate::error::{InputError, Result};
 use crate::gpu::{self, Adapter, Device};
-use crate::model::constants::SLEEPS;
 use crate::model::{Model, State};
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::{Scenario, Until};
+use auto::Job;
 use engine::{Engine, Stepper};
-use options::{Pool, gains_from_gpu};
+use fit::Need;
+use options::Pool;
 use start::Start;
 use std::sync::Arc;
 use std::time::Instant;
@@ -86,34 +93,45 @@ impl Simulation {
 
     fn build(scenario: &Scenario, options: &Options, host_device: Option<Device>) -> Result<Self> {
         let (started, pool) = (Instant::now(), Pool::new(options.threads)?);
-        let Start { model, state, pairs } = pool.run(|| Start::new(scenario))?;
-        let room = |bodies: u32| (1.5 * pairs as f64 * f64::from(bodies) / f64::from(model.setup.bodies)) as usize + 64;
-        let capacity = |bodies: u32| options.pair_capacity.unwrap_or(room(bodies));
-        let mut warnings = model.warnings.clone();
-        let on_gpu = || Engine::new(&model, &state, Some(host_device.clone().map_or_else(Device::open, Ok)?), capacity);
-        let mut engine = match options.backend {
-            Backend::Gpu => on_gpu()?,
-            Backend::Auto if host_device.is_some() => on_gpu()?,
-            _ => Engine::new(&model, &state, None, capacity)?,
+        let model = Model::new(scenario.scene()?).map_err(|error| scenario.locate(error))?;
+        let need = Need::of(&model);
+        let open = |model: &Model| -> Result<Device> {
+            let device = host_device.clone().map_or_else(Device::open, Ok)?;
+            need.check_adapter(model, &device.adapter).map_err(|error| scenario.locate(error)).map(|()| device)
         };
-        if options.backend == Backend::Auto && host_device.is_none() && gains_from_gpu(engine.live_bodies) {
-            match on_gpu() {
+        let is_forced = options.backend == Backend::Gpu || options.backend == Backend::Auto && host_device.is_some();
+        let device = is_forced.then(|| open(&model)).transpose()?;
+        need.check_memory(&model).map_err(|error| scenario.locate(error))?;
+
+        let Start { model, state, pairs } = pool.run(|| Start::new(scenario, model))?;
+        let room = |bodies: u32| (1.5 * pairs as f64 * f64::from(bodies) / f64::from(model.setup.bodies)) as usize + 64;
+        let start =
+            |device| Engine::new(&model, &state, device, |bodies| options.pair_capacity.unwrap_or(room(bodies)));
+        let (engine, opening) = pool.run(|| rayon::join(|| start(device), || Energy::opening(&model, &state)));
+        let (mut engine, mut warnings) = (engine?, model.warnings.clone());
+        let job = Job::new(&model, engine.live_bodies, pool.run(rayon::current_num_threads));
+        let gains =
+            |adapter: Adapter| job.gains_from(&adapter, Evidence::folder().and_then(|folder| Evidence::load(&folder)));
+        if options.backend == Backend::Auto
+            && !is_forced
+            && job.outlasts_starting_a_gpu()
+            && gpu::best_adapter().is_some_and(gains)
+        {
+            match open(&model).and_then(|device| pool.run(|| start(Some(device)))) {
                 Ok(on_gpu) => engine = on_gpu,
                 Err(error) => warnings
                     .push(format!("running on the CPU: {}", error.to_string().lines().next().unwrap_or_default())),
             }
         }
-        let live = model.part(engine.live_bodies, Default::default(), Vec::new());
-        let memory = gpu::memory(&live, capacity(engine.live_bodies)) + 2 * state.bytes();
         Ok(Self {
             engine,
             pool,
             trace: Trace::new(model.time_step),
-            opening: Energy::opening(&model, &state),
+            opening,
             latest: Some(state),
             input: 0.0,
             rested: false,
-            memory,
+            memory: need.bytes,
             warnings,
             doubts: Vec::new(),
             host_device,
@@ -134,16 +152,14 @@ impl Simulation {
             let (started, stop) =
                 (Instant::now(), (self.engine.step() + 1).next_multiple_of(AUDIT_STEPS).min(end as u32));
             self.latest = None;
-            let samples = self.engine.advance_to(stop, &self.pool)?;
+            let samples = self.pool.run(|| self.engine.advance_to(stop))?;
             self.trace.extend(samples);
             self.check_fault()?;
             if stop.is_multiple_of(AUDIT_STEPS) {
                 self.energy()?;
-                // What has fallen asleep since can now be left out.
-                if self.model.has(SLEEPS) {
-                    let state = self.state()?;
-                    self.engine.restore(&state)?;
-                }
+                // What has fallen asleep since can now be left out, and what has moved is sorted again.
+                let state = self.state()?;
+                self.pool.run(|| self.engine.restore(&state))?;
             }
             self.step_seconds += started.elapsed().as_secs_f64();
         }
@@ -212,7 +228,7 @@ impl Simulation {
     pub fn adapter(&self) -> Option<&Adapter> {
         match &self.engine.stepper {
             Stepper::Cpu(_) => None,
-            Stepper::Gpu(gpu) => Some(&gpu.device.adapter),
+            Stepper::Gpu(gpu, _) => Some(&gpu.device.adapter),
         }
     }
 
@@ -221,9 +237,14 @@ impl Simulation {
         self.pool.run(rayon::current_num_threads)
     }
 
-    /// About how many bytes it needs at the start: the arrays of the step, and two copies of the state.
+    /// About how many bytes it needs at its peak, while no more bodies are awake than at the start.
     pub fn memory(&self) -> u64 {
         self.memory
+    }
+
+    /// The bytes now in the back end's arrays and in the stored sleepers.
+    pub(crate) fn held_bytes(&self) -> u64 {
+        self.engine.bytes()
     }
 
     /// What is doubtful about the scenario, or about the run when its ledger was last read.
@@ -275,7 +296,7 @@ impl Simulation {
 
     pub(crate) fn state(&mut self) -> Result<Arc<State>> {
         self.check_fault()?;
-        let state = self.latest.take().map_or_else(|| self.engine.state().map(Arc::new), Ok)?;
+        let state = self.latest.take().map_or_else(|| self.pool.run(|| self.engine.state()), Ok)?;
         Ok(self.latest.insert(state).clone())
     }
 }

@@ -1,11 +1,8 @@
 //! How to run a scenario: the back end, and the threads.
 
 use crate::error::{Error, InputError, Result};
-use crate::gpu;
 use serde::Serialize;
 
-/// `Backend::Auto` leaves a scene with fewer bodies in its step on the CPU, where a step costs less than a GPU's dispatches.
-const GPU_BODIES: u32 = 2000;
 const MAX_THREADS: usize = 1024;
 
 /// Where the step runs.
@@ -18,7 +15,7 @@ pub enum Backend {
     Auto,
     /// The WGSL, on a software adapter if need be.
     Gpu,
-    /// The Rust twins of the shaders.
+    /// Rust, with the processor's vector instructions.
     Cpu,
 }
 
@@ -62,8 +59,4 @@ impl Pool {
             None => rayon::scope(|_| work()),
         }
     }
-}
-
-pub(super) fn gains_from_gpu(live_bodies: u32) -> bool {
-    live_bodies >= GPU_BODIES && gpu::best_adapter().is_some_and(|adapter| adapter.usable && !adapter.software)
 }

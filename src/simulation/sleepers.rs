@@ -19,7 +19,7 @@ const MOST_BLOCKS: f32 = 20_000.0;
 
 pub(super) struct Sleepers {
     model: Arc<Model>,
-    /// Every body in the slot of its id, as it was at the split. What is live has moved on since.
+    /// Every body in the slot of its id, as it was at the split or the last `join`. What is live moves on.
     stored: Arc<State>,
     blocks: Blocks,
     /// Block b has the sleepers `ids[starts[b]..starts[b + 1]]`.
@@ -179,13 +179,9 @@ impl Sleepers {
         }
     }
 
-    /// The whole state, with every body in the slot of its id.
-    pub(super) fn join(&self, live: &State) -> State {
-        let (mut poses, mut motions) = (self.stored.poses.clone(), self.stored.motions.clone());
-        for (pose, motion) in live.poses.iter().zip(&live.motions) {
-            (poses[pose.id as usize], motions[pose.id as usize]) =
-                (Pose { flags: pose.flags & !RIM, ..*pose }, *motion);
-        }
+    /// The whole state, with every body in the slot of its id. It takes the place of the stored one, so unless a
+    /// snapshot holds that, there is no second copy.
+    pub(super) fn join(&mut self, live: &State) -> Arc<State> {
         let is_live = |id: u32| id == NONE || self.slot(id) != NONE;
         let mut left_out = self.stored.pairs.iter().filter(|pair| !(is_live(pair.a) && is_live(pair.b))).peekable();
         let mut pairs = Vec::with_capacity(self.stored.pairs.len() + live.pairs.len());
@@ -195,6 +191,12 @@ impl Sleepers {
             pairs.push(Pair { a, b, ..*pair });
         }
         pairs.extend(left_out);
-        State { poses, motions, pairs, step: live.step, spent: live.spent, ground_force: live.ground_force }
+        let whole = Arc::make_mut(&mut self.stored);
+        (whole.pairs, whole.step, whole.spent, whole.ground_force) = (pairs, live.step, live.spent, live.ground_force);
+        for (pose, motion) in live.poses.iter().zip(&live.motions) {
+            (whole.poses[pose.id as usize], whole.motions[pose.id as usize]) =
+                (Pose { flags: pose.flags & !RIM, ..*pose }, *motion);
+        }
+        self.stored.clone()
     }
 }

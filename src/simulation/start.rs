@@ -22,9 +22,8 @@ pub(super) struct Start {
 }
 
 impl Start {
-    pub(super) fn new(scenario: &Scenario) -> Result<Self> {
-        let mut model = Model::new(scenario.scene()?).map_err(|error| scenario.locate(error))?;
-        let cpu = Cpu::new(Arc::new(model.clone()), &State::first(&model));
+    pub(super) fn new(scenario: &Scenario, mut model: Model) -> Result<Self> {
+        let cpu = Cpu::new(Arc::new(model.clone()), State::first(&model));
         let survey = cpu.survey(|poses, pair| excess(&model, poses, pair));
         if let Some(((a, b), overlap)) = survey.too_deep {
             return Err(scenario.locate(refusal(&model, a, b, overlap)));

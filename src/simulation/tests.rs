@@ -51,7 +51,7 @@ proptest! {
         scenario.bodies = bodies;
         let model = Arc::new(Model::new(scenario.scene().unwrap()).unwrap());
         let state = State::first(&model);
-        let mut cpu = Cpu::new(model.clone(), &state);
+        let mut cpu = Cpu::new(model.clone(), state.clone());
         cpu.rebuild();
         let want = brute_force(&cpu.bounds);
         prop_assert!(want.len() > state.poses.len());

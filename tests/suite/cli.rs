@@ -153,3 +153,35 @@ fn bench_names_what_ran_each_back_end() {
     );
     assert_eq!(results[0]["steps"], results[1]["steps"]);
 }
+
+#[test]
+fn the_ladder_has_four_scenes_on_each_back_end_and_a_plot() {
+    let folder = tempfile::tempdir().unwrap();
+    let ladder = json(crumple_in(folder.path(), &[], "bench --up-to 1000 --set world.duration=0.001 --out out --json"));
+    let results = ladder["results"].as_array().unwrap();
+    assert_eq!((results.len(), ladder["crossovers"].as_array().unwrap().len()), (8, 4));
+    for result in results {
+        let [least, median, greatest] =
+            ["least_", "", "greatest_"].map(|key| result[format!("{key}step_seconds")].as_f64());
+        assert!(least <= median && median <= greatest, "{result}");
+        assert_eq!(
+            result["asleep"].as_u64() > Some(500),
+            result["scenario"].as_str().unwrap().ends_with("asleep"),
+            "{result}"
+        );
+    }
+    assert!(std::fs::read_to_string(folder.path().join("out/bench.svg")).unwrap().contains("boxes asleep, CPU"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_scene_that_outgrows_the_memory_is_refused_with_its_need() {
+    let arguments = "check million-boxes --threads 1 --set pile.0.count.0=1500 --set world.sleep=false";
+    let command = format!("ulimit -v 1000000; exec '{}' {arguments}", env!("CARGO_BIN_EXE_crumple"));
+    let output = Command::new("sh").args(["-c", &command]).output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        output.status.code() == Some(2) && message.contains("MiB of memory") && message.contains("pile.0.count"),
+        "{message}"
+    );
+}

@@ -8,6 +8,7 @@ mod input;
 mod landing;
 mod library;
 mod physics;
+mod scale;
 mod sleep;
 
 use crumple::{Backend, Options, Scenario, Simulation, Summary};

@@ -173,6 +173,11 @@ impl List {
         }
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        let records = size_of::<(Watch, f32, Pair, Pair, Contact, Detail)>();
+        self.watches.len() * records + size_of_val(&self.rows.rows[..]) + size_of_val(&self.rows.links[..])
+    }
+
     /// A `Link::pair` whose records are all zero. The last entry is never used.
     #[inline(always)]
     pub(super) fn blank_link(&self) -> u32 {

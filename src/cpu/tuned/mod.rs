@@ -27,8 +27,8 @@ mod vectors;
 use super::bounds::{flagged, has_strayed};
 use super::common::law::GROUND_POSE;
 use crate::model::constants::*;
-use crate::model::layout::{Bounds, Crush, Motion, Pair, Pose, Sample, zeroed};
-use crate::model::{Fault, Model, PassTimes, State};
+use crate::model::layout::{Bounds, Crush, Motion, Pose, Sample, zeroed};
+use crate::model::{Fault, Model, Order, PassTimes, State};
 use advance::Findings;
 use beads::{AnyBeads, Beads};
 use glam::DVec3;
@@ -52,9 +52,7 @@ pub(crate) struct Tuned {
     pub times: Option<PassTimes>,
     /// That of the state it was given, until it takes a step.
     ground_force: Option<DVec3>,
-    /// For each of its slots, the one in the state that it was given; and the reverse.
-    given: Vec<u32>,
-    own: Vec<u32>,
+    order: Order,
 }
 
 struct Bodies {
@@ -89,11 +87,6 @@ struct Listed {
     crushes: Vec<Crush>,
     /// The boxes that shortened in the last step.
     shortened: Vec<u32>,
-}
-
-/// `pair`, with each slot looked up in `slots`.
-fn moved(pair: &Pair, slots: &[u32]) -> Pair {
-    Pair { a: slots[pair.a as usize], b: slots.get(pair.b as usize).map_or(NONE, |slot| *slot), ..*pair }
 }
 
 impl Bodies {
@@ -142,10 +135,9 @@ impl Tuned {
     }
 
     fn on(arch: Arch, model: Arc<Model>, state: &State) -> Self {
-        let (given, count) = (search::sorted_by_cell(&state.poses, model.setup.cell_size), state.poses.len());
-        let (bodies, mut own) = (Bodies::new(model, state, &given, arch), vec![0; count]);
-        (0..).zip(&given).for_each(|(slot, &from)| own[from as usize] = slot);
-        let (watches, history) = (bodies.all_pairs(), state.pairs.iter().map(|pair| moved(pair, &own)));
+        let (order, count) = (Order::by_cell(&state.poses, model.setup.cell_size), state.poses.len());
+        let bodies = Bodies::new(model, state, &order.given, arch);
+        let (watches, history) = (bodies.all_pairs(), state.pairs.iter().map(|pair| pair.moved(&order.sorted)));
         let contacts = match bodies.are_beads() {
             true => Contacts::Beads(
                 vectorised!(arch, simd => Box::new(Beads::new(simd, &bodies, &watches, history)) as Box<dyn AnyBeads>),
@@ -159,7 +151,7 @@ impl Tuned {
             })),
         };
         let (spent, ground_force) = (state.spent, Some(state.ground_force));
-        Self { bodies, contacts, fault: None, spent, trace: Vec::new(), times: None, ground_force, given, own }
+        Self { bodies, contacts, fault: None, spent, trace: Vec::new(), times: None, ground_force, order }
     }
 
     /// Goes on from another state, with its trace and its times.
@@ -219,7 +211,7 @@ impl Tuned {
 
     /// With each body in the slot in which it was given.
     pub(crate) fn state(&self) -> State {
-        let (poses, motions) = (0..self.own.len() as u32).into_par_iter().map(|slot| self.body(slot)).unzip();
+        let (poses, motions) = (0..self.order.sorted.len() as u32).into_par_iter().map(|slot| self.body(slot)).unzip();
         let mut state = State { step: self.step(), poses, motions, spent: self.spent, ..State::default() };
         let touching;
         let (pairs, contacts) = match &self.contacts {
@@ -229,19 +221,19 @@ impl Tuned {
                 (&touching.0[..], &touching.1)
             }
         };
-        state.set_contacts(pairs.len(), |index| moved(&pairs[index], &self.given), contacts);
+        state.set_contacts(pairs.len(), |index| pairs[index].moved(&self.order.given), contacts);
         State { ground_force: self.ground_force.unwrap_or(state.ground_force), ..state }
     }
 
     /// By the slot in which it was given.
     pub(crate) fn body(&self, slot: u32) -> (Pose, Motion) {
-        let own = self.own[slot as usize] as usize;
+        let own = self.order.sorted[slot as usize] as usize;
         (self.bodies.poses[own], self.bodies.motions[own])
     }
 
     /// The pose may differ in its flags alone.
     pub(crate) fn set_body(&mut self, slot: u32, pose: Pose, motion: Motion) {
-        let own = self.own[slot as usize] as usize;
+        let own = self.order.sorted[slot as usize] as usize;
         (self.bodies.poses[own], self.bodies.motions[own]) = (pose, motion);
         match &mut self.contacts {
             Contacts::Beads(beads) => beads.reload(&self.bodies, own),
@@ -252,7 +244,18 @@ impl Tuned {
     }
 
     pub(crate) fn bodies(&self) -> impl Iterator<Item = (&Pose, &Motion)> {
-        self.bodies.poses.iter().zip(&self.bodies.motions).take(self.own.len())
+        self.bodies.poses.iter().zip(&self.bodies.motions).take(self.order.sorted.len())
+    }
+
+    /// In its arrays, less their spare room, which is never touched.
+    pub(crate) fn bytes(&self) -> usize {
+        let Bodies { poses, motions, bounds, model, .. } = &self.bodies;
+        let words = model.setup.buckets as usize + 3 * bounds.len();
+        let contacts = match &self.contacts {
+            Contacts::Beads(beads) => beads.bytes(),
+            Contacts::Listed(listed) => listed.list.bytes() + size_of_val(&listed.crushes[..]) + 5 * bounds.len(),
+        };
+        size_of_val(&poses[..]) + size_of_val(&motions[..]) + size_of_val(&bounds[..]) + 4 * words + contacts
     }
 
     /// Whether a box shortened in the last step, and whether anything touched.

@@ -5,8 +5,7 @@ use super::list::{Watch, watch};
 use crate::cpu::bounds::{flagged, has_strayed};
 use crate::cpu::common::cells::may_touch;
 use crate::model::constants::*;
-use crate::model::layout::{Bounds, Pose};
-use glam::IVec3;
+use crate::model::layout::Bounds;
 use rayon::prelude::*;
 
 /// Fewer bodies than this are not worth another thread.
@@ -22,18 +21,6 @@ pub(super) trait Neighbours: Sync {
     fn add(&mut self, watch: Watch, bounds: &[Bounds]);
     /// It may have been removed already.
     fn remove(&mut self, slot: u32, other: u32, bounds: &[Bounds]);
-}
-
-/// The slots in the order of their cells, by x, then y, then z. A pass then meets the neighbours in a few straight runs
-/// of memory, which the processor fetches ahead; in Morton's order it does not.
-pub(super) fn sorted_by_cell(poses: &[Pose], cell_size: i32) -> Vec<u32> {
-    let key = |(slot, pose): (usize, &Pose)| {
-        let cell = ((pose.cell.div_euclid(IVec3::splat(cell_size)) + (1 << 20)) & 0x1f_ffff).as_u64vec3();
-        (cell.x << 42 | cell.y << 21 | cell.z, slot as u32)
-    };
-    let mut keys: Vec<(u64, u32)> = poses.par_iter().enumerate().map(key).collect();
-    keys.par_sort_unstable();
-    keys.into_iter().map(|key| key.1).collect()
 }
 
 impl Bodies {

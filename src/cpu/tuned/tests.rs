@@ -18,8 +18,8 @@ fn instruction_sets() -> Vec<Arch> {
 fn compare(text: &str, steps: u32) -> (State, bool) {
     let scenario = Scenario::parse("test", &format!("[world]\nduration = 1\n{text}"), &[]).unwrap();
     let model = Arc::new(Model::new(scenario.scene().unwrap()).unwrap());
-    let first = Cpu::new(model.clone(), &State::first(&model)).survey(|_, _| None).state;
-    let mut twin = Cpu::new(model.clone(), &first);
+    let first = Cpu::new(model.clone(), State::first(&model)).survey(|_, _| None).state;
+    let mut twin = Cpu::new(model.clone(), first.clone());
     let mut tuned: Vec<_> = instruction_sets().into_iter().map(|arch| Tuned::on(arch, model.clone(), &first)).collect();
     // Elsewhere glam groups its sums differently, and rounding soon grows.
     let is_exact = cfg!(target_arch = "x86_64");

@@ -21,7 +21,7 @@ type Record = (Pair, Contact, Detail);
 
 pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     judge.step = state.step.into();
-    let mut cpu = Cpu::new(judge.model.clone(), state);
+    let mut cpu = Cpu::new(judge.model.clone(), state.clone());
     gpu.restore(judge.model.clone(), state)?;
     let stages: [Stage; 7] = [
         &search,
@@ -100,7 +100,11 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
     judge.begin(pass, "0.1% of the force, plus what 4 roundings of the bodies' size in depth would change");
     let count = cpu.pairs.len();
     let detailed = if gpu.has_details() { count } else { 0 };
-    let (pairs, contacts): (Vec<Pair>, Vec<Contact>) = (gpu.read("pairs", count)?, gpu.read("contacts", count)?);
+    let (pairs, mut contacts): (Vec<Pair>, Vec<Contact>) = (gpu.read("pairs", count)?, gpu.read("contacts", count)?);
+    for (pair, contact) in cpu.pairs.iter().zip(&mut contacts).filter(|_| !gpu.has_levers()) {
+        let reach = |slot: u32| cpu.poses.get(slot as usize).map_or(0.0, |pose| pose.half.x) - 0.5 * contact.overlap;
+        (contact.lever_a, contact.lever_b) = (contact.normal * reach(pair.a), contact.normal * -reach(pair.b));
+    }
     let details: Vec<Detail> = gpu.read("details", detailed)?;
     let record = |pair: Pair, contact: Contact, detail: Option<&Detail>| match contact.flags {
         0 => (pair, Contact::default(), Detail::default()),
@@ -263,7 +267,7 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
 /// Whole steps, in which differences may grow. This catches what is wrong between the passes.
 fn window(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let model = judge.model.clone();
-    let mut cpu = Cpu::new(model.clone(), state);
+    let mut cpu = Cpu::new(model.clone(), state.clone());
     cpu.advance_to(state.step + WINDOW_STEPS);
     gpu.restore(judge.model.clone(), state)?;
     gpu.advance_to(state.step + WINDOW_STEPS)?;

@@ -172,8 +172,10 @@ impl<S: Simd> Own<'_, S> {
         }
         for stage in &*stages {
             let (depth, normal) = (only(stage.touches, stage.depth), stage.normal);
-            let (lever, viscous) =
-                (normal * (self.radius - depth * 0.5), stage.push - only(stage.touches, stage.modulus * stage.area * depth));
+            let (lever, viscous) = (
+                normal * (self.radius - depth * 0.5),
+                stage.push - only(stage.touches, stage.modulus * stage.area * depth),
+            );
             load.all[0] = load.all[0] - stage.force();
             load.friction = [load.friction[0] - stage.friction, load.friction[1] - lever.cross(stage.friction)];
             (load.damping[0], load.overlap) = (load.damping[0] - normal * viscous, load.overlap.max(depth));

@@ -33,6 +33,7 @@ pub(super) trait AnyBeads: Send + Sync {
     /// After a halt, takes a body afresh from its records.
     fn reload(&mut self, bodies: &Bodies, slot: usize);
     fn has_contact(&self) -> bool;
+    fn bytes(&self) -> usize;
     /// The pairs that touch. Those with the ground come first, and each of them has a contact with its force.
     fn touching(&self) -> (Vec<Pair>, Vec<Contact>);
 }
@@ -212,6 +213,11 @@ impl<S: Simd> AnyBeads for Beads<S> {
             (block.pose, block.motion, block.room) = Block::fetch(simd, bodies, index);
             block.publish(&mut self.beads[index * S::LANES..]);
         });
+    }
+
+    fn bytes(&self) -> usize {
+        let rungs: usize = self.blocks.iter().map(|block| block.rungs.len() + usize::from(block.floor.is_some())).sum();
+        size_of_val(&self.blocks[..]) + 2 * size_of_val(&self.beads[..]) + rungs * size_of::<(Rung<S>, Extra<S>)>()
     }
 
     fn has_contact(&self) -> bool {

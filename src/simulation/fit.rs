@@ -1,0 +1,119 @@
+//! Whether a scene will fit, judged from its piles before any of it is built.
+
+use crate::error::InputError;
+use crate::gpu::{self, Adapter};
+use crate::model::Model;
+use crate::model::constants::SLEEPS;
+use crate::model::layout::{Contact, Motion, Pair, Pose};
+use crate::scenario::limits::MAX_BODIES;
+use crate::scenario::{Group, Scenario};
+use glam::DVec3;
+use sysinfo::System;
+
+/// A scene that needs less is not checked against the machine's memory, which takes a moment to read.
+const SMALL_BYTES: u64 = 64 << 20;
+const BODY_BYTES: u64 = (size_of::<Pose>() + size_of::<Motion>()) as u64;
+
+/// What a scene has at its start. A run needs more as its sleepers wake.
+pub(super) struct Need {
+    /// The bodies that cannot start asleep, and their pairs of neighbours.
+    awake: u64,
+    pairs: u64,
+    /// The memory at the peak.
+    pub bytes: u64,
+}
+
+/// The pairs of neighbours in a pile and with the ground, and those of them that touch.
+fn pairs_in(group: &Group, skin: f64) -> [f64; 2] {
+    let (count, gap) = (group.count.as_dvec3(), group.pitch - group.size);
+    // Along each axis, the share of the bodies that have a next one within this gap.
+    let within = |most: f64| DVec3::select(gap.cmple(DVec3::splat(most)), 1.0 - count.recip(), DVec3::ZERO);
+    let near = within(2.0 * skin);
+    let each = if group.round { near.element_sum() } else { ((1.0 + 2.0 * near).element_product() - 1.0) / 2.0 };
+    [each, within(0.0).y]
+        .map(|share| if group.fixed { 0.0 } else { (share + count.y.recip()) * count.element_product() })
+}
+
+impl Need {
+    pub(super) fn of(model: &Model) -> Self {
+        let (mut awake, mut pairs, mut touching) = (0, 0.0, 0.0);
+        for group in &model.scene.groups {
+            let kind = &model.kinds[model.kind_of(group.first_id) as usize];
+            let [near, bearing] = pairs_in(group, f64::from(kind.skin + 2) * f64::from(model.setup.unit));
+            touching += bearing;
+            if !(kind.is(SLEEPS) && group.is_standing() && group.velocity == DVec3::ZERO) {
+                (awake, pairs) = (awake + group.len(), pairs + near);
+            }
+        }
+        let (bodies, touching) = (u64::from(model.setup.bodies), touching as usize);
+        let state = bodies * BODY_BYTES + (touching * size_of::<Pair>()) as u64;
+        // Setting up is one step of all the bodies, with only the pairs that touch. A run also keeps the state.
+        let live = model.part(awake.max(1), Default::default(), Vec::new());
+        let bytes =
+            (gpu::memory(model, touching) + bodies * BODY_BYTES / 2).max(gpu::memory(&live, pairs as usize) + state);
+        Self { awake: awake.into(), pairs: pairs as u64, bytes }
+    }
+
+    pub(super) fn check_memory(&self, model: &Model) -> Result<(), InputError> {
+        if self.bytes < SMALL_BYTES {
+            return Ok(());
+        }
+        // Reserving touches no page, and fails under a limit on the address space.
+        let is_allowed =
+            usize::try_from(self.bytes).is_ok_and(|bytes| Vec::<u8>::new().try_reserve_exact(bytes).is_ok());
+        let shortage = match free_memory() {
+            Some(free) if free < self.bytes => format!("{} MiB is free", free >> 20),
+            _ if !is_allowed => "the system will not grant that much".to_owned(),
+            _ => return Ok(()),
+        };
+        let cause = format!("the scene needs about {} MiB of memory, and {shortage}", self.bytes >> 20);
+        Err(refusal(model, cause, "use fewer bodies"))
+    }
+
+    pub(super) fn check_adapter(&self, model: &Model, adapter: &Adapter) -> Result<(), InputError> {
+        let binding = (self.awake * size_of::<Pose>() as u64).max(self.pairs * size_of::<Contact>() as u64);
+        if binding <= adapter.binding_bytes {
+            return Ok(());
+        }
+        let cause = format!(
+            "the scene's {} awake bodies and {} pairs of neighbours need {} MiB in one binding, of {} MiB in all; a binding on {} \
+             holds {} MiB",
+            self.awake,
+            self.pairs,
+            binding.div_ceil(1 << 20),
+            self.bytes >> 20,
+            adapter.name,
+            adapter.binding_bytes >> 20
+        );
+        Err(refusal(model, cause, "use `--backend cpu`, or fewer bodies"))
+    }
+}
+
+fn refusal(model: &Model, cause: String, remedy: &str) -> InputError {
+    let largest = model.scene.groups.iter().filter(|group| group.is_pile).max_by_key(|group| group.len());
+    let error = match largest {
+        Some(pile) => InputError::at(format!("{}.count", pile.table), cause),
+        None => InputError::new(cause),
+    };
+    error.help(format!(
+        "{remedy}{}",
+        if model.scene.world.sleep { "" } else { "; or let them sleep, with `world.sleep = true`" }
+    ))
+}
+
+/// How many boxes fit in this much memory, in a pile like that of `million-boxes`.
+pub(crate) fn boxes_in(bytes: u64, sleep: bool) -> crate::Result<u64> {
+    let scenario =
+        Scenario::parse("million-boxes", Scenario::built_in_text("million-boxes")?, &[format!("world.sleep={sleep}")])?;
+    let model = Model::new(scenario.scene()?)?;
+    Ok((bytes / (Need::of(&model).bytes / u64::from(model.setup.bodies))).min(MAX_BODIES))
+}
+
+/// The bytes that this process could still use, if the system says.
+pub(crate) fn free_memory() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    // A container's own count of free memory leaves out the file cache, which gives way.
+    let contained = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    Some(system.available_memory()).filter(|free| *free > 0).into_iter().chain(contained).min()
+}
