@@ -48,7 +48,7 @@ fn spheres(radius_a: f32, radius_b: f32, apart: vec3f) -> Touch {
         return Touch();
     }
     let distance = sqrt(squared);
-    let normal = select(Y, apart / distance, distance > 0.0);
+    let normal = select(Y, apart * (1.0 / distance), distance > 0.0);
     let depth = max(reach - distance, 0.0);
     return at_point(normal, normal * (radius_a - 0.5 * depth), depth);
 }

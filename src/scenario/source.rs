@@ -58,7 +58,10 @@ impl Source {
             let Some(child) = child else { break };
             node = child;
         }
-        self.place(error, node.span().start)
+        // An override of one item, as in `pile.0.count.0=5`, is the likelier cause than the list in the file.
+        let items = if let DeValue::Array(items) = node.get_ref() { &items[..] } else { &[] };
+        let overridden = items.iter().map(|item| item.span().start).filter(|start| *start > self.text.len()).max();
+        self.place(error, overridden.unwrap_or(node.span().start))
     }
 
     fn place(&self, mut error: InputError, offset: usize) -> InputError {

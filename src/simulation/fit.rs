@@ -59,8 +59,9 @@ impl Need {
             return Ok(());
         }
         // Reserving touches no page, and fails under a limit on the address space.
-        let is_allowed =
-            usize::try_from(self.bytes).is_ok_and(|bytes| Vec::<u8>::new().try_reserve_exact(bytes).is_ok());
+        let mut probe = Vec::<u8>::new();
+        let is_allowed = usize::try_from(self.bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+        drop(std::hint::black_box(probe));
         let shortage = match free_memory() {
             Some(free) if free < self.bytes => format!("{} MiB is free", free >> 20),
             _ if !is_allowed => "the system will not grant that much".to_owned(),

@@ -58,7 +58,7 @@ pub(super) fn spheres(radius_a: f32, radius_b: f32, apart: Vec3A) -> Option<Touc
     let (reach, squared) = (radius_a + radius_b, apart.length_squared());
     (squared < reach * reach).then(|| {
         let distance = squared.sqrt();
-        let normal = if distance > 0.0 { apart / distance } else { Vec3A::Y };
+        let normal = if distance > 0.0 { apart * distance.recip() } else { Vec3A::Y };
         let depth = (reach - distance).max(0.0);
         Touch::at_point(normal, normal * (radius_a - 0.5 * depth), depth)
     })

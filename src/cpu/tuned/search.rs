@@ -65,7 +65,7 @@ impl Bodies {
             let mut meet =
                 |other: u32| met.extend((!list.are_listed(slot, other, bounds)).then(|| watch(slot, other, bounds)));
             self.grid.visit(own, 0, bounds, &model.setup, |other| {
-                if other > slot || escaped.binary_search(&other).is_err() {
+                if other > slot || other < slot && escaped.binary_search(&other).is_err() {
                     meet(other);
                 }
             });

@@ -55,15 +55,9 @@ pub(super) trait Simd: pulp::Simd {
     /// Has the alignment of a register, which pulp's own types lack.
     type Aligned: Copy + Send + Sync;
 
+    /// Asks for the cache line at an address, which need not be valid.
     #[inline(always)]
     fn fetch_line(self, _address: *const i8) {}
-
-    /// Asks for `count` records from `first` to be brought into the cache. They need not exist.
-    #[inline(always)]
-    fn prefetch<T>(self, records: &[T], first: usize, count: usize) {
-        let start = records.as_ptr().wrapping_add(first).cast::<i8>();
-        (0..(count * size_of::<T>()).div_ceil(64)).for_each(|line| self.fetch_line(start.wrapping_add(64 * line)));
-    }
 
     /// A bit for each lane.
     #[inline(always)]

@@ -70,7 +70,7 @@ fn beads_have_the_twins_bits() {
         format!("planar = true\n{BEAD}{BED}"),
     ] {
         let (end, are_beads) = compare(&scene, 1500);
-        assert!(are_beads && !end.pairs.is_empty());
+        assert!(are_beads && end.spent != [0; 3]);
     }
 }
 

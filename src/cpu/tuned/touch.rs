@@ -140,7 +140,7 @@ pub(super) fn spheres<S: Simd>(
 ) -> Touches<S> {
     let (reach, squared) = (radius_a + radius_b, apart.squared());
     let distance = squared.sqrt();
-    let (mut normal, is_apart) = (apart / distance, distance.above(0.0));
+    let (mut normal, is_apart) = (apart * (splat(reach.simd, 1.0) / distance), distance.above(0.0));
     if !is_apart.all() {
         normal = Vectors::select(is_apart, normal, Vectors::splat(reach.simd, Vec3::Y).negated(is_swapped));
     }

@@ -3,7 +3,8 @@
 //! One contact is a chain of three square roots and their divisions, longer than a processor looks ahead. So the law is
 //! cut into stages, and each stage runs over all the rungs, whose chains then overlap.
 
-use super::{Bead, Extra, IS_B, PRESENT, Rung, SLOT, TOUCHES};
+use super::ahead::Ahead;
+use super::{Bead, Block, Extra, IS_B, PRESENT, Rung, SLOT, TOUCHES};
 use crate::cpu::tuned::advance::Motions;
 use crate::cpu::tuned::lanes::*;
 use crate::cpu::tuned::law::{across, capped, coefficient, grounds};
@@ -15,6 +16,9 @@ use crate::model::Model;
 use crate::model::constants::*;
 use glam::Vec3;
 use std::mem::offset_of;
+
+/// In a packed bed. Each rung fetches this share of what comes next.
+const USUAL_RUNGS: usize = 6;
 
 /// What the stages pass on, for one rung. Each body is a, and its partner is b.
 #[derive(Clone, Copy)]
@@ -47,6 +51,8 @@ pub(super) struct Own<'a, S: Simd> {
     pub radius: Floats<S>,
     /// Whether to write the extras.
     pub keeps: bool,
+    /// The next block, its rungs, and where this one will be published.
+    pub ahead: [Ahead; 3],
     /// Whether `Stage::set_partner` would do the same for every two spheres, and has.
     pub are_alike: bool,
 }
@@ -108,8 +114,6 @@ impl<S: Simd> Own<'_, S> {
         for (stage, rung) in stages.iter_mut().zip(rungs) {
             let mut picks = [0; MOST_LANES];
             (0..S::LANES).for_each(|lane| picks[lane] = (rung.partners[lane] & SLOT) as usize);
-            // The bodies are sorted, so the next block's partners mostly follow this one's.
-            simd.prefetch(beads, picks[S::LANES - 1] + 1, S::LANES);
             let partners = &picked(simd, beads, &picks);
             stage.slip = Vectors::read(partners, offset_of!(Bead, velocity)).0;
             stage.friction = Vectors::read(partners, offset_of!(Bead, spin)).0;
@@ -126,6 +130,9 @@ impl<S: Simd> Own<'_, S> {
             }
         }
         for (stage, rung) in stages.iter_mut().zip(rungs) {
+            // The bodies are sorted, so the next block's partners mostly follow this one's.
+            let next = (rung.partners[S::LANES - 1] & SLOT) as usize + 1;
+            Ahead::new(beads, next).fetch(simd, S::LANES * size_of::<Bead>());
             stage.set_touch(&touch::spheres(self.radius, stage.radius, stage.normal, has(rung.partners, IS_B)), rung);
         }
     }
@@ -148,8 +155,10 @@ impl<S: Simd> Own<'_, S> {
         extras: &mut [Extra<S>],
         load: &mut Loads<S>,
     ) {
-        let dt = self.model.world.time_step;
+        let (simd, dt) = (self.radius.simd, self.model.world.time_step);
+        let [mut block, mut next_rungs, mut published] = self.ahead;
         for (stage, rung) in stages.iter_mut().zip(&*rungs) {
+            block.fetch(simd, size_of::<Block<S>>() / USUAL_RUNGS);
             let Stage { normal, depth, .. } = *stage;
             let (lever_a, lever_b) = (normal * (self.radius - depth * 0.5), normal * (depth * 0.5 - stage.radius));
             let velocity =
@@ -161,12 +170,14 @@ impl<S: Simd> Own<'_, S> {
             stage.friction = across(rung.friction, normal) - stage.slip * (stiffness * SPHERE_SHEAR * dt);
         }
         for (stage, rung) in stages.iter_mut().zip(&mut *rungs) {
+            next_rungs.fetch(simd, size_of::<Rung<S>>());
             stage.limit = coefficient(stage.static_friction, stage.kinetic_friction, stage.slip) * stage.push;
             stage.friction = capped(stage.friction, stage.limit);
             rung.friction = Vectors::select(stage.frozen, rung.friction, stage.friction.only(stage.touches));
             rung.partners = stage.frozen.select(rung.partners, rung.partners & !TOUCHES | flag(stage.touches, TOUCHES));
         }
         for stage in &mut *stages {
+            published.fetch(simd, S::LANES * size_of::<Bead>() / USUAL_RUNGS);
             stage.friction =
                 capped(stage.friction - stage.slip * (stage.damping * SPHERE_SHEAR), stage.limit).only(stage.touches);
         }

@@ -3,6 +3,7 @@
 //! Two spheres' forces cost less to work out than to store and fetch. So each body works out all its own contacts, with
 //! its own copy of their history, and moves at once into a second array. Both copies get the same bits, negated.
 
+mod ahead;
 mod forces;
 mod step;
 

@@ -1,5 +1,6 @@
 //! The whole step, block by block.
 
+use super::ahead::Ahead;
 use super::forces::{Own, Stage};
 use super::{Bead, Beads, Block};
 use crate::cpu::tuned::Bodies;
@@ -88,14 +89,11 @@ fn run<S: Simd>(simd: S, blocks: &mut [Block<S>], halts: bool, beads: &[Bead], n
         }
     }
     for index in 0..blocks.len() {
-        simd.prefetch(next, index * S::LANES, S::LANES);
-        simd.prefetch(blocks, index + 2, 1);
-        if let Some(block) = blocks.get(index + 1) {
-            simd.prefetch(&block.rungs, 0, block.rungs.len());
-        }
+        let next_rungs = &blocks[(index + 1).min(blocks.len() - 1)].rungs;
+        let ahead = [Ahead::new(blocks, index + 1), Ahead::new(next_rungs, 0), Ahead::new(next, index * S::LANES)];
         let block = &mut blocks[index];
         let (kind, mut load) = (Kinds::cached(&mut kinds, model, block.pose.kind), Loads::none(simd));
-        let own = Own { model, pose: &block.pose, motion: &block.motion, radius: kind.radius, keeps, are_alike };
+        let own = Own { model, pose: &block.pose, motion: &block.motion, radius: kind.radius, keeps, ahead, are_alike };
         for (rungs, extras) in block.rungs.chunks_mut(STAGES).zip(block.extras.chunks_mut(STAGES)) {
             let stages = &mut stages[..rungs.len()];
             own.meet_spheres(stages, rungs, beads, &mut terms);
