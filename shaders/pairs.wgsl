@@ -105,15 +105,22 @@ fn find_partners(slot: u32, first_pair: u32, filling: bool) -> u32 {
 @compute @workgroup_size(GROUP_SIZE)
 fn count(@builtin(global_invocation_id) invocation: vec3u) {
     let index = item_index(invocation);
-    if index < schedule[SEARCH_BODIES].w {
-        // A subgroup's pairs lie together, in the order of its bodies.
-        let own = find_partners(awake[index], 0u, false);
-        let all = total_in_group(own);
-        var first = 0u;
-        if index == of_leader(index) {
-            first = atomicAdd(&status.found, all);
-        }
-        first_pairs[index] = of_leader(first) + total_before(own);
+    let is_body = index < schedule[SEARCH_BODIES].w;
+    var own = 0u;
+    if is_body {
+        own = find_partners(awake[index], 0u, false);
+    }
+    // A subgroup's pairs lie together. Only a barrier is sure to bring its invocations back into step after a branch.
+    workgroupBarrier();
+    let all = total_in_group(own);
+    var first = 0u;
+    if index == of_leader(index) {
+        first = atomicAdd(&status.found, all);
+    }
+    workgroupBarrier();
+    first = of_leader(first) + total_before(own);
+    if is_body {
+        first_pairs[index] = first;
     }
 }
 

@@ -19,12 +19,12 @@ const BUDGET: Budget = Budget { run: 25.0, all: 10.0, lead: 0 };
 struct Results {
     format: u32,
     results: Vec<Timing>,
-    /// These two are the ladder's.
     skipped: Vec<Skipped>,
+    /// Of the ladder alone.
     crossovers: Vec<Crossover>,
 }
 
-/// A rung that does not fit.
+/// A scene that does not fit.
 #[derive(Serialize)]
 struct Skipped {
     scenario: String,
@@ -61,14 +61,18 @@ pub(super) fn bench(arguments: &Bench, json: bool) -> Result<()> {
         for options in choices.iter().map(|choice| choice.options(common.threads)) {
             let mut progress =
                 Progress::new(format!("{name} on the {} ({} of {})", label(options.backend), index + 1, scenes.len()));
-            match time(name, scenario, &options, budget, |share| progress.set(share)) {
-                Ok(timing) => results.push(timing),
-                // The smallest rung fits anywhere, so what refuses that is a bad flag.
-                Err(Error::Input(error)) if is_ladder && index > 0 => {
-                    skipped.push(Skipped { scenario: name.clone(), backend: options.backend, reason: error.cause });
+            // What refuses the first of a ladder, or a named scene on the CPU, is bad input and not a want of room.
+            let may_not_fit = if is_ladder { index > 0 } else { options.backend == Backend::Gpu && choices.len() > 1 };
+            let reason = match time(name, scenario, &options, budget, |share| progress.set(share)) {
+                Ok(timing) => {
+                    results.push(timing);
+                    continue;
                 }
+                Err(Error::Input(error)) if may_not_fit => error.cause,
+                Err(Error::Device(message)) if may_not_fit && is_ladder => message.lines().take(1).collect(),
                 Err(error) => return Err(error),
-            }
+            };
+            skipped.push(Skipped { scenario: name.clone(), backend: options.backend, reason });
         }
     }
     let crossovers = if is_ladder { ladder::crossovers(&results) } else { Vec::new() };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 /// One CPU thread's time for a body-step of a sphere and of a box, in seconds, from `docs/performance.md`.
-const CPU_SECONDS: [f64; 2] = [1.5e-7, 7e-7];
+const CPU_SECONDS: [f64; 2] = [1e-7, 6e-7];
 /// Until `crumple bench` has timed it, a GPU is taken to need this long for a step of any size, and to start.
 const GPU_STEP_SECONDS: f64 = 2e-4;
 const GPU_START_SECONDS: f64 = 1.0;

@@ -23,15 +23,18 @@ pub(super) struct Need {
     pub bytes: u64,
 }
 
-/// The pairs of neighbours in a pile and with the ground, and those of them that touch.
-fn pairs_in(group: &Group, skin: f64) -> [f64; 2] {
+/// The pairs of neighbours in a pile and with the ground, and those of them that bear its weight. A scene is refused
+/// on this count, so it errs low.
+fn pairs_in(group: &Group, skin: f64, has_ground: bool) -> [f64; 2] {
     let (count, gap) = (group.count.as_dvec3(), group.pitch - group.size);
     // Along each axis, the share of the bodies that have a next one within this gap.
     let within = |most: f64| DVec3::select(gap.cmple(DVec3::splat(most)), 1.0 - count.recip(), DVec3::ZERO);
     let near = within(2.0 * skin);
-    let each = if group.round { near.element_sum() } else { ((1.0 + 2.0 * near).element_product() - 1.0) / 2.0 };
-    [each, within(0.0).y]
-        .map(|share| if group.fixed { 0.0 } else { (share + count.y.recip()) * count.element_product() })
+    // A box meets three in the row above, and a brick two.
+    let (across, above) = (1.0 + 2.0 * near.z, 1.0 + if group.stagger == 0.0 { 2.0 * near.x } else { near.x });
+    let each = if group.round { near.element_sum() } else { near.z + across * (near.x + near.y * above) };
+    let grounded = if has_ground && group.extent().0.y <= skin { count.y.recip() } else { 0.0 };
+    [each, within(0.0).y].map(|share| if group.fixed { 0.0 } else { (share + grounded) * count.element_product() })
 }
 
 impl Need {
@@ -39,7 +42,8 @@ impl Need {
         let (mut awake, mut pairs, mut touching) = (0, 0.0, 0.0);
         for group in &model.scene.groups {
             let kind = &model.kinds[model.kind_of(group.first_id) as usize];
-            let [near, bearing] = pairs_in(group, f64::from(kind.skin + 2) * f64::from(model.setup.unit));
+            let [near, bearing] =
+                pairs_in(group, f64::from(kind.skin + 1) * f64::from(model.setup.unit), model.scene.ground.is_some());
             touching += bearing;
             if !(kind.is(SLEEPS) && group.is_standing() && group.velocity == DVec3::ZERO) {
                 (awake, pairs) = (awake + group.len(), pairs + near);
@@ -117,4 +121,25 @@ pub(crate) fn free_memory() -> Option<u64> {
     // A container's own count of free memory leaves out the file cache, which gives way.
     let contained = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
     Some(system.available_memory()).filter(|free| *free > 0).into_iter().chain(contained).min()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::start::Start;
+    use super::*;
+
+    #[test]
+    fn the_pairs_in_a_pile_are_counted_low_and_within_a_tenth() {
+        let piles =
+            ["size = 0.3", "size = 0.3\ngap = [0.1, 0, 0.001]", "size = 0.3\npattern = 'brick'", "radius = 0.1"];
+        for (pile, height) in piles.into_iter().flat_map(|pile| [(pile, 0), (pile, 2)]) {
+            let text = format!(
+                "[world]\nduration = 1\nsleep = false\n[[pile]]\ncount = [12, 3, 7]\norigin = [0, {height}, 0]\n{pile}"
+            );
+            let scenario = Scenario::parse("test", &text, &[]).unwrap();
+            let model = Model::new(scenario.scene().unwrap()).unwrap();
+            let (counted, found) = (Need::of(&model).pairs, Start::new(&scenario, model).unwrap().pairs as u64);
+            assert!(counted <= found && 10 * counted >= 9 * found, "{text}: {counted} of {found}");
+        }
+    }
 }

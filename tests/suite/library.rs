@@ -105,3 +105,15 @@ fn a_device_that_is_too_small_or_lost_gives_an_error() {
     let error = simulation.run().unwrap_err();
     assert!(matches!(error, Error::Device(_)) && error.to_string().contains("after step 5"), "{error}");
 }
+
+#[test]
+fn after_a_fault_every_body_is_as_that_step_left_it() {
+    for backend in BACKENDS {
+        let mut scenario = Scenario::new(1.0);
+        scenario.bodies = (0..40).map(|at| Body::sphere(0.1, [f64::from(at), 10.0, 0.0])).collect();
+        let mut simulation = Simulation::new(&scenario, &backend.into()).unwrap();
+        simulation.apply_impulse(0, [0.0, 1e25, 0.0], None).unwrap();
+        assert!(matches!(simulation.advance(10), Err(Error::Unstable { step: 1, .. })));
+        near(simulation.body(39).unwrap().velocity[1] / simulation.time_step(), -9.81, 1e-4);
+    }
+}

@@ -100,8 +100,8 @@ impl Run<'_> {
     #[inline(always)]
     fn ends<S: Simd>(&self, picks: &Picks) -> Ends {
         let mut ends = Ends { a: [0; MOST_LANES], b: [0; MOST_LANES] };
-        for lane in 0..S::LANES {
-            let watch = &self.watches[picks[lane]];
+        for (lane, &index) in picks[..S::LANES].iter().enumerate() {
+            let watch = &self.watches[index];
             (ends.a[lane], ends.b[lane]) = (watch.a as usize, watch.b as usize);
         }
         ends

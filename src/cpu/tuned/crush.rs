@@ -58,7 +58,9 @@ impl Listed {
                 (list.pairs[index], list.contacts[index], list.details[index]) = next;
             }
             let watch = list.watches[index];
-            [watch.a, watch.b].iter().for_each(|&slot| self.restless[slot as usize].store(true, Relaxed));
+            for slot in [watch.a, watch.b].map(|slot| slot as usize) {
+                self.restless[slot].store(bodies.poses[slot].flags & RIM == 0, Relaxed);
+            }
         }
     }
 }

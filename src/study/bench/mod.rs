@@ -80,8 +80,8 @@ pub(crate) fn time(
     let start = simulation.snapshot()?;
     // A driver may not compile a shader until its first use.
     simulation.advance(1)?;
-    let rewind =
-        |simulation: &mut Simulation| simulation.restore(&start).and_then(|()| simulation.run_for(budget.lead));
+    let lead = budget.lead.min(simulation.total_steps() - 1);
+    let rewind = |simulation: &mut Simulation| simulation.restore(&start).and_then(|()| simulation.run_for(lead));
     rewind(&mut simulation)?;
     let (begun, first, most) = (Instant::now(), simulation.step(), simulation.total_steps());
     let mut seconds = vec![run(&mut simulation, most, budget.run, &mut progress)?];

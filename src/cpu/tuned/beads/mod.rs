@@ -168,6 +168,17 @@ impl<S: Simd> Beads<S> {
         Self { added: 0, ..beads }
     }
 
+    /// Brings the bodies' records up to date.
+    fn store(&self, bodies: &mut Bodies) {
+        let simd = self.blank.force.x.simd;
+        let Bodies { model, poses, motions, bounds, .. } = bodies;
+        let mut all = Moved { model, step: 0, first: 0, poses, motions, bounds, findings: Findings::default() };
+        for (index, block) in self.blocks.iter().enumerate() {
+            let picks = &step::block_picks::<S>(index * S::LANES, bounds.len()).0;
+            vectorised!(simd => all.store(&block.pose, &block.motion, picks));
+        }
+    }
+
     fn remember(&mut self, pair: &Pair) {
         let Pair { a, b, elastic, energy, .. } = *pair;
         for (slot, other, sign) in [(a, b, 1.0), (b, a, -1.0)].into_iter().filter(|end| end.0 != NONE) {
@@ -186,7 +197,11 @@ impl<S: Simd> Beads<S> {
 
 impl<S: Simd> AnyBeads for Beads<S> {
     fn step(&mut self, bodies: &mut Bodies, halts: bool) -> Findings {
-        self.advance(bodies, halts)
+        let findings = self.advance(bodies, halts);
+        if findings.outcome.fault.is_some() {
+            self.store(bodies);
+        }
+        findings
     }
 
     fn search(&mut self, bodies: &mut Bodies) -> bool {
@@ -198,12 +213,7 @@ impl<S: Simd> AnyBeads for Beads<S> {
             }
             return true;
         }
-        let Bodies { model, poses, motions, bounds, .. } = bodies;
-        let mut all = Moved { model, step: 0, first: 0, poses, motions, bounds, findings: Findings::default() };
-        for (index, block) in self.blocks.iter().enumerate() {
-            let picks = &step::block_picks::<S>(index * S::LANES, bounds.len()).0;
-            vectorised!(simd => all.store(&block.pose, &block.motion, picks));
-        }
+        self.store(bodies);
         false
     }
 
