@@ -67,7 +67,8 @@ impl Cpu {
             if kind.is(SLEEPS) && sleeps(pose, motion, kind, &load, &crush, world) {
                 return;
             }
-            shorten(pose, &load, &crush);
+            pose.half -= crush.loss;
+            pose.flags = load.flags | crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
             advance(pose, motion, kind, &load, world, setup.unit);
             let rim = motion.spin.length_squared() * pose.half.length_squared();
             if motion.velocity.length_squared().max(rim) > world.rest_speed * world.rest_speed {
@@ -96,12 +97,6 @@ pub(super) fn sample(pose: &Pose, motion: &Motion, kind: &Kind, load: &Load, set
         position: pose.cell.as_vec3() * setup.unit + pose.offset,
         spare: 0,
     }
-}
-
-#[inline(always)]
-fn shorten(pose: &mut Pose, load: &Load, crush: &Crush) {
-    pose.half -= crush.loss;
-    pose.flags = load.flags | crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
 }
 
 /// Semi-implicit Euler.

@@ -1,7 +1,7 @@
 //! Lists the pairs whose bounds meet, and carries their history over.
 
 use super::Cpu;
-use super::common::cells::{bucket_of, cell_of, may_touch, row_of};
+use super::common::cells::{bucket_of, cell_of, is_filed_in, may_touch, row_of};
 use crate::model::constants::*;
 use crate::model::layout::Pair;
 use glam::IVec3;
@@ -41,9 +41,7 @@ impl Cpu {
                         for &candidate in &grid.slots[grid.starts[bucket] as usize..grid.starts[bucket + 1] as usize] {
                             let other = &self.bounds[candidate as usize];
                             let is_mine = other.level == level && (level > own.level || other.id > own.id);
-                            // A bucket also holds the other cells that hash to it.
-                            let is_here = || other.low.wrapping_sub(cell * size).as_uvec3().max_element() < size as u32;
-                            if is_mine && may_touch(own, other) && is_here() {
+                            if is_mine && may_touch(own, other) && is_filed_in(other, cell, size) {
                                 found(candidate);
                             }
                         }

@@ -42,7 +42,7 @@ pub(super) struct Features {
 
 impl Features {
     pub(super) fn of(model: &Model) -> Self {
-        let loose_boxes = model.scene.groups.iter().any(|group| !group.round && !group.fixed);
+        let loose_boxes = model.scene.has_loose_boxes();
         let body_kinds = model.kinds.len() - usize::from(model.world.ground != NONE);
         let rolling = model.pairings.iter().any(|pairing| pairing.rolling_friction > 0.0);
         Self {

@@ -65,6 +65,11 @@ impl Scene {
         self.groups.last().map_or(0, |group| group.ids().end)
     }
 
+    /// Boxes that are not fixed.
+    pub(crate) fn has_loose_boxes(&self) -> bool {
+        self.groups.iter().any(|group| !group.round && !group.fixed)
+    }
+
     pub(crate) fn group_of(&self, id: u32) -> &Group {
         &self.groups[self.groups.partition_point(|group| group.first_id <= id) - 1]
     }

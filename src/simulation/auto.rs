@@ -54,8 +54,7 @@ impl Evidence {
 
 impl Job {
     pub(super) fn new(model: &Model, bodies: u32, threads: usize) -> Self {
-        let has_boxes = model.scene.groups.iter().any(|group| !group.round && !group.fixed);
-        Self { bodies, has_boxes, steps: model.steps, threads }
+        Self { bodies, has_boxes: model.scene.has_loose_boxes(), steps: model.steps, threads }
     }
 
     fn cpu_step_seconds(&self) -> f64 {

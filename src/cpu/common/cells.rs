@@ -22,6 +22,12 @@ pub(in crate::cpu) fn home_bucket(bounds: &Bounds, setup: &Setup) -> u32 {
     bucket_of(cell_of(bounds.low, bounds.level, setup), bounds.level, bounds.world, setup)
 }
 
+/// Whether this cell, of side `size`, is the body's own. A bucket also holds the other cells that hash to it.
+#[inline(always)]
+pub(in crate::cpu) fn is_filed_in(bounds: &Bounds, cell: IVec3, size: i32) -> bool {
+    bounds.low.wrapping_sub(cell * size).as_uvec3().max_element() < size as u32
+}
+
 /// Whether two bodies could touch before one of them leaves its bounds.
 #[inline(always)]
 pub(crate) fn may_touch(a: &Bounds, b: &Bounds) -> bool {

@@ -85,14 +85,14 @@ impl Run<'_> {
                 _ => take_where(&mut rest, |index| self.watches[index].shapes == shapes),
             };
             vectorised!(simd => match shapes {
-                                SPHERES => self.solve::<S, SPHERES>(simd, scene, alike, &mut terms),
-                                BOX_AND_SPHERE => self.solve::<S, BOX_AND_SPHERE>(simd, scene, alike, &mut terms),
-                                SPHERE_ON_GROUND => self.solve::<S, SPHERE_ON_GROUND>(simd, scene, alike, &mut terms),
-                                BOX_ON_GROUND => self.solve::<S, BOX_ON_GROUND>(simd, scene, alike, &mut terms),
-                                _ => {
-                                    let near = self.sift(simd, scene, alike);
-                                    self.solve::<S, BOXES>(simd, scene, near, &mut terms);
-                                }
+                SPHERES => self.solve::<S, SPHERES>(simd, scene, alike, &mut terms),
+                BOX_AND_SPHERE => self.solve::<S, BOX_AND_SPHERE>(simd, scene, alike, &mut terms),
+                SPHERE_ON_GROUND => self.solve::<S, SPHERE_ON_GROUND>(simd, scene, alike, &mut terms),
+                BOX_ON_GROUND => self.solve::<S, BOX_ON_GROUND>(simd, scene, alike, &mut terms),
+                _ => {
+                    let near = self.sift(simd, scene, alike);
+                    self.solve::<S, BOXES>(simd, scene, near, &mut terms);
+                }
             });
         }
     }

@@ -1,6 +1,6 @@
 //! The twin's hashed grid, with each bucket a linked list, so that one body can be moved.
 
-use crate::cpu::common::cells::{bucket_of, cell_of, home_bucket, may_touch};
+use crate::cpu::common::cells::{bucket_of, cell_of, home_bucket, is_filed_in, may_touch};
 use crate::model::constants::NONE;
 use crate::model::layout::{Bounds, Setup};
 use glam::IVec3;
@@ -61,16 +61,11 @@ impl Grid {
             }
             for x in first.x..=last.x {
                 for z in first.z..=last.z {
-                    let column = bucket_of(IVec3::new(x, 0, z), level, own.world, setup);
                     for y in first.y..=last.y {
-                        for slot in self.bucket(column.wrapping_add_signed(y) & (setup.buckets - 1)) {
+                        let cell = IVec3::new(x, y, z);
+                        for slot in self.bucket(bucket_of(cell, level, own.world, setup)) {
                             let other = &all[slot as usize];
-                            // A bucket also holds the other cells that hash to it.
-                            let is_here = || {
-                                other.low.wrapping_sub(IVec3::new(x, y, z) * size).as_uvec3().max_element()
-                                    < size as u32
-                            };
-                            if overlap(own, other) && other.level == level && is_here() && may_touch(own, other) {
+                            if may_touch(own, other) && other.level == level && is_filed_in(other, cell, size) {
                                 found(slot);
                             }
                         }
@@ -79,11 +74,4 @@ impl Grid {
             }
         }
     }
-}
-
-/// The first test of `may_touch`, with no branch: on any one axis it is a toss-up.
-#[inline(always)]
-fn overlap(a: &Bounds, b: &Bounds) -> bool {
-    let gaps = (b.high - a.low) | (a.high - b.low);
-    gaps.x | gaps.y | gaps.z >= 0
 }

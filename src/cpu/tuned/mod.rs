@@ -1,8 +1,8 @@
 //! The CPU's tuned path. It computes what the twins compute, and a test holds it to them.
 //!
-//! It keeps the bodies sorted by cell, works on a pair or a body in each lane of a register, and leaves alone whatever cannot have
-//! changed: a pair that is still apart, a sleeper whose contacts are as they were, the neighbours of a body that is still
-//! in its bounds.
+//! It keeps the bodies sorted by cell, works on a pair or a body in each lane of a register, and leaves alone
+//! whatever cannot have changed: a pair that is still apart, a sleeper whose contacts are as they were, the neighbours
+//! of a body that is still in its bounds.
 
 mod advance;
 mod beads;
@@ -111,7 +111,7 @@ impl Bodies {
         }
     }
 
-    /// `Beads` has the linear law alone. It passes over no sleeper, and a block of them waits for the one with the most partners.
+    /// `Beads` has the linear law alone. It passes over no sleeper, and a block waits for its most crowded body.
     fn are_beads(&self) -> bool {
         let (setup, bodies) = (&self.model.setup, self.poses.iter().zip(&self.bounds));
         setup.chunks == 0
