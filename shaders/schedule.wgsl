@@ -23,7 +23,9 @@ fn plan(fills: bool) {
     let steps = live && !searches;
     let bodies = arrayLength(&awake);
     let rows = setup.bodies + setup.chunks + 1u;
-    schedule[PAIRS] = dispatch(status.pairs, GROUP_SIZE, steps);
+    // Runs are kept short enough to leave eight workgroups for the adapter's threads.
+    let run = select(1u, clamp(status.pairs / (8u * GROUP_SIZE), 1u, LONGEST_RUN), HAS_SIFTING);
+    schedule[PAIRS] = dispatch(status.pairs, GROUP_SIZE * run, steps);
     schedule[BODIES] = dispatch(bodies, GROUP_SIZE, steps);
     schedule[CHUNKS] = dispatch(setup.chunks, GROUP_SIZE, steps);
     schedule[CLEAR] = dispatch(max(setup.buckets + 1u, rows), GROUP_SIZE, searches);
@@ -31,7 +33,7 @@ fn plan(fills: bool) {
     schedule[BUCKET_BLOCKS] = dispatch(setup.buckets + 1u, SCAN_BLOCK, searches);
     schedule[ROW_BLOCKS] = dispatch(rows, SCAN_BLOCK, searches);
     schedule[SPINE] = dispatch(1u, 1u, searches);
-    schedule[FILL_BODIES] = dispatch(bodies, GROUP_SIZE, fills && steps);
+    schedule[FILL_PAIRS] = dispatch(status.pairs, GROUP_SIZE, fills && steps);
     schedule[FILL_LINKS] = dispatch(max(2u * status.pairs, rows), GROUP_SIZE, fills && steps);
     if searches {
         atomicStore(&status.levels, 0u);
@@ -45,7 +47,7 @@ fn begin() {
     plan(false);
 }
 
-// After the pairs have been counted.
+// After the pairs have been found.
 @compute @workgroup_size(1)
 fn admit() {
     if schedule[SEARCH_BODIES].w == 0u {

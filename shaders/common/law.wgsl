@@ -37,6 +37,10 @@ struct Outcome {
     detail: Detail,
 }
 
+fn between(a: Pose, b: Pose) -> vec3f {
+    return vec3f(b.cell - a.cell) * setup.unit + (b.offset - a.offset);
+}
+
 fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
     var a = Body();
     var b = Body();
@@ -48,7 +52,7 @@ fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
         b.pose = Pose(vec3(0), world.ground, vec3(0.0), 0u, vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0), NONE);
     } else {
         b.pose = pose_of(pair.b);
-        apart = vec3f(b.pose.cell - a.pose.cell) * setup.unit + (b.pose.offset - a.pose.offset);
+        apart = between(a.pose, b.pose);
     }
     b.kind = kind_of(b.pose.kind);
     let touch = touch_of(a, b, apart, pair);

@@ -134,6 +134,11 @@ fn item_index(invocation: vec3u) -> u32 {
     return invocation.x + invocation.y * (ROW_GROUPS * GROUP_SIZE);
 }
 
+// Where a dispatch has fewer invocations than items, each takes a run of items this far apart.
+fn invocations(dispatch: vec4u) -> u32 {
+    return dispatch.x * dispatch.y * GROUP_SIZE;
+}
+
 // The first row of a body's links, and how many rows there are.
 fn rows_of(kind: Kind, slot: u32, setup: Setup) -> vec2u {
     return select(vec2(setup.bodies + kind.first_chunk, kind.chunks), vec2(slot, 1u), kind.chunks == 0u);

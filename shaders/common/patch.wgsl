@@ -19,10 +19,18 @@ struct Patch {
     deepest: f32,
 }
 
+// With this off, a patch that is not flat comes out empty and sets `wants_clipping`. It is only ever set to a
+// constant, so the compiler can drop the clipping.
+var<private> may_clip = true;
+var<private> wants_clipping = false;
+
 fn patch_of(facing: Facing) -> Patch {
     var found: Patch;
     if !flat_patch(facing, &found) {
-        found = clipped_patch(facing);
+        wants_clipping = true;
+        if may_clip {
+            found = clipped_patch(facing);
+        }
     }
     return found;
 }

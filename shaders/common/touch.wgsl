@@ -111,7 +111,19 @@ fn is_sliver(overlaps: vec3f, size: f32) -> bool {
     return total(vec3f(overlaps < vec3(CHAMFER * size))) > 1.0;
 }
 
-fn boxes(a: Pose, b: Pose, apart: vec3f, last_face: u32, b_is_firmer: bool) -> Touch {
+// How two boxes lie in each other's frames, and their overlap along the axes of each.
+struct Placing {
+    b_in_a: mat3x3f,
+    centre_a: vec3f,
+    centre_b: vec3f,
+    overlaps_a: vec3f,
+    overlaps_b: vec3f,
+    size: f32,
+    // The least of the overlaps, or zero if only edges meet.
+    overlap: f32,
+}
+
+fn placing_of(a: Pose, b: Pose, apart: vec3f) -> Placing {
     let half_a = a.half * CLEARANCE;
     let half_b = b.half * CLEARANCE;
     let b_in_a = axes_of(compose(conjugate(a.orientation), b.orientation));
@@ -121,20 +133,29 @@ fn boxes(a: Pose, b: Pose, apart: vec3f, last_face: u32, b_is_firmer: bool) -> T
     let centre_a = -(a_in_b * centre_b);
     let overlaps_b = half_b + reach_of(a_in_b, half_a) - abs(centre_a);
     let size = 2.0 * min(greatest(half_a), greatest(half_b));
-    let overlap = least(min(overlaps_a, overlaps_b));
-    if overlap <= 0.0 || is_sliver(overlaps_a, size) || is_sliver(overlaps_b, size) {
+    let only_edges = is_sliver(overlaps_a, size) || is_sliver(overlaps_b, size);
+    let overlap = select(least(min(overlaps_a, overlaps_b)), 0.0, only_edges);
+    return Placing(b_in_a, centre_a, centre_b, overlaps_a, overlaps_b, size, overlap);
+}
+
+fn boxes(a: Pose, b: Pose, apart: vec3f, last_face: u32, b_is_firmer: bool) -> Touch {
+    let placing = placing_of(a, b, apart);
+    if placing.overlap <= 0.0 {
         return Touch();
     }
 
+    let half_a = a.half * CLEARANCE;
+    let half_b = b.half * CLEARANCE;
+    let size = placing.size;
     let of_b = select((last_face & FACE_OF_B) != 0u, b_is_firmer, last_face == 0u);
     let half = select(half_a, half_b, of_b);
-    let centre = select(centre_b, centre_a, of_b);
-    var other_axes = b_in_a;
+    let centre = select(placing.centre_b, placing.centre_a, of_b);
+    var other_axes = placing.b_in_a;
     if of_b {
-        other_axes = a_in_b;
+        other_axes = transpose(placing.b_in_a);
     }
-    var face =
-        select(last_face % FACE_OF_B - 1u, nearest_face(select(overlaps_a, overlaps_b, of_b), centre), last_face == 0u);
+    let overlaps = select(placing.overlaps_a, placing.overlaps_b, of_b);
+    var face = select(last_face % FACE_OF_B - 1u, nearest_face(overlaps, centre), last_face == 0u);
     let owner = axes_of(select(a.orientation, b.orientation, of_b));
     var touch = Touch();
     // The second round is for a face that is nearer to the centroid. A loop keeps to one copy of the clipping.
@@ -158,7 +179,7 @@ fn boxes(a: Pose, b: Pose, apart: vec3f, last_face: u32, b_is_firmer: bool) -> T
         }
         face = nearest_face(depths, centroid);
     }
-    touch.overlap = min(touch.overlap, overlap);
+    touch.overlap = min(touch.overlap, placing.overlap);
     if of_b {
         return reversed(touch, apart);
     }

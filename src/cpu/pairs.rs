@@ -24,7 +24,8 @@ impl Cpu {
         }
     }
 
-    /// Each pair is found once: by the body on the finer level, or else by the lower id.
+    /// Each pair is found once: by the body on the finer level, or else by the lower id. The shader finds the same pairs
+    /// in half the cells.
     pub(super) fn find_partners(&self, slot: u32, mut found: impl FnMut(u32)) {
         let (setup, grid, own) = (&self.model.setup, &self.grid, &self.bounds[slot as usize]);
         let mut levels = grid.levels >> own.level << own.level;

@@ -21,7 +21,7 @@ pub(super) fn scan_blocks(length: usize) -> usize {
 }
 
 /// The buffers whose size is fixed for a run.
-fn body_plans(model: &Model) -> [Plan; 21] {
+fn body_plans(model: &Model) -> [Plan; 20] {
     let (bodies, buckets, rows) = (model.setup.bodies as usize, model.setup.buckets as usize + 1, model.rows() + 1);
     [
         array::<Setup>("setup", 1),
@@ -41,7 +41,6 @@ fn body_plans(model: &Model) -> [Plan; 21] {
         array::<u32>("bucket_starts", buckets),
         array::<u32>("bucket_sums", scan_blocks(buckets)),
         array::<u32>("bucket_slots", bodies),
-        array::<u32>("first_pairs", bodies),
         array::<u32>("row_starts", rows),
         array::<u32>("next_starts", rows),
         array::<u32>("row_sums", scan_blocks(rows)),

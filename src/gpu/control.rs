@@ -7,6 +7,8 @@ shared_constants! {
     GROUP_SIZE: u32 = 64;
     /// The workgroups in one row of a two-dimensional dispatch. A dimension holds at most 65,535.
     ROW_GROUPS: u32 = 32768;
+    /// The most pairs that one invocation sifts. They must fit the bits of a word, and a workgroup's 16 KiB twice.
+    LONGEST_RUN: u32 = 30;
     SCAN_BLOCK: u32 = 2048;
     /// The most links or neighbours that one invocation walks. It may walk them three times, and Debian's software
     /// adapter silently ends an invocation's loops after 65,535 iterations in all.
@@ -23,7 +25,7 @@ shared_constants! {
     BUCKET_BLOCKS: u32 = 5;
     ROW_BLOCKS: u32 = 6;
     SPINE: u32 = 7;
-    FILL_BODIES: u32 = 8;
+    FILL_PAIRS: u32 = 8;
     FILL_LINKS: u32 = 9;
     DISPATCHES: u32 = 10;
 }

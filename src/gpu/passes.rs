@@ -53,10 +53,10 @@ fn search(model: &Model) -> Vec<Plan> {
     ];
     plans.extend(scan(["bucket_starts", "bucket_sums"], BUCKET_BLOCKS, buckets(bodies) as usize + 1));
     plans.push(Plan::scheduled("grid", "scatter", SEARCH_BODIES));
-    plans.push(Plan::scheduled("pairs", "count", SEARCH_BODIES));
+    plans.push(Plan::scheduled("pairs", "find", SEARCH_BODIES));
     plans.extend(scan(["next_starts", "row_sums"], ROW_BLOCKS, (bodies + model.setup.chunks) as usize + 1));
     plans.push(Plan::new("schedule", "admit", Size::Direct(1)));
-    plans.push(Plan::scheduled("pairs", "fill", FILL_BODIES));
+    plans.push(Plan::scheduled("pairs", "fill", FILL_PAIRS));
     plans.push(Plan::scheduled("links", "main", FILL_LINKS));
     plans
 }
@@ -84,7 +84,7 @@ pub(super) struct Pass {
 
 impl Pass {
     pub(super) fn new(device: &Device, shaders: &Shaders, features: Features, plan: Plan) -> Result<Self> {
-        let (module, info) = shaders.module(plan.stem, features, device.has_subgroups())?;
+        let (module, info) = shaders.module(plan.stem, features.on(&device.adapter), device.has_subgroups())?;
         let bindings = bindings(&module, &info, plan.entry);
         let label = Some(plan.stem);
         let pipeline = device.guard(
@@ -96,7 +96,11 @@ impl Pass {
                     layout: None,
                     module: &device.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
                     entry_point: Some(plan.entry),
-                    compilation_options: wgpu::PipelineCompilationOptions::default(),
+                    // The shaders write workgroup memory before they read it.
+                    compilation_options: wgpu::PipelineCompilationOptions {
+                        zero_initialize_workgroup_memory: false,
+                        ..Default::default()
+                    },
                     cache: None,
                 }))
             },

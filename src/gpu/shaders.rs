@@ -1,6 +1,6 @@
 //! The WGSL sources, joined with their includes and constants and parsed.
 
-use super::control;
+use super::{Adapter, control};
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::model::constants::{self, CRUSHABLE, HARD, NONE, ROUND, SLEEPS};
@@ -18,6 +18,9 @@ pub(super) const PASSES: [(&str, &str); 12] = sources!("":
 const COMMON: [(&str, &str); 14] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
     "tables", "subgroup", "alone");
 
+/// Fewer bodies than this have too few pairs to share out in runs.
+const LEAST_SIFTED: u32 = 400;
+
 /// What a scene has. The shader compiler drops the code for the rest, so spheres do not pay for boxes.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Features {
@@ -30,6 +33,8 @@ pub(super) struct Features {
     pub details: bool,
     pub chunks: bool,
     pub sleep: bool,
+    /// A workgroup sifts a run of pairs, and gives the costly work only to those that need it.
+    sifting: bool,
     /// A body, other than the ground, that is HARD.
     hard: bool,
     /// More than one of each.
@@ -54,12 +59,19 @@ impl Features {
             details: loose_boxes || rolling || model.has(CRUSHABLE),
             sleep: model.has(SLEEPS),
             chunks: model.setup.chunks > 0,
+            sifting: loose_boxes && model.scene.bodies() >= LEAST_SIFTED,
             hard: model.kinds[..body_kinds].iter().any(|kind| kind.is(HARD)),
             materials: model.setup.materials > 1,
             worlds: model.kinds.iter().any(|kind| kind.world > 0),
             kinds: model.kinds.len(),
             body_kinds,
         }
+    }
+
+    /// A software adapter pays for a branch that no lane takes, or for all lanes if one does. A card skips idle work
+    /// by itself, and needs an invocation for each pair to stay full.
+    pub(super) fn on(self, adapter: &Adapter) -> Self {
+        Self { sifting: self.sifting && adapter.software, ..self }
     }
 
     /// Whether contacts hold their levers. Among spheres alone the normal gives them.
@@ -100,6 +112,7 @@ impl Shaders {
             details,
             chunks,
             sleep,
+            sifting,
             hard,
             materials,
             worlds,
@@ -115,6 +128,7 @@ impl Shaders {
             ("DETAILS", details),
             ("CHUNKS", chunks),
             ("SLEEP", sleep),
+            ("SIFTING", sifting),
             ("HARD", hard),
             ("MATERIALS", materials),
             ("WORLDS", worlds),
@@ -179,6 +193,7 @@ mod tests {
             details,
             chunks,
             sleep: crush,
+            sifting: chunks,
             hard: boxes,
             materials: boxes,
             worlds: chunks,

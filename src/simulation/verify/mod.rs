@@ -132,7 +132,7 @@ mod tests {
 
     #[test]
     fn a_search_that_misses_cells_is_caught() {
-        assert_eq!(first_difference("pairs", "setup) - 1;", "setup);").pass, "pairs");
+        assert_eq!(first_difference("pairs", "home - 1;", "home;").pass, "pairs");
     }
 
     #[test]
