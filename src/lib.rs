@@ -27,9 +27,13 @@ mod error;
 mod gpu;
 mod model;
 mod output;
+#[cfg(feature = "render")]
+mod render;
 pub mod scenario;
 mod simulation;
 mod study;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 pub use analysis::{BoxCounts, Landing, Summary};
 pub use error::{Error, InputError, Result};

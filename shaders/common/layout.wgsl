@@ -1,4 +1,5 @@
 // The shared structs. src/model/layout.rs and src/gpu/control.rs explain each field, and a test holds them together.
+//#include instance
 
 struct Setup {
     unit: f32,
@@ -99,13 +100,6 @@ struct Sample {
     acceleration: vec3f, upright: f32,
     velocity: vec3f, flags: u32,
     position: vec3f, spare: u32,
-}
-
-struct Instance {
-    position: vec3f, state: u32,
-    orientation: vec4f,
-    half: vec3f, shape: u32,
-    velocity: vec3f, peak_force: f32,
 }
 
 struct Status {

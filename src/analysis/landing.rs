@@ -2,12 +2,13 @@
 
 use super::filter::cfc60;
 use super::injury::{clip_3ms, dri, hic15};
+use crate::error::Result;
 use crate::model::constants::GROUNDED;
 use crate::model::layout::Sample;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::scenario::{Group, Scene};
-use crate::simulation::Trace;
-use glam::{DVec2, Vec3, Vec3Swizzles};
+use crate::simulation::{Simulation, Trace};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use serde::Serialize;
 
 /// Meeting the ground or leaving the pile counts above this speed, in m/s.
@@ -53,7 +54,14 @@ pub struct Landing {
 }
 
 impl Landing {
-    pub(super) fn new(scene: &Scene, trace: &Trace, final_speed: f64) -> Self {
+    /// Up to the present step, if there is a rider.
+    pub(crate) fn of(simulation: &mut Simulation) -> Result<Option<Self>> {
+        let rider = simulation.model.scene.rider.map(|id| simulation.body(id)).transpose()?;
+        Ok(rider
+            .map(|rider| Self::new(&simulation.model.scene, &simulation.trace, DVec3::from(rider.velocity).length())))
+    }
+
+    fn new(scene: &Scene, trace: &Trace, final_speed: f64) -> Self {
         let (samples, interval) = (&trace.samples[..], trace.interval);
         let peak = |levels: &[f64]| levels.iter().copied().fold(0.0, f64::max);
         let levels = g_load(samples, interval);

@@ -4,6 +4,7 @@ mod filter;
 mod injury;
 mod landing;
 mod summary;
+mod verdict;
 
 pub use landing::Landing;
 pub(crate) use landing::g_load;

@@ -2,9 +2,9 @@
 
 use super::Landing;
 use crate::error::Result;
-use crate::model::constants::{ASLEEP, CRUSHABLE};
+use crate::model::constants::CRUSHABLE;
+use crate::model::{Model, State};
 use crate::simulation::{Backend, BodyState, CrushState, Energy, Simulation};
-use glam::DVec3;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -21,6 +21,20 @@ pub struct BoxCounts {
     pub crushing: u32,
     /// They are flat.
     pub compacted: u32,
+}
+
+impl BoxCounts {
+    pub(crate) fn of(model: &Model, state: &State) -> Self {
+        let mut boxes = Self::default();
+        for pose in state.poses.iter().filter(|pose| model.kinds[pose.kind as usize].is(CRUSHABLE)) {
+            *match CrushState::of(pose) {
+                CrushState::Intact => &mut boxes.intact,
+                CrushState::Crushing => &mut boxes.crushing,
+                CrushState::Compacted => &mut boxes.compacted,
+            } += 1;
+        }
+        boxes
+    }
 }
 
 /// A run up to its present step, in SI units.
@@ -70,17 +84,8 @@ impl Summary {
     /// Sums up a simulation at its present step. It is an error if the run has gone unstable.
     pub fn of(simulation: &mut Simulation) -> Result<Self> {
         let (energy, state, model) = (simulation.energy()?, simulation.state()?, simulation.model.clone());
-        let mut boxes = BoxCounts::default();
-        for pose in state.poses.iter().filter(|pose| model.kinds[pose.kind as usize].is(CRUSHABLE)) {
-            *match CrushState::of(pose) {
-                CrushState::Intact => &mut boxes.intact,
-                CrushState::Crushing => &mut boxes.crushing,
-                CrushState::Compacted => &mut boxes.compacted,
-            } += 1;
-        }
         let (names, ids): (Vec<String>, Vec<u32>) =
             simulation.tracked().map(|(name, id)| (name.to_owned(), id)).unzip();
-        let rider = model.scene.rider.map(|id| simulation.body(id)).transpose()?;
         Ok(Self {
             format: FORMAT,
             backend: simulation.backend(),
@@ -93,14 +98,13 @@ impl Summary {
             setup_seconds: simulation.setup_seconds,
             step_seconds: simulation.step_seconds,
             state_hash: format!("{:016x}", state.hash()),
-            boxes,
-            asleep: state.poses.iter().filter(|pose| pose.flags & ASLEEP != 0).count() as u32,
+            boxes: BoxCounts::of(&model, &state),
+            asleep: state.asleep(),
             energy,
             ground_force: state.whole_ground_force().into(),
             max_overlap: state.motions.iter().map(|motion| motion.max_overlap).fold(0.0, f32::max).into(),
             tracked: names.into_iter().zip(simulation.bodies(ids)?).collect(),
-            landing: rider
-                .map(|rider| Landing::new(&model.scene, &simulation.trace, DVec3::from(rider.velocity).length())),
+            landing: Landing::of(simulation)?,
         })
     }
 }

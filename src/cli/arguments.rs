@@ -9,7 +9,11 @@ use std::path::{Path, PathBuf};
 
 /// A GPU particle engine for box piles that crush: will this rig stop this rider, and at how many g?
 #[derive(Parser)]
-#[command(name = "crumple", version, after_help = "Start with:\n  crumple run stunt\n  crumple show stunt > rig.toml")]
+#[command(
+    name = "crumple",
+    version,
+    after_help = "Start with:\n  crumple view stunt\n  crumple run stunt\n  crumple show stunt > rig.toml"
+)]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -36,6 +40,12 @@ pub(super) enum Command {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
+    /// Watch a scenario in a window, and edit it there
+    #[cfg(feature = "viewer")]
+    View(super::view::View),
+    /// Make a picture or a film, with no window
+    #[cfg(feature = "render")]
+    Render(super::render::Render),
     /// Validate a scenario, and print its bodies, time step, memory and warnings
     Check {
         /// A TOML file, or a built-in name

@@ -2,10 +2,11 @@
 
 use super::arguments::{Bench, Choice};
 use super::report;
-use super::terminal::{Progress, columns, note, print, quantity};
+use super::terminal::{Progress, columns, note, print};
 use crate::error::{Error, Result};
 use crate::output::write_json;
 use crate::scenario::Scenario;
+use crate::scenario::units::quantity;
 use crate::simulation::{Backend, Evidence};
 use crate::study::bench::ladder::{self, Crossover};
 use crate::study::bench::{Budget, Timing, time};

@@ -1,11 +1,12 @@
 //! `crumple list`, `crumple show` and `crumple info`: what there is to run, and to run it on.
 
 use super::report;
-use super::terminal::{columns, print, quantity};
+use super::terminal::{columns, print};
 use crate::error::{Error, Result};
 use crate::gpu::{Adapter, adapters};
 use crate::scenario::Scenario;
 use crate::scenario::limits::MAX_BODIES;
+use crate::scenario::units::quantity;
 use crate::simulation::{boxes_in, free_memory};
 use serde_json::json;
 

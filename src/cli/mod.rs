@@ -3,11 +3,17 @@
 mod arguments;
 mod bench;
 mod catalogue;
+#[cfg(feature = "render")]
+mod render;
 mod report;
 mod run;
+#[cfg(feature = "render")]
+mod shot;
 mod terminal;
 mod validate;
 mod verify;
+#[cfg(feature = "viewer")]
+mod view;
 
 use crate::error::{Error, Result};
 use crate::study::validate::Effort;
@@ -36,6 +42,10 @@ fn execute(Arguments { command, json }: Arguments) -> Result<bool> {
         Command::Check { scenario, common, backend } => {
             run::check(&common.load(&scenario)?, &backend.options(common.threads), json)?
         }
+        #[cfg(feature = "viewer")]
+        Command::View(view) => view.run(json)?,
+        #[cfg(feature = "render")]
+        Command::Render(render) => render.run(json)?,
         Command::List => catalogue::list(json)?,
         Command::Show { name } => catalogue::show(&name, json)?,
         Command::Verify { scenario, common } => {

@@ -1,8 +1,9 @@
 //! A run's result in words. The verdict on a landing comes first.
 
-use super::terminal::{columns, quantity};
+use super::terminal::columns;
 use crate::analysis::{Landing, Summary};
 use crate::gpu::Adapter;
+use crate::scenario::units::quantity;
 use crate::simulation::{BodyState, CrushState, Simulation};
 use glam::DVec3;
 
@@ -27,40 +28,6 @@ pub(super) fn engine(simulation: &Simulation) -> String {
         .map_or_else(|| cpu(simulation.threads()), |found| format!("the GPU back end ({})", adapter(found)))
 }
 
-/// Each injury measure's name, its value and its limit.
-fn injury(landing: &Landing) -> [(&'static str, f64, f64); 3] {
-    [("3 ms clip", landing.clip_3ms_g, 60.0), ("HIC15", landing.hic15, 700.0), ("DRI", landing.dri, 17.7)]
-}
-
-fn verdict(landing: &Landing, time: f64) -> String {
-    let failures = [
-        landing.missed_pile.then(|| "missed the pile".to_owned()),
-        landing.exit_speed.map(|speed| format!("left the pile at {speed:.1} m/s")),
-        landing.bottoming_speed.map(|speed| format!("bottomed out at {speed:.1} m/s down")),
-    ];
-    let failures = failures.into_iter().flatten().collect::<Vec<_>>().join(" and ");
-    let unfinished = format!(
-        "the landing is not complete: after {time:.2} s the rider has not come to rest, and moves at {:.1} m/s",
-        landing.final_speed
-    );
-    let outcome = match (landing.complete && landing.settled, failures.is_empty()) {
-        (true, true) => {
-            format!("STOPPED in {:.1} m, without bottoming out or leaving the pile.", landing.stopping_distance)
-        }
-        (true, false) => format!("NOT STOPPED by the pile: the rider {failures}."),
-        (false, true) => format!("NOT STOPPED: {unfinished}. Lengthen world.duration to see how it ends."),
-        (false, false) => format!("NOT STOPPED: {unfinished}. It {failures}."),
-    };
-    let exceeded: Vec<&str> =
-        injury(landing).iter().filter(|measure| measure.1 > measure.2).map(|measure| measure.0).collect();
-    let harm = if exceeded.is_empty() {
-        String::new()
-    } else {
-        format!(" OVER THE INJURY LIMIT for {}.", exceeded.join(", "))
-    };
-    format!("{outcome} Peak {:.1} g.{harm}", landing.peak_g)
-}
-
 fn landing_rows(landing: &Landing) -> Vec<(String, String)> {
     let answer = |speed: Option<f64>, direction: &str| {
         speed.map_or("no".to_owned(), |speed| format!("yes, at {speed:.1} m/s{direction}"))
@@ -82,7 +49,10 @@ fn landing_rows(landing: &Landing) -> Vec<(String, String)> {
         ),
         (
             "Injury measures",
-            injury(landing).map(|(name, value, limit)| format!("{name} {value:.1} (limit {limit})")).join(", "),
+            landing
+                .injury_measures()
+                .map(|(name, value, limit)| format!("{name} {value:.1} (limit {limit})"))
+                .join(", "),
         ),
     ];
     rows.map(|(label, text)| (label.to_owned(), text)).into()
@@ -136,5 +106,5 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
         format!("{:.2} s on {}", summary.setup_seconds + summary.step_seconds, engine(simulation)),
     ));
     let table = columns(&rows.into_iter().map(|(label, text)| vec![label, text]).collect::<Vec<_>>());
-    summary.landing.as_ref().map_or(String::new(), |landing| verdict(landing, summary.time) + "\n\n") + &table
+    summary.landing.as_ref().map_or(String::new(), |landing| landing.verdict(summary.time) + "\n\n") + &table
 }

@@ -1,11 +1,12 @@
 //! `crumple run` and `crumple check`.
 
 use super::report;
-use super::terminal::{Progress, columns, note, print, quantity};
+use super::terminal::{Progress, columns, note, print};
 use crate::analysis::Summary;
 use crate::error::Result;
 use crate::output::{Output, track_interval};
 use crate::scenario::Scenario;
+use crate::scenario::units::quantity;
 use crate::simulation::{Options, Simulation, free_memory};
 use serde_json::json;
 use std::path::Path;

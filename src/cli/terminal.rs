@@ -60,15 +60,3 @@ pub(super) fn columns(rows: &[Vec<String>]) -> String {
     };
     rows.iter().map(line).collect()
 }
-
-/// Three figures, with the SI prefix that suits: `35.6 kJ`, `250 µs`.
-pub(super) fn quantity(value: f64, unit: &str) -> String {
-    const PREFIXES: [&str; 8] = ["n", "µ", "m", "", "k", "M", "G", "T"];
-    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
-    if rounded.abs() < 1e-9 {
-        return format!("0 {unit}");
-    }
-    let thousands = (rounded.abs().log10() / 3.0 + 1e-9).floor().clamp(-3.0, 4.0);
-    let scaled = (rounded / 1e3_f64.powf(thousands)) as f32;
-    format!("{scaled} {}{unit}", PREFIXES[(thousands + 3.0) as usize])
-}

@@ -13,6 +13,7 @@ mod instances;
 mod integrate;
 mod links;
 mod pairs;
+mod readings;
 mod scan;
 mod survey;
 mod tuned;
@@ -23,6 +24,7 @@ pub(crate) use common::cells::may_touch;
 pub(crate) use common::load::links_in;
 pub(crate) use instances::instance;
 pub(crate) use links::link;
+pub(crate) use readings::readings;
 pub(crate) use scan::scan;
 pub(crate) use tuned::Tuned;
 

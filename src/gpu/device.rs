@@ -1,8 +1,9 @@
 //! Finding an adapter, opening a device, and turning the device's failures into errors.
 
 use crate::error::{Error, Result};
-use crate::model::layout::{Contact, Instance, Pose};
+use crate::model::layout::{Contact, Pose};
 use crate::scenario::limits::MAX_BODIES;
+use bytemuck::Pod;
 use serde::Serialize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
@@ -13,14 +14,17 @@ pub(super) const STORAGE_BUFFERS: u32 = 14;
 /// The pairs for each box in a pile whose rows stand apart.
 const TYPICAL_PAIRS: u64 = 4;
 
-/// The machine's adapters, the best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list.
-static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
+pub(crate) static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     // The default flags add a validating dispatch to each indirect one, which trebles the cost of a small step.
     descriptor.flags = wgpu::InstanceFlags::empty();
-    let instance = wgpu::Instance::new(descriptor.with_env());
+    wgpu::Instance::new(descriptor.with_env())
+});
+
+/// The machine's adapters, the best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list.
+static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
     let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let mut adapters = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));
     adapters.retain(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted));
     adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
         wgpu::DeviceType::DiscreteGpu => 0,
@@ -102,7 +106,24 @@ pub(crate) struct Device {
 impl Device {
     /// Opens the best adapter.
     pub(crate) fn open() -> Result<Self> {
-        let adapter = ADAPTERS.get(best()).ok_or(Error::NoAdapter)?;
+        Self::open_adapter(ADAPTERS.get(best()).ok_or(Error::NoAdapter)?)
+    }
+
+    /// Opens the best adapter that can draw for us, and gives that too. There is no CPU back end for drawing.
+    #[cfg(feature = "render")]
+    pub(crate) fn open_to_draw(suits: impl Fn(&wgpu::Adapter) -> bool) -> Result<(Self, wgpu::Adapter)> {
+        let adapter = ADAPTERS.get(best()).into_iter().chain(ADAPTERS.iter()).find(|adapter| suits(adapter));
+        let adapter = adapter.ok_or_else(|| {
+            Error::Device(
+                "no adapter was found to draw with\n  help: install your card's Vulkan driver, or a software one (on \
+                 Debian, `apt install libvulkan1 mesa-vulkan-drivers`)"
+                    .to_owned(),
+            )
+        })?;
+        Ok((Self::open_adapter(adapter)?, adapter.clone()))
+    }
+
+    fn open_adapter(adapter: &wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("crumple"),
             required_features: adapter.features() & (wgpu::Features::SUBGROUP | wgpu::Features::TIMESTAMP_QUERY),
@@ -148,7 +169,7 @@ impl Device {
             | match name {
                 "setup" => BufferUsages::UNIFORM,
                 "schedule" => BufferUsages::UNIFORM | BufferUsages::INDIRECT,
-                "instances" => BufferUsages::VERTEX,
+                "instances" | "readings" => BufferUsages::VERTEX,
                 _ => BufferUsages::empty(),
             };
         Ok(self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -159,23 +180,25 @@ impl Device {
         }))
     }
 
-    /// Writes instances, which may be none after the first time, to `buffer`, which the first call makes.
-    pub(crate) fn upload_instances(
+    /// Writes `items` to `buffer`, which the first call makes with room for `count`. There may be none to write.
+    pub(crate) fn upload<T: Pod>(
         &self,
+        name: &str,
         buffer: &mut Option<wgpu::Buffer>,
-        instances: &[Instance],
+        count: u32,
+        items: &[T],
     ) -> Result<wgpu::Buffer> {
         let upload = || {
-            let target =
-                buffer.take().map_or_else(|| self.create_buffer("instances", size_of_val(instances) as u64), Ok)?;
-            self.queue.write_buffer(&target, 0, bytemuck::cast_slice(instances));
+            let size = u64::from(count) * size_of::<T>() as u64;
+            let target = buffer.take().map_or_else(|| self.create_buffer(name, size), Ok)?;
+            self.queue.write_buffer(&target, 0, bytemuck::cast_slice(items));
             Ok(buffer.insert(target).clone())
         };
-        self.guard(|| "to take the instances".to_owned(), upload)
+        self.guard(|| format!("to take the {name}"), upload)
     }
 
     /// Runs `work`, and gives an error where wgpu would panic: no memory, or a lost device.
-    pub(super) fn guard<T>(&self, doing: impl FnOnce() -> String, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn guard<T>(&self, doing: impl FnOnce() -> String, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let outcome = catch_unwind(AssertUnwindSafe(work));
@@ -189,7 +212,7 @@ impl Device {
     }
 
     /// Runs what `encoder` holds, and then reads these byte ranges, joined in their order.
-    pub(super) fn finish_and_read(
+    pub(crate) fn finish_and_read(
         &self,
         mut encoder: wgpu::CommandEncoder,
         parts: &[(&wgpu::Buffer, u64, u64)],
@@ -214,7 +237,7 @@ impl Device {
         Ok(staging.get_mapped_range(..).map_err(|error| lost(&error))?[..size as usize].to_vec())
     }
 
-    pub(super) fn encoder(&self) -> wgpu::CommandEncoder {
+    pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
     }
 }

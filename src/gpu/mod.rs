@@ -8,6 +8,8 @@ mod shaders;
 mod timer;
 
 pub(crate) use buffers::memory;
+#[cfg(feature = "viewer")]
+pub(crate) use device::INSTANCE;
 pub use device::{Adapter, adapters, required_limits};
 pub(crate) use device::{Device, best_adapter};
 pub(crate) use shaders::Shaders;
@@ -22,6 +24,7 @@ use bytemuck::Pod;
 use control::{Status, TRACE_LENGTH};
 use passes::{Pass, Passes, Plan, Size, record};
 use shaders::Features;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 use timer::Timer;
@@ -39,7 +42,8 @@ pub(crate) struct Gpu {
     model: Arc<Model>,
     buffers: Buffers,
     passes: Passes,
-    instances: Option<Pass>,
+    /// The passes that fill a renderer's buffers, compiled when first asked for.
+    exports: HashMap<&'static str, Pass>,
     /// As last read or written.
     status: Status,
     pub step: u32,
@@ -72,7 +76,7 @@ impl Gpu {
             model,
             buffers,
             passes,
-            instances: None,
+            exports: HashMap::new(),
             status,
             step: 0,
             trace: Vec::new(),
@@ -305,18 +309,19 @@ impl Gpu {
         })
     }
 
-    /// Writes each of its bodies to the instance buffer, on the device.
-    pub(crate) fn draw(&mut self, instances: &wgpu::Buffer) -> Result<()> {
+    /// Writes each of its bodies to `buffer`, on the device, with the shader that is named after that buffer.
+    pub(crate) fn export(&mut self, name: &'static str, buffer: &wgpu::Buffer) -> Result<()> {
         self.guarded(|gpu| {
-            let plan = Plan::new("instances", "main", Size::Direct(gpu.model.setup.bodies));
+            let plan = Plan::new(name, "main", Size::Direct(gpu.model.setup.bodies));
             let compile = || Pass::new(&gpu.device, &Shaders::default(), Features::of(&gpu.model), plan);
-            let mut pass = gpu.instances.take().map_or_else(compile, Ok)?;
+            let mut pass = gpu.exports.remove(name).map_or_else(compile, Ok)?;
             pass.plan = plan;
-            gpu.buffers.adopt("instances", instances);
+            gpu.buffers.adopt(name, buffer);
             pass.bind(&gpu.device, &gpu.buffers);
             let mut encoder = gpu.device.encoder();
-            record(&mut encoder, &gpu.buffers, [&*gpu.instances.insert(pass)]);
+            record(&mut encoder, &gpu.buffers, [&pass]);
             gpu.device.queue.submit([encoder.finish()]);
+            gpu.exports.insert(name, pass);
             Ok(())
         })
     }

@@ -13,10 +13,11 @@ macro_rules! sources {
     };
 }
 
-pub(super) const PASSES: [(&str, &str); 12] = sources!("":
-    "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "integrate", "instances");
-const COMMON: [(&str, &str); 14] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
-    "tables", "subgroup", "alone");
+pub(super) const PASSES: [(&str, &str); 13] = sources!("":
+    "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "integrate",
+    "instances", "readings");
+const COMMON: [(&str, &str); 15] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
+    "tables", "subgroup", "alone", "instance");
 
 /// Fewer bodies than this have too few pairs to share out in runs.
 const LEAST_SIFTED: u32 = 400;

@@ -267,6 +267,12 @@ shared_structs! {
         velocity: Vec3,
         peak_force: f32,
     }
+
+    /// What else a renderer may colour a body by. `Simulation::readings` documents the layout.
+    Reading {
+        load: f32,
+        flags: u32,
+    }
 }
 
 /// `count` zeroed items, whose pages the system need not supply until they are written.

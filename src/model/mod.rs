@@ -14,6 +14,8 @@ mod times;
 pub(crate) use grid::buckets;
 pub(crate) use order::Order;
 pub(crate) use state::{Fault, State};
+#[cfg(feature = "render")]
+pub(crate) use time_step::greatest_speed;
 pub(crate) use times::PassTimes;
 
 use crate::error::InputError;

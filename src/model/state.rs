@@ -80,6 +80,10 @@ impl State {
         asleep.fold(self.ground_force, |sum, pair| sum + DVec3::Y * f64::from(pair.elastic) - pair.friction.as_dvec3())
     }
 
+    pub(crate) fn asleep(&self) -> u32 {
+        self.poses.iter().filter(|pose| pose.flags & ASLEEP != 0).count() as u32
+    }
+
     pub(crate) fn bytes(&self) -> u64 {
         (size_of_val(&self.poses[..]) + size_of_val(&self.motions[..]) + size_of_val(&self.pairs[..])) as u64
     }

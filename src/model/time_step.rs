@@ -108,7 +108,7 @@ pub(super) fn round_down(step: f64) -> f64 {
 }
 
 /// The greatest speed at which two bodies could meet: the span of the starting velocities, and the highest fall.
-pub(super) fn greatest_speed(scene: &Scene) -> f64 {
+pub(crate) fn greatest_speed(scene: &Scene) -> f64 {
     let anchored = scene.ground.is_some() || scene.groups.iter().any(|group| group.fixed);
     let start = if anchored { DVec3::ZERO } else { scene.groups[0].velocity };
     let (mut slowest, mut fastest, mut rim) = (start, start, 0.0_f64);

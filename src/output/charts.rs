@@ -19,7 +19,7 @@ fn times(trace: &Trace) -> impl Iterator<Item = f64> {
     (0..).map(|index| f64::from(index) * trace.interval)
 }
 
-pub(super) fn rider(trace: &Trace) -> [Plot; 2] {
+pub(crate) fn rider(trace: &Trace) -> [Plot; 2] {
     let mut load = Plot::new("g-load", "The rider's g-load", [TIME, "acceleration, g"]);
     load.add("resultant, CFC 60", Mark::Line, g_curve(trace));
     let mut speed = Plot::new("speed", "The rider's speed", [TIME, "speed, m/s"]);
@@ -39,7 +39,7 @@ pub(super) fn rider(trace: &Trace) -> [Plot; 2] {
 }
 
 /// From the ledger at each of some times.
-pub(super) fn ledger(entries: &[(f64, Energy)]) -> Plot {
+pub(crate) fn ledger(entries: &[(f64, Energy)]) -> Plot {
     let terms: [Reading<Energy>; 7] = [
         ("kinetic", |energy| energy.kinetic),
         ("crush", |energy| energy.crush),

@@ -1,12 +1,18 @@
 //! The files of `--out`.
 
 mod charts;
+#[cfg(feature = "render")]
+pub(crate) mod film;
 mod plot;
 mod table;
 mod whole_file;
 
 pub(crate) use charts::g_curve;
+#[cfg(feature = "viewer")]
+pub(crate) use charts::{ledger, rider};
 pub(crate) use plot::{Mark, Plot};
+#[cfg(feature = "viewer")]
+pub(crate) use whole_file::write_file;
 pub(crate) use whole_file::write_json;
 
 use crate::analysis::Summary;

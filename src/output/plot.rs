@@ -80,6 +80,20 @@ impl Plot {
         self.next_colour += 1;
     }
 
+    /// The labels of the x and y axes.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn axes(&self) -> [&'static str; 2] {
+        self.axes
+    }
+
+    /// The label, colour and points of each series.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn lines(&self) -> impl Iterator<Item = (&str, [u8; 3], &[(f64, f64)])> {
+        self.series
+            .iter()
+            .map(|Series { label, colour, points, .. }| (&label[..], [colour.0, colour.1, colour.2], &points[..]))
+    }
+
     /// Gives the file, for the caller to commit.
     pub(crate) fn write(&self, folder: &Path) -> Result<WholeFile> {
         let (name, mut svg) = (format!("{}.svg", self.name), String::new());

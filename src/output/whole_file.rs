@@ -20,6 +20,20 @@ impl WholeFile {
         Ok((whole, file))
     }
 
+    #[cfg(feature = "render")]
+    pub(super) fn at(path: &Path) -> Result<(Self, File)> {
+        let name = path.file_name().and_then(|name| name.to_str()).filter(|_| !path.is_dir());
+        let source = || std::io::Error::other("it is a folder, or its name is not Unicode");
+        let name = name.ok_or_else(|| Error::Write { path: path.to_owned(), source: source() })?;
+        Self::create(path.parent().unwrap_or(path), name)
+    }
+
+    /// Where it is until it is committed.
+    #[cfg(feature = "render")]
+    pub(super) fn partial(&self) -> &Path {
+        &self.partial
+    }
+
     pub(super) fn failed(&self, source: impl Into<std::io::Error>) -> Error {
         Error::Write { path: self.path.clone(), source: source.into() }
     }
@@ -34,6 +48,14 @@ impl Drop for WholeFile {
         // After a commit there is nothing to remove.
         let _ = std::fs::remove_file(&self.partial);
     }
+}
+
+#[cfg(feature = "render")]
+pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let (whole, mut file) = WholeFile::at(path)?;
+    file.write_all(bytes).map_err(|error| whole.failed(error))?;
+    drop(file);
+    whole.commit()
 }
 
 /// Gives the file, for the caller to commit.

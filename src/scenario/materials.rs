@@ -100,6 +100,30 @@ pub(super) fn built_in(name: &str) -> Option<Substance> {
     }
 }
 
+#[cfg(feature = "viewer")]
+impl Substance {
+    /// The value in effect for each key of `[materials.NAME]` that has one.
+    pub(super) fn keys(&self) -> Vec<(&'static str, f64)> {
+        let Surface { static_friction, kinetic_friction, rolling_friction, restitution, .. } = self.surface;
+        let mut keys = vec![
+            ("static_friction", static_friction),
+            ("kinetic_friction", kinetic_friction),
+            ("rolling_friction", rolling_friction),
+            ("restitution", restitution),
+            match self.mass {
+                MassRule::Solid(density) => ("density", density),
+                MassRule::Hollow(density) => ("areal_density", density),
+            },
+        ];
+        keys.extend(self.elasticity.map(|(_, ratio)| ("poisson_ratio", ratio)));
+        if let Some(Board { edge_crush, caliper, peak_strain, plateau, compact_strain, .. }) = self.board {
+            keys.extend([("edge_crush", edge_crush), ("caliper", caliper), ("peak_strain", peak_strain)]);
+            keys.extend([("plateau", plateau), ("compact_strain", compact_strain)]);
+        }
+        keys
+    }
+}
+
 impl Board {
     /// The peak load along each axis of a box of this full size: McKee's, from the perimeter round that axis.
     pub(crate) fn strength(&self, size: DVec3) -> DVec3 {

@@ -1,6 +1,10 @@
 //! What to simulate: read from TOML, or built in Rust.
 
 mod built_in;
+#[cfg(feature = "viewer")]
+mod draft;
+#[cfg(feature = "viewer")]
+pub(crate) mod form;
 mod group;
 pub(crate) mod limits;
 mod materials;
@@ -10,12 +14,15 @@ mod source;
 mod tables;
 pub(crate) mod units;
 
+#[cfg(feature = "viewer")]
+pub(crate) use draft::Draft;
 pub(crate) use group::Group;
 pub(crate) use materials::{Substance, Surface};
 pub(crate) use scene::Scene;
 pub use tables::{Body, Contact, Launch, Material, Pattern, Pile, Rider, Until, World};
 
 use crate::error::{Error, InputError, Result};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use source::Source;
 use std::collections::BTreeMap;
@@ -41,7 +48,7 @@ const FORMAT: u64 = 1;
 /// assert_eq!(heavier.rider.unwrap().mass, 200.0);
 /// # Ok::<(), crumple::Error>(())
 /// ```
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Scenario {
@@ -91,20 +98,23 @@ impl Scenario {
     /// Reads a file, or else a built-in scenario of that name, and applies each `KEY=VALUE` of `overrides`.
     pub fn load(path_or_name: impl AsRef<Path>, overrides: &[String]) -> Result<Self> {
         let path = path_or_name.as_ref();
+        Self::parse(&path.display().to_string(), &Self::text_of(path)?, overrides)
+    }
+
+    /// The text of a file, or else of a built-in scenario of that name.
+    fn text_of(path: &Path) -> Result<String> {
         let name = path.display().to_string();
         // A folder does not hide a built-in scenario: `run stunt --out stunt` must work twice.
         if !path.is_file()
             && let Ok(text) = Self::built_in_text(&name)
         {
-            return Self::parse(&name, text, overrides);
+            return Ok(text.to_owned());
         }
         let mut bytes = Vec::new();
         let read =
             std::fs::File::open(path).and_then(|file| file.take(limits::MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
         match read {
-            Ok(length) if length as u64 <= limits::MAX_FILE_BYTES => {
-                Self::parse(&name, &source::decode(&bytes), overrides)
-            }
+            Ok(length) if length as u64 <= limits::MAX_FILE_BYTES => Ok(source::decode(&bytes)),
             Ok(_) => Err(InputError::new(format!("{name} is over the limit of {} MiB", limits::MAX_FILE_BYTES >> 20))
                 .help("describe many like bodies with a [[pile]]")
                 .into()),

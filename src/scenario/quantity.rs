@@ -1,9 +1,13 @@
-//! Serde readers for keys that take a number, or text with a unit.
+//! The kinds of key that take a number, or text with a unit. `#[serde(with = "q::Length")]` gives a key both its reader
+//! and its schema.
 //!
 //! Each message completes the sentence "the key ...", and its second line is the help.
 
 use super::units::{self, Dimension};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Deserialize, Deserializer, Error};
+use serde::{Serialize, Serializer};
+use std::borrow::Cow;
 use toml::Value;
 
 /// A field that is read from one or more quantities.
@@ -45,37 +49,89 @@ impl<T: Quantities> Quantities for Option<T> {
     }
 }
 
-fn with_value<'de, D: Deserializer<'de>, T>(
-    deserializer: D,
-    read: impl FnOnce(&Value) -> Result<T, String>,
-) -> Result<T, D::Error> {
-    read(&Value::deserialize(deserializer)?).map_err(D::Error::custom)
-}
+/// Declares a type for each kind of key, from the type of its field, its reader and its schema.
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $name:ident<$bound:path>: $read:expr, $schema:expr;)*) => {$(
+        $(#[$doc])*
+        pub(super) struct $name;
 
-macro_rules! readers {
-    ($($name:ident: $dimension:ident),*) => {$(
-        pub(super) fn $name<'de, D: Deserializer<'de>, T: Quantities>(deserializer: D) -> Result<T, D::Error> {
-            with_value(deserializer, |value| T::read(value, Dimension::$dimension))
+        impl $name {
+            pub(super) fn deserialize<'de, D: Deserializer<'de>, T: $bound>(deserializer: D) -> Result<T, D::Error> {
+                $read(&Value::deserialize(deserializer)?).map_err(D::Error::custom)
+            }
+
+            /// For the schema's defaults. A kind whose keys have none does not use it.
+            #[allow(dead_code)]
+            pub(super) fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
+                value.serialize(serializer)
+            }
+        }
+
+        impl JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                $schema
+            }
         }
     )*};
 }
 
-readers!(
-    number: Number, length: Length, mass: Mass, time: Time, speed: Speed, angle: Angle, spin: Spin, force: Force,
-    force_per_length: ForcePerLength, pressure: Pressure, density: Density, areal_density: ArealDensity
-);
-
-/// One length for a cube, or three.
-pub(super) fn size<'de, D: Deserializer<'de>, T: From<[f64; 3]>>(deserializer: D) -> Result<T, D::Error> {
-    with_value(deserializer, |value| match value {
-        Value::Array(_) => <[f64; 3]>::read(value, Dimension::Length).map(T::from),
-        _ => f64::read(value, Dimension::Length).map(|side| [side; 3].into()),
-    })
+macro_rules! quantities {
+    (one: $($one:ident),*; lists: $($list:ident = [$item:ident; $length:literal]),*) => {
+        kinds! {
+            $($one<Quantities>: reader(Dimension::$one), one(Dimension::$one);)*
+            $($list<Quantities>: reader(Dimension::$item), list(Dimension::$item, $length);)*
+        }
+    };
 }
 
-/// A downward magnitude, or a vector.
-pub(super) fn gravity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[f64; 3], D::Error> {
-    with_value(deserializer, |value| match value {
+quantities!(
+    one: Number, Length, Mass, Time, Speed, Angle, Force, ForcePerLength, Pressure, Density, ArealDensity;
+    lists: Lengths = [Length; 3], Speeds = [Speed; 3], Spins = [Spin; 3], Quaternion = [Number; 4]
+);
+
+kinds! {
+    /// One length for a cube, or three.
+    Size<From<[f64; 3]>>: |value| size(value).map(T::from), one_or_three(Dimension::Length);
+    /// A downward magnitude, or a vector.
+    Gravity<From<[f64; 3]>>: |value| gravity(value).map(T::from), one_or_three(Dimension::Acceleration);
+    /// A material's name, or `false` for no ground.
+    Ground<From<Option<String>>>: |value| ground(value).map(T::from), json_schema!({ "type": ["string", "boolean"] });
+    /// Three whole numbers.
+    Count<From<[u64; 3]>>: |value| count(value).map(T::from), list(Dimension::Number, 3);
+}
+
+fn reader<T: Quantities>(dimension: Dimension) -> impl Fn(&Value) -> Result<T, String> {
+    move |value| T::read(value, dimension)
+}
+
+/// `x-unit` is the unit of a bare number.
+fn one(dimension: Dimension) -> Schema {
+    json_schema!({ "type": ["number", "string"], "x-unit": dimension.si_unit() })
+}
+
+fn list(dimension: Dimension, length: usize) -> Schema {
+    json_schema!({ "type": "array", "items": one(dimension), "minItems": length, "maxItems": length })
+}
+
+fn one_or_three(dimension: Dimension) -> Schema {
+    let mut schema = list(dimension, 3);
+    schema.insert("type".to_owned(), ["number", "string", "array"].into());
+    schema
+}
+
+fn size(value: &Value) -> Result<[f64; 3], String> {
+    match value {
+        Value::Array(_) => <[f64; 3]>::read(value, Dimension::Length),
+        _ => f64::read(value, Dimension::Length).map(|side| [side; 3]),
+    }
+}
+
+fn gravity(value: &Value) -> Result<[f64; 3], String> {
+    match value {
         Value::Array(_) => <[f64; 3]>::read(value, Dimension::Acceleration),
         _ => match f64::read(value, Dimension::Acceleration)? {
             down if down < 0.0 => Err(format!(
@@ -84,22 +140,20 @@ pub(super) fn gravity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[f64
             )),
             down => Ok([0.0, 0.0 - down, 0.0]),
         },
-    })
+    }
 }
 
-/// A material's name, or `false` for no ground.
-pub(super) fn ground<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    with_value(deserializer, |value| match value {
+fn ground(value: &Value) -> Result<Option<String>, String> {
+    match value {
         Value::String(name) => Ok(Some(name.clone())),
         Value::Boolean(present) => Ok(present.then(|| super::tables::DEFAULT_GROUND.to_owned())),
         _ => Err("must be a material's name, or false\nwrite \"asphalt\", for example".to_owned()),
-    })
+    }
 }
 
-/// Three whole numbers.
-pub(super) fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[u64; 3], D::Error> {
-    with_value(deserializer, |value| match <[f64; 3]>::read(value, Dimension::Number)? {
+fn count(value: &Value) -> Result<[u64; 3], String> {
+    match <[f64; 3]>::read(value, Dimension::Number)? {
         counts if counts.iter().all(|n| *n >= 1.0 && n.fract() == 0.0) => Ok(counts.map(|n| n as u64)),
         _ => Err("must be three positive whole numbers\nwrite [long, high, wide], such as [25, 5, 4]".to_owned()),
-    })
+    }
 }

@@ -14,6 +14,8 @@ pub(crate) struct Scene {
     pub world: World,
     /// The materials in use.
     pub materials: Vec<Substance>,
+    #[cfg(feature = "viewer")]
+    pub material_names: Vec<String>,
     /// How material i meets material j, at `i * materials.len() + j`.
     pub surfaces: Vec<Surface>,
     pub ground: Option<usize>,
@@ -55,6 +57,8 @@ impl Scene {
             world: world.clone(),
             surfaces: builder.surfaces(scenario)?,
             materials: builder.used.iter().map(|name| builder.known[name].clone()).collect(),
+            #[cfg(feature = "viewer")]
+            material_names: builder.used.clone(),
             ground,
             rider: scenario.rider.as_ref().map(|_| builder.bodies - 1),
             groups: builder.groups,

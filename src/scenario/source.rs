@@ -129,7 +129,7 @@ fn set<'a>(tree: &mut Node<'a>, setting: &'a str, span: Range<usize>) -> Result<
     Ok(())
 }
 
-fn loose_value<'a>(text: &'a str, span: &Range<usize>) -> Node<'a> {
+pub(super) fn loose_value<'a>(text: &'a str, span: &Range<usize>) -> Node<'a> {
     let value = match (DeValue::parse(text), text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'))) {
         (Ok(value), _) => return moved(value.into_inner(), span),
         (_, Some(list)) if !list.contains('[') => {

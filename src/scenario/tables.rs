@@ -1,34 +1,35 @@
 //! The tables of a scenario, as a file or a program gives them. All values are SI, and y is up.
 
 use super::quantity as q;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 pub(super) const DEFAULT_GROUND: &str = "asphalt";
 const DEFAULT_GRAVITY: [f64; 3] = [0.0, -9.81, 0.0];
 const DEFAULT_RIDER_SIZE: [f64; 3] = [2.0, 1.4, 0.8];
 
 /// `[world]`: what holds for every body.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct World {
     /// The simulated time.
-    #[serde(deserialize_with = "q::time")]
+    #[serde(with = "q::Time")]
     pub duration: f64,
     /// Whether the run may end early.
     #[serde(default)]
     pub until: Until,
     /// The acceleration of free fall.
-    #[serde(default = "default_gravity", deserialize_with = "q::gravity")]
+    #[serde(default = "default_gravity", with = "q::Gravity")]
     pub gravity: [f64; 3],
     /// The material of the plane y = 0, or `None` for no ground.
-    #[serde(default = "default_ground", deserialize_with = "q::ground")]
+    #[serde(default = "default_ground", with = "q::Ground")]
     pub ground: Option<String>,
     /// The step, in place of the derived one.
-    #[serde(default, deserialize_with = "q::time")]
+    #[serde(default, with = "q::Time")]
     pub time_step: Option<f64>,
     /// A speed that the derived step must allow for, where impulses will exceed the starting speeds.
-    #[serde(default, deserialize_with = "q::speed")]
+    #[serde(default, with = "q::Speed")]
     pub top_speed: f64,
     /// False keeps every body's orientation.
     #[serde(default = "yes")]
@@ -83,7 +84,7 @@ impl World {
 }
 
 /// When a run ends.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Until {
@@ -95,121 +96,121 @@ pub enum Until {
 }
 
 /// `[materials.NAME]`: each key that is given replaces that of `base`.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Material {
     /// A built-in material to start from.
     pub base: Option<String>,
     /// The friction coefficient at rest.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Number")]
     pub static_friction: Option<f64>,
     /// The friction coefficient in sliding.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Number")]
     pub kinetic_friction: Option<f64>,
     /// The couple that resists a sphere's rolling, over its load times its radius.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Number")]
     pub rolling_friction: Option<f64>,
     /// Parting speed over closing speed, from 0 to 1.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Number")]
     pub restitution: Option<f64>,
     /// Mass per volume.
-    #[serde(deserialize_with = "q::density")]
+    #[serde(with = "q::Density")]
     pub density: Option<f64>,
     /// A linear contact: N/m between two such bodies.
-    #[serde(deserialize_with = "q::force_per_length")]
+    #[serde(with = "q::ForcePerLength")]
     pub stiffness: Option<f64>,
     /// A Hertz-Mindlin contact, for spheres.
-    #[serde(deserialize_with = "q::pressure")]
+    #[serde(with = "q::Pressure")]
     pub youngs_modulus: Option<f64>,
     /// Poisson's ratio of a Hertz-Mindlin contact.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Number")]
     pub poisson_ratio: Option<f64>,
     /// The board's edge crush resistance.
-    #[serde(deserialize_with = "q::force_per_length")]
+    #[serde(with = "q::ForcePerLength")]
     pub edge_crush: Option<f64>,
     /// The board's thickness.
-    #[serde(deserialize_with = "q::length")]
+    #[serde(with = "q::Length")]
     pub caliper: Option<f64>,
     /// The board's mass per area.
-    #[serde(deserialize_with = "q::areal_density")]
+    #[serde(with = "q::ArealDensity")]
     pub areal_density: Option<f64>,
     /// Relative humidity, as a fraction.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Number")]
     pub humidity: Option<f64>,
     /// A factor on the strength.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Number")]
     pub strength_factor: Option<f64>,
     /// The peak load along any axis, in place of McKee's.
-    #[serde(deserialize_with = "q::force")]
+    #[serde(with = "q::Force")]
     pub strength: Option<f64>,
     /// The strain at the peak load.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Number")]
     pub peak_strain: Option<f64>,
     /// The load that a crushing box bears, as a share of its strength.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Number")]
     pub plateau: Option<f64>,
     /// The share of its volume that a compacted box has lost.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Number")]
     pub compact_strain: Option<f64>,
 }
 
 /// `[[contact]]`: how two materials meet, in place of the mixing rule.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Contact {
     /// The two materials.
     pub between: [String; 2],
     /// The friction coefficient at rest.
-    #[serde(default, deserialize_with = "q::number")]
+    #[serde(default, with = "q::Number")]
     pub static_friction: Option<f64>,
     /// The friction coefficient in sliding.
-    #[serde(default, deserialize_with = "q::number")]
+    #[serde(default, with = "q::Number")]
     pub kinetic_friction: Option<f64>,
     /// The rolling friction coefficient.
-    #[serde(default, deserialize_with = "q::number")]
+    #[serde(default, with = "q::Number")]
     pub rolling_friction: Option<f64>,
     /// Parting speed over closing speed.
-    #[serde(default, deserialize_with = "q::number")]
+    #[serde(default, with = "q::Number")]
     pub restitution: Option<f64>,
     /// A linear stiffness.
-    #[serde(default, deserialize_with = "q::force_per_length")]
+    #[serde(default, with = "q::ForcePerLength")]
     pub stiffness: Option<f64>,
 }
 
 /// `[[body]]`: one box or sphere.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Body {
     /// A name, which makes it tracked.
     pub name: Option<String>,
     /// A box's full size.
-    #[serde(deserialize_with = "q::size")]
+    #[serde(with = "q::Size")]
     pub size: Option<[f64; 3]>,
     /// A sphere's radius.
-    #[serde(deserialize_with = "q::length")]
+    #[serde(with = "q::Length")]
     pub radius: Option<f64>,
     /// By default `cardboard` for a box and `steel` for a sphere.
     pub material: Option<String>,
     /// The mass, in place of the material's.
-    #[serde(deserialize_with = "q::mass")]
+    #[serde(with = "q::Mass")]
     pub mass: Option<f64>,
     /// Added mass, spread through the body.
-    #[serde(deserialize_with = "q::mass")]
+    #[serde(with = "q::Mass")]
     pub fill: f64,
     /// Its centre. By default it stands on the ground at the origin.
-    #[serde(deserialize_with = "q::length")]
+    #[serde(with = "q::Lengths")]
     pub position: Option<[f64; 3]>,
     /// A quaternion, `[x, y, z, w]`.
-    #[serde(deserialize_with = "q::number")]
+    #[serde(with = "q::Quaternion")]
     pub orientation: Option<[f64; 4]>,
     /// Its velocity at the start.
-    #[serde(deserialize_with = "q::speed")]
+    #[serde(with = "q::Speeds")]
     pub velocity: [f64; 3],
     /// Its spin at the start, in world axes.
-    #[serde(deserialize_with = "q::spin")]
+    #[serde(with = "q::Spins")]
     pub angular_velocity: [f64; 3],
     /// True holds it in place.
     pub fixed: bool,
@@ -230,41 +231,41 @@ impl Body {
 }
 
 /// `[[pile]]`: a block of like bodies.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Pile {
     /// How many along x, y and z.
-    #[serde(deserialize_with = "q::count")]
+    #[serde(with = "q::Count")]
     pub count: [u64; 3],
     /// Its lowest corner.
-    #[serde(default, deserialize_with = "q::length")]
+    #[serde(default, with = "q::Lengths")]
     pub origin: [f64; 3],
     /// The space between neighbours along x, y and z.
-    #[serde(default, deserialize_with = "q::length")]
+    #[serde(default, with = "q::Lengths")]
     pub gap: [f64; 3],
     /// How the layers lie on each other.
     #[serde(default)]
     pub pattern: Pattern,
     /// Each component of each velocity is uniform within plus or minus this.
-    #[serde(default, deserialize_with = "q::speed")]
+    #[serde(default, with = "q::Speed")]
     pub velocity_spread: f64,
     /// Each box's full size.
-    #[serde(default, deserialize_with = "q::size")]
+    #[serde(default, with = "q::Size")]
     pub size: Option<[f64; 3]>,
     /// Each sphere's radius.
-    #[serde(default, deserialize_with = "q::length")]
+    #[serde(default, with = "q::Length")]
     pub radius: Option<f64>,
     /// By default `cardboard` for boxes and `steel` for spheres.
     pub material: Option<String>,
     /// Each body's mass, in place of the material's.
-    #[serde(default, deserialize_with = "q::mass")]
+    #[serde(default, with = "q::Mass")]
     pub mass: Option<f64>,
     /// Mass added to each body.
-    #[serde(default, deserialize_with = "q::mass")]
+    #[serde(default, with = "q::Mass")]
     pub fill: f64,
     /// The bodies' mean velocity at the start.
-    #[serde(default, deserialize_with = "q::speed")]
+    #[serde(default, with = "q::Speeds")]
     pub velocity: [f64; 3],
 }
 
@@ -281,7 +282,7 @@ impl Pile {
 }
 
 /// How a pile's layers lie on each other.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Pattern {
@@ -293,21 +294,21 @@ pub enum Pattern {
 }
 
 /// `[rider]`: the rigid box whose landing is judged.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Rider {
     /// The mass of the rider and the machine.
-    #[serde(deserialize_with = "q::mass")]
+    #[serde(with = "q::Mass")]
     pub mass: f64,
     /// Its length, height and width.
-    #[serde(default = "default_rider_size", deserialize_with = "q::size")]
+    #[serde(default = "default_rider_size", with = "q::Size")]
     pub size: [f64; 3],
     /// Its centre.
-    #[serde(default, deserialize_with = "q::length")]
+    #[serde(default, with = "q::Lengths")]
     pub position: Option<[f64; 3]>,
     /// Its velocity at the start.
-    #[serde(default, deserialize_with = "q::speed")]
+    #[serde(default, with = "q::Speeds")]
     pub velocity: Option<[f64; 3]>,
     /// A take-off, in place of `velocity`.
     pub launch: Option<Launch>,
@@ -334,17 +335,17 @@ impl Rider {
 }
 
 /// `[rider.launch]`: a take-off along +x.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Launch {
     /// The speed at take-off.
-    #[serde(deserialize_with = "q::speed")]
+    #[serde(with = "q::Speed")]
     pub speed: f64,
     /// The angle above the horizontal.
-    #[serde(default, deserialize_with = "q::angle")]
+    #[serde(default, with = "q::Angle")]
     pub angle: f64,
     /// The height of the rider's centre, in place of its position's y.
-    #[serde(default, deserialize_with = "q::length")]
+    #[serde(default, with = "q::Length")]
     pub height: Option<f64>,
 }

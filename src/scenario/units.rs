@@ -1,4 +1,4 @@
-//! Everyday units, read into SI.
+//! Everyday units, read into SI; and SI values, written for people.
 
 use std::f64::consts::PI;
 
@@ -67,6 +67,25 @@ impl Dimension {
             Pressure => ("a pressure", "70 GPa"),
             Density => ("a density", "2500 kg/m3"),
             ArealDensity => ("a mass per area", "680 g/m2"),
+        }
+    }
+
+    /// The unit of a bare number.
+    pub(super) fn si_unit(self) -> &'static str {
+        match self {
+            Number => "",
+            Length => "m",
+            Mass => "kg",
+            Time => "s",
+            Speed => "m/s",
+            Acceleration => "m/s2",
+            Angle => "rad",
+            Spin => "rad/s",
+            Force => "N",
+            ForcePerLength => "N/m",
+            Pressure => "Pa",
+            Density => "kg/m3",
+            ArealDensity => "kg/m2",
         }
     }
 
@@ -208,6 +227,18 @@ fn split_number(text: &str) -> (&str, &str) {
 fn comma_is_ambiguous(number: &str) -> bool {
     let Some((whole, rest)) = number.trim_start_matches(['+', '-']).split_once(',') else { return false };
     rest.contains([',', '.']) || whole.contains('.') || (rest.len() == 3 && whole != "0")
+}
+
+/// Three figures, with the SI prefix that suits: `35.6 kJ`, `250 µs`.
+pub(crate) fn quantity(value: f64, unit: &str) -> String {
+    const PREFIXES: [&str; 8] = ["n", "µ", "m", "", "k", "M", "G", "T"];
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    if rounded.abs() < 1e-9 {
+        return format!("0 {unit}");
+    }
+    let thousands = (rounded.abs().log10() / 3.0 + 1e-9).floor().clamp(-3.0, 4.0);
+    let scaled = (rounded / 1e3_f64.powf(thousands)) as f32;
+    format!("{scaled} {}{unit}", PREFIXES[(thousands + 3.0) as usize])
 }
 
 #[cfg(test)]

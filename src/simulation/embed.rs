@@ -6,6 +6,7 @@ use super::engine::Stepper;
 use super::ledger::kinetic;
 use super::trace::Trace;
 use crate::error::{InputError, Result};
+use crate::gpu::Device;
 use crate::model::State;
 use crate::model::layout::{Kind, Pairing, Setup, World};
 use glam::DVec3;
@@ -16,9 +17,17 @@ use std::sync::Arc;
 pub struct Snapshot {
     model: (Setup, World, Vec<Kind>, Vec<Pairing>),
     state: Arc<State>,
-    trace: Trace,
+    pub(super) trace: Trace,
     opening: super::Energy,
     input: f64,
+}
+
+#[cfg(feature = "viewer")]
+impl Snapshot {
+    pub(super) fn bytes(&self) -> u64 {
+        let tables = size_of_val(&self.model.2[..]) + size_of_val(&self.model.3[..]);
+        self.state.bytes() + (size_of::<Self>() + tables + size_of_val(&self.trace.samples[..])) as u64
+    }
 }
 
 impl Simulation {
@@ -70,11 +79,29 @@ impl Simulation {
     /// }
     /// ```
     pub fn instances(&mut self) -> Result<wgpu::Buffer> {
+        self.engine.instances(&self.drawing_device()?, &mut self.instances)
+    }
+
+    /// The same as [`Self::instances`], for a second buffer with more to colour a body by. On the CPU it costs more.
+    ///
+    /// ```wgsl
+    /// struct Reading {
+    ///     load: f32,  // half the sum of its contacts' elastic forces, in N: what a box in a column carries
+    ///     flags: u32, // 2 it can crush, 4 it is fixed, 16 it is asleep; other bits may be given a meaning
+    /// }
+    /// ```
+    pub fn readings(&mut self) -> Result<wgpu::Buffer> {
+        let device = self.drawing_device()?;
+        self.pool.run(|| self.engine.readings(&device, &mut self.readings))
+    }
+
+    fn drawing_device(&self) -> Result<Device> {
         let own = if let Stepper::Gpu(gpu, _) = &self.engine.stepper { Some(gpu.device.clone()) } else { None };
-        let device = own.or(self.host_device.clone()).ok_or_else(|| {
-            InputError::new("this simulation has no device to draw on").help("make it with `Simulation::on_device`")
-        })?;
-        self.engine.draw(&device, &mut self.instances)
+        own.or(self.host_device.clone()).ok_or_else(|| {
+            InputError::new("this simulation has no device to draw on")
+                .help("make it with `Simulation::on_device`")
+                .into()
+        })
     }
 
     /// This moment of the run.

@@ -1,12 +1,14 @@
 //! One interface over the two back ends, which hides that the far sleepers are on neither.
 
 use super::sleepers::Sleepers;
-use crate::cpu::{Tuned, instance};
+use crate::cpu::{Tuned, instance, readings};
 use crate::error::Result;
 use crate::gpu::{Device, Gpu, Shaders};
 use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM};
 use crate::model::layout::{Instance, Motion, Pose, Sample, zeroed};
 use crate::model::{Fault, Model, Order, State};
+use bytemuck::Pod;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Fewer sleepers than this are not worth leaving out.
@@ -56,6 +58,10 @@ impl Roster {
         }
     }
 
+    fn stored(&self) -> Option<&State> {
+        if let Self::Split(sleepers) = self { Some(sleepers.stored()) } else { None }
+    }
+
     /// NONE if it is left out.
     fn slot(&self, id: u32) -> u32 {
         match self {
@@ -72,8 +78,8 @@ pub(super) struct Engine {
     pub least_sleepers: usize,
     /// The bodies that the stepper holds.
     pub live_bodies: u32,
-    /// Whether the instance buffer has the sleepers that are left out.
-    has_drawn_sleepers: bool,
+    /// A renderer's buffers that have the sleepers that are left out.
+    sent_sleepers: BTreeSet<&'static str>,
 }
 
 impl Engine {
@@ -100,7 +106,7 @@ impl Engine {
             roster,
             least_sleepers: LEAST_SLEEPERS,
             live_bodies,
-            has_drawn_sleepers: false,
+            sent_sleepers: BTreeSet::new(),
         })
     }
 
@@ -112,7 +118,7 @@ impl Engine {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        let stored = if let Roster::Split(sleepers) = &self.roster { sleepers.stored().bytes() } else { 0 };
+        let stored = self.roster.stored().map_or(0, State::bytes);
         match &self.stepper {
             Stepper::Cpu(cpu) => stored + cpu.bytes() as u64,
             Stepper::Gpu(gpu, _) => stored + gpu.bytes(),
@@ -161,7 +167,7 @@ impl Engine {
     /// Also leaves out afresh the sleepers that are far from any awake body.
     pub(super) fn restore(&mut self, state: &Arc<State>) -> Result<()> {
         let (roster, part, live) = Roster::new(&self.model, state, self.least_sleepers);
-        (self.roster, self.live_bodies, self.has_drawn_sleepers) = (roster, part.setup.bodies, false);
+        (self.roster, self.live_bodies, self.sent_sleepers) = (roster, part.setup.bodies, BTreeSet::new());
         self.stepper.restore(part, &live)
     }
 
@@ -201,21 +207,42 @@ impl Engine {
     }
 
     /// Brings `buffer` up to date. The first call makes it.
-    pub(super) fn draw(&mut self, device: &Device, buffer: &mut Option<wgpu::Buffer>) -> Result<wgpu::Buffer> {
+    pub(super) fn instances(&mut self, device: &Device, buffer: &mut Option<wgpu::Buffer>) -> Result<wgpu::Buffer> {
+        let stored = self.roster.stored();
+        let cpu = if let Stepper::Cpu(cpu) = &self.stepper { Some(cpu) } else { None };
         let mut instances: Vec<Instance> = Vec::new();
-        if matches!(self.stepper, Stepper::Cpu(_)) || !self.has_drawn_sleepers {
+        if cpu.is_some() || stored.is_some() && !self.sent_sleepers.contains("instances") {
             instances = zeroed(self.model.setup.bodies as usize);
-            let stored = if let Roster::Split(sleepers) = &self.roster { sleepers.stored() } else { &State::default() };
-            let cpu = if let Stepper::Cpu(cpu) = &self.stepper { Some(cpu) } else { None };
-            let live = cpu.into_iter().flat_map(|cpu| cpu.bodies());
-            for (pose, motion) in stored.poses.iter().zip(&stored.motions).chain(live) {
+            let stored = stored.into_iter().flat_map(|stored| stored.poses.iter().zip(&stored.motions));
+            for (pose, motion) in stored.chain(cpu.into_iter().flat_map(|cpu| cpu.bodies())) {
                 instances[pose.id as usize] = instance(&self.model, pose, motion);
             }
         }
-        let buffer = device.upload_instances(buffer, &instances)?;
-        self.has_drawn_sleepers = true;
+        self.export("instances", device, buffer, &instances)
+    }
+
+    /// The same, for the readings.
+    pub(super) fn readings(&mut self, device: &Device, buffer: &mut Option<wgpu::Buffer>) -> Result<wgpu::Buffer> {
+        let known = match (&self.stepper, self.roster.stored()) {
+            (Stepper::Cpu(_), _) => self.state().map(|state| readings(&self.model, &state))?,
+            (_, Some(stored)) if !self.sent_sleepers.contains("readings") => readings(&self.model, stored),
+            _ => Vec::new(),
+        };
+        self.export("readings", device, buffer, &known)
+    }
+
+    /// Sends what the host knows of the bodies, and has the GPU write those that it holds over that.
+    fn export<T: Pod>(
+        &mut self,
+        name: &'static str,
+        device: &Device,
+        buffer: &mut Option<wgpu::Buffer>,
+        known: &[T],
+    ) -> Result<wgpu::Buffer> {
+        let buffer = device.upload(name, buffer, self.model.setup.bodies, known)?;
+        self.sent_sleepers.insert(name);
         if let Stepper::Gpu(gpu, _) = &mut self.stepper {
-            gpu.draw(&buffer)?;
+            gpu.export(name, &buffer)?;
         }
         Ok(buffer)
     }

@@ -12,6 +12,8 @@ mod sleepers;
 mod start;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "viewer")]
+mod timeline;
 mod trace;
 mod verify;
 mod watch;
@@ -23,6 +25,8 @@ pub(crate) use fit::{boxes_in, free_memory};
 pub use ledger::Energy;
 pub use options::{Backend, Options};
 pub use profile::{PassTime, Profile};
+#[cfg(feature = "viewer")]
+pub(crate) use timeline::Timeline;
 pub(crate) use trace::Trace;
 pub use verify::{Comparison, Difference, Verification, verify};
 
@@ -70,6 +74,7 @@ pub struct Simulation {
     doubts: Vec<String>,
     host_device: Option<Device>,
     instances: Option<wgpu::Buffer>,
+    readings: Option<wgpu::Buffer>,
     pub(crate) setup_seconds: f64,
     pub(crate) step_seconds: f64,
 }
@@ -77,7 +82,7 @@ pub struct Simulation {
 impl Simulation {
     /// Checks the scenario and sets it up at step 0.
     pub fn new(scenario: &Scenario, options: &Options) -> Result<Self> {
-        Self::build(scenario, options, None)
+        Self::beside(scenario, options, None)
     }
 
     /// The same, on a device of your own, which must have [`required_limits`](crate::required_limits). The step runs
@@ -88,10 +93,16 @@ impl Simulation {
         device: &wgpu::Device,
         queue: &wgpu::Queue,
     ) -> Result<Self> {
-        Self::build(scenario, options, Some(Device::new(device.clone(), queue.clone())))
+        let backend = if options.backend == Backend::Auto { Backend::Gpu } else { options.backend };
+        Self::beside(
+            scenario,
+            &Options { backend, ..options.clone() },
+            Some(Device::new(device.clone(), queue.clone())),
+        )
     }
 
-    fn build(scenario: &Scenario, options: &Options, host_device: Option<Device>) -> Result<Self> {
+    /// With a device to draw on, which `Backend::Auto` takes for the step only if it gains by that.
+    pub(crate) fn beside(scenario: &Scenario, options: &Options, host_device: Option<Device>) -> Result<Self> {
         let (started, pool) = (Instant::now(), Pool::new(options.threads)?);
         let model = Model::new(scenario.scene()?).map_err(|error| scenario.locate(error))?;
         let need = Need::of(&model);
@@ -99,8 +110,7 @@ impl Simulation {
             let device = host_device.clone().map_or_else(Device::open, Ok)?;
             need.check_adapter(model, &device.adapter).map_err(|error| scenario.locate(error)).map(|()| device)
         };
-        let is_forced = options.backend == Backend::Gpu || options.backend == Backend::Auto && host_device.is_some();
-        let device = is_forced.then(|| open(&model)).transpose()?;
+        let device = (options.backend == Backend::Gpu).then(|| open(&model)).transpose()?;
         need.check_memory(&model).map_err(|error| scenario.locate(error))?;
 
         let Start { model, state, pairs } = pool.run(|| Start::new(scenario, model))?;
@@ -113,9 +123,8 @@ impl Simulation {
         let gains =
             |adapter: Adapter| job.gains_from(&adapter, Evidence::folder().and_then(|folder| Evidence::load(&folder)));
         if options.backend == Backend::Auto
-            && !is_forced
             && job.outlasts_starting_a_gpu()
-            && gpu::best_adapter().is_some_and(gains)
+            && host_device.as_ref().map(|device| device.adapter.clone()).or_else(gpu::best_adapter).is_some_and(gains)
         {
             match open(&model).and_then(|device| pool.run(|| start(Some(device)))) {
                 Ok(on_gpu) => engine = on_gpu,
@@ -136,6 +145,7 @@ impl Simulation {
             doubts: Vec::new(),
             host_device,
             instances: None,
+            readings: None,
             model,
             setup_seconds: started.elapsed().as_secs_f64(),
             step_seconds: 0.0,

@@ -1,0 +1,30 @@
+// For each body: its load, and whether it sleeps, at the index of its id.
+
+@group(0) @binding(0) var<uniform> setup: Setup;
+@group(0) @binding(1) var<storage> kinds: array<Kind>;
+@group(0) @binding(2) var<storage> poses: array<Pose>;
+@group(0) @binding(3) var<storage> row_starts: array<u32>;
+@group(0) @binding(4) var<storage> links: array<Link>;
+@group(0) @binding(5) var<storage> pairs: array<Pair>;
+@group(0) @binding(6) var<storage, read_write> readings: array<Reading>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = item_index(invocation);
+    // The rim lacks some of its pairs, and keeps the reading that the host gave it.
+    if slot >= setup.bodies || (poses[slot].flags & RIM) != 0u {
+        return;
+    }
+    let pose = poses[slot];
+    let kind = kinds[pose.kind];
+    let rows = rows_of(kind, slot, setup);
+    let start = row_starts[rows.x];
+    let end = row_starts[rows.x + rows.y];
+    // Of more links than one invocation may walk, an even sample stands for all.
+    let stride = (end - start) / MAX_WALK + 1u;
+    var sum = 0.0;
+    for (var link = start; link < end; link += stride) {
+        sum += pairs[links[link].pair >> 1u].elastic;
+    }
+    readings[pose.id] = Reading(0.5 * sum * f32(stride), (kind.flags & (CRUSHABLE | FIXED)) | (pose.flags & ASLEEP));
+}

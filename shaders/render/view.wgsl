@@ -1,0 +1,60 @@
+// What every drawing pass knows of the view. src/render/uniforms.rs explains each field.
+//
+// Positions are taken from the anchor, the point that the camera looks at, so that they stay small.
+
+struct View {
+    aim: vec3f, followed: u32,
+    right: vec3f, bodies: u32,
+    up: vec3f, colouring: u32,
+    back: vec3f, distance: f32,
+    slopes: vec2f, scale: vec2f,
+    shadow_reach: f32, grid: f32, line_width: f32, pixel: f32,
+    rider: u32, selected: u32, spare: vec2u,
+    sky: vec4f,
+    colours: array<vec4f, 6>,
+}
+
+// The arguments of an indirect draw, and the bodies that it is for.
+struct Draw {
+    indices: u32, batches: u32, first_index: u32, base_vertex: u32,
+    first_instance: u32, bodies: u32, spare: vec2u,
+}
+
+// The lists of bodies. Boxes fill one of two arrays from its start, and spheres from its end.
+const SEEN = 0u;
+const LIT = 1u;
+const BOXES = 0u;
+const SPHERES = 1u;
+
+// Toward the sun; and two axes across its light.
+const SUN = vec3f(-0.6, 0.8, 0.0);
+const SUN_RIGHT = vec3f(0.48, 0.36, 0.8);
+const SUN_UP = vec3f(0.64, 0.48, -0.6);
+// The shadow map's depth spans this many times its reach, each way.
+const SHADOW_DEPTH = 8.0;
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(1) var<storage> instances: array<Instance>;
+
+fn place_in_list(list: u32, shape: u32, number: u32) -> u32 {
+    return list * view.bodies + select(number, view.bodies - 1u - number, shape == SPHERES);
+}
+
+fn eye() -> vec3f {
+    return view.back * view.distance;
+}
+
+// Across, up, and away from the eye.
+fn from_eye(point: vec3f) -> vec3f {
+    return vec3(dot(point, view.right), dot(point, view.up), view.distance - dot(point, view.back));
+}
+
+// Depth is 1 at the near plane and 0 at infinity, which suits floats.
+fn near_plane() -> f32 {
+    return 0.01 * view.distance;
+}
+
+fn projected(point: vec3f) -> vec4f {
+    let seen = from_eye(point);
+    return vec4(seen.xy / view.slopes, near_plane(), seen.z);
+}

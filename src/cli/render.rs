@@ -1,0 +1,175 @@
+//! `crumple render`.
+
+use super::arguments::{Choice, Common};
+use super::report;
+use super::shot::{Aim, Shot, within};
+use super::terminal::{Progress, note, print};
+use crate::error::{InputError, Result};
+use crate::gpu::Device;
+use crate::output::film::{Film, Format};
+use crate::render::{Camera, Caption, Look, Photographer, Subject};
+use crate::scenario::units::{Dimension, quantity};
+use crate::simulation::Simulation;
+use clap::Args;
+use serde_json::json;
+use std::path::PathBuf;
+
+/// In pixels.
+const SIDES: [u32; 2] = [16, 8192];
+const MOST_FRAMES: f64 = 100_000.0;
+/// Browsers slow down a GIF that is faster than this.
+const MOST_GIF_RATE: f64 = 50.0;
+/// The progress bar moves at least this many times in a run.
+const UPDATES: u64 = 200;
+
+#[derive(Args)]
+#[command(after_help = "Examples:\n  crumple render stunt --out end.png\n  \
+                        crumple render stunt --out landing.gif --time 1.5 --slow 3 --size 640x360\n  \
+                        crumple render stunt --out frames/####.png --camera side --colour load")]
+pub(super) struct Render {
+    /// A TOML file, or a built-in name
+    scenario: PathBuf,
+    /// A .png, .gif or .mp4; or frames/####.png for a numbered sequence. An MP4 needs ffmpeg
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The simulated time of a picture, or at which a film ends [default: the end of the run]
+    #[arg(long, value_parser = time, allow_hyphen_values = true)]
+    time: Option<f64>,
+    /// The simulated time at which a film starts [default: 0]
+    #[arg(long, value_name = "TIME", value_parser = time, allow_hyphen_values = true)]
+    from: Option<f64>,
+    /// In pixels
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
+    size: [u32; 2],
+    /// The frames in each second of a film
+    #[arg(long, default_value = "25", value_parser = |text: &str| within(text, Dimension::Number, [1.0, 240.0]))]
+    fps: f64,
+    #[command(flatten)]
+    shot: Shot,
+    /// A named body to follow; `all` to keep everything in view; `start` to hold still [default: rider, or else all]
+    #[arg(long, value_name = "WHAT")]
+    look_at: Option<String>,
+    /// Come this many times nearer
+    #[arg(long, value_name = "TIMES", default_value = "1", value_parser = |text: &str| within(text, Dimension::Number, [1e-4, 1e4]))]
+    zoom: f64,
+    /// Leave out the time and the legend
+    #[arg(long)]
+    plain: bool,
+    #[command(flatten)]
+    common: Common,
+    /// Where the step runs
+    #[arg(long, value_enum, default_value_t = Choice::Auto)]
+    backend: Choice,
+}
+
+fn time(text: &str) -> Result<f64, String> {
+    within(text, Dimension::Time, [0.0, 1e9])
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (SIDES[0]..=SIDES[1]).contains(side));
+    let sides = text.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("give a width and a height from {} to {}, such as 1280x720", SIDES[0], SIDES[1]))
+}
+
+impl Render {
+    /// The simulated time of each frame, up to the duration. A run that comes to rest ends sooner.
+    fn times(&self, duration: f64) -> Result<Vec<f64>> {
+        let (format, start, end) = (Format::of(&self.out)?, self.from.unwrap_or(0.0), self.time.unwrap_or(duration));
+        let interval = (self.fps * self.shot.slow).recip();
+        let frames = ((end - start) / interval - 1e-6).ceil() + 1.0;
+        let seconds = |time: f64| quantity(time, "s");
+        let (cause, help) = match format {
+            _ if end > duration * (1.0 + 1e-9) => (
+                format!("--time is {}, but the scenario lasts {}", seconds(end), seconds(duration)),
+                "give an earlier time, or lengthen the run with --set world.duration=...",
+            ),
+            Format::Still if self.from.is_some() => {
+                ("--from is for a film, and --out names one picture".to_owned(), "use --time; or write frames/####.png")
+            }
+            Format::Still => return Ok(vec![end]),
+            _ if start > end => (
+                format!("--from is {}, after the film's end at {}", seconds(start), seconds(end)),
+                "give an earlier time",
+            ),
+            _ if frames > MOST_FRAMES => (
+                format!("the film has {frames} frames, over the limit of {MOST_FRAMES}"),
+                "lower --slow, --fps or --time",
+            ),
+            Format::Gif if self.fps > MOST_GIF_RATE => {
+                (format!("a GIF plays at most {MOST_GIF_RATE} frames a second"), "lower --fps, or end --out in .mp4")
+            }
+            _ => return Ok((0..frames as u32).map(|frame| (start + f64::from(frame) * interval).min(end)).collect()),
+        };
+        Err(InputError::new(cause).help(help).into())
+    }
+
+    /// Steps to `time`. A run stops where it comes to rest, unless a time was asked for.
+    fn reach(&self, simulation: &mut Simulation, time: f64, end: f64, progress: &mut Progress) -> Result<()> {
+        let is_end = time >= simulation.model.scene.world.duration;
+        let step = if is_end { simulation.total_steps() } else { (time / simulation.time_step()).round() as u64 };
+        while simulation.step() < step && !(self.time.is_none() && simulation.is_finished()) {
+            let steps = (step - simulation.step()).min(simulation.total_steps() / UPDATES + 1);
+            if self.time.is_none() { simulation.run_for(steps) } else { simulation.advance(steps) }?;
+            progress.set(simulation.time() / end);
+        }
+        Ok(())
+    }
+
+    pub(super) fn run(&self, json: bool) -> Result<()> {
+        let scenario = self.common.load(&self.scenario)?;
+        let duration = scenario.scene()?.world.duration;
+        let times = self.times(duration)?;
+        let (device, _) = Device::open_to_draw(|_| true)?;
+        let mut photographer = Photographer::new(&device, self.size)?;
+        let mut simulation =
+            Simulation::beside(&scenario, &self.backend.options(self.common.threads), Some(device.clone()))?;
+        let mut aim = Aim::new(self.look_at.as_deref(), &mut simulation)?;
+        let mut film = Film::create(&self.out, self.size, self.fps, self.shot.colour)?;
+        let early = simulation.warnings();
+        early.iter().for_each(|warning| note("warning", warning));
+
+        let [width, height] = self.size.map(|side| side as f32);
+        let scale = (width / 1100.0).min(height / 620.0).max(0.85_f32.min(width / 480.0)).max(0.25);
+        let mut look =
+            Look { camera: Camera::new(self.shot.camera), colouring: self.shot.colour, selected: None, scale };
+        let is_slow = self.shot.slow != 1.0 && times.len() > 1;
+        let pace = if is_slow { format!("slow motion ×{}", self.shot.slow) } else { String::new() };
+        let subject = Subject::of(&mut simulation)?;
+        let mut progress =
+            Progress::new(format!("{} on {}", report::bodies(subject.bodies), report::engine(&simulation)));
+        for &time in &times {
+            self.reach(&mut simulation, time, self.time.unwrap_or(duration), &mut progress)?;
+            simulation.refresh(look.colouring)?;
+            aim.point(&mut look.camera, &mut simulation, width / height)?;
+            look.camera.zoom(self.zoom as f32);
+            let caption = Caption { time: simulation.time(), duration, note: pace.clone() };
+            film.add(&photographer.take(&subject, &look, Some(&caption).filter(|_| !self.plain))?)?;
+            if self.time.is_none() && simulation.is_finished() {
+                break;
+            }
+        }
+        drop(progress);
+        simulation.energy()?;
+        simulation
+            .warnings()
+            .iter()
+            .filter(|warning| !early.contains(warning))
+            .for_each(|warning| note("warning", warning));
+        let facts = json!({
+            "file": self.out.to_string_lossy(),
+            "frames": film.frames,
+            "size": self.size,
+            "time": simulation.time(),
+            "backend": simulation.backend(),
+            "adapter": device.adapter.name,
+        });
+        let what = if film.frames == 1 { "a picture at".to_owned() } else { format!("{} frames, up to", film.frames) };
+        film.finish()?;
+        print(json, &facts, |_| {
+            let (time, engine, adapter) =
+                (quantity(simulation.time(), "s"), report::engine(&simulation), report::adapter(&device.adapter));
+            format!("Wrote {}: {what} {time}.\nStepped on {engine}; drawn on {adapter}.", self.out.display())
+        })
+    }
+}

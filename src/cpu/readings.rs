@@ -1,0 +1,18 @@
+//! For each body: its load, and whether it sleeps, at the index of its id.
+
+use crate::model::constants::{ASLEEP, CRUSHABLE, FIXED, NONE};
+use crate::model::layout::{Reading, zeroed};
+use crate::model::{Model, State};
+
+pub(crate) fn readings(model: &Model, state: &State) -> Vec<Reading> {
+    let mut readings: Vec<Reading> = zeroed(state.poses.len());
+    for pose in &state.poses {
+        readings[pose.id as usize].flags =
+            model.kinds[pose.kind as usize].flags & (CRUSHABLE | FIXED) | pose.flags & ASLEEP;
+    }
+    for pair in &state.pairs {
+        let (a, b) = pair.ids(&state.poses);
+        [a, b].into_iter().filter(|id| *id != NONE).for_each(|id| readings[id as usize].load += 0.5 * pair.elastic);
+    }
+    readings
+}

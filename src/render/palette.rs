@@ -1,0 +1,107 @@
+//! What the colours of bodies mean. They differ in lightness, so that colour-blind people can read them.
+
+use super::Subject;
+use super::uniforms::{BY_LOAD, BY_SLEEP, BY_SPEED, BY_STATE};
+
+/// sRGB.
+pub(crate) type Colour = [u8; 3];
+
+pub(super) const SKY: Colour = [236, 241, 246];
+const RIGID: Colour = [150, 170, 186];
+const FIXED: Colour = [112, 116, 120];
+const RIDER: Colour = [0, 114, 178];
+/// Intact, crushing and compacted; then the rest.
+const STATES: [Colour; 6] = [[236, 204, 154], [213, 94, 0], [74, 34, 72], RIGID, FIXED, RIDER];
+/// Asleep and awake.
+const SLEEP: [Colour; 6] = [[84, 92, 140], [245, 205, 70], RIGID, RIGID, [190, 192, 194], [86, 180, 233]];
+/// Five stops of viridis.
+const RAMP: [Colour; 6] = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37], RIGID];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[repr(u32)]
+pub(crate) enum Colouring {
+    /// Intact, crushing or compacted
+    #[default]
+    #[value(alias = "crush")]
+    State = BY_STATE,
+    /// The speed of its centre
+    Speed = BY_SPEED,
+    /// The force that it carries
+    Load = BY_LOAD,
+    /// Asleep or awake
+    Sleep = BY_SLEEP,
+}
+
+pub(super) enum Legend {
+    Swatches(Vec<(&'static str, Colour)>),
+    /// Logarithmic, between two powers of ten.
+    Ramp {
+        name: &'static str,
+        unit: &'static str,
+        range: [f64; 2],
+        stops: Vec<Colour>,
+    },
+}
+
+impl Colouring {
+    /// In the order that `colour_of` in bodies.wgsl takes them.
+    pub(crate) fn colours(self) -> [Colour; 6] {
+        match self {
+            Self::State => STATES,
+            Self::Sleep => SLEEP,
+            Self::Speed | Self::Load => RAMP,
+        }
+    }
+
+    /// Whether its colours are stops along a scale.
+    pub(crate) fn is_scale(self) -> bool {
+        matches!(self, Self::Speed | Self::Load)
+    }
+
+    pub(super) fn range(self, subject: &Subject) -> Option<[f64; 2]> {
+        let decade = |value: f64| 10_f64.powf(value.log10().ceil());
+        match self {
+            Self::Speed => Some([1e-4, 1.0].map(|share| share * decade(subject.top_speed.max(0.1)))),
+            Self::Load => Some([0.1, 1e3].map(|share| share * decade(subject.common_weight))),
+            Self::State | Self::Sleep => None,
+        }
+    }
+
+    pub(super) fn legend(self, subject: &Subject) -> Legend {
+        if let Some(range) = self.range(subject) {
+            let (name, unit) = if self == Self::Speed { ("Speed", "m/s") } else { ("Load", "N") };
+            return Legend::Ramp { name, unit, range, stops: RAMP[..5].to_vec() };
+        }
+        let own = match self {
+            Self::Sleep => [("asleep", true), ("awake", true), ("", false), ("", false)],
+            _ => {
+                let crushes = subject.has_crushable;
+                [("intact", crushes), ("crushing", crushes), ("compacted", crushes), ("rigid", subject.has_rigid)]
+            }
+        };
+        let names = own.into_iter().chain([("fixed", subject.has_fixed), ("rider", subject.rider.is_some())]);
+        let present = names.zip(self.colours()).filter(|((_, is_present), _)| *is_present);
+        Legend::Swatches(present.map(|((name, _), colour)| (name, colour)).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// CIE L*, from 0 to 100.
+    fn lightness(colour: Colour) -> f64 {
+        let [red, green, blue] = colour.map(|part| ((f64::from(part) / 255.0 + 0.055) / 1.055).powf(2.4));
+        116.0 * (0.2126 * red + 0.7152 * green + 0.0722 * blue).cbrt() - 16.0
+    }
+
+    #[test]
+    fn the_states_and_the_scale_can_be_read_by_lightness_alone() {
+        let steps = |colours: &[Colour]| -> Vec<f64> {
+            colours.windows(2).map(|two| lightness(two[1]) - lightness(two[0])).collect()
+        };
+        assert!(steps(&STATES[..3]).iter().all(|step| *step < -25.0));
+        assert!(steps(&SLEEP[..2])[0] > 25.0);
+        assert!(steps(&RAMP[..5]).iter().all(|step| *step > 15.0));
+    }
+}

@@ -1,0 +1,108 @@
+//! Takes pictures with no window: draws, writes the caption, and reads the pixels back.
+
+use super::pipelines::COLOUR;
+use super::{Caption, Look, Renderer, Subject, buffer};
+use crate::error::{InputError, Result};
+use crate::gpu::Device;
+
+/// Rows of RGBA, from the top.
+pub(crate) struct Picture {
+    pub size: [u32; 2],
+    pub pixels: Vec<u8>,
+}
+
+pub(crate) struct Photographer {
+    device: Device,
+    size: [u32; 2],
+    renderer: Renderer,
+    context: egui::Context,
+    painter: egui_wgpu::Renderer,
+}
+
+/// Records what egui has laid out, over `target`, which is cleared first if there is a `background`.
+pub(crate) fn paint(
+    (device, encoder): (&Device, &mut wgpu::CommandEncoder),
+    (context, painter): (&egui::Context, &mut egui_wgpu::Renderer),
+    mut output: egui::FullOutput,
+    target: &wgpu::TextureView,
+    background: Option<wgpu::Color>,
+) {
+    let Device { device, queue, .. } = device;
+    for (id, deltas) in output.textures_delta.set.drain() {
+        deltas.iter().for_each(|delta| painter.update_texture(device, queue, id, delta));
+    }
+    output.textures_delta.free.drain().for_each(|id| painter.free_texture(&id));
+    let (size, pixels_per_point) = (target.texture().size(), output.pixels_per_point);
+    let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: [size.width, size.height], pixels_per_point };
+    let shapes = context.tessellate(output.shapes, pixels_per_point);
+    // It gives commands only for paint callbacks, and there are none.
+    painter.update_buffers(device, queue, encoder, &shapes, &screen);
+    let ops = wgpu::Operations {
+        load: background.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
+        store: wgpu::StoreOp::Store,
+    };
+    let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view: target,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        })],
+        ..Default::default()
+    });
+    painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
+}
+
+impl Photographer {
+    pub(crate) fn new(device: &Device, size: [u32; 2]) -> Result<Self> {
+        let most = device.device.limits().max_texture_dimension_2d;
+        if size.iter().any(|side| *side > most) {
+            let cause = format!("{} draws at most {most} pixels on a side", device.adapter.name);
+            return Err(InputError::new(cause).help("give a smaller --size").into());
+        }
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let context = egui::Context::default();
+        context.set_theme(egui::Theme::Light);
+        let made = || Ok((Renderer::new(device), egui_wgpu::Renderer::new(&device.device, COLOUR, options)));
+        let (renderer, painter) = device.guard(|| "to make its pipelines".to_owned(), made)?;
+        Ok(Self { device: device.clone(), size, renderer, context, painter })
+    }
+
+    pub(crate) fn take(&mut self, subject: &Subject, look: &Look, caption: Option<&Caption>) -> Result<Picture> {
+        let device = self.device.clone();
+        device.guard(
+            || "to draw".to_owned(),
+            || {
+                let mut encoder = device.encoder();
+                let picture = self.renderer.draw(&mut encoder, subject, look, self.size);
+                if let Some(caption) = caption {
+                    let area = egui::Rect::from_min_size(
+                        egui::Pos2::ZERO,
+                        egui::Vec2::from(self.size.map(|side| side as f32)) / look.scale,
+                    );
+                    let mut input = egui::RawInput { screen_rect: Some(area), ..Default::default() };
+                    input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(look.scale);
+                    let output = self.context.run_ui(input, |ui| caption.paint(ui.painter(), area, subject, look));
+                    paint((&device, &mut encoder), (&self.context, &mut self.painter), output, &picture, None);
+                }
+                self.read(encoder, picture.texture())
+            },
+        )
+    }
+
+    fn read(&self, mut encoder: wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<Picture> {
+        let [width, height] = self.size;
+        let row = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
+        let rows = buffer(&self.device.device, row as usize * height as usize, usage);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &rows, layout },
+            texture.size(),
+        );
+        let padded = self.device.finish_and_read(encoder, &[(&rows, 0, rows.size())])?;
+        let rows: Vec<&[u8]> = padded.chunks(row as usize).map(|row| &row[..4 * width as usize]).collect();
+        Ok(Picture { size: self.size, pixels: rows.concat() })
+    }
+}

@@ -1,0 +1,83 @@
+//! What drawing needs to know of a simulation: the facts that hold for the whole run, and its buffers.
+
+use super::Colouring;
+use crate::error::Result;
+use crate::model::constants::{CRUSHABLE, FIXED, ROUND};
+use crate::model::greatest_speed;
+use crate::scenario::units::STANDARD_GRAVITY;
+use crate::simulation::Simulation;
+use glam::{Mat3, Vec3};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Subject {
+    pub(super) instances: wgpu::Buffer,
+    pub(super) readings: wgpu::Buffer,
+    pub bodies: u32,
+    pub rider: Option<u32>,
+    pub(super) has_ground: bool,
+    pub(super) has_crushable: bool,
+    /// Other than the rider, and what is fixed.
+    pub(super) has_rigid: bool,
+    pub(super) has_fixed: bool,
+    /// For the colour scales: in m/s, and the commonest body's weight on Earth in N.
+    pub(super) top_speed: f64,
+    pub(super) common_weight: f64,
+}
+
+impl Subject {
+    /// This brings both of the simulation's buffers up to date.
+    pub(crate) fn of(simulation: &mut Simulation) -> Result<Self> {
+        let model = simulation.model.clone();
+        let scene = &model.scene;
+        let others = scene.groups.iter().filter(|group| Some(group.first_id) != scene.rider);
+        let flags: Vec<u32> = others.map(|group| model.kinds[model.kind_of(group.first_id) as usize].flags).collect();
+        let commonest = scene.groups.iter().max_by_key(|group| (!group.fixed, group.len(), -group.mass as i64));
+        Ok(Self {
+            instances: simulation.instances()?,
+            readings: simulation.readings()?,
+            bodies: simulation.body_count(),
+            rider: scene.rider,
+            has_ground: scene.ground.is_some(),
+            has_crushable: flags.iter().any(|flags| flags & CRUSHABLE != 0),
+            has_rigid: flags.iter().any(|flags| flags & (CRUSHABLE | FIXED) == 0),
+            has_fixed: flags.iter().any(|flags| flags & FIXED != 0),
+            top_speed: greatest_speed(scene),
+            common_weight: STANDARD_GRAVITY * commonest.map_or(1.0, |group| group.mass),
+        })
+    }
+}
+
+impl Simulation {
+    /// Brings up to date the buffers that a picture in these colours is drawn from.
+    pub(crate) fn refresh(&mut self, colouring: Colouring) -> Result<()> {
+        if matches!(colouring, Colouring::Load | Colouring::Sleep) {
+            self.readings()?;
+        }
+        self.instances().map(drop)
+    }
+}
+
+/// A box along the world's axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Extent {
+    pub low: Vec3,
+    pub high: Vec3,
+}
+
+impl Extent {
+    /// Round every body at this step.
+    pub(crate) fn of(simulation: &mut Simulation) -> Result<Self> {
+        let (state, model) = (simulation.state()?, &simulation.model);
+        let extents = state.poses.iter().map(|pose| {
+            let is_round = model.kinds[pose.kind as usize].is(ROUND);
+            let reach = if is_round { pose.half } else { Mat3::from_quat(pose.orientation).abs() * pose.half };
+            let centre = pose.position(model.setup.unit).as_vec3();
+            Self { low: centre - reach, high: centre + reach }
+        });
+        Ok(extents.reduce(Self::and).unwrap_or_default())
+    }
+
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+}

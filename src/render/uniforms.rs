@@ -1,0 +1,125 @@
+//! What the host tells the drawing shaders, and their source.
+
+use super::palette::SKY;
+use super::{Look, Subject};
+use crate::model::constants::{self, NONE, shared_constants};
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+shared_constants! {
+    /// The bodies in one instance of a draw.
+    BATCH: u32 = 256;
+    /// One dimension of workgroups of this size covers the most bodies that a scenario may have.
+    CULL_GROUP: u32 = 128;
+    /// Along each side of the shadow map.
+    SHADOW_TEXELS: u32 = 2048;
+    BY_STATE: u32 = 0;
+    BY_SPEED: u32 = 1;
+    BY_LOAD: u32 = 2;
+    BY_SLEEP: u32 = 3;
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub(super) struct View {
+    /// What the camera looks at: from the followed body's centre, or else from the origin.
+    aim: Vec3,
+    followed: u32,
+    /// The camera's axes.
+    right: Vec3,
+    bodies: u32,
+    up: Vec3,
+    colouring: u32,
+    back: Vec3,
+    distance: f32,
+    /// The tangents of half the field of view, across and up.
+    slopes: Vec2,
+    /// The base-2 logarithm of the colour scale's low end, and one over that of its span.
+    scale: Vec2,
+    /// Half the shadow map's width, and the spacing of the ground's lines, in m.
+    shadow_reach: f32,
+    grid: f32,
+    /// In pixels.
+    line_width: f32,
+    /// The angle that a pixel spans.
+    pixel: f32,
+    rider: u32,
+    selected: u32,
+    spare: [u32; 2],
+    sky: [f32; 4],
+    colours: [[f32; 4]; 6],
+}
+
+/// The arguments of an indirect draw, and the bodies that it is for.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(super) struct Draw {
+    pub indices: u32,
+    pub rest: [u32; 4],
+    pub bodies: u32,
+    pub spare: [u32; 2],
+}
+
+pub(super) fn unit_colour([red, green, blue]: [u8; 3]) -> [f32; 4] {
+    [red, green, blue, u8::MAX].map(|part| f32::from(part) / 255.0)
+}
+
+impl View {
+    pub(super) fn new(subject: &Subject, look: &Look, [width, height]: [u32; 2]) -> Self {
+        let camera = &look.camera;
+        let (axes, slopes) = (camera.axes(), super::camera::slopes(width as f32 / height as f32));
+        let [low, high] = look.colouring.range(subject).map_or([0.0, 1.0], |range| range.map(|end| end.log2() as f32));
+        // In steps, so that a small zoom leaves the shadows' texels where they are.
+        let reach = 1.5 * camera.distance * slopes.max_element();
+        Self {
+            aim: camera.aim,
+            followed: camera.followed.unwrap_or(NONE),
+            right: axes.x_axis,
+            bodies: subject.bodies,
+            up: axes.y_axis,
+            colouring: look.colouring as u32,
+            back: axes.z_axis,
+            distance: camera.distance,
+            slopes,
+            scale: Vec2::new(low, (high - low).recip()),
+            shadow_reach: ((4.0 * reach.log2()).ceil() / 4.0).exp2(),
+            grid: camera.grid(),
+            line_width: look.scale.max(1.0),
+            pixel: 2.0 * slopes.y / height as f32,
+            rider: subject.rider.unwrap_or(NONE),
+            selected: look.selected.unwrap_or(NONE),
+            spare: [0; 2],
+            sky: unit_colour(SKY),
+            colours: look.colouring.colours().map(unit_colour),
+        }
+    }
+}
+
+macro_rules! joined {
+    ($($file:literal),*) => {
+        [constants::as_wgsl(), as_wgsl(), $(include_str!(concat!("../../shaders/", $file, ".wgsl")).to_owned()),*].concat()
+    };
+}
+
+pub(super) fn culling_source() -> String {
+    joined!("common/instance", "render/view", "render/cull")
+}
+
+pub(super) fn drawing_source() -> String {
+    joined!("common/instance", "common/maths", "render/view", "render/light", "render/bodies", "render/ground")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shaders_structs_are_the_size_of_the_hosts() {
+        let module = naga::front::wgsl::parse_str(&drawing_source()).unwrap();
+        for (name, size) in [("View", size_of::<View>()), ("Draw", size_of::<Draw>())] {
+            let (_, declared) =
+                module.types.iter().find(|(_, declared)| declared.name.as_deref() == Some(name)).unwrap();
+            assert_eq!(declared.inner.size(module.to_ctx()) as usize, size);
+        }
+    }
+}

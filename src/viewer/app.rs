@@ -1,0 +1,139 @@
+//! What the window holds, and how it is laid out.
+
+use super::Settings;
+use super::editor::Editor;
+use super::screen::Easel;
+use super::stage::Stage;
+use super::worker::{Command, Status, Worker};
+use crate::error::Result;
+use crate::gpu::{Adapter, Device};
+use crate::scenario::Draft;
+use egui::{CentralPanel, Color32, Panel, ScrollArea, Ui};
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub(super) const GOOD: Color32 = Color32::from_rgb(0, 96, 160);
+pub(super) const BAD: Color32 = Color32::from_rgb(178, 56, 0);
+/// A window that is smaller than these, in points, leaves out the side panels and the plots.
+const ROOM_FOR_PANELS: f32 = 760.0;
+const ROOM_FOR_PLOTS: f32 = 520.0;
+
+pub(super) struct App {
+    pub worker: Worker,
+    pub status: Status,
+    pub editor: Editor,
+    pub stage: Stage,
+    pub adapter: Adapter,
+    pub slow: f64,
+    pub history: u64,
+    /// The step that the timeline was last dragged to, until the run gets there.
+    pub sought: Option<u64>,
+    pub shows_panels: bool,
+    pub shows_help: bool,
+    pub quits: bool,
+    /// When each frame of the last two seconds began.
+    frames: VecDeque<Instant>,
+}
+
+impl App {
+    pub(super) fn new(draft: Draft, settings: Settings, device: &Device, context: &egui::Context) -> Self {
+        context.set_theme(egui::Theme::Light);
+        context.all_styles_mut(|style| {
+            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(30);
+            style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(20);
+            style.visuals.panel_fill = Color32::from_gray(243);
+            style.interaction.selectable_labels = false;
+        });
+        let worker = Worker::start(&settings, device, context);
+        Self {
+            editor: Editor::new(draft, &worker),
+            worker,
+            status: Status::default(),
+            stage: Stage::new(&settings),
+            adapter: device.adapter.clone(),
+            slow: settings.slow,
+            history: settings.history,
+            sought: None,
+            shows_panels: true,
+            shows_help: false,
+            quits: false,
+            frames: VecDeque::new(),
+        }
+    }
+
+    /// Takes the worker's latest status. It is an error if the first scenario was refused.
+    pub(super) fn catch_up(&mut self) -> Result<()> {
+        let (status, refusal) = self.worker.status()?;
+        match (&status.run, refusal) {
+            (None, Some(refusal)) => return Err(refusal),
+            (_, Some(refusal)) => self.editor.refused(status.answered, &refusal),
+            _ => {}
+        }
+        if let Some(run) = &status.run
+            && self.status.run.as_ref().is_none_or(|old| !Arc::ptr_eq(old, run))
+        {
+            let is_another_scenario = self.editor.accepted(status.answered, &run.implied);
+            self.stage.begin(run, is_another_scenario);
+            self.worker.send(Command::Follow(self.stage.camera.followed));
+            self.sought = None;
+        }
+        self.sought = self.sought.filter(|step| *step != status.step && !status.is_playing);
+        self.status = status;
+        self.frames.push_back(Instant::now());
+        self.frames.retain(|frame| frame.elapsed() < Duration::from_secs(2));
+        Ok(())
+    }
+
+    pub(super) fn frames_per_second(&self) -> Option<f64> {
+        let span = (*self.frames.back()? - *self.frames.front()?).as_secs_f64();
+        (self.frames.len() > 1).then(|| (self.frames.len() - 1) as f64 / span)
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        self.status.end == Some(self.status.step)
+    }
+
+    pub(super) fn phase(&self) -> &'static str {
+        match self.status.is_playing {
+            _ if self.editor.is_waiting() => "setting up",
+            true => "playing",
+            false if self.status.is_seeking => "seeking",
+            false if self.is_finished() => "finished",
+            false if self.status.step == 0 => "ready",
+            false => "paused",
+        }
+    }
+
+    pub(super) fn title(&self) -> String {
+        format!("{} ({}) - Crumple", self.editor.name(), self.phase())
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, easel: &mut Easel) {
+        self.shortcuts(ui.ctx());
+        let room = ui.available_size();
+        Panel::top("controls").show(ui, |ui| self.controls(ui));
+        if self.shows_panels && room.x >= ROOM_FOR_PANELS {
+            let most = 0.3 * room.x;
+            Panel::left("editor")
+                .default_size(300.0)
+                .size_range(200.0..=most)
+                .show(ui, |ui| self.editor.show(ui, &self.worker));
+        }
+        if self.shows_panels && room.y >= ROOM_FOR_PLOTS {
+            Panel::bottom("plots")
+                .resizable(true)
+                .default_size(200.0)
+                .size_range(120.0..=0.5 * room.y)
+                .show(ui, |ui| self.plots(ui));
+        }
+        Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
+        if self.shows_panels && room.x >= ROOM_FOR_PANELS {
+            Panel::right("insight").default_size(240.0).size_range(200.0..=0.3 * room.x).show(ui, |ui| {
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.insight(ui));
+            });
+        }
+        CentralPanel::no_frame().show(ui, |ui| self.scene(ui, easel));
+        self.help(ui.ctx());
+    }
+}

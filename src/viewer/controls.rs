@@ -1,0 +1,153 @@
+//! The buttons along the top, the timeline, and the shortcuts.
+
+use super::app::App;
+use super::worker::Command;
+use crate::render::{Colouring, Viewpoint};
+use clap::ValueEnum;
+use egui::{Button, Context, Event, Key, RichText, Sense, Slider, Stroke, Ui, pos2, vec2};
+
+/// The reach of the slider and of the shortcuts.
+const MOST_SLOW: f64 = 1024.0;
+const VIEWS: [(&str, Viewpoint); 3] = [("Side", Viewpoint::Side), ("Top", Viewpoint::Top), ("Slant", Viewpoint::Slant)];
+const HELP: [(&str, &str); 17] = [
+    ("Space", "Boom (play), or pause"),
+    ("R", "Reset"),
+    ("Right, Left", "One step on or back; with Shift, a hundred"),
+    ("End", "The furthest that the run has got"),
+    ("S, D", "Slower, faster"),
+    ("1, 2, 3", "Side, top and slant views"),
+    ("F", "Follow the rider"),
+    ("A", "Frame everything"),
+    ("C", "The next colouring"),
+    ("P", "Hide or show the panels"),
+    ("Ctrl+F", "Find a key to edit"),
+    ("Ctrl+S", "Save the scenario"),
+    ("Ctrl+Q", "Quit"),
+    ("H, F1", "This list"),
+    ("Drag", "Orbit; with Shift or the right button, pan"),
+    ("Wheel", "Zoom"),
+    ("Click", "Inspect a body; Esc lets it go"),
+];
+
+impl App {
+    fn play_or_pause(&self) {
+        self.worker.send(if self.status.is_playing { Command::Pause } else { Command::Play });
+    }
+
+    fn set_slow(&mut self, slow: f64) {
+        self.slow = slow;
+        self.worker.send(Command::Slow(slow));
+    }
+
+    pub(super) fn controls(&mut self, ui: &mut Ui) {
+        ui.add_space(3.0);
+        ui.horizontal_wrapped(|ui| {
+            let label = RichText::new(if self.status.is_playing { "Pause" } else { "Boom" }).strong();
+            if ui.add(Button::new(label).selected(true).min_size(vec2(70.0, 20.0))).on_hover_text("Space").clicked() {
+                self.play_or_pause();
+            }
+            for (label, key, command) in [("Step", "Right", Command::StepBy(1)), ("Reset", "R", Command::Seek(0))] {
+                if ui.button(label).on_hover_text(key).clicked() {
+                    self.worker.send(command);
+                }
+            }
+            ui.separator();
+            ui.label("Slow motion");
+            let mut slow = self.slow;
+            let slider =
+                Slider::new(&mut slow, 1.0..=MOST_SLOW).logarithmic(true).clamping(egui::SliderClamping::Edits);
+            if ui.add(slider.prefix("×").max_decimals(1)).changed() {
+                self.set_slow(slow);
+            }
+            ui.separator();
+            for (label, viewpoint) in VIEWS {
+                if ui.add(Button::new(label).selected(self.stage.camera.angles == viewpoint.angles())).clicked() {
+                    self.stage.camera.angles = viewpoint.angles();
+                }
+            }
+            ui.separator();
+            if ui
+                .add_enabled(self.rider().is_some(), Button::new("Follow rider").selected(self.follows_rider()))
+                .clicked()
+            {
+                self.toggle_following();
+            }
+            if ui.add(Button::new("Frame all").selected(self.stage.framed.is_some())).clicked() {
+                self.frame_all();
+            }
+            ui.separator();
+            self.shows_panels ^= ui.add(Button::new("Panels").selected(self.shows_panels)).clicked();
+            self.shows_help ^= ui.add(Button::new("Shortcuts (H)").selected(self.shows_help)).clicked();
+        });
+        ui.add_space(1.0);
+    }
+
+    /// A bar for the whole run. What has been run is filled, and can be scrubbed.
+    pub(super) fn timeline(&mut self, ui: &mut Ui) {
+        let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 22.0), Sense::CLICK | Sense::DRAG);
+        let Some(run) = &self.status.run else { return };
+        let (bar, last) = (area.shrink2(vec2(8.0, 8.0)), self.status.end.unwrap_or(run.total_steps).max(1) as f32);
+        if let Some(pointer) = response.interact_pointer_pos() {
+            let step = (((pointer.x - bar.left()) / bar.width() * last) as u64).min(self.status.reached);
+            if self.sought != Some(step) && (step != self.status.step || self.status.is_playing) {
+                self.worker.send(Command::Seek(step));
+                self.sought = Some(step);
+            }
+        }
+        let (visuals, x) = (ui.visuals(), |step: u64| bar.left() + bar.width() * step as f32 / last);
+        ui.painter().rect_filled(bar, 3.0, visuals.widgets.inactive.bg_fill);
+        ui.painter().rect_filled(bar.with_max_x(x(self.status.reached)), 3.0, visuals.selection.bg_fill);
+        let handle = pos2(x(self.sought.unwrap_or(self.status.step)), bar.center().y);
+        ui.painter().circle(handle, 7.0, visuals.extreme_bg_color, Stroke::new(2.0, visuals.selection.stroke.color));
+        response.on_hover_text("Drag to go back through what has been run");
+    }
+
+    pub(super) fn shortcuts(&mut self, context: &Context) {
+        // A field that has just let go of the keys has still had this frame's.
+        let is_typing = context.text_edit_focused() || context.memory(|memory| memory.focused().is_some());
+        for event in context.input(|input| input.events.clone()) {
+            let Event::Key { key, pressed: true, modifiers, .. } = event else { continue };
+            let stride = if modifiers.shift { 100 } else { 1 };
+            match key {
+                Key::Q if modifiers.command => self.quits = true,
+                Key::S if modifiers.command => self.editor.save(),
+                Key::F if modifiers.command => (self.shows_panels, self.editor.wants_finding) = (true, true),
+                _ if is_typing || modifiers.command || modifiers.alt => {}
+                Key::Space => self.play_or_pause(),
+                Key::R | Key::Home => self.worker.send(Command::Seek(0)),
+                Key::End => self.worker.send(Command::Seek(self.status.reached)),
+                Key::ArrowRight => self.worker.send(Command::StepBy(stride)),
+                Key::ArrowLeft => self.worker.send(Command::StepBy(-stride)),
+                Key::S => self.set_slow((2.0 * self.slow).min(MOST_SLOW.max(self.slow))),
+                Key::D => self.set_slow((0.5 * self.slow).max(self.slow.min(1.0))),
+                Key::Num1 => self.stage.camera.angles = VIEWS[0].1.angles(),
+                Key::Num2 => self.stage.camera.angles = VIEWS[1].1.angles(),
+                Key::Num3 => self.stage.camera.angles = VIEWS[2].1.angles(),
+                Key::F => self.toggle_following(),
+                Key::A => self.frame_all(),
+                Key::C => {
+                    let all = Colouring::value_variants();
+                    self.colour(all[(self.stage.colouring as usize + 1) % all.len()]);
+                }
+                Key::P => self.shows_panels ^= true,
+                Key::H | Key::F1 | Key::Questionmark => self.shows_help ^= true,
+                Key::Escape if self.shows_help => self.shows_help = false,
+                Key::Escape => self.worker.send(Command::Deselect),
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn help(&mut self, context: &Context) {
+        let window = egui::Window::new("Shortcuts").open(&mut self.shows_help).collapsible(false).resizable(false);
+        window.anchor(egui::Align2::CENTER_CENTER, [0.0; 2]).show(context, |ui| {
+            egui::Grid::new("shortcuts").striped(true).show(ui, |ui| {
+                for (keys, meaning) in HELP {
+                    ui.strong(keys);
+                    ui.label(meaning);
+                    ui.end_row();
+                }
+            });
+        });
+    }
+}

@@ -1,0 +1,246 @@
+//! The scenario under edit: opening, applying, saving and reloading it. A wrong draft leaves the scene as it is.
+
+use super::app::BAD;
+use super::fields::{Change, Fields};
+use super::worker::{Command, Worker};
+use crate::error::Error;
+use crate::output::write_file;
+use crate::scenario::form::{Form, Implied};
+use crate::scenario::{Draft, Scenario};
+use egui::{ComboBox, Key, ScrollArea, TextEdit, Ui};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub(super) struct Editor {
+    draft: Draft,
+    /// The draft that the scene was made from; and those sent since, by their numbers.
+    running: Option<Draft>,
+    sent: BTreeMap<u64, Draft>,
+    last_sent: u64,
+    /// The other scenarios that have been open, with their edits.
+    shelf: BTreeMap<PathBuf, Draft>,
+    implied: Implied,
+    form: Form,
+    fields: Fields,
+    /// What is wrong with the draft, and the key that was last changed, where that is shown.
+    problem: Option<String>,
+    changed: Option<String>,
+    /// Of the last opening or saving; and whether it failed.
+    notice: Option<(String, bool)>,
+    path: String,
+    /// The file that saving again will replace.
+    doomed: Option<PathBuf>,
+    /// The file's time and length when it was last read; and whether it could not be.
+    stamp: Option<(SystemTime, u64)>,
+    is_unreadable: bool,
+    pub wants_finding: bool,
+}
+
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    let facts = std::fs::metadata(path).ok().filter(std::fs::Metadata::is_file)?;
+    Some((facts.modified().ok()?, facts.len()))
+}
+
+/// Without a place, as it is shown in its place.
+fn in_place(error: &Error) -> String {
+    match error {
+        Error::Input(error) => error.help.iter().fold(error.cause.clone(), |cause, help| format!("{cause}\n{help}")),
+        other => other.to_string(),
+    }
+}
+
+impl Editor {
+    pub(super) fn new(draft: Draft, worker: &Worker) -> Self {
+        let mut editor = Self {
+            draft: draft.clone(),
+            running: None,
+            sent: BTreeMap::new(),
+            last_sent: 0,
+            shelf: BTreeMap::new(),
+            implied: Implied::new(),
+            form: Form::default(),
+            fields: Fields::default(),
+            problem: None,
+            changed: None,
+            notice: None,
+            path: String::new(),
+            doomed: None,
+            stamp: None,
+            is_unreadable: false,
+            wants_finding: false,
+        };
+        editor.take_up(draft);
+        editor.submit(worker);
+        editor
+    }
+
+    pub(super) fn name(&self) -> String {
+        let name = self.draft.origin.file_name().unwrap_or_default().to_string_lossy();
+        format!("{}{}", name.replace(char::is_control, " "), if self.draft.is_edited() { "*" } else { "" })
+    }
+
+    pub(super) fn is_waiting(&self) -> bool {
+        !self.sent.is_empty()
+    }
+
+    /// Shows a draft from another place, and shelves the one on show.
+    fn take_up(&mut self, draft: Draft) {
+        let old = std::mem::replace(&mut self.draft, draft);
+        self.shelf.insert(old.origin.clone(), old);
+        self.shelf.remove(&self.draft.origin);
+        (self.stamp, self.is_unreadable) = (stamp(&self.draft.origin), false);
+        self.path = format!("{}{}", self.draft.origin.display(), if self.stamp.is_some() { "" } else { ".toml" });
+        (self.changed, self.notice, self.doomed) = (None, None, None);
+        self.fields.forget_typing();
+    }
+
+    fn submit(&mut self, worker: &Worker) {
+        self.form = Form::of(&self.draft, &self.implied);
+        self.last_sent += 1;
+        self.problem = match self.draft.scenario() {
+            Ok(scenario) => {
+                self.sent.insert(self.last_sent, self.draft.clone());
+                worker.send(Command::Load(Box::new(scenario), self.last_sent));
+                None
+            }
+            Err(error) => Some(in_place(&error)),
+        };
+    }
+
+    /// The draft of this number, which has now been answered, as have all before it.
+    fn answered(&mut self, number: u64) -> Option<Draft> {
+        let draft = self.sent.remove(&number);
+        self.sent.retain(|later, _| *later > number);
+        draft
+    }
+
+    /// Gives whether the scene is now of another scenario, and not an edit of the last.
+    pub(super) fn accepted(&mut self, number: u64, implied: &Implied) -> bool {
+        let old = self.running.as_ref().map(|draft| draft.origin.clone());
+        self.running = self.answered(number).or(self.running.take());
+        self.implied = implied.clone();
+        self.form = Form::of(&self.draft, implied);
+        old.is_none() || old.as_ref() != self.running.as_ref().map(|draft| &draft.origin)
+    }
+
+    pub(super) fn refused(&mut self, number: u64, error: &Error) {
+        self.answered(number);
+        if number == self.last_sent {
+            self.problem = Some(if self.changed.is_some() { in_place(error) } else { error.to_string() });
+        }
+    }
+
+    fn open(&mut self, origin: &Path, worker: &Worker) {
+        let kept = self.shelf.get(origin).or(Some(&self.draft).filter(|draft| draft.origin == origin));
+        match kept.map_or_else(|| Draft::open(origin, &[]), Draft::reopened) {
+            Ok(draft) => {
+                self.take_up(draft);
+                self.submit(worker);
+            }
+            Err(error) => self.notice = Some((error.to_string(), true)),
+        }
+    }
+
+    /// Reloads the file if it has changed, and gives whether it had.
+    pub(super) fn watch_file(&mut self, worker: &Worker) -> bool {
+        // An editor may remove the file for a moment as it saves.
+        let Some(now) = stamp(&self.draft.origin).filter(|now| self.stamp.is_some_and(|old| old != *now)) else {
+            return false;
+        };
+        (self.stamp, self.is_unreadable) = (Some(now), true);
+        self.open(&self.draft.origin.clone(), worker);
+        self.notice.get_or_insert(("Reloaded, as the file has changed.".to_owned(), false));
+        true
+    }
+
+    pub(super) fn save(&mut self) {
+        let path = PathBuf::from(self.path.trim());
+        let is_own = path == self.draft.origin && !self.is_unreadable;
+        self.notice = Some(if self.problem.is_some() || self.is_waiting() {
+            ("Not saved: only a scenario that runs can be.".to_owned(), true)
+        } else if path.exists() && !is_own && self.doomed.replace(path.clone()).as_ref() != Some(&path) {
+            (format!("{} exists. Save again to replace it.", path.display()), true)
+        } else if let Err(error) = write_file(&path, self.draft.text().as_bytes()) {
+            (error.to_string(), true)
+        } else {
+            self.draft = self.draft.saved_as(&path);
+            self.take_up(self.draft.clone());
+            self.running = Some(self.draft.clone());
+            (format!("Saved {}.", path.display()), false)
+        });
+    }
+
+    fn picker(&mut self, ui: &mut Ui, worker: &Worker) {
+        let mut chosen = None;
+        ComboBox::from_id_salt("scenario")
+            .selected_text(self.name())
+            .width(ui.available_width())
+            .height(600.0)
+            .truncate()
+            .show_ui(ui, |ui| {
+                let files = self.shelf.keys().chain([&self.draft.origin]).filter(|origin| origin.is_file()).cloned();
+                for origin in files.chain(Scenario::built_in_names().map(PathBuf::from)) {
+                    if ui.selectable_label(origin == self.draft.origin, origin.to_string_lossy()).clicked() {
+                        chosen = Some(origin);
+                    }
+                }
+            });
+        ui.horizontal(|ui| {
+            ui.add(
+                TextEdit::singleline(&mut self.path)
+                    .hint_text("a TOML file")
+                    .desired_width(ui.available_width() - 104.0),
+            );
+            if ui.button("Open").clicked() {
+                chosen = Some(self.path.trim().into());
+            }
+            if ui.button("Save").on_hover_text("Ctrl+S").clicked() {
+                self.save();
+            }
+        });
+        if let Some(origin) = chosen {
+            self.open(&origin, worker);
+        }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, worker: &Worker) {
+        ui.add_space(4.0);
+        self.picker(ui, worker);
+        if let Some((text, failed)) = &self.notice {
+            ui.colored_label(if *failed { BAD } else { ui.visuals().weak_text_color() }, text);
+        }
+        let finder = ui.add(
+            TextEdit::singleline(&mut self.fields.filter).hint_text("Find a key (Ctrl+F)").desired_width(f32::INFINITY),
+        );
+        if std::mem::take(&mut self.wants_finding) {
+            self.fields.filter.clear();
+            finder.request_focus();
+        }
+        self.fields.focuses_first =
+            finder.lost_focus() && ui.input_mut(|input| input.consume_key(Default::default(), Key::Enter));
+        ui.separator();
+        let problem = self.problem.as_deref().map(|text| (self.changed.as_deref(), text));
+        let shown = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.fields.show(ui, &self.form, problem));
+        let Some(change) = shown.inner else { return };
+        self.notice = None;
+        match change {
+            Change::Enter(key) => {
+                self.fields.apply(&self.form, &mut self.draft);
+                self.changed = Some(key);
+            }
+            Change::Add(key) => self.draft.add_table(self.changed.insert(key)),
+            Change::Remove(key) => {
+                self.draft.remove(&key);
+                self.fields.forget_typing();
+                self.changed = None;
+            }
+            Change::Undo => {
+                self.running.clone().into_iter().for_each(|running| self.take_up(running));
+                (self.problem, self.form) = (None, Form::of(&self.draft, &self.implied));
+                return;
+            }
+        }
+        self.submit(worker);
+    }
+}

@@ -1,0 +1,188 @@
+//! The panels that report on the run: the verdict, the counts, the selected body, the rates and the plots.
+
+use super::app::{App, BAD, GOOD};
+use super::census::Inspected;
+use super::worker::{Command, Run};
+use crate::analysis::Landing;
+use crate::render::Colouring;
+use crate::scenario::units::quantity;
+use crate::simulation::Backend;
+use clap::ValueEnum;
+use egui::{Button, Color32, Grid, RichText, Slider, Ui};
+use egui_plot::{Line, Plot, VLine};
+use glam::DVec3;
+
+fn rows<'a>(ui: &mut Ui, name: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
+    Grid::new(name).num_columns(2).min_row_height(0.0).show(ui, |ui| {
+        for (label, text) in rows {
+            ui.label(label);
+            ui.add(egui::Label::new(text).wrap());
+            ui.end_row();
+        }
+    });
+}
+
+fn three(values: [f64; 3], unit: &str) -> String {
+    let [x, y, z] = values.map(|value| (value * 1e3).round() / 1e3 + 0.0);
+    format!("{x}, {y}, {z} {unit}")
+}
+
+impl App {
+    pub(super) fn insight(&mut self, ui: &mut Ui) {
+        let (Some(run), census) = (self.status.run.clone(), self.status.census.clone()) else { return };
+        ui.add_space(4.0);
+        if let Some(failure) = &self.status.failure {
+            ui.colored_label(BAD, failure.replace("\n  help:", "."));
+            ui.separator();
+        } else if let Some(landing) = &census.landing {
+            self.verdict(ui, landing, &run);
+            ui.separator();
+        }
+        let boxes = [
+            ("Intact", census.boxes.intact),
+            ("Crushing", census.boxes.crushing),
+            ("Compacted", census.boxes.compacted),
+        ];
+        let counts = boxes
+            .into_iter()
+            .filter(|_| boxes.iter().any(|row| row.1 > 0))
+            .map(|(label, count)| (label, count.to_string()));
+        rows(ui, "counts", counts.chain([("Asleep", format!("{} of {}", census.asleep, run.subject.bodies))]));
+        ui.separator();
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            ui.label("Colour ");
+            for &colouring in Colouring::value_variants() {
+                if ui.add(Button::new(format!("{colouring:?}")).selected(self.stage.colouring == colouring)).clicked() {
+                    self.colour(colouring);
+                }
+            }
+        });
+        let sliders = [("Turn", 180.0), ("Tilt", 90.0), ("Roll", 180.0)];
+        for ((label, most), angle) in sliders.into_iter().zip(&mut self.stage.camera.angles) {
+            ui.add(
+                Slider::new(angle, -most..=most)
+                    .clamping(egui::SliderClamping::Edits)
+                    .suffix("°")
+                    .max_decimals(0)
+                    .text(label),
+            );
+        }
+        ui.separator();
+        match &census.selected {
+            Some(body) => self.inspector(ui, body),
+            None => drop(ui.weak("Click a body to inspect it.")),
+        }
+        ui.separator();
+        self.rates(ui, &run);
+        for warning in &census.warnings {
+            ui.colored_label(BAD, format!("Warning: {warning}"));
+        }
+    }
+
+    /// No landing is called stopped before the run has ended.
+    fn verdict(&self, ui: &mut Ui, landing: &Landing, run: &Run) {
+        let (failures, is_harmless) = (landing.failures(), landing.exceeded().is_empty());
+        let (text, colour) = match self.is_finished() {
+            true => (
+                landing.verdict(self.status.step as f64 * run.time_step),
+                if landing.stopped() && is_harmless { GOOD } else { BAD },
+            ),
+            false if failures.is_empty() => {
+                (format!("No verdict yet. Peak so far {:.1} g.", landing.peak_g), ui.visuals().text_color())
+            }
+            false => (format!("The rider has {failures}. Peak so far {:.1} g.", landing.peak_g), BAD),
+        };
+        ui.label(RichText::new(text).size(14.0).color(colour));
+        if landing.bottomed_out {
+            ui.label(format!("{:.1} g before bottoming out; the peak after that is rough.", landing.cushioned_peak_g));
+        }
+    }
+
+    fn inspector(&mut self, ui: &mut Ui, Inspected { name, state, is_asleep, load }: &Inspected) {
+        ui.horizontal_wrapped(|ui| {
+            ui.strong(name);
+            let is_followed = self.stage.camera.followed == Some(state.id);
+            if ui.add(Button::new("Follow").selected(is_followed)).clicked() {
+                self.follow((!is_followed).then_some((state.id, state.size)));
+            }
+            if ui.button("Close").clicked() {
+                self.worker.send(Command::Deselect);
+            }
+        });
+        let crush =
+            if state.strength.is_some() { format!("{:?}", state.state).to_lowercase() } else { "rigid".to_owned() };
+        let facts = [
+            ("State", format!("{crush}, {}", if *is_asleep { "asleep" } else { "awake" })),
+            ("Size", three(state.size, "m")),
+            ("Mass", if state.mass < 1.0 { quantity(1e3 * state.mass, "g") } else { format!("{:.1} kg", state.mass) }),
+            ("Position", three(state.position, "m")),
+            ("Velocity", three(state.velocity, "m/s")),
+            ("Spin", format!("{:.2} rad/s", DVec3::from(state.angular_velocity).length())),
+            ("Load", quantity(*load, "N")),
+            ("Peak force", quantity(state.peak_force, "N")),
+        ];
+        rows(ui, "body", facts.into_iter().chain(state.strength.map(|strength| ("Strength", quantity(strength, "N")))));
+    }
+
+    fn rates(&self, ui: &mut Ui, run: &Run) {
+        let rate = |rate: Option<f64>| {
+            rate.filter(|_| self.status.is_playing)
+                .map_or("-".to_owned(), |rate| format!("{rate:.0$} a second", usize::from(rate < 10.0)))
+        };
+        let adapter = format!("{}{}", self.adapter.name, if self.adapter.software { ", in software" } else { "" });
+        let facts = [
+            ("Frames", rate(self.frames_per_second())),
+            ("Steps", rate(self.status.steps_per_second)),
+            ("Step", format!("{}, of {} each", self.status.step, quantity(run.time_step, "s"))),
+            ("Timeline", format!("{} of {} MiB", self.status.history.div_ceil(1 << 20), self.history >> 20)),
+            ("Stepped on", if run.backend == Backend::Gpu { "the adapter" } else { "the CPU" }.to_owned()),
+            ("Adapter", adapter),
+        ];
+        rows(ui, "rates", facts);
+    }
+
+    pub(super) fn plots(&self, ui: &mut Ui) {
+        let Some(run) = &self.status.run else { return ui.take_available_space() };
+        let [now, reached] = [self.status.step, self.status.reached].map(|step| step as f64 * run.time_step);
+        ui.add_space(4.0);
+        ui.columns(self.status.plots.len(), |columns| {
+            for (ui, plot) in columns.iter_mut().zip(self.status.plots.iter()) {
+                let colour = |[red, green, blue]: [u8; 3]| Color32::from_rgb(red, green, blue);
+                ui.horizontal_wrapped(|ui| {
+                    ui.spacing_mut().interact_size.y = 0.0;
+                    ui.spacing_mut().item_spacing.y = 0.0;
+                    ui.strong(plot.axes()[1]);
+                    for (label, rgb, _) in plot.lines() {
+                        ui.label(
+                            RichText::new(label.split(", from").next().unwrap_or(label)).size(12.0).color(colour(rgb)),
+                        );
+                    }
+                });
+                let fixed = Plot::new(plot.axes()[1])
+                    .allow_drag(false)
+                    .allow_zoom(false)
+                    .allow_scroll(false)
+                    .allow_boxed_zoom(false);
+                let axes = fixed
+                    .allow_axis_zoom_drag(false)
+                    .include_x(0.0)
+                    .include_x(reached)
+                    .include_y(0.0)
+                    .y_axis_min_width(40.0);
+                let labelled = axes
+                    .x_axis_formatter(|mark, _| quantity(mark.value, "s"))
+                    .y_axis_formatter(|mark, _| quantity(mark.value, ""));
+                labelled.show(ui, |area| {
+                    for (label, rgb, points) in plot.lines() {
+                        area.line(
+                            Line::new(label, points.iter().map(|&point| point.into()).collect::<Vec<[f64; 2]>>())
+                                .color(colour(rgb)),
+                        );
+                    }
+                    area.vline(VLine::new("now", now).color(Color32::from_gray(90)));
+                });
+            }
+        });
+    }
+}

@@ -1,0 +1,136 @@
+//! The live window. One thread draws, and another steps, so that a slow simulation never holds up the controls.
+
+mod app;
+mod census;
+mod controls;
+mod editor;
+mod fields;
+mod insight;
+mod player;
+mod screen;
+mod stage;
+mod worker;
+
+use crate::analysis::Summary;
+use crate::error::{Error, Result};
+use crate::render::Colouring;
+use crate::scenario::Draft;
+use crate::simulation::Options;
+use app::App;
+use screen::Screen;
+use std::time::{Duration, Instant};
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::WindowId;
+
+/// How often the scenario's file is checked for changes.
+const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub options: Options,
+    pub angles: [f32; 3],
+    pub colouring: Colouring,
+    pub slow: f64,
+    pub paused: bool,
+    /// The timeline's budget, in bytes.
+    pub history: u64,
+}
+
+struct Viewer {
+    start: Option<(Draft, Settings)>,
+    context: egui::Context,
+    open: Option<(App, Screen)>,
+    next_frame: Option<Instant>,
+    failure: Option<Error>,
+}
+
+/// Runs until the window is closed, and sums up the run at the step that was on show.
+pub(crate) fn view(draft: Draft, settings: Settings) -> Result<Result<Summary>> {
+    let events = connect()?;
+    let (context, proxy) = (egui::Context::default(), events.create_proxy());
+    // Sending fails only once the loop has ended.
+    context.set_request_repaint_callback(move |request| proxy.send_event(request.delay).unwrap_or_default());
+    let mut viewer = Viewer { start: Some((draft, settings)), context, open: None, next_frame: None, failure: None };
+    events.run_app(&mut viewer).map_err(|error| Error::Device(format!("the window was lost: {error}")))?;
+    match (viewer.failure, viewer.open) {
+        (None, Some((app, screen))) => {
+            screen.window.set_visible(false);
+            Ok(app.worker.finish())
+        }
+        (failure, _) => Err(failure.unwrap_or_else(|| no_window("it closed before it opened"))),
+    }
+}
+
+fn no_window(cause: impl std::fmt::Display) -> Error {
+    Error::Device(format!(
+        "cannot open a window: {cause}\n  help: `crumple render SCENARIO --out film.gif` makes pictures and films without one"
+    ))
+}
+
+/// The event is the delay before the next frame.
+fn connect() -> Result<EventLoop<Duration>> {
+    let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let needs_naming = cfg!(all(unix, not(target_vendor = "apple")));
+    if needs_naming && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().any(is_set) {
+        return Err(no_window("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"));
+    }
+    // winit panics if a library that it loads is missing.
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| ()));
+    let built = std::panic::catch_unwind(|| EventLoop::with_user_event().build());
+    std::panic::set_hook(hook);
+    match built {
+        // Its errors start with a place in its own source.
+        Ok(built) => built.map_err(|error| {
+            let text = error.to_string();
+            no_window(format!("no display answers ({})", text.split_once(": ").map_or(&text[..], |parts| parts.1)))
+        }),
+        Err(panic) => Err(no_window(panic.downcast_ref::<String>().map_or("a system library is missing", |text| text))),
+    }
+}
+
+impl Viewer {
+    fn fail(&mut self, events: &ActiveEventLoop, error: Error) {
+        self.failure = Some(error);
+        events.exit();
+    }
+}
+
+impl ApplicationHandler<Duration> for Viewer {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        let Some((draft, settings)) = self.start.take() else { return };
+        match Screen::open(events, &self.context) {
+            Ok(screen) => self.open = Some((App::new(draft, settings, &screen.device, &self.context), screen)),
+            Err(error) => self.fail(events, error),
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, delay: Duration) {
+        self.next_frame = self.next_frame.into_iter().chain(Instant::now().checked_add(delay)).min();
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some((app, screen)) = &mut self.open else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::RedrawRequested => match screen.frame(app) {
+                Ok(()) if app.quits => events.exit(),
+                Ok(()) => {}
+                Err(error) => self.fail(events, error),
+            },
+            event => screen.take(&event),
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some((app, screen)) = &mut self.open else { return };
+        let now = Instant::now();
+        if app.editor.watch_file(&app.worker) | self.next_frame.take_if(|due| *due <= now).is_some() {
+            screen.window.request_redraw();
+        }
+        let next_watch = now + WATCH_INTERVAL;
+        events.set_control_flow(ControlFlow::WaitUntil(self.next_frame.map_or(next_watch, |due| due.min(next_watch))));
+    }
+}

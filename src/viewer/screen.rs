@@ -1,0 +1,187 @@
+//! The window and its surface, through resizing, minimising and loss.
+
+use super::app::App;
+use super::no_window;
+use crate::error::{Error, Result};
+use crate::gpu::{Device, INSTANCE};
+use crate::render::{Look, Renderer, Subject, paint};
+use std::sync::Arc;
+use std::time::Duration;
+use wgpu::CurrentSurfaceTexture;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+/// In points.
+const SIZE: [f64; 2] = [1400.0, 860.0];
+const LEAST_SIZE: [f64; 2] = [480.0, 320.0];
+/// The wait before another try at a frame that could not be shown.
+const RETRY: Duration = Duration::from_millis(30);
+/// A surface that fails this many times in a row will not come back.
+const MOST_FAILURES: u32 = 100;
+
+/// Draws the scene into a texture for egui, and again only when it has changed.
+pub(super) struct Easel {
+    device: Device,
+    renderer: Renderer,
+    painter: egui_wgpu::Renderer,
+    drawn: Option<((u64, Look, [u32; 2]), egui::TextureId)>,
+}
+
+impl Easel {
+    /// `version` changes whenever the subject's buffers do.
+    pub(super) fn draw(&mut self, subject: &Subject, version: u64, look: &Look, size: [u32; 2]) -> egui::TextureId {
+        let most = self.device.device.limits().max_texture_dimension_2d;
+        let wanted = (version, *look, size.map(|side| side.clamp(1, most)));
+        match self.drawn {
+            Some((drawn, texture)) if drawn == wanted => texture,
+            drawn => {
+                let (mut encoder, device, filter) =
+                    (self.device.encoder(), &self.device.device, wgpu::FilterMode::Nearest);
+                let picture = self.renderer.draw(&mut encoder, subject, look, wanted.2);
+                self.device.queue.submit([encoder.finish()]);
+                let texture =
+                    drawn.map_or_else(|| self.painter.register_native_texture(device, &picture, filter), |old| old.1);
+                self.painter.update_egui_texture_from_wgpu_texture(device, &picture, filter, texture);
+                self.drawn.insert((wanted, texture)).1
+            }
+        }
+    }
+}
+
+pub(super) struct Screen {
+    pub window: Arc<Window>,
+    pub device: Device,
+    /// `None` once it is lost.
+    surface: Option<wgpu::Surface<'static>>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    failures: u32,
+    title: String,
+    input: egui_winit::State,
+    easel: Easel,
+}
+
+impl Screen {
+    pub(super) fn open(events: &ActiveEventLoop, context: &egui::Context) -> Result<Self> {
+        let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
+        let room = monitor.map_or(SIZE, |monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()).into());
+        let attributes = Window::default_attributes()
+            .with_title("Crumple")
+            .with_inner_size(LogicalSize::from(
+                [0, 1].map(|axis| SIZE[axis].min(0.92 * room[axis]).max(LEAST_SIZE[axis])),
+            ) as LogicalSize<f64>)
+            .with_min_inner_size(LogicalSize::<f64>::from(LEAST_SIZE));
+        let window = Arc::new(events.create_window(attributes).map_err(no_window)?);
+        let surface = INSTANCE.create_surface(window.clone()).map_err(no_window)?;
+        let (device, adapter) = Device::open_to_draw(|adapter| adapter.is_surface_supported(&surface))?;
+        let format =
+            egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&adapter).formats).map_err(no_window)?;
+        let defaults =
+            surface.get_default_config(&adapter, 1, 1).ok_or_else(|| no_window("its adapter cannot draw to it"))?;
+        let configuration =
+            wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..defaults };
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let made = || Ok((Renderer::new(&device), egui_wgpu::Renderer::new(&device.device, format, options)));
+        let (renderer, painter) = device.guard(|| "to make its pipelines".to_owned(), made)?;
+        let (scale, most) = (window.scale_factor() as f32, device.device.limits().max_texture_dimension_2d as usize);
+        Ok(Self {
+            input: egui_winit::State::new(
+                context.clone(),
+                egui::ViewportId::ROOT,
+                &window,
+                Some(scale),
+                None,
+                Some(most),
+            ),
+            easel: Easel { device: device.clone(), renderer, painter, drawn: None },
+            window,
+            device,
+            surface: Some(surface),
+            configuration,
+            is_configured: false,
+            failures: 0,
+            title: String::new(),
+        })
+    }
+
+    pub(super) fn take(&mut self, event: &WindowEvent) {
+        if self.input.on_window_event(&self.window, event).repaint {
+            self.window.request_redraw();
+        }
+    }
+
+    pub(super) fn frame(&mut self, app: &mut App) -> Result<()> {
+        let most = self.device.device.limits().max_texture_dimension_2d;
+        let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(most));
+        if size.contains(&0) || self.window.is_minimized() == Some(true) {
+            // Not every system says when a window is shown again.
+            self.input.egui_ctx().request_repaint_after(10 * RETRY);
+            return Ok(());
+        }
+        let device = self.device.clone();
+        device.guard(
+            || "to draw".to_owned(),
+            || match self.target(app, size)? {
+                Some(target) => self.draw(app, target),
+                None => {
+                    self.input.egui_ctx().request_repaint_after(RETRY);
+                    Ok(())
+                }
+            },
+        )
+    }
+
+    /// The texture of the next frame, if the surface has one now.
+    fn target(&mut self, app: &App, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
+        let surface = match &mut self.surface {
+            Some(surface) => surface,
+            lost => lost.insert(INSTANCE.create_surface(self.window.clone()).map_err(no_window)?),
+        };
+        if !self.is_configured || size != [self.configuration.width, self.configuration.height] {
+            let Some(_quiet) = app.worker.quiet() else { return Ok(None) };
+            [self.configuration.width, self.configuration.height] = size;
+            surface.configure(&self.device.device, &self.configuration);
+            self.is_configured = true;
+        }
+        match surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target) => {
+                self.failures = 0;
+                return Ok(Some(target));
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
+            CurrentSurfaceTexture::Outdated => {}
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.surface = None,
+        }
+        (self.is_configured, self.failures) = (false, self.failures + 1);
+        if self.failures < MOST_FAILURES {
+            Ok(None)
+        } else {
+            Err(Error::Device("the window's surface was lost for good".to_owned()))
+        }
+    }
+
+    fn draw(&mut self, app: &mut App, target: wgpu::SurfaceTexture) -> Result<()> {
+        app.catch_up()?;
+        let context = self.input.egui_ctx().clone();
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| app.show(ui, &mut self.easel));
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        let (mut encoder, view) = (self.device.encoder(), target.texture.create_view(&Default::default()));
+        paint(
+            (&self.device, &mut encoder),
+            (&context, &mut self.easel.painter),
+            output,
+            &view,
+            Some(wgpu::Color::WHITE),
+        );
+        self.device.queue.submit([encoder.finish()]);
+        self.window.pre_present_notify();
+        self.device.queue.present(target);
+        if self.title != app.title() {
+            self.title = app.title();
+            self.window.set_title(&self.title);
+        }
+        Ok(())
+    }
+}
