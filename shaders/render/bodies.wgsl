@@ -83,7 +83,7 @@ fn box_fragment(face: Face) -> @location(0) vec4f {
     let per_pixel = fwidth(face.corner);
     let pixels_to_edge = least((1.0 - abs(face.corner)) / max(per_pixel, vec3(1e-9)) + 1e9 * axis);
     let is_selected = face.colour.a > 0.0;
-    let edge = saturate(view.line_width * select(0.6, 3.0, is_selected) + 0.5 - pixels_to_edge);
+    let edge = saturate(view.line_width * select(0.6, 2.0, is_selected) + 0.5 - pixels_to_edge);
     // Edges would blacken a box that is only a few pixels wide.
     let clear = saturate(0.3 / (greatest(per_pixel) * view.line_width) - 0.4);
     let colour = lit(face.colour.rgb, face.point, rotate(face.orientation, axis * face.signs));
@@ -143,7 +143,7 @@ fn sphere_fragment(ball: Ball) -> Shaded {
     let octant = product(clamp(rotate(conjugate(ball.orientation), normal) * (radius / pixel), vec3(-1.0), vec3(1.0)));
     let gleam = pow(max(dot(normal, normalize(SUN - ray)), 0.0), 40.0);
     let colour = lit(ball.colour.rgb * (0.95 + 0.05 * octant + 0.2 * gleam), point, normal);
-    let ring = ball.colour.a * saturate(3.0 * view.line_width + 0.5 - pixels_inside);
+    let ring = ball.colour.a * saturate(2.0 * view.line_width + 0.5 - pixels_inside);
     return Shaded(vec4(mix(colour, SELECTED, ring), saturate(pixels_inside + 0.5)), near_plane() / from_eye(point).z);
 }
 

@@ -25,5 +25,5 @@ fn sunshine(point: vec3f, normal: vec3f) -> f32 {
 // Colours are sRGB, and the gamma is taken as 2. The camera carries a lamp, so no face that it sees is dark.
 fn lit(colour: vec3f, point: vec3f, normal: vec3f) -> vec3f {
     let sun = max(dot(normal, SUN), 0.0) * sunshine(point, normal);
-    return colour * sqrt(0.34 + 0.12 * normal.y + 0.26 * max(dot(normal, view.back), 0.0) + 0.55 * sun);
+    return colour * sqrt(0.36 + 0.1 * normal.y + 0.32 * max(dot(normal, view.back), 0.0) + 0.5 * sun);
 }

@@ -27,9 +27,9 @@ const BOXES = 0u;
 const SPHERES = 1u;
 
 // Toward the sun; and two axes across its light.
-const SUN = vec3f(-0.6, 0.8, 0.0);
-const SUN_RIGHT = vec3f(0.48, 0.36, 0.8);
-const SUN_UP = vec3f(0.64, 0.48, -0.6);
+const SUN = vec3f(-0.48, 0.8, -0.36);
+const SUN_RIGHT = vec3f(0.6, 0.0, -0.8);
+const SUN_UP = vec3f(0.64, 0.6, 0.48);
 // The shadow map's depth spans this many times its reach, each way.
 const SHADOW_DEPTH = 8.0;
 

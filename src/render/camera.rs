@@ -8,7 +8,7 @@ const SLOPE: f32 = 0.3;
 /// What is framed leaves this much room round it.
 const MARGIN: f32 = 1.12;
 /// A followed body is seen from this many times its diagonal.
-const FOLLOWING_DISTANCE: f32 = 4.5;
+const FOLLOWING_DISTANCE: f32 = 5.5;
 /// In m.
 pub(crate) const DISTANCES: [f32; 2] = [1e-4, 1e8];
 

@@ -88,8 +88,11 @@ impl Form {
     pub(crate) fn of(draft: &Draft, implied: &Implied) -> Self {
         let mut form = Self::default();
         form.add(draft, implied, "", &SCHEMA, false);
-        // What the file spells out comes first, and its title last.
-        form.sections.sort_by_key(|section| (section.key.is_empty(), !section.is_written));
+        // In the file's order; then what it leaves out, and its title.
+        let place = |key: &str| draft.get(key)?.as_table()?.position();
+        form.sections.sort_by_cached_key(|Section { key, is_written, .. }| {
+            (key.is_empty(), !is_written, place(key).unwrap_or(isize::MAX))
+        });
         form
     }
 

@@ -43,6 +43,7 @@ impl App {
             style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(30);
             style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(20);
             style.visuals.panel_fill = Color32::from_gray(243);
+            style.animation_time = 0.0;
             style.interaction.selectable_labels = false;
         });
         let worker = Worker::start(&settings, device, context);
@@ -109,7 +110,8 @@ impl App {
         format!("{} ({}) - Crumple", self.editor.name(), self.phase())
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, easel: &mut Easel) {
+    /// With no easel it takes the input, and leaves the scene undrawn.
+    pub(super) fn show(&mut self, ui: &mut Ui, easel: Option<&mut Easel>) {
         self.shortcuts(ui.ctx());
         let room = ui.available_size();
         Panel::top("controls").show(ui, |ui| self.controls(ui));

@@ -30,10 +30,6 @@ const HELP: [(&str, &str); 17] = [
 ];
 
 impl App {
-    fn play_or_pause(&self) {
-        self.worker.send(if self.status.is_playing { Command::Pause } else { Command::Play });
-    }
-
     fn set_slow(&mut self, slow: f64) {
         self.slow = slow;
         self.worker.send(Command::Slow(slow));
@@ -44,7 +40,7 @@ impl App {
         ui.horizontal_wrapped(|ui| {
             let label = RichText::new(if self.status.is_playing { "Pause" } else { "Boom" }).strong();
             if ui.add(Button::new(label).selected(true).min_size(vec2(70.0, 20.0))).on_hover_text("Space").clicked() {
-                self.play_or_pause();
+                self.worker.send(Command::PlayOrPause);
             }
             for (label, key, command) in [("Step", "Right", Command::StepBy(1)), ("Reset", "R", Command::Seek(0))] {
                 if ui.button(label).on_hover_text(key).clicked() {
@@ -103,8 +99,7 @@ impl App {
     }
 
     pub(super) fn shortcuts(&mut self, context: &Context) {
-        // A field that has just let go of the keys has still had this frame's.
-        let is_typing = context.text_edit_focused() || context.memory(|memory| memory.focused().is_some());
+        let is_typing = context.memory(|memory| memory.focused().is_some());
         for event in context.input(|input| input.events.clone()) {
             let Event::Key { key, pressed: true, modifiers, .. } = event else { continue };
             let stride = if modifiers.shift { 100 } else { 1 };
@@ -113,7 +108,7 @@ impl App {
                 Key::S if modifiers.command => self.editor.save(),
                 Key::F if modifiers.command => (self.shows_panels, self.editor.wants_finding) = (true, true),
                 _ if is_typing || modifiers.command || modifiers.alt => {}
-                Key::Space => self.play_or_pause(),
+                Key::Space => self.worker.send(Command::PlayOrPause),
                 Key::R | Key::Home => self.worker.send(Command::Seek(0)),
                 Key::End => self.worker.send(Command::Seek(self.status.reached)),
                 Key::ArrowRight => self.worker.send(Command::StepBy(stride)),

@@ -186,18 +186,15 @@ impl Editor {
                     }
                 }
             });
-        ui.horizontal(|ui| {
-            ui.add(
-                TextEdit::singleline(&mut self.path)
-                    .hint_text("a TOML file")
-                    .desired_width(ui.available_width() - 104.0),
-            );
-            if ui.button("Open").clicked() {
-                chosen = Some(self.path.trim().into());
-            }
+        let row = egui::vec2(ui.available_width(), 20.0);
+        ui.allocate_ui_with_layout(row, egui::Layout::right_to_left(egui::Align::Center), |ui| {
             if ui.button("Save").on_hover_text("Ctrl+S").clicked() {
                 self.save();
             }
+            if ui.button("Open").clicked() {
+                chosen = Some(self.path.trim().into());
+            }
+            ui.add(TextEdit::singleline(&mut self.path).hint_text("a TOML file").desired_width(f32::INFINITY));
         });
         if let Some(origin) = chosen {
             self.open(&origin, worker);

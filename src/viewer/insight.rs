@@ -9,7 +9,7 @@ use crate::scenario::units::quantity;
 use crate::simulation::Backend;
 use clap::ValueEnum;
 use egui::{Button, Color32, Grid, RichText, Slider, Ui};
-use egui_plot::{Line, Plot, VLine};
+use egui_plot::{AxisHints, GridInput, GridMark, Line, Plot, VLine};
 use glam::DVec3;
 
 fn rows<'a>(ui: &mut Ui, name: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
@@ -25,6 +25,15 @@ fn rows<'a>(ui: &mut Ui, name: &str, rows: impl IntoIterator<Item = (&'a str, St
 fn three(values: [f64; 3], unit: &str) -> String {
     let [x, y, z] = values.map(|value| (value * 1e3).round() / 1e3 + 0.0);
     format!("{x}, {y}, {z} {unit}")
+}
+
+/// Up to five, at a spacing of 1, 2 or 5 times a power of ten.
+fn round_marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
+    let least = (high - low) / 5.0;
+    let spacings = [1.0, 2.0, 5.0, 10.0].map(|times| times * 10_f64.powf(least.log10().floor()));
+    let step_size = spacings.into_iter().find(|spacing| *spacing >= least).unwrap_or(least);
+    let values = (0..6).map(|mark| ((low / step_size).ceil() + f64::from(mark)) * step_size);
+    values.filter(|value| *value <= high).map(|value| GridMark { value, step_size }).collect()
 }
 
 impl App {
@@ -49,15 +58,16 @@ impl App {
             .map(|(label, count)| (label, count.to_string()));
         rows(ui, "counts", counts.chain([("Asleep", format!("{} of {}", census.asleep, run.subject.bodies))]));
         ui.separator();
+        ui.label("Colour by");
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
-            ui.label("Colour ");
             for &colouring in Colouring::value_variants() {
                 if ui.add(Button::new(format!("{colouring:?}")).selected(self.stage.colouring == colouring)).clicked() {
                     self.colour(colouring);
                 }
             }
         });
+        ui.add_space(4.0);
         let sliders = [("Turn", 180.0), ("Tilt", 90.0), ("Roll", 180.0)];
         for ((label, most), angle) in sliders.into_iter().zip(&mut self.stage.camera.angles) {
             ui.add(
@@ -103,10 +113,10 @@ impl App {
         ui.horizontal_wrapped(|ui| {
             ui.strong(name);
             let is_followed = self.stage.camera.followed == Some(state.id);
-            if ui.add(Button::new("Follow").selected(is_followed)).clicked() {
+            if ui.add(Button::new("Follow").small().selected(is_followed)).clicked() {
                 self.follow((!is_followed).then_some((state.id, state.size)));
             }
-            if ui.button("Close").clicked() {
+            if ui.small_button("×").on_hover_text("Let it go (Esc)").clicked() {
                 self.worker.send(Command::Deselect);
             }
         });
@@ -144,7 +154,8 @@ impl App {
 
     pub(super) fn plots(&self, ui: &mut Ui) {
         let Some(run) = &self.status.run else { return ui.take_available_space() };
-        let [now, reached] = [self.status.step, self.status.reached].map(|step| step as f64 * run.time_step);
+        let [now, reached, shortest] =
+            [self.status.step, self.status.reached, run.total_steps / 20].map(|step| step as f64 * run.time_step);
         ui.add_space(4.0);
         ui.columns(self.status.plots.len(), |columns| {
             for (ui, plot) in columns.iter_mut().zip(self.status.plots.iter()) {
@@ -159,21 +170,20 @@ impl App {
                         );
                     }
                 });
-                let fixed = Plot::new(plot.axes()[1])
-                    .allow_drag(false)
-                    .allow_zoom(false)
-                    .allow_scroll(false)
-                    .allow_boxed_zoom(false);
-                let axes = fixed
-                    .allow_axis_zoom_drag(false)
+                let axis = |hints: AxisHints<'static>, unit: &'static str| {
+                    vec![hints.label_spacing(8.0..=9.0).formatter(move |mark, _| quantity(mark.value, unit))]
+                };
+                let axes = Plot::new(plot.axes()[1])
+                    .custom_x_axes(axis(AxisHints::new_x(), "s"))
+                    .custom_y_axes(axis(AxisHints::new_y().min_thickness(40.0), ""))
+                    .x_grid_spacer(round_marks)
+                    .y_grid_spacer(round_marks)
+                    .grid_color(Color32::from_gray(190))
                     .include_x(0.0)
-                    .include_x(reached)
-                    .include_y(0.0)
-                    .y_axis_min_width(40.0);
-                let labelled = axes
-                    .x_axis_formatter(|mark, _| quantity(mark.value, "s"))
-                    .y_axis_formatter(|mark, _| quantity(mark.value, ""));
-                labelled.show(ui, |area| {
+                    .include_x(reached.max(shortest))
+                    .include_y(0.0);
+                let fixed = axes.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+                fixed.allow_axis_zoom_drag(false).show(ui, |area| {
                     for (label, rgb, points) in plot.lines() {
                         area.line(
                             Line::new(label, points.iter().map(|&point| point.into()).collect::<Vec<[f64; 2]>>())

@@ -21,12 +21,15 @@ const RETRY: Duration = Duration::from_millis(30);
 /// A surface that fails this many times in a row will not come back.
 const MOST_FAILURES: u32 = 100;
 
+/// The version of the buffers, the look and the size.
+type Wanted = (u64, Look, [u32; 2]);
+
 /// Draws the scene into a texture for egui, and again only when it has changed.
 pub(super) struct Easel {
     device: Device,
     renderer: Renderer,
     painter: egui_wgpu::Renderer,
-    drawn: Option<((u64, Look, [u32; 2]), egui::TextureId)>,
+    drawn: Option<(Wanted, egui::TextureId)>,
 }
 
 impl Easel {
@@ -48,6 +51,12 @@ impl Easel {
             }
         }
     }
+}
+
+/// egui takes a frame's events as simultaneous, so a slow frame would lose a whole drag, or send text to the wrong
+/// field. Each of these gets a pass to itself, which is not painted.
+fn is_turning_point(event: &egui::Event) -> bool {
+    matches!(event, egui::Event::PointerButton { .. } | egui::Event::Key { pressed: true, .. })
 }
 
 pub(super) struct Screen {
@@ -165,7 +174,14 @@ impl Screen {
     fn draw(&mut self, app: &mut App, target: wgpu::SurfaceTexture) -> Result<()> {
         app.catch_up()?;
         let context = self.input.egui_ctx().clone();
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| app.show(ui, &mut self.easel));
+        let mut input = self.input.take_egui_input(&self.window);
+        let events = std::mem::take(&mut input.events);
+        let mut output = egui::FullOutput::default();
+        for turn in events.chunk_by(|first, next| !is_turning_point(first) && !is_turning_point(next)) {
+            let input = egui::RawInput { events: turn.to_vec(), ..input.clone() };
+            output.append(context.run_ui(input, |ui| app.show(ui, None)));
+        }
+        output.append(context.run_ui(input, |ui| app.show(ui, Some(&mut self.easel))));
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         let (mut encoder, view) = (self.device.encoder(), target.texture.create_view(&Default::default()));
         paint(

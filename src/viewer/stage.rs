@@ -74,7 +74,7 @@ impl App {
         self.worker.send(Command::Colour(colouring));
     }
 
-    pub(super) fn scene(&mut self, ui: &mut Ui, easel: &mut Easel) {
+    pub(super) fn scene(&mut self, ui: &mut Ui, easel: Option<&mut Easel>) {
         let (area, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
         let Some(run) = self.status.run.clone().filter(|_| area.is_positive()) else {
             ui.put(area, egui::Label::new("Setting up…"));
@@ -85,6 +85,7 @@ impl App {
             self.stage.camera.frame(*framed, area.aspect_ratio());
         }
         self.steer(ui, &response, area);
+        let Some(easel) = easel else { return };
         let (selected, scale) = (self.status.census.selected.as_ref().map(|body| body.state.id), ui.pixels_per_point());
         let look = Look { camera: self.stage.camera, colouring: self.stage.colouring, selected, scale };
         let size = [area.width(), area.height()].map(|side| (side * scale).round() as u32);

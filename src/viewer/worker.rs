@@ -28,9 +28,8 @@ const PATIENCE: Duration = Duration::from_millis(200);
 pub(super) enum Command {
     /// The number comes back as `Status::answered`.
     Load(Box<Scenario>, u64),
-    /// From the start, if it is at the end.
-    Play,
-    Pause,
+    /// It plays from the start if it is at the end.
+    PlayOrPause,
     Seek(u64),
     StepBy(i64),
     Slow(f64),
@@ -250,13 +249,13 @@ impl Task {
             (Command::Slow(slow), _) => (self.settings.slow, self.rate_start) = (slow, None),
             (Command::Colour(colouring), _) => self.settings.colouring = colouring,
             (_, None) => {}
-            (Command::Play, Some(player)) => {
+            (Command::PlayOrPause, Some(player)) if self.settings.paused || player.is_at_end() => {
                 if player.is_at_end() {
                     player.seek(0);
                 }
                 (self.settings.paused, self.clock, self.rate_start) = (false, Instant::now(), None);
             }
-            (command @ (Command::Pause | Command::Seek(_) | Command::StepBy(_)), Some(player)) => {
+            (command @ (Command::PlayOrPause | Command::Seek(_) | Command::StepBy(_)), Some(player)) => {
                 if !std::mem::replace(&mut self.settings.paused, true) {
                     player.seek(player.simulation.step());
                 }

@@ -7,7 +7,7 @@ use std::process::Command;
 const SMALL: &str = "stunt --set pile.0.count=[6,3,3] --set rider.position.1=1.61 --set world.duration=0.05";
 
 /// The exit status, standard output and standard error.
-fn crumple_in(folder: &Path, variables: &[(&str, &str)], arguments: &str) -> (i32, String, String) {
+pub(crate) fn crumple_in(folder: &Path, variables: &[(&str, &str)], arguments: &str) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_crumple"));
     let output =
         command.current_dir(folder).envs(variables.iter().copied()).args(arguments.split(' ')).output().unwrap();
@@ -23,7 +23,7 @@ fn crumple(arguments: &str) -> (i32, String, String) {
 }
 
 #[track_caller]
-fn json((status, out, err): (i32, String, String)) -> Value {
+pub(crate) fn json((status, out, err): (i32, String, String)) -> Value {
     assert_eq!(status, 0, "{err}");
     serde_json::from_str(&out).unwrap()
 }

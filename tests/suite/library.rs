@@ -56,6 +56,42 @@ fn device(enough: bool) -> (wgpu::Device, wgpu::Queue) {
         .unwrap()
 }
 
+fn read<T: bytemuck::Pod>(device: &wgpu::Device, queue: &wgpu::Queue, buffer: &wgpu::Buffer) -> Vec<T> {
+    let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+    let copy = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: buffer.size(),
+        usage,
+        mapped_at_creation: false,
+    });
+    let mut encoder = device.create_command_encoder(&Default::default());
+    encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
+    queue.submit([encoder.finish()]);
+    copy.map_async(wgpu::MapMode::Read, .., Result::unwrap);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    bytemuck::pod_collect_to_vec(&copy.get_mapped_range(..).unwrap())
+}
+
+#[test]
+fn a_box_in_a_column_reads_the_weight_at_its_middle_wherever_it_is_kept() {
+    // Enough sleepers to be left out, but for those round the rider that passes overhead.
+    let scenario =
+        built_in("stunt", &["pile.0.count=[30,5,20]", "pile.0.gap.2=0.01", "rider.velocity=[20,3,0]", "pile.0.mass=2"]);
+    let (device, queue) = device(true);
+    for backend in BACKENDS {
+        let mut simulation = Simulation::on_device(&scenario, &backend.into(), &device, &queue).unwrap();
+        for steps in [0, 200] {
+            simulation.advance(steps).unwrap();
+            let readings: Vec<[u32; 2]> = read(&device, &queue, &simulation.readings().unwrap());
+            for (id, [load, flags]) in readings[..3000].iter().enumerate() {
+                near(f32::from_bits(*load).into(), (4.5 - (id % 5) as f64) * 2.0 * 9.81, 0.2);
+                assert_eq!(*flags, 2 | 16);
+            }
+            assert_eq!(readings[3000], [0, 0]);
+        }
+    }
+}
+
 #[test]
 fn the_instance_buffer_has_the_documented_layout() {
     let (device, queue) = device(true);
@@ -65,20 +101,7 @@ fn the_instance_buffer_has_the_documented_layout() {
         simulation.advance(100).unwrap();
         assert_eq!(simulation.instances().unwrap(), first);
 
-        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let copy = device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: first.size(),
-            usage,
-            mapped_at_creation: false,
-        });
-        let mut encoder = device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(&first, 0, &copy, 0, None);
-        queue.submit([encoder.finish()]);
-        copy.map_async(wgpu::MapMode::Read, .., Result::unwrap);
-        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-        let instances: Vec<[f32; 16]> = bytemuck::pod_collect_to_vec(&copy.get_mapped_range(..).unwrap());
-
+        let instances: Vec<[f32; 16]> = read(&device, &queue, &first);
         assert_eq!(instances.len(), 55);
         for (body, words) in simulation.bodies(0..55).unwrap().iter().zip(instances) {
             let half = body.size.map(|side| side / 2.0);

@@ -8,8 +8,12 @@ mod input;
 mod landing;
 mod library;
 mod physics;
+#[cfg(feature = "render")]
+mod pictures;
 mod scale;
 mod sleep;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod window;
 
 use crumple::{Backend, Options, Scenario, Simulation, Summary};
 use proptest::test_runner::{Config as ProptestConfig, RngSeed};

@@ -1,0 +1,197 @@
+//! `crumple render`. The tests look for what a picture shows, and never for exact pixels.
+
+use crate::cli::{crumple_in, json};
+use crate::near;
+use std::io::BufReader;
+use std::path::Path;
+use tempfile::TempDir;
+
+/// Square on and from afar, so that lengths in the picture are in proportion.
+const SQUARE_ON: &str = "--camera 0,0 --look-at start --plain --size 640x360";
+
+type Pixel = [u8; 3];
+
+struct Picture {
+    width: usize,
+    pixels: Vec<Pixel>,
+}
+
+fn is_rider([red, _, blue]: Pixel) -> bool {
+    red < 30 && blue > 60
+}
+
+fn is_cardboard([red, _, blue]: Pixel) -> bool {
+    i32::from(red) - i32::from(blue) > 30
+}
+
+fn is_crushing([red, _, blue]: Pixel) -> bool {
+    red > 70 && blue < 10
+}
+
+impl Picture {
+    fn read(path: &Path) -> Self {
+        let mut reader = png::Decoder::new(BufReader::new(std::fs::File::open(path).unwrap())).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let width = reader.next_frame(&mut bytes).unwrap().width as usize;
+        Self { width, pixels: bytes.as_chunks().0.to_vec() }
+    }
+
+    /// The left, right, top and bottom edges of the pixels that pass.
+    fn edges(&self, passes: impl Fn(Pixel) -> bool) -> [f64; 4] {
+        let places = || (0..self.pixels.len()).filter(|at| passes(self.pixels[*at]));
+        let (across, down) = (|| places().map(|at| at % self.width), || places().map(|at| at / self.width));
+        [across().min(), across().max().map(|x| x + 1), down().min(), down().max().map(|y| y + 1)]
+            .map(|edge| edge.unwrap() as f64)
+    }
+
+    fn count(&self, passes: impl Fn(Pixel) -> bool) -> usize {
+        self.pixels.iter().filter(|pixel| passes(**pixel)).count()
+    }
+
+    /// At shares of the width and height.
+    fn at(&self, across: f64, down: f64) -> Pixel {
+        let row = (down * (self.pixels.len() / self.width) as f64) as usize;
+        self.pixels[row * self.width + (across * self.width as f64) as usize]
+    }
+}
+
+fn folder_with(toml: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.toml"), toml).unwrap();
+    folder
+}
+
+fn picture(folder: &TempDir, flags: &str) -> Picture {
+    json(crumple_in(folder.path(), &[], &format!("render a.toml --out a.png --json {flags}")));
+    Picture::read(&folder.path().join("a.png"))
+}
+
+/// A thin rider flies over a thin rule, 10 m long.
+const FLIGHT: &str = "world = { duration = 1, gravity = 0, ground = false }
+    body = [{ size = [10, 0.5, 0.01], position = [5, 0, 0] }]
+    rider = { mass = 80, size = [2, 1, 0.01], position = [1, 2, 0], velocity = [8, -1, 0] }";
+
+#[test]
+fn the_rider_is_where_the_simulation_says() {
+    let folder = folder_with(FLIGHT);
+    for (backend, time) in [("cpu", 0.25), ("gpu", 0.7)] {
+        let picture = picture(&folder, &format!("{SQUARE_ON} --backend {backend} --time {time}"));
+        let (rule, rider) = (picture.edges(is_cardboard), picture.edges(is_rider));
+        let metre = (rule[1] - rule[0]) / 10.0;
+        near((0.5 * (rider[0] + rider[1]) - rule[0]) / metre, 1.0 + 8.0 * time, 0.03);
+        near(0.5 * (rule[2] + rule[3] - rider[2] - rider[3]) / metre, 2.0 - time, 0.03);
+        near((rider[1] - rider[0]) / metre, 2.0, 0.05);
+    }
+}
+
+#[test]
+fn by_default_the_picture_is_of_the_end_with_the_rider_in_its_middle() {
+    let picture = picture(&folder_with(FLIGHT), "--camera 0,0");
+    assert_eq!((picture.width, picture.pixels.len()), (1280, 1280 * 720));
+    assert!(is_rider(picture.at(0.5, 0.5)) && is_rider(picture.at(0.5, 0.53)) && !is_rider(picture.at(0.5, 0.35)));
+    // At the end the rule's far end is under the rider's.
+    near(picture.edges(is_cardboard)[1], picture.edges(is_rider)[1], 2.0);
+}
+
+#[test]
+fn a_crushed_box_is_shorter_by_what_it_has_lost() {
+    let folder = folder_with(
+        "world = { duration = 0.08, rotation = false }
+        body = [{ name = 'box', size = 0.4 }, { size = [0.4, 0.1, 0.4], material = 'wood', mass = 40, position = [0, 0.451, 0], velocity = [0, -3, 0] }]",
+    );
+    let size = json(crumple_in(folder.path(), &[], "run a.toml --json"))["tracked"]["box"]["size"][1].as_f64().unwrap();
+    assert!(size < 0.3);
+    let start = picture(&folder, &format!("{SQUARE_ON} --time 0"));
+    let (before, after) = (start.edges(is_cardboard), picture(&folder, SQUARE_ON).edges(is_crushing));
+    near((after[3] - after[2]) / (before[3] - before[2]), size / 0.4, 0.02);
+    assert_eq!(start.count(is_crushing), 0);
+}
+
+#[test]
+fn a_sphere_is_round_and_smooth_and_its_shadow_is_on_the_ground_alone() {
+    let folder = folder_with("world = { duration = 1 }\nbody = [{ radius = 0.5, position = [0, 2, 0] }]");
+    let flags = "--camera top --look-at start --plain --size 400x400 --time 0 --zoom 0.25";
+    let alone = picture(&folder, &format!("{flags} --set world.ground=false --colour sleep"));
+    let is_yellow = |[red, _, blue]: Pixel| red > blue;
+    let [left, right, top, bottom] = alone.edges(is_yellow);
+    near(alone.count(is_yellow) as f64 / ((right - left) * (bottom - top)), std::f64::consts::FRAC_PI_4, 0.03);
+    assert!(alone.count(|[_, _, blue]| (100..210).contains(&blue)) > 50, "its outline has no blended pixels");
+
+    // The sun is 53 degrees up, so the shadow is an ellipse of 1.25 times the disc's area.
+    let is_shadow = |[red, green, blue]: Pixel| red.abs_diff(blue) < 3 && green < 175;
+    let grounded = picture(&folder, &format!("{flags} --colour sleep"));
+    let distance = 4.0 * (0.5 + 1.12 * 0.5 / 0.3);
+    let metre = 200.0 / (0.3 * (distance + 2.0));
+    near(grounded.count(is_shadow) as f64 / (metre * metre), 1.25 * std::f64::consts::PI * 0.25, 0.1);
+    assert_eq!(alone.count(is_shadow), 0);
+}
+
+#[test]
+fn colours_rise_with_load_and_speed_and_tell_sleepers_from_the_awake() {
+    let folder = folder_with(
+        "world = { duration = 0.01 }
+        pile = [{ size = 0.3, count = [1, 10, 1], origin = [-0.45, 0, 0] }]
+        body = [{ size = [0.3, 3, 0.3], material = 'wood', position = [0.3, 1.501, 0.15], velocity = [0, 0.2, 0] }]",
+    );
+    let light = |pixel: Pixel| i32::from(pixel[1]);
+    for backend in ["cpu", "gpu"] {
+        let [load, speed, sleep] = ["load", "speed", "sleep"]
+            .map(|by| picture(&folder, &format!("{SQUARE_ON} --backend {backend} --colour {by}")));
+        let (column, post) = (0.5 - 0.047, 0.5 + 0.047);
+        assert!(light(load.at(column, 0.89)) > light(load.at(column, 0.11)) + 30);
+        assert!(light(speed.at(post, 0.45)) > light(speed.at(column, 0.45)) + 60);
+        assert!(is_cardboard(sleep.at(post, 0.45)) && !is_cardboard(sleep.at(column, 0.45)));
+    }
+}
+
+#[test]
+fn a_film_has_a_frame_for_each_tick_of_its_slowed_clock() {
+    let folder = folder_with(FLIGHT);
+    let film = |out: &str| {
+        let flags = "--camera 0,0 --look-at start --size 161x91 --plain --from 100ms --time 0.5 --fps 10 --slow 2";
+        json(crumple_in(folder.path(), &[], &format!("render a.toml --json {flags} --out {out}")))["frames"]
+            .as_u64()
+            .unwrap()
+    };
+    assert_eq!(["frames/f###.png", "a.gif", "-a:b.mp4"].map(|out| film(&format!("./{out}"))), [9; 3]);
+    let frames: Vec<Picture> =
+        (0..9).map(|frame| Picture::read(&folder.path().join(format!("frames/f00{frame}.png")))).collect();
+    assert!(frames.windows(2).all(|two| two[1].edges(is_rider)[0] > two[0].edges(is_rider)[0]));
+    assert_eq!(std::fs::read_dir(folder.path().join("frames")).unwrap().count(), 9);
+
+    // ffmpeg decodes both films, and their last frames show the rider where the sequence does.
+    for name in ["a.gif", "-a:b.mp4"] {
+        let decoded = tempfile::tempdir().unwrap();
+        let mut ffmpeg = std::process::Command::new("ffmpeg");
+        ffmpeg.args(["-loglevel", "error", "-i"]).arg(folder.path().join(name)).args(["-r", "10", "-pix_fmt", "rgb24"]);
+        assert!(ffmpeg.arg(decoded.path().join("%d.png")).status().expect("ffmpeg is not installed").success());
+        assert_eq!(std::fs::read_dir(decoded.path()).unwrap().count(), 9, "{name}");
+        let last = Picture::read(&decoded.path().join("9.png")).edges(is_rider);
+        last.into_iter().zip(frames[8].edges(is_rider)).for_each(|(got, want)| near(got, want, 2.0));
+    }
+}
+
+#[test]
+fn what_cannot_be_made_is_refused_with_its_cause_and_leaves_no_file() {
+    let folder = folder_with(FLIGHT);
+    let refusals = [
+        ("--out a.jpg", 2, ".png, .gif or .mp4"),
+        ("--out a.png --size 99999x10", 2, "16 to 8192"),
+        ("--out a.png --time 2", 2, "lasts 1 s"),
+        ("--out a.png --time -1", 2, "must be from 0"),
+        ("--out a.png --time 1kg", 2, "is a mass"),
+        ("--out a.png --from 0.5", 2, "for a film"),
+        ("--out a.gif --from 0.5 --time 0.2", 2, "after the film's end"),
+        ("--out a.gif --slow 1e6", 2, "limit of 100000"),
+        ("--out a.gif --slow nan", 2, "number"),
+        ("--out a.gif --fps 60", 2, "at most 50"),
+        ("--out a.gif --look-at ridre", 2, "did you mean `rider`"),
+        ("--out a.toml/a.png", 1, "cannot write"),
+        ("--out a.mp4", 1, "needs ffmpeg"),
+    ];
+    for (flags, want, cause) in refusals {
+        let (status, _, err) = crumple_in(folder.path(), &[("PATH", "/nowhere")], &format!("render a.toml {flags}"));
+        assert!(status == want && err.contains(cause), "{flags}: {status}, {err}");
+    }
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+}

@@ -1,0 +1,219 @@
+//! `crumple view`: the real window, on a virtual X server, worked with xdotool. `scripts/test` installs both.
+
+use crate::cli::{crumple_in, json};
+use serde_json::Value;
+use std::io::{BufRead, BufReader, Read};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+
+const RIG: &str = "# My rig
+[world]
+duration = 0.1
+
+[rider]
+mass = \"150 kg\"
+position = [0, 1.61, 0.45]
+velocity = [20, -8.6, 0]
+
+[[pile]]
+size = 0.3
+count = [6, 3, 3]
+";
+/// A test gives up on the window after this long. It does not time it.
+const PATIENCE: Duration = Duration::from_secs(120);
+/// The left, top, width and height of a part of the scene's picture that has no caption, in pixels.
+const SCENE: [usize; 4] = [360, 90, 200, 240];
+
+/// Ends with the test, whatever its outcome.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct Desktop {
+    viewer: Process,
+    _server: Process,
+    display: String,
+    window: String,
+    folder: TempDir,
+}
+
+#[track_caller]
+fn until<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        match look() {
+            Some(found) => return found,
+            None => assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}"),
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// Whether more than a few pixels differ.
+fn differ(a: &[u8], b: &[u8]) -> bool {
+    a.iter().zip(b).filter(|(a, b)| a.abs_diff(**b) > 8).count() > a.len() / 2000
+}
+
+impl Desktop {
+    fn open(flags: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("rig.toml"), RIG).unwrap();
+        let mut server = Command::new("Xvfb");
+        server.args("-displayfd 1 -noreset -nolisten tcp -screen 0 1000x700x24 -fbdir".split(' ')).arg(folder.path());
+        let mut server =
+            Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is not installed"));
+        let display =
+            format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
+        let mut viewer = Command::new(env!("CARGO_BIN_EXE_crumple"));
+        viewer
+            .current_dir(&folder)
+            .env("DISPLAY", &display)
+            .env("WINIT_X11_SCALE_FACTOR", "1")
+            .env_remove("WAYLAND_DISPLAY");
+        let viewer = Process(
+            viewer.args(["view", "rig.toml", "--json"]).args(flags.split(' ')).stdout(Stdio::piped()).spawn().unwrap(),
+        );
+        let mut desktop = Self { viewer, _server: server, display, window: String::new(), folder };
+        let find = || {
+            Some(desktop.xdotool(&["search", "--onlyvisible", "--name", "rig.toml"])).filter(|found| !found.is_empty())
+        };
+        desktop.window = until("the window opens", find);
+        desktop.xdotool(&["windowfocus", "--sync", &desktop.window]);
+        desktop
+    }
+
+    fn xdotool(&self, arguments: &[&str]) -> String {
+        let output = Command::new("xdotool").env("DISPLAY", &self.display).args(arguments).output();
+        String::from_utf8(output.expect("xdotool is not installed").stdout).unwrap().trim().to_owned()
+    }
+
+    fn press(&self, key: &str) {
+        self.xdotool(&["key", key]);
+    }
+
+    /// Finds a key's field, types over its value, and enters that.
+    fn enter(&self, key: &str, text: &str) {
+        self.press("ctrl+f");
+        for text in [key, text] {
+            self.xdotool(&["type", text]);
+            self.press("Return");
+        }
+    }
+
+    #[track_caller]
+    fn wait_for(&self, title: &str) {
+        until(&format!("the title is `{title}`"), || {
+            self.xdotool(&["getwindowname", &self.window]).starts_with(title).then_some(())
+        });
+    }
+
+    /// The server keeps its screen in a file in X's window dump format.
+    fn pixels(&self, [left, top, width, height]: [usize; 4]) -> Vec<u8> {
+        let dump = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        let word = |index: usize| u32::from_be_bytes(dump.as_chunks().0[index]) as usize;
+        let rows = dump[word(0) + 12 * word(19)..].chunks(word(12)).skip(top).take(height);
+        rows.flat_map(|row| &row[4 * left..4 * (left + width)]).copied().collect()
+    }
+
+    /// The scene, once it has stayed the same for a second.
+    fn still(&self) -> Vec<u8> {
+        until("the picture stops", || {
+            let first = self.pixels(SCENE);
+            std::thread::sleep(Duration::from_secs(1));
+            let is_drawn = differ(&first, &first[4 * 30..]);
+            (is_drawn && first == self.pixels(SCENE)).then_some(first)
+        })
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.path().join("rig.toml")
+    }
+
+    fn quit(&mut self) -> Value {
+        self.press("ctrl+q");
+        assert!(until("the window closes", || self.viewer.0.try_wait().unwrap()).success());
+        let mut out = String::new();
+        self.viewer.0.stdout.take().unwrap().read_to_string(&mut out).unwrap();
+        serde_json::from_str(&out).unwrap()
+    }
+
+    fn run(&self, flags: &str) -> Value {
+        json(crumple_in(self.folder.path(), &[], &format!("run rig.toml --json {flags}")))
+    }
+}
+
+#[test]
+fn the_picture_moves_pauses_and_resets_and_an_edited_field_changes_the_run() {
+    // So slow that it is still playing when it is paused.
+    let mut desktop = Desktop::open("--paused --slow 2000");
+    desktop.wait_for("rig.toml (ready)");
+    let first = desktop.still();
+
+    desktop.press("space");
+    desktop.wait_for("rig.toml (playing)");
+    until("the picture moves", || differ(&first, &desktop.pixels(SCENE)).then_some(()));
+    desktop.press("space");
+    desktop.wait_for("rig.toml (paused)");
+    let paused = desktop.still();
+    assert!(differ(&first, &paused) && paused == desktop.still());
+
+    desktop.press("r");
+    desktop.wait_for("rig.toml (ready)");
+    until("the first frame is back", || (!differ(&first, &desktop.pixels(SCENE))).then_some(()));
+
+    // A wrong value is held in its field, and the scene stays.
+    desktop.enter("rider.mass", "3 furlongs");
+    desktop.wait_for("rig.toml* (ready)");
+    assert!(!differ(&first, &desktop.still()));
+    desktop.enter("rider.mass", "200 lb");
+    desktop.press("shift+Right");
+    desktop.wait_for("rig.toml* (paused)");
+
+    let shown = desktop.quit();
+    let duration = format!("--set world.duration={}", shown["time"]);
+    assert_eq!(shown["steps"], 100);
+    assert_eq!(shown["state_hash"], desktop.run(&format!("{duration} --set rider.mass=200lb"))["state_hash"]);
+    assert_ne!(shown["tracked"]["rider"]["velocity"], desktop.run(&duration)["tracked"]["rider"]["velocity"]);
+}
+
+#[test]
+fn on_the_gpu_it_plays_at_once_through_resizing_and_saves_and_reloads_its_file() {
+    let mut desktop = Desktop::open("--backend gpu");
+    for [width, height] in [["500", "330"], ["990", "690"], ["1", "1"], ["920", "644"]] {
+        desktop.xdotool(&["windowsize", &desktop.window, width, height, "sleep", "0.3"]);
+    }
+    desktop.xdotool(&["windowunmap", "--sync", &desktop.window, "windowmap", "--sync", &desktop.window]);
+    desktop.xdotool(&["windowfocus", "--sync", &desktop.window]);
+    desktop.wait_for("rig.toml (finished)");
+
+    desktop.enter("pile count", "4, 3, 3");
+    desktop.wait_for("rig.toml* (finished)");
+    desktop.press("ctrl+s");
+    desktop.wait_for("rig.toml (finished)");
+    let saved = std::fs::read_to_string(desktop.path()).unwrap();
+    assert_eq!(saved, RIG.replace("[6, 3, 3]", "[4, 3, 3]"));
+
+    let before = desktop.still();
+    std::fs::write(desktop.path(), saved.replace("[20, -8.6, 0]", "[1, -3, 0]")).unwrap();
+    until("the scene changes", || differ(&before, &desktop.pixels(SCENE)).then_some(()));
+    desktop.still();
+    desktop.wait_for("rig.toml (finished)");
+    let shown = desktop.quit();
+    assert_eq!((&shown["backend"], &shown["bodies"]), (&"gpu".into(), &37.into()));
+    assert_eq!(shown["state_hash"], desktop.run("--backend gpu")["state_hash"]);
+}
+
+#[test]
+fn with_no_display_it_points_to_render() {
+    let nothing = [("DISPLAY", ""), ("WAYLAND_DISPLAY", ""), ("WAYLAND_SOCKET", "")];
+    let (status, _, err) = crumple_in(&std::env::temp_dir(), &nothing, "view stunt");
+    assert!(status == 1 && err.contains("no display") && err.contains("crumple render"), "{err}");
+    let (status, _, err) = crumple_in(&std::env::temp_dir(), &nothing, "view stunt --set rider.mass=-1");
+    assert!(status == 2 && err.contains("--set rider.mass=-1"), "{err}");
+}
