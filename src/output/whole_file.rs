@@ -20,12 +20,21 @@ impl WholeFile {
         Ok((whole, file))
     }
 
+    /// In place of a file that is there, as if written into it: through a link, and with its permissions.
     #[cfg(feature = "render")]
     pub(super) fn at(path: &Path) -> Result<(Self, File)> {
-        let name = path.file_name().and_then(|name| name.to_str()).filter(|_| !path.is_dir());
-        let source = || std::io::Error::other("it is a folder, or its name is not Unicode");
-        let name = name.ok_or_else(|| Error::Write { path: path.to_owned(), source: source() })?;
-        Self::create(path.parent().unwrap_or(path), name)
+        let refused = |cause: &str| Error::Write { path: path.to_owned(), source: std::io::Error::other(cause) };
+        let old = std::fs::metadata(path).ok();
+        let target = match &old {
+            Some(old) if !old.is_file() => return Err(refused("it is not a plain file")),
+            Some(old) if old.permissions().readonly() => return Err(refused("it is read-only")),
+            _ => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+        };
+        let name = target.file_name().and_then(|name| name.to_str());
+        let name = name.ok_or_else(|| refused("give a file's name, in Unicode"))?;
+        let (whole, file) = Self::create(target.parent().unwrap_or(&target), name)?;
+        old.map_or(Ok(()), |old| file.set_permissions(old.permissions())).map_err(|error| whole.failed(error))?;
+        Ok((whole, file))
     }
 
     /// Where it is until it is committed.

@@ -4,6 +4,7 @@ use super::Scenario;
 use super::source::{Source, loose_value};
 use crate::error::{InputError, Result};
 use serde::Deserialize;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
 
@@ -32,20 +33,32 @@ impl Draft {
         Ok(draft)
     }
 
-    /// Reads the file again. An edit is kept unless the file has changed that key too, or has lost its table.
-    pub(crate) fn reopened(&self) -> Result<Self> {
-        let mut draft = Self::open(&self.origin, &[])?;
+    /// Reads the file again. An edit is kept unless the file has changed that key too, or has moved or lost its table.
+    /// Also gives the keys of those that are not.
+    pub(crate) fn reopened(&self) -> Result<(Self, BTreeSet<String>)> {
+        let (mut draft, mut lost) = (Self::open(&self.origin, &[])?, BTreeSet::new());
+        let files = [self.original.clone(), draft.original.clone()];
+        let both = |key: &str| files.each_ref().map(|file| find(file, key));
+        let is_same = |key: &str| matches!(both(key).map(|item| item.map(plain)), [old, new] if old == new);
+        let is_there = |key: &str| !matches!(both(key), [Some(_), None]);
         for (key, item) in &self.edits {
-            let read = |document: &DocumentMut| find(document, key).map(plain);
-            let is_in_list = key.split('.').any(|part| part.parse::<usize>().is_ok());
-            let tables =
-                |document: &DocumentMut| Some(document.get(key.split('.').next()?)?.as_array_of_tables()?.len());
-            let has_moved = is_in_list && tables(&self.original) != tables(&draft.original);
-            if read(&self.original) == read(&draft.original) && !has_moved {
+            let holders: Vec<&str> = key.match_indices('.').map(|(at, _)| &key[..at]).collect();
+            // In a list that has changed its length, only a table that reads as it did is surely the same one.
+            let lengths = holders.first().map(|list| both(list).map(|list| Some(list?.as_array_of_tables()?.len())));
+            let has_moved =
+                lengths.is_some_and(|[old, new]| old != new) && !holders.get(1).is_some_and(|table| is_same(table));
+            if is_same(key) && holders.iter().all(|holder| is_there(holder)) && !has_moved {
                 draft.put(key, item.clone());
+            } else {
+                lost.insert(key.clone());
             }
         }
-        Ok(draft)
+        Ok((draft, lost))
+    }
+
+    /// Whether its file still reads as it did, so that saving loses nothing.
+    pub(crate) fn is_current(&self) -> bool {
+        Self::open(&self.origin, &[]).is_ok_and(|now| now.original.to_string() == self.original.to_string())
     }
 
     /// As it is once it has been written to `path`.
@@ -224,9 +237,25 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (path, text) = (folder.path().join("rig.toml"), Scenario::built_in_text("stunt").unwrap());
         std::fs::write(&path, text).unwrap();
-        let draft = Draft::open(&path, &owned(&["rider.mass=90", "pile.0.count=[2,2,2]"])).unwrap();
+        let draft =
+            Draft::open(&path, &owned(&["rider.mass=90", "pile.0.count=[2,2,2]", "rider.rotation=true"])).unwrap();
+        let reopened = || {
+            draft.reopened().map(|(draft, lost)| (draft.scenario().unwrap(), Vec::from_iter(lost).join(" "))).unwrap()
+        };
+        assert!(draft.is_current());
         std::fs::write(&path, text.replace("\"150 kg\"", "170").replace('\n', "\r\n")).unwrap();
-        let scenario = draft.reopened().unwrap().scenario().unwrap();
-        assert_eq!((scenario.rider.unwrap().mass, scenario.piles[0].count), (170.0, [2; 3]));
+        let (scenario, lost) = reopened();
+        assert_eq!((scenario.rider.unwrap().mass, scenario.piles[0].count, &lost[..]), (170.0, [2; 3], "rider.mass"));
+        assert!(!draft.is_current());
+
+        let pile = "[[pile]]\nsize = 1\ncount = [1, 1, 1]\n";
+        std::fs::write(&path, format!("{text}{pile}")).unwrap();
+        assert_eq!(reopened().0.piles[0].count, [2; 3]);
+        std::fs::write(
+            &path,
+            format!("{pile}{}{}", &text[text.find("[world]").unwrap()..text.find("[rider]").unwrap()], pile),
+        )
+        .unwrap();
+        assert_eq!(reopened().1, "pile.0.count rider.mass rider.rotation");
     }
 }

@@ -1,16 +1,15 @@
 //! What the window holds, and how it is laid out.
 
-use super::Settings;
 use super::editor::Editor;
 use super::screen::Easel;
 use super::stage::Stage;
 use super::worker::{Command, Status, Worker};
+use super::{Bell, Settings};
 use crate::error::Result;
 use crate::gpu::{Adapter, Device};
 use crate::scenario::Draft;
 use egui::{CentralPanel, Color32, Panel, ScrollArea, Ui};
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(super) const GOOD: Color32 = Color32::from_rgb(0, 96, 160);
@@ -37,16 +36,16 @@ pub(super) struct App {
 }
 
 impl App {
-    pub(super) fn new(draft: Draft, settings: Settings, device: &Device, context: &egui::Context) -> Self {
+    pub(super) fn new(draft: Draft, settings: Settings, device: &Device, context: &egui::Context, bell: &Bell) -> Self {
         context.set_theme(egui::Theme::Light);
         context.all_styles_mut(|style| {
             style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(30);
             style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(20);
-            style.visuals.panel_fill = Color32::from_gray(243);
+            style.visuals.panel_fill = Color32::TRANSPARENT;
             style.animation_time = 0.0;
             style.interaction.selectable_labels = false;
         });
-        let worker = Worker::start(&settings, device, context);
+        let worker = Worker::start(&settings, device, bell);
         Self {
             editor: Editor::new(draft, &worker),
             worker,
@@ -66,19 +65,20 @@ impl App {
     /// Takes the worker's latest status. It is an error if the first scenario was refused.
     pub(super) fn catch_up(&mut self) -> Result<()> {
         let (status, refusal) = self.worker.status()?;
-        match (&status.run, refusal) {
-            (None, Some(refusal)) => return Err(refusal),
-            (_, Some(refusal)) => self.editor.refused(status.answered, &refusal),
-            _ => {}
-        }
         if let Some(run) = &status.run
-            && self.status.run.as_ref().is_none_or(|old| !Arc::ptr_eq(old, run))
+            && self.status.run.as_ref().is_none_or(|old| old.number != run.number)
         {
-            let is_another_scenario = self.editor.accepted(status.answered, &run.implied);
+            let is_another_scenario = self.editor.accepted(run.number, &run.implied);
             self.stage.begin(run, is_another_scenario);
             self.worker.send(Command::Follow(self.stage.camera.followed));
             self.sought = None;
         }
+        match refusal {
+            Some(refusal) if status.run.is_none() => return Err(refusal),
+            Some(refusal) => self.editor.refused(status.answered, &refusal),
+            None => {}
+        }
+        self.editor.save_when_ready();
         self.sought = self.sought.filter(|step| *step != status.step && !status.is_playing);
         self.status = status;
         self.frames.push_back(Instant::now());
@@ -114,8 +114,17 @@ impl App {
     pub(super) fn show(&mut self, ui: &mut Ui, easel: Option<&mut Easel>) {
         self.shortcuts(ui.ctx());
         let room = ui.available_size();
-        Panel::top("controls").show(ui, |ui| self.controls(ui));
-        if self.shows_panels && room.x >= ROOM_FOR_PANELS {
+        let has_sides = self.shows_panels && room.x >= ROOM_FOR_PANELS;
+        Panel::top("controls").show(ui, |ui| {
+            self.controls(ui);
+            if !has_sides {
+                self.editor
+                    .troubles()
+                    .chain(self.status.failure.as_deref())
+                    .for_each(|text| drop(ui.colored_label(BAD, text)));
+            }
+        });
+        if has_sides {
             let most = 0.3 * room.x;
             Panel::left("editor")
                 .default_size(300.0)
@@ -130,7 +139,7 @@ impl App {
                 .show(ui, |ui| self.plots(ui));
         }
         Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
-        if self.shows_panels && room.x >= ROOM_FOR_PANELS {
+        if has_sides {
             Panel::right("insight").default_size(240.0).size_range(200.0..=0.3 * room.x).show(ui, |ui| {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.insight(ui));
             });

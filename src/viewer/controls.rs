@@ -30,6 +30,11 @@ const HELP: [(&str, &str); 17] = [
 ];
 
 impl App {
+    fn wind(&mut self, command: Command) {
+        self.sought = None;
+        self.worker.send(command);
+    }
+
     fn set_slow(&mut self, slow: f64) {
         self.slow = slow;
         self.worker.send(Command::Slow(slow));
@@ -44,7 +49,7 @@ impl App {
             }
             for (label, key, command) in [("Step", "Right", Command::StepBy(1)), ("Reset", "R", Command::Seek(0))] {
                 if ui.button(label).on_hover_text(key).clicked() {
-                    self.worker.send(command);
+                    self.wind(command);
                 }
             }
             ui.separator();
@@ -101,18 +106,19 @@ impl App {
     pub(super) fn shortcuts(&mut self, context: &Context) {
         let is_typing = context.memory(|memory| memory.focused().is_some());
         for event in context.input(|input| input.events.clone()) {
-            let Event::Key { key, pressed: true, modifiers, .. } = event else { continue };
+            let Event::Key { key, pressed: true, modifiers, repeat, .. } = event else { continue };
             let stride = if modifiers.shift { 100 } else { 1 };
             match key {
+                _ if repeat && !matches!(key, Key::ArrowLeft | Key::ArrowRight) => {}
                 Key::Q if modifiers.command => self.quits = true,
-                Key::S if modifiers.command => self.editor.save(),
+                Key::S if modifiers.command => self.editor.save(&self.worker),
                 Key::F if modifiers.command => (self.shows_panels, self.editor.wants_finding) = (true, true),
                 _ if is_typing || modifiers.command || modifiers.alt => {}
                 Key::Space => self.worker.send(Command::PlayOrPause),
-                Key::R | Key::Home => self.worker.send(Command::Seek(0)),
-                Key::End => self.worker.send(Command::Seek(self.status.reached)),
-                Key::ArrowRight => self.worker.send(Command::StepBy(stride)),
-                Key::ArrowLeft => self.worker.send(Command::StepBy(-stride)),
+                Key::R | Key::Home => self.wind(Command::Seek(0)),
+                Key::End => self.wind(Command::Seek(self.status.reached)),
+                Key::ArrowRight => self.wind(Command::StepBy(stride)),
+                Key::ArrowLeft => self.wind(Command::StepBy(-stride)),
                 Key::S => self.set_slow((2.0 * self.slow).min(MOST_SLOW.max(self.slow))),
                 Key::D => self.set_slow((0.5 * self.slow).max(self.slow.min(1.0))),
                 Key::Num1 => self.stage.camera.angles = VIEWS[0].1.angles(),

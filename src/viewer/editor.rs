@@ -8,7 +8,7 @@ use crate::output::write_file;
 use crate::scenario::form::{Form, Implied};
 use crate::scenario::{Draft, Scenario};
 use egui::{ComboBox, Key, ScrollArea, TextEdit, Ui};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -29,11 +29,11 @@ pub(super) struct Editor {
     /// Of the last opening or saving; and whether it failed.
     notice: Option<(String, bool)>,
     path: String,
-    /// The file that saving again will replace.
+    wants_saving: bool,
+    /// The file that it offers to replace.
     doomed: Option<PathBuf>,
-    /// The file's time and length when it was last read; and whether it could not be.
+    /// The file's time and length when it was last read.
     stamp: Option<(SystemTime, u64)>,
-    is_unreadable: bool,
     pub wants_finding: bool,
 }
 
@@ -67,7 +67,7 @@ impl Editor {
             path: String::new(),
             doomed: None,
             stamp: None,
-            is_unreadable: false,
+            wants_saving: false,
             wants_finding: false,
         };
         editor.take_up(draft);
@@ -89,7 +89,7 @@ impl Editor {
         let old = std::mem::replace(&mut self.draft, draft);
         self.shelf.insert(old.origin.clone(), old);
         self.shelf.remove(&self.draft.origin);
-        (self.stamp, self.is_unreadable) = (stamp(&self.draft.origin), false);
+        self.stamp = stamp(&self.draft.origin);
         self.path = format!("{}{}", self.draft.origin.display(), if self.stamp.is_some() { "" } else { ".toml" });
         (self.changed, self.notice, self.doomed) = (None, None, None);
         self.fields.forget_typing();
@@ -131,12 +131,17 @@ impl Editor {
         }
     }
 
-    fn open(&mut self, origin: &Path, worker: &Worker) {
+    /// `reason` is said if nothing else needs to be.
+    fn open(&mut self, origin: &Path, reason: Option<&str>, worker: &Worker) {
         let kept = self.shelf.get(origin).or(Some(&self.draft).filter(|draft| draft.origin == origin));
-        match kept.map_or_else(|| Draft::open(origin, &[]), Draft::reopened) {
-            Ok(draft) => {
+        match kept.map_or_else(|| Ok((Draft::open(origin, &[])?, BTreeSet::new())), Draft::reopened) {
+            Ok((draft, lost)) => {
                 self.take_up(draft);
                 self.submit(worker);
+                self.notice = match Vec::from_iter(lost).join(", ") {
+                    lost if lost.is_empty() => reason.map(|reason| (reason.to_owned(), false)),
+                    lost => Some((format!("The file has changed, and overrules your edits to {lost}."), true)),
+                };
             }
             Err(error) => self.notice = Some((error.to_string(), true)),
         }
@@ -148,19 +153,32 @@ impl Editor {
         let Some(now) = stamp(&self.draft.origin).filter(|now| self.stamp.is_some_and(|old| old != *now)) else {
             return false;
         };
-        (self.stamp, self.is_unreadable) = (Some(now), true);
-        self.open(&self.draft.origin.clone(), worker);
-        self.notice.get_or_insert(("Reloaded, as the file has changed.".to_owned(), false));
+        self.stamp = Some(now);
+        self.open(&self.draft.origin.clone(), Some("Reloaded, as the file has changed."), worker);
         true
     }
 
-    pub(super) fn save(&mut self) {
+    /// Enters what has been typed, and saves once that is known to run.
+    pub(super) fn save(&mut self, worker: &Worker) {
+        if let Some(key) = self.fields.apply(&self.form, &mut self.draft) {
+            self.changed = Some(key);
+            self.submit(worker);
+        }
+        (self.wants_saving, self.doomed) = (true, None);
+        self.save_when_ready();
+    }
+
+    pub(super) fn save_when_ready(&mut self) {
+        if self.is_waiting() || !std::mem::take(&mut self.wants_saving) {
+            return;
+        }
         let path = PathBuf::from(self.path.trim());
-        let is_own = path == self.draft.origin && !self.is_unreadable;
-        self.notice = Some(if self.problem.is_some() || self.is_waiting() {
+        let is_own = path == self.draft.origin && self.draft.is_current();
+        let may_replace = self.doomed.take().is_some_and(|doomed| doomed == path);
+        self.notice = Some(if self.problem.is_some() {
             ("Not saved: only a scenario that runs can be.".to_owned(), true)
-        } else if path.exists() && !is_own && self.doomed.replace(path.clone()).as_ref() != Some(&path) {
-            (format!("{} exists. Save again to replace it.", path.display()), true)
+        } else if path.is_file() && !is_own && !may_replace {
+            (format!("Not saved: {} holds something else.", self.doomed.insert(path).display()), true)
         } else if let Err(error) = write_file(&path, self.draft.text().as_bytes()) {
             (error.to_string(), true)
         } else {
@@ -169,6 +187,11 @@ impl Editor {
             self.running = Some(self.draft.clone());
             (format!("Saved {}.", path.display()), false)
         });
+    }
+
+    /// What must be said even when its panel is hidden.
+    pub(super) fn troubles(&self) -> impl Iterator<Item = &str> {
+        self.notice.iter().filter(|notice| notice.1).map(|notice| &notice.0[..]).chain(self.problem.as_deref())
     }
 
     fn picker(&mut self, ui: &mut Ui, worker: &Worker) {
@@ -189,7 +212,7 @@ impl Editor {
         let row = egui::vec2(ui.available_width(), 20.0);
         ui.allocate_ui_with_layout(row, egui::Layout::right_to_left(egui::Align::Center), |ui| {
             if ui.button("Save").on_hover_text("Ctrl+S").clicked() {
-                self.save();
+                self.save(worker);
             }
             if ui.button("Open").clicked() {
                 chosen = Some(self.path.trim().into());
@@ -197,7 +220,7 @@ impl Editor {
             ui.add(TextEdit::singleline(&mut self.path).hint_text("a TOML file").desired_width(f32::INFINITY));
         });
         if let Some(origin) = chosen {
-            self.open(&origin, worker);
+            self.open(&origin, None, worker);
         }
     }
 
@@ -206,6 +229,10 @@ impl Editor {
         self.picker(ui, worker);
         if let Some((text, failed)) = &self.notice {
             ui.colored_label(if *failed { BAD } else { ui.visuals().weak_text_color() }, text);
+        }
+        if self.doomed.is_some() && ui.small_button("Replace it").clicked() {
+            self.wants_saving = true;
+            self.save_when_ready();
         }
         let finder = ui.add(
             TextEdit::singleline(&mut self.fields.filter).hint_text("Find a key (Ctrl+F)").desired_width(f32::INFINITY),
@@ -220,7 +247,7 @@ impl Editor {
         let problem = self.problem.as_deref().map(|text| (self.changed.as_deref(), text));
         let shown = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.fields.show(ui, &self.form, problem));
         let Some(change) = shown.inner else { return };
-        self.notice = None;
+        (self.notice, self.doomed) = (None, None);
         match change {
             Change::Enter(key) => {
                 self.fields.apply(&self.form, &mut self.draft);
@@ -235,7 +262,10 @@ impl Editor {
             Change::Undo => {
                 self.running.clone().into_iter().for_each(|running| self.take_up(running));
                 (self.problem, self.form) = (None, Form::of(&self.draft, &self.implied));
-                return;
+                // An edit that is still being built would otherwise land.
+                if !self.is_waiting() {
+                    return;
+                }
             }
         }
         self.submit(worker);

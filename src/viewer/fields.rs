@@ -38,12 +38,16 @@ impl Fields {
         self.typed.clear();
     }
 
-    pub(super) fn apply(&mut self, form: &Form, draft: &mut Draft) {
+    /// Gives the last key that has changed.
+    pub(super) fn apply(&mut self, form: &Form, draft: &mut Draft) -> Option<String> {
+        let mut changed = None;
         for field in form.sections.iter().flat_map(|section| &section.fields) {
             if let Some(typed) = self.typed.remove(&field.key).filter(|typed| *typed != field.text) {
                 field.apply(&typed, draft);
+                changed = Some(field.key.clone());
             }
         }
+        changed
     }
 
     fn matches(&self, key: &str) -> bool {

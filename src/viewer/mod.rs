@@ -21,7 +21,7 @@ use screen::Screen;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 /// How often the scenario's file is checked for changes.
@@ -38,9 +38,21 @@ pub(crate) struct Settings {
     pub history: u64,
 }
 
+/// Asks for a frame, from any thread. egui's own way drops a request that comes between its passes.
+#[derive(Clone)]
+struct Bell(EventLoopProxy<Duration>);
+
+impl Bell {
+    fn ring(&self, delay: Duration) {
+        // It fails only once the loop has ended.
+        let _ = self.0.send_event(delay);
+    }
+}
+
 struct Viewer {
     start: Option<(Draft, Settings)>,
     context: egui::Context,
+    bell: Bell,
     open: Option<(App, Screen)>,
     next_frame: Option<Instant>,
     failure: Option<Error>,
@@ -49,10 +61,11 @@ struct Viewer {
 /// Runs until the window is closed, and sums up the run at the step that was on show.
 pub(crate) fn view(draft: Draft, settings: Settings) -> Result<Result<Summary>> {
     let events = connect()?;
-    let (context, proxy) = (egui::Context::default(), events.create_proxy());
-    // Sending fails only once the loop has ended.
-    context.set_request_repaint_callback(move |request| proxy.send_event(request.delay).unwrap_or_default());
-    let mut viewer = Viewer { start: Some((draft, settings)), context, open: None, next_frame: None, failure: None };
+    let (context, bell) = (egui::Context::default(), Bell(events.create_proxy()));
+    let ringer = bell.clone();
+    context.set_request_repaint_callback(move |request| ringer.ring(request.delay));
+    let mut viewer =
+        Viewer { start: Some((draft, settings)), context, bell, open: None, next_frame: None, failure: None };
     events.run_app(&mut viewer).map_err(|error| Error::Device(format!("the window was lost: {error}")))?;
     match (viewer.failure, viewer.open) {
         (None, Some((app, screen))) => {
@@ -102,7 +115,9 @@ impl ApplicationHandler<Duration> for Viewer {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let Some((draft, settings)) = self.start.take() else { return };
         match Screen::open(events, &self.context) {
-            Ok(screen) => self.open = Some((App::new(draft, settings, &screen.device, &self.context), screen)),
+            Ok(screen) => {
+                self.open = Some((App::new(draft, settings, &screen.device, &self.context, &self.bell), screen))
+            }
             Err(error) => self.fail(events, error),
         }
     }
@@ -116,8 +131,8 @@ impl ApplicationHandler<Duration> for Viewer {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => match screen.frame(app) {
-                Ok(()) if app.quits => events.exit(),
-                Ok(()) => {}
+                Ok(_) if app.quits => events.exit(),
+                Ok(retry) => retry.into_iter().for_each(|delay| self.bell.ring(delay)),
                 Err(error) => self.fail(events, error),
             },
             event => screen.take(&event),

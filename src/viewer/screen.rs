@@ -16,6 +16,8 @@ use winit::window::Window;
 /// In points.
 const SIZE: [f64; 2] = [1400.0, 860.0];
 const LEAST_SIZE: [f64; 2] = [480.0, 320.0];
+/// The grey that the frame is cleared to. The panels paint none over it, which spares a software adapter.
+const PANEL: f64 = 0.953;
 /// The wait before another try at a frame that could not be shown.
 const RETRY: Duration = Duration::from_millis(30);
 /// A surface that fails this many times in a row will not come back.
@@ -121,23 +123,20 @@ impl Screen {
         }
     }
 
-    pub(super) fn frame(&mut self, app: &mut App) -> Result<()> {
+    /// If it cannot show one now, it gives the wait before the next try.
+    pub(super) fn frame(&mut self, app: &mut App) -> Result<Option<Duration>> {
         let most = self.device.device.limits().max_texture_dimension_2d;
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(most));
         if size.contains(&0) || self.window.is_minimized() == Some(true) {
             // Not every system says when a window is shown again.
-            self.input.egui_ctx().request_repaint_after(10 * RETRY);
-            return Ok(());
+            return Ok(Some(10 * RETRY));
         }
         let device = self.device.clone();
         device.guard(
             || "to draw".to_owned(),
             || match self.target(app, size)? {
-                Some(target) => self.draw(app, target),
-                None => {
-                    self.input.egui_ctx().request_repaint_after(RETRY);
-                    Ok(())
-                }
+                Some(target) => self.draw(app, target).map(|()| None),
+                None => Ok(Some(RETRY)),
             },
         )
     }
@@ -148,7 +147,9 @@ impl Screen {
             Some(surface) => surface,
             lost => lost.insert(INSTANCE.create_surface(self.window.clone()).map_err(no_window)?),
         };
-        if !self.is_configured || size != [self.configuration.width, self.configuration.height] {
+        // Once the worker has been asked to wait, only configuring lets it go, even if the size has gone back.
+        self.is_configured &= size == [self.configuration.width, self.configuration.height];
+        if !self.is_configured {
             let Some(_quiet) = app.worker.quiet() else { return Ok(None) };
             [self.configuration.width, self.configuration.height] = size;
             surface.configure(&self.device.device, &self.configuration);
@@ -189,7 +190,7 @@ impl Screen {
             (&context, &mut self.easel.painter),
             output,
             &view,
-            Some(wgpu::Color::WHITE),
+            Some(wgpu::Color { r: PANEL, g: PANEL, b: PANEL, a: 1.0 }),
         );
         self.device.queue.submit([encoder.finish()]);
         self.window.pre_present_notify();

@@ -1,8 +1,8 @@
 //! The thread that steps: the commands that it takes, and the status that it gives.
 
-use super::Settings;
 use super::census::{self, Census};
 use super::player::{Player, Ration};
+use super::{Bell, Settings};
 use crate::analysis::Summary;
 use crate::error::{Error, Result};
 use crate::gpu::Device;
@@ -42,6 +42,8 @@ pub(super) enum Command {
 
 /// What holds for a whole run.
 pub(super) struct Run {
+    /// That of its `Command::Load`.
+    pub number: u64,
     pub subject: Subject,
     pub backend: Backend,
     pub time_step: f64,
@@ -93,14 +95,14 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub(super) fn start(settings: &Settings, device: &Device, context: &egui::Context) -> Self {
+    pub(super) fn start(settings: &Settings, device: &Device, bell: &Bell) -> Self {
         let ((commands, inbox), shared) = (channel(), Arc::new(Shared::default()));
         // The surface has yet to be configured.
         shared.gate_is_wanted.store(true, Relaxed);
         let task = Task {
             settings: settings.clone(),
             device: device.clone(),
-            context: context.clone(),
+            bell: bell.clone(),
             shared: shared.clone(),
             player: None,
             status: Status::default(),
@@ -165,7 +167,7 @@ impl Drop for Worker {
 struct Task {
     settings: Settings,
     device: Device,
-    context: egui::Context,
+    bell: Bell,
     shared: Arc<Shared>,
     player: Option<Player>,
     status: Status,
@@ -185,7 +187,7 @@ struct Task {
 impl Task {
     fn run(mut self, inbox: &Receiver<Command>) -> Result<Option<Player>> {
         let outcome = self.serve(inbox);
-        self.context.request_repaint_after(10 * NAP);
+        self.bell.ring(10 * NAP);
         outcome.map(|()| self.player)
     }
 
@@ -221,10 +223,11 @@ impl Task {
         }
     }
 
-    fn load(&mut self, scenario: &Scenario) -> Result<()> {
+    fn load(&mut self, scenario: &Scenario, number: u64) -> Result<()> {
         let mut simulation = Simulation::beside(scenario, &self.settings.options, Some(self.device.clone()))?;
         let subject = Subject::of(&mut simulation)?;
         let run = Run {
+            number,
             backend: simulation.backend(),
             time_step: simulation.time_step(),
             total_steps: simulation.total_steps(),
@@ -242,7 +245,7 @@ impl Task {
         self.is_stale = true;
         match (command, &mut self.player) {
             (Command::Load(scenario, number), _) => {
-                (self.status.answered, self.refusal) = (number, self.load(&scenario).err());
+                (self.status.answered, self.refusal) = (number, self.load(&scenario, number).err());
                 (self.clock, self.rate_start) = (Instant::now(), None);
                 self.give(true)?;
             }
@@ -328,7 +331,7 @@ impl Task {
         self.shared.is_taken.store(false, Relaxed);
         (self.is_stale, self.shown) = (!in_full, Instant::now());
         drop(given);
-        self.context.request_repaint_after(Duration::from_nanos(1));
+        self.bell.ring(Duration::ZERO);
         Ok(())
     }
 }

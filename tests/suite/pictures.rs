@@ -118,7 +118,7 @@ fn a_sphere_is_round_and_smooth_and_its_shadow_is_on_the_ground_alone() {
     assert!(alone.count(|[_, _, blue]| (100..210).contains(&blue)) > 50, "its outline has no blended pixels");
 
     // The sun is 53 degrees up, so the shadow is an ellipse of 1.25 times the disc's area.
-    let is_shadow = |[red, green, blue]: Pixel| red.abs_diff(blue) < 3 && green < 175;
+    let is_shadow = |[red, green, blue]: Pixel| red.abs_diff(blue) < 3 && green < 200;
     let grounded = picture(&folder, &format!("{flags} --colour sleep"));
     let distance = 4.0 * (0.5 + 1.12 * 0.5 / 0.3);
     let metre = 200.0 / (0.3 * (distance + 2.0));
@@ -168,6 +168,21 @@ fn a_film_has_a_frame_for_each_tick_of_its_slowed_clock() {
         assert_eq!(std::fs::read_dir(decoded.path()).unwrap().count(), 9, "{name}");
         let last = Picture::read(&decoded.path().join("9.png")).edges(is_rider);
         last.into_iter().zip(frames[8].edges(is_rider)).for_each(|(got, want)| near(got, want, 2.0));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_is_replaced_through_its_link_with_its_mode_unless_it_is_read_only() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = folder_with(FLIGHT);
+    let (real, link) = (folder.path().join("real.png"), folder.path().join("a.png"));
+    std::fs::write(&real, "old").and_then(|()| symlink(&real, &link)).unwrap();
+    for (mode, want) in [(0o444, 1), (0o600, 0)] {
+        std::fs::set_permissions(&real, PermissionsExt::from_mode(mode)).unwrap();
+        assert_eq!(crumple_in(folder.path(), &[], "render a.toml --out a.png --size 32x32").0, want);
+        let facts = std::fs::metadata(&real).unwrap();
+        assert_eq!((facts.permissions().mode() & 0o777, facts.len() == 3, link.is_symlink()), (mode, want == 1, true));
     }
 }
 

@@ -97,13 +97,17 @@ impl Desktop {
         self.xdotool(&["key", key]);
     }
 
-    /// Finds a key's field, types over its value, and enters that.
-    fn enter(&self, key: &str, text: &str) {
+    /// Finds a key's field, and types over its value.
+    fn type_in(&self, key: &str, text: &str) {
         self.press("ctrl+f");
-        for text in [key, text] {
-            self.xdotool(&["type", text]);
-            self.press("Return");
-        }
+        self.xdotool(&["type", key]);
+        self.press("Return");
+        self.xdotool(&["type", text]);
+    }
+
+    fn enter(&self, key: &str, text: &str) {
+        self.type_in(key, text);
+        self.press("Return");
     }
 
     #[track_caller]
@@ -188,16 +192,18 @@ fn on_the_gpu_it_plays_at_once_through_resizing_and_saves_and_reloads_its_file()
     for [width, height] in [["500", "330"], ["990", "690"], ["1", "1"], ["920", "644"]] {
         desktop.xdotool(&["windowsize", &desktop.window, width, height, "sleep", "0.3"]);
     }
+    desktop.wait_for("rig.toml (finished)");
     desktop.xdotool(&["windowunmap", "--sync", &desktop.window, "windowmap", "--sync", &desktop.window]);
     desktop.xdotool(&["windowfocus", "--sync", &desktop.window]);
-    desktop.wait_for("rig.toml (finished)");
 
     desktop.enter("pile count", "4, 3, 3");
     desktop.wait_for("rig.toml* (finished)");
+    // What is typed but not yet entered is saved too.
+    desktop.type_in("rider.mass", "90 kg");
     desktop.press("ctrl+s");
     desktop.wait_for("rig.toml (finished)");
     let saved = std::fs::read_to_string(desktop.path()).unwrap();
-    assert_eq!(saved, RIG.replace("[6, 3, 3]", "[4, 3, 3]"));
+    assert_eq!(saved, RIG.replace("[6, 3, 3]", "[4, 3, 3]").replace("150 kg", "90 kg"));
 
     let before = desktop.still();
     std::fs::write(desktop.path(), saved.replace("[20, -8.6, 0]", "[1, -3, 0]")).unwrap();
