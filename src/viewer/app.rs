@@ -8,12 +8,15 @@ use super::{Bell, Settings};
 use crate::error::Result;
 use crate::gpu::{Adapter, Device};
 use crate::scenario::Draft;
+use crate::simulation::Backend;
 use egui::{CentralPanel, Color32, Panel, ScrollArea, Ui};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 pub(super) const GOOD: Color32 = Color32::from_rgb(0, 96, 160);
 pub(super) const BAD: Color32 = Color32::from_rgb(178, 56, 0);
+/// Longer than any wait for the display.
+const SLOW_FRAME: Duration = Duration::from_millis(40);
 /// A window that is smaller than these, in points, leaves out the side panels and the plots.
 const ROOM_FOR_PANELS: f32 = 760.0;
 const ROOM_FOR_PLOTS: f32 = 520.0;
@@ -63,8 +66,11 @@ impl App {
     }
 
     /// Takes the worker's latest status. It is an error if the first scenario was refused.
-    pub(super) fn catch_up(&mut self) -> Result<()> {
-        let (status, refusal) = self.worker.status()?;
+    pub(super) fn catch_up(&mut self, last_frame: Duration) -> Result<()> {
+        // Steps on the device queue behind frames. Where those are slow, the steps get as long again to themselves.
+        let shares_device = self.status.run.as_ref().is_some_and(|run| run.backend == Backend::Gpu);
+        let respite = if shares_device && last_frame > SLOW_FRAME { 2 * last_frame } else { Duration::ZERO };
+        let (status, refusal) = self.worker.status(respite)?;
         if let Some(run) = &status.run
             && self.status.run.as_ref().is_none_or(|old| old.number != run.number)
         {

@@ -27,6 +27,11 @@ fn three(values: [f64; 3], unit: &str) -> String {
     format!("{x}, {y}, {z} {unit}")
 }
 
+/// With no unit, the m of "500 m" would read as metres.
+fn tick(value: f64, unit: &str) -> String {
+    if unit.is_empty() && value.abs() < 1.0 { format!("{}", value as f32 + 0.0) } else { quantity(value, unit) }
+}
+
 /// Up to five, at a spacing of 1, 2 or 5 times a power of ten.
 fn round_marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
     let least = (high - low) / 5.0;
@@ -171,7 +176,7 @@ impl App {
                     }
                 });
                 let axis = |hints: AxisHints<'static>, unit: &'static str| {
-                    vec![hints.label_spacing(8.0..=9.0).formatter(move |mark, _| quantity(mark.value, unit))]
+                    vec![hints.label_spacing(8.0..=9.0).formatter(move |mark, _| tick(mark.value, unit))]
                 };
                 let axes = Plot::new(plot.axes()[1])
                     .custom_x_axes(axis(AxisHints::new_x(), "s"))

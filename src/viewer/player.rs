@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 const SLICE: f64 = 0.015;
 /// Playing gives up on time that it is further behind than this, in wall seconds.
 const MOST_LAG: f64 = 0.2;
+/// A run takes at least this many slices, so that its plots miss no peak however fast it goes.
+const LEAST_SLICES: u64 = 400;
 /// The ledger is noted at most this many times in a run.
 const ENTRIES: u64 = 1000;
 
@@ -107,7 +109,8 @@ impl Player {
 
     fn slice(&mut self) -> Result<()> {
         self.timeline.approach(&mut self.simulation, self.goal as u64)?;
-        let (started, steps) = (Instant::now(), (self.goal as u64 - self.simulation.step()).min(self.stride));
+        let most = self.stride.min(self.simulation.total_steps() / LEAST_SLICES + 1);
+        let (started, steps) = (Instant::now(), (self.goal as u64 - self.simulation.step()).min(most));
         if steps == 0 {
             return Ok(());
         }

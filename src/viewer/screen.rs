@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{Device, INSTANCE};
 use crate::render::{Look, Renderer, Subject, paint};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use wgpu::CurrentSurfaceTexture;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -64,11 +64,13 @@ fn is_turning_point(event: &egui::Event) -> bool {
 pub(super) struct Screen {
     pub window: Arc<Window>,
     pub device: Device,
-    /// `None` once it is lost.
+    /// `None` while it is lost, or the window is minimised.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     failures: u32,
+    /// How long the last frame took.
+    last_frame: Duration,
     title: String,
     input: egui_winit::State,
     easel: Easel,
@@ -113,6 +115,7 @@ impl Screen {
             configuration,
             is_configured: false,
             failures: 0,
+            last_frame: Duration::ZERO,
             title: String::new(),
         })
     }
@@ -128,17 +131,20 @@ impl Screen {
         let most = self.device.device.limits().max_texture_dimension_2d;
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(most));
         if size.contains(&0) || self.window.is_minimized() == Some(true) {
+            (self.surface, self.is_configured) = (None, false);
             // Not every system says when a window is shown again.
             return Ok(Some(10 * RETRY));
         }
-        let device = self.device.clone();
-        device.guard(
+        let (device, started) = (self.device.clone(), Instant::now());
+        let retry = device.guard(
             || "to draw".to_owned(),
             || match self.target(app, size)? {
                 Some(target) => self.draw(app, target).map(|()| None),
                 None => Ok(Some(RETRY)),
             },
-        )
+        );
+        self.last_frame = started.elapsed();
+        retry
     }
 
     /// The texture of the next frame, if the surface has one now.
@@ -173,7 +179,7 @@ impl Screen {
     }
 
     fn draw(&mut self, app: &mut App, target: wgpu::SurfaceTexture) -> Result<()> {
-        app.catch_up()?;
+        app.catch_up(self.last_frame)?;
         let context = self.input.egui_ctx().clone();
         let mut input = self.input.take_egui_input(&self.window);
         let events = std::mem::take(&mut input.events);

@@ -77,8 +77,9 @@ pub(super) struct Status {
 struct Shared {
     /// With the cause, if the last scenario was refused.
     status: Mutex<(Status, Option<Error>)>,
-    /// Whether the window has taken the status since it was last given. Frames that it would not show are not made.
-    is_taken: AtomicBool,
+    /// When the window will want another status; `None` until it has taken the last. Frames that it would not show are
+    /// not made.
+    wanted: Mutex<Option<Instant>>,
     /// Held while the worker may submit to the device; and whether the window is waiting for that.
     gate: Mutex<()>,
     gate_is_wanted: AtomicBool,
@@ -124,13 +125,14 @@ impl Worker {
         self.commands.iter().zip([command]).for_each(|(commands, command)| drop(commands.send(command)));
     }
 
-    /// With the cause, once, if a scenario was refused. It is an error if the thread has failed.
-    pub(super) fn status(&mut self) -> Result<(Status, Option<Error>)> {
+    /// With the cause, once, if a scenario was refused. It is an error if the thread has failed. While it plays, the
+    /// next comes no sooner than `respite`.
+    pub(super) fn status(&mut self, respite: Duration) -> Result<(Status, Option<Error>)> {
         if self.thread.as_ref().is_none_or(JoinHandle::is_finished) {
             self.join()?;
         }
         let mut given = locked(&self.shared.status);
-        self.shared.is_taken.store(true, Relaxed);
+        locked(&self.shared.wanted).get_or_insert(Instant::now() + respite);
         Ok((given.0.clone(), given.1.take()))
     }
 
@@ -293,7 +295,7 @@ impl Task {
             self.is_stale = true;
         }
         let is_still = player.has_arrived() && !self.is_playing();
-        let is_wanted = self.shared.is_taken.load(Relaxed) && self.showing.is_due();
+        let is_wanted = locked(&self.shared.wanted).is_some_and(|from| from <= Instant::now()) && self.showing.is_due();
         let is_worth_seeing = self.is_playing() || self.shown.elapsed() > PATIENCE;
         if self.is_stale && (is_still || is_wanted && is_worth_seeing) { self.give(is_still) } else { Ok(()) }
     }
@@ -328,7 +330,7 @@ impl Task {
         let mut given = locked(&self.shared.status);
         let unread = given.1.take().filter(|_| given.0.answered == self.status.answered);
         *given = (self.status.clone(), self.refusal.take().or(unread));
-        self.shared.is_taken.store(false, Relaxed);
+        *locked(&self.shared.wanted) = None;
         (self.is_stale, self.shown) = (!in_full, Instant::now());
         drop(given);
         self.bell.ring(Duration::ZERO);
