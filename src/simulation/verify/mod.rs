@@ -131,6 +131,17 @@ mod tests {
     }
 
     #[test]
+    fn pairs_that_are_sifted_or_too_many_to_hold_agree_with_the_twins() {
+        // The stunt has enough bodies to be sifted. Each sheet of the ream has some forty in its padded bounds.
+        let ream = ["pile.1.size=[0.3,0.002,0.3]", "pile.1.count=[1,60,1]", "pile.1.origin=[0,0,3]", "pile.1.mass=1"];
+        let overrides = [&ream[..], &["world.duration=0.02", "world.time_step=2.5e-4"]].concat();
+        let scenario = Scenario::load("stunt", &Vec::from_iter(overrides.into_iter().map(str::to_owned))).unwrap();
+        let report = verify(&scenario, &Options::default(), |_| ()).unwrap();
+        assert!(report.passed, "{:?}", report.difference);
+        assert!(report.passes.iter().all(|pass| pass.compared > 0));
+    }
+
+    #[test]
     fn a_search_that_misses_cells_is_caught() {
         assert_eq!(first_difference("pairs", "home - 1;", "home;").pass, "pairs");
     }
