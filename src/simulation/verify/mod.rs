@@ -132,8 +132,9 @@ mod tests {
 
     #[test]
     fn pairs_that_are_sifted_or_too_many_to_hold_agree_with_the_twins() {
-        // The stunt has enough bodies to be sifted. Each sheet of the ream has some forty in its padded bounds.
-        let ream = ["pile.1.size=[0.3,0.002,0.3]", "pile.1.count=[1,60,1]", "pile.1.origin=[0,0,3]", "pile.1.mass=1"];
+        // The stunt has enough bodies to be sifted. Each sheet of the ream has up to fifty in its padded bounds.
+        let ream =
+            ["pile.1.size=[0.3,0.002,0.3]", "pile.1.count=[1,60,1]", "pile.1.origin=[0,0,3]", "pile.1.material=wood"];
         let overrides = [&ream[..], &["world.duration=0.02", "world.time_step=2.5e-4"]].concat();
         let scenario = Scenario::load("stunt", &Vec::from_iter(overrides.into_iter().map(str::to_owned))).unwrap();
         let report = verify(&scenario, &Options::default(), |_| ()).unwrap();
