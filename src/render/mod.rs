@@ -11,7 +11,9 @@ mod uniforms;
 pub(crate) use camera::{Camera, Viewpoint};
 pub(crate) use caption::Caption;
 pub(crate) use palette::Colouring;
-pub(crate) use photographer::{Photographer, Picture, paint};
+#[cfg(feature = "viewer")]
+pub(crate) use photographer::paint;
+pub(crate) use photographer::{Photographer, Picture};
 pub(crate) use subject::{Extent, Subject};
 
 use crate::gpu::Device;
