@@ -13,9 +13,11 @@
 @group(0) @binding(9) var<storage, read_write> poses: array<Pose>;
 @group(0) @binding(10) var<storage, read_write> motions: array<Motion>;
 @group(0) @binding(11) var<storage, read_write> trace: array<Sample>;
+@group(0) @binding(12) var<storage, read_write> pushes: array<Push>;
 
 var<private> pose: Pose;
 var<private> motion: Motion;
+var<private> push: Push;
 
 fn sample_of(kind: Kind, load: Load) -> Sample {
     let acceleration = load.force * kind.inverse_mass;
@@ -23,14 +25,26 @@ fn sample_of(kind: Kind, load: Load) -> Sample {
     return Sample(acceleration, upright, motion.velocity, load.flags, vec3f(pose.cell) * setup.unit + pose.offset, 0u);
 }
 
-// Semi-implicit Euler.
+// Velocity Verlet is kept as leapfrog: the first kick is a half, and the stored velocity is then half a step behind.
+// What supplies energy switches on and off, so it gets whole kicks, and moves the body by half of each.
 fn advance(kind: Kind, load: Load, world: World) {
     let dt = world.time_step;
     let old = motion;
     if (kind.flags & FIXED) == 0u {
         let free = select(X + Z, vec3(1.0), world.planar == 0u);
-        motion.velocity += (load.force * kind.inverse_mass + world.gravity) * free * dt;
-        let offset = pose.offset + motion.velocity * dt;
+        let acceleration = (load.force * kind.inverse_mass + world.gravity) * free;
+        motion.velocity += acceleration * dt;
+        var drift = motion.velocity;
+        if HAS_STAGES && setup.integrator == EULER {
+            drift = old.velocity;
+        } else if HAS_STAGES && setup.integrator == VERLET {
+            let supplied = push.input_force * kind.inverse_mass * free;
+            push.earlier = acceleration - supplied;
+            motion.velocity -= push.earlier * ((1.0 - push.has_earlier) * (0.5 * dt));
+            push.has_earlier = 1.0;
+            drift = motion.velocity - supplied * (0.5 * dt);
+        }
+        let offset = pose.offset + drift * dt;
         let cells = vec3i(offset / setup.unit);
         pose.cell += cells;
         pose.offset = offset - vec3f(cells) * setup.unit;
@@ -50,7 +64,6 @@ fn advance(kind: Kind, load: Load, world: World) {
         -total(travel * load.friction_force + turn * load.friction_torque),
         load.set_work - total(travel * load.damping_force + turn * load.damping_torque),
     );
-    motion.peak_force = max(motion.peak_force, length(load.force));
     motion.max_overlap = max(motion.max_overlap, load.overlap);
 }
 
@@ -86,6 +99,19 @@ fn add_quanta(slot: u32, term: u32, quanta: f32) {
         let before = atomicAdd(&status.spent[2u * term], words.x);
         atomicAdd(&status.spent[2u * term + 1u], words.y + u32(before + words.x < before));
     }
+}
+
+// Books the stages' work on a body that has moved, and whose velocity was `old`.
+fn book(slot: u32, old: vec3f, dt: f32) {
+    let travel = (old + motion.velocity) * (0.5 * dt);
+    let passed = push.passed_power * dt;
+    motion.spent.z -= dot(travel, push.damping_force);
+    let work = vec2(passed - dot(travel, push.drag_force), passed + dot(travel, push.input_force));
+    let quanta = round(work * (FINE_QUANTA / setup.quantum));
+    add_quanta(slot, 3u, quanta.x);
+    add_quanta(slot, 4u, quanta.y);
+    pushes[slot].earlier = push.earlier;
+    pushes[slot].has_earlier = push.has_earlier;
 }
 
 fn fold(slot: u32) {
@@ -166,14 +192,28 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if HAS_CRUSH && (kind.flags & CRUSHABLE) != 0u {
         crush = crushes[slot];
     }
+    let contact_force = length(load.force);
+    let old_velocity = motion.velocity;
+    if HAS_STAGES {
+        push = pushes[slot];
+        load.force += push.force;
+    }
     if HAS_SLEEP && (kind.flags & SLEEPS) != 0u && sleeps(&pose, &motion, kind, load, crush, world) {
         poses[slot].flags = pose.flags;
         motions[slot] = motion;
+        if HAS_STAGES {
+            pushes[slot].earlier = vec3(0.0);
+            pushes[slot].has_earlier = 0.0;
+        }
         return;
     }
     pose.half -= crush.loss;
     pose.flags = load.flags | crush.state | select(0u, SHORTENED, any(crush.loss != vec3(0.0)));
     advance(kind, load, world);
+    motion.peak_force = max(motion.peak_force, contact_force);
+    if HAS_STAGES {
+        book(slot, old_velocity, world.time_step);
+    }
     let rim = dot(motion.spin, motion.spin) * dot(pose.half, pose.half);
     if max(dot(motion.velocity, motion.velocity), rim) > world.rest_speed * world.rest_speed {
         motions[slot].last_moved = world.step + 1u;

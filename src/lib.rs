@@ -24,6 +24,7 @@ mod analysis;
 pub mod cli;
 mod cpu;
 mod error;
+mod forces;
 mod gpu;
 mod model;
 mod output;

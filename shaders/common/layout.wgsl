@@ -11,7 +11,7 @@ struct Setup {
     materials: u32,
     rider: u32,
     block_origin: vec3i, block_side: i32,
-    blocks: vec3i, spare: u32,
+    blocks: vec3i, integrator: u32,
 }
 
 struct World {
@@ -96,6 +96,19 @@ struct Load {
     damping_torque: vec3f, spare_3: u32,
 }
 
+struct Place {
+    cell: vec3i, body: u32,
+    offset: vec3f, spare: u32,
+}
+
+struct Push {
+    force: vec3f, passed_power: f32,
+    input_force: vec3f, spare_0: u32,
+    drag_force: vec3f, spare_1: u32,
+    damping_force: vec3f, spare_2: u32,
+    earlier: vec3f, has_earlier: f32,
+}
+
 struct Sample {
     acceleration: vec3f, upright: f32,
     velocity: vec3f, flags: u32,
@@ -113,7 +126,7 @@ struct Status {
     wanted: u32,
     rebuilds: u32,
     strayed: atomic<u32>,
-    spent: array<atomic<u32>, 6>,
+    spent: array<atomic<u32>, 10>,
 }
 
 struct LooseLink {

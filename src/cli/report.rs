@@ -94,8 +94,16 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
         energy.residual,
     ]
     .map(joules);
-    rows.push(("Energy".to_owned(), format!("{initial} at the start, {held} at the end, {residual} unaccounted for")));
-    rows.push(("Spent".to_owned(), format!("crush {crush}, friction {friction}, damping {damping}")));
+    let more = |value: f64, text: String| if value == 0.0 { String::new() } else { text };
+    let (input, drag) = (
+        more(energy.input, format!(", {} put in", joules(energy.input))),
+        more(energy.drag, format!(", drag {}", joules(energy.drag))),
+    );
+    rows.push((
+        "Energy".to_owned(),
+        format!("{initial} at the start{input}, {held} at the end, {residual} unaccounted for"),
+    ));
+    rows.push(("Spent".to_owned(), format!("crush {crush}, friction {friction}, damping {damping}{drag}")));
     let [time, step] = [summary.time, summary.time_step].map(|seconds| quantity(seconds, "s"));
     rows.push((
         "Run".to_owned(),

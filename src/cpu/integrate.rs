@@ -4,25 +4,38 @@ use super::Cpu;
 use super::awake::{Report, for_each_awake_in_two};
 use super::common::load::{Contacts, joined, links_in};
 use super::common::sleep::sleeps;
-use crate::model::Fault;
 use crate::model::constants::*;
-use crate::model::layout::{Bounds, Crush, Kind, Load, Motion, Pose, Sample, Setup, World};
+use crate::model::layout::{Bounds, Crush, Kind, Load, Motion, Pose, Push, Sample, Setup, World};
+use crate::model::{Fault, Totals};
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 
 #[derive(Default)]
 pub(super) struct Outcome {
     pub escaped: bool,
     pub fault: Option<Fault>,
-    pub spent: [i64; 3],
+    pub spent: Totals,
     pub sample: Option<Sample>,
 }
 
+pub(super) fn added(a: Totals, b: Totals) -> Totals {
+    std::array::from_fn(|term| a[term].wrapping_add(b[term]))
+}
+
 impl Outcome {
+    /// Books the stages' work on a body that has moved, and whose velocity was `old`.
+    pub(super) fn book(&mut self, push: &Push, old: Vec3, motion: &mut Motion, setup: &Setup, dt: f32) {
+        let (travel, passed) = ((old + motion.velocity) * (0.5 * dt), push.passed_power * dt);
+        motion.spent.z -= travel.dot(push.damping_force);
+        let work = [passed - travel.dot(push.drag_force), passed + travel.dot(push.input_force)];
+        let [drag, input] = work.map(|work| (work * (FINE_QUANTA / setup.quantum)).round_ties_even() as i64);
+        self.spent = added(self.spent, [0, 0, 0, drag, input]);
+    }
+
     /// Moves the whole quanta of a body's spent energy to the totals.
     pub(super) fn fold(&mut self, motion: &mut Motion, quantum: f32) {
         let quanta = (motion.spent / quantum).trunc();
         motion.spent -= quanta * quantum;
-        self.spent = [0, 1, 2].map(|term| self.spent[term].wrapping_add(quanta[term] as i64));
+        self.spent = added(self.spent, [quanta.x as i64, quanta.y as i64, quanta.z as i64, 0, 0]);
     }
 
     #[inline(always)]
@@ -38,7 +51,7 @@ impl Report for Outcome {
         Self {
             escaped: self.escaped | other.escaped,
             fault: self.fault.into_iter().chain(other.fault).min(),
-            spent: [0, 1, 2].map(|term| self.spent[term].wrapping_add(other.spent[term])),
+            spent: added(self.spent, other.spent),
             sample: self.sample.or(other.sample),
         }
     }
@@ -49,7 +62,11 @@ impl Cpu {
         let (model, step) = (&*self.model, self.step + 1);
         let (setup, world) = (&model.setup, &model.world);
         let contacts = Contacts { contacts: &self.contacts, details: &self.details };
-        let pass = |slot: usize, pose: &mut Pose, motion: &mut Motion, outcome: &mut Outcome| {
+        // The pass writes a third array, so each body's motion and push travel together.
+        let push_in = |slot: usize| self.pushes.get(slot).copied().unwrap_or_default();
+        let mut moving: Vec<(Motion, Push)> =
+            self.motions.iter().enumerate().map(|(slot, motion)| (*motion, push_in(slot))).collect();
+        let pass = |slot: usize, pose: &mut Pose, (motion, push): &mut (Motion, Push), outcome: &mut Outcome| {
             if pose.flags & RIM != 0 {
                 return;
             }
@@ -64,12 +81,17 @@ impl Cpu {
                 outcome.sample = Some(sample(pose, motion, kind, &load, setup));
             }
             let crush = if kind.is(CRUSHABLE) { self.crushes[slot] } else { Crush::default() };
+            let (contact_force, old_velocity) = (load.force.length(), motion.velocity);
+            let load = Load { force: load.force + push.force, ..load };
             if kind.is(SLEEPS) && sleeps(pose, motion, kind, &load, &crush, world) {
+                (push.earlier, push.has_earlier) = (Vec3::ZERO, 0.0);
                 return;
             }
             pose.half -= crush.loss;
             pose.flags = load.flags | crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
-            advance(pose, motion, kind, &load, world, setup.unit);
+            advance(pose, (motion, push), kind, &load, world, setup);
+            motion.peak_force = motion.peak_force.max(contact_force);
+            outcome.book(push, old_velocity, motion, setup, world.time_step);
             let rim = motion.spin.length_squared() * pose.half.length_squared();
             if motion.velocity.length_squared().max(rim) > world.rest_speed * world.rest_speed {
                 motion.last_moved = step;
@@ -80,9 +102,11 @@ impl Cpu {
             outcome.escaped |= has_escaped(pose, kind, &self.bounds[slot], setup.unit);
             outcome.inspect(pose, motion);
         };
-        let outcome = for_each_awake_in_two(&self.awake, 0, (&mut self.poses, &mut self.motions), &pass);
+        let outcome = for_each_awake_in_two(&self.awake, 0, (&mut self.poses, &mut moving), &pass);
+        self.motions = moving.iter().map(|body| body.0).collect();
+        self.pushes.iter_mut().zip(moving).for_each(|(push, body)| *push = body.1);
         (self.step, self.escaped, self.fault) = (step, outcome.escaped, outcome.fault);
-        self.spent = [0, 1, 2].map(|term| self.spent[term].wrapping_add(outcome.spent[term]));
+        self.spent = added(self.spent, outcome.spent);
         self.trace.extend(outcome.sample);
     }
 }
@@ -99,16 +123,31 @@ pub(super) fn sample(pose: &Pose, motion: &Motion, kind: &Kind, load: &Load, set
     }
 }
 
-/// Semi-implicit Euler.
+/// Velocity Verlet is kept as leapfrog: the first kick is a half, and the stored velocity is then half a step behind.
+/// What supplies energy switches on and off, so it gets whole kicks, and moves the body by half of each.
 #[inline(always)]
-fn advance(pose: &mut Pose, motion: &mut Motion, kind: &Kind, load: &Load, world: &World, unit: f32) {
-    let dt = world.time_step;
+fn advance(
+    pose: &mut Pose,
+    (motion, push): (&mut Motion, &mut Push),
+    kind: &Kind,
+    load: &Load,
+    world: &World,
+    setup: &Setup,
+) {
+    let (dt, unit) = (world.time_step, setup.unit);
     let (old_velocity, old_spin) = (Vec3A::from(motion.velocity), Vec3A::from(motion.spin));
     let (mut velocity, mut spin) = (old_velocity, old_spin);
     let free = if world.planar == 0 { (Vec3A::ONE, Vec3A::ONE) } else { (Vec3A::ONE - Vec3A::Y, Vec3A::Y) };
     if !kind.is(FIXED) {
-        velocity += (Vec3A::from(load.force) * kind.inverse_mass + Vec3A::from(world.gravity)) * free.0 * dt;
-        let offset = Vec3A::from(pose.offset) + velocity * dt;
+        let acceleration = (Vec3A::from(load.force) * kind.inverse_mass + Vec3A::from(world.gravity)) * free.0;
+        velocity += acceleration * dt;
+        let mut lag = if setup.integrator == EULER { acceleration } else { Vec3A::ZERO };
+        if setup.integrator == VERLET {
+            let supplied = Vec3A::from(push.input_force) * kind.inverse_mass * free.0;
+            velocity -= (acceleration - supplied) * ((1.0 - push.has_earlier) * (0.5 * dt));
+            (lag, push.earlier, push.has_earlier) = (supplied * 0.5, (acceleration - supplied).into(), 1.0);
+        }
+        let offset = Vec3A::from(pose.offset) + (velocity - lag * dt) * dt;
         let cells = (offset * (1.0 / unit)).as_ivec3();
         pose.cell = pose.cell.wrapping_add(cells);
         pose.offset = (offset - cells.as_vec3a() * unit).into();
@@ -130,7 +169,6 @@ fn advance(pose: &mut Pose, motion: &mut Motion, kind: &Kind, load: &Load, world
         load.set_work - work(load.damping_force, load.damping_torque),
     );
     (motion.velocity, motion.spin) = (velocity.into(), spin.into());
-    motion.peak_force = motion.peak_force.max(load.force.length());
     motion.max_overlap = motion.max_overlap.max(load.overlap);
 }
 

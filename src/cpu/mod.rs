@@ -6,6 +6,7 @@ mod bounds;
 mod common;
 mod contact;
 mod crush;
+mod forces;
 mod gather;
 mod give_way;
 mod grid;
@@ -30,7 +31,7 @@ pub(crate) use tuned::Tuned;
 
 use crate::model::constants::CRUSHABLE;
 use crate::model::layout::*;
-use crate::model::{Fault, Model, State};
+use crate::model::{Fault, Model, State, Totals};
 use std::sync::Arc;
 
 /// Fewer pairs than this are not worth another thread.
@@ -47,7 +48,7 @@ pub(crate) struct Cpu {
     /// Whether a box has shortened in this step.
     pub shortened: bool,
     pub fault: Option<Fault>,
-    spent: [i64; 3],
+    spent: Totals,
     /// The rider's samples that have not been taken yet.
     pub trace: Vec<Sample>,
 
@@ -58,6 +59,9 @@ pub(crate) struct Cpu {
     pub crushes: Vec<Crush>,
     /// One for each chunk of a large body.
     pub loads: Vec<Load>,
+    /// These two are empty unless the model is staged. The second has the slot of each id.
+    pub pushes: Vec<Push>,
+    slots: Vec<u32>,
     grid: grid::Grid,
 
     pub row_starts: Vec<u32>,
@@ -82,6 +86,8 @@ impl Cpu {
             spent: state.spent,
             trace: Vec::new(),
             awake: (0..bodies as u32).collect(),
+            pushes: state.pushes(&model),
+            slots: if model.is_staged() { state.slots() } else { Vec::new() },
             poses: state.poses,
             motions: state.motions,
             bounds: zeroed(bodies),
@@ -111,6 +117,7 @@ impl Cpu {
                 self.give_way();
             }
             self.gather();
+            self.forces();
             self.integrate();
         }
     }
@@ -136,6 +143,7 @@ impl Cpu {
             ..State::default()
         };
         state.set_contacts(self.pairs.len(), |index| self.pairs[index], &self.contacts);
+        state.set_accelerations(&self.model, |slot| self.pushes[slot]);
         state
     }
 }

@@ -21,9 +21,12 @@ pub(super) fn scan_blocks(length: usize) -> usize {
 }
 
 /// The buffers whose size is fixed for a run.
-fn body_plans(model: &Model) -> [Plan; 20] {
+fn body_plans(model: &Model) -> Vec<Plan> {
     let (bodies, buckets, rows) = (model.setup.bodies as usize, model.setup.buckets as usize + 1, model.rows() + 1);
-    [
+    let staged = if model.is_staged() { bodies } else { 0 };
+    let core = [
+        array::<Push>("pushes", staged),
+        array::<u32>("slots", staged),
         array::<Setup>("setup", 1),
         array::<[u32; 4]>("schedule", DISPATCHES as usize),
         array::<Status>("status", 1),
@@ -44,7 +47,8 @@ fn body_plans(model: &Model) -> [Plan; 20] {
         array::<u32>("row_starts", rows),
         array::<u32>("next_starts", rows),
         array::<u32>("row_sums", scan_blocks(rows)),
-    ]
+    ];
+    core.into_iter().chain(model.stages.iter().map(|stage| array::<u8>(stage.name(), stage.items().len()))).collect()
 }
 
 /// The buffers that grow.

@@ -51,8 +51,8 @@ shared_structs! {
         rebuilds: u32,
         /// Whether an awake body is next to sleepers that are left out. The device halts until the host adds them.
         strayed: u32,
-        /// The low and high words of the crush, friction and damping totals.
-        spent: [u32; 6],
+        /// The low and high words of each total of `State::spent`.
+        spent: [u32; 10],
     }
 
     /// A link in its row, but not yet in order.

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use wgpu::BufferUsages;
 
 /// The most storage buffers that a shader binds. Desktop and recent mobile GPUs allow at least this many.
-pub(super) const STORAGE_BUFFERS: u32 = 14;
+pub(super) const STORAGE_BUFFERS: u32 = 15;
 /// The pairs for each box in a pile whose rows stand apart.
 const TYPICAL_PAIRS: u64 = 4;
 

@@ -16,8 +16,8 @@ pub(crate) use shaders::Shaders;
 
 use crate::cpu::link;
 use crate::error::Result;
-use crate::model::constants::NONE;
-use crate::model::layout::{Motion, Pair, Pose, Sample, World};
+use crate::model::constants::{NONE, VERLET};
+use crate::model::layout::{Motion, Pair, Pose, Push, Sample, World};
 use crate::model::{Fault, Model, PassTimes, State};
 use buffers::Buffers;
 use bytemuck::Pod;
@@ -100,6 +100,7 @@ impl Gpu {
         self.buffers.write("setup", 0, &[self.model.setup]);
         self.buffers.write("kinds", 0, &self.model.kinds);
         self.buffers.write("pairings", 0, &self.model.pairings);
+        self.model.stages.iter().for_each(|stage| self.buffers.write(stage.name(), 0, stage.items()));
         self.buffers.write("stored_near", 0, &self.model.stored_near);
         self.buffers.write("awake", 0, &(0..self.model.setup.bodies).collect::<Vec<_>>());
         Ok(())
@@ -127,6 +128,10 @@ impl Gpu {
             gpu.buffers.write("status", 0, &[gpu.status]);
             gpu.buffers.write("poses", 0, &state.poses);
             gpu.buffers.write("motions", 0, &state.motions);
+            if gpu.model.is_staged() {
+                gpu.buffers.write("pushes", 0, &state.pushes(&gpu.model));
+                gpu.buffers.write("slots", 0, &state.slots());
+            }
             gpu.buffers.write("pairs", 0, &state.pairs);
             gpu.buffers.write("row_starts", 0, &row_starts);
             gpu.buffers.write("links", 0, &links);
@@ -240,6 +245,10 @@ impl Gpu {
         };
         let listed: Vec<Pair> = self.read("pairs", pairs)?;
         state.set_contacts(pairs, |index| listed[index], &self.read("contacts", pairs)?);
+        if self.model.setup.integrator == VERLET {
+            let pushes: Vec<Push> = self.read("pushes", bodies)?;
+            state.set_accelerations(&self.model, |slot| pushes[slot]);
+        }
         Ok(state)
     }
 

@@ -68,6 +68,7 @@ fn step(features: Features) -> Vec<Plan> {
         (features.crush, Plan::scheduled("crush", "main", BODIES)),
         (features.crush, Plan::scheduled("give_way", "main", PAIRS)),
         (features.chunks, Plan::scheduled("gather", "main", CHUNKS)),
+        (features.stages, Plan::scheduled("forces", "main", BODIES)),
         (true, Plan::scheduled("integrate", "main", BODIES)),
         (true, Plan::new("schedule", "finish", Size::Direct(1))),
     ];
@@ -156,7 +157,7 @@ pub(super) struct Passes {
 
 impl Passes {
     pub(super) fn new(device: &Device, shaders: &Shaders, model: &Model) -> Result<Self> {
-        let features = Features::of(model);
+        let (features, shaders) = (Features::of(model), &shaders.clone().with_stages(&model.stages));
         let build = |plans: Vec<Plan>| -> Result<Vec<Pass>> {
             plans.into_par_iter().map(|plan| Pass::new(device, shaders, features, plan)).collect()
         };

@@ -2,10 +2,11 @@
 
 use super::{Adapter, control};
 use crate::error::{Error, Result};
-use crate::model::Model;
 use crate::model::constants::{self, CRUSHABLE, HARD, NONE, ROUND, SLEEPS};
+use crate::model::{Model, Stage};
 use naga::valid::{Capabilities, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 macro_rules! sources {
     ($folder:literal: $($stem:literal),*) => {
@@ -13,8 +14,9 @@ macro_rules! sources {
     };
 }
 
-pub(super) const PASSES: [(&str, &str); 13] = sources!("":
-    "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "integrate",
+pub(super) const PASSES: [(&str, &str); 14] = sources!("":
+    "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "forces",
+    "integrate",
     "instances", "readings");
 const COMMON: [(&str, &str); 15] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
     "tables", "subgroup", "alone", "instance");
@@ -34,6 +36,7 @@ pub(super) struct Features {
     pub details: bool,
     pub chunks: bool,
     pub sleep: bool,
+    pub stages: bool,
     /// A workgroup sifts a run of pairs, and gives the costly work only to those that need it.
     sifting: bool,
     /// A body, other than the ground, that is HARD.
@@ -58,6 +61,7 @@ impl Features {
             crush: model.has(CRUSHABLE),
             hertz: model.pairings.iter().any(|pairing| pairing.hertz_modulus > 0.0),
             details: loose_boxes || rolling || model.has(CRUSHABLE),
+            stages: model.is_staged(),
             sleep: model.has(SLEEPS),
             chunks: model.setup.chunks > 0,
             sifting: loose_boxes && model.scene.bodies() >= LEAST_SIFTED,
@@ -87,11 +91,26 @@ pub(crate) struct Shaders(BTreeMap<&'static str, String>);
 
 impl Default for Shaders {
     fn default() -> Self {
-        Self(PASSES.iter().chain(&COMMON).map(|(stem, text)| (*stem, (*text).to_owned())).collect())
+        Self(PASSES.iter().chain(&COMMON).map(|(stem, text)| (*stem, (*text).to_owned())).collect()).with_stages(&[])
     }
 }
 
 impl Shaders {
+    /// With these stages' sources, and a `push_on` that calls each, as the file `stages`.
+    pub(super) fn with_stages(mut self, stages: &[Arc<dyn Stage>]) -> Self {
+        let sources: String = stages.iter().map(|stage| stage.source()).collect();
+        let calls: Vec<String> =
+            stages.iter().map(|stage| format!("add_push(&sum, {}_push(own));", stage.name())).collect();
+        self.0.insert(
+            "stages",
+            format!(
+                "{sources}fn push_on(own: Pushed) -> Push {{ var sum = Push(); {} return sum; }}\n",
+                calls.concat()
+            ),
+        );
+        self
+    }
+
     /// With one piece of one file replaced, to show that a wrong shader is caught.
     #[cfg(test)]
     pub(crate) fn spoiled(stem: &str, right: &str, wrong: &str) -> Self {
@@ -113,6 +132,7 @@ impl Shaders {
             details,
             chunks,
             sleep,
+            stages,
             sifting,
             hard,
             materials,
@@ -129,6 +149,7 @@ impl Shaders {
             ("DETAILS", details),
             ("CHUNKS", chunks),
             ("SLEEP", sleep),
+            ("STAGES", stages),
             ("SIFTING", sifting),
             ("HARD", hard),
             ("MATERIALS", materials),
@@ -194,6 +215,7 @@ mod tests {
             details,
             chunks,
             sleep: crush,
+            stages: hertz,
             sifting: chunks,
             hard: boxes,
             materials: boxes,

@@ -57,6 +57,17 @@ shared_constants! {
     /// A sphere on a sphere or on the ground: the normal force goes through the centres, and turns neither.
     CENTRAL: u32 = 256;
 
+    // Setup::integrator.
+    SEMI_IMPLICIT: u32 = 0;
+    EULER: u32 = 1;
+    VERLET: u32 = 2;
+    /// In m3 / (kg s2).
+    GRAVITATION: f32 = 6.674e-11;
+    /// A vector that is shorter than this has no direction.
+    TINY: f32 = 1e-18;
+    /// A stage's work is rounded to this part of a quantum in each step, as no body keeps its remainder.
+    FINE_QUANTA: f32 = 65536.0;
+
     // The causes of a fault.
     NOT_FINITE: u32 = 0;
     TOO_FAST: u32 = 1;

@@ -46,7 +46,7 @@ shared_structs! {
         block_origin: IVec3,
         block_side: i32,
         blocks: IVec3,
-        spare: u32,
+        integrator: u32,
     }
 
     World {
@@ -241,6 +241,31 @@ shared_structs! {
         spare_2: u32,
         damping_torque: Vec3,
         spare_3: u32,
+    }
+
+    /// A point that a stage acts from: a body's centre, or else `cell * unit + offset`.
+    Place {
+        cell: IVec3,
+        /// An id, or NONE.
+        body: u32,
+        offset: Vec3,
+        spare: u32,
+    }
+
+    /// What the stages do to a body in this step. The part of the force that is in no term of the ledger has a potential.
+    Push {
+        force: Vec3,
+        /// What the wind supplies, and drag spends, besides the work on the body.
+        passed_power: f32,
+        input_force: Vec3,
+        spare_0: u32,
+        drag_force: Vec3,
+        spare_1: u32,
+        damping_force: Vec3,
+        spare_2: u32,
+        /// For velocity Verlet: the last step's acceleration, but for what supplied energy; and 1 if there was one.
+        earlier: Vec3,
+        has_earlier: f32,
     }
 
     /// The rider in one step.

@@ -6,6 +6,7 @@ mod kinds;
 pub(crate) mod layout;
 mod order;
 mod restitution;
+mod stage;
 mod state;
 pub(crate) mod stiffness;
 mod time_step;
@@ -13,15 +14,17 @@ mod times;
 
 pub(crate) use grid::buckets;
 pub(crate) use order::Order;
-pub(crate) use state::{Fault, State};
+pub(crate) use stage::{Crowd, Pushed, Stage};
+pub(crate) use state::{Fault, State, Totals, slots_of};
+pub(crate) use time_step::Demand;
 #[cfg(feature = "render")]
 pub(crate) use time_step::greatest_speed;
 pub(crate) use times::PassTimes;
 
 use crate::error::InputError;
-use crate::scenario::Scene;
 use crate::scenario::limits::MAX_STEPS;
-use constants::{NONE, SLEEPS};
+use crate::scenario::{Integrator, Scene};
+use constants::{EULER, NONE, SEMI_IMPLICIT, SLEEPS, VERLET};
 use glam::{DVec3, IVec3};
 use layout::{Kind, Pairing, Setup, World};
 use std::sync::Arc;
@@ -41,6 +44,7 @@ pub(crate) struct Model {
     pub world: World,
     pub kinds: Vec<Kind>,
     pub pairings: Vec<Pairing>,
+    pub stages: Vec<Arc<dyn Stage>>,
     pub time_step: f64,
     /// Why the derived step is no longer, in words.
     pub step_reason: String,
@@ -54,7 +58,11 @@ pub(crate) struct Model {
 }
 
 impl Model {
-    pub(crate) fn new(scene: Scene) -> Result<Self, InputError> {
+    /// With no stages yet, and a step that allows for those to come.
+    pub(crate) fn allowing(mut scene: Scene, demand: Demand) -> Result<Self, InputError> {
+        if demand.speed > 0.0 {
+            scene.world.top_speed = demand.top_speed(&scene)?;
+        }
         let bodies = scene.bodies();
         let mut world = World {
             gravity: DVec3::from(scene.world.gravity).as_vec3(),
@@ -72,7 +80,7 @@ impl Model {
             .collect();
 
         let speed = time_step::greatest_speed(&scene);
-        let limits = time_step::limits(&scene, &group_kinds, &pairings, &world, speed);
+        let limits = time_step::limits(&scene, &group_kinds, &pairings, &world, speed).meeting(demand);
         let derived = time_step::round_down(limits.accurate);
         let time_step = scene.world.time_step.unwrap_or(derived);
         let warnings = scene.warnings.iter().cloned().chain(judge_step(time_step, derived, &limits)?).collect();
@@ -116,6 +124,11 @@ impl Model {
             chunks,
             materials: scene.materials.len() as u32,
             rider: scene.rider.unwrap_or(NONE),
+            integrator: match scene.world.integrator {
+                Integrator::SemiImplicit => SEMI_IMPLICIT,
+                Integrator::Euler => EULER,
+                Integrator::Verlet => VERLET,
+            },
             ..Setup::default()
         };
         let (scene, stored_near) = (Arc::new(scene), Vec::new());
@@ -125,6 +138,7 @@ impl Model {
             world,
             kinds,
             pairings,
+            stages: Vec::new(),
             time_step,
             step_reason,
             steps,
@@ -155,6 +169,11 @@ impl Model {
         &self.pairings[(a.material * self.setup.materials + b.material) as usize]
     }
 
+    /// Whether each body has a `Push`. Such a model keeps its sleepers in the step, since a force may reach any.
+    pub(crate) fn is_staged(&self) -> bool {
+        !self.stages.is_empty() || self.setup.integrator != SEMI_IMPLICIT
+    }
+
     /// Whether any kind has this flag.
     pub(crate) fn has(&self, flag: u32) -> bool {
         self.kinds.iter().any(|kind| kind.is(flag))
@@ -172,7 +191,7 @@ fn judge_step(time_step: f64, derived: f64, limits: &time_step::Limits) -> Resul
         let longest = time_step::round_down(limits.stable);
         return Err(InputError::at(
             "world.time_step",
-            format!("`time_step` is {time_step} s, too long to be stable with these materials"),
+            format!("`time_step` is {time_step} s, too long to be stable with these materials and springs"),
         )
         .help(format!("the longest stable step is {longest} s; leave it out to get an accurate one, {derived} s")));
     }

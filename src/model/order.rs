@@ -39,7 +39,14 @@ impl Order {
 fn permuted(state: &State, from: &[u32], to: &[u32]) -> State {
     let (poses, motions) =
         from.par_iter().map(|&slot| (state.poses[slot as usize], state.motions[slot as usize])).unzip();
-    State { poses, motions, pairs: state.pairs.par_iter().map(|pair| pair.moved(to)).collect(), ..*state }
+    let accelerations = from.iter().filter_map(|&slot| state.accelerations.get(slot as usize)).copied().collect();
+    State {
+        poses,
+        motions,
+        accelerations,
+        pairs: state.pairs.par_iter().map(|pair| pair.moved(to)).collect(),
+        ..*state
+    }
 }
 
 impl Pair {

@@ -2,12 +2,14 @@
 
 use super::Model;
 use super::constants::*;
-use super::layout::{Contact, Kind, Motion, Pair, Pose};
+use super::layout::{Contact, Kind, Motion, Pair, Pose, Push};
 use super::stiffness::{Side, bed, is_hertz, reduced_radius, sharing};
 use crate::scenario::Group;
-use glam::{DVec3, Vec3A};
+use glam::{DVec3, Vec3A, Vec4};
 use rayon::prelude::*;
 use std::hash::Hasher;
+
+pub(crate) type Totals = [i64; 5];
 
 /// The same on either back end, and enough to go on from to the bit.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,8 +19,10 @@ pub(crate) struct State {
     pub motions: Vec<Motion>,
     /// The pairs that touch, in the order of their ids.
     pub pairs: Vec<Pair>,
-    /// Crush, friction and damping work up to the last fold, in quanta.
-    pub spent: [i64; 3],
+    /// Crush, friction and damping work up to the last fold, in quanta; and the stages' drag and input, in fine quanta.
+    pub spent: Totals,
+    /// For velocity Verlet, and else empty: each body's `Push::earlier` and `Push::has_earlier`.
+    pub accelerations: Vec<Vec4>,
     /// The force of the ground on the awake bodies, in the last step.
     pub ground_force: DVec3,
 }
@@ -80,21 +84,42 @@ impl State {
         asleep.fold(self.ground_force, |sum, pair| sum + DVec3::Y * f64::from(pair.elastic) - pair.friction.as_dvec3())
     }
 
+    /// The motion in a slot, with its velocity at this instant. Velocity Verlet stores that of half a step before.
+    pub(crate) fn present_motion(&self, slot: usize, model: &Model) -> Motion {
+        let mut motion = self.motions[slot];
+        if let Some(acceleration) = self.accelerations.get(slot) {
+            motion.velocity += acceleration.truncate() * (0.5 * model.world.time_step);
+        }
+        motion
+    }
+
+    /// With only their history; none if the model has no use for them.
+    pub(crate) fn pushes(&self, model: &Model) -> Vec<Push> {
+        let history = |slot: usize| self.accelerations.get(slot).copied().unwrap_or_default();
+        let push = |slot| Push { earlier: history(slot).truncate(), has_earlier: history(slot).w, ..Push::default() };
+        (0..if model.is_staged() { self.poses.len() } else { 0 }).map(push).collect()
+    }
+
+    /// From the push in each slot.
+    pub(crate) fn set_accelerations(&mut self, model: &Model, push: impl Fn(usize) -> Push) {
+        let slots = 0..if model.setup.integrator == VERLET { self.poses.len() } else { 0 };
+        self.accelerations = slots.map(push).map(|push| (push.earlier + 0.0).extend(push.has_earlier)).collect();
+    }
+
     pub(crate) fn asleep(&self) -> u32 {
         self.poses.iter().filter(|pose| pose.flags & ASLEEP != 0).count() as u32
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        (size_of_val(&self.poses[..]) + size_of_val(&self.motions[..]) + size_of_val(&self.pairs[..])) as u64
+        (size_of_val(&self.poses[..])
+            + size_of_val(&self.motions[..])
+            + size_of_val(&self.pairs[..])
+            + size_of_val(&self.accelerations[..])) as u64
     }
 
     /// The slot of each id.
     pub(crate) fn slots(&self) -> Vec<u32> {
-        let mut slots = vec![0; self.poses.len()];
-        for (slot, pose) in self.poses.iter().enumerate() {
-            slots[pose.id as usize] = slot as u32;
-        }
-        slots
+        slots_of(&self.poses)
     }
 
     /// FNV-1a of the bodies and their contacts' history, in the order of ids.
@@ -111,6 +136,15 @@ impl State {
         }
         hasher.finish()
     }
+}
+
+/// The slot of each id, where every body is present.
+pub(crate) fn slots_of(poses: &[Pose]) -> Vec<u32> {
+    let mut slots = vec![0; poses.len()];
+    for (slot, pose) in poses.iter().enumerate() {
+        slots[pose.id as usize] = slot as u32;
+    }
+    slots
 }
 
 fn first_motion(model: &Model, group: &Group, id: u32) -> Motion {

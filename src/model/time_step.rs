@@ -7,6 +7,8 @@ use super::constants::*;
 use super::kinds::COMPACTED_RATE_SQUARED;
 use super::layout::{Kind, Pairing, World};
 use super::stiffness::{Sharing, is_hertz, is_rigid, reduced_radius, rigid_rate, sharing};
+use crate::error::InputError;
+use crate::scenario::limits::MAX_SPEED;
 use crate::scenario::{Group, Scene};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -32,6 +34,7 @@ const COMPACTED_SQUEEZE_OVERLAP: f64 = 0.5;
 pub(super) enum Reason {
     Longest,
     Spin,
+    Stage(&'static str),
     Meeting(u32, u32),
     Squeeze(u32, u32),
 }
@@ -41,10 +44,48 @@ impl Reason {
         let name = |id: u32| if id == NONE { "the ground".to_owned() } else { scene.group_of(id).describe() };
         match self {
             Self::Longest => "the longest that Crumple takes".to_owned(),
+            Self::Stage(reason) => reason.to_owned(),
             Self::Spin => "for the fastest spin".to_owned(),
             Self::Meeting(a, b) if a == b => format!("for the contacts within {}", name(a)),
             Self::Meeting(a, b) => format!("in case {} meets {}", name(a), name(b)),
             Self::Squeeze(a, b) => format!("in case {} squeezes {} against something hard", name(a), name(b)),
+        }
+    }
+}
+
+/// What the stages ask of the step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Demand {
+    /// The most that they may add to a body's speed.
+    pub speed: f64,
+    /// As in `Limits`.
+    pub accurate: f64,
+    pub stable: f64,
+    pub reason: &'static str,
+}
+
+impl Default for Demand {
+    fn default() -> Self {
+        Self { speed: 0.0, accurate: f64::INFINITY, stable: f64::INFINITY, reason: "" }
+    }
+}
+
+impl Demand {
+    pub(crate) fn and(self, other: Self) -> Self {
+        let shorter = if other.accurate < self.accurate { other } else { self };
+        Self { speed: self.speed.max(other.speed), stable: self.stable.min(other.stable), ..shorter }
+    }
+
+    /// The scene's, with what the stages add. One that the user gives already allows for them.
+    pub(super) fn top_speed(self, scene: &Scene) -> Result<f64, InputError> {
+        match scene.world.top_speed {
+            given if given > 0.0 => Ok(given),
+            _ if self.speed <= MAX_SPEED => Ok(greatest_speed(scene) + self.speed),
+            _ => Err(InputError::at(
+                "world",
+                format!("the forces could give a body {:.1e} m/s, over the limit of {MAX_SPEED}", self.speed),
+            )
+            .help("weaken them; or, if nothing will go so fast, set `world.top_speed`")),
         }
     }
 }
@@ -72,6 +113,10 @@ impl Limits {
             stable: self.stable.min(other.stable),
             solid: self.solid.min(other.solid),
         }
+    }
+
+    pub(super) fn meeting(self, Demand { accurate, stable, reason, .. }: Demand) -> Self {
+        self.and(Self { accurate, stable, reason: Reason::Stage(reason), ..Self::ANY })
     }
 
     fn because(self, reason: Reason) -> Self {

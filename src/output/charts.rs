@@ -51,8 +51,10 @@ pub(crate) fn ledger(entries: &[(f64, Energy)]) -> Plot {
     ];
     // A large pile's potential energy would dwarf all that happens to it.
     let floor = entries.iter().map(|entry| entry.1.potential).fold(f64::INFINITY, f64::min);
+    let staged: [Reading<Energy>; 2] = [("input", |energy| energy.input), ("drag", |energy| energy.drag)];
+    let staged = staged.into_iter().filter(|(_, term)| entries.iter().any(|entry| term(entry.1) != 0.0));
     let mut plot = Plot::new("energy", "The energy ledger", [TIME, "energy, J"]);
-    for (label, term) in terms {
+    for (label, term) in terms.into_iter().chain(staged) {
         let point =
             |(time, energy): &(f64, Energy)| (*time, term(Energy { potential: energy.potential - floor, ..*energy }));
         plot.add(label, Mark::Line, entries.iter().map(point));

@@ -6,8 +6,8 @@ use plotters::prelude::*;
 use std::ops::Range;
 use std::path::Path;
 
-/// Okabe and Ito's palette, which colour-blind people can tell apart.
-const COLOURS: [RGBColor; 7] = [
+/// Okabe and Ito's palette, which colour-blind people can tell apart; then a grey and a brown.
+const COLOURS: [RGBColor; 9] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -15,6 +15,8 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(230, 159, 0),
     RGBColor(86, 180, 233),
     RGBColor(0, 0, 0),
+    RGBColor(150, 150, 150),
+    RGBColor(110, 60, 20),
 ];
 const FONT: &str = "sans-serif";
 /// The width and height of the axes with their labels, and the width of the legend beside them, in pixels.

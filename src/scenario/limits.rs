@@ -6,6 +6,8 @@ use crate::error::InputError;
 pub(crate) const MAX_BODIES: u64 = 4_000_000;
 /// The most steps in a run.
 pub(crate) const MAX_STEPS: u64 = 1_000_000_000;
+/// In m/s.
+pub(crate) const MAX_SPEED: f64 = 1e4;
 /// The most materials in use.
 pub(super) const MAX_MATERIALS: usize = 256;
 /// The largest scenario file, in bytes.
@@ -20,11 +22,12 @@ pub(super) const GAP: Range = Range(0.0, 1e4, " m");
 pub(super) const POSITION: Range = Range(-1e7, 1e7, " m");
 pub(super) const MASS: Range = Range(1e-10, 1e12, " kg");
 pub(super) const FILL: Range = Range(0.0, 1e12, " kg");
-pub(super) const SPEED: Range = Range(0.0, 1e4, " m/s");
+pub(super) const SPEED: Range = Range(0.0, MAX_SPEED, " m/s");
 pub(super) const VELOCITY: Range = Range(-1e4, 1e4, " m/s");
 pub(super) const SPIN: Range = Range(-1e5, 1e5, " rad/s");
 pub(super) const FRICTION: Range = Range(0.0, 10.0, "");
 pub(super) const FRACTION: Range = Range(0.0, 1.0, "");
+pub(super) const DAMPING: Range = Range(0.0, 1e12, " N s/m");
 pub(super) const STIFFNESS: Range = Range(1e-3, 1e13, " N/m");
 
 impl Range {

@@ -13,6 +13,8 @@ pub(crate) struct Substance {
     /// Young's modulus and Poisson's ratio.
     pub elasticity: Option<(f64, f64)>,
     pub board: Option<Board>,
+    /// In place of its shape's.
+    pub drag_coefficient: Option<f64>,
 }
 
 /// What a material brings to a contact, or what two materials make of it.
@@ -91,6 +93,7 @@ pub(super) fn built_in(name: &str) -> Option<Substance> {
         },
         mass,
         elasticity: None,
+        drag_coefficient: None,
         board,
     };
     match name {
@@ -189,6 +192,7 @@ pub(super) fn resolve(name: &str, keys: &Material) -> Result<Substance, InputErr
     Range(1e-3, 1e6, " kg/m3").check(&table, "density", keys.density)?;
     Range(1e-4, 1e3, " kg/m2").check(&table, "areal_density", keys.areal_density)?;
     Range(1e2, 1e13, " Pa").check(&table, "youngs_modulus", keys.youngs_modulus)?;
+    Range(0.0, 10.0, "").check(&table, "drag_coefficient", keys.drag_coefficient)?;
     Range(0.0, 0.5, "").check(&table, "poisson_ratio", keys.poisson_ratio)?;
     let either = |first: &str, second: &str| {
         InputError::at(format!("{table}.{second}"), format!("`{table}` has both `{first}` and `{second}`"))
@@ -210,6 +214,7 @@ pub(super) fn resolve(name: &str, keys: &Material) -> Result<Substance, InputErr
             (None, None) => base.mass,
         },
         elasticity: keys.youngs_modulus.map(|modulus| (modulus, keys.poisson_ratio.unwrap_or(0.3))),
+        drag_coefficient: keys.drag_coefficient,
         board: resolve_board(&table, keys, base.board)?,
     })
 }

@@ -3,6 +3,8 @@
 mod built_in;
 #[cfg(feature = "viewer")]
 mod draft;
+mod force_tables;
+mod forces;
 #[cfg(feature = "viewer")]
 pub(crate) mod form;
 mod group;
@@ -16,10 +18,12 @@ pub(crate) mod units;
 
 #[cfg(feature = "viewer")]
 pub(crate) use draft::Draft;
+pub use force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
+pub(crate) use forces::{Blast, Burst, Site};
 pub(crate) use group::Group;
 pub(crate) use materials::{Substance, Surface};
 pub(crate) use scene::Scene;
-pub use tables::{Body, Contact, Launch, Material, Pattern, Pile, Rider, Until, World};
+pub use tables::{Body, Contact, Integrator, Launch, Material, Pattern, Pile, Rider, Until, World};
 
 use crate::error::{Error, InputError, Result};
 use schemars::JsonSchema;
@@ -74,6 +78,20 @@ pub struct Scenario {
     pub piles: Vec<Pile>,
     /// `[rider]`.
     pub rider: Option<Rider>,
+    /// `[air]`.
+    pub air: Option<Air>,
+    /// Each `[[explosion]]`.
+    #[serde(default, rename = "explosion")]
+    pub explosions: Vec<Explosion>,
+    /// Each `[[spring]]`.
+    #[serde(default, rename = "spring")]
+    pub springs: Vec<Spring>,
+    /// Each `[[attractor]]`.
+    #[serde(default, rename = "attractor")]
+    pub attractors: Vec<Attractor>,
+    /// Each `[[push]]`.
+    #[serde(default, rename = "push")]
+    pub pushes: Vec<Push>,
     #[serde(skip)]
     source: Option<Arc<Source>>,
 }
@@ -91,6 +109,11 @@ impl Scenario {
             bodies: Vec::new(),
             piles: Vec::new(),
             rider: None,
+            air: None,
+            explosions: Vec::new(),
+            springs: Vec::new(),
+            attractors: Vec::new(),
+            pushes: Vec::new(),
             source: None,
         }
     }

@@ -89,8 +89,9 @@ macro_rules! quantities {
 }
 
 quantities!(
-    one: Number, Length, Mass, Time, Speed, Angle, Force, ForcePerLength, Pressure, Density, ArealDensity;
-    lists: Lengths = [Length; 3], Speeds = [Speed; 3], Spins = [Spin; 3], Quaternion = [Number; 4]
+    one: Number, Length, Mass, Time, Speed, Angle, Force, ForcePerLength, Pressure, Density, ArealDensity, Damping;
+    lists: Lengths = [Length; 3], Speeds = [Speed; 3], Spins = [Spin; 3], Quaternion = [Number; 4],
+        Forces = [Force; 3], Impulses = [Impulse; 3]
 );
 
 kinds! {

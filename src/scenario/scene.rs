@@ -1,5 +1,6 @@
 //! A checked scenario: every name resolved, every default filled in, and every table a group of like bodies.
 
+use super::forces::Forces;
 use super::limits::{self, MAX_BODIES, MAX_MATERIALS, Range};
 use super::materials::{self, MassRule, Substance, Surface};
 use super::tables::{Body, Pattern, Pile, Rider, World};
@@ -22,6 +23,7 @@ pub(crate) struct Scene {
     /// Bodies, then piles, then the rider: the order of ids.
     pub groups: Vec<Group>,
     pub rider: Option<u32>,
+    pub forces: Forces,
     pub warnings: Vec<String>,
 }
 
@@ -50,7 +52,7 @@ impl Scene {
         }
         let unused = scenario.materials.keys().filter(|name| !builder.used.contains(name));
         let in_use = builder.used.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-        Ok(Self {
+        let scene = Self {
             warnings: unused
                 .map(|name| format!("nothing is made of the material `{name}`; in use are {in_use}"))
                 .collect(),
@@ -62,7 +64,9 @@ impl Scene {
             ground,
             rider: scenario.rider.as_ref().map(|_| builder.bodies - 1),
             groups: builder.groups,
-        })
+            forces: Forces::default(),
+        };
+        Ok(Self { forces: Forces::new(scenario, &scene)?, ..scene })
     }
 
     pub(crate) fn bodies(&self) -> u32 {
@@ -107,6 +111,7 @@ fn check_world(scenario: &Scenario) -> Result<(), InputError> {
     }
     Range(1e-12, 10.0, " s").check("world", "time_step", world.time_step)?;
     Range(-1e5, 1e5, " m/s2").check("world", "gravity", world.gravity)?;
+    limits::DAMPING.check("world", "ground_drag", [world.ground_drag])?;
     limits::SPEED.check("world", "top_speed", [world.top_speed])
 }
 

@@ -25,6 +25,12 @@ pub struct World {
     /// The material of the plane y = 0, or `None` for no ground.
     #[serde(default = "default_ground", with = "q::Ground")]
     pub ground: Option<String>,
+    /// c in the force `-c * velocity` on a body that touches the ground.
+    #[serde(default, with = "q::Damping")]
+    pub ground_drag: f64,
+    /// How a step moves the bodies' centres.
+    #[serde(default)]
+    pub integrator: Integrator,
     /// The step, in place of the derived one.
     #[serde(default, with = "q::Time")]
     pub time_step: Option<f64>,
@@ -73,6 +79,8 @@ impl World {
             until: Until::Duration,
             gravity: default_gravity(),
             ground: default_ground(),
+            ground_drag: 0.0,
+            integrator: Integrator::SemiImplicit,
             time_step: None,
             top_speed: 0.0,
             rotation: true,
@@ -95,6 +103,20 @@ pub enum Until {
     Rest,
 }
 
+/// How a step moves the bodies' centres.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Integrator {
+    /// At the new velocity. It is of the first order, and keeps energy well.
+    #[default]
+    SemiImplicit,
+    /// At the old velocity. It makes energy, and is here to show that.
+    Euler,
+    /// Velocity Verlet, which is of the second order, and exact at constant acceleration.
+    Verlet,
+}
+
 /// `[materials.NAME]`: each key that is given replaces that of `base`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
@@ -114,6 +136,9 @@ pub struct Material {
     /// Parting speed over closing speed, from 0 to 1.
     #[serde(with = "q::Number")]
     pub restitution: Option<f64>,
+    /// On the area that a body presents to the air; by default 0.47 for a sphere, and 0.8 for a box that can tumble.
+    #[serde(with = "q::Number")]
+    pub drag_coefficient: Option<f64>,
     /// Mass per volume.
     #[serde(with = "q::Density")]
     pub density: Option<f64>,

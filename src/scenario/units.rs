@@ -27,6 +27,8 @@ pub(crate) enum Dimension {
     Pressure,
     Density,
     ArealDensity,
+    Damping,
+    Impulse,
 }
 
 use Dimension::*;
@@ -35,7 +37,7 @@ use Dimension::*;
 type Unit = (&'static [&'static str], f64);
 
 impl Dimension {
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 15] = [
         Number,
         Length,
         Mass,
@@ -49,6 +51,8 @@ impl Dimension {
         Pressure,
         Density,
         ArealDensity,
+        Damping,
+        Impulse,
     ];
 
     /// Its name with an article, and a value as one would type it.
@@ -66,6 +70,8 @@ impl Dimension {
             ForcePerLength => ("a force per length", "32 lbf/in"),
             Pressure => ("a pressure", "70 GPa"),
             Density => ("a density", "2500 kg/m3"),
+            Damping => ("a force per speed", "0.8 N s/m"),
+            Impulse => ("an impulse", "20 N s"),
             ArealDensity => ("a mass per area", "680 g/m2"),
         }
     }
@@ -86,6 +92,8 @@ impl Dimension {
             Pressure => "Pa",
             Density => "kg/m3",
             ArealDensity => "kg/m2",
+            Damping => "N s/m",
+            Impulse => "N s",
         }
     }
 
@@ -149,6 +157,12 @@ impl Dimension {
             ],
             ArealDensity => &[(&["gsm"], 1e-3)],
             ForcePerLength => &[(&["ect"], POUND_FORCE / INCH)],
+            Impulse => &[
+                (&["ns", "n·s", "n*s", "n-s", "kgm/s"], 1.0),
+                (&["kns"], 1e3),
+                (&["lbfs", "lbf·s", "lbf*s", "lbf-s"], POUND_FORCE),
+            ],
+            Damping => &[(&["kg/s"], 1.0)],
             Density => &[],
         }
     }
@@ -160,6 +174,7 @@ impl Dimension {
             Acceleration => Some((Length, Time, 2)),
             Spin => Some((Angle, Time, 1)),
             ForcePerLength => Some((Force, Length, 1)),
+            Damping => Some((Impulse, Length, 1)),
             Pressure => Some((Force, Length, 2)),
             Density => Some((Mass, Length, 3)),
             ArealDensity => Some((Mass, Length, 2)),

@@ -7,8 +7,8 @@ use super::ledger::kinetic;
 use super::trace::Trace;
 use crate::error::{InputError, Result};
 use crate::gpu::Device;
-use crate::model::State;
 use crate::model::layout::{Kind, Pairing, Setup, World};
+use crate::model::{Stage, State};
 use glam::DVec3;
 use std::sync::Arc;
 
@@ -16,6 +16,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     model: (Setup, World, Vec<Kind>, Vec<Pairing>),
+    stages: Vec<Arc<dyn Stage>>,
     state: Arc<State>,
     pub(super) trace: Trace,
     opening: super::Energy,
@@ -109,6 +110,7 @@ impl Simulation {
         let model = (self.model.setup, self.model.world, self.model.kinds.clone(), self.model.pairings.clone());
         Ok(Snapshot {
             model,
+            stages: self.model.stages.clone(),
             state: self.state()?,
             trace: self.trace.clone(),
             opening: self.opening,
@@ -119,7 +121,9 @@ impl Simulation {
     /// Goes to a moment of a run of the same scenario, on either back end.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let ((setup, world, kinds, pairings), model) = (&snapshot.model, &self.model);
-        if (setup, world, kinds, pairings) != (&model.setup, &model.world, &model.kinds, &model.pairings) {
+        if (setup, world, kinds, pairings) != (&model.setup, &model.world, &model.kinds, &model.pairings)
+            || !snapshot.stages.iter().map(|stage| stage.items()).eq(model.stages.iter().map(|stage| stage.items()))
+        {
             return Err(InputError::new("the snapshot is of another scenario").into());
         }
         self.pool.run(|| self.engine.restore(&snapshot.state))?;

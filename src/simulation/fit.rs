@@ -45,7 +45,7 @@ impl Need {
             let [near, bearing] =
                 pairs_in(group, f64::from(kind.skin + 1) * f64::from(model.setup.unit), model.scene.ground.is_some());
             touching += bearing;
-            if !(kind.is(SLEEPS) && group.is_standing() && group.velocity == DVec3::ZERO) {
+            if model.is_staged() || !(kind.is(SLEEPS) && group.is_standing() && group.velocity == DVec3::ZERO) {
                 (awake, pairs) = (awake + group.len(), pairs + near);
             }
         }
@@ -110,7 +110,7 @@ fn refusal(model: &Model, cause: String, remedy: &str) -> InputError {
 pub(crate) fn boxes_in(bytes: u64, sleep: bool) -> crate::Result<u64> {
     let scenario =
         Scenario::parse("million-boxes", Scenario::built_in_text("million-boxes")?, &[format!("world.sleep={sleep}")])?;
-    let model = Model::new(scenario.scene()?)?;
+    let model = crate::forces::model(scenario.scene()?)?;
     Ok((bytes / (Need::of(&model).bytes / u64::from(model.setup.bodies))).min(MAX_BODIES))
 }
 
@@ -137,7 +137,7 @@ mod tests {
                 "[world]\nduration = 1\nsleep = false\n[[pile]]\ncount = [12, 3, 7]\norigin = [0, {height}, 0]\n{pile}"
             );
             let scenario = Scenario::parse("test", &text, &[]).unwrap();
-            let model = Model::new(scenario.scene().unwrap()).unwrap();
+            let model = crate::forces::model(scenario.scene().unwrap()).unwrap();
             let (counted, found) = (Need::of(&model).pairs, Start::new(&scenario, model).unwrap().pairs as u64);
             assert!(counted <= found && 10 * counted >= 9 * found, "{text}: {counted} of {found}");
         }

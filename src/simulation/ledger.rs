@@ -1,9 +1,9 @@
 //! The energy ledger, totalled in f64.
 
 use super::body::spin;
-use crate::model::constants::FIXED;
+use crate::model::constants::{FINE_QUANTA, FIXED};
 use crate::model::layout::{Kind, Motion, Pose};
-use crate::model::{Model, State};
+use crate::model::{Crowd, Model, State};
 use glam::DVec3;
 use serde::Serialize;
 
@@ -13,21 +13,21 @@ use serde::Serialize;
 pub struct Energy {
     /// Held in motion and spin.
     pub kinetic: f64,
-    /// Held against gravity, from the origin.
+    /// Held against gravity, from the origin; and against attractors, from infinity.
     pub potential: f64,
-    /// Held in contacts.
+    /// Held in contacts and springs.
     pub elastic: f64,
     /// Spent in shortening boxes.
     pub crush: f64,
     /// Spent in sliding, twisting and rolling.
     pub friction: f64,
-    /// Spent in impacts, and in compacted boxes.
+    /// Spent in impacts, in compacted boxes, and in dampers.
     pub damping: f64,
     /// Spent against drag forces.
     pub drag: f64,
     /// All that was held at the start.
     pub initial: f64,
-    /// Supplied since, by impulses.
+    /// Supplied since, by impulses, pushes, explosions and wind.
     pub input: f64,
     /// Supplied, less held, less spent: the error of the method.
     pub residual: f64,
@@ -47,10 +47,13 @@ impl Energy {
     }
 
     pub(super) fn of(model: &Model, state: &State, initial: f64, input: f64) -> Self {
-        let mut energy = Self { initial, input, ..Self::default() };
-        let mut spent = DVec3::from(state.spent.map(|quanta| quanta as f64)) * f64::from(model.setup.quantum);
-        for slot in state.slots() {
-            let (pose, motion) = (&state.poses[slot as usize], &state.motions[slot as usize]);
+        let [crush, friction, damping, drag, staged] =
+            state.spent.map(|quanta| quanta as f64 * f64::from(model.setup.quantum));
+        let (input, slots) = (input + staged / f64::from(FINE_QUANTA), &state.slots());
+        let mut energy = Self { initial, input, drag: drag / f64::from(FINE_QUANTA), ..Self::default() };
+        let mut spent = DVec3::new(crush, friction, damping);
+        for &slot in slots {
+            let (pose, motion) = (&state.poses[slot as usize], &state.present_motion(slot as usize, model));
             let kind = &model.kinds[pose.kind as usize];
             spent += motion.spent.as_dvec3();
             if !kind.is(FIXED) {
@@ -60,8 +63,13 @@ impl Energy {
             }
         }
         energy.elastic = state.pairs.iter().fold(0.0, |sum, pair| sum + f64::from(pair.energy));
+        let crowd = Crowd { model, step: state.step, poses: &state.poses, motions: &state.motions, slots };
+        for [potential, elastic] in model.stages.iter().map(|stage| stage.held(&crowd)) {
+            (energy.potential, energy.elastic) = (energy.potential + potential, energy.elastic + elastic);
+        }
         [energy.crush, energy.friction, energy.damping] = spent.into();
-        energy.residual = initial + input - (energy.kinetic + energy.potential + energy.elastic) - spent.element_sum();
+        energy.residual =
+            initial + input - (energy.kinetic + energy.potential + energy.elastic) - spent.element_sum() - energy.drag;
         energy
     }
 

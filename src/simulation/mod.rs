@@ -32,6 +32,7 @@ pub use verify::{Comparison, Difference, Verification, verify};
 
 use crate::error::{InputError, Result};
 use crate::gpu::{self, Adapter, Device};
+use crate::model::constants::VERLET;
 use crate::model::{Model, State};
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::{Scenario, Until};
@@ -104,7 +105,7 @@ impl Simulation {
     /// With a device to draw on, which `Backend::Auto` takes for the step only if it gains by that.
     pub(crate) fn beside(scenario: &Scenario, options: &Options, host_device: Option<Device>) -> Result<Self> {
         let (started, pool) = (Instant::now(), Pool::new(options.threads)?);
-        let model = Model::new(scenario.scene()?).map_err(|error| scenario.locate(error))?;
+        let model = crate::forces::model(scenario.scene()?).map_err(|error| scenario.locate(error))?;
         let need = Need::of(&model);
         let open = |model: &Model| -> Result<Device> {
             let device = host_device.clone().map_or_else(Device::open, Ok)?;
@@ -280,6 +281,14 @@ impl Simulation {
     /// These bodies at this step. On the GPU this is a read-back, so ask for many at once.
     pub fn bodies(&mut self, ids: impl IntoIterator<Item = u32>) -> Result<Vec<BodyState>> {
         let ids: Vec<u32> = ids.into_iter().map(|id| self.known(id)).collect::<Result<_>>()?;
+        if self.model.setup.integrator == VERLET
+            && let Ok(state) = self.state()
+        {
+            let body = |&id: &u32| {
+                BodyState::new(&self.model, &state.poses[id as usize], &state.present_motion(id as usize, &self.model))
+            };
+            return Ok(ids.iter().map(body).collect());
+        }
         Ok(self.engine.bodies(&ids)?.iter().map(|(pose, motion)| BodyState::new(&self.model, pose, motion)).collect())
     }
 

@@ -77,7 +77,8 @@ fn is_idle(pose: &Pose) -> bool {
 }
 
 impl Sleepers {
-    /// Gives the live state too. `None` if fewer than `least` bodies sleep, or a moving body is too large for the grid.
+    /// Gives the live state too. `None` if the model has stages, fewer than `least` bodies sleep, or a moving body is
+    /// too large for the grid.
     pub(super) fn split(model: &Arc<Model>, stored: &Arc<State>, least: usize) -> Option<(Self, State)> {
         // A back end needs a body, so the first is always live.
         let is_left_out = |pose: &Pose| pose.id > 0 && is_idle(pose);
@@ -87,7 +88,8 @@ impl Sleepers {
             kinds.map(|kind| kind.half.length() / model.setup.unit).fold(0.0, f32::max)
         };
         // Padding makes bounds at most three times as wide as the body, and a block is three radii wide.
-        if sleepers().count() < least.max(1)
+        if model.is_staged()
+            || sleepers().count() < least.max(1)
             || (2.0 * radius(FIXED, false) / radius(SLEEPS, true) + 2.0).powi(3) > MOST_BLOCKS
         {
             return None;

@@ -49,7 +49,7 @@ proptest! {
     fn the_grid_finds_exactly_the_pairs_that_brute_force_finds(bodies in prop::collection::vec(scattered_body(), 200..1200)) {
         let mut scenario = Scenario::new(1e-3);
         scenario.bodies = bodies;
-        let model = Arc::new(Model::new(scenario.scene().unwrap()).unwrap());
+        let model = Arc::new(crate::forces::model(scenario.scene().unwrap()).unwrap());
         let state = State::first(&model);
         let mut cpu = Cpu::new(model.clone(), state.clone());
         cpu.rebuild();

@@ -4,7 +4,7 @@ use super::Simulation;
 use super::ledger::kinetic;
 use crate::error::{Error, Result};
 use crate::model::Fault;
-use crate::model::constants::{FIXED, NOT_FINITE, OUT_OF_WORLD, SPEED_LIMIT, TOO_FAST, WORLD_LIMIT};
+use crate::model::constants::{EULER, FIXED, NOT_FINITE, OUT_OF_WORLD, SPEED_LIMIT, TOO_FAST, WORLD_LIMIT};
 use crate::model::layout::{Motion, Pose};
 
 /// The ledger is audited at every multiple of this step, and whenever it is read.
@@ -37,9 +37,10 @@ impl Simulation {
         Err(self.stopped(id, cause))
     }
 
-    /// An instability that the no-pull rule keeps finite shows as energy from nowhere.
+    /// An instability that the no-pull rule keeps finite shows as energy from nowhere. Explicit Euler is meant to make
+    /// some, and only earns a warning.
     pub(super) fn audit(&mut self, error_share: f64) -> Result<()> {
-        if error_share >= -UNSTABLE_SHARE {
+        if error_share >= -UNSTABLE_SHARE || self.model.setup.integrator == EULER {
             return Ok(());
         }
         let state = self.state()?;
@@ -83,7 +84,12 @@ impl Simulation {
     pub(super) fn is_at_rest(&mut self) -> Result<bool> {
         let ids: Vec<u32> = self.model.scene.rider.map_or(0..self.body_count(), |id| id..id + 1).collect();
         let bodies = self.engine.bodies(&ids)?;
-        let last_moved = bodies.iter().map(|body| body.1.last_moved).max().unwrap_or(0);
-        Ok(f64::from(self.engine.step() - last_moved) * self.model.time_step >= REST_TIME)
+        let last_moved = bodies
+            .iter()
+            .map(|body| body.1.last_moved)
+            .chain(self.model.stages.iter().map(|stage| stage.busy_until()))
+            .max()
+            .unwrap_or(0);
+        Ok(f64::from(self.engine.step().saturating_sub(last_moved)) * self.model.time_step >= REST_TIME)
     }
 }

@@ -4,6 +4,7 @@ mod cli;
 mod conservation;
 mod determinism;
 mod drops;
+mod forces;
 mod input;
 mod landing;
 mod library;

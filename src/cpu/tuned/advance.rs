@@ -32,6 +32,16 @@ pub(super) struct Crushes<S: Simd> {
     pub state: Words<S>,
 }
 
+/// `Push`, as far as it moves a body.
+pub(super) struct Pushes<S: Simd> {
+    pub force: Vectors<S>,
+    pub input_force: Vectors<S>,
+    pub earlier: Vectors<S>,
+    pub has_earlier: Floats<S>,
+    /// The velocity at which the step has moved it.
+    pub drift: Vectors<S>,
+}
+
 /// A body in each lane, in the course of a step.
 pub(super) struct Moving<'a, S: Simd> {
     pub kind: &'a Kinds<S>,
@@ -128,7 +138,7 @@ fn work<S: Simd>(load: &Wrenches<S>, [travel, turn]: [Vectors<S>; 2]) -> Floats<
 impl<S: Simd> Moving<'_, S> {
     /// Keeps a body asleep, wakes it, or puts it to sleep. Gives those that sleep through this step.
     #[inline(always)]
-    fn sleeps(&mut self, load: &Loads<S>, yields: Mask<S>, world: &World) -> Mask<S> {
+    fn sleeps(&mut self, load: &Loads<S>, force: Vectors<S>, yields: Mask<S>, world: &World) -> Mask<S> {
         let Self { kind, pose, motion } = self;
         let (was_asleep, size) = (has(pose.flags, ASLEEP), pose.half.squared());
         let speed = motion.velocity.squared().max(motion.spin.squared() * size);
@@ -143,7 +153,7 @@ impl<S: Simd> Moving<'_, S> {
         let gravity = Vectors::splat(simd, world.gravity);
         let share = was_asleep.select(splat(simd, WAKING_SHARE), splat(simd, SLEEPING_SHARE));
         let turning = only(kind.inverse_inertia.x.above(0.0), load.all[1].squared() / size);
-        let net = (load.all[0] + gravity * kind.mass).squared() + turning;
+        let net = (force + gravity * kind.mass).squared() + turning;
         let sleeps = may_sleep & !yields & net.below((gravity * (share * kind.mass)).squared());
         let falls = sleeps & !was_asleep;
         motion.spent.z = motion.spent.z
@@ -156,7 +166,14 @@ impl<S: Simd> Moving<'_, S> {
 
     /// Gives the bodies that did not sleep.
     #[inline(always)]
-    pub(super) fn advance(&mut self, load: &Loads<S>, crush: Option<&Crushes<S>>, model: &Model, step: u32) -> Mask<S> {
+    pub(super) fn advance(
+        &mut self,
+        load: &Loads<S>,
+        crush: Option<&Crushes<S>>,
+        push: Option<&mut Pushes<S>>,
+        model: &Model,
+        step: u32,
+    ) -> Mask<S> {
         let (world, unit, dt, simd) = (&model.world, model.setup.unit, model.world.time_step, load.overlap.simd);
         let (mut flags, mut yields) = (load.flags, Mask::splat(simd, false));
         if let Some(Crushes { loss, state }) = crush {
@@ -165,22 +182,39 @@ impl<S: Simd> Moving<'_, S> {
                 shortens | !(state.equals(self.pose.flags & STATE) & (load.crush_work + load.set_work).equals(0.0));
             flags = flags | (*state | flag(shortens, SHORTENED));
         }
-        let mut awake = Mask::splat(simd, true);
+        let (mut awake, mut force) = (Mask::splat(simd, true), load.all[0]);
+        if let Some(push) = &push {
+            force = force + push.force;
+        }
         if self.kind.are(SLEEPS).any() {
-            awake = !self.sleeps(load, yields, world);
+            awake = !self.sleeps(load, force, yields, world);
         }
         let Self { kind, pose, motion } = self;
         pose.flags = awake.select(flags, pose.flags);
 
         let (mut acceleration, mut torque) =
-            (load.all[0] * kind.inverse_mass + Vectors::splat(simd, world.gravity), load.all[1]);
+            (force * kind.inverse_mass + Vectors::splat(simd, world.gravity), load.all[1]);
         if world.planar != 0 {
             (acceleration, torque) =
                 (acceleration * Vectors::splat(simd, 1.0 - Vec3::Y), torque * Vectors::splat(simd, Vec3::Y));
         }
         let (moves, turns) = (awake & !kind.are(FIXED), awake & kind.inverse_inertia.x.above(0.0));
-        let velocity = motion.velocity + (acceleration * dt).only(moves);
-        let offset = pose.offset + (velocity * dt).only(moves);
+        let mut velocity = motion.velocity + (acceleration * dt).only(moves);
+        let mut drift = velocity;
+        if let Some(push) = push {
+            if model.setup.integrator == EULER {
+                drift = velocity - acceleration * dt;
+            } else if model.setup.integrator == VERLET {
+                let free = if world.planar == 0 { Vec3::ONE } else { 1.0 - Vec3::Y };
+                let supplied = push.input_force * kind.inverse_mass * Vectors::splat(simd, free);
+                let (smooth, one) = ((acceleration - supplied).only(moves), splat(simd, 1.0));
+                velocity = velocity - smooth * ((one - push.has_earlier) * (0.5 * dt));
+                drift = velocity - supplied * 0.5 * dt;
+                (push.earlier, push.has_earlier) = (smooth, only(moves, one));
+            }
+            push.drift = drift.only(moves);
+        }
+        let offset = pose.offset + (drift * dt).only(moves);
         let scaled = offset * (1.0 / unit);
         let cells = [scaled.x.truncated(), scaled.y.truncated(), scaled.z.truncated()];
         pose.cell = [pose.cell[0] + cells[0], pose.cell[1] + cells[1], pose.cell[2] + cells[2]];

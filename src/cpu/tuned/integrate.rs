@@ -1,6 +1,6 @@
 //! The integrate pass, over the restless bodies, a register at a time.
 
-use super::advance::{Crushes, Findings, Motions, Moved, Moving, Rooms};
+use super::advance::{Crushes, Findings, Motions, Moved, Moving, Pushes, Rooms};
 use super::lanes::*;
 use super::list::List;
 use super::load::Loads;
@@ -11,8 +11,10 @@ use super::vectors::Vectors;
 use super::{Bodies, Listed};
 use crate::cpu::common::load::{Contacts, joined};
 use crate::cpu::integrate::sample;
+use crate::model::Crowd;
 use crate::model::constants::*;
-use crate::model::layout::{Crush, Kind, Link, Load};
+use crate::model::layout::{Crush, Kind, Link, Load, Push};
+use glam::Vec3;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -27,19 +29,38 @@ struct Run<'a> {
     odometers: &'a mut [u32],
     /// Empty if nothing crushes.
     crushes: &'a [Crush],
+    /// Empty unless the model is staged.
+    pushes: &'a mut [Push],
     restless: &'a [AtomicBool],
     list: &'a List,
 }
 
 impl Listed {
+    /// A sleeper is judged again whenever the force on it changes.
+    pub(super) fn forces(&mut self, bodies: &Bodies) {
+        let Bodies { model, step, poses, motions, slots, .. } = bodies;
+        let crowd = Crowd { model, step: *step, poses, motions, slots };
+        self.pushes.par_iter_mut().enumerate().with_min_len(2 * RUN).for_each(|(slot, push)| {
+            let next = crowd.push(slot);
+            if next.force != push.force {
+                self.restless[slot].store(true, Relaxed);
+            }
+            push.renew(next);
+        });
+    }
+
     pub(super) fn integrate(&mut self, bodies: &mut Bodies) -> Findings {
         let (model, step, bounds, arch) = (&*bodies.model, bodies.step + 1, &bodies.bounds, bodies.arch);
+        let mut pushes = self.pushes.chunks_mut(RUN);
+        let pushes: Vec<&mut [Push]> =
+            (0..bounds.len().div_ceil(RUN)).map(|_| pushes.next().unwrap_or_default()).collect();
         let runs = (
             bodies.poses[..bounds.len()].par_chunks_mut(RUN),
             bodies.motions.par_chunks_mut(RUN),
             self.odometers.par_chunks_mut(RUN),
+            pushes,
         );
-        let pass = |(index, (poses, motions, odometers))| {
+        let pass = |(index, (poses, motions, odometers, pushes))| {
             let first: usize = index * RUN;
             let mut run = Run {
                 moved: Moved {
@@ -52,6 +73,7 @@ impl Listed {
                     findings: Findings::default(),
                 },
                 odometers,
+                pushes,
                 crushes: self.crushes.get(first..).unwrap_or_default(),
                 restless: &self.restless[first..],
                 list: &self.list,
@@ -83,13 +105,49 @@ impl Run<'_> {
                 let (loss, state) = Vectors::read(&picked(simd, self.crushes, picks), 0);
                 crush = Some(Crushes { loss, state: state.words() });
             }
-            let awake = moving.advance(&load, crush.as_ref(), model, self.moved.step);
+            let (mut push, old_velocity) = (None, moving.motion.velocity);
+            if !self.pushes.is_empty() {
+                push = Some(self.read_pushes(simd, &picks[..slots.len()]));
+            }
+            let awake = moving.advance(&load, crush.as_ref(), push.as_mut(), model, self.moved.step);
             self.moved.store(moving.pose, moving.motion, picks);
+            let mut drift = moving.motion.velocity;
+            if let Some(push) = &push {
+                drift = push.drift;
+                self.book(push, &old_velocity, awake.bits(), &picks[..slots.len()]);
+            }
             let escapes = moving.has_escaped(&Rooms::read(&picked(simd, self.moved.bounds, picks)), model);
             if self.moved.is_eventful(&moving, awake, escapes) {
                 self.moved.follow_up(&picks[..slots.len()], awake.bits(), escapes.bits());
             }
-            self.follow(&moving, awake, &picks[..slots.len()]);
+            self.follow(&moving, drift, awake, &picks[..slots.len()]);
+        }
+    }
+
+    #[inline(always)]
+    fn read_pushes<S: Simd>(&self, simd: S, picks: &[usize]) -> Pushes<S> {
+        let zero = Vectors::splat(simd, Vec3::ZERO);
+        let mut lanes = Pushes { force: zero, input_force: zero, earlier: zero, has_earlier: zero.x, drift: zero };
+        for (lane, push) in picks.iter().map(|&at| &self.pushes[at]).enumerate() {
+            lanes.force.set_lane(lane, push.force.into());
+            lanes.input_force.set_lane(lane, push.input_force.into());
+            lanes.earlier.set_lane(lane, push.earlier.into());
+            lanes.has_earlier[lane] = push.has_earlier;
+        }
+        lanes
+    }
+
+    /// Stores the history of the pushes, and books their work. `awake` has a bit for each lane.
+    #[inline(always)]
+    fn book<S: Simd>(&mut self, lanes: &Pushes<S>, old_velocity: &Vectors<S>, awake: u32, picks: &[usize]) {
+        let Moved { model, motions, findings, .. } = &mut self.moved;
+        for (lane, &at) in picks.iter().enumerate() {
+            let [earlier, old] = [&lanes.earlier, old_velocity]
+                .map(|vectors| Vec3::new(vectors.x[lane], vectors.y[lane], vectors.z[lane]));
+            (self.pushes[at].earlier, self.pushes[at].has_earlier) = (earlier, lanes.has_earlier[lane]);
+            if awake >> lane & 1 == 1 {
+                findings.outcome.book(&self.pushes[at], old, &mut motions[at], &model.setup, model.world.time_step);
+            }
         }
     }
 
@@ -125,9 +183,9 @@ impl Run<'_> {
 
     /// Runs the odometers, stores the size of a box that has shortened, and lets sleepers rest.
     #[inline(always)]
-    fn follow<S: Simd>(&mut self, moving: &Moving<S>, awake: Mask<S>, picks: &[usize]) {
+    fn follow<S: Simd>(&mut self, moving: &Moving<S>, drift: Vectors<S>, awake: Mask<S>, picks: &[usize]) {
         let (Moving { kind, pose, motion }, model) = (moving, self.moved.model);
-        let mut distance = motion.velocity.length() * model.world.time_step;
+        let mut distance = drift.length() * model.world.time_step;
         if !kind.are(ROUND).all() {
             let arc = (motion.spin.squared() * pose.half.squared()).sqrt() * model.world.time_step;
             let mut swept = arc * SWEEP + pose.half.sum() * ROUNDING;

@@ -26,9 +26,10 @@ mod vectors;
 
 use super::bounds::{flagged, has_strayed};
 use super::common::law::GROUND_POSE;
+use super::integrate::added;
 use crate::model::constants::*;
-use crate::model::layout::{Bounds, Crush, Motion, Pose, Sample, zeroed};
-use crate::model::{Fault, Model, Order, PassTimes, State};
+use crate::model::layout::{Bounds, Crush, Motion, Pose, Push, Sample, zeroed};
+use crate::model::{Fault, Model, Order, PassTimes, State, Totals, slots_of};
 use advance::Findings;
 use beads::{AnyBeads, Beads};
 use glam::DVec3;
@@ -45,7 +46,7 @@ pub(crate) struct Tuned {
     bodies: Bodies,
     contacts: Contacts,
     pub fault: Option<Fault>,
-    spent: [i64; 3],
+    spent: Totals,
     /// The rider's samples that have not been taken yet.
     pub trace: Vec<Sample>,
     /// Kept only once something has asked for them.
@@ -64,6 +65,8 @@ struct Bodies {
     poses: Vec<Pose>,
     motions: Vec<Motion>,
     bounds: Vec<Bounds>,
+    /// The slot of each id, if the model is staged.
+    slots: Vec<u32>,
     grid: Grid,
     /// Those that left their bounds in the last step.
     escaped: Vec<u32>,
@@ -85,6 +88,8 @@ struct Listed {
     restless: Vec<AtomicBool>,
     /// Empty if nothing crushes.
     crushes: Vec<Crush>,
+    /// Empty unless the model is staged.
+    pushes: Vec<Push>,
     /// The boxes that shortened in the last step.
     shortened: Vec<u32>,
 }
@@ -103,6 +108,7 @@ impl Bodies {
             step: state.step,
             grid: Grid::new(&bounds, &model.setup),
             escaped: Vec::new(),
+            slots: if model.is_staged() { slots_of(&poses[..given.len()]) } else { Vec::new() },
             has_strayed: poses.iter().zip(&bounds).any(|(pose, own)| has_strayed(pose, own)),
             poses,
             motions,
@@ -115,6 +121,7 @@ impl Bodies {
     fn are_beads(&self) -> bool {
         let (setup, bodies) = (&self.model.setup, self.poses.iter().zip(&self.bounds));
         setup.chunks == 0
+            && !self.model.is_staged()
             && self.model.pairings.iter().all(|pairing| pairing.hertz_modulus + pairing.rolling_friction == 0.0)
             && setup.block_side == 0
             && self.bounds.iter().all(|own| own.flags & ROUND != 0)
@@ -138,6 +145,7 @@ impl Tuned {
         let (order, count) = (Order::by_cell(&state.poses, model.setup.cell_size), state.poses.len());
         let bodies = Bodies::new(model, state, &order.given, arch);
         let (watches, history) = (bodies.all_pairs(), state.pairs.iter().map(|pair| pair.moved(&order.sorted)));
+        let pushes = state.pushes(&bodies.model);
         let contacts = match bodies.are_beads() {
             true => Contacts::Beads(
                 vectorised!(arch, simd => Box::new(Beads::new(simd, &bodies, &watches, history)) as Box<dyn AnyBeads>),
@@ -147,6 +155,7 @@ impl Tuned {
                 odometers: zeroed(count + 1),
                 restless: bodies.poses.iter().map(|pose| AtomicBool::new(pose.flags & RIM == 0)).collect(),
                 crushes: zeroed(if bodies.model.has(CRUSHABLE) { count } else { 0 }),
+                pushes: order.given.iter().filter_map(|&from| pushes.get(from as usize).copied()).collect(),
                 shortened: Vec::new(),
             })),
         };
@@ -187,12 +196,15 @@ impl Tuned {
                         timed(&mut times, "crush", || listed.crush(bodies));
                         timed(&mut times, "give_way", || listed.give_way(bodies));
                     }
+                    if !listed.pushes.is_empty() {
+                        timed(&mut times, "forces", || listed.forces(bodies));
+                    }
                     timed(&mut times, "integrate", || listed.integrate(bodies))
                 }
             };
             (bodies.step, bodies.escaped, self.fault, self.ground_force) =
                 (bodies.step + 1, escaped, outcome.fault, None);
-            self.spent = [0, 1, 2].map(|term| self.spent[term].wrapping_add(outcome.spent[term]));
+            self.spent = added(self.spent, outcome.spent);
             self.trace.extend(outcome.sample);
         }
         self.times = times;
@@ -222,6 +234,9 @@ impl Tuned {
             }
         };
         state.set_contacts(pairs.len(), |index| pairs[index].moved(&self.order.given), contacts);
+        if let Contacts::Listed(listed) = &self.contacts {
+            state.set_accelerations(&self.bodies.model, |slot| listed.pushes[self.order.sorted[slot] as usize]);
+        }
         State { ground_force: self.ground_force.unwrap_or(state.ground_force), ..state }
     }
 
@@ -253,18 +268,24 @@ impl Tuned {
         let words = model.setup.buckets as usize + 3 * bounds.len();
         let contacts = match &self.contacts {
             Contacts::Beads(beads) => beads.bytes(),
-            Contacts::Listed(listed) => listed.list.bytes() + size_of_val(&listed.crushes[..]) + 5 * bounds.len(),
+            Contacts::Listed(listed) => {
+                listed.list.bytes()
+                    + size_of_val(&listed.crushes[..])
+                    + size_of_val(&listed.pushes[..])
+                    + 5 * bounds.len()
+            }
         };
         size_of_val(&poses[..]) + size_of_val(&motions[..]) + size_of_val(&bounds[..]) + 4 * words + contacts
     }
 
-    /// Whether a box shortened in the last step, and whether anything touched.
-    pub(crate) fn activity(&self) -> (bool, bool) {
+    /// Whether a box shortened in the last step, whether anything touched, and whether a stage supplied energy.
+    pub(crate) fn activity(&self) -> [bool; 3] {
         match &self.contacts {
-            Contacts::Beads(beads) => (false, beads.has_contact()),
+            Contacts::Beads(beads) => [false, beads.has_contact(), false],
             Contacts::Listed(listed) => {
                 let presses = &listed.list.presses[..listed.list.watches.len()];
-                (!listed.shortened.is_empty(), presses.iter().any(|press| *press != 0.0))
+                let supplies = listed.pushes.iter().any(|push| push.input_force != glam::Vec3::ZERO);
+                [!listed.shortened.is_empty(), presses.iter().any(|press| *press != 0.0), supplies]
             }
         }
     }

@@ -17,7 +17,7 @@ fn instruction_sets() -> Vec<Arch> {
 /// Gives the twins' last state, and whether the tuned path kept the scene as beads.
 fn compare(text: &str, steps: u32) -> (State, bool) {
     let scenario = Scenario::parse("test", &format!("[world]\nduration = 1\n{text}"), &[]).unwrap();
-    let model = Arc::new(Model::new(scenario.scene().unwrap()).unwrap());
+    let model = Arc::new(crate::forces::model(scenario.scene().unwrap()).unwrap());
     let first = Cpu::new(model.clone(), State::first(&model)).survey(|_, _| None).state;
     let mut twin = Cpu::new(model.clone(), first.clone());
     let mut tuned: Vec<_> = instruction_sets().into_iter().map(|arch| Tuned::on(arch, model.clone(), &first)).collect();
@@ -51,6 +51,23 @@ const BEAD: &str =
 const BED: &str = "[[pile]]\nradius = 0.01\nmaterial = 'bead'\ncount = [5, 7, 3]\nvelocity_spread = 0.8\n";
 
 #[test]
+fn each_integrator_with_every_stage_has_the_twins_bits() {
+    let scene = "ground_drag = 0.5
+        [air]\nwind = [0.2, 0, 0.1]
+        [[pile]]\nsize = 0.3\ncount = [7, 2, 3]\ngap = [0.5, 0, 0.01]
+        [[body]]\nname = 'ball'\nradius = 0.1\nmass = 1\nposition = [0, 2, 0]
+        [[spring]]\nbody = 'ball'\nanchor = [0, 3, 1]\nstiffness = 50\ndamping = 1
+        [[push]]\nbody = 'ball'\nstart = 0.01\nimpulse = [1, 0, 0]
+        [[attractor]]\nposition = [0, -90, 0]\nmass = 1e12
+        [[explosion]]\nposition = [-0.5, 0, 0.4]\nlaw = 'inverse-square'\nstrength = 2\nstart = 0.02";
+    for integrator in ["semi-implicit", "euler", "verlet"] {
+        let (end, are_beads) = compare(&format!("integrator = '{integrator}'\n{scene}"), 1500);
+        assert!(!are_beads && end.spent[3..].iter().all(|total| *total != 0));
+        assert!((1..42).contains(&count(&end, ASLEEP, ASLEEP)), "{integrator}");
+    }
+}
+
+#[test]
 fn a_landing_that_crushes_and_wakes_boxes_has_the_twins_bits() {
     let rider = "[rider]\nmass = 150\nposition = [0.5, 1.61, 0]\nvelocity = [5, -12, 0]\n";
     let (end, _) = compare(
@@ -70,7 +87,7 @@ fn beads_have_the_twins_bits() {
         format!("planar = true\n{BEAD}{BED}"),
     ] {
         let (end, are_beads) = compare(&scene, 1500);
-        assert!(are_beads && end.spent != [0; 3]);
+        assert!(are_beads && end.spent != [0; 5]);
     }
 }
 
@@ -94,7 +111,7 @@ fn hertz_spheres_that_resist_rolling_have_the_twins_bits() {
 fn a_gas_that_outgrows_its_list_has_the_twins_bits() {
     let gas = "count = [7, 7, 7]\ngap = [0.02, 0.02, 0.02]\norigin = [0, 0.1, 0]\nvelocity_spread = 12";
     for shape in ["radius = 0.05", "size = [0.1, 0.06, 0.14]\nmaterial = 'wood'"] {
-        assert!(compare(&format!("[[pile]]\n{shape}\n{gas}"), 600).0.spent != [0; 3]);
+        assert!(compare(&format!("[[pile]]\n{shape}\n{gas}"), 600).0.spent != [0; 5]);
     }
 }
 
@@ -116,6 +133,6 @@ proptest! {
         let boxes = format!("[[pile]]\nsize = {size:?}\ncount = [3, 3, 3]\ngap = [0.01, 0.02, 0.01]\nvelocity_spread = {speed}\n");
         let balls = format!("[[pile]]\nradius = {radius}\nmaterial = 'wood'\ncount = [2, 1, 2]\norigin = [0, 1.3, 0]\nvelocity = [0, -{speed}, 0]");
         let (end, _) = compare(&format!("seed = {seed}\n{boxes}{balls}"), 1500);
-        prop_assert!(end.spent != [0; 3]);
+        prop_assert!(end.spent != [0; 5]);
     }
 }

@@ -23,12 +23,13 @@ pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Res
     judge.step = state.step.into();
     let mut cpu = Cpu::new(judge.model.clone(), state.clone());
     gpu.restore(judge.model.clone(), state)?;
-    let stages: [Stage; 7] = [
+    let stages: [Stage; 8] = [
         &search,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
         &crush,
         &|cpu, gpu, judge| contacts("give_way", Cpu::give_way, cpu, gpu, judge),
         &gather,
+        &forces,
         &integrate,
         &|_, gpu, judge| window(state, gpu, judge),
     ];
@@ -228,9 +229,34 @@ fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     gpu.write("loads", 0, &cpu.loads)
 }
 
+fn forces(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    if !gpu.run_pass("forces")? {
+        return Ok(());
+    }
+    cpu.forces();
+    judge.begin("forces", "0.1% of the greatest acceleration that they give any body, plus 1 mm/s2");
+    let (pushes, model) = (gpu.read::<Push>("pushes", cpu.pushes.len())?, judge.model.clone());
+    let bodies =
+        || cpu.poses.iter().zip(&cpu.pushes).map(|(pose, push)| (pose, &model.kinds[pose.kind as usize], push));
+    let greatest = bodies().map(|(_, kind, push)| push.force.length() * kind.inverse_mass).fold(0.0, f32::max);
+    let wind = model.scene.forces.air.as_ref().map_or(0.0, |air| glam::DVec3::from(air.wind).length() as f32);
+    for ((pose, kind, own), other) in bodies().zip(&pushes) {
+        let (both, tolerance) = ([own, other], FORCE_TOLERANCE * (greatest + 1.0) * kind.mass);
+        let readings = [
+            Reading::vector("the force", both.map(|push| push.force), tolerance),
+            Reading::vector("the force that supplies", both.map(|push| push.input_force), tolerance),
+            Reading::vector("the drag", both.map(|push| push.drag_force), tolerance),
+            Reading::vector("the damping", both.map(|push| push.damping_force), tolerance),
+            Reading::scalar("the wind's power", both.map(|push| push.passed_power), tolerance * wind),
+        ];
+        judge.weigh(pose.id, None, &readings);
+    }
+    gpu.write("pushes", 0, &cpu.pushes)
+}
+
 fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     gpu.run_pass("integrate")?;
-    let before = cpu.motions.clone();
+    let (before, totals_before) = (cpu.motions.clone(), cpu.state().spent);
     cpu.integrate();
     judge.begin("integrate", "0.001% of each value and of what the step adds to it");
     let (model, state) = (judge.model.clone(), gpu.state()?);
@@ -239,6 +265,7 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         let (poses, motions) = ([cpu.poses[slot], state.poses[slot]], [cpu.motions[slot], state.motions[slot]]);
         let kind = &model.kinds[poses[0].kind as usize];
         let (force, torque) = gross_load(cpu, kind.rows(slot as u32, &model.setup));
+        let force = force + cpu.pushes.get(slot).map_or(0.0, |push| push.force.length() + push.damping_force.length());
         let speed = old.velocity.length() + (force * kind.inverse_mass + model.world.gravity.length()) * dt;
         let momentum = old.momentum.length() + torque * dt;
         let spin = momentum * kind.inverse_inertia.max_element();
@@ -260,6 +287,18 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
             Reading::scalar("the greatest overlap", motions.map(|motion| motion.max_overlap), 0.0),
         ];
         judge.weigh(poses[0].id, None, &readings);
+    }
+    // Each body's work may round the other way, and its parts may cancel.
+    let totals =
+        [cpu.state().spent, state.spent].map(|spent| [3, 4].map(|term| (spent[term] - totals_before[term]) as f64));
+    let gross = |(push, motion): (&Push, &Motion)| {
+        let power =
+            (push.drag_force.length() + push.input_force.length()) * motion.velocity.length() + push.passed_power.abs();
+        1.0 + FORCE_TOLERANCE * power * dt * FINE_QUANTA / model.setup.quantum
+    };
+    let tolerance: f32 = cpu.pushes.iter().zip(&cpu.motions).map(gross).sum();
+    if let Some(term) = (0..2).find(|term| (totals[0][*term] - totals[1][*term]).abs() > tolerance.into()) {
+        judge.fail(0, None, &format!("the step's {} differs, in sum over all bodies", ["drag", "input"][term]));
     }
     Ok(())
 }

@@ -92,12 +92,12 @@ fn verify_shaders(
         if !check(&mut run)? || run.is_finished() {
             break;
         }
-        // An impact may fall between two points, so the first touch and the first crushing after each are points too.
+        // An impact may fall between two points, so the first touch, crushing and push after each are points too.
         let (next, mut seen) = (run.total_steps() * point * point / (POINTS * POINTS), activity(&run));
         while run.step() < next && !run.is_finished() {
             run.run_for(1)?;
-            if activity(&run) > seen {
-                seen = activity(&run);
+            if activity(&run) & !seen != 0 {
+                seen |= activity(&run);
                 if !check(&mut run)? {
                     break 'run;
                 }
@@ -108,10 +108,10 @@ fn verify_shaders(
     Ok(Verification { passed: difference.is_none(), adapter: gpu.device.adapter.clone(), points, passes, difference })
 }
 
-/// Whether a box shortened in the last step, and whether anything touched.
-fn activity(run: &Simulation) -> (bool, bool) {
-    let Stepper::Cpu(cpu) = &run.engine.stepper else { return (false, false) };
-    cpu.activity()
+/// A bit for each sort of event in the last step.
+fn activity(run: &Simulation) -> u8 {
+    let Stepper::Cpu(cpu) = &run.engine.stepper else { return 0 };
+    cpu.activity().into_iter().fold(0, |bits, event| bits << 1 | u8::from(event))
 }
 
 #[cfg(test)]
@@ -140,6 +140,28 @@ mod tests {
         let report = verify(&scenario, &Options::default(), |_| ()).unwrap();
         assert!(report.passed, "{:?}", report.difference);
         assert!(report.passes.iter().all(|pass| pass.compared > 0));
+    }
+
+    #[test]
+    fn every_stage_agrees_with_its_twin_and_a_wrong_sum_is_caught() {
+        let scenes = [("explosion", 0.02), ("blast-wall", 0.02), ("projectile", 0.1), ("springs", 1.1), ("orbit", 0.1)];
+        for (name, duration) in scenes {
+            let scenario = Scenario::load(name, &[format!("world.duration={duration}")]).unwrap();
+            let report = verify(&scenario, &Options::default(), |_| ()).unwrap();
+            assert!(
+                report.passed && report.passes.iter().any(|pass| pass.pass == "forces"),
+                "{name}: {:?}",
+                report.difference
+            );
+        }
+        let (scenario, shaders) = (
+            Scenario::load("orbit", &[]).unwrap(),
+            Shaders::spoiled("forces", "+= push.force", "+= 1.01 * push.force"),
+        );
+        assert_eq!(
+            verify_shaders(&scenario, &Options::default(), &shaders, |_| ()).unwrap().difference.unwrap().pass,
+            "forces"
+        );
     }
 
     #[test]

@@ -105,7 +105,7 @@ fn run<S: Simd>(simd: S, blocks: &mut [Block<S>], halts: bool, beads: &[Bead], n
             floor.force = on_ground.force();
         }
         let mut moving = Moving { kind, pose: &mut block.pose, motion: &mut block.motion };
-        let awake = moving.advance(&load, None, model, moved.step);
+        let awake = moving.advance(&load, None, None, model, moved.step);
         let escapes = moving.has_escaped(&block.room, model);
         if halts || moved.is_eventful(&moving, awake, escapes) {
             let (picks, count) = block_picks::<S>(index * S::LANES, moved.poses.len());

@@ -1,0 +1,41 @@
+// Inverse-square gravity. src/forces/attractors.rs explains it.
+
+struct Attractor {
+    place: Place,
+    pull: f32, spare: array<u32, 3>,
+}
+
+@group(0) @binding(32) var<storage> attractors: array<Attractor>;
+
+// The acceleration toward a mass whose G M is `pull`, from this far off.
+fn attraction(away: vec3f, pull: f32, core: f32) -> vec3f {
+    let reach = max(length(away), core);
+    return -away / reach * (pull / (reach * reach));
+}
+
+fn attractors_push(own: Pushed) -> Push {
+    var of_points = vec3(0.0);
+    var of_bodies = vec3(0.0);
+    var attracts = false;
+    for (var at = 0u; at < arrayLength(&attractors); at++) {
+        let item = attractors[at];
+        let away = offset_from(item.place, own.pose);
+        if item.place.body == NONE {
+            of_points += attraction(away, item.pull, least(own.kind.half));
+        } else if item.place.body == own.pose.id {
+            attracts = true;
+        } else {
+            of_bodies += attraction(away, item.pull, setup.unit);
+        }
+    }
+    if attracts {
+        of_bodies = vec3(0.0);
+        for (var id = 0u; id < setup.bodies; id++) {
+            let pull = select(GRAVITATION * kind_of(poses[slots[id]].kind).mass, 0.0, id == own.pose.id);
+            of_bodies += attraction(offset_from(Place(vec3(0), id, vec3(0.0), 0u), own.pose), pull, setup.unit);
+        }
+    }
+    var push = Push();
+    push.force = (of_points + of_bodies) * own.kind.mass;
+    return push;
+}

@@ -1,0 +1,35 @@
+// Springs and dampers. src/forces/springs.rs explains them.
+
+struct SpringEnd {
+    other: Place,
+    body: u32, stiffness: f32, rest_length: f32, damping: f32,
+}
+
+// In the order of their bodies' ids.
+@group(0) @binding(31) var<storage> springs: array<SpringEnd>;
+
+fn springs_push(own: Pushed) -> Push {
+    var first = 0u;
+    for (var past = arrayLength(&springs); first < past;) {
+        let middle = (first + past) / 2u;
+        if springs[middle].body < own.pose.id {
+            first = middle + 1u;
+        } else {
+            past = middle;
+        }
+    }
+    var push = Push();
+    for (var at = first; at < arrayLength(&springs) && springs[at].body == own.pose.id; at++) {
+        let end = springs[at];
+        let span = offset_from(end.other, own.pose);
+        var parting = own.velocity;
+        if end.other.body != NONE {
+            parting -= motions[slots[end.other.body]].velocity;
+        }
+        let along = direction_of(span);
+        let damping = -along * (end.damping * dot(parting, along));
+        push.force += damping - along * (end.stiffness * (length(span) - end.rest_length));
+        push.damping_force += damping;
+    }
+    return push;
+}

@@ -1,0 +1,74 @@
+//! The drag of the air, `rho Cd A u^2 / 2` against the velocity u through it; and of the ground, `-c v`.
+
+use super::{direction_of, stage_files};
+use crate::model::constants::ROUND;
+use crate::model::layout::Push;
+use crate::model::{Crowd, Model, Pushed, Stage};
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Mat3, Vec3};
+
+/// On the area presented: of a sphere, a box that tumbles, and a box that cannot.
+const SPHERE: f64 = 0.47;
+const TUMBLING_BOX: f64 = 0.8;
+const STEADY_BOX: f64 = 1.05;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+struct Item {
+    wind: Vec3,
+    /// `rho Cd / 2`, and c.
+    air: f32,
+    ground: f32,
+    spare: [u32; 3],
+}
+
+/// An item for each kind.
+#[derive(Debug)]
+pub(super) struct Drag(Vec<Item>);
+
+impl Drag {
+    pub(super) fn new(model: &Model) -> Option<Self> {
+        let (scene, air) = (&model.scene, model.scene.forces.air.as_ref());
+        let ground = if scene.ground.is_some() { scene.world.ground_drag } else { 0.0 };
+        let items = model.kinds.iter().map(|kind| {
+            let usual = match kind.inverse_inertia.x > 0.0 {
+                _ if kind.is(ROUND) => SPHERE,
+                true => TUMBLING_BOX,
+                false => STEADY_BOX,
+            };
+            let coefficient = scene.materials[kind.material as usize].drag_coefficient.unwrap_or(usual);
+            Item {
+                wind: air.map_or(Vec3::ZERO, |air| DVec3::from(air.wind).as_vec3()),
+                air: air.map_or(0.0, |air| 0.5 * air.density * coefficient) as f32,
+                ground: ground as f32,
+                spare: [0; 3],
+            }
+        });
+        (air.is_some() || ground > 0.0).then(|| Self(items.collect()))
+    }
+}
+
+/// The coefficient for a force `-c u` taken at the middle of the step, so small that air and ground together at most
+/// stop the body.
+fn steady(coefficient: f32, crowd: &Crowd, own: &Pushed) -> f32 {
+    let most = own.kind.mass / crowd.model.world.time_step;
+    (coefficient / (1.0 + 0.5 * coefficient / most)).min(0.5 * most)
+}
+
+impl Stage for Drag {
+    stage_files!("drag");
+
+    fn push(&self, crowd: &Crowd, own: &Pushed) -> Push {
+        let (item, pose) = (&self.0[own.pose.kind as usize], own.pose);
+        let through = own.velocity - item.wind;
+        let of_air =
+            -through * steady(item.air * own.presented_area(direction_of(through)) * through.length(), crowd, own);
+        let reach =
+            || if own.kind.is(ROUND) { pose.half.x } else { (Mat3::from_quat(pose.orientation).abs() * pose.half).y };
+        // A body that slides may hop by a rounding, and still counts as touching.
+        let touches =
+            item.ground > 0.0 && pose.cell.y as f32 * crowd.model.setup.unit + pose.offset.y < 1.001 * reach();
+        let force = of_air - own.velocity * if touches { steady(item.ground, crowd, own) } else { 0.0 };
+        Push { force, drag_force: force, passed_power: of_air.dot(item.wind), ..Push::default() }
+    }
+}

@@ -1,0 +1,98 @@
+//! Hooke's springs between centres, each with a damper along it.
+
+use super::{direction_of, stage_files};
+use crate::model::constants::NONE;
+use crate::model::layout::{Place, Push};
+use crate::model::{Crowd, Demand, Model, Pushed, Stage};
+use crate::scenario::{Scene, Site};
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use std::collections::BTreeMap;
+
+/// A body's angular frequency on its springs, and its rate of damping, times the step.
+const ACCURATE_RATE: f64 = 0.02;
+const ACCURATE_DAMPING: f64 = 0.05;
+const STABLE_RATE: f64 = 1.0;
+
+/// A spring, as the body at one end has it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+struct End {
+    other: Place,
+    body: u32,
+    stiffness: f32,
+    rest_length: f32,
+    damping: f32,
+}
+
+/// In the order of their bodies' ids.
+#[derive(Debug)]
+pub(super) struct Springs(Vec<End>);
+
+pub(super) fn demand(scene: &Scene) -> Demand {
+    // Each body's stiffness and damping, and the energy in its springs. A partner that moves can double the first two.
+    let mut sums = BTreeMap::<u32, [f64; 3]>::new();
+    for spring in &scene.forces.springs {
+        let stretch = scene.start_of(spring.ends[0]).distance(scene.start_of(spring.ends[1])) - spring.rest_length;
+        let loose: Vec<u32> =
+            spring.ends.iter().filter_map(|end| end.body()).filter(|id| !scene.group_of(*id).fixed).collect();
+        for id in &loose {
+            let sum = sums.entry(*id).or_default();
+            sum[0] += loose.len() as f64 * spring.stiffness;
+            sum[1] += loose.len() as f64 * spring.damping;
+            sum[2] += 0.5 * spring.stiffness * stretch * stretch;
+        }
+    }
+    sums.into_iter().fold(Demand::default(), |demand, (id, sums)| {
+        let [stiffness, damping, energy] = sums.map(|sum| sum / scene.group_of(id).mass);
+        demand.and(Demand {
+            speed: (2.0 * energy).sqrt(),
+            accurate: (ACCURATE_RATE / stiffness.sqrt()).min(ACCURATE_DAMPING / damping),
+            stable: STABLE_RATE / stiffness.sqrt().max(damping),
+            reason: "for the stiffest spring",
+        })
+    })
+}
+
+impl Springs {
+    pub(super) fn new(model: &Model) -> Option<Self> {
+        let mut ends = Vec::new();
+        for spring in &model.scene.forces.springs {
+            let [stiffness, rest_length, damping] =
+                [spring.stiffness, spring.rest_length, spring.damping].map(|value| value as f32);
+            for [own, other] in [spring.ends, [spring.ends[1], spring.ends[0]]] {
+                if let Site::Body(body) = own {
+                    ends.push(End { other: super::place(other, model), body, stiffness, rest_length, damping });
+                }
+            }
+        }
+        ends.sort_by_key(|end| end.body);
+        (!ends.is_empty()).then_some(Self(ends))
+    }
+}
+
+impl Stage for Springs {
+    stage_files!("springs");
+
+    fn push(&self, crowd: &Crowd, own: &Pushed) -> Push {
+        let (mut push, ends) = (Push::default(), &self.0[self.0.partition_point(|end| end.body < own.pose.id)..]);
+        for end in ends.iter().take_while(|end| end.body == own.pose.id) {
+            let span = crowd.offset(&end.other, own.pose);
+            let parting =
+                own.velocity - if end.other.body == NONE { Vec3::ZERO } else { crowd.body(end.other.body).velocity };
+            let along = direction_of(span);
+            let damping = -along * (end.damping * parting.dot(along));
+            push.force += damping - along * (end.stiffness * (span.length() - end.rest_length));
+            push.damping_force += damping;
+        }
+        push
+    }
+
+    fn held(&self, crowd: &Crowd) -> [f64; 2] {
+        let energy = |end: &End| {
+            let stretch = f64::from(crowd.offset(&end.other, crowd.body(end.body).pose).length() - end.rest_length);
+            0.5 * f64::from(end.stiffness) * stretch * stretch
+        };
+        [0.0, self.0.iter().filter(|end| end.body < end.other.body).map(energy).sum()]
+    }
+}

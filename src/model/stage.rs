@@ -1,0 +1,118 @@
+//! What the core knows of a force other than contact and uniform gravity.
+
+use super::Model;
+use super::constants::{FIXED, NONE};
+use super::layout::{Kind, Motion, Place, Pose, Push};
+use glam::{DVec3, Vec3};
+
+/// A force, in WGSL and in Rust.
+pub(crate) trait Stage: std::fmt::Debug + Send + Sync {
+    /// The shader declares a storage array of this name, and `fn NAME_push(own: Pushed) -> Push`.
+    fn name(&self) -> &'static str;
+
+    fn source(&self) -> &'static str;
+
+    /// What that array holds.
+    fn items(&self) -> &[u8];
+
+    /// The shader's twin.
+    fn push(&self, crowd: &Crowd, own: &Pushed) -> Push;
+
+    /// The energy that it holds, in J: as potential energy, and in springs.
+    fn held(&self, _crowd: &Crowd) -> [f64; 2] {
+        [0.0; 2]
+    }
+
+    /// Until this step it may yet set something moving.
+    fn busy_until(&self) -> u32 {
+        0
+    }
+}
+
+/// All the bodies, at the start of a step.
+pub(crate) struct Crowd<'a> {
+    pub model: &'a Model,
+    /// The steps done.
+    pub step: u32,
+    pub poses: &'a [Pose],
+    pub motions: &'a [Motion],
+    /// The slot of each id.
+    pub slots: &'a [u32],
+}
+
+/// The body that a force acts on.
+pub(crate) struct Pushed<'a> {
+    pub pose: &'a Pose,
+    pub kind: &'a Kind,
+    pub velocity: Vec3,
+}
+
+impl Crowd<'_> {
+    pub(crate) fn in_slot(&self, slot: usize) -> Pushed<'_> {
+        let pose = &self.poses[slot];
+        Pushed { pose, kind: &self.model.kinds[pose.kind as usize], velocity: self.motions[slot].velocity }
+    }
+
+    pub(crate) fn body(&self, id: u32) -> Pushed<'_> {
+        self.in_slot(self.slots[id as usize] as usize)
+    }
+
+    /// From a place to a body's centre.
+    pub(crate) fn offset(&self, place: &Place, pose: &Pose) -> Vec3 {
+        let (cell, offset) = match place.body {
+            NONE => (place.cell, place.offset),
+            id => (self.body(id).pose.cell, self.body(id).pose.offset),
+        };
+        pose.cell.wrapping_sub(cell).as_vec3() * self.model.setup.unit + (pose.offset - offset)
+    }
+
+    /// The sum of all the stages on the body in a slot.
+    pub(crate) fn push(&self, slot: usize) -> Push {
+        let own = self.in_slot(slot);
+        let stages = self.model.stages.iter().filter(|_| !own.kind.is(FIXED));
+        stages.fold(Push::default(), |sum, stage| sum.and(stage.push(self, &own)))
+    }
+}
+
+impl Pushed<'_> {
+    /// The area of its outline, seen along a unit vector.
+    pub(crate) fn presented_area(&self, direction: Vec3) -> f32 {
+        let half = self.pose.half;
+        if self.kind.is(super::constants::ROUND) {
+            return std::f32::consts::PI * half.x * half.x;
+        }
+        let faces = 4.0 * Vec3::new(half.y * half.z, half.z * half.x, half.x * half.y);
+        (self.pose.orientation.conjugate() * direction).abs().dot(faces)
+    }
+}
+
+impl Place {
+    pub(crate) fn of_body(id: u32) -> Self {
+        Self { body: id, ..Self::default() }
+    }
+
+    /// What lies past the edge of the world goes in the offset.
+    pub(crate) fn at(point: DVec3, model: &Model) -> Self {
+        let (unit, limit) = (f64::from(model.setup.unit), f64::from(super::constants::WORLD_LIMIT));
+        let cell = (point / unit).round().clamp(DVec3::splat(-limit), DVec3::splat(limit));
+        Self { cell: cell.as_ivec3(), body: NONE, offset: (point - cell * unit).as_vec3(), spare: 0 }
+    }
+}
+
+impl Push {
+    /// A force whose work is booked as input.
+    pub(crate) fn supplied(force: Vec3) -> Self {
+        Self { force, input_force: force, ..Self::default() }
+    }
+
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self {
+            force: self.force + other.force,
+            passed_power: self.passed_power + other.passed_power,
+            input_force: self.input_force + other.input_force,
+            drag_force: self.drag_force + other.drag_force,
+            damping_force: self.damping_force + other.damping_force,
+            ..Self::default()
+        }
+    }
+}

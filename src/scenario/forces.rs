@@ -1,0 +1,257 @@
+//! A scenario's forces, checked: every name resolved, and every default filled in.
+
+use super::force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
+use super::limits::{self, Range};
+use super::{Scenario, Scene};
+use crate::error::InputError;
+use glam::DVec3;
+use std::collections::HashMap;
+
+/// The most tables of each sort. On the GPU one invocation walks all but the springs.
+const MAX_TABLES: usize = 1000;
+const MAX_SPRINGS: usize = 10_000;
+/// A body that attracts sums the pull of all the others by itself.
+const MAX_ATTRACTING: u32 = 20_000;
+/// A charge on the ground acts as this many times its mass in free air.
+const GROUND_BURST: f64 = 1.8;
+
+const START: Range = Range(0.0, 1e6, " s");
+const DURATION: Range = Range(1e-9, 1e6, " s");
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Site {
+    /// The centre of the body with this id.
+    Body(u32),
+    Point(DVec3),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Burst {
+    InverseSquare {
+        strength: f64,
+        duration: f64,
+        min_distance: f64,
+    },
+    /// `size` is the cube root of the charge in free air, in kg.
+    KinneyGraham {
+        size: f64,
+        reflection: f64,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Blast {
+    pub position: DVec3,
+    pub start: f64,
+    pub burst: Burst,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tie {
+    pub ends: [Site; 2],
+    pub stiffness: f64,
+    pub rest_length: f64,
+    pub damping: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Shove {
+    pub body: u32,
+    pub start: f64,
+    /// Zero for a single step.
+    pub duration: f64,
+    pub impulse: DVec3,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Forces {
+    pub air: Option<Air>,
+    pub explosions: Vec<Blast>,
+    pub springs: Vec<Tie>,
+    /// With their masses.
+    pub attractors: Vec<(Site, f64)>,
+    pub shoves: Vec<Shove>,
+}
+
+impl Site {
+    pub(crate) fn body(self) -> Option<u32> {
+        if let Self::Body(id) = self { Some(id) } else { None }
+    }
+}
+
+impl Scene {
+    pub(crate) fn start_of(&self, site: Site) -> DVec3 {
+        match site {
+            Site::Body(id) => self.group_of(id).first_centre,
+            Site::Point(point) => point,
+        }
+    }
+}
+
+type Checked<T> = Result<T, InputError>;
+
+/// Checks each table of a list, which `check` knows by its key.
+fn each<T, U>(list: &str, tables: &[T], most: usize, check: impl Fn(&str, &T) -> Checked<U>) -> Checked<Vec<U>> {
+    if tables.len() > most {
+        let cause = format!("there are {} [[{list}]] tables, over the limit of {most}", tables.len());
+        return Err(InputError::at(format!("{list}.{most}"), cause).help("use fewer"));
+    }
+    tables.iter().enumerate().map(|(index, table)| check(&format!("{list}.{index}"), table)).collect()
+}
+
+fn needs(table: &str, what: &str, help: &str) -> InputError {
+    InputError::at(table, format!("`{table}` needs {what}")).help(help)
+}
+
+impl Forces {
+    pub(super) fn new(scenario: &Scenario, scene: &Scene) -> Checked<Self> {
+        if let Some(air) = &scenario.air {
+            Range(0.0, 2e4, " kg/m3").check("air", "density", [air.density])?;
+            limits::VELOCITY.check("air", "wind", air.wind)?;
+        }
+        let names = scene.groups.iter().filter_map(|group| Some((group.name.as_deref()?, group.first_id)));
+        let checker = Checker { scene, ids: names.collect() };
+        let attractors =
+            each("attractor", &scenario.attractors, MAX_TABLES, |key, table| checker.attractor(key, table))?;
+        let is_repeated =
+            |at: &usize| attractors[*at].0.body().is_some() && attractors[..*at].contains(&attractors[*at]);
+        if let Some(at) = (0..attractors.len()).find(is_repeated) {
+            return Err(InputError::at(format!("attractor.{at}.body"), "this body is an attractor already")
+                .help("remove one table"));
+        }
+        Ok(Self {
+            air: scenario.air.clone(),
+            explosions: each("explosion", &scenario.explosions, MAX_TABLES, blast)?,
+            springs: each("spring", &scenario.springs, MAX_SPRINGS, |key, table| checker.spring(key, table))?,
+            attractors,
+            shoves: each("push", &scenario.pushes, MAX_TABLES, |key, table| checker.shove(key, table))?,
+        })
+    }
+}
+
+fn blast(table: &str, keys: &Explosion) -> Checked<Blast> {
+    limits::POSITION.check(table, "position", keys.position)?;
+    START.check(table, "start", [keys.start])?;
+    Range(0.0, 1e12, " N m2").check(table, "strength", keys.strength)?;
+    DURATION.check(table, "duration", keys.duration)?;
+    limits::SIZE.check(table, "min_distance", keys.min_distance)?;
+    Range(1e-6, 1e4, " kg").check(table, "tnt", keys.tnt)?;
+    Range(0.0, 20.0, "").check(table, "reflection", keys.reflection)?;
+    let is_blast = keys.law == Law::KinneyGraham;
+    let others = match is_blast {
+        true => [
+            ("strength", keys.strength.is_some()),
+            ("duration", keys.duration.is_some()),
+            ("min_distance", keys.min_distance.is_some()),
+        ],
+        false => [
+            ("tnt", keys.tnt.is_some()),
+            ("ground_burst", keys.ground_burst.is_some()),
+            ("reflection", keys.reflection.is_some()),
+        ],
+    };
+    if let Some((key, _)) = others.iter().find(|other| other.1) {
+        let law = if is_blast { "inverse-square" } else { "kinney-graham" };
+        return Err(InputError::at(format!("{table}.{key}"), format!("`{key}` belongs to the law \"{law}\""))
+            .help("remove it, or change `law`"));
+    }
+    let burst = match (keys.strength, keys.tnt) {
+        (Some(strength), _) => Burst::InverseSquare {
+            strength,
+            duration: keys.duration.unwrap_or(1.0),
+            min_distance: keys.min_distance.unwrap_or(0.1),
+        },
+        (_, Some(tnt)) => Burst::KinneyGraham {
+            size: (tnt * if keys.ground_burst == Some(true) { GROUND_BURST } else { 1.0 }).cbrt(),
+            reflection: keys.reflection.unwrap_or(2.0),
+        },
+        _ if is_blast => return Err(needs(table, "a `tnt`", "give the equivalent mass of TNT, such as \"500 g\"")),
+        _ => return Err(needs(table, "a `strength`", "give the force in N at 1 m")),
+    };
+    Ok(Blast { position: keys.position.into(), start: keys.start, burst })
+}
+
+struct Checker<'a> {
+    scene: &'a Scene,
+    ids: HashMap<&'a str, u32>,
+}
+
+impl Checker<'_> {
+    fn id(&self, table: &str, key: &str, name: &str) -> Checked<u32> {
+        self.ids.get(name).copied().ok_or_else(|| {
+            let error = InputError::at(format!("{table}.{key}"), format!("no body is named `{name}`"));
+            let names = self.scene.groups.iter().filter_map(|group| group.name.as_deref());
+            if self.ids.is_empty() {
+                error.help("give a [[body]] that `name`")
+            } else {
+                error.suggest(name, names.take(50))
+            }
+        })
+    }
+
+    fn spring(&self, table: &str, keys: &Spring) -> Checked<Tie> {
+        Range(0.0, 1e13, " N/m").check(table, "stiffness", [keys.stiffness])?;
+        Range(0.0, 1e7, " m").check(table, "rest_length", keys.rest_length)?;
+        limits::DAMPING.check(table, "damping", [keys.damping])?;
+        limits::POSITION.check(table, "anchor", keys.anchor.into_iter().flatten())?;
+        let body = |key: &str, name: &str| self.id(table, key, name).map(Site::Body);
+        let ends = match (&keys.between, &keys.body, keys.anchor) {
+            (Some([a, b]), None, None) if a != b => [body("between", a)?, body("between", b)?],
+            (None, Some(name), Some(anchor)) => [body("body", name)?, Site::Point(anchor.into())],
+            _ => {
+                return Err(needs(
+                    table,
+                    "two different ends",
+                    "give between = [\"a\", \"b\"]; or else a `body` and an `anchor`",
+                ));
+            }
+        };
+        let length = self.scene.start_of(ends[0]).distance(self.scene.start_of(ends[1]));
+        Ok(Tie {
+            ends,
+            stiffness: keys.stiffness,
+            rest_length: keys.rest_length.unwrap_or(length),
+            damping: keys.damping,
+        })
+    }
+
+    fn attractor(&self, table: &str, keys: &Attractor) -> Checked<(Site, f64)> {
+        limits::POSITION.check(table, "position", keys.position.into_iter().flatten())?;
+        Range(1e-10, 1e31, " kg").check(table, "mass", keys.mass)?;
+        match (keys.position, keys.mass, &keys.body) {
+            (Some(position), Some(mass), None) => Ok((Site::Point(position.into()), mass)),
+            (None, None, Some(_)) if self.scene.bodies() > MAX_ATTRACTING => {
+                let cause = format!("a body can attract at most {MAX_ATTRACTING} others");
+                Err(InputError::at(format!("{table}.body"), cause).help("give a `position` and a `mass` in its place"))
+            }
+            (None, None, Some(name)) => {
+                self.id(table, "body", name).map(|id| (Site::Body(id), self.scene.group_of(id).mass))
+            }
+            _ => Err(needs(table, "a `position` and a `mass`, or else a `body`", "a body attracts with its own mass")),
+        }
+    }
+
+    fn shove(&self, table: &str, keys: &Push) -> Checked<Shove> {
+        START.check(table, "start", [keys.start])?;
+        DURATION.check(table, "duration", keys.duration)?;
+        Range(-1e15, 1e15, " N s").check(table, "impulse", keys.impulse.into_iter().flatten())?;
+        Range(-1e15, 1e15, " N").check(table, "force", keys.force.into_iter().flatten())?;
+        let body = self.id(table, "body", &keys.body)?;
+        if self.scene.group_of(body).fixed {
+            let cause = format!("`{table}` cannot take effect: `{}` is fixed", keys.body);
+            return Err(InputError::at(format!("{table}.body"), cause).help("remove one or the other"));
+        }
+        let impulse = match (keys.impulse, keys.force, keys.duration) {
+            (Some(impulse), None, _) => impulse.into(),
+            (None, Some(force), Some(duration)) => DVec3::from(force) * duration,
+            _ => {
+                return Err(needs(
+                    table,
+                    "an `impulse`, or else a `force` and a `duration`",
+                    "each is a vector [x, y, z]",
+                ));
+            }
+        };
+        Ok(Shove { body, start: keys.start, duration: keys.duration.unwrap_or(0.0), impulse })
+    }
+}
