@@ -106,7 +106,9 @@ impl Explosions {
             let place = Place::at(blast.position, model);
             let (item, lasts) = match blast.burst {
                 Burst::InverseSquare { strength, duration, min_distance } => {
-                    let (first_step, steps, scale) = steps_of(blast.start, duration, model);
+                    let (first_step, steps) = steps_of(blast.start, duration, model);
+                    // Rounding to whole steps keeps the impulse.
+                    let scale = duration / (f64::from(steps) * model.time_step);
                     let [strength, min_distance] = [strength * scale, min_distance].map(|value| value as f32);
                     (Item { place, first_step, steps, strength, min_distance, ..Item::default() }, steps)
                 }
@@ -116,7 +118,7 @@ impl Explosions {
                     let furthest = corners
                         .map(|(low, high)| (low - blast.position).abs().max((high - blast.position).abs()).length());
                     let crossing = furthest.fold(0.0, f64::max) / f64::from(SOUND_SPEED) + pulse;
-                    let (first_step, lasts, _) = steps_of(blast.start, crossing, model);
+                    let (first_step, lasts) = steps_of(blast.start, crossing, model);
                     let [strength, min_distance, size, pulse] =
                         [reflection * size, LEAST_SCALED * size, size, pulse].map(|value| value as f32);
                     (

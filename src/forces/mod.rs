@@ -74,8 +74,8 @@ fn nearest(group: &Group, point: DVec3) -> f64 {
     group.centre(place.as_uvec3()).distance(point)
 }
 
-/// The first step of a span of time, how many it takes, and the factor on a force that keeps its impulse.
-fn steps_of(start: f64, duration: f64, model: &Model) -> (u32, u32, f64) {
+/// The first step of a span of time, and how many it takes.
+fn steps_of(start: f64, duration: f64, model: &Model) -> (u32, u32) {
     let [first, steps] = [start, duration].map(|time| (time / model.time_step).round());
-    (first as u32, steps.max(1.0) as u32, duration / (steps.max(1.0) * model.time_step))
+    (first as u32, steps.max(1.0) as u32)
 }

@@ -32,7 +32,7 @@ pub(super) fn demand(scene: &Scene) -> Demand {
 impl Shoves {
     pub(super) fn new(model: &Model) -> Option<Self> {
         let items = model.scene.forces.shoves.iter().map(|shove| {
-            let (first_step, steps, _) = steps_of(shove.start, shove.duration, model);
+            let (first_step, steps) = steps_of(shove.start, shove.duration, model);
             let force = (shove.impulse / (f64::from(steps) * model.time_step)).as_vec3();
             Item { force, body: shove.body, first_step, steps, spare: [0; 2] }
         });

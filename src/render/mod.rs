@@ -11,9 +11,9 @@ mod uniforms;
 pub(crate) use camera::{Camera, Viewpoint};
 pub(crate) use caption::Caption;
 pub(crate) use palette::Colouring;
-#[cfg(feature = "viewer")]
-pub(crate) use photographer::paint;
 pub(crate) use photographer::{Photographer, Picture};
+#[cfg(feature = "viewer")]
+pub(crate) use photographer::{paint, renderers};
 pub(crate) use subject::{Extent, Subject};
 
 use crate::gpu::Device;

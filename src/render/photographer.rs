@@ -19,6 +19,13 @@ pub(crate) struct Photographer {
     painter: egui_wgpu::Renderer,
 }
 
+/// The scene's renderer, and egui's for a target of this format.
+pub(crate) fn renderers(device: &Device, format: wgpu::TextureFormat) -> Result<(Renderer, egui_wgpu::Renderer)> {
+    let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+    let made = || Ok((Renderer::new(device), egui_wgpu::Renderer::new(&device.device, format, options)));
+    device.guard(|| "to make its pipelines".to_owned(), made)
+}
+
 /// Records what egui has laid out, over `target`, which is cleared first if there is a `background`.
 pub(crate) fn paint(
     (device, encoder): (&Device, &mut wgpu::CommandEncoder),
@@ -60,11 +67,9 @@ impl Photographer {
             let cause = format!("{} draws at most {most} pixels on a side", device.adapter.name);
             return Err(InputError::new(cause).help("give a smaller --size").into());
         }
-        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Light);
-        let made = || Ok((Renderer::new(device), egui_wgpu::Renderer::new(&device.device, COLOUR, options)));
-        let (renderer, painter) = device.guard(|| "to make its pipelines".to_owned(), made)?;
+        let (renderer, painter) = renderers(device, COLOUR)?;
         Ok(Self { device: device.clone(), size, renderer, context, painter })
     }
 

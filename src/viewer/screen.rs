@@ -4,7 +4,7 @@ use super::app::App;
 use super::no_window;
 use crate::error::{Error, Result};
 use crate::gpu::{Device, INSTANCE};
-use crate::render::{Look, Renderer, Subject, paint};
+use crate::render::{Look, Renderer, Subject, paint, renderers};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use wgpu::CurrentSurfaceTexture;
@@ -95,9 +95,7 @@ impl Screen {
             surface.get_default_config(&adapter, 1, 1).ok_or_else(|| no_window("its adapter cannot draw to it"))?;
         let configuration =
             wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..defaults };
-        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        let made = || Ok((Renderer::new(&device), egui_wgpu::Renderer::new(&device.device, format, options)));
-        let (renderer, painter) = device.guard(|| "to make its pipelines".to_owned(), made)?;
+        let (renderer, painter) = renderers(&device, format)?;
         let (scale, most) = (window.scale_factor() as f32, device.device.limits().max_texture_dimension_2d as usize);
         Ok(Self {
             input: egui_winit::State::new(

@@ -121,8 +121,10 @@ impl Worker {
     }
 
     pub(super) fn send(&self, command: Command) {
-        // If the thread has ended, `status` says why.
-        self.commands.iter().zip([command]).for_each(|(commands, command)| drop(commands.send(command)));
+        if let Some(commands) = &self.commands {
+            // If the thread has ended, `status` says why.
+            let _ = commands.send(command);
+        }
     }
 
     /// With the cause, once, if a scenario was refused. It is an error if the thread has failed. While it plays, the
