@@ -34,6 +34,15 @@ fn reach(pose: Pose, half: vec3f) -> vec3i {
         + along(vec3(x.z + y.w, y.z - x.w, one - x.x - y.y), half.z);
 }
 
+// The unit is a power of two, and a device's division need not be exact.
+fn per_unit() -> f32 {
+    return bitcast<f32>(0x7f000000u - bitcast<u32>(setup.unit));
+}
+
+fn level_of(extent: vec3i) -> u32 {
+    return 32u - countLeadingZeros(u32(2 * max(extent.x, max(extent.y, extent.z)) / setup.cell_size));
+}
+
 fn is_near_stored(low: vec3i, high: vec3i) -> bool {
     // Division rounds toward zero, so `last` is counted from one block before the grid.
     let first = max((low - setup.block_origin) / setup.block_side, vec3(0));
@@ -59,16 +68,12 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = awake[index];
     let pose = poses[slot];
     let kind = kinds[pose.kind];
-    // The unit is a power of two, and a device's division need not be exact.
-    let per_unit = bitcast<f32>(0x7f000000u - bitcast<u32>(setup.unit));
-    let half = pose.half * per_unit;
+    let half = pose.half * per_unit();
     let tight = select(reach(pose, half), vec3i(half) + 1, (kind.flags & ROUND) != 0u);
-    let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (PADDING_STEPS * per_unit);
+    let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (PADDING_STEPS * per_unit());
     let padding = max(kind.skin, i32(min(travel, 2.0 * greatest(half))));
     // One more unit holds the offset from the cell.
     let extent = tight + padding + 1;
-    let widths = u32(2 * max(extent.x, max(extent.y, extent.z)) / setup.cell_size);
-    let level = 32u - countLeadingZeros(widths);
     let rows = rows_of(kind, slot, setup);
     var flags = kind.flags;
     if HAS_SLEEP && setup.block_side > 0 && (flags & FIXED) == 0u
@@ -78,5 +83,25 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
             atomicStore(&status.strayed, 1u);
         }
     }
-    bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level, rows.x, rows.y, kind.world, flags);
+    let world = select(NONE, kind.world, (pose.flags & AWAY) == 0u);
+    bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level_of(extent), rows.x, rows.y, world, flags);
+}
+
+// All that a body could reach in a stride. A fragment may turn any way, so its bounds are a ball.
+@compute @workgroup_size(GROUP_SIZE)
+fn wide(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = item_index(invocation);
+    if slot >= schedule[SEARCH_BODIES].w {
+        return;
+    }
+    let pose = poses[slot];
+    let kind = kinds[pose.kind];
+    let is_ball = (kind.flags & (ROUND | FRAGMENT)) != 0u;
+    let tight = select(reach(pose, pose.half * per_unit()), vec3(kind.radius), is_ball);
+    let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (f32(STRIDE) * per_unit());
+    let extent = tight + select(0, max(setup.stride_reach, i32(min(travel, 1e7))), (kind.flags & FIXED) == 0u) + 1;
+    let level = max(level_of(extent), setup.stride_level);
+    let world = select(NONE, kind.world, (pose.flags & ABSENT) == 0u);
+    let flags = kind.flags | select(0u, ROUND, is_ball);
+    bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level, 0u, 0u, world, flags);
 }

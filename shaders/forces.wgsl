@@ -1,5 +1,5 @@
-// For each body: the sum of the stages' forces. `stages` is their sources, and `push_on`, which calls each.
-//#include tables stages
+// For each body: the sum of the stages' forces.
+//#include stage
 
 @group(0) @binding(0) var<uniform> schedule: Schedule;
 @group(0) @binding(1) var<uniform> setup: Setup;
@@ -12,57 +12,6 @@
 @group(0) @binding(7) var<storage> slots: array<u32>;
 @group(0) @binding(8) var<storage, read_write> pushes: array<Push>;
 
-// The body that a force acts on.
-struct Pushed {
-    pose: Pose,
-    kind: Kind,
-    velocity: vec3f,
-}
-
-fn in_slot(slot: u32) -> Pushed {
-    let pose = pose_of(slot);
-    return Pushed(pose, kind_of(pose.kind), motions[slot].velocity);
-}
-
-// From a place to a body's centre.
-fn offset_from(place: Place, pose: Pose) -> vec3f {
-    var cell = place.cell;
-    var offset = place.offset;
-    if place.body != NONE {
-        cell = poses[slots[place.body]].cell;
-        offset = poses[slots[place.body]].offset;
-    }
-    return vec3f(pose.cell - cell) * setup.unit + (pose.offset - offset);
-}
-
-// The area of its outline, seen along a unit vector.
-fn presented_area(own: Pushed, direction: vec3f) -> f32 {
-    let half = own.pose.half;
-    let of_box = dot(abs(rotate(conjugate(own.pose.orientation), direction)), 4.0 * half.yzx * half.zxy);
-    return select(of_box, half.x * half.x / FRAC_1_PI, (own.kind.flags & ROUND) != 0u);
-}
-
-// Zero has no direction.
-fn direction_of(vector: vec3f) -> vec3f {
-    return vector / max(length(vector), TINY);
-}
-
-// A force whose work is booked as input.
-fn supplied(force: vec3f) -> Push {
-    var push = Push();
-    push.force = force;
-    push.input_force = force;
-    return push;
-}
-
-fn add_push(sum: ptr<function, Push>, push: Push) {
-    sum.force += push.force;
-    sum.passed_power += push.passed_power;
-    sum.input_force += push.input_force;
-    sum.drag_force += push.drag_force;
-    sum.damping_force += push.damping_force;
-}
-
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let index = item_index(invocation);
@@ -70,6 +19,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let slot = awake[index];
+    if HAS_FRAGMENTS && (poses[slot].flags & AWAY) != 0u {
+        return;
+    }
     let own = in_slot(slot);
     var push = Push();
     if (own.kind.flags & FIXED) == 0u {

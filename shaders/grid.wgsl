@@ -25,7 +25,7 @@ fn clear(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(GROUP_SIZE)
 fn count(@builtin(global_invocation_id) invocation: vec3u) {
     let index = item_index(invocation);
-    if index >= schedule[SEARCH_BODIES].w {
+    if index >= schedule[SEARCH_BODIES].w || !is_tangible(bounds[awake[index]]) {
         return;
     }
     let body = bounds[awake[index]];
@@ -39,7 +39,7 @@ fn count(@builtin(global_invocation_id) invocation: vec3u) {
 @compute @workgroup_size(GROUP_SIZE)
 fn scatter(@builtin(global_invocation_id) invocation: vec3u) {
     let index = item_index(invocation);
-    if index >= schedule[SEARCH_BODIES].w {
+    if index >= schedule[SEARCH_BODIES].w || !is_tangible(bounds[awake[index]]) {
         return;
     }
     let slot = awake[index];

@@ -5,6 +5,7 @@
 @group(0) @binding(2) var<storage> poses: array<Pose>;
 @group(0) @binding(3) var<storage> motions: array<Motion>;
 @group(0) @binding(4) var<storage, read_write> instances: array<Instance>;
+@group(0) @binding(5) var<storage> worlds: array<World>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
@@ -13,9 +14,13 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let pose = poses[slot];
-    let position = vec3f(pose.cell) * setup.unit + pose.offset;
     let shape = u32((kinds[pose.kind].flags & ROUND) != 0u);
     let motion = motions[slot];
+    // A coasting fragment is drawn where its velocity has taken it.
+    let world = worlds[kinds[pose.kind].world];
+    let lag = select(f32(world.step % STRIDE) * world.time_step, 0.0, (pose.flags & COASTING) == 0u);
+    let position = vec3f(pose.cell) * setup.unit + pose.offset + motion.velocity * lag;
+    let half = select(vec3(0.0), pose.half, (pose.flags & ABSENT) == 0u);
     instances[pose.id] =
-        Instance(position, pose.flags & STATE, pose.orientation, pose.half, shape, motion.velocity, motion.peak_force);
+        Instance(position, pose.flags & STATE, pose.orientation, half, shape, motion.velocity, motion.peak_force);
 }

@@ -1,5 +1,5 @@
 // For each body: gather its contacts, move it, and book what it has dissipated.
-//#include load sleep subgroup tables
+//#include load moving sleep tables
 
 @group(0) @binding(0) var<uniform> schedule: Schedule;
 @group(0) @binding(1) var<uniform> setup: Setup;
@@ -14,10 +14,6 @@
 @group(0) @binding(10) var<storage, read_write> motions: array<Motion>;
 @group(0) @binding(11) var<storage, read_write> trace: array<Sample>;
 @group(0) @binding(12) var<storage, read_write> pushes: array<Push>;
-
-var<private> pose: Pose;
-var<private> motion: Motion;
-var<private> push: Push;
 
 fn sample_of(kind: Kind, load: Load) -> Sample {
     let acceleration = load.force * kind.inverse_mass;
@@ -44,10 +40,7 @@ fn advance(kind: Kind, load: Load, world: World) {
             push.has_earlier = 1.0;
             drift = motion.velocity - supplied * (0.5 * dt);
         }
-        let offset = pose.offset + drift * dt;
-        let cells = vec3i(offset / setup.unit);
-        pose.cell += cells;
-        pose.offset = offset - vec3f(cells) * setup.unit;
+        shift(drift * dt);
     }
     if kind.inverse_inertia.x > 0.0 {
         motion.momentum += load.torque * select(Y, vec3(1.0), world.planar == 0u) * dt;
@@ -67,53 +60,6 @@ fn advance(kind: Kind, load: Load, world: World) {
     motion.max_overlap = max(motion.max_overlap, load.overlap);
 }
 
-fn spin_at(orientation: vec4f, kind: Kind) -> vec3f {
-    return rotate(orientation, rotate(conjugate(orientation), motion.momentum) * kind.inverse_inertia);
-}
-
-// The spin half-way through the step. With the spin at its start, a tumbling slab gains energy.
-fn midpoint_spin(kind: Kind, dt: f32) -> vec3f {
-    if !HAS_BOXES || (kind.flags & ISOTROPIC) != 0u {
-        return motion.momentum * kind.inverse_inertia.x;
-    }
-    return spin_at(turned(pose.orientation, spin_at(pose.orientation, kind) * (0.5 * dt)), kind);
-}
-
-// Turns by a rotation vector. tan(t / 2) = t / 2 + t^3 / 24 spares the sine, which devices round differently.
-fn turned(orientation: vec4f, turn: vec3f) -> vec4f {
-    return normalize(compose(vec4(turn * (0.5 + dot(turn, turn) / 24.0), 1.0), orientation));
-}
-
-// Adds a whole number to a 64-bit total. Each wrap of the low word is carried once, whatever the order of the adds.
-fn add_quanta(slot: u32, term: u32, quanta: f32) {
-    let high = floor(abs(quanta) * 0x1p-32);
-    var words = vec2(u32(abs(quanta) - high * 0x1p32), u32(high));
-    if quanta < 0.0 {
-        words = ~words + vec2(1u, u32(words.x == 0u));
-    }
-    // The low word is summed in halves, which cannot wrap.
-    let low = total_in_group(words.x & 0xffffu);
-    let middle = total_in_group(words.x >> 16u) + (low >> 16u);
-    words = vec2((middle << 16u) | (low & 0xffffu), total_in_group(words.y) + (middle >> 16u));
-    if slot == of_leader(slot) && any(words != vec2(0u)) {
-        let before = atomicAdd(&status.spent[2u * term], words.x);
-        atomicAdd(&status.spent[2u * term + 1u], words.y + u32(before + words.x < before));
-    }
-}
-
-// Books the stages' work on a body that has moved, and whose velocity was `old`.
-fn book(slot: u32, old: vec3f, dt: f32) {
-    let travel = (old + motion.velocity) * (0.5 * dt);
-    let passed = push.passed_power * dt;
-    motion.spent.z -= dot(travel, push.damping_force);
-    let work = vec2(passed - dot(travel, push.drag_force), passed + dot(travel, push.input_force));
-    let quanta = round(work * (FINE_QUANTA / setup.quantum));
-    add_quanta(slot, 3u, quanta.x);
-    add_quanta(slot, 4u, quanta.y);
-    pushes[slot].earlier = push.earlier;
-    pushes[slot].has_earlier = push.has_earlier;
-}
-
 fn fold(slot: u32) {
     let quanta = trunc(motion.spent / setup.quantum);
     motion.spent -= quanta * setup.quantum;
@@ -131,17 +77,6 @@ fn has_escaped(kind: Kind, low: vec3i, high: vec3i) -> bool {
         return length(moved) + pose.half.x > room.x;
     }
     return any(abs(moved) + reach_of(axes_of(pose.orientation), pose.half) > room);
-}
-
-fn fault() -> u32 {
-    let speed_squared = dot(motion.velocity, motion.velocity);
-    if !is_finite(speed_squared + dot(motion.spin, motion.spin) + pose.orientation.w) {
-        return NOT_FINITE;
-    }
-    if speed_squared > SPEED_LIMIT * SPEED_LIMIT {
-        return TOO_FAST;
-    }
-    return select(NONE, OUT_OF_WORLD, any(pose.cell > vec3(WORLD_LIMIT)) || any(pose.cell < vec3(-WORLD_LIMIT)));
 }
 
 // Only what a step can change.
@@ -172,7 +107,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let slot = awake[index];
     pose = pose_of(slot);
-    if HAS_SLEEP && (pose.flags & RIM) != 0u {
+    if (HAS_SLEEP || HAS_FRAGMENTS) && (pose.flags & (RIM | AWAY)) != 0u {
         return;
     }
     motion = motions[slot];
@@ -194,9 +129,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let contact_force = length(load.force);
     let old_velocity = motion.velocity;
+    let old_spin = motion.spin;
     if HAS_STAGES {
         push = pushes[slot];
         load.force += push.force;
+        load.torque += push.torque;
     }
     if HAS_SLEEP && (kind.flags & SLEEPS) != 0u && sleeps(&pose, &motion, kind, load, crush, world) {
         poses[slot].flags = pose.flags;
@@ -212,10 +149,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     advance(kind, load, world);
     motion.peak_force = max(motion.peak_force, contact_force);
     if HAS_STAGES {
-        book(slot, old_velocity, world.time_step);
+        book(slot, old_velocity, old_spin, world.time_step);
+        pushes[slot].earlier = push.earlier;
+        pushes[slot].has_earlier = push.has_earlier;
     }
-    let rim = dot(motion.spin, motion.spin) * dot(pose.half, pose.half);
-    if max(dot(motion.velocity, motion.velocity), rim) > world.rest_speed * world.rest_speed {
+    if is_fast(world) {
         motions[slot].last_moved = world.step + 1u;
     }
     if (world.step + 1u) % FOLD_STEPS == 0u {
@@ -225,8 +163,5 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if (HAS_SLEEP && (bounds[slot].flags & NEAR_STORED) != 0u) || has_escaped(kind, bounds[slot].low, bounds[slot].high) {
         atomicStore(&status.escaped, 1u);
     }
-    let cause = fault();
-    if cause != NONE {
-        atomicMin(&status.fault, (poses[slot].id << 2u) | cause);
-    }
+    inspect();
 }

@@ -67,7 +67,7 @@ fn find_partners(slot: u32, own: Bounds, first_pair: u32, has_place: bool) -> u3
             // A column's buckets follow each other, round the end of the table if need be.
             let bucket = bucket_of(cell, level, own.world, setup);
             let past = bucket + min(height, setup.buckets);
-            let filed = arrayLength(&awake);
+            let filed = bucket_starts[setup.buckets];
             let end = bucket_starts[past & (setup.buckets - 1u)] + select(0u, filed, past >= setup.buckets);
             let is_home = level == own.level && all(cell.xz == home.xz);
             for (var entry = bucket_starts[bucket]; entry < end && visits < MAX_WALK; entry++) {
@@ -100,7 +100,7 @@ fn find(@builtin(global_invocation_id) invocation: vec3u) {
     let index = item_index(invocation);
     var slot = 0u;
     var found = 0u;
-    if index < schedule[SEARCH_BODIES].w {
+    if index < schedule[SEARCH_BODIES].w && is_tangible(bounds[awake[index]]) {
         slot = awake[index];
         found = find_partners(slot, bounds[slot], 0u, false);
     }

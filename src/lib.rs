@@ -36,7 +36,7 @@ mod study;
 #[cfg(feature = "viewer")]
 mod viewer;
 
-pub use analysis::{BoxCounts, Landing, Summary};
+pub use analysis::{BoxCounts, Debris, Landing, Summary};
 pub use error::{Error, InputError, Result};
 pub use gpu::{Adapter, adapters, required_limits};
 pub use scenario::Scenario;

@@ -17,12 +17,17 @@ fn home_bucket(body: Bounds, setup: Setup) -> u32 {
     return bucket_of(cell_of(body.low, body.level, setup), body.level, body.world, setup);
 }
 
+// A body that is coasting or absent is in no world, and is not filed.
+fn is_tangible(body: Bounds) -> bool {
+    return !HAS_FRAGMENTS || body.world != NONE;
+}
+
 // Whether two bodies could touch before one of them leaves its bounds.
 fn may_touch(a: Bounds, b: Bounds) -> bool {
     if any(a.low > b.high) || any(b.low > a.high) || a.world != b.world || (a.flags & b.flags & FIXED) != 0u {
         return false;
     }
-    if !HAS_SPHERES || (a.flags & b.flags & ROUND) == 0u {
+    if !(HAS_SPHERES || HAS_FRAGMENTS) || (a.flags & b.flags & ROUND) == 0u {
         return true;
     }
     // The bounds of a sphere are a ball. Shift until the squares fit, rounding toward touching.

@@ -234,7 +234,7 @@ fn forces(
     // A loss across the normal gives a little by rounding alone.
     let gave_way = relief * given > 1e-3 * abs(trial);
     var flags = TOUCHING | contact_flags(a) | (contact_flags(b) << 1u) | select(0u, GAVE_WAY, gave_way);
-    flags |= select(0u, CENTRAL, is_central);
+    flags |= select(0u, CENTRAL, is_central) | select(0u, FRESH, old.face == 0u);
     var detail = Detail();
     var couple = Slider();
     let is_board = is_crushable(a.kind) || is_crushable(b.kind);

@@ -12,6 +12,7 @@ struct Setup {
     rider: u32,
     block_origin: vec3i, block_side: i32,
     blocks: vec3i, integrator: u32,
+    stride_reach: i32, stride_level: u32, spare_0: u32, spare_1: u32,
 }
 
 struct World {
@@ -27,7 +28,7 @@ struct Kind {
     compliance: vec3f, compacted_compliance: f32,
     faces: vec3f, compacted_volume: f32,
     mass: f32, material: u32, world: u32, skin: i32,
-    first_chunk: u32, chunks: u32, spare: array<u32, 2>,
+    first_chunk: u32, chunks: u32, radius: i32, spare: u32,
 }
 
 struct Pairing {
@@ -106,7 +107,20 @@ struct Push {
     input_force: vec3f, spare_0: u32,
     drag_force: vec3f, spare_1: u32,
     damping_force: vec3f, spare_2: u32,
+    torque: vec3f, spare_3: u32,
+    input_torque: vec3f, spare_4: u32,
+    drag_torque: vec3f, spare_5: u32,
     earlier: vec3f, has_earlier: f32,
+}
+
+struct Hits {
+    count: atomic<u32>,
+    energy: atomic<u32>,
+}
+
+struct Touchdown {
+    position: vec3f, descent: f32,
+    energy: f32, step: u32, spare: array<u32, 2>,
 }
 
 struct Sample {

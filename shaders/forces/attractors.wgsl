@@ -31,7 +31,8 @@ fn attractors_push(own: Pushed) -> Push {
     if attracts {
         of_bodies = vec3(0.0);
         for (var id = 0u; id < setup.bodies; id++) {
-            let pull = select(GRAVITATION * kind_of(poses[slots[id]].kind).mass, 0.0, id == own.pose.id);
+            let is_other = id != own.pose.id && (poses[slots[id]].flags & ABSENT) == 0u;
+            let pull = select(0.0, GRAVITATION * kind_of(poses[slots[id]].kind).mass, is_other);
             of_bodies += attraction(offset_from(Place(vec3(0), id, vec3(0.0), 0u), own.pose), pull, setup.unit);
         }
     }

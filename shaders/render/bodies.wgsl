@@ -16,6 +16,16 @@ fn id_of(list: u32, shape: u32, vertex: u32, batch: u32) -> u32 {
     return select(NONE, lists[place_in_list(list, shape, min(number, count - 1u))], number < count);
 }
 
+// A body is drawn at least this many pixels wide, so that far debris can be seen.
+const LEAST_PIXELS = 1.5;
+
+fn drawn(id: u32) -> Instance {
+    var body = instances[id];
+    let least_half = 0.5 * LEAST_PIXELS * view.pixel * distance(body.position - anchor.xyz, eye());
+    body.half *= max(least_half / greatest(body.half), 1.0);
+    return body;
+}
+
 // Each component is 1 or -1.
 fn corner_of(vertex: u32) -> vec3f {
     return 1.0 - 2.0 * vec3f((vec3(vertex) >> vec3(0u, 1u, 2u)) & vec3(1u));
@@ -67,7 +77,7 @@ struct Face {
 fn box_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) batch: u32) -> Face {
     let listed = id_of(SEEN, BOXES, vertex, batch);
     let id = min(listed, view.bodies - 1u);
-    let body = instances[id];
+    let body = drawn(id);
     let centre = body.position - anchor.xyz;
     let signs = facing(body, eye() - centre);
     let point = centre + rotate(body.orientation, corner_of(vertex) * signs * body.half);
@@ -111,7 +121,7 @@ struct Ball {
 fn sphere_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) batch: u32) -> Ball {
     let listed = id_of(SEEN, SPHERES, vertex, batch);
     let id = min(listed, view.bodies - 1u);
-    let body = instances[id];
+    let body = drawn(id);
     let centre = body.position - anchor.xyz;
     let away = length(centre - eye());
     let toward = (centre - eye()) / away;

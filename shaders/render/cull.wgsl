@@ -29,7 +29,7 @@ fn cull(@builtin(global_invocation_id) invocation: vec3u) {
     if id == 0u {
         anchor = vec4(origin, 0.0);
     }
-    if id >= view.bodies {
+    if id >= view.bodies || instances[id].half.x == 0.0 {
         return;
     }
     let body = instances[id];

@@ -115,6 +115,7 @@ fn footprint(scene: &Scene) -> Option<(DVec2, DVec2)> {
     let cushions = |group: &&Group| {
         let substance = &scene.materials[group.material];
         Some(group.first_id) != scene.rider
+            && !group.is_fragment()
             && (group.is_pile || substance.board.is_some() || substance.surface.compliance > 0.0)
     };
     let extents = scene.groups.iter().filter(cushions).map(Group::extent);

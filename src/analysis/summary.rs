@@ -1,6 +1,6 @@
 //! The result of a run: what `summary.json` holds.
 
-use super::Landing;
+use super::{Debris, Landing};
 use crate::error::Result;
 use crate::model::constants::CRUSHABLE;
 use crate::model::{Model, State};
@@ -27,7 +27,8 @@ impl BoxCounts {
     pub(crate) fn of(model: &Model, state: &State) -> Self {
         let mut boxes = Self::default();
         for pose in state.poses.iter().filter(|pose| model.kinds[pose.kind as usize].is(CRUSHABLE)) {
-            *match CrushState::of(pose) {
+            *match CrushState::of(pose, &model.kinds[pose.kind as usize]) {
+                CrushState::Shattered | CrushState::Unborn => continue,
                 CrushState::Intact => &mut boxes.intact,
                 CrushState::Crushing => &mut boxes.crushing,
                 CrushState::Compacted => &mut boxes.compacted,
@@ -78,6 +79,9 @@ pub struct Summary {
     /// The verdict, if there is a rider.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub landing: Option<Landing>,
+    /// Where the debris went, if there is an explosion or there are fragments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub debris: Option<Debris>,
 }
 
 impl Summary {
@@ -105,6 +109,7 @@ impl Summary {
             max_overlap: state.motions.iter().map(|motion| motion.max_overlap).fold(0.0, f32::max).into(),
             tracked: names.into_iter().zip(simulation.bodies(ids)?).collect(),
             landing: Landing::of(simulation)?,
+            debris: Debris::of(simulation)?,
         })
     }
 }

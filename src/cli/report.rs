@@ -1,7 +1,7 @@
 //! A run's result in words. The verdict on a landing comes first.
 
 use super::terminal::columns;
-use crate::analysis::{Landing, Summary};
+use crate::analysis::{Debris, HAZARD_AREA, HAZARDOUS_ENERGY, Landing, Summary};
 use crate::gpu::Adapter;
 use crate::scenario::units::quantity;
 use crate::simulation::{BodyState, CrushState, Simulation};
@@ -58,20 +58,53 @@ fn landing_rows(landing: &Landing) -> Vec<(String, String)> {
     rows.map(|(label, text)| (label.to_owned(), text)).into()
 }
 
+fn debris_rows(debris: &Debris) -> [(String, String); 3] {
+    let progress = match debris.complete {
+        _ if debris.at_rest => "all at rest".to_owned(),
+        true => "all landed, but some still move and may go further".to_owned(),
+        false if debris.landed == debris.count => {
+            "NOT COMPLETE: more is still to go off; lengthen `world.duration`".to_owned()
+        }
+        false => format!("NOT COMPLETE: {} have yet to land; lengthen `world.duration`", debris.count - debris.landed),
+    };
+    let hardest = quantity(debris.max_energy, "J");
+    let dense = match debris.hazard_range {
+        0.0 => "nowhere".to_owned(),
+        range => format!("out to {range:.1} m"),
+    };
+    let hazard = match debris.hazardous {
+        0 => format!("no landing reached {HAZARDOUS_ENERGY} J; the hardest had {hardest}"),
+        count => format!(
+            "{count} landed with {HAZARDOUS_ENERGY} J to {hardest}, as far as {:.1} m; over one in {HAZARD_AREA} m2 {dense}",
+            debris.furthest_hazard
+        ),
+    };
+    let reach = format!("{}, as far as {:.1} m; {progress}", bodies(debris.count), debris.max_range);
+    [("Debris", reach), ("Hazard", hazard), ("", debris.caution.to_owned())]
+        .map(|(label, text)| (label.to_owned(), text))
+}
+
 fn body(body: &BodyState) -> String {
     let [x, y, z] = body.position.map(|metres| (metres * 1e3).round() / 1e3 + 0.0);
     let size = body.size.map(|side| format!("{side:.3}")).join(" x ");
     let state = match body.state {
-        CrushState::Intact => String::new(),
+        CrushState::Intact | CrushState::Unborn => String::new(),
+        CrushState::Shattered => return format!("shattered at ({x}, {y}, {z}) m"),
         CrushState::Crushing => format!(", crushed to {size} m"),
         CrushState::Compacted => format!(", compacted to {size} m"),
     };
+    let hits = match body.hits {
+        0 => String::new(),
+        1 => format!(", 1 hit of {}", quantity(body.max_hit_energy, "J")),
+        hits => format!(", {hits} hits of up to {}", quantity(body.max_hit_energy, "J")),
+    };
     let speed = DVec3::from(body.velocity).length();
-    format!("at ({x}, {y}, {z}) m, {speed:.2} m/s, peak force {}{state}", quantity(body.peak_force, "N"))
+    format!("at ({x}, {y}, {z}) m, {speed:.2} m/s, peak force {}{hits}{state}", quantity(body.peak_force, "N"))
 }
 
 pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
     let mut rows = summary.landing.as_ref().map_or(Vec::new(), landing_rows);
+    rows.extend(summary.debris.iter().flat_map(debris_rows));
     let (boxes, energy, joules) = (summary.boxes, summary.energy, |value: f64| quantity(value, "J"));
     if boxes.intact + boxes.crushing + boxes.compacted > 0 {
         rows.push((

@@ -4,9 +4,9 @@
 
 use super::Cpu;
 use super::awake::for_each_awake;
-use crate::model::Model;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Motion, Pose};
+use crate::model::{Model, level};
 use glam::{IVec3, Vec3};
 
 /// One, in the fixed point of the rotation matrix.
@@ -68,16 +68,33 @@ pub(crate) fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -
     let padding = kind.skin.max(travel.min(2.0 * half.max_element()) as i32);
     // One more unit holds the offset from the cell.
     let extent = tight + padding + 1;
-    let widths = (2 * extent.max_element() / setup.cell_size) as u32;
     let (first_row, rows) = kind.rows(slot as u32, setup);
     Bounds {
         low: pose.cell - extent,
         id: pose.id,
         high: pose.cell + extent,
-        level: widths.checked_ilog2().map_or(0, |bit| bit + 1),
+        level: level(extent.max_element(), setup.cell_size),
         first_row,
         rows,
-        world: kind.world,
+        world: if pose.flags & AWAY == 0 { kind.world } else { NONE },
         flags: kind.flags,
+    }
+}
+
+/// All that a body could reach in a stride. A fragment may turn any way, so its bounds are a ball.
+pub(super) fn wide(model: &Model, pose: &Pose, motion: &Motion) -> Bounds {
+    let (setup, kind) = (&model.setup, &model.kinds[pose.kind as usize]);
+    let is_ball = kind.is(ROUND | FRAGMENT);
+    let tight = if is_ball { IVec3::splat(kind.radius) } else { reach(pose, pose.half * (1.0 / setup.unit)) };
+    let travel = motion.velocity.abs().max_element() * model.world.time_step * (STRIDE as f32 / setup.unit);
+    let extent = tight + if kind.is(FIXED) { 0 } else { setup.stride_reach.max(travel.min(1e7) as i32) } + 1;
+    Bounds {
+        low: pose.cell.wrapping_sub(extent),
+        id: pose.id,
+        high: pose.cell.wrapping_add(extent),
+        level: level(extent.max_element(), setup.cell_size).max(setup.stride_level),
+        world: if pose.flags & ABSENT == 0 { kind.world } else { NONE },
+        flags: kind.flags | if is_ball { ROUND } else { 0 },
+        ..Bounds::default()
     }
 }

@@ -22,11 +22,13 @@ pub(super) fn added(a: Totals, b: Totals) -> Totals {
 }
 
 impl Outcome {
-    /// Books the stages' work on a body that has moved, and whose velocity was `old`.
-    pub(super) fn book(&mut self, push: &Push, old: Vec3, motion: &mut Motion, setup: &Setup, dt: f32) {
-        let (travel, passed) = ((old + motion.velocity) * (0.5 * dt), push.passed_power * dt);
+    /// Books the stages' work on a body that has moved, and whose velocity and spin were `old`.
+    pub(super) fn book(&mut self, push: &Push, old: (Vec3, Vec3), motion: &mut Motion, setup: &Setup, dt: f32) {
+        let (travel, turn) = ((old.0 + motion.velocity) * (0.5 * dt), (old.1 + motion.spin) * (0.5 * dt));
         motion.spent.z -= travel.dot(push.damping_force);
-        let work = [passed - travel.dot(push.drag_force), passed + travel.dot(push.input_force)];
+        let (passed, work) = (push.passed_power * dt, |force, torque| travel.dot(force) + turn.dot(torque));
+        let work =
+            [passed - work(push.drag_force, push.drag_torque), passed + work(push.input_force, push.input_torque)];
         let [drag, input] = work.map(|work| (work * (FINE_QUANTA / setup.quantum)).round_ties_even() as i64);
         self.spent = added(self.spent, [0, 0, 0, drag, input]);
     }
@@ -67,7 +69,7 @@ impl Cpu {
         let mut moving: Vec<(Motion, Push)> =
             self.motions.iter().enumerate().map(|(slot, motion)| (*motion, push_in(slot))).collect();
         let pass = |slot: usize, pose: &mut Pose, (motion, push): &mut (Motion, Push), outcome: &mut Outcome| {
-            if pose.flags & RIM != 0 {
+            if pose.flags & (RIM | AWAY) != 0 {
                 return;
             }
             let kind = &model.kinds[pose.kind as usize];
@@ -81,8 +83,8 @@ impl Cpu {
                 outcome.sample = Some(sample(pose, motion, kind, &load, setup));
             }
             let crush = if kind.is(CRUSHABLE) { self.crushes[slot] } else { Crush::default() };
-            let (contact_force, old_velocity) = (load.force.length(), motion.velocity);
-            let load = Load { force: load.force + push.force, ..load };
+            let (contact_force, old) = (load.force.length(), (motion.velocity, motion.spin));
+            let load = Load { force: load.force + push.force, torque: load.torque + push.torque, ..load };
             if kind.is(SLEEPS) && sleeps(pose, motion, kind, &load, &crush, world) {
                 (push.earlier, push.has_earlier) = (Vec3::ZERO, 0.0);
                 return;
@@ -91,11 +93,8 @@ impl Cpu {
             pose.flags = load.flags | crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
             advance(pose, (motion, push), kind, &load, world, setup);
             motion.peak_force = motion.peak_force.max(contact_force);
-            outcome.book(push, old_velocity, motion, setup, world.time_step);
-            let rim = motion.spin.length_squared() * pose.half.length_squared();
-            if motion.velocity.length_squared().max(rim) > world.rest_speed * world.rest_speed {
-                motion.last_moved = step;
-            }
+            outcome.book(push, old, motion, setup, world.time_step);
+            motion.note_speed(pose, world, step);
             if step % FOLD_STEPS == 0 {
                 outcome.fold(motion, setup.quantum);
             }
@@ -147,10 +146,7 @@ fn advance(
             velocity -= (acceleration - supplied) * ((1.0 - push.has_earlier) * (0.5 * dt));
             (lag, push.earlier, push.has_earlier) = (supplied * 0.5, (acceleration - supplied).into(), 1.0);
         }
-        let offset = Vec3A::from(pose.offset) + (velocity - lag * dt) * dt;
-        let cells = (offset * (1.0 / unit)).as_ivec3();
-        pose.cell = pose.cell.wrapping_add(cells);
-        pose.offset = (offset - cells.as_vec3a() * unit).into();
+        shift(pose, (velocity - lag * dt) * dt, unit);
     }
     if kind.inverse_inertia.x > 0.0 {
         let momentum = Vec3A::from(motion.momentum) + Vec3A::from(load.torque) * free.1 * dt;
@@ -172,9 +168,17 @@ fn advance(
     motion.max_overlap = motion.max_overlap.max(load.overlap);
 }
 
+#[inline(always)]
+pub(super) fn shift(pose: &mut Pose, travel: Vec3A, unit: f32) {
+    let offset = Vec3A::from(pose.offset) + travel;
+    let cells = (offset * (1.0 / unit)).as_ivec3();
+    pose.cell = pose.cell.wrapping_add(cells);
+    pose.offset = (offset - cells.as_vec3a() * unit).into();
+}
+
 /// The spin half-way through the step. With the spin at its start, a tumbling slab gains energy.
 #[inline(always)]
-fn midpoint_spin(orientation: Quat, momentum: Vec3A, kind: &Kind, dt: f32) -> Vec3A {
+pub(super) fn midpoint_spin(orientation: Quat, momentum: Vec3A, kind: &Kind, dt: f32) -> Vec3A {
     if kind.is(ISOTROPIC) {
         return momentum * kind.inverse_inertia.x;
     }
@@ -184,7 +188,7 @@ fn midpoint_spin(orientation: Quat, momentum: Vec3A, kind: &Kind, dt: f32) -> Ve
 
 /// Turns by a rotation vector. `tan(t / 2) = t / 2 + t^3 / 24` spares the sine, which devices round differently.
 #[inline(always)]
-fn turned(orientation: Quat, turn: Vec3A) -> Quat {
+pub(super) fn turned(orientation: Quat, turn: Vec3A) -> Quat {
     (Quat::from_vec4((turn * (0.5 + turn.length_squared() * (1.0 / 24.0))).extend(1.0)) * orientation).normalize()
 }
 

@@ -3,6 +3,7 @@
 
 mod awake;
 mod bounds;
+mod coast;
 mod common;
 mod contact;
 mod crush;
@@ -12,10 +13,12 @@ mod give_way;
 mod grid;
 mod instances;
 mod integrate;
+mod leap;
 mod links;
 mod pairs;
 mod readings;
 mod scan;
+mod strikes;
 mod survey;
 mod tuned;
 
@@ -24,14 +27,15 @@ pub(crate) use bounds::padded;
 pub(crate) use common::cells::may_touch;
 pub(crate) use common::load::links_in;
 pub(crate) use instances::instance;
+pub(crate) use leap::{catch_up, caught_up};
 pub(crate) use links::link;
 pub(crate) use readings::readings;
 pub(crate) use scan::scan;
 pub(crate) use tuned::Tuned;
 
-use crate::model::constants::CRUSHABLE;
+use crate::model::constants::{CRUSHABLE, STRIDE};
 use crate::model::layout::*;
-use crate::model::{Fault, Model, State, Totals};
+use crate::model::{Fault, Model, State, Strikes, Totals};
 use std::sync::Arc;
 
 /// Fewer pairs than this are not worth another thread.
@@ -49,6 +53,7 @@ pub(crate) struct Cpu {
     pub shortened: bool,
     pub fault: Option<Fault>,
     spent: Totals,
+    pub strikes: Strikes,
     /// The rider's samples that have not been taken yet.
     pub trace: Vec<Sample>,
 
@@ -84,6 +89,7 @@ impl Cpu {
             shortened: false,
             fault: None,
             spent: state.spent,
+            strikes: state.strikes.clone(),
             trace: Vec::new(),
             awake: (0..bodies as u32).collect(),
             pushes: state.pushes(&model),
@@ -116,9 +122,14 @@ impl Cpu {
                 self.crush();
                 self.give_way();
             }
+            self.strikes();
             self.gather();
             self.forces();
             self.integrate();
+            if self.model.coasts && self.step.is_multiple_of(STRIDE) && self.fault.is_none() {
+                self.leap();
+                self.coast();
+            }
         }
     }
 
@@ -140,6 +151,7 @@ impl Cpu {
             poses: self.poses.clone(),
             motions: self.motions.clone(),
             spent: self.spent,
+            strikes: self.strikes.clone(),
             ..State::default()
         };
         state.set_contacts(self.pairs.len(), |index| self.pairs[index], &self.contacts);

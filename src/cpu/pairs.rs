@@ -1,10 +1,9 @@
 //! Lists the pairs whose bounds meet, and carries their history over.
 
 use super::Cpu;
-use super::common::cells::{bucket_of, cell_of, is_filed_in, may_touch, row_of};
+use super::common::cells::row_of;
 use crate::model::constants::*;
 use crate::model::layout::Pair;
-use glam::IVec3;
 use rayon::prelude::*;
 
 impl Cpu {
@@ -27,29 +26,17 @@ impl Cpu {
     /// Each pair is found once: by the body on the finer level, or else by the lower id. The shader finds the same pairs
     /// in half the cells.
     pub(super) fn find_partners(&self, slot: u32, mut found: impl FnMut(u32)) {
-        let (setup, grid, own) = (&self.model.setup, &self.grid, &self.bounds[slot as usize]);
-        let mut levels = grid.levels >> own.level << own.level;
-        while levels != 0 {
-            let level = levels.trailing_zeros();
-            levels &= levels - 1;
-            let size = setup.cell_size << level;
-            let (first, last) = (cell_of(own.low, level, setup) - 1, cell_of(own.high, level, setup));
-            for x in first.x..=last.x {
-                for z in first.z..=last.z {
-                    for y in first.y..=last.y {
-                        let cell = IVec3::new(x, y, z);
-                        let bucket = bucket_of(cell, level, own.world, setup) as usize;
-                        for &candidate in &grid.slots[grid.starts[bucket] as usize..grid.starts[bucket + 1] as usize] {
-                            let other = &self.bounds[candidate as usize];
-                            let is_mine = other.level == level && (level > own.level || other.id > own.id);
-                            if is_mine && may_touch(own, other) && is_filed_in(other, cell, size) {
-                                found(candidate);
-                            }
-                        }
-                    }
-                }
-            }
+        let own = &self.bounds[slot as usize];
+        if !own.is_tangible() {
+            return;
         }
+        self.grid.any(own, &self.bounds, &self.model.setup, |candidate| {
+            let other = &self.bounds[candidate as usize];
+            if other.level > own.level || other.id > own.id {
+                found(candidate);
+            }
+            false
+        });
         if self.model.world.ground != NONE && own.low.y <= 0 && own.flags & FIXED == 0 {
             found(NONE);
         }

@@ -2,13 +2,14 @@
 //!
 //! A body can pass over a point. Within its own radius the pull falls to zero, as it does inside a uniform ball.
 
-use super::{nearest, stage_files};
-use crate::model::constants::{FIXED, GRAVITATION, NONE};
+use super::stage_files;
+use crate::model::constants::{ABSENT, FIXED, GRAVITATION, NONE};
 use crate::model::layout::{Place, Push};
 use crate::model::{Crowd, Demand, Model, Pushed, Stage};
 use crate::scenario::Scene;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
+use std::ops::Range;
 
 /// The angle of a circular orbit that a step covers, at the distance where a body starts and at its closest.
 const ACCURATE_ANGLE: f64 = 0.002;
@@ -48,7 +49,7 @@ pub(super) fn demand(scene: &Scene) -> Demand {
             let (centre, partner) = (scene.start_of(site), site.body().map(|id| scene.group_of(id)));
             let core = 0.5 * (group.size.min_element() + partner.map_or(0.0, |body| body.size.min_element()));
             let pull = f64::from(GRAVITATION) * (mass + partner.map_or(0.0, |_| group.mass));
-            let distance = nearest(group, centre).max(core);
+            let distance = group.nearest(centre).max(core);
             // From far outside the scene, or from under its ground, the pull only drops bodies through the scene.
             let least = if distance > FAR * room || scene.ground.is_some() && centre.y < 0.0 {
                 distance - room
@@ -116,7 +117,8 @@ impl Stage for Attractors {
                 .map(|item| toward(&item.place, item.pull))
                 .sum()
         };
-        let others = (0..crowd.model.setup.bodies).filter(|id| *id != own.pose.id);
+        let others =
+            (0..crowd.model.setup.bodies).filter(|id| *id != own.pose.id && crowd.body(*id).pose.flags & ABSENT == 0);
         let of_bodies = match self.attracts(own.pose.id) {
             true => others.map(|id| toward(&Place::of_body(id), GRAVITATION * crowd.body(id).kind.mass)).sum(),
             false => sum(false),
@@ -124,9 +126,17 @@ impl Stage for Attractors {
         Push { force: (sum(true) + of_bodies) * own.kind.mass, ..Push::default() }
     }
 
+    fn is_steady(&self, _steps: Range<u32>) -> bool {
+        self.0.iter().all(|item| item.place.body == NONE)
+    }
+
+    fn longest_stride(&self, model: &Model) -> f64 {
+        demand(&model.scene).accurate
+    }
+
     fn held(&self, crowd: &Crowd) -> [f64; 2] {
         let (unit, mut energy) = (crowd.model.setup.unit, 0.0);
-        for own in (0..crowd.model.setup.bodies).map(|id| crowd.body(id)) {
+        for own in (0..crowd.model.setup.bodies).map(|id| crowd.body(id)).filter(|own| own.pose.flags & ABSENT == 0) {
             let (centre, attracts) = (own.pose.position(unit), self.attracts(own.pose.id));
             for Item { place, pull, .. } in &self.0 {
                 energy += f64::from(own.kind.mass)

@@ -1,9 +1,9 @@
 //! The drag of the air, `rho Cd A u^2 / 2` against the velocity u through it; and of the ground, `-c v`.
 
 use super::{direction_of, stage_files};
-use crate::model::constants::ROUND;
+use crate::model::constants::{FRAGMENT, ROUND};
 use crate::model::layout::Push;
-use crate::model::{Crowd, Model, Pushed, Stage};
+use crate::model::{Crowd, Model, Pushed, Stage, greatest_speed};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat3, Vec3};
 
@@ -11,6 +11,8 @@ use glam::{DVec3, Mat3, Vec3};
 const SPHERE: f64 = 0.47;
 const TUMBLING_BOX: f64 = 0.8;
 const STEADY_BOX: f64 = 1.05;
+/// The most of its speed that the air takes from a fragment in one stride.
+const STRIDE_LOSS: f64 = 0.25;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -70,5 +72,11 @@ impl Stage for Drag {
             item.ground > 0.0 && pose.cell.y as f32 * crowd.model.setup.unit + pose.offset.y < 1.001 * reach();
         let force = of_air - own.velocity * if touches { steady(item.ground, crowd, own) } else { 0.0 };
         Push { force, drag_force: force, passed_power: of_air.dot(item.wind), ..Push::default() }
+    }
+
+    fn longest_stride(&self, model: &Model) -> f64 {
+        let fragments = model.kinds.iter().zip(&self.0).filter(|(kind, _)| kind.is(FRAGMENT));
+        let per_metre = fragments.map(|(kind, item)| item.air * kind.faces.length() * kind.inverse_mass);
+        STRIDE_LOSS / (f64::from(per_metre.fold(0.0, f32::max)) * greatest_speed(&model.scene)).max(f64::MIN_POSITIVE)
     }
 }

@@ -4,12 +4,13 @@
 //! presents. It is spread evenly over a pulse that travels outward, and a body gets the share that passes it in a step.
 //! So no body has to remember that it has been hit.
 
-use super::{direction_of, nearest, stage_files, steps_of};
+use super::{direction_of, stage_files, steps_of};
 use crate::model::layout::{Place, Push};
-use crate::model::{Crowd, Demand, Model, Pushed, Stage};
+use crate::model::{Crowd, Demand, Model, Pushed, Stage, greatest_speed};
 use crate::scenario::{Blast, Burst, Group, Scene};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use std::ops::Range;
 
 /// In m/s. Near the charge a real shock is faster.
 const SOUND_SPEED: f32 = 340.0;
@@ -38,8 +39,9 @@ struct Item {
     spare: u32,
 }
 
+/// With the step by which they have crossed the scene as it starts, and the steps in which each may reach a body.
 #[derive(Debug)]
-pub(super) struct Explosions(Vec<Item>, u32);
+pub(super) struct Explosions(Vec<Item>, u32, Vec<Range<u32>>);
 
 /// The impulse for each area, in Pa s, of 1 kg in free air at this distance.
 fn blast_impulse(scaled: f32) -> f32 {
@@ -52,7 +54,7 @@ fn pulse(size: f64) -> f64 {
 
 /// About the greatest speed that it gives one of a group.
 fn speed(blast: &Blast, group: &Group) -> f64 {
-    let distance = nearest(group, blast.position);
+    let distance = group.nearest(blast.position);
     match blast.burst {
         Burst::InverseSquare { strength, duration, min_distance } => {
             let reach = distance.max(min_distance);
@@ -91,7 +93,7 @@ pub(super) fn warnings(scene: &Scene) -> impl Iterator<Item = String> {
     scene.forces.explosions.iter().enumerate().filter_map(|(index, blast)| {
         let Burst::KinneyGraham { size, .. } = blast.burst else { return None };
         let least = LEAST_SOUND * size;
-        let group = scene.groups.iter().find(|group| !group.fixed && nearest(group, blast.position) < least)?;
+        let group = scene.groups.iter().find(|group| !group.fixed && group.nearest(blast.position) < least)?;
         Some(format!(
             "{} starts within {least:.2} m of `explosion.{index}`, where Kinney and Graham's impulse is far too low",
             group.describe()
@@ -101,7 +103,8 @@ pub(super) fn warnings(scene: &Scene) -> impl Iterator<Item = String> {
 
 impl Explosions {
     pub(super) fn new(model: &Model) -> Option<Self> {
-        let (mut items, mut busy_until) = (Vec::new(), 0);
+        let (mut items, mut busy_until, mut active) = (Vec::new(), 0, Vec::new());
+        let speed = greatest_speed(&model.scene);
         for blast in &model.scene.forces.explosions {
             let place = Place::at(blast.position, model);
             let (item, lasts) = match blast.burst {
@@ -138,9 +141,13 @@ impl Explosions {
                 }
             };
             busy_until = busy_until.max(item.first_step.saturating_add(lasts));
+            // A wave must also overtake what has been flying from it since the start.
+            let (sound, crossed) = (f64::from(SOUND_SPEED), f64::from(item.first_step) + f64::from(lasts));
+            let chase = if item.size == 0.0 { 1.0 } else { sound / (sound - 1.1 * speed).max(0.0) };
+            active.push(item.first_step..(crossed * chase + 2.0) as u32);
             items.push(item);
         }
-        (!items.is_empty()).then_some(Self(items, busy_until))
+        (!items.is_empty()).then_some(Self(items, busy_until, active))
     }
 }
 
@@ -168,6 +175,10 @@ impl Stage for Explosions {
 
     fn busy_until(&self) -> u32 {
         self.1
+    }
+
+    fn is_steady(&self, steps: Range<u32>) -> bool {
+        self.2.iter().all(|active| active.end <= steps.start || steps.end <= active.start)
     }
 }
 

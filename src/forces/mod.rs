@@ -2,6 +2,7 @@
 //! `shaders/forces`, and what it asks of the time step.
 
 mod attractors;
+mod custom;
 mod drag;
 mod explosions;
 mod shoves;
@@ -11,7 +12,7 @@ use crate::error::InputError;
 use crate::model::constants::TINY;
 use crate::model::layout::Place;
 use crate::model::{Demand, Model, Stage};
-use crate::scenario::{Group, Scene, Site};
+use crate::scenario::{Scene, Site};
 use glam::{DVec3, Vec3};
 use std::sync::Arc;
 
@@ -22,7 +23,7 @@ macro_rules! stage_files {
             $name
         }
 
-        fn source(&self) -> &'static str {
+        fn source(&self) -> &str {
             include_str!(concat!("../../shaders/forces/", $name, ".wgsl"))
         }
 
@@ -35,13 +36,14 @@ use stage_files;
 
 /// The model of a scene, with the stages that it needs.
 pub(crate) fn model(mut scene: Scene) -> Result<Model, InputError> {
+    custom::check(&scene.forces.custom)?;
     let wind = scene.forces.air.as_ref().map_or(0.0, |air| DVec3::from(air.wind).length());
-    let demands =
-        [attractors::demand, explosions::demand, shoves::demand, springs::demand].map(|demand| demand(&scene));
+    let demands = [attractors::demand, custom::demand, explosions::demand, shoves::demand, springs::demand]
+        .map(|demand| demand(&scene));
     let demand = demands.into_iter().fold(Demand { speed: wind, ..Demand::default() }, Demand::and);
     let warnings: Vec<String> = explosions::warnings(&scene).collect();
     scene.warnings.extend(warnings);
-    let mut model = Model::allowing(scene, demand)?;
+    let model = Model::allowing(scene, demand)?;
     fn shared(stage: Option<impl Stage + 'static>) -> Option<Arc<dyn Stage>> {
         Some(Arc::new(stage?))
     }
@@ -51,9 +53,9 @@ pub(crate) fn model(mut scene: Scene) -> Result<Model, InputError> {
         shared(explosions::Explosions::new(&model)),
         shared(shoves::Shoves::new(&model)),
         shared(springs::Springs::new(&model)),
+        shared(custom::Custom::new(&model)),
     ];
-    model.stages = stages.into_iter().flatten().collect();
-    Ok(model)
+    Ok(model.with_stages(stages.into_iter().flatten().collect()))
 }
 
 /// Zero has no direction.
@@ -66,12 +68,6 @@ fn place(site: Site, model: &Model) -> Place {
         Site::Body(id) => Place::of_body(id),
         Site::Point(point) => Place::at(point, model),
     }
-}
-
-/// From a point to the nearest centre in a group, at the start.
-fn nearest(group: &Group, point: DVec3) -> f64 {
-    let place = ((point - group.first_centre) / group.pitch).round().clamp(DVec3::ZERO, (group.count - 1).as_dvec3());
-    group.centre(place.as_uvec3()).distance(point)
 }
 
 /// The first step of a span of time, and how many it takes.

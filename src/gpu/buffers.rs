@@ -4,8 +4,8 @@ use super::control::{DISPATCHES, LooseLink, SCAN_BLOCK, Status, TRACE_LENGTH};
 use super::device::Device;
 use super::shaders::Features;
 use crate::error::Result;
-use crate::model::Model;
 use crate::model::layout::*;
+use crate::model::{Model, Strikes};
 use bytemuck::Pod;
 use std::collections::HashMap;
 
@@ -24,7 +24,10 @@ pub(super) fn scan_blocks(length: usize) -> usize {
 fn body_plans(model: &Model) -> Vec<Plan> {
     let (bodies, buckets, rows) = (model.setup.bodies as usize, model.setup.buckets as usize + 1, model.rows() + 1);
     let staged = if model.is_staged() { bodies } else { 0 };
+    let [hits, touchdowns] = Strikes::lengths(model);
     let core = [
+        array::<Hits>("hits", hits),
+        array::<Touchdown>("touchdowns", touchdowns),
         array::<Push>("pushes", staged),
         array::<u32>("slots", staged),
         array::<Setup>("setup", 1),

@@ -5,6 +5,7 @@ mod control;
 mod device;
 mod passes;
 mod shaders;
+mod strides;
 mod timer;
 
 pub(crate) use buffers::memory;
@@ -16,9 +17,9 @@ pub(crate) use shaders::Shaders;
 
 use crate::cpu::link;
 use crate::error::Result;
-use crate::model::constants::{NONE, VERLET};
+use crate::model::constants::{NONE, STRIDE, VERLET};
 use crate::model::layout::{Motion, Pair, Pose, Push, Sample, World};
-use crate::model::{Fault, Model, PassTimes, State};
+use crate::model::{Fault, Model, PassTimes, State, Strikes};
 use buffers::Buffers;
 use bytemuck::Pod;
 use control::{Status, TRACE_LENGTH};
@@ -132,6 +133,9 @@ impl Gpu {
                 gpu.buffers.write("pushes", 0, &state.pushes(&gpu.model));
                 gpu.buffers.write("slots", 0, &state.slots());
             }
+            gpu.buffers.write("hits", 0, &state.strikes.hits);
+            gpu.buffers.write("touchdowns", 0, &state.strikes.touchdowns);
+            gpu.begin_until(gpu.step);
             gpu.buffers.write("pairs", 0, &state.pairs);
             gpu.buffers.write("row_starts", 0, &row_starts);
             gpu.buffers.write("links", 0, &links);
@@ -157,10 +161,15 @@ impl Gpu {
     pub(crate) fn advance_to(&mut self, end_step: u32) -> Result<()> {
         while self.step < end_step && self.fault().is_none() && self.status.strayed == 0 {
             let (started, first, searches) = (Instant::now(), self.step, self.status.rebuilds);
+            let end_step =
+                if self.model.coasts { end_step.min((first + 1).next_multiple_of(STRIDE)) } else { end_step };
             let steps = self.batch.min(end_step - first);
             self.guarded(|gpu| gpu.run_batch(steps, end_step.min(first + TRACE_LENGTH)))?;
             let done = f64::from(self.step - first);
             if done > 0.0 {
+                if self.model.coasts && self.step.is_multiple_of(STRIDE) && self.fault().is_none() {
+                    self.end_stride()?;
+                }
                 let affordable = BATCH_SECONDS * done / started.elapsed().as_secs_f64();
                 self.batch = (affordable as u32).clamp(1, (4 * self.batch).min(TRACE_LENGTH));
                 let searches = f64::from(self.status.rebuilds.wrapping_sub(searches));
@@ -172,7 +181,7 @@ impl Gpu {
 
     /// Records `steps` steps, some of which may be empty while the device waits for a search.
     fn run_batch(&mut self, steps: u32, end_step: u32) -> Result<()> {
-        let Passes { begin, search, step } = &self.passes;
+        let Passes { begin, search, step, .. } = &self.passes;
         // A search recorded every k steps costs search / k empty dispatches a step, and waiting for it costs
         // step * k / 2 in each interval. This k makes the sum least.
         let spacing = (2.0 * self.search_interval * search.len() as f64 / step.len() as f64).sqrt();
@@ -236,7 +245,9 @@ impl Gpu {
 
     pub(crate) fn state(&mut self) -> Result<State> {
         let (bodies, pairs) = (self.model.setup.bodies as usize, self.pair_count());
+        let [hits, touchdowns] = Strikes::lengths(&self.model);
         let mut state = State {
+            strikes: Strikes { hits: self.read("hits", hits)?, touchdowns: self.read("touchdowns", touchdowns)? },
             step: self.step,
             poses: self.read("poses", bodies)?,
             motions: self.read("motions", bodies)?,

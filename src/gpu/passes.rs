@@ -43,16 +43,27 @@ fn scan(scanned: [&'static str; 2], blocks: u32, length: usize) -> Vec<Plan> {
     needed.map(|(entry, size)| Plan { scanned, ..Plan::scheduled("scan", entry, size) }).collect()
 }
 
-/// For as many bodies as could ever be in the step.
-fn search(model: &Model) -> Vec<Plan> {
-    let bodies = model.scene.bodies();
+/// Files the bodies by the bounds that this entry point gives them.
+fn grid(model: &Model, bounds: &'static str) -> Vec<Plan> {
     let mut plans = vec![
-        Plan::scheduled("bounds", "main", SEARCH_BODIES),
+        Plan::scheduled("bounds", bounds, SEARCH_BODIES),
         Plan::scheduled("grid", "clear", CLEAR),
         Plan::scheduled("grid", "count", SEARCH_BODIES),
     ];
-    plans.extend(scan(["bucket_starts", "bucket_sums"], BUCKET_BLOCKS, buckets(bodies) as usize + 1));
+    plans.extend(scan(["bucket_starts", "bucket_sums"], BUCKET_BLOCKS, buckets(model.scene.bodies()) as usize + 1));
     plans.push(Plan::scheduled("grid", "scatter", SEARCH_BODIES));
+    plans
+}
+
+/// What comes between two strides: the leap, and then the choice of those that coast.
+fn stride(model: &Model) -> Vec<Plan> {
+    let [leap, coast] = ["leap", "coast"].map(|stem| vec![Plan::scheduled(stem, "main", SEARCH_BODIES)]);
+    if model.coasts { [leap, grid(model, "wide"), coast].concat() } else { Vec::new() }
+}
+
+/// For as many bodies as could ever be in the step.
+fn search(model: &Model) -> Vec<Plan> {
+    let (bodies, mut plans) = (model.scene.bodies(), grid(model, "main"));
     plans.push(Plan::scheduled("pairs", "find", SEARCH_BODIES));
     plans.extend(scan(["next_starts", "row_sums"], ROW_BLOCKS, (bodies + model.setup.chunks) as usize + 1));
     plans.push(Plan::new("schedule", "admit", Size::Direct(1)));
@@ -62,11 +73,12 @@ fn search(model: &Model) -> Vec<Plan> {
 }
 
 /// A pass with nothing to do in this scene is left out.
-fn step(features: Features) -> Vec<Plan> {
+fn step(model: &Model, features: Features) -> Vec<Plan> {
     let plans = [
         (true, Plan::scheduled("contact", "main", PAIRS)),
         (features.crush, Plan::scheduled("crush", "main", BODIES)),
         (features.crush, Plan::scheduled("give_way", "main", PAIRS)),
+        (model.notes_strikes, Plan::scheduled("strikes", "main", PAIRS)),
         (features.chunks, Plan::scheduled("gather", "main", CHUNKS)),
         (features.stages, Plan::scheduled("forces", "main", BODIES)),
         (true, Plan::scheduled("integrate", "main", BODIES)),
@@ -153,6 +165,7 @@ pub(super) struct Passes {
     pub begin: Vec<Pass>,
     pub search: Vec<Pass>,
     pub step: Vec<Pass>,
+    pub stride: Vec<Pass>,
 }
 
 impl Passes {
@@ -164,12 +177,13 @@ impl Passes {
         Ok(Self {
             begin: build(vec![Plan::new("schedule", "begin", Size::Direct(1))])?,
             search: build(search(model))?,
-            step: build(step(features))?,
+            step: build(step(model, features))?,
+            stride: build(stride(model))?,
         })
     }
 
     pub(super) fn bind(&mut self, device: &Device, buffers: &Buffers) {
-        for pass in self.begin.iter_mut().chain(&mut self.search).chain(&mut self.step) {
+        for pass in self.begin.iter_mut().chain(&mut self.search).chain(&mut self.step).chain(&mut self.stride) {
             pass.bind(device, buffers);
         }
     }

@@ -14,12 +14,11 @@ macro_rules! sources {
     };
 }
 
-pub(super) const PASSES: [(&str, &str); 14] = sources!("":
+pub(super) const PASSES: [(&str, &str); 17] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "forces",
-    "integrate",
-    "instances", "readings");
-const COMMON: [(&str, &str); 15] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
-    "tables", "subgroup", "alone", "instance");
+    "integrate", "strikes", "leap", "coast", "instances", "readings");
+const COMMON: [(&str, &str); 17] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
+    "tables", "subgroup", "alone", "instance", "moving", "stage");
 
 /// Fewer bodies than this have too few pairs to share out in runs.
 const LEAST_SIFTED: u32 = 400;
@@ -37,6 +36,8 @@ pub(super) struct Features {
     pub chunks: bool,
     pub sleep: bool,
     pub stages: bool,
+    fragments: bool,
+    debris: bool,
     /// A workgroup sifts a run of pairs, and gives the costly work only to those that need it.
     sifting: bool,
     /// A body, other than the ground, that is HARD.
@@ -62,6 +63,8 @@ impl Features {
             hertz: model.pairings.iter().any(|pairing| pairing.hertz_modulus > 0.0),
             details: loose_boxes || rolling || model.has(CRUSHABLE),
             stages: model.is_staged(),
+            fragments: model.scene.has_fragments(),
+            debris: model.scene.has_debris(),
             sleep: model.has(SLEEPS),
             chunks: model.setup.chunks > 0,
             sifting: loose_boxes && model.scene.bodies() >= LEAST_SIFTED,
@@ -133,6 +136,8 @@ impl Shaders {
             chunks,
             sleep,
             stages,
+            fragments,
+            debris,
             sifting,
             hard,
             materials,
@@ -150,6 +155,8 @@ impl Shaders {
             ("CHUNKS", chunks),
             ("SLEEP", sleep),
             ("STAGES", stages),
+            ("FRAGMENTS", fragments),
+            ("DEBRIS", debris),
             ("SIFTING", sifting),
             ("HARD", hard),
             ("MATERIALS", materials),
@@ -216,6 +223,8 @@ mod tests {
             chunks,
             sleep: crush,
             stages: hertz,
+            fragments: hertz,
+            debris: hertz,
             sifting: chunks,
             hard: boxes,
             materials: boxes,

@@ -28,6 +28,10 @@ shared_constants! {
     SLEEPS: u32 = 32;
     /// In Bounds::flags alone: they are next to sleepers that are left out of the step.
     NEAR_STORED: u32 = 64;
+    /// It has a name, and its hits are counted.
+    TRACKED: u32 = 128;
+    /// Of a cloud, or of a body that shatters. It may coast, and it sleeps more readily.
+    FRAGMENT: u32 = 256;
 
     // Pose::flags.
     STATE: u32 = 3;
@@ -43,6 +47,12 @@ shared_constants! {
     DROWSY: u32 = 32;
     /// A sleeper some of whose neighbours are left out of the step. No stored state has this flag.
     RIM: u32 = 64;
+    /// It is taking this stride as one step, and its pose and motion are those of the stride's start.
+    COASTING: u32 = 128;
+    /// It has shattered, or is a fragment of a body that has not.
+    ABSENT: u32 = 256;
+    /// With either, it touches nothing and a step does not move it.
+    AWAY: u32 = COASTING | ABSENT;
 
     // Contact::flags. The bit after one that is named for a says the same of b.
     TOUCHING: u32 = 1;
@@ -56,6 +66,10 @@ shared_constants! {
     FROZEN: u32 = 128;
     /// A sphere on a sphere or on the ground: the normal force goes through the centres, and turns neither.
     CENTRAL: u32 = 256;
+    /// They did not touch in the last step.
+    FRESH: u32 = 512;
+    /// A touch is a hit if the two close faster than this, in m/s.
+    HIT_SPEED: f32 = 0.1;
 
     // Setup::integrator.
     SEMI_IMPLICIT: u32 = 0;
@@ -82,6 +96,10 @@ shared_constants! {
     PADDING_STEPS: f32 = 32.0;
     /// Each body's spent energy moves to the fixed-point totals at every multiple of this step.
     FOLD_STEPS: u32 = 64;
+    /// The steps that a coasting fragment takes as one. A power of two. A longer stride would need more room round it.
+    STRIDE: u32 = 64;
+    /// The most that a coasting fragment with unequal moments of inertia turns at once, in radians.
+    TUMBLE: f32 = 0.05;
 
     /// A body may sleep below this speed, in m/s, and below this many of its radii a second.
     SLEEP_SPEED: f32 = 1e-3;
@@ -90,6 +108,11 @@ shared_constants! {
     /// Waking at 20% spares only a twentieth of the bodies in a large landing.
     SLEEPING_SHARE: f32 = 0.01;
     WAKING_SHARE: f32 = 0.02;
+    /// A fragment may sleep below this speed, this many times sooner, and with those shares this many times greater. It
+    /// rests on a contact so stiff that rounding its depth changes the force by a percent of its weight.
+    FRAGMENT_SLEEP_SPEED: f32 = 0.01;
+    FRAGMENT_HASTE: u32 = 4;
+    FRAGMENT_SLACK: f32 = 25.0;
 
     /// Boxes collide at this share of their size, so that those set side by side do not touch by rounding.
     CLEARANCE: f32 = 1.0 - 1.0 / 1_048_576.0;

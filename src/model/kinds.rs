@@ -28,6 +28,8 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
         half: (group.size / 2.0).as_vec3(),
         flags: flag(ROUND, group.round)
             | flag(FIXED, group.fixed)
+            | flag(TRACKED, group.name.is_some())
+            | flag(FRAGMENT, group.is_fragment())
             | flag(ISOTROPIC, inverse_inertia == Vec3::splat(inverse_inertia.x)),
         inverse_inertia,
         inverse_mass: if group.fixed { 0.0 } else { group.mass.recip() as f32 },
@@ -37,7 +39,7 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
         ..Kind::default()
     };
     let substance = &scene.materials[group.material];
-    if let Some(board) = substance.board.filter(|_| !group.round) {
+    if let Some(board) = substance.board.filter(|_| !group.round && !group.is_shard()) {
         let stress = board.strength(group.size) / group.faces();
         kind.flags |= CRUSHABLE;
         kind.stress = stress.as_vec3();

@@ -47,6 +47,11 @@ shared_structs! {
         block_side: i32,
         blocks: IVec3,
         integrator: u32,
+        /// How far anything may travel in a stride, in units; and the level that holds the fragments, padded by that.
+        stride_reach: i32,
+        stride_level: u32,
+        spare_0: u32,
+        spare_1: u32,
     }
 
     World {
@@ -95,7 +100,9 @@ shared_structs! {
         /// A large body has a kind to itself, and spreads its links over these rows.
         first_chunk: u32,
         chunks: u32,
-        spare: [u32; 2],
+        /// Of the ball that holds it, in units.
+        radius: i32,
+        spare: u32,
     }
 
     /// How two materials meet.
@@ -153,6 +160,7 @@ shared_structs! {
         level: u32,
         first_row: u32,
         rows: u32,
+        /// NONE if it is to touch nothing.
         world: u32,
         flags: u32,
     }
@@ -263,9 +271,33 @@ shared_structs! {
         spare_1: u32,
         damping_force: Vec3,
         spare_2: u32,
+        torque: Vec3,
+        spare_3: u32,
+        input_torque: Vec3,
+        spare_4: u32,
+        drag_torque: Vec3,
+        spare_5: u32,
         /// For velocity Verlet: the last step's acceleration, but for what supplied energy; and 1 if there was one.
         earlier: Vec3,
         has_earlier: f32,
+    }
+
+    /// The hits on a named body.
+    Hits {
+        count: u32,
+        /// The bits of the greatest energy, which order as the number does.
+        energy: u32,
+    }
+
+    /// Where a body met the ground.
+    Touchdown {
+        position: Vec3,
+        /// Its downward speed; zero if it has not landed.
+        descent: f32,
+        /// Of its centre's motion.
+        energy: f32,
+        step: u32,
+        spare: [u32; 2],
     }
 
     /// The rider in one step.
@@ -306,12 +338,34 @@ pub(crate) fn zeroed<T: Pod + Zeroable>(count: usize) -> Vec<T> {
 }
 
 impl Pose {
+    /// The cell and the offset of a point.
+    pub(crate) fn locate(point: DVec3, unit: f32) -> (IVec3, Vec3) {
+        let cell = (point / f64::from(unit)).round();
+        (cell.as_ivec3(), (point - cell * f64::from(unit)).as_vec3())
+    }
+
     pub(crate) fn position(&self, unit: f32) -> DVec3 {
         self.cell.as_dvec3() * f64::from(unit) + self.offset.as_dvec3()
     }
 
     pub(crate) fn is_compacted(&self) -> bool {
         self.flags & STATE == COMPACTED
+    }
+}
+
+impl Motion {
+    /// Notes this step, if the body is not at rest in it.
+    pub(crate) fn note_speed(&mut self, pose: &Pose, world: &World, step: u32) {
+        let rim = self.spin.length_squared() * pose.half.length_squared();
+        if self.velocity.length_squared().max(rim) > world.rest_speed * world.rest_speed {
+            self.last_moved = step;
+        }
+    }
+}
+
+impl Bounds {
+    pub(crate) fn is_tangible(&self) -> bool {
+        self.world != NONE
     }
 }
 

@@ -12,26 +12,29 @@ pub(crate) mod stiffness;
 mod time_step;
 mod times;
 
-pub(crate) use grid::buckets;
+pub(crate) use grid::{buckets, level};
 pub(crate) use order::Order;
 pub(crate) use stage::{Crowd, Pushed, Stage};
-pub(crate) use state::{Fault, State, Totals, slots_of};
+pub(crate) use state::{Fault, State, Strikes, Totals, slots_of};
 pub(crate) use time_step::Demand;
-#[cfg(feature = "render")]
 pub(crate) use time_step::greatest_speed;
 pub(crate) use times::PassTimes;
 
 use crate::error::InputError;
 use crate::scenario::limits::MAX_STEPS;
-use crate::scenario::{Integrator, Scene};
-use constants::{EULER, NONE, SEMI_IMPLICIT, SLEEPS, VERLET};
+use crate::scenario::{Breakage, Integrator, Scene};
+use constants::{EULER, FRAGMENT, NONE, SEMI_IMPLICIT, SLEEPS, STRIDE, VERLET};
 use glam::{DVec3, IVec3};
 use layout::{Kind, Pairing, Setup, World};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Below these speeds, in m/s, a rider and any other body are at rest. A rider sways on its boxes for a long time.
 const RIDER_REST_SPEED: f32 = 0.1;
 const REST_SPEED: f32 = 0.01;
+
+/// A body is at rest once it has been slow for this long, in seconds. Nothing in flight stays slow so long.
+pub(crate) const REST_TIME: f64 = 0.2;
 
 /// A body must be slow for this long, in seconds, before it sleeps.
 const SLEEP_TIME: f64 = 0.1;
@@ -45,6 +48,9 @@ pub(crate) struct Model {
     pub kinds: Vec<Kind>,
     pub pairings: Vec<Pairing>,
     pub stages: Vec<Arc<dyn Stage>>,
+    /// Whether lone fragments take a stride as one step, and whether there is any hit or landing to note.
+    pub coasts: bool,
+    pub notes_strikes: bool,
     pub time_step: f64,
     /// Why the derived step is no longer, in words.
     pub step_reason: String,
@@ -91,10 +97,11 @@ impl Model {
         world.sleep_steps = (SLEEP_TIME / time_step).ceil() as u32;
         world.reference_step = reference_step as f32;
 
-        let (unit, largest_sleeper) = (grid::unit(&scene), grid::largest_sleeper(&scene));
+        let (unit, largest_sleeper) = (grid::unit(&scene, speed), grid::largest_sleeper(&scene));
         let (mut kinds, mut first_kinds, mut chunks) = (Vec::new(), Vec::new(), 0);
         for ((group, kind), rows) in scene.groups.iter().zip(&group_kinds).zip(grid::chunks(&scene)) {
-            let mut kind = Kind { skin: grid::skin(group, unit), chunks: rows, ..*kind };
+            let radius = (0.5 * if group.round { group.size.x } else { group.size.length() } / unit) as i32 + 1;
+            let mut kind = Kind { skin: grid::skin(group, unit), chunks: rows, radius, ..*kind };
             if rows == 0
                 && !group.fixed
                 && Some(group.first_id) != scene.rider
@@ -114,11 +121,18 @@ impl Model {
 
         let mass: f64 =
             scene.groups.iter().filter(|group| !group.fixed).map(|group| group.mass * f64::from(group.len())).sum();
+        let (cell_size, mut stride_reach, mut stride_level) = (grid::cell_size(&scene, unit), 0, 0);
+        if let Some(radius) = kinds.iter().filter(|kind| kind.is(FRAGMENT)).map(|kind| kind.radius).max() {
+            stride_reach = (speed * f64::from(STRIDE) * time_step / unit).min(1e7) as i32 + 1;
+            stride_level = grid::level(radius + stride_reach + 1, cell_size);
+        }
         let setup = Setup {
+            stride_reach,
+            stride_level,
             unit: unit as f32,
             // What is less than a quantum stays with its body, so a coarse one loses nothing.
             quantum: ((mass.max(1e-10) * speed.max(1.0).powi(2)).log2().floor() - 30.0).exp2() as f32,
-            cell_size: grid::cell_size(&scene, unit),
+            cell_size,
             buckets: grid::buckets(bodies),
             bodies,
             chunks,
@@ -133,6 +147,8 @@ impl Model {
         };
         let (scene, stored_near) = (Arc::new(scene), Vec::new());
         Ok(Self {
+            coasts: false,
+            notes_strikes: scene.has_debris() || scene.groups.iter().any(|group| group.name.is_some()),
             scene,
             setup,
             world,
@@ -146,6 +162,38 @@ impl Model {
             stored_near,
             first_kinds,
         })
+    }
+
+    /// Fragments coast only where a stride is short beside the time in which a force changes.
+    pub(crate) fn with_stages(self, stages: Vec<Arc<dyn Stage>>) -> Self {
+        let (world, stride) = (&self.scene.world, f64::from(STRIDE) * self.time_step);
+        let coasts = self.scene.has_fragments()
+            && world.coast
+            && !world.planar
+            && world.integrator == Integrator::SemiImplicit
+            && stride < 0.5 * REST_TIME
+            && stages.iter().all(|stage| stride <= stage.longest_stride(&self));
+        Self { stages, coasts, ..self }
+    }
+
+    /// Whether, in these steps, the stages' force on a body with no name depends on its own pose and motion alone.
+    pub(crate) fn is_steady(&self, steps: Range<u32>) -> bool {
+        self.stages.iter().all(|stage| stage.is_steady(steps.clone()))
+    }
+
+    /// Each body that shatters, and the step after which it does.
+    pub(crate) fn breakages(&self) -> impl Iterator<Item = (u32, &Breakage)> {
+        self.scene.breakages.iter().map(|breakage| ((breakage.time / self.time_step).round().max(1.0) as u32, breakage))
+    }
+
+    /// Until this step something may yet be set moving.
+    pub(crate) fn busy_until(&self) -> u32 {
+        self.stages.iter().map(|stage| stage.busy_until()).chain(self.breakages().map(|each| each.0)).max().unwrap_or(0)
+    }
+
+    /// Whether what last moved at one step is at rest at another.
+    pub(crate) fn has_rested(&self, last_moved: u32, step: u32) -> bool {
+        f64::from(step.saturating_sub(last_moved)) * self.time_step >= REST_TIME
     }
 
     /// For a step of only some of the bodies, with the rest asleep in a grid of this origin, side and count of blocks.
@@ -169,9 +217,10 @@ impl Model {
         &self.pairings[(a.material * self.setup.materials + b.material) as usize]
     }
 
-    /// Whether each body has a `Push`. Such a model keeps its sleepers in the step, since a force may reach any.
+    /// Whether each body has a `Push`. Such a model keeps its sleepers in the step, since a force or a fragment may
+    /// reach any.
     pub(crate) fn is_staged(&self) -> bool {
-        !self.stages.is_empty() || self.setup.integrator != SEMI_IMPLICIT
+        !self.stages.is_empty() || self.setup.integrator != SEMI_IMPLICIT || self.scene.has_fragments()
     }
 
     /// Whether any kind has this flag.

@@ -45,6 +45,7 @@ fn permuted(state: &State, from: &[u32], to: &[u32]) -> State {
         motions,
         accelerations,
         pairs: state.pairs.par_iter().map(|pair| pair.moved(to)).collect(),
+        strikes: state.strikes.clone(),
         ..*state
     }
 }

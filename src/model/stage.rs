@@ -1,16 +1,17 @@
 //! What the core knows of a force other than contact and uniform gravity.
 
 use super::Model;
-use super::constants::{FIXED, NONE};
+use super::constants::{AWAY, FIXED, NONE};
 use super::layout::{Kind, Motion, Place, Pose, Push};
 use glam::{DVec3, Vec3};
+use std::ops::Range;
 
 /// A force, in WGSL and in Rust.
 pub(crate) trait Stage: std::fmt::Debug + Send + Sync {
     /// The shader declares a storage array of this name, and `fn NAME_push(own: Pushed) -> Push`.
     fn name(&self) -> &'static str;
 
-    fn source(&self) -> &'static str;
+    fn source(&self) -> &str;
 
     /// What that array holds.
     fn items(&self) -> &[u8];
@@ -26,6 +27,16 @@ pub(crate) trait Stage: std::fmt::Debug + Send + Sync {
     /// Until this step it may yet set something moving.
     fn busy_until(&self) -> u32 {
         0
+    }
+
+    /// Whether, in these steps, its force on a body with no name depends on that body's pose and motion alone.
+    fn is_steady(&self, _steps: Range<u32>) -> bool {
+        true
+    }
+
+    /// The longest time that a fragment may take as one step under it.
+    fn longest_stride(&self, _model: &Model) -> f64 {
+        f64::INFINITY
     }
 }
 
@@ -45,12 +56,13 @@ pub(crate) struct Pushed<'a> {
     pub pose: &'a Pose,
     pub kind: &'a Kind,
     pub velocity: Vec3,
+    pub spin: Vec3,
 }
 
 impl Crowd<'_> {
     pub(crate) fn in_slot(&self, slot: usize) -> Pushed<'_> {
-        let pose = &self.poses[slot];
-        Pushed { pose, kind: &self.model.kinds[pose.kind as usize], velocity: self.motions[slot].velocity }
+        let (pose, Motion { velocity, spin, .. }) = (&self.poses[slot], self.motions[slot]);
+        Pushed { pose, kind: &self.model.kinds[pose.kind as usize], velocity, spin }
     }
 
     pub(crate) fn body(&self, id: u32) -> Pushed<'_> {
@@ -69,8 +81,11 @@ impl Crowd<'_> {
     /// The sum of all the stages on the body in a slot.
     pub(crate) fn push(&self, slot: usize) -> Push {
         let own = self.in_slot(slot);
-        let stages = self.model.stages.iter().filter(|_| !own.kind.is(FIXED));
-        stages.fold(Push::default(), |sum, stage| sum.and(stage.push(self, &own)))
+        if own.kind.is(FIXED) || own.pose.flags & AWAY != 0 { Push::default() } else { self.push_on(&own) }
+    }
+
+    pub(crate) fn push_on(&self, own: &Pushed) -> Push {
+        self.model.stages.iter().fold(Push::default(), |sum, stage| sum.and(stage.push(self, own)))
     }
 }
 
@@ -112,6 +127,9 @@ impl Push {
             input_force: self.input_force + other.input_force,
             drag_force: self.drag_force + other.drag_force,
             damping_force: self.damping_force + other.damping_force,
+            torque: self.torque + other.torque,
+            input_torque: self.input_torque + other.input_torque,
+            drag_torque: self.drag_torque + other.drag_torque,
             ..Self::default()
         }
     }

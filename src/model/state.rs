@@ -2,9 +2,9 @@
 
 use super::Model;
 use super::constants::*;
-use super::layout::{Contact, Kind, Motion, Pair, Pose, Push};
+use super::layout::{Contact, Hits, Kind, Motion, Pair, Pose, Push, Touchdown, zeroed};
 use super::stiffness::{Side, bed, is_hertz, reduced_radius, sharing};
-use crate::scenario::Group;
+use crate::scenario::{Group, uniform};
 use glam::{DVec3, Vec3A, Vec4};
 use rayon::prelude::*;
 use std::hash::Hasher;
@@ -25,6 +25,23 @@ pub(crate) struct State {
     pub accelerations: Vec<Vec4>,
     /// The force of the ground on the awake bodies, in the last step.
     pub ground_force: DVec3,
+    pub strikes: Strikes,
+}
+
+/// What has struck what. Neither array is by slot, so they need no sorting.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Strikes {
+    /// For each kind. A named body has a kind to itself.
+    pub hits: Vec<Hits>,
+    /// For each id, the landing with the greatest downward speed. Empty if the scene has no debris.
+    pub touchdowns: Vec<Touchdown>,
+}
+
+impl Strikes {
+    /// The length of each array.
+    pub(crate) fn lengths(model: &Model) -> [usize; 2] {
+        [model.kinds.len(), if model.scene.has_debris() { model.scene.bodies() as usize } else { 0 }]
+    }
 }
 
 /// Why a run cannot go on. Of several in one step, the least is reported.
@@ -42,23 +59,27 @@ impl State {
         let body = |id: u32| {
             let index = scene.groups.partition_point(|group| group.first_id <= id) - 1;
             let (group, kind) = (&scene.groups[index], model.kind_of(id));
-            let place = group.place(id);
-            let centre = group.centre(place) - DVec3::Y * sinks[index].get(place.y as usize).unwrap_or(&0.0);
-            let unit = f64::from(model.setup.unit);
-            let cell = (centre / unit).round();
+            let (start, sunk) = (group.start(id), sinks[index].get(group.place(id).y as usize).unwrap_or(&0.0));
+            let (cell, offset) = Pose::locate(start.centre - DVec3::Y * sunk, model.setup.unit);
             let pose = Pose {
-                cell: cell.as_ivec3(),
+                cell,
                 kind,
-                offset: (centre - cell * unit).as_vec3(),
-                flags: INTACT,
-                orientation: group.orientation.as_quat(),
+                offset,
+                flags: if group.is_shard() { ABSENT } else { INTACT },
+                orientation: start.orientation.as_quat(),
                 half: model.kinds[kind as usize].half,
                 id,
             };
             (pose, first_motion(model, group, id))
         };
         let (poses, motions) = (0..scene.bodies()).into_par_iter().map(body).unzip();
-        Self { poses, motions, ..Self::default() }
+        let [hits, touchdowns] = Strikes::lengths(model);
+        Self {
+            poses,
+            motions,
+            strikes: Strikes { hits: zeroed(hits), touchdowns: zeroed(touchdowns) },
+            ..Self::default()
+        }
     }
 
     /// Of `count` pairs, keeps those that touch, in the order of their ids, and sums the ground's force in that order.
@@ -114,7 +135,8 @@ impl State {
         (size_of_val(&self.poses[..])
             + size_of_val(&self.motions[..])
             + size_of_val(&self.pairs[..])
-            + size_of_val(&self.accelerations[..])) as u64
+            + size_of_val(&self.accelerations[..])
+            + size_of_val(&self.strikes.touchdowns[..])) as u64
     }
 
     /// The slot of each id.
@@ -157,23 +179,11 @@ fn first_motion(model: &Model, group: &Group, id: u32) -> Motion {
     let own_spin = group.orientation.inverse() * group.spin;
     let momentum = if group.turns { group.orientation * (own_spin / inverse_inertia) } else { DVec3::ZERO };
     Motion {
-        velocity: (group.velocity + group.velocity_spread * jitter).as_vec3(),
+        velocity: (group.start(id).velocity + group.velocity_spread * jitter).as_vec3(),
         spin: group.spin.as_vec3(),
         momentum: momentum.as_vec3(),
         ..Motion::default()
     }
-}
-
-/// A number in -1..1 that depends on its arguments alone: SplitMix64's finaliser, as a counter-based generator.
-fn uniform(seed: u64, id: u32, stream: u32) -> f64 {
-    let mix = |z: u64| {
-        let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        z ^ (z >> 31)
-    };
-    let counter = (u64::from(stream) << 32 | u64::from(id)) + 1;
-    let bits = mix(mix(seed).wrapping_add(counter.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
-    (bits >> 11) as f64 / (1_u64 << 52) as f64 - 1.0
 }
 
 /// How far each layer of a pile that stands on the ground has sunk under its weight; empty for any other group.

@@ -23,6 +23,8 @@ const TURN: f64 = 0.02;
 const IMPACT_OVERLAP: f64 = 0.025;
 const LOAD_OVERLAP: f64 = 1e-3;
 const SQUEEZE_OVERLAP: f64 = 0.25;
+/// The overlap of a fragment in an impact. Where it lands matters, and not the force with which it does.
+const FRAGMENT_OVERLAP: f64 = 0.25;
 /// The overlap of a rigid box under its own weight, as a share of its base. It sets how sharply the box tips.
 const STANDING_OVERLAP: f64 = 5e-5;
 /// Overlaps of compacted boxes, as shares of their thickness: in an impact, and when squeezed.
@@ -159,8 +161,8 @@ pub(crate) fn greatest_speed(scene: &Scene) -> f64 {
     let (mut slowest, mut fastest, mut rim) = (start, start, 0.0_f64);
     let (mut low, mut high) = (DVec3::MAX, DVec3::MIN);
     for group in &scene.groups {
-        slowest = slowest.min(group.velocity - group.velocity_spread);
-        fastest = fastest.max(group.velocity + group.velocity_spread);
+        slowest = slowest.min(group.velocities().0);
+        fastest = fastest.max(group.velocities().1);
         rim = rim.max(if group.round { 0.0 } else { group.spin.length() * group.size.length() / 2.0 });
         low = low.min(group.extent().0);
         high = high.max(group.extent().1 - group.reach());
@@ -171,7 +173,10 @@ pub(crate) fn greatest_speed(scene: &Scene) -> f64 {
         Some(_) => gravity.length() * high.y.max(0.0),
         None => gravity.abs().dot(high - low),
     };
-    ((fastest.distance(slowest) + rim).powi(2) + 2.0 * fall).sqrt().max(scene.world.top_speed)
+    // Fragments that fly all round fill a ball of velocities, not the box round it.
+    let ball = || 2.0 * scene.groups.iter().map(Group::speed).fold(0.0, f64::max);
+    let span = fastest.distance(slowest).min(if scene.has_fragments() { ball() } else { f64::MAX });
+    ((span + rim).powi(2) + 2.0 * fall).sqrt().max(scene.world.top_speed)
 }
 
 /// A group and its kind; the ground has no group.
@@ -226,7 +231,7 @@ fn parties<'a>(scene: &'a Scene, kinds: &'a [Kind], gravity: f64) -> Vec<Party<'
     let mut classes = BTreeMap::new();
     for (group, kind) in scene.groups.iter().zip(kinds) {
         let fall = 2.0 * gravity * (group.extent().1.y - 2.0 * group.reach().y - floor).max(0.0);
-        let descent = ((group.velocity.y.abs() + group.velocity_spread).powi(2) + fall).sqrt();
+        let descent = (group.velocities().0.y.abs().max(group.velocities().1.y.abs()).powi(2) + fall).sqrt();
         let measures = [group.size.min_element(), group.size.max_element(), group.mass].map(class);
         let key = (kind.material, kind.flags, measures, group.count.to_array());
         let party = classes.entry(key).or_insert(Party { group: Some(group), kind, bodies: 0, descent, top: f64::MIN });
@@ -273,6 +278,9 @@ impl Judge<'_> {
         // 1 / (1 + 1.7 z) is within 3% of a damped impact's overlap over an undamped one's.
         let impact =
             self.speed / (rate * f64::from(sharing.share).sqrt() * (1.0 + 1.7 * f64::from(pairing.damping_ratio)));
+        if (a.kind.flags | b.kind.flags) & FRAGMENT != 0 {
+            return Limits::overlap(impact, FRAGMENT_OVERLAP, thickness);
+        }
         let mut limits = Limits::overlap(impact, IMPACT_OVERLAP, thickness)
             .and(Limits::accurate((LOAD_OVERLAP * thickness * stiffness / load).sqrt()));
         if group.turns && !group.round && b.group.is_none() {
@@ -286,10 +294,11 @@ impl Judge<'_> {
     }
 
     /// A heavy body drives lighter ones against the ground, a fixed body or another heavy body. Their contacts are
-    /// only as stiff as their own mass allows, and must take up all its energy.
+    /// only as stiff as their own mass allows, and must take up all its energy. A fragment need not: it is pressed
+    /// into the ground.
     fn squeeze(&self, hammer: &Party, cushion: &Party) -> Limits {
         let (Some(heavy), Some(light)) = (hammer.group, cushion.group) else { return Limits::ANY };
-        if heavy.fixed || light.fixed || heavy.mass <= 2.0 * light.mass {
+        if heavy.fixed || light.fixed || light.is_fragment() || heavy.mass <= 2.0 * light.mass {
             return Limits::ANY;
         }
         // A floor under the light bodies takes only a fall. Anything else may take the whole speed.

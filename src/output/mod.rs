@@ -1,6 +1,7 @@
 //! The files of `--out`.
 
 mod charts;
+mod debris;
 #[cfg(feature = "render")]
 pub(crate) mod film;
 mod plot;
@@ -17,7 +18,7 @@ pub(crate) use whole_file::write_json;
 
 use crate::analysis::Summary;
 use crate::error::Result;
-use crate::simulation::{BodyState, Energy, Simulation};
+use crate::simulation::{BodyState, CrushState, Energy, Simulation};
 use std::path::{Path, PathBuf};
 use table::{Table, text};
 use whole_file::WholeFile;
@@ -96,6 +97,9 @@ impl Output {
         for first in (0..count).step_by(BODIES_AT_ONCE as usize) {
             for body in simulation.bodies(first..count.min(first + BODIES_AT_ONCE))? {
                 let name = names.next_if(|tracked| tracked.1 == body.id).map_or("", |tracked| &tracked.0);
+                if matches!(body.state, CrushState::Shattered | CrushState::Unborn) {
+                    continue;
+                }
                 let moving = (position(&body), single(body.velocity));
                 let turning = (single(body.orientation), single(body.angular_velocity));
                 bodies.row((
@@ -114,6 +118,11 @@ impl Output {
         let rider = summary.landing.iter().flat_map(|_| charts::rider(&simulation.trace));
         let plots: Vec<WholeFile> =
             rider.chain([charts::ledger(&self.ledger)]).map(|plot| plot.write(&self.folder)).collect::<Result<_>>()?;
-        [self.tracks.close()?, bodies.close()?, json].into_iter().chain(plots).try_for_each(WholeFile::commit)
+        let debris = summary.debris.as_ref().map(|found| debris::write(&self.folder, simulation, found)).transpose()?;
+        [self.tracks.close()?, bodies.close()?, json]
+            .into_iter()
+            .chain(plots)
+            .chain(debris.into_iter().flatten())
+            .try_for_each(WholeFile::commit)
     }
 }

@@ -24,6 +24,10 @@ const CHART: (u32, u32) = (640, 400);
 const LEGEND: u32 = 220;
 /// A longer line keeps only the least and greatest point of each of this many runs.
 const MAX_RUNS: usize = 600;
+/// The width over the height of what lies within the axes.
+const ASPECT: f64 = 548.0 / 302.0;
+/// Of more points than this in a series of a map, one is kept in each small square.
+const MAX_SPOTS: usize = 4000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
@@ -31,6 +35,8 @@ pub(crate) enum Mark {
     /// For what is expected.
     Dashed,
     Points,
+    /// For very many points.
+    Dots,
     Joined,
 }
 
@@ -49,18 +55,35 @@ pub(crate) struct Plot {
     title: &'static str,
     axes: [&'static str; 2],
     is_logarithmic: bool,
+    is_map: bool,
     series: Vec<Series>,
     next_colour: usize,
 }
 
 impl Plot {
     pub(crate) fn new(name: &'static str, title: &'static str, axes: [&'static str; 2]) -> Self {
-        Self { name, title, axes, is_logarithmic: false, series: Vec::new(), next_colour: 0 }
+        Self { name, title, axes, is_logarithmic: false, is_map: false, series: Vec::new(), next_colour: 0 }
     }
 
     /// On both axes.
     pub(crate) fn logarithmic(self) -> Self {
         Self { is_logarithmic: true, ..self }
+    }
+
+    /// With the same scale on both axes.
+    pub(super) fn map(self) -> Self {
+        Self { is_map: true, ..self }
+    }
+
+    /// Leaves an empty series out of the legend.
+    pub(super) fn add_if_any(
+        &mut self,
+        label: impl Into<String>,
+        mark: Mark,
+        points: impl Iterator<Item = (f64, f64)>,
+    ) {
+        self.add(label, mark, points);
+        self.series.pop_if(|series| series.points.is_empty());
     }
 
     /// The next series gets the first's colour.
@@ -72,7 +95,11 @@ impl Plot {
         let scaled = |(x, y): (f64, f64)| if self.is_logarithmic { (x.log10(), y.log10()) } else { (x, y) };
         let points: Vec<_> =
             points.into_iter().map(scaled).filter(|point| point.0.is_finite() && point.1.is_finite()).collect();
-        let points = if points.len() > 2 * MAX_RUNS { thinned(&points) } else { points };
+        let points = match points.len() {
+            count if self.is_map && count > MAX_SPOTS => spread(points),
+            count if !self.is_map && count > 2 * MAX_RUNS => thinned(&points),
+            _ => points,
+        };
         self.series.push(Series {
             label: label.into(),
             mark,
@@ -113,8 +140,11 @@ impl Plot {
         let (area, legend) = whole.split_horizontally(CHART.0);
         let points = || self.series.iter().flat_map(|series| &series.points);
         let (across, up) = (points().map(|point| point.0), points().map(|point| point.1));
-        let (across, up) =
-            if self.is_logarithmic { (decades(across), decades(up)) } else { (span(across, 0.02), span(up, 0.05)) };
+        let (across, up) = match self.is_logarithmic {
+            _ if self.is_map => to_scale(extremes(across), extremes(up)),
+            true => (decades(across), decades(up)),
+            false => (span(across, 0.02), span(up, 0.05)),
+        };
         let mut chart = ChartBuilder::on(&area)
             .caption(self.title, (FONT, 20))
             .margin(12)
@@ -140,6 +170,9 @@ impl Plot {
             if *mark == Mark::Dashed {
                 chart.draw_series(DashedLineSeries::new(points.iter().copied(), 7, 5, stroke))?;
                 legend.draw(&plotters::element::DashedPathElement::new(key, 7, 4, stroke))?;
+            } else if *mark == Mark::Dots {
+                chart.draw_series(points.iter().map(|point| Circle::new(*point, 1, colour.filled())))?;
+                legend.draw(&Circle::new((14, y), 2, colour.filled()))?;
             } else if *mark != Mark::Points {
                 chart.draw_series(LineSeries::new(points.iter().copied(), stroke))?;
                 legend.draw(&PathElement::new(key, stroke))?;
@@ -156,18 +189,38 @@ impl Plot {
 
 /// Keeps every peak, which taking each nth point would not.
 fn thinned(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
-    let extremes = |run: &[(f64, f64)]| {
+    let peaks = |run: &[(f64, f64)]| {
         let (low, high) = run.iter().fold((run[0], run[0]), |(low, high), point| {
             (if point.1 < low.1 { *point } else { low }, if point.1 > high.1 { *point } else { high })
         });
         if low.0 <= high.0 { [low, high] } else { [high, low] }
     };
-    points.chunks(points.len().div_ceil(MAX_RUNS)).flat_map(extremes).collect()
+    points.chunks(points.len().div_ceil(MAX_RUNS)).flat_map(peaks).collect()
+}
+
+/// One point from each small square that has any, so that the outliers stay.
+fn spread(mut points: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
+    let (across, up) =
+        to_scale(extremes(points.iter().map(|point| point.0)), extremes(points.iter().map(|point| point.1)));
+    let (side, mut seen) = ((up.end - up.start) / 100.0, std::collections::HashSet::new());
+    points.retain(|(x, y)| seen.insert((((x - across.start) / side) as u32, ((y - up.start) / side) as u32)));
+    points
+}
+
+fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)))
+}
+
+/// Ranges round these extremes that give a metre the same length on both axes.
+fn to_scale(across: (f64, f64), up: (f64, f64)) -> (Range<f64>, Range<f64>) {
+    let half = 0.53 * (up.1 - up.0).max((across.1 - across.0) / ASPECT).max(1.0);
+    let round = |(low, high): (f64, f64), half: f64| low.midpoint(high) - half..low.midpoint(high) + half;
+    (round(across, half * ASPECT), round(up, half))
 }
 
 /// The whole numbers round the values, and a little more.
 fn decades(values: impl Iterator<Item = f64>) -> Range<f64> {
-    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    let (low, high) = extremes(values);
     if low > high { 0.0..1.0 } else { (low + 0.01).floor() - 0.05..(high - 0.01).ceil() + 0.05 }
 }
 

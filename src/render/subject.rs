@@ -2,7 +2,7 @@
 
 use super::Colouring;
 use crate::error::Result;
-use crate::model::constants::{CRUSHABLE, FIXED, ROUND};
+use crate::model::constants::{ABSENT, CRUSHABLE, FIXED, ROUND};
 use crate::model::greatest_speed;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::simulation::Simulation;
@@ -68,7 +68,7 @@ impl Extent {
     /// Round every body at this step.
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Self> {
         let (state, model) = (simulation.state()?, &simulation.model);
-        let extents = state.poses.iter().map(|pose| {
+        let extents = state.poses.iter().filter(|pose| pose.flags & ABSENT == 0).map(|pose| {
             let is_round = model.kinds[pose.kind as usize].is(ROUND);
             let reach = if is_round { pose.half } else { Mat3::from_quat(pose.orientation).abs() * pose.half };
             let centre = pose.position(model.setup.unit).as_vec3();

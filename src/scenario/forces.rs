@@ -1,11 +1,12 @@
 //! A scenario's forces, checked: every name resolved, and every default filled in.
 
 use super::force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
-use super::limits::{self, Range};
-use super::{Scenario, Scene};
+use super::limits::{self, Range, START};
+use super::{Group, Scenario, Scene, Stage};
 use crate::error::InputError;
 use glam::DVec3;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 /// The most tables of each sort. On the GPU one invocation walks all but the springs.
 const MAX_TABLES: usize = 1000;
@@ -15,7 +16,6 @@ const MAX_ATTRACTING: u32 = 20_000;
 /// A charge on the ground acts as this many times its mass in free air.
 const GROUND_BURST: f64 = 1.8;
 
-const START: Range = Range(0.0, 1e6, " s");
 const DURATION: Range = Range(1e-9, 1e6, " s");
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +71,7 @@ pub(crate) struct Forces {
     /// With their masses.
     pub attractors: Vec<(Site, f64)>,
     pub shoves: Vec<Shove>,
+    pub custom: Vec<Arc<dyn Stage>>,
 }
 
 impl Site {
@@ -124,6 +125,7 @@ impl Forces {
             explosions: each("explosion", &scenario.explosions, MAX_TABLES, blast)?,
             springs: each("spring", &scenario.springs, MAX_SPRINGS, |key, table| checker.spring(key, table))?,
             attractors,
+            custom: scenario.stages.clone(),
             shoves: each("push", &scenario.pushes, MAX_TABLES, |key, table| checker.shove(key, table))?,
         })
     }
@@ -178,15 +180,20 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn id(&self, table: &str, key: &str, name: &str) -> Checked<u32> {
-        self.ids.get(name).copied().ok_or_else(|| {
-            let error = InputError::at(format!("{table}.{key}"), format!("no body is named `{name}`"));
-            let names = self.scene.groups.iter().filter_map(|group| group.name.as_deref());
-            if self.ids.is_empty() {
-                error.help("give a [[body]] that `name`")
-            } else {
-                error.suggest(name, names.take(50))
-            }
-        })
+        self.ids.get(name).copied().ok_or_else(|| Group::unnamed(&self.scene.groups, format!("{table}.{key}"), name))
+    }
+
+    /// Of a body that must be there for the whole run.
+    fn lasting(&self, table: &str, key: &str, name: &str) -> Checked<u32> {
+        let id = self.id(table, key, name)?;
+        if self.scene.breakages.iter().any(|breakage| breakage.body == id) {
+            return Err(InputError::at(
+                format!("{table}.{key}"),
+                format!("`{table}` cannot use `{name}`, which shatters"),
+            )
+            .help("remove one or the other"));
+        }
+        Ok(id)
     }
 
     fn spring(&self, table: &str, keys: &Spring) -> Checked<Tie> {
@@ -194,7 +201,7 @@ impl Checker<'_> {
         Range(0.0, 1e7, " m").check(table, "rest_length", keys.rest_length)?;
         limits::DAMPING.check(table, "damping", [keys.damping])?;
         limits::POSITION.check(table, "anchor", keys.anchor.into_iter().flatten())?;
-        let body = |key: &str, name: &str| self.id(table, key, name).map(Site::Body);
+        let body = |key: &str, name: &str| self.lasting(table, key, name).map(Site::Body);
         let ends = match (&keys.between, &keys.body, keys.anchor) {
             (Some([a, b]), None, None) if a != b => [body("between", a)?, body("between", b)?],
             (None, Some(name), Some(anchor)) => [body("body", name)?, Site::Point(anchor.into())],
@@ -225,7 +232,7 @@ impl Checker<'_> {
                 Err(InputError::at(format!("{table}.body"), cause).help("give a `position` and a `mass` in its place"))
             }
             (None, None, Some(name)) => {
-                self.id(table, "body", name).map(|id| (Site::Body(id), self.scene.group_of(id).mass))
+                self.lasting(table, "body", name).map(|id| (Site::Body(id), self.scene.group_of(id).mass))
             }
             _ => Err(needs(table, "a `position` and a `mass`, or else a `body`", "a body attracts with its own mass")),
         }

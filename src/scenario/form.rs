@@ -72,7 +72,8 @@ impl Scene {
             let name = name.replace('.', DOT);
             substance.keys().into_iter().map(move |(key, value)| (format!("materials.{name}.{key}"), value))
         });
-        materials.chain(self.groups.iter().map(|group| (format!("{}.mass", group.table), group.mass))).collect()
+        let tables = self.groups.iter().filter(|group| !group.is_fragment());
+        materials.chain(tables.map(|group| (format!("{}.mass", group.table), group.mass))).collect()
     }
 }
 
@@ -174,7 +175,7 @@ impl Field {
 fn written(value: &Value) -> String {
     match value {
         Value::String(text) => text.value().clone(),
-        Value::Array(items) => {
+        Value::Array(items) if !items.iter().any(Value::is_array) => {
             let items: Vec<String> = items.iter().map(written).collect();
             items.join(if items.iter().any(|item| item.contains(',')) { "; " } else { ", " })
         }

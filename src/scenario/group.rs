@@ -1,7 +1,36 @@
-//! A group of like bodies: a pile, or one body.
+//! A group of like bodies: a pile, one body, or the fragments of one size.
 
+use crate::error::InputError;
 use glam::{DMat3, DQuat, DVec3, UVec3};
 use std::ops::Range;
+use std::sync::Arc;
+
+/// How one body starts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Launched {
+    pub centre: DVec3,
+    pub orientation: DQuat,
+    pub velocity: DVec3,
+}
+
+/// Where fragments come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
+    /// A cloud with this centre.
+    Cloud(DVec3),
+    /// The body with this id. Until it shatters they are absent, and their starts are as if it did so at once.
+    Body(u32),
+}
+
+/// What fragments have in place of a lattice.
+#[derive(Debug)]
+pub(crate) struct Scatter {
+    origin: Origin,
+    starts: Vec<Launched>,
+    /// The least and the greatest along each axis.
+    centres: (DVec3, DVec3),
+    velocities: (DVec3, DVec3),
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
@@ -28,9 +57,85 @@ pub(crate) struct Group {
     pub spin: DVec3,
     pub fixed: bool,
     pub turns: bool,
+    pub scatter: Option<Arc<Scatter>>,
 }
 
 impl Group {
+    /// Fragments like this body, with these starts.
+    pub(super) fn scattered(self, origin: Origin, starts: Vec<Launched>) -> Self {
+        let span = |part: fn(&Launched) -> DVec3| {
+            starts.iter().map(part).fold((DVec3::MAX, DVec3::MIN), |(low, high), each| (low.min(each), high.max(each)))
+        };
+        let (centres, velocities) = (span(|start| start.centre), span(|start| start.velocity));
+        Self {
+            first_centre: starts[0].centre,
+            count: UVec3::new(starts.len() as u32, 1, 1),
+            pitch: self.size,
+            is_pile: true,
+            velocity: starts[0].velocity,
+            scatter: Some(Arc::new(Scatter { origin, starts, centres, velocities })),
+            ..self
+        }
+    }
+
+    /// The error for a key that names none of these.
+    pub(super) fn unnamed(groups: &[Self], key: String, name: &str) -> InputError {
+        let error = InputError::at(key, format!("no body is named `{name}`"));
+        let mut names = groups.iter().filter_map(|group| group.name.as_deref()).take(50).peekable();
+        if names.peek().is_none() { error.help("give a [[body]] that `name`") } else { error.suggest(name, names) }
+    }
+
+    pub(crate) fn is_fragment(&self) -> bool {
+        self.scatter.is_some()
+    }
+
+    /// `None` unless they are fragments.
+    pub(crate) fn origin(&self) -> Option<Origin> {
+        self.scatter.as_ref().map(|scatter| scatter.origin)
+    }
+
+    /// Whether it is a fragment of a body that shatters.
+    pub(crate) fn is_shard(&self) -> bool {
+        matches!(self.origin(), Some(Origin::Body(_)))
+    }
+
+    /// Before any spread of its velocity, or sinking under its load.
+    pub(crate) fn start(&self, id: u32) -> Launched {
+        match &self.scatter {
+            Some(scatter) => scatter.starts[(id - self.first_id) as usize],
+            None => {
+                Launched { centre: self.centre(self.place(id)), orientation: self.orientation, velocity: self.velocity }
+            }
+        }
+    }
+
+    /// The least and the greatest along each axis, at the start.
+    pub(crate) fn velocities(&self) -> (DVec3, DVec3) {
+        let spread = (self.velocity - self.velocity_spread, self.velocity + self.velocity_spread);
+        self.scatter.as_ref().map_or(spread, |scatter| scatter.velocities)
+    }
+
+    /// The greatest at the start.
+    pub(crate) fn speed(&self) -> f64 {
+        match &self.scatter {
+            Some(scatter) => scatter.starts.iter().map(|start| start.velocity.length()).fold(0.0, f64::max),
+            None => (self.velocity.abs() + self.velocity_spread).length(),
+        }
+    }
+
+    /// In its lattice, as if no layer were shifted.
+    pub(super) fn nearest_place(&self, point: DVec3) -> UVec3 {
+        ((point - self.first_centre) / self.pitch).round().clamp(DVec3::ZERO, (self.count - 1).as_dvec3()).as_uvec3()
+    }
+
+    /// From a point to the nearest centre, at the start.
+    pub(crate) fn nearest(&self, point: DVec3) -> f64 {
+        match &self.scatter {
+            Some(scatter) => scatter.starts.iter().map(|start| start.centre.distance(point)).fold(f64::MAX, f64::min),
+            None => self.centre(self.nearest_place(point)).distance(point),
+        }
+    }
+
     pub(crate) fn len(&self) -> u32 {
         self.count.element_product()
     }
@@ -38,6 +143,7 @@ impl Group {
     /// Whether it is a pile whose columns stand on the plane y = 0, with no motion up or down.
     pub(crate) fn is_standing(&self) -> bool {
         self.is_pile
+            && !self.is_fragment()
             && self.extent().0.y.abs() < 1e-9
             && (self.pitch.y == self.size.y || self.count.y == 1)
             && self.velocity.y == 0.0
@@ -71,6 +177,9 @@ impl Group {
 
     /// The lowest and highest corners of the whole group.
     pub(crate) fn extent(&self) -> (DVec3, DVec3) {
+        if let Some(Scatter { centres, .. }) = self.scatter.as_deref() {
+            return (centres.0 - self.reach(), centres.1 + self.reach());
+        }
         let stagger = if self.count.y > 1 { self.stagger } else { 0.0 };
         let last = self.first_centre + (self.count - 1).as_dvec3() * self.pitch + DVec3::X * stagger;
         (self.first_centre - self.reach(), last + self.reach())

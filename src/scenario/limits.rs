@@ -25,6 +25,7 @@ pub(super) const FILL: Range = Range(0.0, 1e12, " kg");
 pub(super) const SPEED: Range = Range(0.0, MAX_SPEED, " m/s");
 pub(super) const VELOCITY: Range = Range(-1e4, 1e4, " m/s");
 pub(super) const SPIN: Range = Range(-1e5, 1e5, " rad/s");
+pub(super) const START: Range = Range(0.0, 1e6, " s");
 pub(super) const FRICTION: Range = Range(0.0, 10.0, "");
 pub(super) const FRACTION: Range = Range(0.0, 1.0, "");
 pub(super) const DAMPING: Range = Range(0.0, 1e12, " N s/m");

@@ -1,18 +1,24 @@
 //! What to simulate: read from TOML, or built in Rust.
 
+mod builder;
 mod built_in;
+mod cloud;
 #[cfg(feature = "viewer")]
 mod draft;
 mod force_tables;
 mod forces;
 #[cfg(feature = "viewer")]
 pub(crate) mod form;
+mod fragment_tables;
 mod group;
 pub(crate) mod limits;
 mod materials;
 mod quantity;
+mod random;
 mod scene;
+mod shatter;
 mod source;
+mod stage;
 mod tables;
 pub(crate) mod units;
 
@@ -20,9 +26,13 @@ pub(crate) mod units;
 pub(crate) use draft::Draft;
 pub use force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
 pub(crate) use forces::{Blast, Burst, Site};
-pub(crate) use group::Group;
+pub use fragment_tables::{Cloud, Shatter};
+pub(crate) use group::{Group, Origin};
 pub(crate) use materials::{Substance, Surface};
+pub(crate) use random::uniform;
 pub(crate) use scene::Scene;
+pub(crate) use shatter::Breakage;
+pub use stage::{Stage, Target, Term, Wrench};
 pub use tables::{Body, Contact, Integrator, Launch, Material, Pattern, Pile, Rider, Until, World};
 
 use crate::error::{Error, InputError, Result};
@@ -39,7 +49,7 @@ const FORMAT: u64 = 1;
 
 /// A world and the bodies in it. Its values are checked when a simulation is made from it.
 ///
-/// Bodies get their ids in this order: `bodies`, `piles`, `rider`.
+/// Bodies get their ids in this order: `bodies`, `piles`, `clouds`, the fragments of `shatters`, `rider`.
 ///
 /// ```
 /// use crumple::scenario::{Pile, Rider, Scenario};
@@ -76,6 +86,12 @@ pub struct Scenario {
     /// Each `[[pile]]`.
     #[serde(default, rename = "pile")]
     pub piles: Vec<Pile>,
+    /// Each `[[cloud]]`.
+    #[serde(default, rename = "cloud")]
+    pub clouds: Vec<Cloud>,
+    /// Each `[[shatter]]`.
+    #[serde(default, rename = "shatter")]
+    pub shatters: Vec<Shatter>,
     /// `[rider]`.
     pub rider: Option<Rider>,
     /// `[air]`.
@@ -92,6 +108,9 @@ pub struct Scenario {
     /// Each `[[push]]`.
     #[serde(default, rename = "push")]
     pub pushes: Vec<Push>,
+    /// Forces of your own. A file has none.
+    #[serde(skip)]
+    pub stages: Vec<Arc<dyn Stage>>,
     #[serde(skip)]
     source: Option<Arc<Source>>,
 }
@@ -108,6 +127,9 @@ impl Scenario {
             contacts: Vec::new(),
             bodies: Vec::new(),
             piles: Vec::new(),
+            clouds: Vec::new(),
+            shatters: Vec::new(),
+            stages: Vec::new(),
             rider: None,
             air: None,
             explosions: Vec::new(),

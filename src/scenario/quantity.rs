@@ -32,7 +32,7 @@ impl Quantities for f64 {
 impl<const N: usize> Quantities for [f64; N] {
     fn read(value: &Value, dimension: Dimension) -> Result<Self, String> {
         let Some(items) = value.as_array().filter(|items| items.len() == N) else {
-            let names = ["x", "y", "z", "w"][..N].join(", ");
+            let names = if N == 2 { "least, greatest".to_owned() } else { ["x", "y", "z", "w"][..N].join(", ") };
             return Err(format!("must be a list of {N} values, each {}\nwrite [{names}]", dimension.described().0));
         };
         let mut values = [0.0; N];
@@ -91,7 +91,8 @@ macro_rules! quantities {
 quantities!(
     one: Number, Length, Mass, Time, Speed, Angle, Force, ForcePerLength, Pressure, Density, ArealDensity, Damping;
     lists: Lengths = [Length; 3], Speeds = [Speed; 3], Spins = [Spin; 3], Quaternion = [Number; 4],
-        Forces = [Force; 3], Impulses = [Impulse; 3]
+        Forces = [Force; 3], Impulses = [Impulse; 3], Direction = [Number; 3], LengthRange = [Length; 2],
+        SpeedRange = [Speed; 2]
 );
 
 kinds! {
@@ -101,6 +102,11 @@ kinds! {
     Gravity<From<[f64; 3]>>: |value| gravity(value).map(T::from), one_or_three(Dimension::Acceleration);
     /// A material's name, or `false` for no ground.
     Ground<From<Option<String>>>: |value| ground(value).map(T::from), json_schema!({ "type": ["string", "boolean"] });
+    /// Two points.
+    Corners<From<[[f64; 3]; 2]>>: |value| corners(value).map(T::from),
+        json_schema!({ "type": "array", "items": list(Dimension::Length, 3), "minItems": 2, "maxItems": 2 });
+    /// A whole number.
+    Whole<From<u64>>: |value| whole(value).map(T::from), one(Dimension::Number);
     /// Three whole numbers.
     Count<From<[u64; 3]>>: |value| count(value).map(T::from), list(Dimension::Number, 3);
 }
@@ -149,6 +155,22 @@ fn ground(value: &Value) -> Result<Option<String>, String> {
         Value::String(name) => Ok(Some(name.clone())),
         Value::Boolean(present) => Ok(present.then(|| super::tables::DEFAULT_GROUND.to_owned())),
         _ => Err("must be a material's name, or false\nwrite \"asphalt\", for example".to_owned()),
+    }
+}
+
+fn corners(value: &Value) -> Result<[[f64; 3]; 2], String> {
+    match value.as_array().map(Vec::as_slice) {
+        Some([a, b]) if a.is_array() && b.is_array() => {
+            Ok([<[f64; 3]>::read(a, Dimension::Length)?, <[f64; 3]>::read(b, Dimension::Length)?])
+        }
+        _ => Err("must be two opposite corners\nwrite [[x, y, z], [x, y, z]]".to_owned()),
+    }
+}
+
+fn whole(value: &Value) -> Result<u64, String> {
+    match f64::read(value, Dimension::Number)? {
+        number if number >= 1.0 && number.fract() == 0.0 => Ok(number as u64),
+        _ => Err("must be a positive whole number\nwrite 1000, for example".to_owned()),
     }
 }
 

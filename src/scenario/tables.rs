@@ -46,6 +46,9 @@ pub struct World {
     /// Whether bodies at rest may sleep.
     #[serde(default = "yes")]
     pub sleep: bool,
+    /// Whether a fragment that nothing is near may take many steps as one.
+    #[serde(default = "yes")]
+    pub coast: bool,
     /// The seed of every random number.
     #[serde(default = "default_seed")]
     pub seed: u64,
@@ -86,6 +89,7 @@ impl World {
             rotation: true,
             planar: false,
             sleep: true,
+            coast: true,
             seed: default_seed(),
         }
     }

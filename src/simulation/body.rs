@@ -1,8 +1,8 @@
 //! A body as users see it.
 
 use crate::model::Model;
-use crate::model::constants::{COMPACTED, CRUSHABLE, CRUSHING, ROUND, STATE};
-use crate::model::layout::{Kind, Motion, Pose};
+use crate::model::constants::{ABSENT, COMPACTED, CRUSHABLE, CRUSHING, FRAGMENT, ROUND, STATE};
+use crate::model::layout::{Hits, Kind, Motion, Pose};
 use glam::DVec3;
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ pub enum Shape {
     Sphere,
 }
 
-/// How far a box has been crushed. A rigid body is always intact.
+/// How far a box has been crushed. A rigid body is intact for as long as it is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -28,6 +28,10 @@ pub enum CrushState {
     Crushing,
     /// It has lost all the volume that it can.
     Compacted,
+    /// It has broken into fragments, and is no longer there.
+    Shattered,
+    /// It is a fragment of a body that has yet to shatter, and is not there.
+    Unborn,
 }
 
 /// A body at one step, in SI units.
@@ -56,11 +60,16 @@ pub struct BodyState {
     pub strength: Option<f64>,
     /// The greatest resultant of its contact forces so far, unfiltered.
     pub peak_force: f64,
+    /// If it has a name, how often another body has struck it, closing at over 0.1 m/s. The ground does not count.
+    pub hits: u32,
+    /// The greatest energy of those hits: `m v^2 / 2`, with the two bodies' reduced mass and relative speed.
+    pub max_hit_energy: f64,
 }
 
 impl BodyState {
-    pub(super) fn new(model: &Model, pose: &Pose, motion: &Motion) -> Self {
-        let kind = &model.kinds[pose.kind as usize];
+    pub(super) fn new(model: &Model, pose: &Pose, motion: &Motion, hits: &[Hits]) -> Self {
+        let (kind, hits) =
+            (&model.kinds[pose.kind as usize], hits.get(pose.kind as usize).copied().unwrap_or_default());
         Self {
             id: pose.id,
             shape: if kind.is(ROUND) { Shape::Sphere } else { Shape::Box },
@@ -70,16 +79,20 @@ impl BodyState {
             angular_velocity: spin(kind, pose, motion.momentum.as_dvec3()).into(),
             size: (2.0 * pose.half).as_dvec3().into(),
             mass: model.scene.group_of(pose.id).mass,
-            state: CrushState::of(pose),
+            state: CrushState::of(pose, kind),
             strength: kind.is(CRUSHABLE).then(|| f64::from(kind.stress.y * kind.faces.y)),
             peak_force: motion.peak_force.into(),
+            hits: hits.count,
+            max_hit_energy: f32::from_bits(hits.energy).into(),
         }
     }
 }
 
 impl CrushState {
-    pub(crate) fn of(pose: &Pose) -> Self {
+    pub(crate) fn of(pose: &Pose, kind: &Kind) -> Self {
         match pose.flags & STATE {
+            _ if pose.flags & ABSENT != 0 && kind.is(FRAGMENT) => Self::Unborn,
+            _ if pose.flags & ABSENT != 0 => Self::Shattered,
             CRUSHING => Self::Crushing,
             COMPACTED => Self::Compacted,
             _ => Self::Intact,

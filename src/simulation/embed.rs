@@ -5,8 +5,10 @@ use super::body::spin;
 use super::engine::Stepper;
 use super::ledger::kinetic;
 use super::trace::Trace;
+use crate::cpu::catch_up;
 use crate::error::{InputError, Result};
 use crate::gpu::Device;
+use crate::model::constants::{ABSENT, COASTING};
 use crate::model::layout::{Kind, Pairing, Setup, World};
 use crate::model::{Stage, State};
 use glam::DVec3;
@@ -38,7 +40,16 @@ impl Simulation {
     /// Gives a body an impulse, in N s, at a point in world coordinates or else at its centre. The energy that it
     /// adds is booked as `input`. If it makes the body faster than any was at the start, set `World::top_speed`.
     pub fn apply_impulse(&mut self, id: u32, impulse: [f64; 3], at: Option<[f64; 3]>) -> Result<()> {
-        let (pose, old) = self.engine.bodies(&[self.known(id)?])?[0];
+        let (mut pose, mut old) = self.engine.bodies(&[self.known(id)?])?[0];
+        if pose.flags & ABSENT != 0 {
+            return Err(InputError::new(format!("{} is not there to be pushed", self.model.scene.describe(id))).into());
+        }
+        if pose.flags & COASTING != 0 {
+            let (mut state, slot) = (State::clone(&*self.state()?), id as usize);
+            catch_up(&self.model, &mut state, slot..slot + 1);
+            (pose, old) = (state.poses[slot], state.motions[slot]);
+            self.go_on_from(Arc::new(state))?;
+        }
         let (kind, planar) = (&self.model.kinds[pose.kind as usize], self.model.scene.world.planar);
         let (moves, turns) = if planar { (DVec3::ONE - DVec3::Y, DVec3::Y) } else { (DVec3::ONE, DVec3::ONE) };
         let (impulse, mut motion) = (DVec3::from(impulse), old);
@@ -73,7 +84,7 @@ impl Simulation {
     ///     position: vec3f,    // its centre, in m
     ///     state: u32,         // 0 intact, 1 crushing, 2 compacted
     ///     orientation: vec4f, // a quaternion, (x, y, z, w)
-    ///     half: vec3f,        // half its present size; a sphere's radius
+    ///     half: vec3f,        // half its present size; a sphere's radius; zero while it is not there
     ///     shape: u32,         // 0 box, 1 sphere
     ///     velocity: vec3f,    // in m/s
     ///     peak_force: f32,    // the greatest contact force so far, in N
@@ -122,12 +133,15 @@ impl Simulation {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let ((setup, world, kinds, pairings), model) = (&snapshot.model, &self.model);
         if (setup, world, kinds, pairings) != (&model.setup, &model.world, &model.kinds, &model.pairings)
-            || !snapshot.stages.iter().map(|stage| stage.items()).eq(model.stages.iter().map(|stage| stage.items()))
+            || !snapshot
+                .stages
+                .iter()
+                .map(|stage| (stage.source(), stage.items()))
+                .eq(model.stages.iter().map(|stage| (stage.source(), stage.items())))
         {
             return Err(InputError::new("the snapshot is of another scenario").into());
         }
-        self.pool.run(|| self.engine.restore(&snapshot.state))?;
-        self.latest = Some(snapshot.state.clone());
+        self.go_on_from(snapshot.state.clone())?;
         (self.trace, self.opening, self.input, self.rested) =
             (snapshot.trace.clone(), snapshot.opening, snapshot.input, false);
         self.look_for_rest()

@@ -5,7 +5,7 @@ use crate::cpu::{Tuned, instance, readings};
 use crate::error::Result;
 use crate::gpu::{Device, Gpu, Shaders};
 use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM};
-use crate::model::layout::{Instance, Motion, Pose, Sample, zeroed};
+use crate::model::layout::{Hits, Instance, Motion, Pose, Sample, zeroed};
 use crate::model::{Fault, Model, Order, State};
 use bytemuck::Pod;
 use std::collections::BTreeSet;
@@ -189,6 +189,14 @@ impl Engine {
         Ok(ids.iter().filter_map(body).collect())
     }
 
+    /// For each kind.
+    pub(super) fn hits(&mut self) -> Result<Vec<Hits>> {
+        match &mut self.stepper {
+            Stepper::Cpu(cpu) => Ok(cpu.strikes.hits.clone()),
+            Stepper::Gpu(gpu, _) => gpu.read("hits", self.model.kinds.len()),
+        }
+    }
+
     /// Gives a body this motion, and wakes it. Gives its pose as it now is.
     pub(super) fn set_motion(&mut self, pose: Pose, motion: Motion) -> Result<Pose> {
         if pose.flags & ASLEEP != 0 {
@@ -215,7 +223,7 @@ impl Engine {
             instances = zeroed(self.model.setup.bodies as usize);
             let stored = stored.into_iter().flat_map(|stored| stored.poses.iter().zip(&stored.motions));
             for (pose, motion) in stored.chain(cpu.into_iter().flat_map(|cpu| cpu.bodies())) {
-                instances[pose.id as usize] = instance(&self.model, pose, motion);
+                instances[pose.id as usize] = instance(&self.model, self.step(), pose, motion);
             }
         }
         self.export("instances", device, buffer, &instances)

@@ -26,6 +26,9 @@ pub(super) struct Need {
 /// The pairs of neighbours in a pile and with the ground, and those of them that bear its weight. A scene is refused
 /// on this count, so it errs low.
 fn pairs_in(group: &Group, skin: f64, has_ground: bool) -> [f64; 2] {
+    if group.is_fragment() {
+        return [0.0; 2];
+    }
     let (count, gap) = (group.count.as_dvec3(), group.pitch - group.size);
     // Along each axis, the share of the bodies that have a next one within this gap.
     let within = |most: f64| DVec3::select(gap.cmple(DVec3::splat(most)), 1.0 - count.recip(), DVec3::ZERO);

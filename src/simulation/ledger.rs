@@ -1,7 +1,7 @@
 //! The energy ledger, totalled in f64.
 
 use super::body::spin;
-use crate::model::constants::{FINE_QUANTA, FIXED};
+use crate::model::constants::{ABSENT, FINE_QUANTA, FIXED};
 use crate::model::layout::{Kind, Motion, Pose};
 use crate::model::{Crowd, Model, State};
 use glam::DVec3;
@@ -56,7 +56,7 @@ impl Energy {
             let (pose, motion) = (&state.poses[slot as usize], &state.present_motion(slot as usize, model));
             let kind = &model.kinds[pose.kind as usize];
             spent += motion.spent.as_dvec3();
-            if !kind.is(FIXED) {
+            if !kind.is(FIXED) && pose.flags & ABSENT == 0 {
                 energy.kinetic += kinetic(kind, pose, motion);
                 energy.potential -=
                     f64::from(kind.mass) * model.world.gravity.as_dvec3().dot(pose.position(model.setup.unit));
@@ -77,7 +77,7 @@ impl Energy {
     pub(super) fn error_share(&self, opening: &Self, model: &Model) -> f64 {
         let gravity = f64::from(model.world.gravity.length());
         // A scene at rest has none in play, so each body is allowed a drop of 1% of its size, and 0.1 m/s.
-        let moving = model.scene.groups.iter().filter(|group| !group.fixed);
+        let moving = model.scene.groups.iter().filter(|group| !group.fixed && !group.is_shard());
         let floor: f64 =
             moving.map(|group| group.mass * f64::from(group.len()) * 0.01 * (gravity * group.size.y + 0.5)).sum();
         let released = (opening.potential - self.potential).max(0.0);

@@ -8,6 +8,7 @@ mod fit;
 mod ledger;
 mod options;
 mod profile;
+mod shatter;
 mod sleepers;
 mod start;
 #[cfg(test)]
@@ -30,9 +31,10 @@ pub(crate) use timeline::Timeline;
 pub(crate) use trace::Trace;
 pub use verify::{Comparison, Difference, Verification, verify};
 
+use crate::cpu::{catch_up, caught_up};
 use crate::error::{InputError, Result};
 use crate::gpu::{self, Adapter, Device};
-use crate::model::constants::VERLET;
+use crate::model::constants::{STRIDE, VERLET};
 use crate::model::{Model, State};
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::{Scenario, Until};
@@ -160,20 +162,28 @@ impl Simulation {
             return Err(InputError::new(format!("step {end} is over the limit of {MAX_STEPS}")).into());
         }
         while self.step() < end {
-            let (started, stop) =
-                (Instant::now(), (self.engine.step() + 1).next_multiple_of(AUDIT_STEPS).min(end as u32));
+            let (started, next) = (Instant::now(), self.engine.step() + 1);
+            let events = self.model.breakages().map(|each| each.0).filter(|step| *step >= next);
+            let stop = events.fold(next.next_multiple_of(AUDIT_STEPS).min(end as u32), u32::min);
             self.latest = None;
             let samples = self.pool.run(|| self.engine.advance_to(stop))?;
             self.trace.extend(samples);
             self.check_fault()?;
+            self.shatter()?;
             if stop.is_multiple_of(AUDIT_STEPS) {
                 self.energy()?;
                 // What has fallen asleep since can now be left out, and what has moved is sorted again.
                 let state = self.state()?;
-                self.pool.run(|| self.engine.restore(&state))?;
+                self.go_on_from(state)?;
             }
             self.step_seconds += started.elapsed().as_secs_f64();
         }
+        Ok(())
+    }
+
+    fn go_on_from(&mut self, state: Arc<State>) -> Result<()> {
+        self.pool.run(|| self.engine.restore(&state))?;
+        self.latest = Some(state);
         Ok(())
     }
 
@@ -281,15 +291,20 @@ impl Simulation {
     /// These bodies at this step. On the GPU this is a read-back, so ask for many at once.
     pub fn bodies(&mut self, ids: impl IntoIterator<Item = u32>) -> Result<Vec<BodyState>> {
         let ids: Vec<u32> = ids.into_iter().map(|id| self.known(id)).collect::<Result<_>>()?;
+        let is_named = |id: &u32| self.model.scene.group_of(*id).name.is_some();
+        let hits = if ids.iter().any(is_named) { self.engine.hits()? } else { Vec::new() };
         if self.model.setup.integrator == VERLET
             && let Ok(state) = self.state()
         {
             let body = |&id: &u32| {
-                BodyState::new(&self.model, &state.poses[id as usize], &state.present_motion(id as usize, &self.model))
+                let motion = state.present_motion(id as usize, &self.model);
+                BodyState::new(&self.model, &state.poses[id as usize], &motion, &hits)
             };
             return Ok(ids.iter().map(body).collect());
         }
-        Ok(self.engine.bodies(&ids)?.iter().map(|(pose, motion)| BodyState::new(&self.model, pose, motion)).collect())
+        let step = self.engine.step();
+        let bodies = self.engine.bodies(&ids)?.into_iter().map(|body| caught_up(&self.model, step, body));
+        Ok(bodies.map(|(pose, motion)| BodyState::new(&self.model, &pose, &motion, &hits)).collect())
     }
 
     fn known(&self, id: u32) -> Result<u32> {
@@ -310,7 +325,17 @@ impl Simulation {
 
     /// For output, which must not decide where a run stops.
     pub(crate) fn unaudited_energy(&mut self) -> Result<Energy> {
-        self.state().map(|state| Energy::of(&self.model, &state, self.opening.initial, self.input))
+        self.present().map(|state| Energy::of(&self.model, &state, self.opening.initial, self.input))
+    }
+
+    /// The state, but with the coasting fragments where they are now. A run cannot go on from it to the bit.
+    pub(crate) fn present(&mut self) -> Result<Arc<State>> {
+        let mut state = self.state()?;
+        if self.model.coasts && !state.step.is_multiple_of(STRIDE) {
+            let all = 0..state.poses.len();
+            self.pool.run(|| catch_up(&self.model, Arc::make_mut(&mut state), all));
+        }
+        Ok(state)
     }
 
     pub(crate) fn state(&mut self) -> Result<Arc<State>> {

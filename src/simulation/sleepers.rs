@@ -114,8 +114,13 @@ impl Sleepers {
         let slots = vec![NONE; stored.poses.len()];
         let mut sleepers =
             Self { model: model.clone(), stored: stored.clone(), blocks, starts, ids, is_stored, stored_near, slots };
-        let mut live =
-            State { step: stored.step, spent: stored.spent, ground_force: stored.ground_force, ..State::default() };
+        let mut live = State {
+            step: stored.step,
+            spent: stored.spent,
+            ground_force: stored.ground_force,
+            strikes: stored.strikes.clone(),
+            ..State::default()
+        };
         sleepers.add(&mut live, stored.poses.iter().filter(|pose| !is_left_out(pose)).map(|pose| pose.id).collect());
         sleepers.grow(&mut live, None);
         Some((sleepers, live))
@@ -195,6 +200,7 @@ impl Sleepers {
         pairs.extend(left_out);
         let whole = Arc::make_mut(&mut self.stored);
         (whole.pairs, whole.step, whole.spent, whole.ground_force) = (pairs, live.step, live.spent, live.ground_force);
+        whole.strikes.clone_from(&live.strikes);
         for (pose, motion) in live.poses.iter().zip(&live.motions) {
             (whole.poses[pose.id as usize], whole.motions[pose.id as usize]) =
                 (Pose { flags: pose.flags & !RIM, ..*pose }, *motion);

@@ -47,7 +47,11 @@ fn sprung(model: &Model, state: &State) -> Option<String> {
 fn refusal(model: &Model, a: u32, b: u32, overlap: f64) -> InputError {
     let scene = &model.scene;
     let (group, other) = (scene.group_of(if b == NONE { a } else { b }), scene.describe(b));
-    let (key, meaning) = if group.is_pile { ("origin", "lowest corner") } else { ("position", "centre") };
+    let (key, meaning) = match group.is_pile {
+        _ if group.is_fragment() => ("region", "box that holds the centres"),
+        true => ("origin", "lowest corner"),
+        false => ("position", "centre"),
+    };
     let cause = format!(
         "{} and {other} overlap by {overlap:.3} m at the start, more than 5% of the smaller",
         scene.describe(a)

@@ -3,9 +3,9 @@
 use super::Simulation;
 use super::ledger::kinetic;
 use crate::error::{Error, Result};
-use crate::model::Fault;
 use crate::model::constants::{EULER, FIXED, NOT_FINITE, OUT_OF_WORLD, SPEED_LIMIT, TOO_FAST, WORLD_LIMIT};
 use crate::model::layout::{Motion, Pose};
+use crate::model::{Fault, REST_TIME};
 
 /// The ledger is audited at every multiple of this step, and whenever it is read.
 pub(super) const AUDIT_STEPS: u32 = 4096;
@@ -13,8 +13,6 @@ pub(super) const AUDIT_STEPS: u32 = 4096;
 const UNSTABLE_SHARE: f64 = 0.5;
 /// A ledger that is out by this share earns a warning.
 const DOUBTFUL_SHARE: f64 = 0.05;
-/// A body is at rest once it has been slow for this long, in seconds. Nothing in flight stays slow so long.
-const REST_TIME: f64 = 0.2;
 const SHORTER_STEP: &str =
     "\n  help: set a shorter `world.time_step`, or leave it out; for large impulses, set `world.top_speed`";
 
@@ -84,12 +82,7 @@ impl Simulation {
     pub(super) fn is_at_rest(&mut self) -> Result<bool> {
         let ids: Vec<u32> = self.model.scene.rider.map_or(0..self.body_count(), |id| id..id + 1).collect();
         let bodies = self.engine.bodies(&ids)?;
-        let last_moved = bodies
-            .iter()
-            .map(|body| body.1.last_moved)
-            .chain(self.model.stages.iter().map(|stage| stage.busy_until()))
-            .max()
-            .unwrap_or(0);
-        Ok(f64::from(self.engine.step().saturating_sub(last_moved)) * self.model.time_step >= REST_TIME)
+        let last_moved = bodies.iter().map(|body| body.1.last_moved).fold(self.model.busy_until(), u32::max);
+        Ok(self.model.has_rested(last_moved, self.engine.step()))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::analysis::{BoxCounts, Landing};
 use crate::error::Result;
-use crate::model::constants::{ASLEEP, ROUND};
+use crate::model::constants::{ABSENT, ASLEEP, ROUND};
 use crate::model::layout::Pose;
 use crate::render::Extent;
 use crate::simulation::{BodyState, Simulation};
@@ -61,7 +61,7 @@ fn inspect(simulation: &mut Simulation, id: u32) -> Result<Inspected> {
 
 /// The first body that a ray meets, of those that it does not start in.
 pub(super) fn pick(simulation: &mut Simulation, start: DVec3, direction: DVec3) -> Result<Option<u32>> {
-    let (state, model, direction) = (simulation.state()?, &simulation.model, direction.normalize());
+    let (state, model, direction) = (simulation.present()?, &simulation.model, direction.normalize());
     let distance = |pose: &Pose| {
         let (from, half) = (start - pose.position(model.setup.unit), pose.half.as_dvec3());
         if model.kinds[pose.kind as usize].is(ROUND) {
@@ -72,7 +72,8 @@ pub(super) fn pick(simulation: &mut Simulation, start: DVec3, direction: DVec3) 
         let [low, high] = [-half, half].map(|face| (face - inward * from) / (inward * direction));
         Some(low.min(high).max_element()).filter(|entry| *entry <= low.max(high).min_element())
     };
-    let hits = state.poses.iter().filter_map(|pose| Some((distance(pose).filter(|along| *along > 0.0)?, pose.id)));
+    let present = state.poses.iter().filter(|pose| pose.flags & ABSENT == 0);
+    let hits = present.filter_map(|pose| Some((distance(pose).filter(|along| *along > 0.0)?, pose.id)));
     Ok(hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|hit| hit.1))
 }
 

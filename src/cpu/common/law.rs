@@ -252,7 +252,7 @@ fn forces(
     // A loss across the normal gives a little by rounding alone.
     let gave_way = relief * given > 1e-3 * trial.abs();
     let mut flags = TOUCHING | a.contact_flags() | b.contact_flags() << 1 | if gave_way { GAVE_WAY } else { 0 };
-    flags |= if is_central { CENTRAL } else { 0 };
+    flags |= if is_central { CENTRAL } else { 0 } | if old.face == 0 { FRESH } else { 0 };
     let (mut detail, mut couple) = (Detail::default(), Vec3A::ZERO);
     if touch.area > 0.0 || pairing.rolling_friction > 0.0 || (a.kind.flags | b.kind.flags) & CRUSHABLE != 0 {
         flags |= DETAILED;

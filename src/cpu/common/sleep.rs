@@ -21,6 +21,7 @@ pub(in crate::cpu) fn is_balanced(
     let net = (load.force + world.gravity * kind.mass).length_squared() + turning;
     let yields =
         crush.state != pose.flags & STATE || crush.loss != Vec3::ZERO || load.crush_work + load.set_work != 0.0;
+    let share = if kind.is(FRAGMENT) { share * FRAGMENT_SLACK } else { share };
     !yields && net < (world.gravity * (share * kind.mass)).length_squared()
 }
 
@@ -40,8 +41,11 @@ pub(in crate::cpu) fn sleeps(
     }
     let size_squared = pose.half.length_squared();
     let speed_squared = motion.velocity.length_squared().max(motion.spin.length_squared() * size_squared);
-    let is_slow = speed_squared < (SLEEP_SPEED * SLEEP_SPEED).min(SLEEP_RATE * SLEEP_RATE * size_squared);
-    motion.slow_steps = if is_slow { motion.slow_steps + 1 } else { 0 };
+    let (slow_squared, haste) = match kind.is(FRAGMENT) {
+        true => (FRAGMENT_SLEEP_SPEED * FRAGMENT_SLEEP_SPEED, FRAGMENT_HASTE),
+        false => ((SLEEP_SPEED * SLEEP_SPEED).min(SLEEP_RATE * SLEEP_RATE * size_squared), 1),
+    };
+    motion.slow_steps = if speed_squared < slow_squared { motion.slow_steps.wrapping_add(haste) } else { 0 };
     if motion.slow_steps < world.sleep_steps || !is_balanced(SLEEPING_SHARE, pose, kind, load, crush, world) {
         return false;
     }

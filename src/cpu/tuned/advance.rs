@@ -35,6 +35,7 @@ pub(super) struct Crushes<S: Simd> {
 /// `Push`, as far as it moves a body.
 pub(super) struct Pushes<S: Simd> {
     pub force: Vectors<S>,
+    pub torque: Vectors<S>,
     pub input_force: Vectors<S>,
     pub earlier: Vectors<S>,
     pub has_earlier: Floats<S>,
@@ -138,21 +139,25 @@ fn work<S: Simd>(load: &Wrenches<S>, [travel, turn]: [Vectors<S>; 2]) -> Floats<
 impl<S: Simd> Moving<'_, S> {
     /// Keeps a body asleep, wakes it, or puts it to sleep. Gives those that sleep through this step.
     #[inline(always)]
-    fn sleeps(&mut self, load: &Loads<S>, force: Vectors<S>, yields: Mask<S>, world: &World) -> Mask<S> {
+    fn sleeps(&mut self, load: &Loads<S>, [force, torque]: Wrenches<S>, yields: Mask<S>, world: &World) -> Mask<S> {
         let Self { kind, pose, motion } = self;
         let (was_asleep, size) = (has(pose.flags, ASLEEP), pose.half.squared());
         let speed = motion.velocity.squared().max(motion.spin.squared() * size);
-        let is_slow = speed.below((size * (SLEEP_RATE * SLEEP_RATE)).min(SLEEP_SPEED * SLEEP_SPEED));
+        let (simd, is_fragment) = (size.simd, kind.are(FRAGMENT));
+        let slow = (size * (SLEEP_RATE * SLEEP_RATE)).min(SLEEP_SPEED * SLEEP_SPEED);
+        let is_slow = speed.below(is_fragment.select(splat(simd, FRAGMENT_SLEEP_SPEED * FRAGMENT_SLEEP_SPEED), slow));
+        let slow_steps = motion.slow_steps + 1 + flag(is_fragment, FRAGMENT_HASTE - 1);
         let counts = kind.are(SLEEPS) & !was_asleep;
-        motion.slow_steps = counts.select((motion.slow_steps + 1) & flag(is_slow, u32::MAX), motion.slow_steps);
+        motion.slow_steps = counts.select(slow_steps & flag(is_slow, u32::MAX), motion.slow_steps);
         let may_sleep = was_asleep | counts & !motion.slow_steps.below(world.sleep_steps);
         if !may_sleep.any() {
             return may_sleep;
         }
-        let (simd, zero) = (size.simd, Words::splat(size.simd, 0));
+        let zero = Words::splat(simd, 0);
         let gravity = Vectors::splat(simd, world.gravity);
         let share = was_asleep.select(splat(simd, WAKING_SHARE), splat(simd, SLEEPING_SHARE));
-        let turning = only(kind.inverse_inertia.x.above(0.0), load.all[1].squared() / size);
+        let share = is_fragment.select(share * FRAGMENT_SLACK, share);
+        let turning = only(kind.inverse_inertia.x.above(0.0), torque.squared() / size);
         let net = (force + gravity * kind.mass).squared() + turning;
         let sleeps = may_sleep & !yields & net.below((gravity * (share * kind.mass)).squared());
         let falls = sleeps & !was_asleep;
@@ -182,18 +187,17 @@ impl<S: Simd> Moving<'_, S> {
                 shortens | !(state.equals(self.pose.flags & STATE) & (load.crush_work + load.set_work).equals(0.0));
             flags = flags | (*state | flag(shortens, SHORTENED));
         }
-        let (mut awake, mut force) = (Mask::splat(simd, true), load.all[0]);
+        let (mut awake, [mut force, mut torque]) = (Mask::splat(simd, true), load.all);
         if let Some(push) = &push {
-            force = force + push.force;
+            (force, torque) = (force + push.force, torque + push.torque);
         }
         if self.kind.are(SLEEPS).any() {
-            awake = !self.sleeps(load, force, yields, world);
+            awake = !self.sleeps(load, [force, torque], yields, world);
         }
         let Self { kind, pose, motion } = self;
         pose.flags = awake.select(flags, pose.flags);
 
-        let (mut acceleration, mut torque) =
-            (force * kind.inverse_mass + Vectors::splat(simd, world.gravity), load.all[1]);
+        let mut acceleration = force * kind.inverse_mass + Vectors::splat(simd, world.gravity);
         if world.planar != 0 {
             (acceleration, torque) =
                 (acceleration * Vectors::splat(simd, 1.0 - Vec3::Y), torque * Vectors::splat(simd, Vec3::Y));

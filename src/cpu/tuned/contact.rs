@@ -37,10 +37,13 @@ struct Run<'a> {
     earlier: &'a mut [Pair],
     contacts: &'a mut [Contact],
     details: &'a mut [Detail],
+    /// Those that have begun to touch, if the model notes strikes.
+    fresh: Vec<usize>,
 }
 
 impl Listed {
-    pub(super) fn contact(&mut self, bodies: &Bodies) {
+    /// Gives the pairs that have begun to touch, if the model notes strikes.
+    pub(super) fn contact(&mut self, bodies: &Bodies) -> Vec<usize> {
         let twin = Twin { model: &bodies.model, poses: &bodies.poses, motions: &bodies.motions };
         let scene =
             Scene { twin, odometers: &self.odometers, restless: &self.restless, crushes: !self.crushes.is_empty() };
@@ -54,10 +57,13 @@ impl Listed {
             contacts.par_chunks_mut(length),
             details.par_chunks_mut(length),
         );
-        runs.into_par_iter().with_max_len(4).for_each(|(watches, presses, pairs, earlier, contacts, details)| {
-            let mut run = Run { watches, presses, pairs, earlier, contacts, details };
+        let pass = |(index, (watches, presses, pairs, earlier, contacts, details))| {
+            let mut run = Run { watches, presses, pairs, earlier, contacts, details, fresh: Vec::new() };
             vectorised!(bodies.arch, simd => run.step(simd, &scene));
-        });
+            run.fresh.iter_mut().for_each(|at| *at += index * length);
+            run.fresh
+        };
+        runs.into_par_iter().enumerate().with_max_len(4).map(pass).reduce(Vec::new, |low, high| [low, high].concat())
     }
 }
 
@@ -187,6 +193,10 @@ impl Run<'_> {
                 for lane in ((touches | has_history) & (body.pose.flags & (ASLEEP | RIM)).equals(ASLEEP)).lanes() {
                     scene.restless[slots[lane]].store(true, Relaxed);
                 }
+            }
+            if model.notes_strikes {
+                let fresh = (touches & !has_history).lanes().take_while(|&lane| lane < indices.len());
+                self.fresh.extend(fresh.map(|lane| picks[lane]));
             }
             self.defer(scene, picks, touch.gap, frozen);
             self.write_contacts(picks, &touch, &next, touches, frozen);

@@ -24,12 +24,18 @@ impl Grid {
     }
 
     pub(super) fn insert(&mut self, slot: u32, own: &Bounds, setup: &Setup) {
+        if !own.is_tangible() {
+            return;
+        }
         self.next[slot as usize] = std::mem::replace(&mut self.heads[home_bucket(own, setup) as usize], slot);
         self.counts[own.level as usize] += 1;
         self.levels |= 1 << own.level;
     }
 
     pub(super) fn remove(&mut self, slot: u32, own: &Bounds, setup: &Setup) {
+        if !own.is_tangible() {
+            return;
+        }
         let (bucket, after) = (home_bucket(own, setup), self.next[slot as usize]);
         let before = self.bucket(bucket).find(|&before| self.next[before as usize] == slot);
         *before.map_or(&mut self.heads[bucket as usize], |before| &mut self.next[before as usize]) = after;
@@ -47,7 +53,7 @@ impl Grid {
 
     /// Calls `found` with each slot, from the level `finest` up, whose bounds meet `own`. Its own slot is one of them.
     pub(super) fn visit(&self, own: &Bounds, finest: u32, all: &[Bounds], setup: &Setup, mut found: impl FnMut(u32)) {
-        let mut levels = self.levels >> finest << finest;
+        let mut levels = if own.is_tangible() { self.levels >> finest << finest } else { 0 };
         while levels != 0 {
             let level = levels.trailing_zeros();
             levels &= levels - 1;

@@ -36,16 +36,25 @@ struct Run<'a> {
 }
 
 impl Listed {
-    /// A sleeper is judged again whenever the force on it changes.
+    /// A sleeper is judged again whenever the force on it changes. Under steady stages that cannot happen.
     pub(super) fn forces(&mut self, bodies: &Bodies) {
         let Bodies { model, step, poses, motions, slots, .. } = bodies;
         let crowd = Crowd { model, step: *step, poses, motions, slots };
-        self.pushes.par_iter_mut().enumerate().with_min_len(2 * RUN).for_each(|(slot, push)| {
-            let next = crowd.push(slot);
-            if next.force != push.force {
-                self.restless[slot].store(true, Relaxed);
+        let is_steady = model.is_steady(step.saturating_sub(1)..step + 1);
+        for &slot in bodies.named.iter().filter(|&&slot| poses[slot as usize].flags & AWAY == 0) {
+            self.restless[slot as usize].store(true, Relaxed);
+        }
+        self.pushes.par_chunks_mut(2 * RUN).enumerate().for_each(|(index, pushes)| {
+            let first = index * 2 * RUN;
+            for ((slot, push), restless) in (first..).zip(pushes).zip(&self.restless[first..]) {
+                if !is_steady || restless.load(Relaxed) {
+                    let next = crowd.push(slot);
+                    if (next.force, next.torque) != (push.force, push.torque) && poses[slot].flags & AWAY == 0 {
+                        restless.store(true, Relaxed);
+                    }
+                    push.renew(next);
+                }
             }
-            push.renew(next);
         });
     }
 
@@ -105,7 +114,7 @@ impl Run<'_> {
                 let (loss, state) = Vectors::read(&picked(simd, self.crushes, picks), 0);
                 crush = Some(Crushes { loss, state: state.words() });
             }
-            let (mut push, old_velocity) = (None, moving.motion.velocity);
+            let (mut push, old) = (None, [moving.motion.velocity, moving.motion.spin]);
             if !self.pushes.is_empty() {
                 push = Some(self.read_pushes(simd, &picks[..slots.len()]));
             }
@@ -114,7 +123,7 @@ impl Run<'_> {
             let mut drift = moving.motion.velocity;
             if let Some(push) = &push {
                 drift = push.drift;
-                self.book(push, &old_velocity, awake.bits(), &picks[..slots.len()]);
+                self.book(push, &old, awake.bits(), &picks[..slots.len()]);
             }
             let escapes = moving.has_escaped(&Rooms::read(&picked(simd, self.moved.bounds, picks)), model);
             if self.moved.is_eventful(&moving, awake, escapes) {
@@ -127,9 +136,11 @@ impl Run<'_> {
     #[inline(always)]
     fn read_pushes<S: Simd>(&self, simd: S, picks: &[usize]) -> Pushes<S> {
         let zero = Vectors::splat(simd, Vec3::ZERO);
-        let mut lanes = Pushes { force: zero, input_force: zero, earlier: zero, has_earlier: zero.x, drift: zero };
+        let mut lanes =
+            Pushes { force: zero, torque: zero, input_force: zero, earlier: zero, has_earlier: zero.x, drift: zero };
         for (lane, push) in picks.iter().map(|&at| &self.pushes[at]).enumerate() {
             lanes.force.set_lane(lane, push.force.into());
+            lanes.torque.set_lane(lane, push.torque.into());
             lanes.input_force.set_lane(lane, push.input_force.into());
             lanes.earlier.set_lane(lane, push.earlier.into());
             lanes.has_earlier[lane] = push.has_earlier;
@@ -139,14 +150,20 @@ impl Run<'_> {
 
     /// Stores the history of the pushes, and books their work. `awake` has a bit for each lane.
     #[inline(always)]
-    fn book<S: Simd>(&mut self, lanes: &Pushes<S>, old_velocity: &Vectors<S>, awake: u32, picks: &[usize]) {
+    fn book<S: Simd>(&mut self, lanes: &Pushes<S>, old: &[Vectors<S>; 2], awake: u32, picks: &[usize]) {
         let Moved { model, motions, findings, .. } = &mut self.moved;
         for (lane, &at) in picks.iter().enumerate() {
-            let [earlier, old] = [&lanes.earlier, old_velocity]
+            let [earlier, velocity, spin] = [&lanes.earlier, &old[0], &old[1]]
                 .map(|vectors| Vec3::new(vectors.x[lane], vectors.y[lane], vectors.z[lane]));
             (self.pushes[at].earlier, self.pushes[at].has_earlier) = (earlier, lanes.has_earlier[lane]);
             if awake >> lane & 1 == 1 {
-                findings.outcome.book(&self.pushes[at], old, &mut motions[at], &model.setup, model.world.time_step);
+                findings.outcome.book(
+                    &self.pushes[at],
+                    (velocity, spin),
+                    &mut motions[at],
+                    &model.setup,
+                    model.world.time_step,
+                );
             }
         }
     }

@@ -18,6 +18,7 @@ mod load;
 mod odometer;
 mod search;
 mod simd;
+mod strides;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -27,9 +28,10 @@ mod vectors;
 use super::bounds::{flagged, has_strayed};
 use super::common::law::GROUND_POSE;
 use super::integrate::added;
+use super::strikes::note;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Crush, Motion, Pose, Push, Sample, zeroed};
-use crate::model::{Fault, Model, Order, PassTimes, State, Totals, slots_of};
+use crate::model::{Fault, Model, Order, PassTimes, State, Strikes, Totals, slots_of};
 use advance::Findings;
 use beads::{AnyBeads, Beads};
 use glam::DVec3;
@@ -47,6 +49,9 @@ pub(crate) struct Tuned {
     contacts: Contacts,
     pub fault: Option<Fault>,
     spent: Totals,
+    pub strikes: Strikes,
+    /// The wide bounds and their grid, which only keep their memory between strides.
+    wide: (Vec<Bounds>, super::grid::Grid),
     /// The rider's samples that have not been taken yet.
     pub trace: Vec<Sample>,
     /// Kept only once something has asked for them.
@@ -65,8 +70,9 @@ struct Bodies {
     poses: Vec<Pose>,
     motions: Vec<Motion>,
     bounds: Vec<Bounds>,
-    /// The slot of each id, if the model is staged.
+    /// The slot of each id, and those of the named bodies, if the model is staged.
     slots: Vec<u32>,
+    named: Vec<u32>,
     grid: Grid,
     /// Those that left their bounds in the last step.
     escaped: Vec<u32>,
@@ -103,7 +109,9 @@ impl Bodies {
         let (poses, motions): (Vec<Pose>, Vec<Motion>) = given.par_iter().map(body).chain([ground]).unzip();
         let padded = |slot: usize| flagged(&model, slot, &poses[slot], &motions[slot]);
         let bounds: Vec<Bounds> = (0..given.len()).into_par_iter().with_min_len(256).map(padded).collect();
+        let is_named = |slot: &u32| bounds[*slot as usize].flags & TRACKED != 0;
         Self {
+            named: (0..if model.is_staged() { bounds.len() as u32 } else { 0 }).filter(is_named).collect(),
             arch,
             step: state.step,
             grid: Grid::new(&bounds, &model.setup),
@@ -122,6 +130,7 @@ impl Bodies {
         let (setup, bodies) = (&self.model.setup, self.poses.iter().zip(&self.bounds));
         setup.chunks == 0
             && !self.model.is_staged()
+            && !self.model.notes_strikes
             && self.model.pairings.iter().all(|pairing| pairing.hertz_modulus + pairing.rolling_friction == 0.0)
             && setup.block_side == 0
             && self.bounds.iter().all(|own| own.flags & ROUND != 0)
@@ -153,14 +162,25 @@ impl Tuned {
             false => Contacts::Listed(Box::new(Listed {
                 list: List::new(watches, &bodies.bounds, history),
                 odometers: zeroed(count + 1),
-                restless: bodies.poses.iter().map(|pose| AtomicBool::new(pose.flags & RIM == 0)).collect(),
+                restless: bodies.poses.iter().map(|pose| AtomicBool::new(pose.flags & (RIM | AWAY) == 0)).collect(),
                 crushes: zeroed(if bodies.model.has(CRUSHABLE) { count } else { 0 }),
                 pushes: order.given.iter().filter_map(|&from| pushes.get(from as usize).copied()).collect(),
                 shortened: Vec::new(),
             })),
         };
         let (spent, ground_force) = (state.spent, Some(state.ground_force));
-        Self { bodies, contacts, fault: None, spent, trace: Vec::new(), times: None, ground_force, order }
+        Self {
+            bodies,
+            contacts,
+            fault: None,
+            spent,
+            strikes: state.strikes.clone(),
+            wide: Default::default(),
+            trace: Vec::new(),
+            times: None,
+            ground_force,
+            order,
+        }
     }
 
     /// Goes on from another state, with its trace and its times.
@@ -191,7 +211,11 @@ impl Tuned {
                     timed(&mut times, "spheres", || beads.step(bodies, bodies.step + 1 == end_step))
                 }
                 Contacts::Listed(listed) => {
-                    timed(&mut times, "contact", || listed.contact(bodies));
+                    for index in timed(&mut times, "contact", || listed.contact(bodies)) {
+                        let (pair, normal) = (&listed.list.pairs[index], listed.list.contacts[index].normal);
+                        let all = (&bodies.poses[..], &bodies.motions[..]);
+                        note(&mut self.strikes, &bodies.model, bodies.step, all, pair, normal);
+                    }
                     if !listed.crushes.is_empty() {
                         timed(&mut times, "crush", || listed.crush(bodies));
                         timed(&mut times, "give_way", || listed.give_way(bodies));
@@ -206,6 +230,9 @@ impl Tuned {
                 (bodies.step + 1, escaped, outcome.fault, None);
             self.spent = added(self.spent, outcome.spent);
             self.trace.extend(outcome.sample);
+            if self.bodies.model.coasts && self.step().is_multiple_of(STRIDE) && self.fault.is_none() {
+                timed(&mut times, "coast", || self.end_stride());
+            }
         }
         self.times = times;
     }
@@ -224,7 +251,14 @@ impl Tuned {
     /// With each body in the slot in which it was given.
     pub(crate) fn state(&self) -> State {
         let (poses, motions) = (0..self.order.sorted.len() as u32).into_par_iter().map(|slot| self.body(slot)).unzip();
-        let mut state = State { step: self.step(), poses, motions, spent: self.spent, ..State::default() };
+        let mut state = State {
+            step: self.step(),
+            poses,
+            motions,
+            spent: self.spent,
+            strikes: self.strikes.clone(),
+            ..State::default()
+        };
         let touching;
         let (pairs, contacts) = match &self.contacts {
             Contacts::Listed(listed) => (&listed.list.pairs[..listed.list.watches.len()], &listed.list.contacts),

@@ -25,7 +25,7 @@ pub(super) trait Neighbours: Sync {
 
 impl Bodies {
     fn is_near_ground(&self, own: &Bounds) -> bool {
-        self.model.world.ground != NONE && own.low.y <= 0 && own.flags & FIXED == 0
+        self.model.world.ground != NONE && own.low.y <= 0 && own.flags & FIXED == 0 && own.is_tangible()
     }
 
     /// Every pair, with those of like shapes together.
@@ -72,8 +72,11 @@ impl Bodies {
             if self.is_near_ground(own) {
                 meet(NONE);
             }
-            let meets =
-                |other: u32| bounds.get(other as usize).map_or(self.is_near_ground(own), |other| may_touch(own, other));
+            let meets = |other: u32| {
+                bounds
+                    .get(other as usize)
+                    .map_or(self.is_near_ground(own), |other| own.is_tangible() && may_touch(own, other))
+            };
             parted.extend(list.idle_partners(slot).filter(|&other| !meets(other)).map(|other| (slot, other)));
             (met, parted)
         };

@@ -1,7 +1,8 @@
 //! Runs each pass on both back ends from one state, and says how far their outputs may differ.
 
+use super::fragments::{stride, strikes};
 use super::judge::{Judge, Reading};
-use crate::cpu::{Cpu, links_in};
+use crate::cpu::{Cpu, catch_up, links_in};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::model::State;
@@ -12,8 +13,8 @@ use std::collections::BTreeMap;
 
 /// How far rounding may move one body against another, as a share of their sizes.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
-const FORCE_TOLERANCE: f32 = 1e-3;
-const STATE_TOLERANCE: f32 = 1e-5;
+pub(super) const FORCE_TOLERANCE: f32 = 1e-3;
+pub(super) const STATE_TOLERANCE: f32 = 1e-5;
 const WINDOW_STEPS: u32 = 16;
 
 type Stage<'a> = &'a dyn Fn(&mut Cpu, &mut Gpu, &mut Judge) -> Result<()>;
@@ -23,14 +24,16 @@ pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Res
     judge.step = state.step.into();
     let mut cpu = Cpu::new(judge.model.clone(), state.clone());
     gpu.restore(judge.model.clone(), state)?;
-    let stages: [Stage; 8] = [
+    let stages: [Stage; 10] = [
         &search,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
         &crush,
         &|cpu, gpu, judge| contacts("give_way", Cpu::give_way, cpu, gpu, judge),
+        &strikes,
         &gather,
         &forces,
         &integrate,
+        &|_, gpu, judge| stride(state, gpu, judge),
         &|_, gpu, judge| window(state, gpu, judge),
     ];
     for stage in stages {
@@ -241,12 +244,19 @@ fn forces(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let greatest = bodies().map(|(_, kind, push)| push.force.length() * kind.inverse_mass).fold(0.0, f32::max);
     let wind = model.scene.forces.air.as_ref().map_or(0.0, |air| glam::DVec3::from(air.wind).length() as f32);
     for ((pose, kind, own), other) in bodies().zip(&pushes) {
+        let turning = FORCE_TOLERANCE * (own.torque.length() + (greatest + 1.0) * kind.mass * pose.half.length());
         let (both, tolerance) = ([own, other], FORCE_TOLERANCE * (greatest + 1.0) * kind.mass);
         let readings = [
             Reading::vector("the force", both.map(|push| push.force), tolerance),
             Reading::vector("the force that supplies", both.map(|push| push.input_force), tolerance),
             Reading::vector("the drag", both.map(|push| push.drag_force), tolerance),
             Reading::vector("the damping", both.map(|push| push.damping_force), tolerance),
+            Reading::vector("the torque", both.map(|push| push.torque), turning),
+            Reading::vector(
+                "the torque that is booked",
+                both.map(|push| push.input_torque - push.drag_torque),
+                turning,
+            ),
             Reading::scalar("the wind's power", both.map(|push| push.passed_power), tolerance * wind),
         ];
         judge.weigh(pose.id, None, &readings);
@@ -266,6 +276,7 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         let kind = &model.kinds[poses[0].kind as usize];
         let (force, torque) = gross_load(cpu, kind.rows(slot as u32, &model.setup));
         let force = force + cpu.pushes.get(slot).map_or(0.0, |push| push.force.length() + push.damping_force.length());
+        let torque = torque + cpu.pushes.get(slot).map_or(0.0, |push| push.torque.length());
         let speed = old.velocity.length() + (force * kind.inverse_mass + model.world.gravity.length()) * dt;
         let momentum = old.momentum.length() + torque * dt;
         let spin = momentum * kind.inverse_inertia.max_element();
@@ -292,8 +303,9 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let totals =
         [cpu.state().spent, state.spent].map(|spent| [3, 4].map(|term| (spent[term] - totals_before[term]) as f64));
     let gross = |(push, motion): (&Push, &Motion)| {
-        let power =
-            (push.drag_force.length() + push.input_force.length()) * motion.velocity.length() + push.passed_power.abs();
+        let power = (push.drag_force.length() + push.input_force.length()) * motion.velocity.length()
+            + push.passed_power.abs()
+            + (push.drag_torque.length() + push.input_torque.length()) * motion.spin.length();
         1.0 + FORCE_TOLERANCE * power * dt * FINE_QUANTA / model.setup.quantum
     };
     let tolerance: f32 = cpu.pushes.iter().zip(&cpu.motions).map(gross).sum();
@@ -311,7 +323,8 @@ fn window(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     gpu.restore(judge.model.clone(), state)?;
     gpu.advance_to(state.step + WINDOW_STEPS)?;
     judge.begin("window", "after 16 steps, 1% of the scene's greatest speed, and of the distance covered at it");
-    let ends = [cpu.state(), gpu.state()?];
+    let mut ends = [cpu.state(), gpu.state()?];
+    ends.iter_mut().for_each(|end| catch_up(&model, end, 0..state.poses.len()));
     let (dt, span) = (model.world.time_step, model.world.time_step * WINDOW_STEPS as f32);
     let fastest =
         state.motions.iter().chain(&ends[0].motions).map(|motion| motion.velocity.length()).fold(0.0, f32::max);

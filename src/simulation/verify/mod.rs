@@ -4,6 +4,7 @@
 //! back ends start from its state. Each pass gets the same input on both, so a difference belongs to that pass alone.
 
 mod compare;
+mod fragments;
 mod judge;
 
 use super::engine::Stepper;

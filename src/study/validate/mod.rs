@@ -5,6 +5,7 @@ mod closed_forms;
 mod convergence;
 mod discs;
 mod elliptic;
+mod forces;
 mod impacts;
 mod landings;
 mod paper;
@@ -80,10 +81,11 @@ pub(crate) struct Part {
     trials: &'static [Trial],
 }
 
-pub(crate) const PARTS: [Part; 8] = [
+pub(crate) const PARTS: [Part; 9] = [
     Part { name: "closed-forms", effort: Effort::Quick, trials: closed_forms::TRIALS },
     Part { name: "impacts", effort: Effort::Quick, trials: impacts::TRIALS },
     Part { name: "press", effort: Effort::Quick, trials: press::TRIALS },
+    Part { name: "forces", effort: Effort::Quick, trials: forces::TRIALS },
     Part { name: "bulk", effort: Effort::Standard, trials: bulk::TRIALS },
     Part { name: "convergence", effort: Effort::Long, trials: convergence::TRIALS },
     Part { name: "paper", effort: Effort::Long, trials: paper::TRIALS },

@@ -1,0 +1,85 @@
+// What moves one body and books its work, for the passes that bind `setup` and `status`.
+//#include subgroup
+
+var<private> pose: Pose;
+var<private> motion: Motion;
+var<private> push: Push;
+
+fn shift(travel: vec3f) {
+    let offset = pose.offset + travel;
+    let cells = vec3i(offset / setup.unit);
+    pose.cell += cells;
+    pose.offset = offset - vec3f(cells) * setup.unit;
+}
+
+fn spin_at(orientation: vec4f, kind: Kind) -> vec3f {
+    return rotate(orientation, rotate(conjugate(orientation), motion.momentum) * kind.inverse_inertia);
+}
+
+// The spin half-way through the step. With the spin at its start, a tumbling slab gains energy.
+fn midpoint_spin(kind: Kind, dt: f32) -> vec3f {
+    if !HAS_BOXES || (kind.flags & ISOTROPIC) != 0u {
+        return motion.momentum * kind.inverse_inertia.x;
+    }
+    return spin_at(turned(pose.orientation, spin_at(pose.orientation, kind) * (0.5 * dt)), kind);
+}
+
+// Turns by a rotation vector. tan(t / 2) = t / 2 + t^3 / 24 spares the sine, which devices round differently.
+fn turned(orientation: vec4f, turn: vec3f) -> vec4f {
+    return normalize(compose(vec4(turn * (0.5 + dot(turn, turn) / 24.0), 1.0), orientation));
+}
+
+// Adds a whole number to a 64-bit total. Each wrap of the low word is carried once, whatever the order of the adds.
+fn add_quanta(slot: u32, term: u32, quanta: f32) {
+    let high = floor(abs(quanta) * 0x1p-32);
+    var words = vec2(u32(abs(quanta) - high * 0x1p32), u32(high));
+    if quanta < 0.0 {
+        words = ~words + vec2(1u, u32(words.x == 0u));
+    }
+    // The low word is summed in halves, which cannot wrap.
+    let low = total_in_group(words.x & 0xffffu);
+    let middle = total_in_group(words.x >> 16u) + (low >> 16u);
+    words = vec2((middle << 16u) | (low & 0xffffu), total_in_group(words.y) + (middle >> 16u));
+    if slot == of_leader(slot) && any(words != vec2(0u)) {
+        let before = atomicAdd(&status.spent[2u * term], words.x);
+        atomicAdd(&status.spent[2u * term + 1u], words.y + u32(before + words.x < before));
+    }
+}
+
+// Books the stages' work on a body that has moved.
+fn book(slot: u32, old_velocity: vec3f, old_spin: vec3f, dt: f32) {
+    let travel = (old_velocity + motion.velocity) * (0.5 * dt);
+    let turn = (old_spin + motion.spin) * (0.5 * dt);
+    let passed = push.passed_power * dt;
+    motion.spent.z -= dot(travel, push.damping_force);
+    let work = vec2(
+        passed - (dot(travel, push.drag_force) + dot(turn, push.drag_torque)),
+        passed + (dot(travel, push.input_force) + dot(turn, push.input_torque)),
+    );
+    let quanta = round(work * (FINE_QUANTA / setup.quantum));
+    add_quanta(slot, 3u, quanta.x);
+    add_quanta(slot, 4u, quanta.y);
+}
+
+fn is_fast(world: World) -> bool {
+    let rim = dot(motion.spin, motion.spin) * dot(pose.half, pose.half);
+    return max(dot(motion.velocity, motion.velocity), rim) > world.rest_speed * world.rest_speed;
+}
+
+fn fault() -> u32 {
+    let speed_squared = dot(motion.velocity, motion.velocity);
+    if !is_finite(speed_squared + dot(motion.spin, motion.spin) + pose.orientation.w) {
+        return NOT_FINITE;
+    }
+    if speed_squared > SPEED_LIMIT * SPEED_LIMIT {
+        return TOO_FAST;
+    }
+    return select(NONE, OUT_OF_WORLD, any(pose.cell > vec3(WORLD_LIMIT)) || any(pose.cell < vec3(-WORLD_LIMIT)));
+}
+
+fn inspect() {
+    let cause = fault();
+    if cause != NONE {
+        atomicMin(&status.fault, (pose.id << 2u) | cause);
+    }
+}

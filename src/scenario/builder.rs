@@ -1,0 +1,248 @@
+//! Turns each table of bodies into a checked group, and keeps the materials that they use.
+
+use super::limits::{self, MAX_BODIES, MAX_MATERIALS, Range};
+use super::materials::{self, MassRule, Substance, Surface};
+use super::tables::{Body, Pattern, Pile, Rider, World};
+use super::{Group, Scenario};
+use crate::error::InputError;
+use glam::{DMat3, DQuat, DVec3, UVec3};
+use std::collections::{BTreeMap, HashSet};
+use std::f64::consts::{FRAC_PI_2, PI};
+
+pub(super) struct Builder<'a> {
+    pub world: &'a World,
+    pub known: BTreeMap<String, Substance>,
+    pub used: Vec<String>,
+    names: HashSet<String>,
+    pub groups: Vec<Group>,
+    pub bodies: u32,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn new(scenario: &'a Scenario) -> Result<Self, InputError> {
+        let mut known: BTreeMap<String, Substance> = materials::built_in_names()
+            .filter_map(|name| Some((name.to_owned(), materials::built_in(name)?)))
+            .collect();
+        for (name, keys) in &scenario.materials {
+            known.insert(name.clone(), materials::resolve(name, keys)?);
+        }
+        Ok(Self {
+            world: &scenario.world,
+            known,
+            used: Vec::new(),
+            names: HashSet::new(),
+            groups: Vec::new(),
+            bodies: 0,
+        })
+    }
+
+    fn substance(&self, key: &str, name: &str) -> Result<&Substance, InputError> {
+        self.known.get(name).ok_or_else(|| {
+            InputError::at(key, format!("unknown material `{name}`"))
+                .suggest(name, self.known.keys().map(String::as_str))
+        })
+    }
+
+    pub(super) fn material(&mut self, key: &str, name: &str) -> Result<usize, InputError> {
+        self.substance(key, name)?;
+        if let Some(index) = self.used.iter().position(|used| used == name) {
+            return Ok(index);
+        }
+        if self.used.len() == MAX_MATERIALS {
+            return Err(InputError::at(key, format!("more materials are in use than the limit of {MAX_MATERIALS}"))
+                .help("let bodies share materials; `mass` and `fill` can differ within one"));
+        }
+        self.used.push(name.to_owned());
+        Ok(self.used.len() - 1)
+    }
+
+    pub(super) fn surfaces(&self, scenario: &Scenario) -> Result<Vec<Surface>, InputError> {
+        let own: Vec<Surface> = self.used.iter().map(|name| self.known[name].surface).collect();
+        let mut surfaces: Vec<Surface> = own.iter().flat_map(|a| own.iter().map(|b| a.meeting(b))).collect();
+        let mut seen = HashSet::new();
+        for (index, contact) in scenario.contacts.iter().enumerate() {
+            let (table, key) = (format!("contact.{index}"), format!("contact.{index}.between"));
+            let [a, b] = &contact.between;
+            let mixed = self.substance(&key, a)?.surface.meeting(&self.substance(&key, b)?.surface);
+            let surface = mixed.changed(&table, contact)?;
+            if !seen.insert((a.min(b), a.max(b))) {
+                return Err(InputError::at(key, format!("`{a}` and `{b}` already have a [[contact]]"))
+                    .help("join the two tables"));
+            }
+            let place = |name: &String| self.used.iter().position(|used| used == name);
+            if let (Some(i), Some(j)) = (place(a), place(b)) {
+                surfaces[i * own.len() + j] = surface;
+                surfaces[j * own.len() + i] = surface;
+            }
+        }
+        Ok(surfaces)
+    }
+
+    pub(super) fn add(&mut self, group: Group) -> Result<(), InputError> {
+        if let Some(name) = group.name.as_ref().filter(|name| name.is_empty() || !self.names.insert((*name).clone())) {
+            let cause = if name.is_empty() {
+                "a name cannot be empty".to_owned()
+            } else {
+                format!("two bodies are named `{name}`")
+            };
+            return Err(
+                InputError::at(format!("{}.name", group.table), cause).help("give each tracked body its own name")
+            );
+        }
+        self.bodies = group.ids().end;
+        self.groups.push(group);
+        Ok(())
+    }
+
+    pub(super) fn body(&mut self, table: String, body: &Body) -> Result<Group, InputError> {
+        self.check_room(&table, 1.0)?;
+        limits::SIZE.check(&table, "size", body.size.into_iter().flatten())?;
+        limits::SIZE.check(&table, "radius", body.radius)?;
+        limits::MASS.check(&table, "mass", body.mass)?;
+        limits::FILL.check(&table, "fill", [body.fill])?;
+        limits::POSITION.check(&table, "position", body.position.into_iter().flatten())?;
+        limits::VELOCITY.check(&table, "velocity", body.velocity)?;
+        limits::SPIN.check(&table, "angular_velocity", body.angular_velocity)?;
+        let (size, round) = match (body.size, body.radius) {
+            (Some(size), None) => (DVec3::from(size), false),
+            (None, Some(radius)) => (DVec3::splat(2.0 * radius), true),
+            _ => {
+                return Err(InputError::at(&table, format!("`{table}` needs a `size` or a `radius`, and not both"))
+                    .help("`size` makes a box, and `radius` a sphere"));
+            }
+        };
+        let name = body.material.as_deref().unwrap_or(if round { "steel" } else { "cardboard" });
+        let material = self.material(&format!("{table}.material"), name)?;
+        let (volume, surface) = if round {
+            (PI / 6.0 * size.x.powi(3), PI * size.x.powi(2))
+        } else {
+            (size.element_product(), 2.0 * (size.element_product() / size).element_sum())
+        };
+        let (own_mass, hollow) = match self.known[name].mass {
+            MassRule::Solid(density) => (body.mass.unwrap_or(density * volume), false),
+            MassRule::Hollow(density) => (body.mass.unwrap_or(density * surface), true),
+        };
+        let orientation = body.orientation.map_or(DQuat::IDENTITY, DQuat::from_array);
+        if !(0.9..=1.1).contains(&orientation.length()) {
+            let key = format!("{table}.orientation");
+            return Err(InputError::at(&key, format!("`{key}` is not a unit quaternion"))
+                .help("write [x, y, z, w]; a turn by t about y is [0, sin(t/2), 0, cos(t/2)]"));
+        }
+        let mut group = Group {
+            table,
+            name: body.name.clone(),
+            first_id: self.bodies,
+            round,
+            size,
+            material,
+            mass: own_mass + body.fill,
+            wall_mass: if hollow { own_mass } else { 0.0 },
+            first_centre: DVec3::ZERO,
+            count: UVec3::ONE,
+            pitch: size,
+            stagger: 0.0,
+            is_pile: false,
+            orientation: orientation.normalize(),
+            velocity: body.velocity.into(),
+            velocity_spread: 0.0,
+            spin: body.angular_velocity.into(),
+            fixed: body.fixed,
+            turns: self.world.rotation && body.rotation.unwrap_or(true) && !body.fixed,
+            scatter: None,
+        };
+        group.first_centre = body.position.map_or(DVec3::Y * group.reach().y, DVec3::from);
+        self.check_freedom(&group)?;
+        Ok(group)
+    }
+
+    /// Refuses a starting motion that the body is not free to make.
+    fn check_freedom(&self, group: &Group) -> Result<(), InputError> {
+        let planar = self.world.planar;
+        let (key, reason) = match () {
+            () if group.fixed && group.velocity != DVec3::ZERO => ("velocity", "the body is fixed"),
+            () if !group.turns && group.spin != DVec3::ZERO => ("angular_velocity", "the body has no `rotation`"),
+            () if planar && group.velocity.y != 0.0 => ("velocity", "nothing rises or falls in a planar world"),
+            () if planar && group.spin.with_y(0.0) != DVec3::ZERO => {
+                ("angular_velocity", "a planar world turns only about y")
+            }
+            () => return Ok(()),
+        };
+        let key = format!("{}.{key}", group.table);
+        Err(InputError::at(&key, format!("`{key}` cannot take effect: {reason}")).help("remove one or the other"))
+    }
+
+    pub(super) fn check_room(&self, key: &str, more: f64) -> Result<(), InputError> {
+        let total = f64::from(self.bodies) + more;
+        if total <= MAX_BODIES as f64 {
+            return Ok(());
+        }
+        Err(InputError::at(key, format!("the scenario has {total} bodies, over the limit of {MAX_BODIES}"))
+            .help("use fewer, larger bodies"))
+    }
+
+    pub(super) fn pile(&mut self, table: String, pile: &Pile) -> Result<Group, InputError> {
+        let counts = pile.count.map(|n| n as f64);
+        self.check_room(&format!("{table}.count"), counts.iter().product())?;
+        Range(1.0, MAX_BODIES as f64, "").check(&table, "count", counts)?;
+        limits::POSITION.check(&table, "origin", pile.origin)?;
+        limits::GAP.check(&table, "gap", pile.gap)?;
+        limits::SPEED.check(&table, "velocity_spread", [pile.velocity_spread])?;
+        let Pile { size, radius, mass, fill, velocity, .. } = *pile;
+        let one = self.body(
+            table,
+            &Body { size, radius, mass, fill, velocity, material: pile.material.clone(), ..Body::default() },
+        )?;
+        if one.round && pile.pattern == Pattern::Brick {
+            return Err(InputError::at(format!("{}.pattern", one.table), "spheres cannot be laid as bricks")
+                .help("use pattern = \"columns\", with a `velocity_spread` to let them settle"));
+        }
+        Ok(Group {
+            first_centre: DVec3::from(pile.origin) + one.size / 2.0,
+            count: DVec3::from(counts).as_uvec3(),
+            pitch: one.size + DVec3::from(pile.gap),
+            stagger: if pile.pattern == Pattern::Brick { one.size.x / 3.0 } else { 0.0 },
+            is_pile: true,
+            velocity_spread: pile.velocity_spread,
+            ..one
+        })
+    }
+
+    pub(super) fn rider(&mut self, rider: &Rider) -> Result<Group, InputError> {
+        let (mut position, mut velocity) = (rider.position, rider.velocity.unwrap_or_default());
+        if let Some(launch) = &rider.launch {
+            if rider.velocity.is_some() {
+                return Err(InputError::at("rider.launch", "the rider has both a `velocity` and a `launch`")
+                    .help("keep one of them"));
+            }
+            limits::SPEED.check("rider.launch", "speed", [launch.speed])?;
+            limits::POSITION.check("rider.launch", "height", launch.height)?;
+            Range(-FRAC_PI_2, FRAC_PI_2, " rad")
+                .check("rider.launch", "angle", [launch.angle])
+                .map_err(|error| error.help("a bare number is in radians; write degrees as \"20 deg\", up to 90"))?;
+            velocity = (launch.speed * DMat3::from_rotation_z(launch.angle).x_axis).into();
+            if let Some(height) = launch.height {
+                position.get_or_insert_default()[1] = height;
+            }
+        }
+        if position.is_none() {
+            return Err(InputError::at("rider", "the rider has no `position`")
+                .help("give its centre as `position`, or a `height` in [rider.launch]"));
+        }
+        let material = rider.material.as_deref().unwrap_or("rigid");
+        if self.substance("rider.material", material)?.board.is_some() {
+            return Err(InputError::at("rider.material", format!("the rider is rigid, and `{material}` crushes"))
+                .help("use a rigid material, such as `rubber`"));
+        }
+        let body = Body {
+            name: Some("rider".to_owned()),
+            size: Some(rider.size),
+            material: Some(material.to_owned()),
+            mass: Some(rider.mass),
+            position,
+            velocity,
+            rotation: Some(rider.rotation),
+            ..Body::default()
+        };
+        self.body("rider".to_owned(), &body)
+    }
+}

@@ -1,0 +1,66 @@
+//! Replaces a body with its fragments. It happens once, so the host does it for both back ends.
+
+use super::{Energy, Simulation};
+use crate::error::Result;
+use crate::model::constants::{ABSENT, STATE};
+use crate::model::layout::{Motion, Pose};
+use crate::model::{Model, State};
+use crate::scenario::Breakage;
+use glam::{DMat3, DVec3};
+use std::sync::Arc;
+
+impl Simulation {
+    /// Shatters the bodies whose step this is. The energy that this adds is booked as input.
+    pub(super) fn shatter(&mut self) -> Result<()> {
+        let (model, step) = (self.model.clone(), self.engine.step());
+        let mut due = model.breakages().filter(|each| each.0 == step).peekable();
+        if due.peek().is_none() {
+            return Ok(());
+        }
+        let mut state = State::clone(&*self.state()?);
+        let before = Energy::of(&model, &state, 0.0, 0.0).residual;
+        due.for_each(|(_, breakage)| split(&model, breakage, &mut state));
+        self.input += before - Energy::of(&model, &state, 0.0, 0.0).residual;
+        self.go_on_from(Arc::new(state))
+    }
+}
+
+/// The fragments take the body's place, momentum and angular momentum. Each body is in the slot of its id.
+fn split(model: &Model, breakage: &Breakage, state: &mut State) {
+    let (scene, slot, unit) = (&model.scene, breakage.body as usize, model.setup.unit);
+    let (whole, pose, motion) = (scene.group_of(breakage.body), state.poses[slot], state.present_motion(slot, model));
+    // A box may have been crushed since it was cut.
+    let (turn, scale) = (pose.orientation.as_dquat().normalize(), 2.0 * pose.half.as_dvec3() / whole.size);
+    let offset =
+        |id: u32| whole.orientation.inverse() * (scene.group_of(id).start(id).centre - whole.first_centre) * scale;
+    let own_inertia = |id: u32| {
+        let inverse = model.kinds[model.kind_of(id) as usize].inverse_inertia.as_dvec3();
+        if inverse.x > 0.0 { inverse.recip() } else { DVec3::ZERO }
+    };
+    let inertia = breakage.fragments.clone().fold(DMat3::ZERO, |sum, id| {
+        let (arm, mass) = (offset(id), scene.group_of(id).mass);
+        let outer = DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
+        sum + DMat3::from_diagonal(own_inertia(id) + mass * arm.length_squared()) - outer * mass
+    });
+    let mut own_spin = DVec3::ZERO;
+    if whole.turns {
+        let momentum = turn.inverse() * motion.momentum.as_dvec3();
+        let up = turn.inverse() * DVec3::Y;
+        own_spin = if scene.world.planar { momentum / up.dot(inertia * up) } else { inertia.inverse() * momentum };
+    }
+    let free = if scene.world.planar { DVec3::ONE - DVec3::Y } else { DVec3::ONE };
+    for id in breakage.fragments.clone() {
+        let (arm, own) = (offset(id), &mut state.poses[id as usize]);
+        let (cell, offset) = Pose::locate(pose.position(unit) + turn * arm, unit);
+        *own = Pose { cell, offset, flags: 0, orientation: pose.orientation, half: own.half * scale.as_vec3(), ..*own };
+        state.motions[id as usize] = Motion {
+            velocity: motion.velocity + (turn * (own_spin.cross(arm) + breakage.spreading * arm) * free).as_vec3(),
+            spin: (turn * own_spin).as_vec3(),
+            momentum: (turn * (own_inertia(id) * own_spin)).as_vec3(),
+            last_moved: state.step,
+            ..Motion::default()
+        };
+    }
+    state.poses[slot].flags = pose.flags & STATE | ABSENT;
+    state.pairs.retain(|pair| pair.a != breakage.body && pair.b != breakage.body);
+}

@@ -1,0 +1,85 @@
+//! Compares the passes that serve fragments: the notes of hits and landings, and what comes between two strides.
+
+use super::compare::{FORCE_TOLERANCE, STATE_TOLERANCE};
+use super::judge::{Judge, Reading};
+use crate::cpu::Cpu;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::model::State;
+use crate::model::constants::{COASTING, STRIDE, TRACKED};
+use crate::model::layout::{Hits, Pose, Touchdown};
+use glam::Vec3;
+
+pub(super) fn strikes(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    if !gpu.run_pass("strikes")? {
+        return Ok(());
+    }
+    cpu.strikes();
+    judge.begin("strikes", "the counts exactly; places and energies to 0.001%");
+    let (model, own) = (judge.model.clone(), &cpu.strikes);
+    let hits: Vec<Hits> = gpu.read("hits", own.hits.len())?;
+    for pose in cpu.poses.iter().filter(|pose| model.kinds[pose.kind as usize].is(TRACKED)) {
+        let both = [own.hits[pose.kind as usize], hits[pose.kind as usize]];
+        let energies = both.map(|hits| f32::from_bits(hits.energy));
+        let count = Reading::scalar("the hits", both.map(|hits| hits.count), 0.0);
+        judge.weigh(
+            pose.id,
+            None,
+            &[count, Reading::scalar("the hardest hit", energies, STATE_TOLERANCE * energies[0])],
+        );
+    }
+    let touchdowns: Vec<Touchdown> = gpu.read("touchdowns", own.touchdowns.len())?;
+    for (id, (own, other)) in (0..).zip(own.touchdowns.iter().zip(&touchdowns)) {
+        let (both, within) = ([own, other], |scale: f32| STATE_TOLERANCE * scale);
+        let readings = [
+            Reading::scalar("the step of its landing", both.map(|each| each.step), 0.0),
+            Reading::scalar("the speed of its landing", both.map(|each| each.descent), 0.0),
+            Reading::scalar("the energy of its landing", both.map(|each| each.energy), within(own.energy)),
+            Reading::vector("the place of its landing", both.map(|each| each.position), within(own.position.length())),
+        ];
+        judge.weigh(id, None, &readings);
+    }
+    Ok(())
+}
+
+/// As if a stride ended at this step.
+pub(super) fn stride(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    let model = judge.model.clone();
+    if !model.coasts {
+        return Ok(());
+    }
+    let mut cpu = Cpu::new(model.clone(), state.clone());
+    cpu.leap();
+    gpu.restore(model.clone(), state)?;
+    gpu.leap()?;
+    judge.begin("leap", "0.1% of what the stride changes, plus 0.001% of each value");
+    let (ends, span) = ([cpu.state(), gpu.state()?], STRIDE as f32 * model.world.time_step);
+    for (slot, old) in state.motions.iter().enumerate().filter(|(slot, _)| state.poses[*slot].flags & COASTING != 0) {
+        let (poses, motions) =
+            (ends.each_ref().map(|end| end.poses[slot]), ends.each_ref().map(|end| end.motions[slot]));
+        let gained = motions[0].velocity.distance(old.velocity) + model.world.gravity.length() * span;
+        let speed = FORCE_TOLERANCE * gained + STATE_TOLERANCE * old.velocity.length();
+        let turn = FORCE_TOLERANCE * motions[0].spin.length() * span + STATE_TOLERANCE;
+        let places = poses.map(|pose| pose.position(model.setup.unit));
+        let readings = [
+            Reading::vector("the velocity", motions.map(|motion| motion.velocity), speed),
+            Reading::precise("the position", places, speed * span + STATE_TOLERANCE * model.setup.unit),
+            Reading::vector("the orientation", poses.map(|pose| pose.orientation * Vec3::X), turn),
+            Reading::vector("the orientation", poses.map(|pose| pose.orientation * Vec3::Y), turn),
+        ];
+        judge.weigh(poses[0].id, None, &readings);
+    }
+    let work = ends.each_ref().map(|end| (end.spent[3] - state.spent[3]) as f64);
+    if (work[0] - work[1]).abs() > 0.01 * work[0].abs() + state.poses.len() as f64 {
+        judge.fail(0, None, "the stride's drag differs, in sum over all bodies");
+    }
+
+    cpu.coast();
+    gpu.restore(model, &ends[0])?;
+    gpu.coast()?;
+    judge.begin("coast", "exact");
+    for (own, other) in cpu.poses.iter().zip(gpu.read::<Pose>("poses", cpu.poses.len())?) {
+        judge.weigh(own.id, None, &[Reading::scalar("the flags", [own.flags, other.flags], 0.0)]);
+    }
+    Ok(())
+}
