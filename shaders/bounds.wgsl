@@ -34,11 +34,6 @@ fn reach(pose: Pose, half: vec3f) -> vec3i {
         + along(vec3(x.z + y.w, y.z - x.w, one - x.x - y.y), half.z);
 }
 
-// The unit is a power of two, and a device's division need not be exact.
-fn per_unit() -> f32 {
-    return bitcast<f32>(0x7f000000u - bitcast<u32>(setup.unit));
-}
-
 fn level_of(extent: vec3i) -> u32 {
     return 32u - countLeadingZeros(u32(2 * max(extent.x, max(extent.y, extent.z)) / setup.cell_size));
 }
@@ -68,9 +63,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = awake[index];
     let pose = poses[slot];
     let kind = kinds[pose.kind];
-    let half = pose.half * per_unit();
+    let half = pose.half * per_unit(setup);
     let tight = select(reach(pose, half), vec3i(half) + 1, (kind.flags & ROUND) != 0u);
-    let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (PADDING_STEPS * per_unit());
+    let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (PADDING_STEPS * per_unit(setup));
     let padding = max(kind.skin, i32(min(travel, 2.0 * greatest(half))));
     // One more unit holds the offset from the cell.
     let extent = tight + padding + 1;
@@ -97,8 +92,8 @@ fn wide(@builtin(global_invocation_id) invocation: vec3u) {
     let pose = poses[slot];
     let kind = kinds[pose.kind];
     let is_ball = (kind.flags & (ROUND | FRAGMENT)) != 0u;
-    let tight = select(reach(pose, pose.half * per_unit()), vec3(kind.radius), is_ball);
-    let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (f32(STRIDE) * per_unit());
+    let tight = select(reach(pose, pose.half * per_unit(setup)), vec3(kind.radius), is_ball);
+    let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (f32(STRIDE) * per_unit(setup));
     let extent = tight + select(0, max(setup.stride_reach, i32(min(travel, 1e7))), (kind.flags & FIXED) == 0u) + 1;
     let level = max(level_of(extent), setup.stride_level);
     let world = select(NONE, kind.world, (pose.flags & ABSENT) == 0u);

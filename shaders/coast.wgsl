@@ -10,9 +10,42 @@
 @group(0) @binding(5) var<storage> bucket_slots: array<u32>;
 @group(0) @binding(6) var<storage, read_write> status: Status;
 @group(0) @binding(7) var<storage, read_write> poses: array<Pose>;
+@group(0) @binding(8) var<storage> kinds: array<Kind>;
+@group(0) @binding(9) var<storage> motions: array<Motion>;
+
+var<private> least_gap: i32;
+var<private> most_travel: i32;
+
+// At least a vector's length, and at most.
+fn length_of(vector: vec3i) -> vec2i {
+    let sizes = abs(vector);
+    let most = max(sizes.x, max(sizes.y, sizes.z));
+    let sum = sizes.x + sizes.y + sizes.z;
+    return vec2(max(most, (sum >> 4u) * 9), ((most + sum) >> 1u) + 1);
+}
+
+fn is_near(gap: i32, travel: i32) -> bool {
+    least_gap = min(least_gap, gap);
+    most_travel = max(most_travel, travel);
+    return least_gap <= 2 * (most_travel + setup.stride_slack);
+}
+
+fn travel_of(velocity: vec3f, per_speed: f32) -> vec3i {
+    return vec3i(clamp(velocity * per_speed, vec3(-1e7), vec3(1e7)));
+}
 
 // No level is finer than a fragment's. One that meets more bodies than it may walk does not coast.
-fn is_alone(own: Bounds) -> bool {
+fn is_clear(slot: u32, own: Bounds) -> bool {
+    let centre = poses[slot].cell;
+    let radius = kinds[poses[slot].kind].radius;
+    let per_speed = worlds[own.world].time_step * (f32(STRIDE) * per_unit(setup));
+    let own_travel = travel_of(motions[slot].velocity, per_speed);
+    least_gap = 0x7fffffff;
+    most_travel = 0;
+    let sees_ground = worlds[own.world].ground != NONE && own.low.y <= setup.stride_reach;
+    if own.level != setup.stride_level || (sees_ground && is_near(centre.y - radius, length_of(own_travel).y)) {
+        return false;
+    }
     var visits = 0u;
     for (var levels = atomicLoad(&status.levels); levels != 0u; levels &= levels - 1u) {
         let level = firstTrailingBit(levels);
@@ -25,9 +58,19 @@ fn is_alone(own: Bounds) -> bool {
             let past = bucket + min(u32(last.y - first.y + 1), setup.buckets);
             let end = bucket_starts[past & (setup.buckets - 1u)] + select(0u, filed, past >= setup.buckets);
             for (var entry = bucket_starts[bucket]; entry < end; entry++) {
-                let other = bounds[bucket_slots[select(entry, entry - filed, entry >= filed)]];
+                let other = bucket_slots[select(entry, entry - filed, entry >= filed)];
                 visits++;
-                if visits == MAX_WALK || (other.id != own.id && may_touch(own, other)) {
+                if visits == MAX_WALK {
+                    return false;
+                }
+                if other == slot || !may_touch(own, bounds[other]) {
+                    continue;
+                }
+                let size = kinds[poses[other].kind].radius;
+                let rim = travel_of(motions[other].spin * (f32(size) * setup.unit), per_speed);
+                let closing = length_of(travel_of(motions[other].velocity, per_speed) - own_travel).y + length_of(rim).y;
+                if (bounds[other].flags & FRAGMENT) == 0u || 2 * size > setup.stride_reach
+                    || is_near(length_of(poses[other].cell - centre).x - size - radius, closing) {
                     return false;
                 }
             }
@@ -45,8 +88,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let own = bounds[slot];
     let flags = poses[slot].flags;
-    if (flags & (ASLEEP | ABSENT)) == 0u && (own.flags & FRAGMENT) != 0u && own.level == setup.stride_level
-        && (worlds[own.world].ground == NONE || own.low.y > 0) && is_alone(own) {
+    if (flags & (ASLEEP | ABSENT)) == 0u && (own.flags & FRAGMENT) != 0u && is_clear(slot, own) {
         poses[slot].flags = (flags & STATE) | COASTING;
     }
 }

@@ -12,7 +12,7 @@ struct Setup {
     rider: u32,
     block_origin: vec3i, block_side: i32,
     blocks: vec3i, integrator: u32,
-    stride_reach: i32, stride_level: u32, spare_0: u32, spare_1: u32,
+    stride_reach: i32, stride_level: u32, stride_slack: i32, spare: u32,
 }
 
 struct World {
@@ -158,6 +158,11 @@ fn item_index(invocation: vec3u) -> u32 {
 // Where a dispatch has fewer invocations than items, each takes a run of items this far apart.
 fn invocations(dispatch: vec4u) -> u32 {
     return dispatch.x * dispatch.y * GROUP_SIZE;
+}
+
+// The unit is a power of two, and a device's division need not be exact.
+fn per_unit(setup: Setup) -> f32 {
+    return bitcast<f32>(0x7f000000u - bitcast<u32>(setup.unit));
 }
 
 // The first row of a body's links, and how many rows there are.

@@ -1,7 +1,8 @@
-//! For each fragment: whether it coasts through the next stride.
+//! For each fragment: whether it coasts through the next stride. It is then left out of the grid, and `leap` moves it.
 //!
-//! It does if nothing could reach it in that time, with everything at the scene's greatest speed. It is then left out
-//! of the grid, and `leap` moves it. The choice is made in integers from the state alone, so no padding or time of a
+//! Only what lies within its wide bounds could reach it, even at the scene's greatest speed. Among those, nothing moves
+//! much faster than the fastest does now, seen from the fragment, however they strike each other. So it coasts if its
+//! least gap is over twice that travel. The choice is made in integers from the state alone, so no padding or time of a
 //! search can change it.
 
 use super::Cpu;
@@ -10,6 +11,7 @@ use super::grid::Grid;
 use crate::model::Model;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Motion, Pose};
+use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
 /// Fewer bodies than this are not worth another thread.
@@ -38,15 +40,53 @@ pub(super) fn choose(
         bodies.map(|(pose, motion)| wide(model, pose, motion)).collect_into_vec(bounds);
         grid.file(bounds, &model.setup);
     }
-    let is_alone = |own: &Bounds| {
-        own.level == model.setup.stride_level
-            && (model.world.ground == NONE || own.low.y > 0)
-            && !grid.any(own, bounds, &model.setup, |slot| bounds[slot as usize].id != own.id)
+    let change = |(slot, pose): (usize, &Pose)| {
+        let coasts = may_coast && is_flying(pose) && is_clear(model, slot, (poses, motions), bounds, grid);
+        (coasts != (pose.flags & COASTING != 0)).then_some(slot as u32)
     };
-    let change = |(slot, pose): (usize, &mut Pose)| {
-        let (was, is) = (pose.flags & COASTING != 0, may_coast && is_flying(pose) && is_alone(&bounds[slot]));
-        pose.flags = if is { pose.flags & STATE | COASTING } else { pose.flags & !COASTING };
-        (was != is).then_some(slot as u32)
+    let changed: Vec<u32> = poses.par_iter().enumerate().with_min_len(GRAIN).filter_map(change).collect();
+    for &slot in &changed {
+        let flags = &mut poses[slot as usize].flags;
+        *flags = (*flags & (STATE | COASTING)) ^ COASTING;
+    }
+    changed
+}
+
+/// At least a vector's length, and at most.
+fn length(vector: IVec3) -> [i32; 2] {
+    let (greatest, total) = (vector.abs().max_element(), vector.abs().element_sum());
+    [greatest.max(total / 16 * 9), (greatest + total) / 2 + 1]
+}
+
+fn is_clear(
+    model: &Model,
+    slot: usize,
+    (poses, motions): (&[Pose], &[Motion]),
+    bounds: &[Bounds],
+    grid: &Grid,
+) -> bool {
+    let (setup, own, pose) = (&model.setup, &bounds[slot], &poses[slot]);
+    let (per_speed, radius) =
+        (model.world.time_step * (STRIDE as f32 / setup.unit), model.kinds[pose.kind as usize].radius);
+    let travel = |velocity: Vec3| (velocity * per_speed).clamp(Vec3::splat(-1e7), Vec3::splat(1e7)).as_ivec3();
+    let (own_travel, mut least_gap, mut most_travel) = (travel(motions[slot].velocity), i32::MAX, 0);
+    let mut is_near = |gap: i32, travel: i32| {
+        (least_gap, most_travel) = (least_gap.min(gap - radius), most_travel.max(travel));
+        least_gap <= 2 * (most_travel + setup.stride_slack)
     };
-    poses.par_iter_mut().enumerate().with_min_len(GRAIN).filter_map(change).collect()
+    let sees_ground = model.world.ground != NONE && own.low.y <= setup.stride_reach;
+    if own.level != setup.stride_level || sees_ground && is_near(pose.cell.y, length(own_travel)[1]) {
+        return false;
+    }
+    !grid.any(own, bounds, setup, |other| {
+        let (partner, motion) = (&poses[other as usize], &motions[other as usize]);
+        let kind = &model.kinds[partner.kind as usize];
+        // What strikes the far side of a larger body is out of sight.
+        partner.id != pose.id
+            && (!kind.is(FRAGMENT) || 2 * kind.radius > setup.stride_reach || {
+                let rim = travel(motion.spin * (kind.radius as f32 * setup.unit));
+                let closing = length(travel(motion.velocity) - own_travel)[1] + length(rim)[1];
+                is_near(length(partner.cell - pose.cell)[0] - kind.radius, closing)
+            })
+    })
 }

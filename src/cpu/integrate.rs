@@ -21,15 +21,22 @@ pub(super) fn added(a: Totals, b: Totals) -> Totals {
     std::array::from_fn(|term| a[term].wrapping_add(b[term]))
 }
 
+/// To the nearest, and a tie to the even. Without SSE4, `round_ties_even` is a call.
+fn rounded(value: f32) -> i64 {
+    const SHIFT: f64 = (3_u64 << 51) as f64;
+    (f64::from(value) + SHIFT - SHIFT) as i64
+}
+
 impl Outcome {
     /// Books the stages' work on a body that has moved, and whose velocity and spin were `old`.
+    #[inline(always)]
     pub(super) fn book(&mut self, push: &Push, old: (Vec3, Vec3), motion: &mut Motion, setup: &Setup, dt: f32) {
         let (travel, turn) = ((old.0 + motion.velocity) * (0.5 * dt), (old.1 + motion.spin) * (0.5 * dt));
         motion.spent.z -= travel.dot(push.damping_force);
         let (passed, work) = (push.passed_power * dt, |force, torque| travel.dot(force) + turn.dot(torque));
         let work =
             [passed - work(push.drag_force, push.drag_torque), passed + work(push.input_force, push.input_torque)];
-        let [drag, input] = work.map(|work| (work * (FINE_QUANTA / setup.quantum)).round_ties_even() as i64);
+        let [drag, input] = work.map(|work| rounded(work * (FINE_QUANTA / setup.quantum)));
         self.spent = added(self.spent, [0, 0, 0, drag, input]);
     }
 

@@ -60,6 +60,7 @@ fn steady(coefficient: f32, crowd: &Crowd, own: &Pushed) -> f32 {
 impl Stage for Drag {
     stage_files!("drag");
 
+    #[inline(always)]
     fn push(&self, crowd: &Crowd, own: &Pushed) -> Push {
         let (item, pose) = (&self.0[own.pose.kind as usize], own.pose);
         let through = own.velocity - item.wind;

@@ -50,8 +50,9 @@ shared_structs! {
         /// How far anything may travel in a stride, in units; and the level that holds the fragments, padded by that.
         stride_reach: i32,
         stride_level: u32,
-        spare_0: u32,
-        spare_1: u32,
+        /// How far the forces may bend a fragment's path in a stride, in units.
+        stride_slack: i32,
+        spare: u32,
     }
 
     World {

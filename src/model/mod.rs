@@ -167,13 +167,18 @@ impl Model {
     /// Fragments coast only where a stride is short beside the time in which a force changes.
     pub(crate) fn with_stages(self, stages: Vec<Arc<dyn Stage>>) -> Self {
         let (world, stride) = (&self.scene.world, f64::from(STRIDE) * self.time_step);
+        let strain = stages.iter().map(|stage| stride / stage.longest_stride(&self)).fold(0.0, f64::max);
         let coasts = self.scene.has_fragments()
             && world.coast
             && !world.planar
             && world.integrator == Integrator::SemiImplicit
             && stride < 0.5 * REST_TIME
-            && stages.iter().all(|stage| stride <= stage.longest_stride(&self));
-        Self { stages, coasts, ..self }
+            && strain <= 1.0;
+        // In its longest stride a stage changes a speed by a quarter.
+        let fall = DVec3::from(world.gravity).length() * stride * stride / f64::from(self.setup.unit);
+        let slack = 0.5 * fall + strain * f64::from(self.setup.stride_reach) / 8.0;
+        let setup = Setup { stride_slack: if coasts { slack.min(1e7) as i32 + 2 } else { 0 }, ..self.setup };
+        Self { stages, coasts, setup, ..self }
     }
 
     /// Whether, in these steps, the stages' force on a body with no name depends on its own pose and motion alone.

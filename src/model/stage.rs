@@ -19,6 +19,13 @@ pub(crate) trait Stage: std::fmt::Debug + Send + Sync {
     /// The shader's twin.
     fn push(&self, crowd: &Crowd, own: &Pushed) -> Push;
 
+    /// Adds its push on the body at each of these places in `pushes`, which begins at the slot `first`.
+    fn add_pushes(&self, crowd: &Crowd, first: usize, places: &[u16], pushes: &mut [Push]) {
+        for at in places.iter().map(|&at| usize::from(at)) {
+            pushes[at] = pushes[at].and(self.push(crowd, &crowd.in_slot(first + at)));
+        }
+    }
+
     /// The energy that it holds, in J: as potential energy, and in springs.
     fn held(&self, _crowd: &Crowd) -> [f64; 2] {
         [0.0; 2]
@@ -60,6 +67,7 @@ pub(crate) struct Pushed<'a> {
 }
 
 impl Crowd<'_> {
+    #[inline(always)]
     pub(crate) fn in_slot(&self, slot: usize) -> Pushed<'_> {
         let (pose, Motion { velocity, spin, .. }) = (&self.poses[slot], self.motions[slot]);
         Pushed { pose, kind: &self.model.kinds[pose.kind as usize], velocity, spin }
@@ -91,6 +99,7 @@ impl Crowd<'_> {
 
 impl Pushed<'_> {
     /// The area of its outline, seen along a unit vector.
+    #[inline(always)]
     pub(crate) fn presented_area(&self, direction: Vec3) -> f32 {
         let half = self.pose.half;
         if self.kind.is(super::constants::ROUND) {
@@ -120,6 +129,8 @@ impl Push {
         Self { force, input_force: force, ..Self::default() }
     }
 
+    /// Keeps its own history.
+    #[inline(always)]
     pub(crate) fn and(self, other: Self) -> Self {
         Self {
             force: self.force + other.force,
@@ -130,7 +141,7 @@ impl Push {
             torque: self.torque + other.torque,
             input_torque: self.input_torque + other.input_torque,
             drag_torque: self.drag_torque + other.drag_torque,
-            ..Self::default()
+            ..self
         }
     }
 }

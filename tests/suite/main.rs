@@ -5,6 +5,7 @@ mod conservation;
 mod determinism;
 mod drops;
 mod forces;
+mod fragments;
 mod input;
 mod landing;
 mod library;

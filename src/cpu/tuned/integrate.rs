@@ -45,15 +45,26 @@ impl Listed {
             self.restless[slot as usize].store(true, Relaxed);
         }
         self.pushes.par_chunks_mut(2 * RUN).enumerate().for_each(|(index, pushes)| {
-            let first = index * 2 * RUN;
-            for ((slot, push), restless) in (first..).zip(pushes).zip(&self.restless[first..]) {
-                if !is_steady || restless.load(Relaxed) {
-                    let next = crowd.push(slot);
-                    if (next.force, next.torque) != (push.force, push.torque) && poses[slot].flags & AWAY == 0 {
-                        restless.store(true, Relaxed);
+            let (first, mut places, mut count) = (index * 2 * RUN, [0; 2 * RUN], 0);
+            let restless = &self.restless[first..][..pushes.len()];
+            for (at, is_restless) in (0..).zip(restless) {
+                places[count % (2 * RUN)] = at;
+                count += usize::from(!is_steady || is_restless.load(Relaxed));
+            }
+            let (mut pushed, mut sleepers) = (0, Vec::new());
+            for index in 0..count {
+                let (at, pose) = (usize::from(places[index]), &poses[first + usize::from(places[index])]);
+                if pose.flags & AWAY == 0 && !model.kinds[pose.kind as usize].is(FIXED) {
+                    if !restless[at].load(Relaxed) {
+                        sleepers.push((at, pushes[at].force, pushes[at].torque));
                     }
-                    push.renew(next);
+                    pushes[at].renew(Push::default());
+                    (places[pushed], pushed) = (places[index], pushed + 1);
                 }
+            }
+            model.stages.iter().for_each(|stage| stage.add_pushes(&crowd, first, &places[..pushed], pushes));
+            for (at, force, torque) in sleepers {
+                restless[at].store((force, torque) != (pushes[at].force, pushes[at].torque), Relaxed);
             }
         });
     }

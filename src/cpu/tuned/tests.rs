@@ -68,6 +68,20 @@ fn each_integrator_with_every_stage_has_the_twins_bits() {
 }
 
 #[test]
+fn fragments_of_many_sizes_that_coast_strike_and_sleep_have_the_twins_bits() {
+    let scene = "time_step = 1e-4
+        [air]\nwind = [1, 0, 0]
+        [[body]]\nname = 'post'\nsize = [0.1, 0.3, 0.5]\nmaterial = 'wood'\nposition = [0.3, 0.15, 0]\nfixed = true
+        [[cloud]]\ncount = 60\nregion = [[-0.5, 0, -0.5], [0.5, 0.3, 0.5]]\nsize_range = [0.006, 0.15]
+        material = 'wood'\nspeed_range = [0, 1.5]
+        [[explosion]]\nposition = [-0.5, 0, 0.4]\nlaw = 'inverse-square'\nstrength = 1e-4\nstart = 0.1\nduration = 0.01";
+    assert!(count(&compare(scene, 640).0, COASTING, COASTING) > 10);
+    let (end, _) = compare(scene, 5000);
+    assert!(count(&end, ASLEEP, ASLEEP) > 5 && end.strikes.hits[0].count > 0);
+    assert!(end.strikes.touchdowns.iter().filter(|landing| landing.energy > 0.0).count() > 40);
+}
+
+#[test]
 fn a_landing_that_crushes_and_wakes_boxes_has_the_twins_bits() {
     let rider = "[rider]\nmass = 150\nposition = [0.5, 1.61, 0]\nvelocity = [5, -12, 0]\n";
     let (end, _) = compare(

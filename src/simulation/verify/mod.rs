@@ -166,6 +166,20 @@ mod tests {
     }
 
     #[test]
+    fn fragments_agree_with_their_twins_and_a_wrong_leap_is_caught() {
+        let overrides = ["shatter.0.count=40", "shatter.0.start=0.01", "body.0.velocity.1=-9", "world.duration=0.12"];
+        let scenario = Scenario::load("shatter", &overrides.map(str::to_owned)).unwrap();
+        let report = verify(&scenario, &Options::default(), |_| ()).unwrap();
+        assert!(report.passed, "{:?}", report.difference);
+        for pass in ["strikes", "leap", "coast"] {
+            assert!(report.passes.iter().any(|each| each.pass == pass && each.compared > 0), "{pass}");
+        }
+        let shaders = Shaders::spoiled("leap", "world.gravity) * span", "world.gravity) * 1.01 * span");
+        let report = verify_shaders(&scenario, &Options::default(), &shaders, |_| ()).unwrap();
+        assert!(matches!(&report.difference.unwrap().pass[..], "leap" | "window"));
+    }
+
+    #[test]
     fn a_search_that_misses_cells_is_caught() {
         assert_eq!(first_difference("pairs", "home - 1;", "home;").pass, "pairs");
     }

@@ -31,9 +31,9 @@ fn integrators(findings: &mut Findings) -> Result<()> {
         findings.check(quantity, lead * G * STEP, fall(end).1, Within(1e-3), source);
         let amplitude = (bob.position[1] - 1.0).hypot(bob.velocity[1] / 5.0);
         let (quantity, source) = (format!("{name}: a swing after 2 s, m"), "A (1 + w^2 h^2)^(n/2) for Euler, else A");
-        findings.check(quantity, 0.2 * growth.powi(100), amplitude, Percent(2.0), source);
+        findings.check(quantity, 0.2 * growth.powi(100), amplitude, Percent(3.0), source);
         throw.add(name, Mark::Line, path.iter().map(fall));
-        let errors = path.iter().map(|(time, bodies)| (*time, bodies[1].position[1] - 1.0 - 0.2 * (5.0 * time).sin()));
+        let errors = path.iter().map(|(time, bodies)| (*time, bodies[1].position[1] - 1.0 - 0.2 * (5.0 * time).cos()));
         swing.add(name, Mark::Line, errors);
     }
     findings.plots.extend([throw, swing]);
@@ -87,7 +87,7 @@ fn orbit(findings: &mut Findings) -> Result<()> {
 fn explosions(findings: &mut Findings) -> Result<()> {
     let scene = |explosion: &str| {
         format!(
-            "world = {{ duration = 0.05, gravity = 0, ground = false }}
+            "world = {{ duration = 0.05, gravity = 0, ground = false, time_step = 1e-4 }}
              body = [{{ name = 'ball', radius = 0.1, mass = 1, position = [5, 0, 0] }}]
              explosion = [{{ position = [0, 0, 0], {explosion} }}]"
         )

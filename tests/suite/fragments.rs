@@ -1,0 +1,177 @@
+//! Clouds, shattering, coasting and the debris that they leave.
+
+use crate::{BACKENDS, built_in, finished, near, scenario, seeded, summary};
+use crumple::scenario::{Body, Cloud, Shatter, Stage, Target, Term, Wrench};
+use crumple::{Backend, CrushState, Options, Scenario, Simulation, Summary};
+use glam::DVec3;
+use proptest::prelude::*;
+use std::sync::Arc;
+
+const SPRAY: &str = "[air]\n[[cloud]]\ncount = 20\nregion = [[0, 0.1, 0], [0.5, 0.5, 0.5]]\nsize_range = [0.04, 0.08]
+    material = 'wood'\nspeed_range = [2, 4]\ndirection = [1, 1, 0]\ncone = '30 deg'";
+
+#[test]
+fn coasting_changes_no_path_in_flight() {
+    let [coasting, stepping] = [true, false].map(|coast| {
+        let mut run = finished(&scenario(&format!("[world]\nduration = 0.1\ncoast = {coast}\n{SPRAY}")), Backend::Cpu);
+        (run.bodies(0..20).unwrap(), Summary::of(&mut run).unwrap())
+    });
+    assert_ne!(coasting.1.state_hash, stepping.1.state_hash);
+    near(coasting.1.energy.drag, stepping.1.energy.drag, 0.005 * stepping.1.energy.drag);
+    for (a, b) in coasting.0.iter().zip(&stepping.0) {
+        near(DVec3::from(a.position).distance(b.position.into()), 0.0, 5e-4);
+    }
+}
+
+#[test]
+fn a_run_resumed_in_mid_stride_or_across_a_shattering_has_the_same_bits() {
+    let overrides = ["shatter.0.count=12", "shatter.0.start=0.02", "world.duration=0.15", "pile.0.count=[1,1,1]"];
+    for backend in BACKENDS {
+        let mut run = Simulation::new(&built_in("shatter", &overrides), &backend.into()).unwrap();
+        assert_eq!(run.body(2).unwrap().state, CrushState::Unborn);
+        let moments =
+            [7, run.total_steps() - 70].map(|steps| run.advance(steps).and_then(|()| run.snapshot()).unwrap());
+        run.run().unwrap();
+        let whole = Summary::of(&mut run).unwrap();
+        assert_eq!(whole.tracked["block"].state, CrushState::Shattered);
+        near(whole.energy.residual, 0.0, 1e-3 * whole.energy.initial);
+        for moment in moments {
+            run.restore(&moment).and_then(|()| run.run()).unwrap();
+            assert_eq!(Summary::of(&mut run).unwrap().state_hash, whole.state_hash);
+        }
+        assert!(run.apply_impulse(0, [1.0; 3], None).is_err());
+        let before = run.body(5).unwrap();
+        run.apply_impulse(5, [before.mass, 0.0, 0.0], None).unwrap();
+        near(run.body(5).unwrap().velocity[0], before.velocity[0] + 1.0, 1e-5);
+    }
+}
+
+#[test]
+fn debris_is_complete_only_once_it_has_landed_and_then_it_sleeps() {
+    let after = |seconds: f64| summary(&scenario(&format!("[world]\nduration = {seconds}\n{SPRAY}")), Backend::Cpu);
+    assert!(!after(0.2).debris.unwrap().complete);
+    let (run, debris) = (after(2.5), after(2.5).debris.unwrap());
+    assert!(debris.complete && debris.at_rest && debris.landed == 20 && run.asleep == 20);
+    assert!(debris.hazard_range == 0.0 && (1.0..4.0).contains(&debris.max_range));
+    near(run.energy.residual, 0.0, 0.01 * run.energy.initial);
+}
+
+#[test]
+fn what_an_explosion_leaves_standing_is_no_debris() {
+    let run = summary(&built_in("blast-wall", &["explosion.0.tnt=1e-6", "world.duration=0.3"]), Backend::Cpu);
+    assert_eq!(run.debris.map(|debris| (debris.count, debris.max_range, debris.complete)), Some((0, 0.0, true)));
+}
+
+#[test]
+fn a_cloud_or_a_shattering_that_cannot_be_is_refused_by_its_key() {
+    for (name, change, key) in [
+        ("debris-mortar", "cloud.0.count=1000000", "region"),
+        ("debris-mortar", "cloud.0.region=[[0,-2,0],[9,-1,9]]", "region"),
+        ("debris-mortar", "cloud.0.cone=20", "cone"),
+        ("debris-mortar", "cloud.0.direction=[0,0,0]", "direction"),
+        ("debris-mortar", "cloud.0.radius_range=[1,2]", "radius_range"),
+        ("shatter", "shatter.0.body=blok", "block"),
+        ("shatter", "shatter.0.count=1", "count"),
+    ] {
+        let error = Simulation::new(&built_in(name, &[change]), &Backend::Cpu.into()).err().unwrap().to_string();
+        assert!(error.contains(key), "{change}: {error}");
+    }
+}
+
+/// A spring toward y = 0, with its stiffness in its table, and a constant torque.
+#[derive(Debug)]
+struct Own(Term);
+
+impl Stage for Own {
+    fn name(&self) -> &str {
+        if self.0 == Term::Input { "motor" } else { "well" }
+    }
+
+    fn wgsl(&self) -> String {
+        let wrench = match self.0 {
+            Term::Input => "vec3(0.0), vec3(0.0, 0.0, motor_data(1u))",
+            _ => "vec3(0.0, -well_data(0u) * body.position.y, 0.0), vec3(0.0)",
+        };
+        format!("fn {}(body: Target) -> Wrench {{ return Wrench({wrench}); }}", self.name())
+    }
+
+    fn push(&self, body: &Target) -> Wrench {
+        match self.0 {
+            Term::Input => Wrench { torque: [0.0, 0.0, 0.04], ..Wrench::default() },
+            _ => Wrench { force: [0.0, -25.0 * body.position[1], 0.0], ..Wrench::default() },
+        }
+    }
+
+    fn data(&self) -> &[f32] {
+        &[25.0, 0.04]
+    }
+
+    fn term(&self) -> Term {
+        self.0
+    }
+
+    fn potential(&self, body: &Target) -> f64 {
+        12.5 * f64::from(body.position[1]).powi(2)
+    }
+}
+
+#[test]
+fn a_program_adds_its_own_force_and_torque_and_the_ledger_closes() {
+    let mut scene = scenario(
+        "world = { duration = 0.3, gravity = 0, ground = false }
+         body = [{ name = 'ball', radius = 0.1, mass = 1, position = [0, 1, 0] }]",
+    );
+    scene.stages = vec![Arc::new(Own(Term::Potential)), Arc::new(Own(Term::Input))];
+    for run in BACKENDS.map(|backend| summary(&scene, backend)) {
+        near(run.tracked["ball"].position[1], 1.5_f64.cos(), 0.004);
+        near(run.tracked["ball"].angular_velocity[2], 3.0, 1e-3);
+        near(run.energy.input, 0.5 * 0.004 * 9.0, 1e-5);
+        near(run.energy.residual, 0.0, 0.01);
+    }
+    scene.stages.push(Arc::new(Own(Term::Input)));
+    assert!(Simulation::new(&scene, &Options::default()).is_err());
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn a_cloud_starts_within_its_ranges_and_clear_of_all_else(
+        (seed, count, ratio, cone) in (0..1000_u64, 1..300_u64, 1.0..100.0_f64, 0.0..3.0_f64),
+        round: bool,
+    ) {
+        let mut scene = built_in("stunt", &["pile.0.count=[2,2,2]", "pile.0.pattern=brick"]);
+        let (sizes, region) = ([0.1 / ratio, 0.1], [[-1.0, 0.0, -1.5], [2.0, 1.5, 1.5]]);
+        let mut cloud = if round { Cloud::spheres(sizes.map(|size| size / 2.0), count, region) } else { Cloud::boxes(sizes, count, region) };
+        (cloud.speed_range, cloud.direction, cloud.cone) = ([3.0, 5.0], Some([0.0, 0.0, 2.0]), Some(cone));
+        cloud.material = Some("wood".to_owned());
+        (scene.world.seed, scene.clouds) = (seed, vec![cloud]);
+        let mut run = Simulation::new(&scene, &Backend::Cpu.into()).unwrap();
+        prop_assert!(run.warnings().is_empty());
+        for body in run.bodies(8..8 + count as u32).unwrap() {
+            let velocity = DVec3::from(body.velocity);
+            prop_assert!((0.999 * sizes[0]..0.1001).contains(&body.size[0]) && (2.999..5.001).contains(&velocity.length()));
+            prop_assert!(velocity.angle_between(DVec3::Z) <= cone + 1e-3);
+            prop_assert!((0..3).all(|axis| (region[0][axis]..region[1][axis]).contains(&body.position[axis])));
+        }
+    }
+
+    #[test]
+    fn fragments_keep_the_mass_and_momentum_of_any_body(
+        size in prop::array::uniform3(0.05..1.0_f64),
+        (seed, count, ratio, round) in (0..1000_u64, 2..200_u64, 1.0..20.0_f64, any::<bool>()),
+    ) {
+        let (mut scene, mut shatter) = (Scenario::new(1.0), Shatter::new("whole", 0.0, count));
+        let mut body = if round { Body::sphere(size[0], [0.0; 3]) } else { Body::cuboid(size, [0.0; 3]) };
+        (body.name, body.mass, body.velocity, body.angular_velocity) = (Some("whole".to_owned()), Some(3.0), [1.0, 2.0, 3.0], [3.0, 1.0, 2.0]);
+        (shatter.size_ratio, shatter.speed) = (ratio, 5.0);
+        (scene.world.seed, scene.world.gravity, scene.world.ground) = (seed, [0.0; 3], None);
+        (scene.bodies, scene.shatters) = (vec![body], vec![shatter]);
+        let mut run = Simulation::new(&scene, &Backend::Cpu.into()).unwrap();
+        run.advance(100).unwrap();
+        let fragments = run.bodies(1..=count as u32).unwrap();
+        near(fragments.iter().map(|each| each.mass).sum(), 3.0, 1e-9);
+        let momentum: DVec3 = fragments.iter().map(|each| each.mass * DVec3::from(each.velocity)).sum();
+        near(momentum.distance(DVec3::new(3.0, 6.0, 9.0)), 0.0, 1e-4);
+    }
+}
