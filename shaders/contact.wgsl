@@ -1,5 +1,5 @@
 // For each pair: its forces and its next history, if no box gives way. A pair of sleepers keeps its history.
-//#include law
+//#include law strikes
 
 @group(0) @binding(0) var<uniform> schedule: Schedule;
 @group(0) @binding(1) var<storage, read_write> pairs: array<Pair>;
@@ -68,6 +68,9 @@ fn update(index: u32, frozen: bool) -> bool {
             earlier[index] = pair;
         }
         details[index] = next.detail;
+    }
+    if HAS_STRIKES {
+        note(pair, next.contact);
     }
     next.contact.flags |= select(0u, FROZEN, frozen);
     store_contact(index, next.contact);

@@ -135,7 +135,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         load.force += push.force;
         load.torque += push.torque;
     }
-    if HAS_SLEEP && (kind.flags & SLEEPS) != 0u && sleeps(&pose, &motion, kind, load, crush, world) {
+    let is_supplied = any(push.input_force != vec3(0.0));
+    if HAS_SLEEP && (kind.flags & SLEEPS) != 0u && sleeps(&pose, &motion, kind, load, crush, world, is_supplied) {
         poses[slot].flags = pose.flags;
         motions[slot] = motion;
         if HAS_STAGES {

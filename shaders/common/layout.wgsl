@@ -120,6 +120,7 @@ struct Hits {
 
 struct Touchdown {
     position: vec3f, descent: f32,
+    last_hazard: vec3f, most_energy: f32,
     energy: f32, step: u32, spare: array<u32, 2>,
 }
 

@@ -8,7 +8,7 @@ fn is_fragment(kind: Kind) -> bool {
 fn is_balanced(share: f32, pose: Pose, kind: Kind, load: Load, crush: Crush, world: World) -> bool {
     let turning = select(0.0, dot(load.torque, load.torque) / dot(pose.half, pose.half), kind.inverse_inertia.x > 0.0);
     let net = load.force + world.gravity * kind.mass;
-    let limit = world.gravity * (share * select(1.0, FRAGMENT_SLACK, is_fragment(kind)) * kind.mass);
+    let limit = world.gravity * (share * kind.mass);
     let crushed = crush.state != (pose.flags & STATE) || any(crush.loss != vec3(0.0));
     return !crushed && load.crush_work + load.set_work == 0.0 && dot(net, net) + turning < dot(limit, limit);
 }
@@ -21,17 +21,19 @@ fn sleeps(
     load: Load,
     crush: Crush,
     world: World,
+    is_supplied: bool,
 ) -> bool {
+    let slack = select(1.0, FRAGMENT_SLACK, is_fragment(kind) && !is_supplied);
     if (pose.flags & ASLEEP) != 0u {
         pose.flags &= ~DROWSY;
-        return is_balanced(WAKING_SHARE, *pose, kind, load, crush, world);
+        return is_balanced(WAKING_SHARE * slack, *pose, kind, load, crush, world);
     }
     let size_squared = dot(pose.half, pose.half);
     let speed_squared = max(dot(motion.velocity, motion.velocity), dot(motion.spin, motion.spin) * size_squared);
     let slow_squared = min(SLEEP_SPEED * SLEEP_SPEED, SLEEP_RATE * SLEEP_RATE * size_squared);
     let is_slow = speed_squared < select(slow_squared, FRAGMENT_SLEEP_SPEED * FRAGMENT_SLEEP_SPEED, is_fragment(kind));
     motion.slow_steps = select(0u, motion.slow_steps + select(1u, FRAGMENT_HASTE, is_fragment(kind)), is_slow);
-    if motion.slow_steps < world.sleep_steps || !is_balanced(SLEEPING_SHARE, *pose, kind, load, crush, world) {
+    if motion.slow_steps < world.sleep_steps || !is_balanced(SLEEPING_SHARE * slack, *pose, kind, load, crush, world) {
         return false;
     }
     motion.spent.z += 0.5 * (kind.mass * dot(motion.velocity, motion.velocity) + dot(motion.spin, motion.momentum));

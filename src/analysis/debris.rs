@@ -1,7 +1,7 @@
 //! Where the debris went, and how hard it landed.
 
 use crate::error::Result;
-use crate::model::constants::{ABSENT, NONE};
+use crate::model::constants::{ABSENT, HAZARDOUS_ENERGY, NONE};
 use crate::model::{Model, State};
 use crate::scenario::Origin;
 use crate::simulation::Simulation;
@@ -9,8 +9,7 @@ use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use serde::Serialize;
 use std::collections::{HashMap, HashSet};
 
-/// The DDESB's hazardous fragment, in J; and the area, in m2, that may hold one.
-pub(crate) const HAZARDOUS_ENERGY: f64 = 79.0;
+/// The area, in m2, that may hold one hazardous fragment, by the DDESB's rule.
 pub(crate) const HAZARD_AREA: f64 = 55.7;
 
 pub(crate) const CAUTION: &str = "This is light effects debris, and no safe distance for people";
@@ -55,8 +54,11 @@ pub(crate) struct Piece {
     pub position: DVec3,
     pub is_at_rest: bool,
     pub has_landed: bool,
-    /// Its hardest landing so far.
+    /// Its fastest descent so far.
     pub landing: Option<Impact>,
+    /// The greatest energy of its landings, bounces too; and the furthest place where that was hazardous.
+    pub most_energy: f64,
+    pub hazard: Option<DVec3>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,11 +71,6 @@ pub(crate) struct Impact {
 impl Piece {
     pub(crate) fn range(&self, point: DVec3) -> f64 {
         point.xz().distance(self.source)
-    }
-
-    /// Its landing, if that is hazardous.
-    pub(crate) fn hazard(&self) -> Option<Impact> {
-        self.landing.filter(|impact| impact.energy >= HAZARDOUS_ENERGY)
     }
 }
 
@@ -101,10 +98,16 @@ pub(crate) fn pieces(model: &Model, state: &State) -> Vec<Piece> {
         };
         // What is left of a bounce cannot land harder than it has.
         let hardest = state.strikes.touchdowns[id as usize];
-        let falls_to = f64::from(motion.velocity.y).powi(2) + 2.0 * gravity * (position.y - 0.5 * group.size.length());
-        let has_fallen = hardest.descent > 0.0 && falls_to <= f64::from(hardest.descent).powi(2);
+        let floor = f64::from(hardest.position.y - pose.half.length()).max(0.0);
+        let falls_to =
+            f64::from(motion.velocity.y).powi(2) + 2.0 * gravity * (position.y - 0.5 * group.size.length() - floor);
+        let has_fallen = hardest.descent > 0.0 && falls_to <= f64::from(hardest.descent).powi(2) && position.y >= floor;
         let (time, energy) = (f64::from(hardest.step) * model.time_step, hardest.energy.into());
+        let hazards = [(hardest.most_energy, hardest.last_hazard), (hardest.energy, hardest.position)];
+        let hazards = hazards.into_iter().filter(|each| each.0 >= HAZARDOUS_ENERGY).map(|each| each.1.as_dvec3());
         Some(Piece {
+            most_energy: hardest.most_energy.into(),
+            hazard: hazards.max_by(|a, b| a.xz().distance(source.xz()).total_cmp(&b.xz().distance(source.xz()))),
             id,
             mass: group.mass,
             size: group.size.max_element(),
@@ -141,7 +144,7 @@ impl Debris {
         }
         let (state, model) = (simulation.present()?, &simulation.model);
         let pieces = pieces(model, &state);
-        let hazard = |piece: &Piece| piece.hazard().map(|impact| (impact.position.xz(), piece.range(impact.position)));
+        let hazard = |piece: &Piece| piece.hazard.map(|place| (place.xz(), piece.range(place)));
         let hazards: Vec<(DVec2, f64)> = pieces.iter().filter_map(hazard).collect();
         let reach =
             |piece: &Piece| piece.range(piece.position).max(piece.landing.map_or(0.0, |at| piece.range(at.position)));
@@ -150,11 +153,11 @@ impl Debris {
         Ok(Some(Self {
             count: pieces.len() as u32,
             landed: landed as u32,
-            max_range: pieces.iter().map(reach).fold(0.0, f64::max),
+            max_range: pieces.iter().map(reach).chain(hazards.iter().map(|hazard| hazard.1)).fold(0.0, f64::max),
             hazard_range: hazard_range(&hazards),
             hazardous: hazards.len() as u32,
             furthest_hazard: hazards.iter().map(|hazard| hazard.1).fold(0.0, f64::max),
-            max_energy: pieces.iter().filter_map(|piece| piece.landing).map(|at| at.energy).fold(0.0, f64::max),
+            max_energy: pieces.iter().map(|piece| piece.most_energy).fold(0.0, f64::max),
             complete,
             at_rest: complete && pieces.iter().all(|piece| piece.is_at_rest),
             caution: CAUTION,

@@ -115,8 +115,10 @@ fn footprint(scene: &Scene) -> Option<(DVec2, DVec2)> {
     let cushions = |group: &&Group| {
         let substance = &scene.materials[group.material];
         Some(group.first_id) != scene.rider
-            && !group.is_fragment()
-            && (group.is_pile || substance.board.is_some() || substance.surface.compliance > 0.0)
+            && !group.is_shard()
+            && (group.is_pile && !group.is_fragment()
+                || substance.board.is_some()
+                || substance.surface.compliance > 0.0)
     };
     let extents = scene.groups.iter().filter(cushions).map(Group::extent);
     extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map(|(low, high)| (low.xz(), high.xz()))

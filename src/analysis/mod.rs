@@ -8,7 +8,7 @@ mod summary;
 mod verdict;
 
 pub use debris::Debris;
-pub(crate) use debris::{HAZARD_AREA, HAZARDOUS_ENERGY, Piece, pieces};
+pub(crate) use debris::{HAZARD_AREA, Piece, pieces};
 pub use landing::Landing;
 pub(crate) use landing::g_load;
 pub use summary::{BoxCounts, Summary};

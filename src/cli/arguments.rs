@@ -71,7 +71,7 @@ pub(super) enum Command {
         common: Common,
     },
     /// Check the physics against closed forms and benchmarks; exit 1 on a miss
-    #[command(after_help = "Quick parts: closed-forms, impacts, press\nBy default, also: bulk\n\
+    #[command(after_help = "Quick parts: closed-forms, impacts, press, forces\nBy default, also: bulk\n\
                             With --all, also: convergence, paper, discs, landings")]
     Validate {
         /// Run only these parts

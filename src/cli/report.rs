@@ -1,8 +1,9 @@
 //! A run's result in words. The verdict on a landing comes first.
 
 use super::terminal::columns;
-use crate::analysis::{Debris, HAZARD_AREA, HAZARDOUS_ENERGY, Landing, Summary};
+use crate::analysis::{Debris, HAZARD_AREA, Landing, Summary};
 use crate::gpu::Adapter;
+use crate::model::constants::HAZARDOUS_ENERGY;
 use crate::scenario::units::quantity;
 use crate::simulation::{BodyState, CrushState, Simulation};
 use glam::DVec3;
@@ -65,7 +66,7 @@ fn debris_rows(debris: &Debris) -> [(String, String); 3] {
         false if debris.landed == debris.count => {
             "NOT COMPLETE: more is still to go off; lengthen `world.duration`".to_owned()
         }
-        false => format!("NOT COMPLETE: {} have yet to land; lengthen `world.duration`", debris.count - debris.landed),
+        false => format!("NOT COMPLETE: {} had not landed when the run ended", debris.count - debris.landed),
     };
     let hardest = quantity(debris.max_energy, "J");
     let dense = match debris.hazard_range {

@@ -3,7 +3,7 @@
 use super::common::law::Bodies;
 use super::give_way::losses;
 use super::{Cpu, PAIR_GRAIN};
-use crate::model::constants::{ASLEEP, DETAILED, FROZEN, NONE, SLEEPS};
+use crate::model::constants::{ASLEEP, DETAILED, FRESH, FROZEN, NONE, SLEEPS};
 use crate::model::layout::{Contact, Detail, Pair};
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
@@ -37,6 +37,9 @@ impl Cpu {
                 *pair = next.0;
             }
         });
+        for (pair, contact) in self.pairs.iter().zip(&self.contacts).filter(|record| record.1.flags & FRESH != 0) {
+            bodies.note(&mut self.strikes, self.step, pair, contact.normal);
+        }
     }
 
     /// What one pair would give if its first body were moved by `nudge`: for telling rounding from error.

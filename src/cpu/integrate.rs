@@ -92,7 +92,7 @@ impl Cpu {
             let crush = if kind.is(CRUSHABLE) { self.crushes[slot] } else { Crush::default() };
             let (contact_force, old) = (load.force.length(), (motion.velocity, motion.spin));
             let load = Load { force: load.force + push.force, torque: load.torque + push.torque, ..load };
-            if kind.is(SLEEPS) && sleeps(pose, motion, kind, &load, &crush, world) {
+            if kind.is(SLEEPS) && sleeps(pose, motion, kind, &load, &crush, world, push.input_force != Vec3::ZERO) {
                 (push.earlier, push.has_earlier) = (Vec3::ZERO, 0.0);
                 return;
             }

@@ -18,7 +18,6 @@ mod links;
 mod pairs;
 mod readings;
 mod scan;
-mod strikes;
 mod survey;
 mod tuned;
 
@@ -122,7 +121,6 @@ impl Cpu {
                 self.crush();
                 self.give_way();
             }
-            self.strikes();
             self.gather();
             self.forces();
             self.integrate();

@@ -47,13 +47,15 @@ impl Cpu {
         let too_deep = seen.into_iter().filter_map(|part| part.2).min_by_key(|found| found.0);
         (self.bounds, self.grid) = Default::default();
         self.links();
+        // What touches at the start has struck nothing.
+        let strikes = self.strikes.clone();
         self.contact();
         self.crush();
         self.put_to_sleep();
 
         // The first state holds what its contacts store, but their springs have not begun to shear.
         (self.details, self.earlier) = Default::default();
-        let mut state = State { poses: self.poses, motions: self.motions, strikes: self.strikes, ..State::default() };
+        let mut state = State { poses: self.poses, motions: self.motions, strikes, ..State::default() };
         state.set_contacts(self.pairs.len(), |index| self.pairs[index], &self.contacts);
         state.pairs.iter_mut().for_each(|pair| (pair.friction, pair.couple) = (Vec3::ZERO, Vec3::ZERO));
         Survey { state, pairs, too_deep }

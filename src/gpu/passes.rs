@@ -73,12 +73,11 @@ fn search(model: &Model) -> Vec<Plan> {
 }
 
 /// A pass with nothing to do in this scene is left out.
-fn step(model: &Model, features: Features) -> Vec<Plan> {
+fn step(features: Features) -> Vec<Plan> {
     let plans = [
         (true, Plan::scheduled("contact", "main", PAIRS)),
         (features.crush, Plan::scheduled("crush", "main", BODIES)),
         (features.crush, Plan::scheduled("give_way", "main", PAIRS)),
-        (model.notes_strikes, Plan::scheduled("strikes", "main", PAIRS)),
         (features.chunks, Plan::scheduled("gather", "main", CHUNKS)),
         (features.stages, Plan::scheduled("forces", "main", BODIES)),
         (true, Plan::scheduled("integrate", "main", BODIES)),
@@ -177,7 +176,7 @@ impl Passes {
         Ok(Self {
             begin: build(vec![Plan::new("schedule", "begin", Size::Direct(1))])?,
             search: build(search(model))?,
-            step: build(step(model, features))?,
+            step: build(step(features))?,
             stride: build(stride(model))?,
         })
     }

@@ -14,11 +14,11 @@ macro_rules! sources {
     };
 }
 
-pub(super) const PASSES: [(&str, &str); 17] = sources!("":
+pub(super) const PASSES: [(&str, &str); 16] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "forces",
-    "integrate", "strikes", "leap", "coast", "instances", "readings");
-const COMMON: [(&str, &str); 17] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
-    "tables", "subgroup", "alone", "instance", "moving", "stage");
+    "integrate", "leap", "coast", "instances", "readings");
+const COMMON: [(&str, &str); 18] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
+    "tables", "subgroup", "alone", "instance", "moving", "stage", "strikes");
 
 /// Fewer bodies than this have too few pairs to share out in runs.
 const LEAST_SIFTED: u32 = 400;
@@ -38,6 +38,7 @@ pub(super) struct Features {
     pub stages: bool,
     fragments: bool,
     debris: bool,
+    strikes: bool,
     /// A workgroup sifts a run of pairs, and gives the costly work only to those that need it.
     sifting: bool,
     /// A body, other than the ground, that is HARD.
@@ -65,6 +66,7 @@ impl Features {
             stages: model.is_staged(),
             fragments: model.scene.has_fragments(),
             debris: model.scene.has_debris(),
+            strikes: model.notes_strikes,
             sleep: model.has(SLEEPS),
             chunks: model.setup.chunks > 0,
             sifting: loose_boxes && model.scene.bodies() >= LEAST_SIFTED,
@@ -138,6 +140,7 @@ impl Shaders {
             stages,
             fragments,
             debris,
+            strikes,
             sifting,
             hard,
             materials,
@@ -157,6 +160,7 @@ impl Shaders {
             ("STAGES", stages),
             ("FRAGMENTS", fragments),
             ("DEBRIS", debris),
+            ("STRIKES", strikes),
             ("SIFTING", sifting),
             ("HARD", hard),
             ("MATERIALS", materials),
@@ -225,6 +229,7 @@ mod tests {
             stages: hertz,
             fragments: hertz,
             debris: hertz,
+            strikes: crush,
             sifting: chunks,
             hard: boxes,
             materials: boxes,

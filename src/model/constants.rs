@@ -70,6 +70,10 @@ shared_constants! {
     FRESH: u32 = 512;
     /// A touch is a hit if the two close faster than this, in m/s.
     HIT_SPEED: f32 = 0.1;
+    /// A body lands on a face whose slope has at least this cosine.
+    FLOOR_COSINE: f32 = 0.5;
+    /// The DDESB's hazardous fragment, in J.
+    HAZARDOUS_ENERGY: f32 = 79.0;
 
     // Setup::integrator.
     SEMI_IMPLICIT: u32 = 0;
@@ -109,7 +113,8 @@ shared_constants! {
     SLEEPING_SHARE: f32 = 0.01;
     WAKING_SHARE: f32 = 0.02;
     /// A fragment may sleep below this speed, this many times sooner, and with those shares this many times greater. It
-    /// rests on a contact so stiff that rounding its depth changes the force by a percent of its weight.
+    /// rests on a contact so stiff that rounding its depth changes the force by a percent of its weight. A force that
+    /// supplies energy gets no such slack.
     FRAGMENT_SLEEP_SPEED: f32 = 0.01;
     FRAGMENT_HASTE: u32 = 4;
     FRAGMENT_SLACK: f32 = 25.0;

@@ -290,12 +290,14 @@ shared_structs! {
         energy: u32,
     }
 
-    /// Where a body met the ground.
+    /// A body's landings. The one with the greatest downward speed counts as where it fell.
     Touchdown {
         position: Vec3,
-        /// Its downward speed; zero if it has not landed.
+        /// That speed; zero if it has not landed.
         descent: f32,
-        /// Of its centre's motion.
+        /// The place of the last with `HAZARDOUS_ENERGY`, and the greatest energy of any, in the motion of its centre.
+        last_hazard: Vec3,
+        most_energy: f32,
         energy: f32,
         step: u32,
         spare: [u32; 2],

@@ -33,7 +33,7 @@ pub(crate) struct State {
 pub(crate) struct Strikes {
     /// For each kind. A named body has a kind to itself.
     pub hits: Vec<Hits>,
-    /// For each id, the landing with the greatest downward speed. Empty if the scene has no debris.
+    /// For each id. Empty if the scene has no debris.
     pub touchdowns: Vec<Touchdown>,
 }
 

@@ -32,7 +32,7 @@ fn map(pieces: &[Piece], debris: &Debris, named: impl Iterator<Item = DVec3>) ->
     let landings = pieces.iter().filter_map(|piece| piece.landing);
     plot.add("where it is now", Mark::Dots, pieces.iter().map(|piece| spot(piece.position.xz())));
     plot.add("where it landed", Mark::Dots, landings.map(|at| spot(at.position.xz())));
-    let hazards = pieces.iter().filter_map(Piece::hazard).map(|at| spot(at.position.xz()));
+    let hazards = pieces.iter().filter_map(|piece| piece.hazard).map(|place| spot(place.xz()));
     plot.add_if_any("landed with 79 J or more", Mark::Points, hazards);
     plot.add_if_any("named bodies", Mark::Points, named.map(|position| spot(position.xz())));
     // A circle would mislead where there are several sources.

@@ -6,7 +6,7 @@ use super::fragment_tables::Cloud;
 use super::group::{Launched, Origin};
 use super::limits::{self, MAX_BODIES, Range};
 use super::random::Draws;
-use super::tables::{Body, World};
+use super::tables::{Body, Rider, World};
 use crate::error::InputError;
 use fnv::FnvHashMap;
 use glam::{DMat3, DQuat, DVec3, I64Vec3};
@@ -30,7 +30,8 @@ struct Batch {
     starts: Vec<Launched>,
 }
 
-pub(super) fn add_clouds(builder: &mut Builder, clouds: &[Cloud]) -> Result<(), InputError> {
+/// They keep clear of the rider too, which is added after them.
+pub(super) fn add_clouds(builder: &mut Builder, clouds: &[Cloud], rider: Option<&Rider>) -> Result<(), InputError> {
     let (world, mut batches, mut next_id) = (builder.world, Vec::new(), builder.bodies);
     for (index, cloud) in clouds.iter().enumerate() {
         let table = format!("cloud.{index}");
@@ -41,7 +42,8 @@ pub(super) fn add_clouds(builder: &mut Builder, clouds: &[Cloud]) -> Result<(), 
             next_id += count;
         }
     }
-    place(&mut batches, clouds, &builder.groups, world)?;
+    let rider = rider.filter(|_| !clouds.is_empty()).map(|rider| builder.rider(rider)).transpose()?;
+    place(&mut batches, clouds, &Vec::from_iter(builder.groups.iter().chain(&rider)), world)?;
     for batches in batches.chunk_by_mut(|a, b| a.cloud == b.cloud) {
         launch(&clouds[batches[0].cloud], batches, world);
     }
@@ -108,6 +110,11 @@ impl Space {
     }
 
     fn meets_group(&self, group: &Group) -> bool {
+        if group.orientation != DQuat::IDENTITY && !group.round {
+            let into = DMat3::from_quat(group.orientation.inverse());
+            let reach = if self.round { self.reach } else { into.abs() * self.reach };
+            return (into * (self.centre - group.first_centre)).abs().cmplt(reach + group.size / 2.0).all();
+        }
         // Only the nearest layers of a pile can be the nearest in all.
         let layer = ((self.centre.y - group.first_centre.y) / group.pitch.y).floor();
         [layer, layer + 1.0].into_iter().any(|layer| {
@@ -150,30 +157,36 @@ fn fullness(cloud: &Cloud, batches: &[Batch]) -> f64 {
     batches.iter().map(volume).sum::<f64>() / (high - low + batches[0].group.size).element_product()
 }
 
-fn too_full(table: &str, fullness: f64) -> InputError {
+fn too_full(table: &str, fullness: f64, near: Option<&&Group>) -> InputError {
     let percent = 100.0 * fullness;
     let cause = format!("there is no room for all of `{table}`, which would fill {percent:.0}% of its `region`");
-    InputError::at(format!("{table}.region"), cause).help(
-        "make the region larger, or clear of the ground and other bodies; scattered bodies fill about 30% at most",
-    )
+    let cause = cause + &near.map_or(String::new(), |group| format!(" and must keep clear of {}", group.describe()));
+    InputError::at(format!("{table}.region"), cause)
+        .help("make the region larger, or move it; scattered bodies fill about 30% at most")
 }
 
 /// Tries random places for each fragment, largest first, until one is clear of the ground and of all other bodies.
-fn place(batches: &mut [Batch], clouds: &[Cloud], others: &[Group], world: &World) -> Result<(), InputError> {
+fn place(batches: &mut [Batch], clouds: &[Cloud], others: &[&Group], world: &World) -> Result<(), InputError> {
     let fullness: Vec<f64> =
         batches.chunk_by(|a, b| a.cloud == b.cloud).map(|own| fullness(&clouds[own[0].cloud], own)).collect();
     if let Some(cloud) = (0..clouds.len()).find(|&cloud| fullness[cloud] > FULLEST && clouds[cloud].count > 8) {
-        return Err(too_full(&format!("cloud.{cloud}"), fullness[cloud]));
+        return Err(too_full(&format!("cloud.{cloud}"), fullness[cloud], None));
     }
     let (mut taken, mut by_size): (Taken, Vec<&mut Batch>) = (Taken::default(), batches.iter_mut().collect());
     by_size.sort_by(|a, b| b.group.size.x.total_cmp(&a.group.size.x));
     for Batch { group, cloud, count, starts } in by_size {
         let ((low, high), half) = (corners(&clouds[*cloud]), group.size / 2.0);
+        if world.ground.is_some() && high.y < 0.0 {
+            let key = format!("{}.region", group.table);
+            return Err(
+                InputError::at(&key, format!("`{key}` is under the ground")).help("y is up, and the ground is y = 0")
+            );
+        }
         let is_near = |other: &&Group| {
             let (first, last) = other.extent();
             (first.cmple(high + group.size) & last.cmpge(low - group.size)).all()
         };
-        let near: Vec<&Group> = others.iter().filter(is_near).collect();
+        let near: Vec<&Group> = others.iter().copied().filter(is_near).collect();
         let is_turned = group.turns && !group.round && !world.planar && fullness[*cloud] < ROOMY;
         for id in group.first_id..group.first_id + *count {
             let mut draws = Draws::new(world.seed, id);
@@ -181,14 +194,13 @@ fn place(batches: &mut [Batch], clouds: &[Cloud], others: &[Group], world: &Worl
             let reach = DMat3::from_quat(orientation).abs() * half * SPACING;
             // A region that ends less than a fragment's size above the ground means that they lie on it.
             let floor = DVec3::MIN.with_y(if world.ground.is_some() { reach.y } else { f64::MIN });
-            let tries = if world.ground.is_some() && high.y < 0.0 { 0 } else { MOST_TRIES };
-            let mut spaces = (0..tries).map(|_| Space {
+            let mut spaces = (0..MOST_TRIES).map(|_| Space {
                 centre: draws.point(low.max(floor), high.max(floor)),
                 reach,
                 round: group.round,
             });
             let space = spaces.find(|space| taken.is_free(space) && !near.iter().any(|other| space.meets_group(other)));
-            let space = space.ok_or_else(|| too_full(&group.table, fullness[*cloud]))?;
+            let space = space.ok_or_else(|| too_full(&group.table, fullness[*cloud], near.first()))?;
             taken.add(space);
             starts.push(Launched { centre: space.centre, orientation, velocity: DVec3::ZERO });
         }

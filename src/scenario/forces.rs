@@ -248,6 +248,10 @@ impl Checker<'_> {
             let cause = format!("`{table}` cannot take effect: `{}` is fixed", keys.body);
             return Err(InputError::at(format!("{table}.body"), cause).help("remove one or the other"));
         }
+        if self.scene.breakages.iter().any(|breakage| breakage.body == body && breakage.time <= keys.start) {
+            let cause = format!("`{table}` cannot take effect: `{}` has shattered by then", keys.body);
+            return Err(InputError::at(format!("{table}.start"), cause).help("push it sooner"));
+        }
         let impulse = match (keys.impulse, keys.force, keys.duration) {
             (Some(impulse), None, _) => impulse.into(),
             (None, Some(force), Some(duration)) => DVec3::from(force) * duration,

@@ -42,7 +42,7 @@ impl Scene {
             let group = builder.pile(format!("pile.{index}"), pile)?;
             builder.add(group)?;
         }
-        add_clouds(&mut builder, &scenario.clouds)?;
+        add_clouds(&mut builder, &scenario.clouds, scenario.rider.as_ref())?;
         let mut breakages = Vec::new();
         for (index, shatter) in scenario.shatters.iter().enumerate() {
             let table = format!("shatter.{index}");

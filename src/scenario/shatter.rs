@@ -49,13 +49,14 @@ pub(super) fn add_fragments(builder: &mut Builder, table: &str, keys: &Shatter) 
     }
 
     let spreading = keys.speed / parts.iter().map(|part| part.0.length()).fold(0.0, f64::max);
-    let first_id = builder.bodies;
+    // The derived step allows for the rim speed of a box, but not of a ball.
+    let (first_id, rim_spin) = (builder.bodies, if whole.round { whole.spin } else { DVec3::ZERO });
     for (offset, size) in parts {
         let away = whole.orientation * offset;
         let start = Launched {
             centre: whole.first_centre + away,
             orientation: whole.orientation,
-            velocity: whole.velocity + spreading * away,
+            velocity: whole.velocity + spreading * away + rim_spin.cross(away),
         };
         let group = Group {
             table: table.to_owned(),

@@ -1,12 +1,13 @@
 //! Replaces a body with its fragments. It happens once, so the host does it for both back ends.
 
+use super::body::spin;
 use super::{Energy, Simulation};
 use crate::error::Result;
 use crate::model::constants::{ABSENT, STATE};
 use crate::model::layout::{Motion, Pose};
 use crate::model::{Model, State};
 use crate::scenario::Breakage;
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 use std::sync::Arc;
 
 impl Simulation {
@@ -25,7 +26,7 @@ impl Simulation {
     }
 }
 
-/// The fragments take the body's place, momentum and angular momentum. Each body is in the slot of its id.
+/// The fragments take the body's place, momentum and spin. Each body is in the slot of its id.
 fn split(model: &Model, breakage: &Breakage, state: &mut State) {
     let (scene, slot, unit) = (&model.scene, breakage.body as usize, model.setup.unit);
     let (whole, pose, motion) = (scene.group_of(breakage.body), state.poses[slot], state.present_motion(slot, model));
@@ -37,17 +38,7 @@ fn split(model: &Model, breakage: &Breakage, state: &mut State) {
         let inverse = model.kinds[model.kind_of(id) as usize].inverse_inertia.as_dvec3();
         if inverse.x > 0.0 { inverse.recip() } else { DVec3::ZERO }
     };
-    let inertia = breakage.fragments.clone().fold(DMat3::ZERO, |sum, id| {
-        let (arm, mass) = (offset(id), scene.group_of(id).mass);
-        let outer = DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
-        sum + DMat3::from_diagonal(own_inertia(id) + mass * arm.length_squared()) - outer * mass
-    });
-    let mut own_spin = DVec3::ZERO;
-    if whole.turns {
-        let momentum = turn.inverse() * motion.momentum.as_dvec3();
-        let up = turn.inverse() * DVec3::Y;
-        own_spin = if scene.world.planar { momentum / up.dot(inertia * up) } else { inertia.inverse() * momentum };
-    }
+    let own_spin = turn.inverse() * spin(&model.kinds[pose.kind as usize], &pose, motion.momentum.as_dvec3());
     let free = if scene.world.planar { DVec3::ONE - DVec3::Y } else { DVec3::ONE };
     for id in breakage.fragments.clone() {
         let (arm, own) = (offset(id), &mut state.poses[id as usize]);

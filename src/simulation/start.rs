@@ -28,9 +28,26 @@ impl Start {
         if let Some(((a, b), overlap)) = survey.too_deep {
             return Err(scenario.locate(refusal(&model, a, b, overlap)));
         }
+        if let Some(error) = embedded(&model, &survey.state) {
+            return Err(scenario.locate(error));
+        }
         model.warnings.extend(sprung(&model, &survey.state));
         Ok(Self { model: Arc::new(model), state: Arc::new(survey.state), pairs: survey.pairs })
     }
+}
+
+/// A fixed body may lie in the ground or in another, but its fragments may not.
+fn embedded(model: &Model, state: &State) -> Option<InputError> {
+    let fixed = || model.scene.groups.iter().filter(|group| group.fixed).map(|group| group.first_id);
+    let shattering = model.scene.breakages.iter().map(|each| each.body).filter(|id| model.scene.group_of(*id).fixed);
+    let mut pairs =
+        shattering.flat_map(|a| fixed().chain(model.scene.ground.map(|_| NONE)).map(move |b| Pair::apart(a, b)));
+    let Pair { a, b, .. } = pairs.find(|pair| pair.a != pair.b && excess(model, &state.poses, pair).is_some())?;
+    let cause = format!("{} cannot shatter, as it lies partly in {}", model.scene.describe(a), model.scene.describe(b));
+    Some(
+        InputError::at(format!("{}.position", model.scene.group_of(a).table), cause)
+            .help("move it clear, or leave that part out"),
+    )
 }
 
 /// Warns of an overlap that is allowed, but so stiff that it will throw the bodies apart.

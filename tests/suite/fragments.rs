@@ -57,6 +57,20 @@ fn debris_is_complete_only_once_it_has_landed_and_then_it_sleeps() {
 }
 
 #[test]
+fn a_landing_on_a_slab_counts_and_a_light_push_wakes_a_fragment() {
+    let ball = "cloud = [{ count = 1, region = [[0, 0.35, 0], [0, 0.35, 0]], radius_range = [0.05, 0.05]";
+    let slab = "body = [{ size = [9, 0.2, 9], material = 'concrete', fixed = true }]";
+    let thrown = format!("world.duration = 0.03\n{slab}\n{ball}, speed_range = [9, 9], direction = [0, -1, 0] }}]");
+    for debris in crate::on_both(&thrown).map(|run| run.debris.unwrap()) {
+        assert_eq!(debris.hazardous, 1);
+        near(debris.max_energy, 4.11 * (0.5 * 81.0 + 9.81 * 0.1), 0.5);
+    }
+    let gust = "explosion = [{ position = [-10, 0.25, 0], law = 'inverse-square', strength = 800, start = 1 }]";
+    let run = summary(&scenario(&format!("world.duration = 2\n{slab}\n{gust}\n{ball} }}]")), Backend::Cpu);
+    near(run.debris.unwrap().max_range, 0.5 * 5.0 / 7.0 * 8.0 / 4.11, 0.03);
+}
+
+#[test]
 fn what_an_explosion_leaves_standing_is_no_debris() {
     let run = summary(&built_in("blast-wall", &["explosion.0.tnt=1e-6", "world.duration=0.3"]), Backend::Cpu);
     assert_eq!(run.debris.map(|debris| (debris.count, debris.max_range, debris.complete)), Some((0, 0.0, true)));
@@ -72,6 +86,7 @@ fn a_cloud_or_a_shattering_that_cannot_be_is_refused_by_its_key() {
         ("debris-mortar", "cloud.0.radius_range=[1,2]", "radius_range"),
         ("shatter", "shatter.0.body=blok", "block"),
         ("shatter", "shatter.0.count=1", "count"),
+        ("shatter", "push=[{ body = 'block', start = 1, impulse = [1, 0, 0] }]", "shattered"),
     ] {
         let error = Simulation::new(&built_in(name, &[change]), &Backend::Cpu.into()).err().unwrap().to_string();
         assert!(error.contains(key), "{change}: {error}");

@@ -7,4 +7,5 @@ pub(super) mod law;
 pub(super) mod load;
 mod patch;
 pub(super) mod sleep;
+mod strikes;
 pub(super) mod touch;

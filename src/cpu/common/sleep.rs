@@ -21,7 +21,6 @@ pub(in crate::cpu) fn is_balanced(
     let net = (load.force + world.gravity * kind.mass).length_squared() + turning;
     let yields =
         crush.state != pose.flags & STATE || crush.loss != Vec3::ZERO || load.crush_work + load.set_work != 0.0;
-    let share = if kind.is(FRAGMENT) { share * FRAGMENT_SLACK } else { share };
     !yields && net < (world.gravity * (share * kind.mass)).length_squared()
 }
 
@@ -34,10 +33,12 @@ pub(in crate::cpu) fn sleeps(
     load: &Load,
     crush: &Crush,
     world: &World,
+    is_supplied: bool,
 ) -> bool {
+    let slack = if kind.is(FRAGMENT) && !is_supplied { FRAGMENT_SLACK } else { 1.0 };
     if pose.flags & ASLEEP != 0 {
         pose.flags &= !DROWSY;
-        return is_balanced(WAKING_SHARE, pose, kind, load, crush, world);
+        return is_balanced(WAKING_SHARE * slack, pose, kind, load, crush, world);
     }
     let size_squared = pose.half.length_squared();
     let speed_squared = motion.velocity.length_squared().max(motion.spin.length_squared() * size_squared);
@@ -46,7 +47,7 @@ pub(in crate::cpu) fn sleeps(
         false => ((SLEEP_SPEED * SLEEP_SPEED).min(SLEEP_RATE * SLEEP_RATE * size_squared), 1),
     };
     motion.slow_steps = if speed_squared < slow_squared { motion.slow_steps.wrapping_add(haste) } else { 0 };
-    if motion.slow_steps < world.sleep_steps || !is_balanced(SLEEPING_SHARE, pose, kind, load, crush, world) {
+    if motion.slow_steps < world.sleep_steps || !is_balanced(SLEEPING_SHARE * slack, pose, kind, load, crush, world) {
         return false;
     }
     motion.spent.z += 0.5 * (kind.mass * motion.velocity.length_squared() + motion.spin.dot(motion.momentum));

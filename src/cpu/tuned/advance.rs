@@ -139,7 +139,13 @@ fn work<S: Simd>(load: &Wrenches<S>, [travel, turn]: [Vectors<S>; 2]) -> Floats<
 impl<S: Simd> Moving<'_, S> {
     /// Keeps a body asleep, wakes it, or puts it to sleep. Gives those that sleep through this step.
     #[inline(always)]
-    fn sleeps(&mut self, load: &Loads<S>, [force, torque]: Wrenches<S>, yields: Mask<S>, world: &World) -> Mask<S> {
+    fn sleeps(
+        &mut self,
+        load: &Loads<S>,
+        [force, torque]: Wrenches<S>,
+        [yields, is_supplied]: [Mask<S>; 2],
+        world: &World,
+    ) -> Mask<S> {
         let Self { kind, pose, motion } = self;
         let (was_asleep, size) = (has(pose.flags, ASLEEP), pose.half.squared());
         let speed = motion.velocity.squared().max(motion.spin.squared() * size);
@@ -156,7 +162,7 @@ impl<S: Simd> Moving<'_, S> {
         let zero = Words::splat(simd, 0);
         let gravity = Vectors::splat(simd, world.gravity);
         let share = was_asleep.select(splat(simd, WAKING_SHARE), splat(simd, SLEEPING_SHARE));
-        let share = is_fragment.select(share * FRAGMENT_SLACK, share);
+        let share = (is_fragment & !is_supplied).select(share * FRAGMENT_SLACK, share);
         let turning = only(kind.inverse_inertia.x.above(0.0), torque.squared() / size);
         let net = (force + gravity * kind.mass).squared() + turning;
         let sleeps = may_sleep & !yields & net.below((gravity * (share * kind.mass)).squared());
@@ -188,11 +194,13 @@ impl<S: Simd> Moving<'_, S> {
             flags = flags | (*state | flag(shortens, SHORTENED));
         }
         let (mut awake, [mut force, mut torque]) = (Mask::splat(simd, true), load.all);
+        let mut is_supplied = Mask::splat(simd, false);
         if let Some(push) = &push {
+            is_supplied = !push.input_force.abs().sum().equals(0.0);
             (force, torque) = (force + push.force, torque + push.torque);
         }
         if self.kind.are(SLEEPS).any() {
-            awake = !self.sleeps(load, [force, torque], yields, world);
+            awake = !self.sleeps(load, [force, torque], [yields, is_supplied], world);
         }
         let Self { kind, pose, motion } = self;
         pose.flags = awake.select(flags, pose.flags);

@@ -26,9 +26,8 @@ mod touch;
 mod vectors;
 
 use super::bounds::{flagged, has_strayed};
-use super::common::law::GROUND_POSE;
+use super::common::law::{Bodies as Twin, GROUND_POSE};
 use super::integrate::added;
-use super::strikes::note;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Crush, Motion, Pose, Push, Sample, zeroed};
 use crate::model::{Fault, Model, Order, PassTimes, State, Strikes, Totals, slots_of};
@@ -213,8 +212,8 @@ impl Tuned {
                 Contacts::Listed(listed) => {
                     for index in timed(&mut times, "contact", || listed.contact(bodies)) {
                         let (pair, normal) = (&listed.list.pairs[index], listed.list.contacts[index].normal);
-                        let all = (&bodies.poses[..], &bodies.motions[..]);
-                        note(&mut self.strikes, &bodies.model, bodies.step, all, pair, normal);
+                        let twin = Twin { model: &bodies.model, poses: &bodies.poses, motions: &bodies.motions };
+                        twin.note(&mut self.strikes, bodies.step, pair, normal);
                     }
                     if !listed.crushes.is_empty() {
                         timed(&mut times, "crush", || listed.crush(bodies));

@@ -24,12 +24,11 @@ pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Res
     judge.step = state.step.into();
     let mut cpu = Cpu::new(judge.model.clone(), state.clone());
     gpu.restore(judge.model.clone(), state)?;
-    let stages: [Stage; 10] = [
+    let stages: [Stage; 9] = [
         &search,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
         &crush,
         &|cpu, gpu, judge| contacts("give_way", Cpu::give_way, cpu, gpu, judge),
-        &strikes,
         &gather,
         &forces,
         &integrate,
@@ -102,7 +101,7 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
     }
     twin(cpu);
     judge.begin(pass, "0.1% of the force, plus what 4 roundings of the bodies' size in depth would change");
-    let count = cpu.pairs.len();
+    let (count, mut is_exact) = (cpu.pairs.len(), !gives_way);
     let detailed = if gpu.has_details() { count } else { 0 };
     let (pairs, mut contacts): (Vec<Pair>, Vec<Contact>) = (gpu.read("pairs", count)?, gpu.read("contacts", count)?);
     for (pair, contact) in cpu.pairs.iter().zip(&mut contacts).filter(|_| !gpu.has_levers()) {
@@ -132,10 +131,15 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
         let grazes = own.1.overlap.max(other.1.overlap) < 4.0 * ROUNDING * size && (own.1.flags | other.1.flags) != 0;
         if !agrees(own) && (grazes || Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(nudged).any(agrees)) {
             judge.excuse();
+            is_exact = false;
         } else {
             let (a, b) = own.0.ids(&cpu.poses);
             judge.weigh(a, Some(b), &readings(own));
         }
+    }
+    // A borderline contact may be a strike on one back end alone.
+    if is_exact && judge.model.notes_strikes && judge.difference.is_none() {
+        strikes(cpu, gpu, judge)?;
     }
     gpu.write("pairs", 0, &cpu.pairs)?;
     gpu.write("contacts", 0, &cpu.contacts[..count])?;

@@ -10,11 +10,8 @@ use crate::model::constants::{COASTING, STRIDE, TRACKED};
 use crate::model::layout::{Hits, Pose, Touchdown};
 use glam::Vec3;
 
-pub(super) fn strikes(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
-    if !gpu.run_pass("strikes")? {
-        return Ok(());
-    }
-    cpu.strikes();
+/// After the contact pass, which notes them.
+pub(super) fn strikes(cpu: &Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     judge.begin("strikes", "the counts exactly; places and energies to 0.001%");
     let (model, own) = (judge.model.clone(), &cpu.strikes);
     let hits: Vec<Hits> = gpu.read("hits", own.hits.len())?;
@@ -35,6 +32,8 @@ pub(super) fn strikes(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result
             Reading::scalar("the step of its landing", both.map(|each| each.step), 0.0),
             Reading::scalar("the speed of its landing", both.map(|each| each.descent), 0.0),
             Reading::scalar("the energy of its landing", both.map(|each| each.energy), within(own.energy)),
+            Reading::scalar("its greatest energy", both.map(|each| each.most_energy), within(own.most_energy)),
+            Reading::vector("its last hazard", both.map(|each| each.last_hazard), within(own.last_hazard.length())),
             Reading::vector("the place of its landing", both.map(|each| each.position), within(own.position.length())),
         ];
         judge.weigh(id, None, &readings);

@@ -155,10 +155,8 @@ mod tests {
                 report.difference
             );
         }
-        let (scenario, shaders) = (
-            Scenario::load("orbit", &[]).unwrap(),
-            Shaders::spoiled("forces", "+= push.force", "+= 1.01 * push.force"),
-        );
+        let (scenario, shaders) =
+            (Scenario::load("orbit", &[]).unwrap(), Shaders::spoiled("stage", "+= push.force", "+= 1.01 * push.force"));
         assert_eq!(
             verify_shaders(&scenario, &Options::default(), &shaders, |_| ()).unwrap().difference.unwrap().pass,
             "forces"
@@ -167,8 +165,8 @@ mod tests {
 
     #[test]
     fn fragments_agree_with_their_twins_and_a_wrong_leap_is_caught() {
-        let overrides = ["shatter.0.count=40", "shatter.0.start=0.01", "body.0.velocity.1=-9", "world.duration=0.12"];
-        let scenario = Scenario::load("shatter", &overrides.map(str::to_owned)).unwrap();
+        let overrides = ["cloud.0.count=40", "cloud.0.direction=[1,-2,0]", "world.duration=0.03"];
+        let scenario = Scenario::load("debris-mortar", &overrides.map(str::to_owned)).unwrap();
         let report = verify(&scenario, &Options::default(), |_| ()).unwrap();
         assert!(report.passed, "{:?}", report.difference);
         for pass in ["strikes", "leap", "coast"] {

@@ -1,0 +1,53 @@
+// What a pair that has just begun to touch leaves on record: a hit on a named body, or a landing.
+
+@group(0) @binding(5) var<storage, read_write> hits: array<Hits>;
+// What is written here depends on the body alone, so two of its pairs may write at once.
+@group(0) @binding(6) var<storage, read_write> touchdowns: array<Touchdown>;
+
+fn land(slot: u32) {
+    let id = poses[slot].id;
+    let velocity = motions[slot].velocity;
+    let position = vec3f(poses[slot].cell) * setup.unit + poses[slot].offset;
+    let energy = 0.5 * kinds[poses[slot].kind].mass * dot(velocity, velocity);
+    if -velocity.y > touchdowns[id].descent {
+        touchdowns[id].position = position;
+        touchdowns[id].descent = -velocity.y;
+        touchdowns[id].energy = energy;
+        touchdowns[id].step = worlds[0].step;
+    }
+    if velocity.y < 0.0 {
+        touchdowns[id].most_energy = max(touchdowns[id].most_energy, energy);
+        if energy >= HAZARDOUS_ENERGY {
+            touchdowns[id].last_hazard = position;
+        }
+    }
+}
+
+// `normal` is the direction of the force on this body.
+fn strike(slot: u32, other: u32, normal: vec3f) {
+    let own = poses[slot].kind;
+    let flags = kinds[own].flags;
+    let partner = poses[other].kind;
+    let closing = motions[other].velocity - motions[slot].velocity;
+    if (flags & TRACKED) != 0u && dot(closing, normal) > HIT_SPEED {
+        let energy = 0.5 * dot(closing, closing) / (kinds[own].inverse_mass + kinds[partner].inverse_mass);
+        atomicAdd(&hits[own].count, 1u);
+        atomicMax(&hits[own].energy, bitcast<u32>(energy));
+    }
+    let is_floor = ((kinds[partner].flags & FIXED) | (poses[other].flags & ASLEEP) | (flags & ~kinds[partner].flags & FRAGMENT)) != 0u;
+    if HAS_DEBRIS && is_floor && normal.y > FLOOR_COSINE {
+        land(slot);
+    }
+}
+
+fn note(pair: Pair, contact: Contact) {
+    // Few pairs are fresh, and a software adapter pays for a branch that no lane takes, but less for such a loop.
+    for (var ends = select(0u, 2u, (contact.flags & FRESH) != 0u); ends != 0u; ends--) {
+        if pair.b != NONE {
+            let slots = select(vec2(pair.a, pair.b), vec2(pair.b, pair.a), ends == 1u);
+            strike(slots.x, slots.y, select(-contact.normal, contact.normal, ends == 1u));
+        } else if HAS_DEBRIS {
+            land(pair.a);
+        }
+    }
+}

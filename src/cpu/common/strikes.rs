@@ -1,0 +1,45 @@
+//! What a pair that has just begun to touch leaves on record: a hit on a named body, or a landing.
+
+use super::law::Bodies;
+use crate::model::Strikes;
+use crate::model::constants::*;
+use crate::model::layout::Pair;
+use glam::Vec3;
+
+impl Bodies<'_> {
+    pub(in crate::cpu) fn note(&self, strikes: &mut Strikes, step: u32, pair: &Pair, normal: Vec3) {
+        if pair.b == NONE {
+            return self.land(strikes, step, pair.a as usize);
+        }
+        for (slot, other, normal) in
+            [(pair.a as usize, pair.b as usize, -normal), (pair.b as usize, pair.a as usize, normal)]
+        {
+            let [own, partner] = [slot, other].map(|slot| &self.model.kinds[self.poses[slot].kind as usize]);
+            let closing = self.motions[other].velocity - self.motions[slot].velocity;
+            if own.is(TRACKED) && closing.dot(normal) > HIT_SPEED {
+                let energy = 0.5 * closing.length_squared() / (own.inverse_mass + partner.inverse_mass);
+                let hits = &mut strikes.hits[self.poses[slot].kind as usize];
+                (hits.count, hits.energy) = (hits.count.wrapping_add(1), hits.energy.max(energy.to_bits()));
+            }
+            let is_floor =
+                partner.is(FIXED) || self.poses[other].flags & ASLEEP != 0 || own.is(FRAGMENT) && !partner.is(FRAGMENT);
+            if is_floor && normal.y > FLOOR_COSINE {
+                self.land(strikes, step, slot);
+            }
+        }
+    }
+
+    fn land(&self, strikes: &mut Strikes, step: u32, slot: usize) {
+        let (pose, velocity) = (&self.poses[slot], self.motions[slot].velocity);
+        let Some(record) = strikes.touchdowns.get_mut(pose.id as usize).filter(|_| velocity.y < 0.0) else { return };
+        let position = pose.cell.as_vec3() * self.model.setup.unit + pose.offset;
+        let energy = 0.5 * self.model.kinds[pose.kind as usize].mass * velocity.length_squared();
+        if -velocity.y > record.descent {
+            (record.position, record.descent, record.energy, record.step) = (position, -velocity.y, energy, step);
+        }
+        record.most_energy = record.most_energy.max(energy);
+        if energy >= HAZARDOUS_ENERGY {
+            record.last_hazard = position;
+        }
+    }
+}
