@@ -60,9 +60,9 @@ fn advance(kind: Kind, load: Load, world: World) {
     motion.max_overlap = max(motion.max_overlap, load.overlap);
 }
 
-fn fold(slot: u32) {
-    let quanta = trunc(motion.spent / setup.quantum);
-    motion.spent -= quanta * setup.quantum;
+fn fold(slot: u32, quantum: f32) {
+    let quanta = trunc(motion.spent / quantum);
+    motion.spent -= quanta * quantum;
     for (var term = 0u; term < 3u; term++) {
         add_quanta(slot, term, quanta[term]);
     }
@@ -113,6 +113,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     motion = motions[slot];
     let kind = kind_of(pose.kind);
     let world = world_of(kind);
+    own_world = select(0u, kind.world, HAS_WORLDS);
     // A large body's own row is empty.
     var load = load_of(slot, pose.half.x);
     if HAS_CHUNKS {
@@ -120,8 +121,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
             load = joined(load, loads[kind.first_chunk + chunk]);
         }
     }
-    if HAS_BOXES && pose.id == setup.rider {
-        trace[world.step % TRACE_LENGTH] = sample_of(kind, load);
+    if HAS_BOXES && pose.id == world.rider {
+        trace[own_world * TRACE_LENGTH + world.step % TRACE_LENGTH] = sample_of(kind, load);
     }
     var crush = Crush();
     if HAS_CRUSH && (kind.flags & CRUSHABLE) != 0u {
@@ -158,7 +159,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         motions[slot].last_moved = world.step + 1u;
     }
     if (world.step + 1u) % FOLD_STEPS == 0u {
-        fold(slot);
+        fold(slot, world.quantum);
     }
     store(slot);
     if (HAS_SLEEP && (bounds[slot].flags & NEAR_STORED) != 0u) || has_escaped(kind, bounds[slot].low, bounds[slot].high) {

@@ -44,6 +44,7 @@ pub use simulation::{
     Backend, BodyState, Comparison, CrushState, Difference, Energy, Options, PassTime, Profile, Shape, Simulation,
     Snapshot, Verification, verify,
 };
+pub use study::batch::run_batch;
 /// The version of wgpu whose devices and buffers Crumple takes and gives.
 pub use wgpu;
 

@@ -65,7 +65,8 @@ fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
         b.velocity = motions[pair.b].velocity;
         b.spin = motions[pair.b].spin;
     }
-    let pairing = pairings[select(0u, a.kind.material * setup.materials + b.kind.material, HAS_MATERIALS)];
+    let row = select(0u, a.kind.world * setup.materials, HAS_WORLDS) + a.kind.material;
+    let pairing = pairings[select(0u, row * setup.materials + b.kind.material, HAS_MATERIALS)];
     return forces(a, b, apart, touch, pair, loss_a, loss_b, pairing, world);
 }
 

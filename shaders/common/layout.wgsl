@@ -3,22 +3,23 @@
 
 struct Setup {
     unit: f32,
-    quantum: f32,
     cell_size: i32,
     buckets: u32,
     bodies: u32,
     chunks: u32,
     materials: u32,
-    rider: u32,
+    stride_reach: i32,
+    stride_level: u32,
     block_origin: vec3i, block_side: i32,
     blocks: vec3i, integrator: u32,
-    stride_reach: i32, stride_level: u32, stride_slack: i32, spare: u32,
+    stride_slack: i32, spare_0: u32, spare_1: u32, spare_2: u32,
 }
 
 struct World {
     gravity: vec3f, time_step: f32,
     reference_step: f32, crowd: f32, rest_speed: f32, ground: u32,
     planar: u32, step: u32, end_step: u32, sleep_steps: u32,
+    quantum: f32, rider: u32, spare: array<u32, 2>,
 }
 
 struct Kind {
@@ -141,7 +142,7 @@ struct Status {
     wanted: u32,
     rebuilds: u32,
     strayed: atomic<u32>,
-    spent: array<atomic<u32>, 10>,
+    spent: array<atomic<u32>, 10 * WORLDS>,
 }
 
 struct LooseLink {

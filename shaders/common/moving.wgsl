@@ -1,9 +1,11 @@
-// What moves one body and books its work, for the passes that bind `setup` and `status`.
+// What moves one body and books its work, for the passes that bind `setup`, `worlds` and `status`.
 //#include subgroup
 
 var<private> pose: Pose;
 var<private> motion: Motion;
 var<private> push: Push;
+// The world whose totals it adds to.
+var<private> own_world: u32;
 
 fn shift(travel: vec3f) {
     let offset = pose.offset + travel;
@@ -41,8 +43,8 @@ fn add_quanta(slot: u32, term: u32, quanta: f32) {
     let middle = total_in_group(words.x >> 16u) + (low >> 16u);
     words = vec2((middle << 16u) | (low & 0xffffu), total_in_group(words.y) + (middle >> 16u));
     if slot == of_leader(slot) && any(words != vec2(0u)) {
-        let before = atomicAdd(&status.spent[2u * term], words.x);
-        atomicAdd(&status.spent[2u * term + 1u], words.y + u32(before + words.x < before));
+        let before = atomicAdd(&status.spent[10u * own_world + 2u * term], words.x);
+        atomicAdd(&status.spent[10u * own_world + 2u * term + 1u], words.y + u32(before + words.x < before));
     }
 }
 
@@ -56,7 +58,7 @@ fn book(slot: u32, old_velocity: vec3f, old_spin: vec3f, dt: f32) {
         passed - (dot(travel, push.drag_force) + dot(turn, push.drag_torque)),
         passed + (dot(travel, push.input_force) + dot(turn, push.input_torque)),
     );
-    let quanta = round(work * (FINE_QUANTA / setup.quantum));
+    let quanta = round(work * (FINE_QUANTA / worlds[0].quantum));
     add_quanta(slot, 3u, quanta.x);
     add_quanta(slot, 4u, quanta.y);
 }

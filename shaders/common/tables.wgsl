@@ -16,7 +16,9 @@ fn kind_of(index: u32) -> Kind {
 }
 
 fn world_of(kind: Kind) -> World {
-    return worlds[select(0u, kind.world, HAS_WORLDS)];
+    var world = worlds[select(0u, kind.world, HAS_WORLDS)];
+    world.step = worlds[0].step;
+    return world;
 }
 
 // A sphere's size is its kind's, and a scene with one kind of body need not ask which it is.

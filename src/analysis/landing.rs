@@ -61,7 +61,7 @@ impl Landing {
             .map(|rider| Self::new(&simulation.model.scene, &simulation.trace, DVec3::from(rider.velocity).length())))
     }
 
-    fn new(scene: &Scene, trace: &Trace, final_speed: f64) -> Self {
+    pub(crate) fn new(scene: &Scene, trace: &Trace, final_speed: f64) -> Self {
         let (samples, interval) = (&trace.samples[..], trace.interval);
         let peak = |levels: &[f64]| levels.iter().copied().fold(0.0, f64::max);
         let levels = g_load(samples, interval);

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::scenario::Scenario;
+use crate::scenario::units::{self, Dimension};
 use crate::simulation::{Backend, Options};
 use crate::study::bench::ladder::SMALLEST;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
@@ -56,6 +57,12 @@ pub(super) enum Command {
         #[arg(long, value_enum, default_value_t = Choice::Auto)]
         backend: Choice,
     },
+    /// Find the rig with the fewest boxes that stops a rider; exit 1 if none does
+    Design(Box<super::design::Design>),
+    /// Run a grid of variants of a scenario, and make one table
+    Sweep(super::sweep::Sweep),
+    /// Join the shards of a sweep; exit 1 if one is missing
+    Merge(super::sweep::Merge),
     /// Name the built-in scenarios
     List,
     /// Print a built-in scenario, to start a file from
@@ -134,6 +141,12 @@ pub(super) enum Choice {
     Gpu,
     /// Rust, with the processor's vector instructions
     Cpu,
+}
+
+/// Reads a value with a unit, from `least` to `most`.
+pub(super) fn within(text: &str, dimension: Dimension, [least, most]: [f64; 2]) -> Result<f64, String> {
+    let value = units::parse(text, dimension).map_err(|error| format!("it {}", error.replace('\n', "; ")))?;
+    (least..=most).contains(&value).then_some(value).ok_or_else(|| format!("it must be from {least} to {most}"))
 }
 
 impl Common {

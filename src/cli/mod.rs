@@ -3,12 +3,14 @@
 mod arguments;
 mod bench;
 mod catalogue;
+mod design;
 #[cfg(feature = "render")]
 mod render;
 mod report;
 mod run;
 #[cfg(feature = "render")]
 mod shot;
+mod sweep;
 mod terminal;
 mod validate;
 mod verify;
@@ -46,6 +48,9 @@ fn execute(Arguments { command, json }: Arguments) -> Result<bool> {
         Command::View(view) => view.run(json)?,
         #[cfg(feature = "render")]
         Command::Render(render) => render.run(json)?,
+        Command::Sweep(sweep) => return sweep.run(json),
+        Command::Merge(merge) => return merge.run(json),
+        Command::Design(design) => return design.run(json),
         Command::List => catalogue::list(json)?,
         Command::Show { name } => catalogue::show(&name, json)?,
         Command::Verify { scenario, common } => {

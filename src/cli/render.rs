@@ -1,8 +1,8 @@
 //! `crumple render`.
 
-use super::arguments::{Choice, Common};
+use super::arguments::{Choice, Common, within};
 use super::report;
-use super::shot::{Aim, Shot, within};
+use super::shot::{Aim, Shot};
 use super::terminal::{Progress, note, print};
 use crate::error::{InputError, Result};
 use crate::gpu::Device;

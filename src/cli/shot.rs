@@ -1,8 +1,9 @@
 //! The flags that `view` and `render` share: where the camera stands, the colours, and slow motion.
 
+use super::arguments::within;
 use crate::error::{InputError, Result};
 use crate::render::{Camera, Colouring, Extent, Viewpoint};
-use crate::scenario::units::{self, Dimension};
+use crate::scenario::units::Dimension;
 use crate::simulation::Simulation;
 use clap::{Args, ValueEnum};
 
@@ -20,12 +21,6 @@ pub(super) struct Shot {
     /// Slow motion: 4 shows one simulated second in four
     #[arg(long, value_name = "TIMES", default_value = "1", value_parser = slowness)]
     pub slow: f64,
-}
-
-/// Reads a value with a unit, from `least` to `most`.
-pub(super) fn within(text: &str, dimension: Dimension, [least, most]: [f64; 2]) -> Result<f64, String> {
-    let value = units::parse(text, dimension).map_err(|error| format!("it {}", error.replace('\n', "; ")))?;
-    (least..=most).contains(&value).then_some(value).ok_or_else(|| format!("it must be from {least} to {most}"))
 }
 
 fn slowness(text: &str) -> Result<f64, String> {

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::time::Duration;
 
 /// Prints `value` as JSON, or else its text. A reader that has gone away is no failure.
@@ -38,6 +38,14 @@ impl Progress {
             .with_message(label)
             .with_finish(ProgressFinish::AndClear);
         Self { bar, shown: false }
+    }
+
+    /// Where there is no terminal, each new label is a line.
+    pub(super) fn relabel(&mut self, label: String) {
+        if label != self.bar.message() && !std::io::stderr().is_terminal() {
+            note("progress", &label);
+        }
+        self.bar.set_message(label);
     }
 
     pub(super) fn set(&mut self, share: f64) {

@@ -30,13 +30,13 @@ fn rounded(value: f32) -> i64 {
 impl Outcome {
     /// Books the stages' work on a body that has moved, and whose velocity and spin were `old`.
     #[inline(always)]
-    pub(super) fn book(&mut self, push: &Push, old: (Vec3, Vec3), motion: &mut Motion, setup: &Setup, dt: f32) {
+    pub(super) fn book(&mut self, push: &Push, old: (Vec3, Vec3), motion: &mut Motion, world: &World, dt: f32) {
         let (travel, turn) = ((old.0 + motion.velocity) * (0.5 * dt), (old.1 + motion.spin) * (0.5 * dt));
         motion.spent.z -= travel.dot(push.damping_force);
         let (passed, work) = (push.passed_power * dt, |force, torque| travel.dot(force) + turn.dot(torque));
         let work =
             [passed - work(push.drag_force, push.drag_torque), passed + work(push.input_force, push.input_torque)];
-        let [drag, input] = work.map(|work| rounded(work * (FINE_QUANTA / setup.quantum)));
+        let [drag, input] = work.map(|work| rounded(work * (FINE_QUANTA / world.quantum)));
         self.spent = added(self.spent, [0, 0, 0, drag, input]);
     }
 
@@ -86,7 +86,7 @@ impl Cpu {
                     self.loads[kind.first_chunk as usize..][..chunks as usize].iter().fold(Load::default(), joined)
                 }
             };
-            if pose.id == setup.rider {
+            if pose.id == world.rider {
                 outcome.sample = Some(sample(pose, motion, kind, &load, setup));
             }
             let crush = if kind.is(CRUSHABLE) { self.crushes[slot] } else { Crush::default() };
@@ -100,10 +100,10 @@ impl Cpu {
             pose.flags = load.flags | crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
             advance(pose, (motion, push), kind, &load, world, setup);
             motion.peak_force = motion.peak_force.max(contact_force);
-            outcome.book(push, old, motion, setup, world.time_step);
+            outcome.book(push, old, motion, world, world.time_step);
             motion.note_speed(pose, world, step);
             if step % FOLD_STEPS == 0 {
-                outcome.fold(motion, setup.quantum);
+                outcome.fold(motion, world.quantum);
             }
             outcome.escaped |= has_escaped(pose, kind, &self.bounds[slot], setup.unit);
             outcome.inspect(pose, motion);

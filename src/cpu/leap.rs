@@ -66,7 +66,7 @@ fn leap(model: &Model, (step, steps): (u32, u32), pose: &mut Pose, motion: &mut 
         motion.momentum += push.torque * span;
         tumble(pose, motion, kind, span);
     }
-    outcome.book(&push, (old.velocity, old.spin), motion, &model.setup, span);
+    outcome.book(&push, (old.velocity, old.spin), motion, world, span);
     motion.note_speed(pose, world, step);
     motion.slow_steps = 0;
     outcome.inspect(pose, motion);

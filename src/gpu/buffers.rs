@@ -1,11 +1,11 @@
 //! The device's buffers, by the names that the shaders give them.
 
-use super::control::{DISPATCHES, LooseLink, SCAN_BLOCK, Status, TRACE_LENGTH};
+use super::control::{DISPATCHES, LooseLink, MOST_WORLDS, SCAN_BLOCK, Status, TRACE_LENGTH};
 use super::device::Device;
 use super::shaders::Features;
 use crate::error::Result;
 use crate::model::layout::*;
-use crate::model::{Model, Strikes};
+use crate::model::{Model, Strikes, Totals};
 use bytemuck::Pod;
 use std::collections::HashMap;
 
@@ -32,11 +32,11 @@ fn body_plans(model: &Model) -> Vec<Plan> {
         array::<u32>("slots", staged),
         array::<Setup>("setup", 1),
         array::<[u32; 4]>("schedule", DISPATCHES as usize),
-        array::<Status>("status", 1),
-        array::<World>("worlds", 1),
+        array::<u8>("status", size_of::<Status>() + (MOST_WORLDS - 1) * size_of::<Totals>()),
+        array::<World>("worlds", model.worlds().count()),
         array::<Kind>("kinds", model.kinds.len()),
         array::<Pairing>("pairings", model.pairings.len()),
-        array::<Sample>("trace", TRACE_LENGTH as usize),
+        array::<Sample>("trace", model.worlds().count() * TRACE_LENGTH as usize),
         array::<u32>("stored_near", model.stored_near.len() / 4),
         array::<u32>("awake", bodies),
         array::<Pose>("poses", bodies),

@@ -3,6 +3,9 @@
 use crate::model::constants::shared_constants;
 use crate::model::layout::{Link, shared_structs};
 
+/// The most that share a set of buffers.
+pub(crate) const MOST_WORLDS: usize = 256;
+
 shared_constants! {
     GROUP_SIZE: u32 = 64;
     /// The workgroups in one row of a two-dimensional dispatch. A dimension holds at most 65,535.
@@ -51,7 +54,7 @@ shared_structs! {
         rebuilds: u32,
         /// Whether an awake body is next to sleepers that are left out. The device halts until the host adds them.
         strayed: u32,
-        /// The low and high words of each total of `State::spent`.
+        /// The low and high words of each total of `State::spent`. Those of any further worlds follow.
         spent: [u32; 10],
     }
 

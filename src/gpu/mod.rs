@@ -7,13 +7,16 @@ mod passes;
 mod shaders;
 mod strides;
 mod timer;
+mod worlds;
 
 pub(crate) use buffers::memory;
+pub(crate) use control::MOST_WORLDS;
 #[cfg(feature = "viewer")]
 pub(crate) use device::INSTANCE;
 pub use device::{Adapter, adapters, required_limits};
 pub(crate) use device::{Device, best_adapter};
 pub(crate) use shaders::Shaders;
+pub(crate) use worlds::likeness;
 
 use crate::cpu::link;
 use crate::error::Result;
@@ -48,8 +51,8 @@ pub(crate) struct Gpu {
     /// As last read or written.
     status: Status,
     pub step: u32,
-    /// The rider's samples that have not been taken yet.
-    pub trace: Vec<Sample>,
+    /// For each world, the rider's samples that have not been taken yet.
+    pub traces: Vec<Vec<Sample>>,
     /// The steps between read-backs. Like `search_interval`, it changes the speed and never the result.
     batch: u32,
     /// The recent mean of the steps from one search for pairs to the next.
@@ -80,7 +83,7 @@ impl Gpu {
             exports: HashMap::new(),
             status,
             step: 0,
-            trace: Vec::new(),
+            traces: Vec::new(),
             batch: 8,
             search_interval: 16.0,
             timer: None,
@@ -99,6 +102,7 @@ impl Gpu {
     fn load_model(&mut self) -> Result<()> {
         self.passes.bind(&self.device, &self.buffers);
         self.buffers.write("setup", 0, &[self.model.setup]);
+        self.buffers.write("worlds", 1, &self.model.further_worlds);
         self.buffers.write("kinds", 0, &self.model.kinds);
         self.buffers.write("pairings", 0, &self.model.pairings);
         self.model.stages.iter().for_each(|stage| self.buffers.write(stage.name(), 0, stage.items()));
@@ -125,7 +129,7 @@ impl Gpu {
                 spent: bytemuck::cast(state.spent),
                 ..Status::default()
             };
-            (gpu.step, gpu.trace) = (state.step, Vec::new());
+            (gpu.step, gpu.traces) = (state.step, gpu.model.worlds().map(|_| Vec::new()).collect());
             gpu.buffers.write("status", 0, &[gpu.status]);
             gpu.buffers.write("poses", 0, &state.poses);
             gpu.buffers.write("motions", 0, &state.motions);
@@ -224,16 +228,20 @@ impl Gpu {
 
     /// Runs `encoder`, reads how far the device got, and makes room for the pairs if that is what stopped it.
     fn settle(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
-        let names = &["status", "worlds", "trace"][..if self.model.setup.rider == NONE { 2 } else { 3 }];
-        let parts: Vec<_> =
-            names.iter().map(|name| self.buffers.get(name)).map(|buffer| (buffer, 0, buffer.size())).collect();
+        let traced = self.model.worlds().any(|world| world.rider != NONE).then(|| self.buffers.get("trace").size());
+        let sizes = [("status", size_of::<Status>() as u64), ("worlds", size_of::<World>() as u64)];
+        let sizes = sizes.into_iter().chain(traced.map(|size| ("trace", size)));
+        let parts: Vec<_> = sizes.map(|(name, size)| (self.buffers.get(name), 0, size)).collect();
         let bytes = self.device.finish_and_read(encoder, &parts)?;
         let (status, rest) = bytes.split_at(size_of::<Status>());
-        let (world, trace) = rest.split_at(size_of::<World>());
+        let (world, rings) = rest.split_at(size_of::<World>());
         let step = bytemuck::pod_read_unaligned::<World>(world).step;
-        let samples =
-            (self.step..step).filter_map(|step| trace.chunks(size_of::<Sample>()).nth((step % TRACE_LENGTH) as usize));
-        self.trace.extend(samples.map(bytemuck::pod_read_unaligned::<Sample>));
+        let rings = rings.chunks(TRACE_LENGTH as usize * size_of::<Sample>()).zip(self.model.worlds());
+        for (trace, (ring, _)) in self.traces.iter_mut().zip(rings).filter(|(_, (_, world))| world.rider != NONE) {
+            let samples = (self.step..step)
+                .filter_map(|step| ring.chunks(size_of::<Sample>()).nth((step % TRACE_LENGTH) as usize));
+            trace.extend(samples.map(bytemuck::pod_read_unaligned::<Sample>));
+        }
         (self.status, self.step) = (bytemuck::pod_read_unaligned(status), step);
         if self.status.wanted > 0 {
             self.make_room(self.status.wanted)?;

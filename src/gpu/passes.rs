@@ -50,7 +50,7 @@ fn grid(model: &Model, bounds: &'static str) -> Vec<Plan> {
         Plan::scheduled("grid", "clear", CLEAR),
         Plan::scheduled("grid", "count", SEARCH_BODIES),
     ];
-    plans.extend(scan(["bucket_starts", "bucket_sums"], BUCKET_BLOCKS, buckets(model.scene.bodies()) as usize + 1));
+    plans.extend(scan(["bucket_starts", "bucket_sums"], BUCKET_BLOCKS, buckets(model.most_bodies()) as usize + 1));
     plans.push(Plan::scheduled("grid", "scatter", SEARCH_BODIES));
     plans
 }
@@ -63,7 +63,7 @@ fn stride(model: &Model) -> Vec<Plan> {
 
 /// For as many bodies as could ever be in the step.
 fn search(model: &Model) -> Vec<Plan> {
-    let (bodies, mut plans) = (model.scene.bodies(), grid(model, "main"));
+    let (bodies, mut plans) = (model.most_bodies(), grid(model, "main"));
     plans.push(Plan::scheduled("pairs", "find", SEARCH_BODIES));
     plans.extend(scan(["next_starts", "row_sums"], ROW_BLOCKS, (bodies + model.setup.chunks) as usize + 1));
     plans.push(Plan::new("schedule", "admit", Size::Direct(1)));

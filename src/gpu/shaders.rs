@@ -69,9 +69,9 @@ impl Features {
             strikes: model.notes_strikes,
             sleep: model.has(SLEEPS),
             chunks: model.setup.chunks > 0,
-            sifting: loose_boxes && model.scene.bodies() >= LEAST_SIFTED,
-            hard: model.kinds[..body_kinds].iter().any(|kind| kind.is(HARD)),
-            materials: model.setup.materials > 1,
+            sifting: loose_boxes && model.most_bodies() >= LEAST_SIFTED,
+            hard: model.kinds.iter().any(|kind| kind.is(HARD) && kind.mass > 0.0),
+            materials: model.pairings.len() > 1,
             worlds: model.kinds.iter().any(|kind| kind.world > 0),
             kinds: model.kinds.len(),
             body_kinds,
@@ -82,6 +82,12 @@ impl Features {
     /// by itself, and needs an invocation for each pair to stay full.
     pub(super) fn on(self, adapter: &Adapter) -> Self {
         Self { sifting: self.sifting && adapter.software, ..self }
+    }
+
+    /// Those that choose between formulas, or say what is recorded.
+    pub(super) fn arithmetic(self) -> [bool; 9] {
+        let Self { boxes, loose_boxes, spheres, crush, hertz, details, sleep, strikes, .. } = self;
+        [boxes, loose_boxes, spheres, crush, hertz, details, sleep, strikes, self.has_levers()]
     }
 
     /// Whether contacts hold their levers. Among spheres alone the normal gives them.
@@ -171,6 +177,9 @@ impl Shaders {
         let mut source = constants::as_wgsl() + &control::as_wgsl();
         source.extend(flags.map(|(name, value)| format!("const HAS_{name} = {value};\n")));
         source += &format!("const FEW_KINDS = {}u;\n", if kinds <= 3 { kinds } else { 0 });
+        source += &format!("const WORLDS = {};\n", if worlds { control::MOST_WORLDS } else { 1 });
+        // The bodies of a subgroup may add to the totals of different worlds.
+        let subgroups = subgroups && !(worlds && stem == "integrate");
         let mut waiting = vec![stem, "maths", "layout"];
         while let Some(stem) = waiting.pop() {
             let text = &self.0[if stem == "subgroup" && !subgroups { "alone" } else { stem }];

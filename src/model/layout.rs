@@ -30,8 +30,6 @@ shared_structs! {
     Setup {
         /// The length of one step of `Pose::cell`, a power of two, in m.
         unit: f32,
-        /// The energy of one count of the ledger's totals, a power of two, in J.
-        quantum: f32,
         /// The side of the finest grid's cells, in units. Each level doubles it.
         cell_size: i32,
         /// The size of the hash table, a power of two.
@@ -40,19 +38,19 @@ shared_structs! {
         /// The rows of links beyond one for each body.
         chunks: u32,
         materials: u32,
-        /// The id of the body whose trace is recorded, or NONE.
-        rider: u32,
+        /// How far anything may travel in a stride, in units; and the level that holds the fragments, padded by that.
+        stride_reach: i32,
+        stride_level: u32,
         /// The grid of the sleepers that are left out: its lowest corner, a block's side, and its blocks along each axis.
         block_origin: IVec3,
         block_side: i32,
         blocks: IVec3,
         integrator: u32,
-        /// How far anything may travel in a stride, in units; and the level that holds the fragments, padded by that.
-        stride_reach: i32,
-        stride_level: u32,
         /// How far the forces may bend a fragment's path in a stride, in units.
         stride_slack: i32,
-        spare: u32,
+        spare_0: u32,
+        spare_1: u32,
+        spare_2: u32,
     }
 
     World {
@@ -67,12 +65,17 @@ shared_structs! {
         /// The kind of the ground, or NONE.
         ground: u32,
         planar: u32,
-        /// The steps done so far.
+        /// The steps done so far. Of several worlds, the first counts for all.
         step: u32,
         /// The step at which the device halts.
         end_step: u32,
         /// The steps for which a body must be slow before it sleeps.
         sleep_steps: u32,
+        /// The energy of one count of the ledger's totals, a power of two, in J.
+        quantum: f32,
+        /// The id of the body whose trace is recorded, or NONE.
+        rider: u32,
+        spare: [u32; 2],
     }
 
     /// What like bodies have in common.

@@ -2,6 +2,7 @@
 
 pub(crate) mod constants;
 mod grid;
+mod joined;
 mod kinds;
 pub(crate) mod layout;
 mod order;
@@ -13,6 +14,7 @@ mod time_step;
 mod times;
 
 pub(crate) use grid::{buckets, level};
+pub(crate) use joined::{Joined, Share};
 pub(crate) use order::Order;
 pub(crate) use stage::{Crowd, Pushed, Stage};
 pub(crate) use state::{Fault, State, Strikes, Totals, slots_of};
@@ -45,6 +47,8 @@ pub(crate) struct Model {
     pub setup: Setup,
     /// At step 0.
     pub world: World,
+    /// Empty unless several have been joined. The scene and the step are then the first's.
+    pub further_worlds: Vec<World>,
     pub kinds: Vec<Kind>,
     pub pairings: Vec<Pairing>,
     pub stages: Vec<Arc<dyn Stage>>,
@@ -75,6 +79,7 @@ impl Model {
             crowd: (bodies - 1).max(1) as f32,
             rest_speed: if scene.rider.is_some() { RIDER_REST_SPEED } else { REST_SPEED },
             planar: scene.world.planar.into(),
+            rider: scene.rider.unwrap_or(NONE),
             ..World::default()
         };
         let pairings = kinds::pairings(&scene);
@@ -121,6 +126,8 @@ impl Model {
 
         let mass: f64 =
             scene.groups.iter().filter(|group| !group.fixed).map(|group| group.mass * f64::from(group.len())).sum();
+        // What is less than a quantum stays with its body, so a coarse one loses nothing.
+        world.quantum = ((mass.max(1e-10) * speed.max(1.0).powi(2)).log2().floor() - 30.0).exp2() as f32;
         let (cell_size, mut stride_reach, mut stride_level) = (grid::cell_size(&scene, unit), 0, 0);
         if let Some(radius) = kinds.iter().filter(|kind| kind.is(FRAGMENT)).map(|kind| kind.radius).max() {
             stride_reach = (speed * f64::from(STRIDE) * time_step / unit).min(1e7) as i32 + 1;
@@ -130,14 +137,11 @@ impl Model {
             stride_reach,
             stride_level,
             unit: unit as f32,
-            // What is less than a quantum stays with its body, so a coarse one loses nothing.
-            quantum: ((mass.max(1e-10) * speed.max(1.0).powi(2)).log2().floor() - 30.0).exp2() as f32,
             cell_size,
             buckets: grid::buckets(bodies),
             bodies,
             chunks,
             materials: scene.materials.len() as u32,
-            rider: scene.rider.unwrap_or(NONE),
             integrator: match scene.world.integrator {
                 Integrator::SemiImplicit => SEMI_IMPLICIT,
                 Integrator::Euler => EULER,
@@ -147,6 +151,7 @@ impl Model {
         };
         let (scene, stored_near) = (Arc::new(scene), Vec::new());
         Ok(Self {
+            further_worlds: Vec::new(),
             coasts: false,
             notes_strikes: scene.has_debris() || scene.groups.iter().any(|group| group.name.is_some()),
             scene,
@@ -210,6 +215,15 @@ impl Model {
     ) -> Self {
         let setup = Setup { bodies, buckets: grid::buckets(bodies), block_origin, block_side, blocks, ..self.setup };
         Self { setup, stored_near, ..self.clone() }
+    }
+
+    pub(crate) fn worlds(&self) -> impl Iterator<Item = &World> {
+        [&self.world].into_iter().chain(&self.further_worlds)
+    }
+
+    /// The most bodies that could ever be in the step.
+    pub(crate) fn most_bodies(&self) -> u32 {
+        self.scene.bodies().max(self.setup.bodies)
     }
 
     pub(crate) fn kind_of(&self, id: u32) -> u32 {

@@ -12,16 +12,15 @@ pub(crate) use charts::g_curve;
 #[cfg(feature = "viewer")]
 pub(crate) use charts::{ledger, rider};
 pub(crate) use plot::{Mark, Plot};
+pub(crate) use table::{Table, text};
 #[cfg(feature = "viewer")]
 pub(crate) use whole_file::write_file;
-pub(crate) use whole_file::write_json;
+pub(crate) use whole_file::{WholeFile, write_json, write_text};
 
 use crate::analysis::Summary;
 use crate::error::Result;
 use crate::simulation::{BodyState, CrushState, Energy, Simulation};
 use std::path::{Path, PathBuf};
-use table::{Table, text};
-use whole_file::WholeFile;
 
 /// Bodies are read back this many at a time, so that writing needs little memory.
 const BODIES_AT_ONCE: u32 = 1 << 16;

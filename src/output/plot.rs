@@ -51,9 +51,9 @@ struct Series {
 #[derive(Clone, Debug)]
 pub(crate) struct Plot {
     /// The file's stem.
-    name: &'static str,
-    title: &'static str,
-    axes: [&'static str; 2],
+    name: String,
+    title: String,
+    axes: [String; 2],
     is_logarithmic: bool,
     is_map: bool,
     series: Vec<Series>,
@@ -61,7 +61,8 @@ pub(crate) struct Plot {
 }
 
 impl Plot {
-    pub(crate) fn new(name: &'static str, title: &'static str, axes: [&'static str; 2]) -> Self {
+    pub(crate) fn new(name: impl Into<String>, title: impl Into<String>, axes: [&str; 2]) -> Self {
+        let (name, title, axes) = (name.into(), title.into(), axes.map(str::to_owned));
         Self { name, title, axes, is_logarithmic: false, is_map: false, series: Vec::new(), next_colour: 0 }
     }
 
@@ -73,6 +74,13 @@ impl Plot {
     /// With the same scale on both axes.
     pub(super) fn map(self) -> Self {
         Self { is_map: true, ..self }
+    }
+
+    /// One of many faint lines, in the first colour and with no entry in the legend.
+    pub(crate) fn add_faint(&mut self, points: impl IntoIterator<Item = (f64, f64)>) {
+        let next = std::mem::take(&mut self.next_colour);
+        self.add("", Mark::Line, points);
+        self.next_colour = next;
     }
 
     /// Leaves an empty series out of the legend.
@@ -97,7 +105,7 @@ impl Plot {
             points.into_iter().map(scaled).filter(|point| point.0.is_finite() && point.1.is_finite()).collect();
         let points = match points.len() {
             count if self.is_map && count > MAX_SPOTS => spread(points),
-            count if !self.is_map && count > 2 * MAX_RUNS => thinned(&points),
+            count if !self.is_map && mark != Mark::Points && count > 2 * MAX_RUNS => thinned(&points),
             _ => points,
         };
         self.series.push(Series {
@@ -111,8 +119,8 @@ impl Plot {
 
     /// The labels of the x and y axes.
     #[cfg(feature = "viewer")]
-    pub(crate) fn axes(&self) -> [&'static str; 2] {
-        self.axes
+    pub(crate) fn axes(&self) -> &[String; 2] {
+        &self.axes
     }
 
     /// The label, colour and points of each series.
@@ -125,13 +133,17 @@ impl Plot {
 
     /// Gives the file, for the caller to commit.
     pub(crate) fn write(&self, folder: &Path) -> Result<WholeFile> {
-        let (name, mut svg) = (format!("{}.svg", self.name), String::new());
-        let drawn = self.draw(&mut svg);
-        drawn.map_err(|error| Error::Write {
-            path: folder.join(&name),
-            source: std::io::Error::other(error.to_string()),
-        })?;
-        write_text(folder, &name, &svg)
+        write_text(folder, &format!("{}.svg", self.name), &self.svg()?)
+    }
+
+    pub(crate) fn svg(&self) -> Result<String> {
+        let mut svg = String::new();
+        let failed = |cause: String| Error::Write {
+            path: format!("{}.svg", self.name).into(),
+            source: std::io::Error::other(cause),
+        };
+        self.draw(&mut svg).map_err(|error| failed(error.to_string()))?;
+        Ok(svg)
     }
 
     fn draw(&self, svg: &mut String) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
@@ -146,7 +158,7 @@ impl Plot {
             false => (span(across, 0.02), span(up, 0.05)),
         };
         let mut chart = ChartBuilder::on(&area)
-            .caption(self.title, (FONT, 20))
+            .caption(&self.title, (FONT, 20))
             .margin(12)
             .x_label_area_size(44)
             .y_label_area_size(68)
@@ -156,7 +168,7 @@ impl Plot {
             _ if self.is_logarithmic => String::new(),
             value => value.to_string(),
         };
-        (chart.configure_mesh().x_desc(self.axes[0]).y_desc(self.axes[1]).label_style((FONT, 15)))
+        (chart.configure_mesh().x_desc(&self.axes[0]).y_desc(&self.axes[1]).label_style((FONT, 15)))
             .x_labels(8)
             .y_labels(8)
             .x_label_formatter(&tick)
@@ -164,8 +176,13 @@ impl Plot {
             .max_light_lines(0)
             .bold_line_style(BLACK.mix(0.1))
             .draw()?;
-        for (index, Series { label, mark, colour, points }) in self.series.iter().enumerate() {
-            let y = 50 + 24 * index as i32;
+        let mut y = 26;
+        for Series { label, mark, colour, points } in &self.series {
+            if label.is_empty() {
+                chart.draw_series(LineSeries::new(points.iter().copied(), colour.mix(0.35)))?;
+                continue;
+            }
+            y += 24;
             let (stroke, key) = (colour.stroke_width(2), [(0, y), (28, y)]);
             if *mark == Mark::Dashed {
                 chart.draw_series(DashedLineSeries::new(points.iter().copied(), 7, 5, stroke))?;

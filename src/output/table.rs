@@ -7,31 +7,35 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::path::Path;
 
-pub(super) struct Table {
+pub(crate) struct Table {
     writer: csv::Writer<File>,
     file: WholeFile,
 }
 
 impl Table {
-    pub(super) fn create(folder: &Path, name: &str, header: &str) -> Result<Self> {
+    pub(crate) fn create(folder: &Path, name: &str, header: &str) -> Result<Self> {
+        Self::with_header(folder, name, header.split(','))
+    }
+
+    pub(crate) fn with_header<'a>(folder: &Path, name: &str, header: impl Iterator<Item = &'a str>) -> Result<Self> {
         let (file, handle) = WholeFile::create(folder, name)?;
         let mut table = Self { writer: csv::WriterBuilder::new().has_headers(false).from_writer(handle), file };
-        table.row(header.split(',').collect::<Vec<_>>())?;
+        table.row(header.map(text).collect::<Vec<_>>())?;
         Ok(table)
     }
 
-    pub(super) fn row(&mut self, cells: impl Serialize) -> Result<()> {
+    pub(crate) fn row(&mut self, cells: impl Serialize) -> Result<()> {
         self.writer.serialize(cells).map_err(|error| self.file.failed(error))
     }
 
-    pub(super) fn close(mut self) -> Result<WholeFile> {
+    pub(crate) fn close(mut self) -> Result<WholeFile> {
         self.writer.flush().map_err(|error| self.file.failed(error))?;
         Ok(self.file)
     }
 }
 
 /// A spreadsheet would run a cell that begins like a formula, so such a cell gets a leading apostrophe.
-pub(super) fn text(cell: &str) -> Cow<'_, str> {
+pub(crate) fn text(cell: &str) -> Cow<'_, str> {
     let is_formula = cell.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{cell}").into() } else { cell.into() }
 }

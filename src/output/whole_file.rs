@@ -14,8 +14,9 @@ pub(crate) struct WholeFile {
 impl WholeFile {
     pub(super) fn create(folder: &Path, name: &str) -> Result<(Self, File)> {
         std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.to_owned(), source })?;
-        let whole =
-            Self { path: folder.join(name), partial: folder.join(format!(".{name}.{}.partial", std::process::id())) };
+        // Machines that share a folder may have the same process id.
+        let mark = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id()) as u32;
+        let whole = Self { path: folder.join(name), partial: folder.join(format!(".{name}.{mark:x}.partial")) };
         let file = File::create(&whole.partial).map_err(|error| whole.failed(error))?;
         Ok((whole, file))
     }
@@ -68,7 +69,7 @@ pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Gives the file, for the caller to commit.
-pub(super) fn write_text(folder: &Path, name: &str, text: &str) -> Result<WholeFile> {
+pub(crate) fn write_text(folder: &Path, name: &str, text: &str) -> Result<WholeFile> {
     let (whole, mut file) = WholeFile::create(folder, name)?;
     writeln!(file, "{text}").map_err(|error| whole.failed(error))?;
     Ok(whole)

@@ -30,5 +30,6 @@ pub(super) const SCENARIOS: &[(&str, &str)] = scenarios![
     "paper-layers",
     "paper-list-1",
     "paper-entry",
+    "paper-scaling",
     "paper-discs"
 ];

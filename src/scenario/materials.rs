@@ -127,11 +127,16 @@ impl Substance {
     }
 }
 
+/// McKee's peak load, in N, of a box with this perimeter round its flutes.
+pub(crate) fn mckee(edge_crush: f64, caliper: f64, perimeter: f64) -> f64 {
+    5.874 * edge_crush * caliper.powf(0.5076) * perimeter.powf(0.4924)
+}
+
 impl Board {
     /// The peak load along each axis of a box of this full size: McKee's, from the perimeter round that axis.
     pub(crate) fn strength(&self, size: DVec3) -> DVec3 {
         let perimeter = 2.0 * (DVec3::splat(size.element_sum()) - size);
-        let mckee = 5.874 * self.edge_crush * self.caliper.powf(0.5076) * perimeter.powf(0.4924);
+        let mckee = perimeter.map(|perimeter| mckee(self.edge_crush, self.caliper, perimeter));
         self.factor * self.strength.map_or(mckee, DVec3::splat)
     }
 }

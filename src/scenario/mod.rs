@@ -17,6 +17,7 @@ mod quantity;
 mod random;
 mod scene;
 mod shatter;
+pub(crate) mod sheet;
 mod source;
 mod stage;
 mod tables;
@@ -28,8 +29,8 @@ pub use force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
 pub(crate) use forces::{Blast, Burst, Site};
 pub use fragment_tables::{Cloud, Shatter};
 pub(crate) use group::{Group, Origin};
-pub(crate) use materials::{Substance, Surface};
-pub(crate) use random::uniform;
+pub(crate) use materials::{Substance, Surface, mckee};
+pub(crate) use random::{Draws, uniform};
 pub(crate) use scene::Scene;
 pub(crate) use shatter::Breakage;
 pub use stage::{Stage, Target, Term, Wrench};
@@ -147,7 +148,7 @@ impl Scenario {
     }
 
     /// The text of a file, or else of a built-in scenario of that name.
-    fn text_of(path: &Path) -> Result<String> {
+    pub(crate) fn text_of(path: &Path) -> Result<String> {
         let name = path.display().to_string();
         // A folder does not hide a built-in scenario: `run stunt --out stunt` must work twice.
         if !path.is_file()

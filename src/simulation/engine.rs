@@ -141,7 +141,7 @@ impl Engine {
                     cpu.advance_to(end_step);
                     &mut cpu.trace
                 }
-                Stepper::Gpu(gpu, _) => gpu.advance_to(end_step).map(|()| &mut gpu.trace)?,
+                Stepper::Gpu(gpu, _) => gpu.advance_to(end_step).map(|()| &mut gpu.traces[0])?,
             });
             if self.step() >= end_step || self.fault().is_some() {
                 return Ok(samples);

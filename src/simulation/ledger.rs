@@ -48,7 +48,7 @@ impl Energy {
 
     pub(super) fn of(model: &Model, state: &State, initial: f64, input: f64) -> Self {
         let [crush, friction, damping, drag, staged] =
-            state.spent.map(|quanta| quanta as f64 * f64::from(model.setup.quantum));
+            state.spent.map(|quanta| quanta as f64 * f64::from(model.world.quantum));
         let (input, slots) = (input + staged / f64::from(FINE_QUANTA), &state.slots());
         let mut energy = Self { initial, input, drag: drag / f64::from(FINE_QUANTA), ..Self::default() };
         let mut spent = DVec3::new(crush, friction, damping);

@@ -1,11 +1,13 @@
 //! A running scenario, on either back end.
 
 mod auto;
+mod batch;
 mod body;
 mod embed;
 mod engine;
 mod fit;
 mod ledger;
+mod lockstep;
 mod options;
 mod profile;
 mod shatter;
@@ -20,6 +22,7 @@ mod verify;
 mod watch;
 
 pub(crate) use auto::Evidence;
+pub(crate) use batch::Batch;
 pub use body::{BodyState, CrushState, Shape};
 pub use embed::Snapshot;
 pub(crate) use fit::{boxes_in, free_memory};
@@ -76,6 +79,8 @@ pub struct Simulation {
     warnings: Vec<String>,
     doubts: Vec<String>,
     host_device: Option<Device>,
+    /// The adapter that has taken its steps for it, in a batch.
+    batched_on: Option<Adapter>,
     instances: Option<wgpu::Buffer>,
     readings: Option<wgpu::Buffer>,
     pub(crate) setup_seconds: f64,
@@ -147,6 +152,7 @@ impl Simulation {
             warnings,
             doubts: Vec::new(),
             host_device,
+            batched_on: None,
             instances: None,
             readings: None,
             model,
@@ -248,7 +254,7 @@ impl Simulation {
     /// The adapter that runs the step, if one does.
     pub fn adapter(&self) -> Option<&Adapter> {
         match &self.engine.stepper {
-            Stepper::Cpu(_) => None,
+            Stepper::Cpu(_) => self.batched_on.as_ref(),
             Stepper::Gpu(gpu, _) => Some(&gpu.device.adapter),
         }
     }

@@ -78,10 +78,14 @@ impl Simulation {
         (0.25 * REST_TIME / self.model.time_step).ceil() as u32
     }
 
-    /// Whether the rider is at rest; or, with none or with debris, every body.
-    pub(super) fn is_at_rest(&mut self) -> Result<bool> {
+    /// The bodies that must be at rest for the run to be: the rider; or, with none or with debris, all.
+    pub(super) fn resting_ids(&self) -> std::ops::Range<u32> {
         let rider = self.model.scene.rider.filter(|_| !self.model.scene.has_debris());
-        let ids: Vec<u32> = rider.map_or(0..self.body_count(), |id| id..id + 1).collect();
+        rider.map_or(0..self.body_count(), |id| id..id + 1)
+    }
+
+    pub(super) fn is_at_rest(&mut self) -> Result<bool> {
+        let ids: Vec<u32> = self.resting_ids().collect();
         let bodies = self.engine.bodies(&ids)?;
         let last_moved = bodies.iter().map(|body| body.1.last_moved).fold(self.model.busy_until(), u32::max);
         Ok(self.model.has_rested(last_moved, self.engine.step()))

@@ -1,4 +1,7 @@
 //! Work that takes many runs.
 
+pub(crate) mod batch;
 pub(crate) mod bench;
+pub(crate) mod design;
+pub(crate) mod sweep;
 pub(crate) mod validate;

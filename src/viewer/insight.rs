@@ -168,7 +168,7 @@ impl App {
                 ui.horizontal_wrapped(|ui| {
                     ui.spacing_mut().interact_size.y = 0.0;
                     ui.spacing_mut().item_spacing.y = 0.0;
-                    ui.strong(plot.axes()[1]);
+                    ui.strong(&plot.axes()[1]);
                     for (label, rgb, _) in plot.lines() {
                         ui.label(
                             RichText::new(label.split(", from").next().unwrap_or(label)).size(12.0).color(colour(rgb)),
@@ -178,7 +178,7 @@ impl App {
                 let axis = |hints: AxisHints<'static>, unit: &'static str| {
                     vec![hints.label_spacing(8.0..=9.0).formatter(move |mark, _| tick(mark.value, unit))]
                 };
-                let axes = Plot::new(plot.axes()[1])
+                let axes = Plot::new(&plot.axes()[1])
                     .custom_x_axes(axis(AxisHints::new_x(), "s"))
                     .custom_y_axes(axis(AxisHints::new_y().min_thickness(40.0), ""))
                     .x_grid_spacer(round_marks)

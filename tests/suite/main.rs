@@ -2,6 +2,7 @@
 
 mod cli;
 mod conservation;
+mod design;
 mod determinism;
 mod drops;
 mod forces;
@@ -14,6 +15,7 @@ mod physics;
 mod pictures;
 mod scale;
 mod sleep;
+mod sweep;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
 

@@ -306,7 +306,7 @@ impl Moved<'_> {
         for (lane, &at) in picks.iter().enumerate().filter(|(lane, _)| awake >> lane & 1 == 1) {
             outcome.inspect(&self.poses[at], &self.motions[at]);
             if self.step.is_multiple_of(FOLD_STEPS) {
-                outcome.fold(&mut self.motions[at], self.model.setup.quantum);
+                outcome.fold(&mut self.motions[at], self.model.world.quantum);
             }
             escaped.extend((escapes >> lane & 1 == 1).then_some((self.first + at) as u32));
         }

@@ -172,7 +172,7 @@ impl Run<'_> {
                     &self.pushes[at],
                     (velocity, spin),
                     &mut motions[at],
-                    &model.setup,
+                    &model.world,
                     model.world.time_step,
                 );
             }
@@ -185,12 +185,12 @@ impl Run<'_> {
         let (mut touching, mut most) = ([Words::splat(simd, list.blank_link()); MOST_LINKS], 0);
         for (lane, &at) in picks.iter().enumerate().take(S::LANES) {
             let (links, own, setup) = (list.rows.of(moved.first + at), &moved.bounds[at], &moved.model.setup);
-            if links.len() >= MOST_LINKS || own.rows > 1 || own.id == setup.rider {
+            if links.len() >= MOST_LINKS || own.rows > 1 || own.id == moved.model.world.rider {
                 let (pose, motion) = (&moved.poses[at], &moved.motions[at]);
                 let kind = &moved.model.kinds[pose.kind as usize];
                 let alone = load_alone(list, links, kind);
                 load.set_lane(lane, &alone);
-                if own.id == setup.rider {
+                if own.id == moved.model.world.rider {
                     moved.findings.outcome.sample = Some(sample(pose, motion, kind, &alone, setup));
                 }
                 continue;

@@ -285,7 +285,7 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         let momentum = old.momentum.length() + torque * dt;
         let spin = momentum * kind.inverse_inertia.max_element();
         // A fold may leave a whole quantum with the body on one back end, and move it on the other.
-        let fold = if cpu.step.is_multiple_of(FOLD_STEPS) { 2.0 * model.setup.quantum } else { 0.0 };
+        let fold = if cpu.step.is_multiple_of(FOLD_STEPS) { 2.0 * model.world.quantum } else { 0.0 };
         let work = old.spent.length() + motions[0].spent.length() + (force * speed + torque * spin) * dt;
         let within = |scale: f32| STATE_TOLERANCE * scale;
         let readings = [
@@ -310,7 +310,7 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         let power = (push.drag_force.length() + push.input_force.length()) * motion.velocity.length()
             + push.passed_power.abs()
             + (push.drag_torque.length() + push.input_torque.length()) * motion.spin.length();
-        1.0 + FORCE_TOLERANCE * power * dt * FINE_QUANTA / model.setup.quantum
+        1.0 + FORCE_TOLERANCE * power * dt * FINE_QUANTA / model.world.quantum
     };
     let tolerance: f32 = cpu.pushes.iter().zip(&cpu.motions).map(gross).sum();
     if let Some(term) = (0..2).find(|term| (totals[0][*term] - totals[1][*term]).abs() > tolerance.into()) {
@@ -344,9 +344,9 @@ fn window(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
                 speed * span,
             ),
         ];
-        if pose.id == model.setup.rider {
+        if pose.id == model.world.rider {
             let gained = |trace: &[Sample]| trace.iter().map(|sample| sample.acceleration * dt).sum::<Vec3>();
-            let both = [gained(&cpu.trace), gained(&gpu.trace)];
+            let both = [gained(&cpu.trace), gained(&gpu.traces[0])];
             readings.push(Reading::vector("the sum of its trace", both, 0.01 * both[0].length() + 0.01 * speed));
         }
         judge.weigh(pose.id, None, &readings);

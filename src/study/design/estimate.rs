@@ -1,0 +1,70 @@
+//! A first rig for each sort of box, from energy and momentum.
+//!
+//! The constants here are rules of thumb from runs of this engine. They only choose where the search starts.
+
+use super::brief::{Brief, G};
+use super::rig::{FILL_STEP, MOST_FILL, Rig};
+use super::stock::BoxType;
+
+/// The boxes under the rider do not all peak at once.
+const TOGETHER: f64 = 0.68;
+/// The mean force over the stroke, as a share of that peak; and the share of the pile's height that the stroke may take.
+const MEAN_SHARE: f64 = 0.45;
+const STROKE_SHARE: f64 = 0.6;
+/// The rider gathers the boxes of this many times its own underside.
+const SWEPT: f64 = 1.75;
+/// The share of the limit that fill brings the peak up to.
+const AIMED: f64 = 0.8;
+
+/// The greatest force with which these boxes resist the rider's underside.
+fn resistance(brief: &Brief, kind: &BoxType) -> f64 {
+    let covered = brief.rider_size / kind.size + 1.0;
+    TOGETHER * covered.x * covered.z * kind.strength()
+}
+
+/// The peak that strength alone gives, in g.
+pub(super) fn hardness(brief: &Brief, kind: &BoxType) -> f64 {
+    resistance(brief, kind) / (brief.mass * G)
+}
+
+/// What one step of fill adds to the peak: the rider gives its speed to the mass that it sweeps.
+pub(super) fn g_per_fill(brief: &Brief, kind: &BoxType) -> f64 {
+    let density = FILL_STEP * kind.mass() / kind.size.element_product();
+    density * SWEPT * brief.rider_size.x * brief.rider_size.z * brief.flight.speed.powi(2) / (brief.mass * G)
+}
+
+/// The next stronger box of the same size. A layer of them catches a rider who sinks through the rest.
+pub(super) fn stronger_twin(brief: &Brief, kind: &BoxType) -> Option<usize> {
+    let is_twin = |other: &BoxType| other.size == kind.size && other.strength() > 1.6 * kind.strength();
+    let twins = brief.stock.iter().enumerate().filter(|(_, other)| is_twin(other) && other.quantity != Some(0));
+    twins.min_by(|a, b| a.1.strength().total_cmp(&b.1.strength())).map(|twin| twin.0)
+}
+
+pub(super) fn first_rig(brief: &Brief, boxes: usize) -> Rig {
+    let (kind, rider, speed) = (&brief.stock[boxes], brief.rider_size, brief.flight.speed);
+    let spare = (AIMED * brief.max_g - hardness(brief, kind)) / g_per_fill(brief, kind);
+    let fill = if brief.is_a_jump() { (spare.max(0.0) as u32).min(MOST_FILL) } else { 0 };
+
+    // The weight's work over the fall and the stroke equals the boxes' work over the stroke.
+    let braking = (MEAN_SHARE * hardness(brief, kind) - 1.0).max(0.1);
+    let height = (brief.flight.height - rider.y / 2.0) / (1.0 + STROKE_SHARE * braking);
+    // A rider that moves on ploughs the top layer away.
+    let layers = (height / kind.size.y).ceil() + f64::from(u8::from(brief.is_a_jump()));
+    let layers = layers.min(((brief.max_height.min(brief.headroom()) + 1e-9) / kind.size.y).floor()).max(1.0);
+
+    // Friction slows it by about 1 g, and so does the mass that it gathers.
+    let gathered = g_per_fill(brief, kind) * (f64::from(fill) + FILL_STEP.recip());
+    let path = (speed * (1.0 + brief.spreads.speed)).powi(2) / (2.0 * G * (1.0 + 0.09 * gathered));
+    let length = path + rider.x + 2.0 * brief.scatter(height) + if brief.is_a_jump() { 0.0 } else { 2.0 * kind.size.x };
+    let width = rider.z + 2.0 * (brief.spreads.across + brief.spreads.direction * path) + 2.5 * kind.size.z;
+    let width = width.min(brief.footprint.width);
+    let files =
+        ((width + 1e-9) / kind.size.z).round().min((brief.footprint.width + 1e-9) / kind.size.z).max(1.0).floor();
+    let longest = brief.footprint.length.min(brief.footprint.area / (files * kind.size.z));
+    let mut rows = (length / kind.size.x).ceil().min(longest / kind.size.x - 1.0 / 3.0);
+    rows = rows.min(kind.quantity.map_or(f64::MAX, |most| f64::from(most) / (layers * files)));
+    let (rows, layers, files) = ((rows as u32).max(1), layers as u32, files as u32);
+    let is_stocked = |base: &usize| brief.stock[*base].quantity.is_none_or(|most| most >= rows.saturating_mul(files));
+    let base = stronger_twin(brief, kind).filter(|base| brief.is_a_jump() && layers > 2 && is_stocked(base));
+    Rig { boxes, rows, layers: layers - u32::from(base.is_some()), files, base, brick: true, fill, gap: 0, lead: 1 }
+}

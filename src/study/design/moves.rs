@@ -1,0 +1,106 @@
+//! The rigs to try next: what might mend one that failed, and what might cheapen one that passed. The likeliest is first.
+
+use super::brief::Brief;
+use super::estimate::{first_rig, g_per_fill, hardness, stronger_twin};
+use super::rig::{MOST_FILL, MOST_GAP, Rig};
+use super::trial::{Cause, Trial};
+
+/// What some trials of one rig have shown.
+pub(super) struct Lessons<'a> {
+    brief: &'a Brief,
+    rig: Rig,
+    /// The greatest g before any bottoming out.
+    peak: f64,
+    /// The rows that would just hold the furthest of them.
+    rows: u32,
+}
+
+impl<'a> Lessons<'a> {
+    pub(super) fn new(brief: &'a Brief, rig: Rig, trials: &[Trial]) -> Self {
+        let peak = trials
+            .iter()
+            .filter_map(|trial| trial.landing.as_ref())
+            .map(|landing| landing.cushioned_peak_g)
+            .fold(0.0, f64::max);
+        let far = trials.iter().map(|trial| trial.strains(brief, rig.extent(brief))[2].1).fold(0.0, f64::max);
+        Self { brief, rig, peak, rows: (1.02 * far * f64::from(rig.rows)).ceil() as u32 }
+    }
+
+    /// With the fill that should bring the peak to just under the limit; and with at least this change in it.
+    fn refilled(&self, least: i32) -> Option<Rig> {
+        let room =
+            ((0.94 * self.brief.max_g - self.peak) / g_per_fill(self.brief, self.rig.kind(self.brief))).floor() as i32;
+        let fill = (self.rig.fill as i32 + room.clamp(-12, 12).min(if least < 0 { least } else { i32::MAX }))
+            .clamp(0, MOST_FILL as i32);
+        (self.brief.is_a_jump() && (fill - self.rig.fill as i32) * least > 0)
+            .then_some(Rig { fill: fill as u32, ..self.rig })
+    }
+
+    /// The next harder or softer box.
+    fn next_box(&self, is_harder: bool) -> Option<usize> {
+        let ratio = |sort: usize| {
+            (hardness(self.brief, &self.brief.stock[sort]) / hardness(self.brief, self.rig.kind(self.brief))).ln()
+        };
+        let step = |sort: &usize| if is_harder { ratio(*sort) } else { -ratio(*sort) };
+        (0..self.brief.stock.len()).filter(|sort| step(sort) > 0.03).min_by(|a, b| step(a).total_cmp(&step(b)))
+    }
+
+    pub(super) fn repairs(&self, cause: Cause) -> Vec<Rig> {
+        let (rig, is_a_jump) = (self.rig, self.brief.is_a_jump());
+        let (wider, taller) = (Some(Rig { files: rig.files + 1, ..rig }), Some(Rig { layers: rig.layers + 1, ..rig }));
+        let relaid = (rig.layers > 1).then_some(Rig { brick: !rig.brick, ..rig });
+        let sparser = (rig.gap < MOST_GAP).then_some(Rig { gap: rig.gap + 1, ..rig });
+        let softer = self.next_box(false).map(|boxes| first_rig(self.brief, boxes));
+        let moves = match cause {
+            Cause::Hard if self.peak > 1.3 * self.brief.max_g => vec![self.refilled(-1), softer],
+            Cause::Hard => {
+                let earlier = (is_a_jump && rig.lead > 0).then(|| Rig { lead: rig.lead - 1, ..rig });
+                // One more file moves the seam under the rider.
+                vec![self.refilled(-1), earlier, sparser, wider, softer, relaid, taller]
+            }
+            Cause::Deep => {
+                let harder = self.next_box(true).filter(|_| self.peak < 0.85 * self.brief.max_g);
+                let twin = stronger_twin(self.brief, rig.kind(self.brief));
+                let based = twin.or(self.next_box(true)).filter(|_| rig.base.is_none() && rig.layers > 1);
+                let based = based.map(|base| Rig { base: Some(base), layers: rig.layers - 1, ..rig });
+                let denser = (rig.gap > 0).then(|| Rig { gap: rig.gap - 1, ..rig });
+                let longer = (!is_a_jump).then_some(Rig { rows: rig.rows + 1, files: rig.files + 1, ..rig });
+                vec![
+                    based.filter(|_| twin.is_some()),
+                    self.refilled(1),
+                    wider,
+                    longer,
+                    denser,
+                    harder.map(|boxes| first_rig(self.brief, boxes)),
+                    taller,
+                    relaid,
+                    based,
+                ]
+            }
+            Cause::Far => {
+                let longer = Rig { rows: self.rows.max(rig.rows + 1), ..rig };
+                let lower = (is_a_jump && rig.height() > 2).then(|| Rig { layers: rig.layers - 1, ..longer });
+                vec![Some(longer), self.refilled(1), lower, sparser]
+            }
+            Cause::Wide => vec![wider, relaid],
+        };
+        moves.into_iter().flatten().collect()
+    }
+
+    pub(super) fn savings(&self) -> Vec<Rig> {
+        let (rig, is_a_jump) = (self.rig, self.brief.is_a_jump());
+        let trimmed = Rig { rows: if is_a_jump { self.rows.min(rig.rows) } else { rig.rows }, ..rig };
+        let shorter = rig.rows - rig.rows.div_ceil(10);
+        let moves = [
+            Some(trimmed),
+            rig.base.map(|_| Rig { base: None, layers: rig.layers + 1, ..trimmed }),
+            Some(Rig { files: rig.files - 1, ..trimmed }),
+            Some(Rig { layers: rig.layers - 1, ..trimmed }),
+            self.refilled(1).map(|heavier| Rig { rows: shorter, ..heavier }),
+            (is_a_jump && rig.gap < MOST_GAP).then_some(Rig { gap: rig.gap + 1, rows: shorter, ..rig }),
+            (!is_a_jump).then_some(Rig { rows: shorter, ..rig }),
+            self.next_box(false).map(|boxes| first_rig(self.brief, boxes)),
+        ];
+        moves.into_iter().flatten().filter(|rig| rig.rows * rig.layers * rig.files > 0).collect()
+    }
+}

@@ -1,0 +1,189 @@
+//! A best-first search over rigs, which drops each at its first bad trial.
+//!
+//! A trial is costly and its result is chaotic, the choices are whole numbers, and a failure says what to change. So this
+//! follows those hints, where a general optimiser would spend its trials on learning them. Its budget is in box-steps
+//! and not in seconds, so the same brief gives the same rig on any number of threads.
+
+use super::brief::Brief;
+use super::estimate::{first_rig, hardness};
+use super::moves::Lessons;
+use super::rig::{Limit, Rig};
+use super::trial::{self, Cause, Entry, SEARCHED, Trial};
+use crate::error::Result;
+use crate::simulation::Options;
+use std::collections::BTreeMap;
+
+/// In box-steps: the search looks for a cheaper rig until the first, and for any rig until the second.
+const BUDGET: f64 = 0.8e8;
+const LAST_RESORT: f64 = 6.0 * BUDGET;
+/// The trials that run together.
+const ROUND: usize = 4;
+/// Being this much likelier to fail is as bad as costing e times as much.
+const RISK_SCALE: f64 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Standing {
+    Open,
+    Passed,
+    Failed(Cause),
+    FailedFresh,
+}
+
+pub(super) struct Candidate {
+    pub rig: Rig,
+    pub standing: Standing,
+    pub trials: Vec<Trial>,
+    cost: f64,
+    /// From 0 to about 1: as its origin suggests, and then as its trials do.
+    risk: f64,
+}
+
+pub(super) struct Search<'a> {
+    brief: &'a Brief,
+    options: &'a Options,
+    pub candidates: Vec<Candidate>,
+    /// How often each limit ruled out a rig that might have mended a failure.
+    pub blocked: BTreeMap<Limit, u32>,
+    work: f64,
+    /// The fresh entries that have been used up.
+    drawn: u32,
+}
+
+/// A rig, and its planned entry and fresh trials.
+pub(super) type Winner = (Rig, Vec<Trial>);
+
+impl<'a> Search<'a> {
+    pub(super) fn new(brief: &'a Brief, options: &'a Options) -> Self {
+        let mut search = Self { brief, options, candidates: Vec::new(), blocked: BTreeMap::new(), work: 0.0, drawn: 0 };
+        for (boxes, kind) in brief.stock.iter().enumerate() {
+            // A box that is much too hard cannot pass, and one that is much too soft gives the least control.
+            let share = hardness(brief, kind) / brief.max_g;
+            search.propose(
+                vec![first_rig(brief, boxes)],
+                0.3 + 3.0 * (share - 0.9).max(0.0) + (0.6 - share).max(0.0),
+                true,
+            );
+        }
+        search
+    }
+
+    fn propose(&mut self, rigs: Vec<Rig>, risk: f64, is_needed: bool) {
+        for (rank, rig) in rigs.into_iter().enumerate() {
+            let risk = risk + 0.05 * rank as f64;
+            if let Some(limit) = rig.breaks(self.brief) {
+                *self.blocked.entry(limit).or_default() += u32::from(is_needed);
+            } else if let Some(known) = self.candidates.iter_mut().find(|known| known.rig == rig) {
+                known.risk = known.risk.min(risk);
+            } else {
+                let cost = rig.cost(self.brief);
+                self.candidates.push(Candidate { rig, standing: Standing::Open, trials: Vec::new(), cost, risk });
+            }
+        }
+    }
+
+    /// The cheapest that has passed the search's trials.
+    fn leader(&self) -> Option<usize> {
+        let passed = (0..self.candidates.len()).filter(|at| self.candidates[*at].standing == Standing::Passed);
+        passed.min_by(|a, b| self.candidates[*a].cost.total_cmp(&self.candidates[*b].cost))
+    }
+
+    /// The next trials: each candidate's place, and its entry's. A rig gets more at once as it goes on passing.
+    fn round(&self) -> Vec<(usize, usize)> {
+        let to_beat = self.leader().map_or(f64::MAX, |at| 0.94 * self.candidates[at].cost);
+        let mut open: Vec<(usize, &Candidate)> = self.candidates.iter().enumerate().collect();
+        open.retain(|(_, each)| each.standing == Standing::Open && each.cost < to_beat);
+        let score = |each: &Candidate| each.cost.ln() + each.risk / RISK_SCALE;
+        open.sort_by(|a, b| score(a.1).total_cmp(&score(b.1)));
+        let Some(best) = open.first().map(|first| score(first.1)) else { return Vec::new() };
+        let rivals = open.into_iter().take_while(|(_, each)| score(each) < best + 0.5);
+        let next = |(at, each): (usize, &Candidate)| {
+            (each.trials.len()..SEARCHED.len()).take(each.trials.len().max(2)).map(move |entry| (at, entry))
+        };
+        rivals.flat_map(next).take(ROUND).collect()
+    }
+
+    fn judge(&mut self, at: usize) {
+        let (brief, candidate) = (self.brief, &mut self.candidates[at]);
+        let (extent, lessons) = (candidate.rig.extent(brief), Lessons::new(brief, candidate.rig, &candidate.trials));
+        let strains = candidate.trials.iter().flat_map(|trial| trial.strains(brief, extent));
+        // A pile that is only too short or a little too hard is easily mended.
+        let weight = |(cause, strain): (Cause, f64)| match cause {
+            _ if strain <= 1.0 => 0.0,
+            Cause::Hard => (0.1 + 3.0 * (strain - 1.0)).min(2.0),
+            Cause::Far => 0.1 + 2.0 * (strain - 1.0),
+            Cause::Deep | Cause::Wide => 0.6 + (strain - 1.0).min(0.4),
+        };
+        let total: f64 = strains.clone().map(weight).sum();
+        let risk = (total + 0.5) / (candidate.trials.len() as f64 + 1.0);
+        match strains.filter(|strain| strain.1 > 1.0).max_by(|a, b| weight(*a).total_cmp(&weight(*b))) {
+            Some((cause, _)) => {
+                candidate.standing = Standing::Failed(cause);
+                self.propose(lessons.repairs(cause), risk, true);
+            }
+            None if candidate.trials.len() == SEARCHED.len() => {
+                candidate.standing = Standing::Passed;
+                self.propose(lessons.savings(), 0.2, false);
+            }
+            None => candidate.risk = risk.min(candidate.risk),
+        }
+    }
+
+    /// Runs the planned entry and fresh ones, whole, until one fails.
+    fn confirm(&mut self, at: usize, progress: &mut impl FnMut(String, f64)) -> Result<Option<Winner>> {
+        let (brief, rig) = (self.brief, self.candidates[at].rig);
+        let fresh = (self.drawn..).take(brief.trials).map(|number| Entry::fresh(brief, number));
+        let jobs: Vec<_> = [Entry::PLANNED].into_iter().chain(fresh).map(|entry| (brief, rig, entry)).collect();
+        let mut trials = Vec::new();
+        self.drawn += brief.trials as u32;
+        for jobs in jobs.chunks(2 * ROUND) {
+            progress(
+                format!("checking {} boxes on fresh trials", rig.count(brief)),
+                0.7 + 0.3 * trials.len() as f64 / (brief.trials + 1) as f64,
+            );
+            trials.extend(trial::run(jobs, true, self.options)?);
+            if let Some(failed) = trials.iter().find(|trial| !trial.passes(brief)) {
+                let worst = failed.strains(brief, rig.extent(brief)).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+                self.propose(
+                    Lessons::new(brief, rig, &trials).repairs(worst.map_or(Cause::Deep, |worst| worst.0)),
+                    0.1,
+                    true,
+                );
+                self.work += trials.iter().map(|trial| trial.work).sum::<f64>();
+                self.candidates[at].standing = Standing::FailedFresh;
+                self.candidates[at].trials.extend(trials);
+                return Ok(None);
+            }
+        }
+        Ok(Some((rig, trials)))
+    }
+
+    /// `progress` hears what it is doing, and about how much is done.
+    pub(super) fn run(&mut self, mut progress: impl FnMut(String, f64)) -> Result<Option<Winner>> {
+        let brief = self.brief;
+        loop {
+            let (round, leader, spent) = (self.round(), self.leader(), self.work / (brief.effort * BUDGET));
+            if let Some(at) = leader.filter(|_| round.is_empty() || spent > 1.0) {
+                match self.confirm(at, &mut progress)? {
+                    None => continue,
+                    winner => return Ok(winner),
+                }
+            }
+            if round.is_empty() || self.work > brief.effort * LAST_RESORT {
+                return Ok(None);
+            }
+            let best =
+                leader.map(|at| format!("searching; {} boxes pass so far", self.candidates[at].rig.count(brief)));
+            progress(best.unwrap_or("searching; no rig passes yet".to_owned()), 0.7 * spent.min(1.0));
+            let job = |&(at, entry): &(usize, usize)| {
+                (brief, self.candidates[at].rig, Entry::at(&brief.spreads, SEARCHED[entry]))
+            };
+            for (&(at, _), trial) in
+                round.iter().zip(trial::run(&round.iter().map(job).collect::<Vec<_>>(), false, self.options)?)
+            {
+                self.work += trial.work;
+                self.candidates[at].trials.push(trial);
+            }
+            round.chunk_by(|a, b| a.0 == b.0).for_each(|own| self.judge(own[0].0));
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The boxes that a rig may be built from.
+
+use crate::error::InputError;
+use crate::scenario::mckee;
+use crate::scenario::sheet::{Row, Sheet};
+use crate::scenario::units::{self, Dimension};
+use glam::DVec3;
+use std::path::Path;
+
+/// 1 lbf/in, in N/m.
+pub(super) const ECT: f64 = 175.126_835;
+const MOST_TYPES: usize = 200;
+/// Each board's name, edge crush, caliper and areal density, from the weakest. Only the second's are all sourced.
+const BOARDS: [(&str, [f64; 3]); 4] = [
+    ("light single wall", [23.0 * ECT, 0.0032, 0.5]),
+    ("single wall", [32.0 * ECT, 0.004, 0.68]),
+    ("double wall", [44.0 * ECT, 0.007, 1.1]),
+    ("triple wall", [67.0 * ECT, 0.011, 1.6]),
+];
+const COLUMNS: [&str; 8] = ["length", "width", "height", "ect", "price", "quantity", "caliper", "name"];
+const SIDES: [f64; 5] = [0.3, 0.45, 0.6, 0.75, 0.9];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct BoxType {
+    /// The user's, or else its board's.
+    pub name: String,
+    /// Along x, y and z: length, height and width.
+    pub size: DVec3,
+    pub edge_crush: f64,
+    pub caliper: f64,
+    pub areal_density: f64,
+    pub price: Option<f64>,
+    pub quantity: Option<u32>,
+}
+
+impl BoxType {
+    pub(super) fn mass(&self) -> f64 {
+        self.areal_density * 2.0 * (self.size.element_product() / self.size).element_sum()
+    }
+
+    /// Upright.
+    pub(super) fn strength(&self) -> f64 {
+        mckee(self.edge_crush, self.caliper, 2.0 * (self.size.x + self.size.z))
+    }
+
+    /// Length by width by height, as boxes are sold.
+    pub(crate) fn describe(&self) -> String {
+        let [length, height, width] = self.size.to_array().map(|side| (side * 1e3).round() / 10.0);
+        format!("{length} x {width} x {height} cm, {:.0} ECT, {}", self.edge_crush / ECT, self.name)
+    }
+}
+
+/// Cubes of common sizes, in each board.
+pub(crate) fn usual() -> Vec<BoxType> {
+    let cubes = BOARDS.into_iter().flat_map(|(name, [edge_crush, caliper, areal_density])| {
+        let (price, quantity) = (None, None);
+        SIDES.map(|side| BoxType {
+            name: name.to_owned(),
+            size: DVec3::splat(side),
+            edge_crush,
+            caliper,
+            areal_density,
+            price,
+            quantity,
+        })
+    });
+    cubes.collect()
+}
+
+/// Also gives the headings that it does not know.
+pub(crate) fn read(path: &Path) -> Result<(Vec<BoxType>, Vec<String>), InputError> {
+    let sheet = Sheet::open(path, &COLUMNS[..4])?;
+    let stock: Vec<BoxType> = sheet.rows().map(|row| box_type(&row)).collect::<Result<_, _>>()?;
+    if let Some((row, _)) = sheet
+        .rows()
+        .zip(&stock)
+        .find(|(_, each)| each.price.is_none() && stock.iter().any(|other| other.price.is_some()))
+    {
+        return Err(row.error("price", "is empty, though other rows have a price\ngive every box a price, or none"));
+    }
+    if !(1..=MOST_TYPES).contains(&stock.len()) {
+        let cause = format!("{} lists {} sorts of box", path.display(), stock.len());
+        return Err(InputError::new(cause).help(format!("list from 1 to {MOST_TYPES}")));
+    }
+    Ok((stock, sheet.headings_besides(&COLUMNS)))
+}
+
+fn box_type(row: &Row) -> Result<BoxType, InputError> {
+    let within = |column: &str, value: f64, [low, high]: [f64; 2], unit: &str| {
+        let complaint = format!(
+            "is {} {unit}, outside {low} to {high} {unit}\na bare number is in {unit}; write its unit in the cell or the heading, as in `{column} (cm)`",
+            value as f32
+        );
+        if (low..=high).contains(&value) { Ok(value) } else { Err(row.error(column, &complaint)) }
+    };
+    let needed =
+        |column: &str, dimension| row.quantity(column, dimension)?.ok_or_else(|| row.error(column, "is empty"));
+    let side = |column: &str| within(column, needed(column, Dimension::Length)?.0, [0.05, 3.0], "m");
+    let optional = |column: &str, dimension, range, unit| {
+        row.quantity(column, dimension)?.map(|value| within(column, value.0, range, unit)).transpose()
+    };
+    // Boxes are stamped with lbf/in, and none is as weak as 150 N/m.
+    let edge_crush = match needed("ect", Dimension::ForcePerLength)? {
+        (stamped, false) if (15.0..=150.0).contains(&stamped) => stamped * ECT,
+        (value, _) if (1e3..=3e4).contains(&value) => value,
+        _ => return Err(row.error("ect", "is not an edge crush from 15 to 150 lbf/in\nwrite the stamped number, such as 32, or a unit, such as 5.6 kN/m")),
+    };
+    // A price may carry a currency, and a count a word.
+    let number = |column: &str, is_whole: bool| {
+        let Some(cell) = row.text(column)? else { return Ok(None) };
+        let is_number = |each: char| each.is_ascii_digit() || "-−".contains(each);
+        let (start, end) = (cell.find(is_number).unwrap_or(0), cell.trim_end_matches(|each| !is_number(each)).len());
+        if ["c", "p", "k", "¢", "ct", "cents"].contains(&cell[end..].trim().to_lowercase().as_str()) {
+            return Err(row.error(column, &format!("cannot be {cell}\nwrite the number in full")));
+        }
+        // The point of `Rs. 50` is no decimal point, but that of `$.50` is.
+        let is_fraction = cell[..start].strip_suffix('.').is_some_and(|before| !before.ends_with(char::is_alphabetic));
+        let digits = cell[start - usize::from(is_fraction)..end.max(start)].replace([' ', '\u{202f}', '\''], "");
+        let thousands = is_whole && digits.split([',', '.']).skip(1).all(|part| part.len() == 3);
+        let value = units::parse(&if thousands { digits.replace([',', '.'], "") } else { digits }, Dimension::Number);
+        match value.map_err(|complaint| row.error(column, &complaint))? {
+            value if (0.0..=4e9).contains(&value) && !(is_whole && value.fract() != 0.0) => Ok(Some(value)),
+            _ => Err(row.error(column, &format!("cannot be {cell}"))),
+        }
+    };
+    // It is taken to be the strongest of the usual boards that is no stronger than it.
+    let (wall, [_, usual, areal_density]) =
+        BOARDS.into_iter().rfind(|board| board.1[0] <= 1.01 * edge_crush).unwrap_or(BOARDS[0]);
+    let caliper = optional("caliper", Dimension::Length, [0.001, 0.02], "m")?.unwrap_or(usual);
+    Ok(BoxType {
+        name: row.text("name")?.unwrap_or(wall).replace(char::is_control, " "),
+        size: DVec3::new(side("length")?, side("height")?, side("width")?),
+        edge_crush,
+        caliper,
+        areal_density,
+        price: number("price", false)?,
+        quantity: number("quantity", true)?.map(|count| count as u32),
+    })
+}

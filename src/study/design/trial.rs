@@ -1,0 +1,195 @@
+//! One entry into one rig, and how it went.
+
+use super::brief::{Brief, Spreads};
+use super::rig::Rig;
+use crate::analysis::Landing;
+use crate::error::{Error, Result};
+use crate::model::constants::GROUNDED;
+use crate::output::g_curve;
+use crate::scenario::{Draws, Scenario};
+use crate::simulation::{Batch, Options, Simulation};
+use glam::{DVec3, Vec3};
+use serde::Serialize;
+use std::sync::Mutex;
+
+/// In the search a trial ends once the rider has been under this speed, in m/s, for this many seconds.
+const SLOW: f32 = 0.5;
+const SLOW_TIME: f64 = 0.3;
+/// The share of the pile's height that the search wants left under the rider.
+const LEAST_LEFT: f64 = 0.28;
+/// The work of a step with no boxes, in boxes.
+const STEP_WORK: f64 = 40.0;
+
+/// How one entry differs from the plan.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Entry {
+    /// These two are factors.
+    pub speed: f64,
+    pub strength: f64,
+    pub along: f64,
+    pub across: f64,
+    pub direction: f64,
+    pub humidity: f64,
+}
+
+/// The search's entries, as shares of each spread in the order of `Entry`; the most telling first. The middle is as
+/// harsh as the corners: on a seam the rider breaks two columns at once, and between seams it may sink through one.
+pub(super) const SEARCHED: [[f64; 5]; 10] = [
+    [1.0, 1.0, 1.0, 0.0, 0.0],
+    [0.0, -1.0, 0.0, 0.0, 0.0],
+    [0.0, -1.0, -1.0, -1.0, 0.0],
+    [1.0, -1.0, 1.0, 1.0, 1.0],
+    [1.0, 1.0, 0.0, -1.0, 1.0],
+    [-1.0, -1.0, -1.0, 1.0, 1.0],
+    [0.6, 0.0, 0.0, 0.0, 0.3],
+    [1.0, 1.0, -1.0, 0.5, -1.0],
+    [-1.0, 1.0, 1.0, 1.0, -1.0],
+    [1.0, -0.3, 1.0, -0.5, 0.0],
+];
+
+impl Entry {
+    pub(super) const PLANNED: Self =
+        Self { speed: 1.0, strength: 1.0, along: 0.0, across: 0.0, direction: 0.0, humidity: 0.5 };
+
+    pub(super) fn at(spreads: &Spreads, [speed, strength, along, across, direction]: [f64; 5]) -> Self {
+        Self {
+            speed: 1.0 + speed * spreads.speed,
+            strength: 1.0 + strength * spreads.strength,
+            along: along * spreads.along,
+            across: across * spreads.across,
+            direction: direction * spreads.direction,
+            ..Self::PLANNED
+        }
+    }
+
+    /// Uniform within the spreads. Each number is a different entry.
+    pub(super) fn fresh(brief: &Brief, number: u32) -> Self {
+        let mut draws = Draws::new(brief.seed, number);
+        Self::at(&brief.spreads, [(); 5].map(|()| 2.0 * draws.share() - 1.0))
+    }
+}
+
+/// What was worst about a trial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cause {
+    Hard,
+    Deep,
+    Far,
+    Wide,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Trial {
+    pub entry: Entry,
+    /// `None` if the run went unstable.
+    pub landing: Option<Landing>,
+    /// The furthest that the rider's centre went along and across, and the lowest that its underside came, in m.
+    pub reach: f64,
+    pub stray: f64,
+    pub lowest: f64,
+    /// In box-steps.
+    pub work: f64,
+    /// The g-load against time, of a whole run.
+    pub curve: Vec<(f64, f64)>,
+}
+
+impl Trial {
+    fn of(brief: &Brief, entry: Entry, world: &Simulation, is_whole: bool) -> Self {
+        let samples = &world.trace.samples;
+        let most = |part: fn(Vec3) -> f32| {
+            f64::from(samples.iter().map(|sample| part(sample.position)).fold(f32::MIN, f32::max))
+        };
+        let speed = samples.last().map_or(0.0, |sample| sample.velocity.length().into());
+        Self {
+            entry,
+            landing: Some(Landing::new(&world.model.scene, &world.trace, speed)),
+            reach: most(|place| place.x),
+            stray: most(|place| place.z.abs()),
+            lowest: -most(|place| -place.y) - brief.rider_size.y / 2.0,
+            work: (f64::from(world.body_count()) + STEP_WORK) * world.step() as f64,
+            curve: if is_whole { g_curve(&world.trace).collect() } else { Vec::new() },
+        }
+    }
+
+    pub(crate) fn peak_g(&self) -> f64 {
+        self.landing.as_ref().map_or(f64::INFINITY, |landing| landing.peak_g)
+    }
+
+    pub(crate) fn passes(&self, brief: &Brief) -> bool {
+        self.landing.as_ref().is_some_and(Landing::stopped) && self.peak_g() <= brief.max_g
+    }
+
+    /// In words.
+    pub(crate) fn outcome(&self, brief: &Brief) -> String {
+        match &self.landing {
+            None => "the run went unstable".to_owned(),
+            Some(_) if self.passes(brief) => "stopped".to_owned(),
+            Some(landing) if landing.stopped() => "stopped, but over the limit".to_owned(),
+            Some(landing) if landing.failures().is_empty() => "did not come to rest".to_owned(),
+            Some(landing) => landing.failures(),
+        }
+    }
+
+    /// How near it came to failing in each way. Over 1 is too near for the search, which wants room to spare: a pile is
+    /// chaotic, and a rig that barely passes ten entries will fail the eleventh.
+    pub(super) fn strains(&self, brief: &Brief, extent: DVec3) -> [(Cause, f64); 4] {
+        let Some(landing) = &self.landing else { return [(Cause::Deep, 2.0); 4] };
+        let half = brief.rider_size / 2.0;
+        let (hard, deep) = (landing.cushioned_peak_g / (0.96 * brief.max_g), 1.0 + LEAST_LEFT - self.lowest / extent.y);
+        let far = if brief.is_a_jump() { 1.15 * self.reach + half.x } else { self.reach + half.x } / extent.x;
+        let wide = (self.stray + 0.5 * half.z) / (extent.z / 2.0);
+        let mut strains = [(Cause::Hard, hard), (Cause::Deep, deep), (Cause::Far, far), (Cause::Wide, wide)];
+        // One that ran off the pile sank because of that.
+        if self.reach > extent.x || wide > 1.0 {
+            strains[1].1 = deep.min(1.0);
+        }
+        if !landing.stopped() && strains.iter().all(|strain| strain.1 <= 1.0) {
+            strains[if landing.bottomed_out { 1 } else { 2 }].1 = 1.1;
+        }
+        strains
+    }
+}
+
+/// Whether the rest of the run would tell the search nothing.
+fn is_decided(brief: &Brief, extent: DVec3, world: &Simulation) -> bool {
+    let samples = &world.trace.samples;
+    let recent = &samples[samples.len().saturating_sub((SLOW_TIME / world.trace.interval) as usize)..];
+    let Some(last) = recent.last() else { return false };
+    let place = last.position.as_dvec3();
+    place.x > extent.x
+        || place.z.abs() > extent.z / 2.0
+        || recent.iter().any(|sample| sample.flags & GROUNDED != 0 && sample.velocity.y < -1.0)
+        || recent.len() < samples.len() && recent.iter().all(|sample| sample.velocity.length() < SLOW)
+        || recent.len() == samples.len() && g_curve(&world.trace).any(|point| point.1 > 1.25 * brief.max_g)
+}
+
+/// Runs each entry into its rig: whole, as `crumple run` would, or only until it is decided.
+pub(super) fn run(jobs: &[(&Brief, Rig, Entry)], is_whole: bool, options: &Options) -> Result<Vec<Trial>> {
+    let trials = Mutex::new(Vec::new());
+    let scenario = |index: usize| Scenario::parse("the rig", &jobs[index].1.toml(jobs[index].0, &jobs[index].2), &[]);
+    let is_over = |index: usize, world: &Simulation| {
+        !is_whole && is_decided(jobs[index].0, jobs[index].1.extent(jobs[index].0), world)
+    };
+    let done = |index: usize, world: Result<Simulation>| {
+        let (brief, _, entry) = jobs[index];
+        let trial = match world.and_then(|mut world| world.energy().map(|_| world)) {
+            Ok(world) => Trial::of(brief, entry, &world, is_whole),
+            Err(Error::Unstable { step, .. }) => Trial {
+                entry,
+                landing: None,
+                reach: 0.0,
+                stray: 0.0,
+                lowest: 0.0,
+                work: STEP_WORK * step as f64,
+                curve: Vec::new(),
+            },
+            Err(error) => return Err(error),
+        };
+        trials.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).push((index, trial));
+        Ok(())
+    };
+    Batch { count: jobs.len(), scenario: &scenario, is_over: &is_over, done: &done }.run(options)?;
+    let mut trials = trials.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+    trials.sort_by_key(|trial| trial.0);
+    Ok(trials.into_iter().map(|trial| trial.1).collect())
+}

@@ -1,0 +1,87 @@
+//! Runs a grid of variants of one scenario.
+
+mod plan;
+mod store;
+mod table;
+
+pub(crate) use plan::{Axis, Plan, Shard};
+pub(crate) use store::{Store, merge};
+pub(crate) use table::Results;
+
+use crate::analysis::Summary;
+use crate::error::{Error, Result};
+use crate::simulation::{Batch, Options, Simulation};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+/// How one variant ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Outcome {
+    /// Without its wall times, so that it is the same wherever it ran.
+    Summary(serde_json::Value),
+    Error(String),
+}
+
+impl Outcome {
+    /// A fault of the machine is no result of the variant, and stays an error.
+    fn of(world: Result<Simulation>) -> Result<Self> {
+        match world.and_then(|mut world| Summary::of(&mut world)) {
+            Ok(summary) => {
+                let mut value = serde_json::to_value(&summary).unwrap_or_default();
+                value.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| !key.ends_with("_seconds")));
+                if let Some(landing) = &summary.landing {
+                    value["landing"]["stopped"] = landing.stopped().into();
+                }
+                Ok(Self::Summary(value))
+            }
+            Err(Error::Input(error)) => Ok(Self::Error(error.cause)),
+            Err(error @ Error::Unstable { .. }) => Ok(Self::Error(error.to_string().lines().take(1).collect())),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+pub(crate) struct Sweep<'a> {
+    pub plan: Plan,
+    /// What errors call the scenario.
+    pub name: &'a str,
+    pub shard: Shard,
+    pub folder: Option<&'a std::path::Path>,
+}
+
+impl Sweep<'_> {
+    /// Runs the shard's variants that the folder lacks. Gives all the shard's, and how many were there already.
+    pub(crate) fn run(self, options: &Options, progress: impl FnMut(f64) + Send) -> Result<(Results, usize)> {
+        self.plan.check(self.name)?;
+        let store = self.folder.map(|folder| Store::create(folder, &self.plan, self.shard)).transpose()?;
+        let own = (0..self.plan.variants()).filter(|variant| Shard::holding(*variant, self.shard.of) == self.shard);
+        let (mut outcomes, mut waiting) = (BTreeMap::new(), Vec::new());
+        for variant in own {
+            match store.as_ref().and_then(|store| store.load(variant)) {
+                Some(outcome @ Outcome::Summary(_)) => drop(outcomes.insert(variant, outcome)),
+                // One that failed may only have lacked memory.
+                _ => waiting.push(variant),
+            }
+        }
+        let (kept, shared) = (outcomes.len(), Mutex::new((outcomes, progress)));
+        let done = |index: usize, world: Result<Simulation>| {
+            let outcome = Outcome::of(world)?;
+            store.iter().try_for_each(|store| store.save(waiting[index], &outcome))?;
+            let (outcomes, progress) = &mut *shared.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            outcomes.insert(waiting[index], outcome);
+            progress((outcomes.len() - kept) as f64 / waiting.len() as f64);
+            Ok(())
+        };
+        if !waiting.is_empty() {
+            let any = |variant: usize| self.plan.scenario(self.name, variant);
+            let options = Batch { count: self.plan.variants(), scenario: &any, is_over: &|_, _| false, done: &done }
+                .decided(options)?;
+            let scenario = |index: usize| self.plan.scenario(self.name, waiting[index]);
+            Batch { count: waiting.len(), scenario: &scenario, is_over: &|_, _| false, done: &done }.run(&options)?;
+        }
+        let (outcomes, _) = shared.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+        Ok((Results { plan: self.plan, outcomes }, kept))
+    }
+}
