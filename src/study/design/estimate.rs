@@ -14,7 +14,7 @@ const STROKE_SHARE: f64 = 0.6;
 /// The rider gathers the boxes of this many times its own underside.
 const SWEPT: f64 = 1.75;
 /// The share of the limit that fill brings the peak up to.
-const AIMED: f64 = 0.8;
+const AIMED: f64 = 0.75;
 
 /// The greatest force with which these boxes resist the rider's underside.
 fn resistance(brief: &Brief, kind: &BoxType) -> f64 {
@@ -65,6 +65,16 @@ pub(super) fn first_rig(brief: &Brief, boxes: usize) -> Rig {
     rows = rows.min(kind.quantity.map_or(f64::MAX, |most| f64::from(most) / (layers * files)));
     let (rows, layers, files) = ((rows as u32).max(1), layers as u32, files as u32);
     let is_stocked = |base: &usize| brief.stock[*base].quantity.is_none_or(|most| most >= rows.saturating_mul(files));
-    let base = stronger_twin(brief, kind).filter(|base| brief.is_a_jump() && layers > 2 && is_stocked(base));
-    Rig { boxes, rows, layers: layers - u32::from(base.is_some()), files, base, brick: true, fill, gap: 0, lead: 1 }
+    let base = stronger_twin(brief, kind).filter(|base| layers > 2 && is_stocked(base));
+    Rig {
+        boxes,
+        rows,
+        layers: layers - u32::from(base.is_some()),
+        files,
+        base,
+        brick: true,
+        fill,
+        gap: brief.is_a_jump().into(),
+        lead: 0,
+    }
 }

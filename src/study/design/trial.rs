@@ -12,11 +12,12 @@ use glam::{DVec3, Vec3};
 use serde::Serialize;
 use std::sync::Mutex;
 
-/// In the search a trial ends once the rider has been under this speed, in m/s, for this many seconds.
+/// In the search a jump ends once the rider has been under this speed, in m/s, for this many seconds. A fall goes on,
+/// since its tall pile may yet topple.
 const SLOW: f32 = 0.5;
 const SLOW_TIME: f64 = 0.3;
-/// The share of the pile's height that the search wants left under the rider.
-const LEAST_LEFT: f64 = 0.28;
+/// The search wants this share of the pile's height left under the rider, or else this many metres.
+const LEAST_LEFT: (f64, f64) = (0.28, 0.76);
 /// The work of a step with no boxes, in boxes.
 const STEP_WORK: f64 = 40.0;
 
@@ -135,7 +136,10 @@ impl Trial {
     pub(super) fn strains(&self, brief: &Brief, extent: DVec3) -> [(Cause, f64); 4] {
         let Some(landing) = &self.landing else { return [(Cause::Deep, 2.0); 4] };
         let half = brief.rider_size / 2.0;
-        let (hard, deep) = (landing.cushioned_peak_g / (0.96 * brief.max_g), 1.0 + LEAST_LEFT - self.lowest / extent.y);
+        let (hard, deep) = (
+            landing.cushioned_peak_g / (0.96 * brief.max_g),
+            1.0 + ((LEAST_LEFT.0 * extent.y).min(LEAST_LEFT.1) - self.lowest) / extent.y,
+        );
         let far = if brief.is_a_jump() { 1.15 * self.reach + half.x } else { self.reach + half.x } / extent.x;
         let wide = (self.stray + 0.5 * half.z) / (extent.z / 2.0);
         let mut strains = [(Cause::Hard, hard), (Cause::Deep, deep), (Cause::Far, far), (Cause::Wide, wide)];
@@ -159,7 +163,9 @@ fn is_decided(brief: &Brief, extent: DVec3, world: &Simulation) -> bool {
     place.x > extent.x
         || place.z.abs() > extent.z / 2.0
         || recent.iter().any(|sample| sample.flags & GROUNDED != 0 && sample.velocity.y < -1.0)
-        || recent.len() < samples.len() && recent.iter().all(|sample| sample.velocity.length() < SLOW)
+        || brief.is_a_jump()
+            && recent.len() < samples.len()
+            && recent.iter().all(|sample| sample.velocity.length() < SLOW)
         || recent.len() == samples.len() && g_curve(&world.trace).any(|point| point.1 > 1.25 * brief.max_g)
 }
 
