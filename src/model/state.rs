@@ -170,6 +170,9 @@ pub(crate) fn slots_of(poses: &[Pose]) -> Vec<u32> {
 }
 
 fn first_motion(model: &Model, group: &Group, id: u32) -> Motion {
+    if group.is_shard() {
+        return Motion::default();
+    }
     let world = &model.scene.world;
     let mut jitter = DVec3::from([0, 1, 2].map(|axis| uniform(world.seed, id, axis)));
     if world.planar {
