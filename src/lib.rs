@@ -28,6 +28,7 @@ mod forces;
 mod gpu;
 mod model;
 mod output;
+mod regatta;
 #[cfg(feature = "render")]
 mod render;
 pub mod scenario;
@@ -36,7 +37,7 @@ mod study;
 #[cfg(feature = "viewer")]
 mod viewer;
 
-pub use analysis::{BoxCounts, Debris, Landing, Summary};
+pub use analysis::{BoxCounts, Debris, Landing, Placing, Race, Summary};
 pub use error::{Error, InputError, Result};
 pub use gpu::{Adapter, adapters, required_limits};
 pub use scenario::Scenario;

@@ -1,6 +1,5 @@
 // The plane y = 0, with a grid. It fades into the sky, and cannot be seen from below.
 
-const GROUND = vec3f(0.84, 0.85, 0.84);
 // It reaches this many times the camera's distance and height.
 const HORIZON = 12.0;
 
@@ -11,6 +10,10 @@ struct Spot {
 
 fn horizon() -> f32 {
     return HORIZON * (view.distance + abs(anchor.y));
+}
+
+fn hazy(colour: vec3f, point: vec3f) -> vec3f {
+    return mix(colour, view.sky.rgb, smoothstep(0.1, 1.0, length(point.xz) / horizon()));
 }
 
 @vertex
@@ -30,6 +33,6 @@ fn ruled(place: vec2f) -> f32 {
 @fragment
 fn ground_fragment(spot: Spot) -> @location(0) vec4f {
     let place = (spot.point.xz + anchor.xz % (10.0 * view.grid)) / view.grid;
-    let colour = lit(GROUND * (1.0 - max(0.12 * ruled(place), 0.28 * ruled(0.1 * place))), spot.point, Y);
-    return vec4(mix(colour, view.sky.rgb, smoothstep(0.1, 1.0, length(spot.point.xz) / horizon())), 1.0);
+    let colour = lit(view.ground.rgb * (1.0 - max(0.12 * ruled(place), 0.28 * ruled(0.1 * place))), spot.point, Y);
+    return vec4(hazy(colour, spot.point), 1.0);
 }

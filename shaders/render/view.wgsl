@@ -11,6 +11,7 @@ struct View {
     shadow_reach: f32, grid: f32, line_width: f32, pixel: f32,
     rider: u32, selected: u32, spare: vec2u,
     sky: vec4f,
+    ground: vec4f,
     colours: array<vec4f, 6>,
 }
 

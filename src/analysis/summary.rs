@@ -1,6 +1,6 @@
 //! The result of a run: what `summary.json` holds.
 
-use super::{Debris, Landing};
+use super::{Debris, Landing, Race};
 use crate::error::Result;
 use crate::model::constants::CRUSHABLE;
 use crate::model::{Model, State};
@@ -82,6 +82,9 @@ pub struct Summary {
     /// Where the debris went, if there is an explosion or there are fragments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub debris: Option<Debris>,
+    /// The results, if there is a regatta.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub race: Option<Race>,
 }
 
 impl Summary {
@@ -110,6 +113,7 @@ impl Summary {
             tracked: names.into_iter().zip(simulation.bodies(ids)?).collect(),
             landing: Landing::of(simulation)?,
             debris: Debris::of(simulation)?,
+            race: Race::of(simulation)?,
         })
     }
 }

@@ -63,6 +63,8 @@ pub(super) enum Command {
     Sweep(super::sweep::Sweep),
     /// Join the shards of a sweep; exit 1 if one is missing
     Merge(super::sweep::Merge),
+    /// Find a dinghy's speed at each angle to the wind
+    Polar(super::polar::Polar),
     /// Name the built-in scenarios
     List,
     /// Print a built-in scenario, to start a file from

@@ -4,7 +4,7 @@ use super::arguments::{Choice, within};
 use super::terminal::{Progress, columns, note, print};
 use crate::error::{Error, InputError, Result};
 use crate::scenario::units::{Dimension, STANDARD_GRAVITY};
-use crate::study::design::{self, Brief, Flight, Footprint, Obstacle, Spreads, stock};
+use crate::study::design::{self, Brief, Failure, Flight, Footprint, Obstacle, Spreads, stock};
 use clap::{Args, value_parser};
 use glam::DVec3;
 use std::f64::consts::FRAC_PI_2;
@@ -236,6 +236,20 @@ impl Design {
         })
     }
 
+    fn report_failure(&self, failure: &Failure, json: bool) -> Result<()> {
+        note("error", &failure.reason);
+        if let Some(folder) = &self.out {
+            failure.write(folder)?;
+            if folder.join("rig.toml").exists() {
+                note(
+                    "warning",
+                    format!("{} and its report are from an earlier design", folder.join("rig.toml").display()),
+                );
+            }
+        }
+        if json { print(json, &failure.json(), |_| String::new()) } else { Ok(()) }
+    }
+
     /// False if no rig passes.
     pub(super) fn run(self, json: bool) -> Result<bool> {
         // A few small worlds at a time are too little for a GPU to gain.
@@ -249,12 +263,9 @@ impl Design {
             progress.relabel(label);
             progress.set(share);
         })?;
-        let Ok(found) = found.map_err(|reason| note("error", reason)) else {
-            let stale = self.out.map(|folder| folder.join("rig.toml")).filter(|path| path.exists());
-            stale.iter().for_each(|path| {
-                note("warning", format!("{} and the files beside it are from an earlier design", path.display()))
-            });
-            return Ok(false);
+        let found = match found {
+            Ok(found) => found,
+            Err(failure) => return self.report_failure(&failure, json).map(|()| false),
         };
         // A design that could not be saved is still printed.
         let saved = self.out.as_ref().map_or(Ok(()), |folder| found.write(folder, &options));

@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod catalogue;
 mod design;
+mod polar;
 #[cfg(feature = "render")]
 mod render;
 mod report;
@@ -51,6 +52,7 @@ fn execute(Arguments { command, json }: Arguments) -> Result<bool> {
         Command::Sweep(sweep) => return sweep.run(json),
         Command::Merge(merge) => return merge.run(json),
         Command::Design(design) => return design.run(json),
+        Command::Polar(polar) => polar.run(json)?,
         Command::List => catalogue::list(json)?,
         Command::Show { name } => catalogue::show(&name, json)?,
         Command::Verify { scenario, common } => {

@@ -140,7 +140,7 @@ impl Render {
             Progress::new(format!("{} on {}", report::bodies(subject.bodies), report::engine(&simulation)));
         for &time in &times {
             self.reach(&mut simulation, time, self.time.unwrap_or(duration), &mut progress)?;
-            simulation.refresh(look.colouring)?;
+            subject.refresh(&mut simulation, look.colouring)?;
             aim.point(&mut look.camera, &mut simulation, width / height)?;
             look.camera.zoom(self.zoom as f32);
             let caption = Caption { time: simulation.time(), duration, note: pace.clone() };

@@ -1,7 +1,7 @@
 //! A run's result in words. The verdict on a landing comes first.
 
 use super::terminal::columns;
-use crate::analysis::{Debris, HAZARD_AREA, Landing, Summary};
+use crate::analysis::{Debris, HAZARD_AREA, Landing, Placing, Race, Summary, race_clock};
 use crate::gpu::Adapter;
 use crate::model::constants::HAZARDOUS_ENERGY;
 use crate::scenario::units::quantity;
@@ -85,6 +85,29 @@ fn debris_rows(debris: &Debris) -> [(String, String); 3] {
         .map(|(label, text)| (label.to_owned(), text))
 }
 
+fn results(race: &Race) -> String {
+    let row = |(place, boat): (u32, &Placing)| {
+        let rule = boat.last_rule.map_or(String::new(), |rule| format!(" (rule {rule})"));
+        let unfinished = match boat.start {
+            None => "did not start".to_owned(),
+            Some(_) => format!("did not finish; {} marks, {} turns owed", boat.marks, boat.turns_owed),
+        };
+        let (place, time) = boat.time.map_or((String::new(), unfinished), |time| (place.to_string(), race_clock(time)));
+        vec![place, boat.boat.clone(), time, format!("{}{rule}", boat.penalties), boat.capsizes.to_string()]
+    };
+    let header = ["Place", "Boat", "Time", "Penalties", "Capsizes"].map(str::to_owned).into();
+    let rows: Vec<Vec<String>> = [header].into_iter().chain((1..).zip(&race.results).map(row)).collect();
+    let limit =
+        if race.finishers as usize == race.results.len() { "" } else { " within the time limit, `world.duration`" };
+    format!(
+        "{} of {} boats finished{limit}. Contacts between boats: {}.\n\n{}\n",
+        race.finishers,
+        race.results.len(),
+        race.contacts,
+        columns(&rows)
+    )
+}
+
 fn body(body: &BodyState) -> String {
     let [x, y, z] = body.position.map(|metres| (metres * 1e3).round() / 1e3 + 0.0);
     let size = body.size.map(|side| format!("{side:.3}")).join(" x ");
@@ -113,11 +136,16 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
             format!("{} intact, {} crushing, {} compacted", boxes.intact, boxes.crushing, boxes.compacted),
         ));
     }
+    let named = if summary.race.is_some() { 0 } else { summary.tracked.len() };
     rows.extend(
-        summary.tracked.iter().take(LISTED).map(|(name, state)| (name.replace(char::is_control, " "), body(state))),
+        summary
+            .tracked
+            .iter()
+            .take(named.min(LISTED))
+            .map(|(name, state)| (name.replace(char::is_control, " "), body(state))),
     );
-    if summary.tracked.len() > LISTED {
-        rows.push((String::new(), format!("and {} more named bodies; see --json", summary.tracked.len() - LISTED)));
+    if named > LISTED {
+        rows.push((String::new(), format!("and {} more named bodies; see --json", named - LISTED)));
     }
     let [initial, held, crush, friction, damping, residual] = [
         energy.initial,
@@ -148,5 +176,7 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
         format!("{:.2} s on {}", summary.setup_seconds + summary.step_seconds, engine(simulation)),
     ));
     let table = columns(&rows.into_iter().map(|(label, text)| vec![label, text]).collect::<Vec<_>>());
-    summary.landing.as_ref().map_or(String::new(), |landing| landing.verdict(summary.time) + "\n\n") + &table
+    summary.landing.as_ref().map_or(String::new(), |landing| landing.verdict(summary.time) + "\n\n")
+        + &summary.race.as_ref().map_or(String::new(), results)
+        + &table
 }

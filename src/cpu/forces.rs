@@ -14,6 +14,7 @@ impl Cpu {
                 poses: &self.poses,
                 motions: &self.motions,
                 slots: &self.slots,
+                memory: &self.memory,
             };
             for_each_awake(&self.awake, &mut self.pushes, &|slot, push: &mut Push, (): &mut ()| {
                 push.renew(crowd.push(slot))

@@ -55,7 +55,8 @@ pub(crate) fn catch_up(model: &Model, state: &mut State, slots: std::ops::Range<
 fn leap(model: &Model, (step, steps): (u32, u32), pose: &mut Pose, motion: &mut Motion, outcome: &mut Outcome) {
     let (kind, world, old) = (&model.kinds[pose.kind as usize], &model.world, *motion);
     // No stage that lets a fragment coast reads another body.
-    let (crowd, span) = (Crowd { model, step, poses: &[], motions: &[], slots: &[] }, steps as f32 * world.time_step);
+    let crowd = Crowd { model, step, poses: &[], motions: &[], slots: &[], memory: &crate::model::Memory::new() };
+    let span = steps as f32 * world.time_step;
     let push_at = |pose: &Pose, velocity: Vec3| crowd.push_on(&Pushed { pose, kind, velocity, spin: old.spin });
     let gained = |force: Vec3| (force * kind.inverse_mass + world.gravity) * span;
     let middle = Pose { offset: pose.offset + old.velocity * (0.5 * span), ..*pose };

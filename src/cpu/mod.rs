@@ -34,7 +34,7 @@ pub(crate) use tuned::Tuned;
 
 use crate::model::constants::{CRUSHABLE, STRIDE};
 use crate::model::layout::*;
-use crate::model::{Fault, Model, State, Strikes, Totals};
+use crate::model::{Fault, Memory, Model, State, Strikes, Totals};
 use std::sync::Arc;
 
 /// Fewer pairs than this are not worth another thread.
@@ -53,6 +53,7 @@ pub(crate) struct Cpu {
     pub fault: Option<Fault>,
     spent: Totals,
     pub strikes: Strikes,
+    pub memory: Memory,
     /// The rider's samples that have not been taken yet.
     pub trace: Vec<Sample>,
 
@@ -65,7 +66,7 @@ pub(crate) struct Cpu {
     pub loads: Vec<Load>,
     /// These two are empty unless the model is staged. The second has the slot of each id.
     pub pushes: Vec<Push>,
-    slots: Vec<u32>,
+    pub slots: Vec<u32>,
     grid: grid::Grid,
 
     pub row_starts: Vec<u32>,
@@ -89,6 +90,7 @@ impl Cpu {
             fault: None,
             spent: state.spent,
             strikes: state.strikes.clone(),
+            memory: state.memory.clone(),
             trace: Vec::new(),
             awake: (0..bodies as u32).collect(),
             pushes: state.pushes(&model),
@@ -122,6 +124,7 @@ impl Cpu {
                 self.give_way();
             }
             self.gather();
+            self.model.run_routines((self.step, &self.poses, &self.motions, &self.slots), &mut self.memory, |_| true);
             self.forces();
             self.integrate();
             if self.model.coasts && self.step.is_multiple_of(STRIDE) && self.fault.is_none() {
@@ -150,6 +153,7 @@ impl Cpu {
             motions: self.motions.clone(),
             spent: self.spent,
             strikes: self.strikes.clone(),
+            memory: self.memory.clone(),
             ..State::default()
         };
         state.set_contacts(self.pairs.len(), |index| self.pairs[index], &self.contacts);

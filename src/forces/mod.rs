@@ -12,6 +12,7 @@ use crate::error::InputError;
 use crate::model::constants::TINY;
 use crate::model::layout::Place;
 use crate::model::{Demand, Model, Stage};
+use crate::regatta::{self, Regatta};
 use crate::scenario::{Scene, Site};
 use glam::{DVec3, Vec3};
 use std::sync::Arc;
@@ -38,8 +39,9 @@ use stage_files;
 pub(crate) fn model(mut scene: Scene) -> Result<Model, InputError> {
     custom::check(&scene.forces.custom)?;
     let wind = scene.forces.air.as_ref().map_or(0.0, |air| DVec3::from(air.wind).length());
-    let demands = [attractors::demand, custom::demand, explosions::demand, shoves::demand, springs::demand]
-        .map(|demand| demand(&scene));
+    let demands =
+        [attractors::demand, custom::demand, explosions::demand, shoves::demand, springs::demand, regatta::demand]
+            .map(|demand| demand(&scene));
     let demand = demands.into_iter().fold(Demand { speed: wind, ..Demand::default() }, Demand::and);
     let warnings: Vec<String> = explosions::warnings(&scene).collect();
     scene.warnings.extend(warnings);
@@ -53,6 +55,7 @@ pub(crate) fn model(mut scene: Scene) -> Result<Model, InputError> {
         shared(explosions::Explosions::new(&model)),
         shared(shoves::Shoves::new(&model)),
         shared(springs::Springs::new(&model)),
+        shared(Regatta::new(&model)),
         shared(custom::Custom::new(&model)),
     ];
     Ok(model.with_stages(stages.into_iter().flatten().collect()))

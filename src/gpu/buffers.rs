@@ -51,7 +51,11 @@ fn body_plans(model: &Model) -> Vec<Plan> {
         array::<u32>("next_starts", rows),
         array::<u32>("row_sums", scan_blocks(rows)),
     ];
-    core.into_iter().chain(model.stages.iter().map(|stage| array::<u8>(stage.name(), stage.items().len()))).collect()
+    let items = model.stages.iter().map(|stage| array::<u8>(stage.name(), stage.items().len()));
+    core.into_iter()
+        .chain(items)
+        .chain(model.routines().map(|each| array::<u32>(each.array, each.first.len())))
+        .collect()
 }
 
 /// The buffers that grow.

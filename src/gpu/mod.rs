@@ -137,6 +137,7 @@ impl Gpu {
                 gpu.buffers.write("pushes", 0, &state.pushes(&gpu.model));
                 gpu.buffers.write("slots", 0, &state.slots());
             }
+            state.memory.iter().for_each(|(array, words)| gpu.buffers.write(array, 0, words));
             gpu.buffers.write("hits", 0, &state.strikes.hits);
             gpu.buffers.write("touchdowns", 0, &state.strikes.touchdowns);
             gpu.begin_until(gpu.step);
@@ -201,7 +202,7 @@ impl Gpu {
                 None => record(&mut encoder, &self.buffers, search.iter().chain(step)),
                 Some(timer) => {
                     search.iter().for_each(|pass| timer.record(&mut encoder, &self.buffers, pass, "search"));
-                    step.iter().for_each(|pass| timer.record(&mut encoder, &self.buffers, pass, pass.plan.stem));
+                    step.iter().for_each(|pass| timer.record(&mut encoder, &self.buffers, pass, pass.plan.name));
                 }
             }
             if (index + 1) % STEPS_TO_A_SUBMISSION == 0 {
@@ -262,6 +263,9 @@ impl Gpu {
             spent: bytemuck::cast(self.status.spent),
             ..State::default()
         };
+        for routine in self.model.clone().routines() {
+            state.memory.insert(routine.array, self.read(routine.array, routine.first.len())?);
+        }
         let listed: Vec<Pair> = self.read("pairs", pairs)?;
         state.set_contacts(pairs, |index| listed[index], &self.read("contacts", pairs)?);
         if self.model.setup.integrator == VERLET {
@@ -328,9 +332,9 @@ impl Gpu {
     }
 
     /// Runs one pass of the step alone, after `search`. False if the scene has no need of it.
-    pub(crate) fn run_pass(&mut self, stem: &str) -> Result<bool> {
+    pub(crate) fn run_pass(&mut self, name: &str) -> Result<bool> {
         self.guarded(|gpu| {
-            let Some(pass) = gpu.passes.step.iter().find(|pass| pass.plan.stem == stem) else { return Ok(false) };
+            let Some(pass) = gpu.passes.step.iter().find(|pass| pass.plan.name == name) else { return Ok(false) };
             let mut encoder = gpu.device.encoder();
             record(&mut encoder, &gpu.buffers, [pass]);
             gpu.settle(encoder).map(|()| true)

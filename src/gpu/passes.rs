@@ -14,6 +14,8 @@ pub(super) struct Plan {
     /// The shader's stem.
     pub stem: &'static str,
     pub entry: &'static str,
+    /// The stem, or a routine's name.
+    pub name: &'static str,
     pub size: Size,
     /// The buffers that a scan's `counts` and `block_sums` stand for.
     scanned: [&'static str; 2],
@@ -29,7 +31,7 @@ pub(super) enum Size {
 
 impl Plan {
     pub(super) const fn new(stem: &'static str, entry: &'static str, size: Size) -> Self {
-        Self { stem, entry, size, scanned: [""; 2] }
+        Self { stem, entry, name: stem, size, scanned: [""; 2] }
     }
 
     const fn scheduled(stem: &'static str, entry: &'static str, size: u32) -> Self {
@@ -73,17 +75,21 @@ fn search(model: &Model) -> Vec<Plan> {
 }
 
 /// A pass with nothing to do in this scene is left out.
-fn step(features: Features) -> Vec<Plan> {
-    let plans = [
+fn step(model: &Model, features: Features) -> Vec<Plan> {
+    let before = [
         (true, Plan::scheduled("contact", "main", PAIRS)),
         (features.crush, Plan::scheduled("crush", "main", BODIES)),
         (features.crush, Plan::scheduled("give_way", "main", PAIRS)),
         (features.chunks, Plan::scheduled("gather", "main", CHUNKS)),
+    ];
+    let routines =
+        model.routines().map(|each| (true, Plan { name: each.name, ..Plan::scheduled("forces", each.name, BODIES) }));
+    let after = [
         (features.stages, Plan::scheduled("forces", "main", BODIES)),
         (true, Plan::scheduled("integrate", "main", BODIES)),
         (true, Plan::new("schedule", "finish", Size::Direct(1))),
     ];
-    plans.into_iter().filter_map(|(needed, plan)| needed.then_some(plan)).collect()
+    before.into_iter().chain(routines).chain(after).filter_map(|(needed, plan)| needed.then_some(plan)).collect()
 }
 
 /// One pipeline, bound to the buffers that its shader names.
@@ -176,7 +182,7 @@ impl Passes {
         Ok(Self {
             begin: build(vec![Plan::new("schedule", "begin", Size::Direct(1))])?,
             search: build(search(model))?,
-            step: build(step(features))?,
+            step: build(step(model, features))?,
             stride: build(stride(model))?,
         })
     }

@@ -7,7 +7,6 @@ use crate::error::Result;
 use crate::model::constants::NONE;
 use crate::model::layout::{Contact, Hits, Motion, Pair, Pose};
 use crate::model::{Joined, Model, Share, State, Strikes, Totals};
-use glam::DVec3;
 use std::mem::offset_of;
 use std::sync::Arc;
 
@@ -50,14 +49,12 @@ impl Gpu {
                 step: self.step,
                 poses: poses[own.clone()].iter().map(|pose| Pose { kind: pose.kind - kinds.start, ..*pose }).collect(),
                 motions: motions[own].to_vec(),
-                pairs: Vec::new(),
                 spent: *spent,
-                accelerations: Vec::new(),
-                ground_force: DVec3::ZERO,
                 strikes: Strikes {
                     hits: hits[kinds.start as usize..kinds.end as usize].to_vec(),
                     touchdowns: Vec::new(),
                 },
+                ..State::default()
             };
             state.set_contacts(pairs.len(), |index| pairs[index], &contacts);
             state

@@ -7,6 +7,7 @@ mod kinds;
 pub(crate) mod layout;
 mod order;
 mod restitution;
+mod routine;
 mod stage;
 mod state;
 pub(crate) mod stiffness;
@@ -16,6 +17,7 @@ mod times;
 pub(crate) use grid::{buckets, level};
 pub(crate) use joined::{Joined, Share};
 pub(crate) use order::Order;
+pub(crate) use routine::{Field, Memory, Routine};
 pub(crate) use stage::{Crowd, Pushed, Stage};
 pub(crate) use state::{Fault, State, Strikes, Totals, slots_of};
 pub(crate) use time_step::Demand;
@@ -92,6 +94,7 @@ impl Model {
 
         let speed = time_step::greatest_speed(&scene);
         let limits = time_step::limits(&scene, &group_kinds, &pairings, &world, speed).meeting(demand);
+        let limits = scene.made_for.map_or(limits, |step| limits.set_to(step));
         let derived = time_step::round_down(limits.accurate);
         let time_step = scene.world.time_step.unwrap_or(derived);
         let warnings = scene.warnings.iter().cloned().chain(judge_step(time_step, derived, &limits)?).collect();

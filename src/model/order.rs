@@ -46,6 +46,7 @@ fn permuted(state: &State, from: &[u32], to: &[u32]) -> State {
         accelerations,
         pairs: state.pairs.par_iter().map(|pair| pair.moved(to)).collect(),
         strikes: state.strikes.clone(),
+        memory: state.memory.clone(),
         ..*state
     }
 }

@@ -1,13 +1,13 @@
 //! What the core knows of a force other than contact and uniform gravity.
 
-use super::Model;
 use super::constants::{AWAY, FIXED, NONE};
 use super::layout::{Kind, Motion, Place, Pose, Push};
+use super::{Memory, Model, Routine};
 use glam::{DVec3, Vec3};
 use std::ops::Range;
 
 /// A force, in WGSL and in Rust.
-pub(crate) trait Stage: std::fmt::Debug + Send + Sync {
+pub(crate) trait Stage: std::any::Any + std::fmt::Debug + Send + Sync {
     /// The shader declares a storage array of this name, and `fn NAME_push(own: Pushed) -> Push`.
     fn name(&self) -> &'static str;
 
@@ -24,6 +24,19 @@ pub(crate) trait Stage: std::fmt::Debug + Send + Sync {
         for at in places.iter().map(|&at| usize::from(at)) {
             pushes[at] = pushes[at].and(self.push(crowd, &crowd.in_slot(first + at)));
         }
+    }
+
+    /// Its passes before the forces, in their order.
+    fn routines(&self) -> &[Routine] {
+        &[]
+    }
+
+    /// The twin of one of them. Its array is `records`, and is empty in the crowd's memory.
+    fn run(&self, _routine: &Routine, _crowd: &Crowd, _records: &mut [u32]) {}
+
+    /// Whether the run is over, if it is for this stage to say.
+    fn has_ended(&self, _memory: &Memory) -> Option<bool> {
+        None
     }
 
     /// The energy that it holds, in J: as potential energy, and in springs.
@@ -56,6 +69,7 @@ pub(crate) struct Crowd<'a> {
     pub motions: &'a [Motion],
     /// The slot of each id.
     pub slots: &'a [u32],
+    pub memory: &'a Memory,
 }
 
 /// The body that a force acts on.

@@ -1,9 +1,9 @@
 //! Everything that changes in a run, and its value at the start.
 
-use super::Model;
 use super::constants::*;
 use super::layout::{Contact, Hits, Kind, Motion, Pair, Pose, Push, Touchdown, zeroed};
 use super::stiffness::{Side, bed, is_hertz, reduced_radius, sharing};
+use super::{Memory, Model};
 use crate::scenario::{Group, uniform};
 use glam::{DVec3, Vec3A, Vec4};
 use rayon::prelude::*;
@@ -26,6 +26,7 @@ pub(crate) struct State {
     /// The force of the ground on the awake bodies, in the last step.
     pub ground_force: DVec3,
     pub strikes: Strikes,
+    pub memory: Memory,
 }
 
 /// What has struck what. Neither array is by slot, so they need no sorting.
@@ -78,6 +79,7 @@ impl State {
             poses,
             motions,
             strikes: Strikes { hits: zeroed(hits), touchdowns: zeroed(touchdowns) },
+            memory: model.routines().map(|routine| (routine.array, routine.first.clone())).collect(),
             ..Self::default()
         }
     }
@@ -136,6 +138,7 @@ impl State {
             + size_of_val(&self.motions[..])
             + size_of_val(&self.pairs[..])
             + size_of_val(&self.accelerations[..])
+            + self.memory.values().map(|words| size_of_val(&words[..])).sum::<usize>()
             + size_of_val(&self.strikes.touchdowns[..])) as u64
     }
 
@@ -156,6 +159,7 @@ impl State {
             let (a, b) = pair.ids(&self.poses);
             hasher.write(bytemuck::bytes_of(&Pair { a, b, ..*pair }));
         }
+        self.memory.values().for_each(|words| hasher.write(bytemuck::cast_slice(words)));
         hasher.finish()
     }
 }

@@ -121,6 +121,10 @@ impl Limits {
         self.and(Self { accurate, stable, reason: Reason::Stage(reason), ..Self::ANY })
     }
 
+    pub(super) fn set_to(self, accurate: f64) -> Self {
+        Self { accurate, reason: Reason::Stage("which these bodies are made for"), ..self }
+    }
+
     fn because(self, reason: Reason) -> Self {
         Self { reason, ..self }
     }

@@ -4,14 +4,19 @@ mod charts;
 mod debris;
 #[cfg(feature = "render")]
 pub(crate) mod film;
+mod markup;
 mod plot;
+mod race;
 mod table;
 mod whole_file;
 
 pub(crate) use charts::g_curve;
 #[cfg(feature = "viewer")]
 pub(crate) use charts::{ledger, rider};
+pub(crate) use markup::escaped;
 pub(crate) use plot::{Mark, Plot};
+#[cfg(feature = "render")]
+pub(crate) use race::boat_colour;
 pub(crate) use table::{Table, text};
 #[cfg(feature = "viewer")]
 pub(crate) use whole_file::write_file;
@@ -32,6 +37,7 @@ pub(crate) struct Output {
     tracked: Vec<(String, u32)>,
     /// The ledger, and the time at which it was read.
     ledger: Vec<(f64, Energy)>,
+    sailed: race::Tracks,
 }
 
 /// The steps between rows of `tracks.csv`: 10 ms, but finer in a short run, and up to 0.5 s in a long one.
@@ -62,6 +68,7 @@ impl Output {
             )?,
             tracked: simulation.tracked().map(|(name, id)| (text(name).into_owned(), id)).collect(),
             ledger: Vec::new(),
+            sailed: race::Tracks::default(),
         })
     }
 
@@ -74,6 +81,9 @@ impl Output {
             self.ledger.push((simulation.time(), simulation.unaudited_energy()?));
         }
         let bodies = simulation.bodies(self.tracked.iter().map(|tracked| tracked.1))?;
+        if simulation.model.scene.race.is_some() {
+            self.sailed.add(&bodies);
+        }
         for ((name, _), body) in self.tracked.iter().zip(bodies) {
             let turning = (single(body.orientation), single(body.angular_velocity));
             self.tracks.row((
@@ -118,10 +128,12 @@ impl Output {
         let plots: Vec<WholeFile> =
             rider.chain([charts::ledger(&self.ledger)]).map(|plot| plot.write(&self.folder)).collect::<Result<_>>()?;
         let debris = summary.debris.as_ref().map(|found| debris::write(&self.folder, simulation, found)).transpose()?;
+        let course = simulation.model.scene.race.as_ref().zip(summary.race.as_ref());
+        let race = course.map(|(course, race)| self.sailed.write(&self.folder, course, race)).transpose()?;
         [self.tracks.close()?, bodies.close()?, json]
             .into_iter()
             .chain(plots)
-            .chain(debris.into_iter().flatten())
+            .chain(debris.into_iter().chain(race).flatten())
             .try_for_each(WholeFile::commit)
     }
 }

@@ -72,7 +72,7 @@ impl Plot {
     }
 
     /// With the same scale on both axes.
-    pub(super) fn map(self) -> Self {
+    pub(crate) fn map(self) -> Self {
         Self { is_map: true, ..self }
     }
 
@@ -81,6 +81,12 @@ impl Plot {
         let next = std::mem::take(&mut self.next_colour);
         self.add("", Mark::Line, points);
         self.next_colour = next;
+    }
+
+    /// The same in grey, to read the others by.
+    pub(crate) fn add_guide(&mut self, points: impl IntoIterator<Item = (f64, f64)>) {
+        self.add_faint(points);
+        self.series.last_mut().into_iter().for_each(|series| series.colour = COLOURS[7]);
     }
 
     /// Leaves an empty series out of the legend.

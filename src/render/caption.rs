@@ -1,7 +1,9 @@
 //! What is written over a picture: the time, the legend and the scale of the grid.
 
+use super::camera::slopes;
 use super::palette::{Colour, Legend};
-use super::{Look, Subject};
+use super::scenery::Scenery;
+use super::{Camera, Look, Subject};
 use crate::scenario::units::quantity;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, pos2, vec2};
 
@@ -37,13 +39,45 @@ fn on_paper(painter: &Painter, corner: Pos2, paint: impl FnOnce(Pos2) -> Pos2) {
     painter.set(paper, egui::Shape::rect_filled(written.expand(0.7 * PADDING), 4.0, PAPER));
 }
 
+fn labels(painter: &Painter, area: Rect, scenery: &Scenery, camera: &Camera) {
+    let followed = camera.followed.and_then(|id| scenery.centres.get(id as usize)).copied().unwrap_or_default();
+    for (point, label) in &scenery.labels {
+        let seen = camera.axes().transpose() * (*point - followed - camera.aim);
+        let place = seen.truncate() / (slopes(area.aspect_ratio()) * (camera.distance - seen.z));
+        if seen.z < camera.distance {
+            let at = area.center() + 0.5 * area.size() * vec2(place.x, -place.y) - vec2(0.0, TEXT);
+            write(painter, at, Align2::CENTER_BOTTOM, label);
+        }
+    }
+}
+
+/// In the lower left corner.
+fn board(painter: &Painter, area: Rect, scenery: &Scenery) {
+    let (pitch, mut right) = (TEXT + 3.0, area.left());
+    on_paper(painter, area.left_bottom() - vec2(0.0, pitch * scenery.board.len() as f32), |mut at| {
+        for (colour, line) in &scenery.board {
+            let swatch = Rect::from_min_size(at + vec2(0.0, 2.0), vec2(TEXT - 2.0, TEXT - 2.0));
+            let indent = colour.map_or(0.0, |colour| {
+                painter.rect_filled(swatch, 2.0, opaque(colour));
+                pitch
+            });
+            right = right.max(write(painter, at + vec2(indent, 0.0), Align2::LEFT_TOP, line));
+            at.y += pitch;
+        }
+        pos2(right, at.y)
+    });
+}
+
 impl Caption {
     pub(crate) fn clock(&self) -> String {
-        let decimals = (2.0 - self.duration.log10().floor()).clamp(3.0, 9.0) as usize;
+        let decimals =
+            (2.0 - self.duration.log10().floor()).clamp(if self.duration > 100.0 { 1.0 } else { 3.0 }, 9.0) as usize;
         format!("{:.decimals$} s", self.time)
     }
 
     pub(crate) fn paint(&self, painter: &Painter, area: Rect, subject: &Subject, look: &Look) {
+        let scenery = subject.scenery();
+        labels(painter, area, &scenery, &look.camera);
         let area = area.shrink(2.0 * PADDING);
         let grid = if subject.has_ground {
             format!("grid {}", quantity(look.camera.grid().into(), "m"))
@@ -55,6 +89,9 @@ impl Caption {
         on_paper(painter, area.min, |at| {
             pos2(write(painter, at, Align2::LEFT_TOP, &parts.join("   ·   ")), at.y + TEXT + 2.0)
         });
+        if subject.is_afloat {
+            return board(painter, area, &scenery);
+        }
         match look.colouring.legend(subject) {
             Legend::Swatches(swatches) => on_paper(painter, area.left_bottom() - vec2(0.0, TEXT), |mut at| {
                 for (name, colour) in swatches {

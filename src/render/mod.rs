@@ -2,11 +2,14 @@
 
 mod camera;
 mod caption;
+mod dinghy;
 mod palette;
 mod photographer;
 mod pipelines;
+mod scenery;
 mod subject;
 mod uniforms;
+mod water;
 
 pub(crate) use camera::{Camera, Viewpoint};
 pub(crate) use caption::Caption;
@@ -178,6 +181,21 @@ impl Renderer {
         self.device.queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&View::new(subject, look, size)));
         self.device.queue.write_buffer(&self.draws, 0, bytemuck::bytes_of(&empty));
 
+        let scenery = subject.scenery();
+        let triangles = (!scenery.vertices.is_empty()).then(|| {
+            let (contents, usage) = (bytemuck::cast_slice(&scenery.vertices), BufferUsages::VERTEX);
+            self.device.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        });
+        // The scenery stands in for the bodies.
+        let draw = |pass: &mut wgpu::RenderPass, bodies, of_scenery, list| match &triangles {
+            None => self.draw_list(pass, bodies, list),
+            Some(triangles) => {
+                pass.set_pipeline(of_scenery);
+                pass.set_vertex_buffer(0, triangles.slice(..));
+                pass.draw(0..scenery.vertices.len() as u32, 0..1);
+            }
+        };
+
         let mut culling = encoder.begin_compute_pass(&Default::default());
         culling.set_pipeline(&self.pipelines.cull);
         culling.set_bind_group(0, &bound.culling, &[]);
@@ -188,7 +206,7 @@ impl Renderer {
         let mut pass =
             encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() });
         pass.set_bind_group(0, &bound.drawing, &[]);
-        self.draw_list(&mut pass, &self.pipelines.shadows, 1);
+        draw(&mut pass, &self.pipelines.shadows, &self.pipelines.scenery[0], 1);
         drop(pass);
 
         let [r, g, b, a] = unit_colour(SKY).map(f64::from);
@@ -207,10 +225,11 @@ impl Renderer {
         });
         pass.set_bind_group(0, &bound.drawing, &[]);
         pass.set_bind_group(1, &self.shadows, &[]);
-        self.draw_list(&mut pass, &self.pipelines.bodies, 0);
+        draw(&mut pass, &self.pipelines.bodies, &self.pipelines.scenery[1], 0);
         if subject.has_ground {
             // It is one square, as a sphere is.
             pass.set_pipeline(&self.pipelines.ground);
+            pass.set_index_buffer(self.indices[1].slice(..), wgpu::IndexFormat::Uint16);
             pass.draw_indexed(0..TRIANGLES[1].len() as u32, 0, 0..1);
         }
         drop(pass);

@@ -7,6 +7,7 @@ use super::uniforms::{BY_LOAD, BY_SLEEP, BY_SPEED, BY_STATE};
 pub(crate) type Colour = [u8; 3];
 
 pub(super) const SKY: Colour = [236, 241, 246];
+pub(super) const GROUND: Colour = [214, 217, 214];
 const RIGID: Colour = [150, 170, 186];
 const FIXED: Colour = [112, 116, 120];
 const RIDER: Colour = [0, 114, 178];

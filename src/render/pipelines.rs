@@ -14,6 +14,8 @@ pub(super) struct Pipelines {
     /// Each for boxes, and then for spheres.
     pub shadows: [wgpu::RenderPipeline; 2],
     pub bodies: [wgpu::RenderPipeline; 2],
+    /// Its shadows, and itself.
+    pub scenery: [wgpu::RenderPipeline; 2],
     pub ground: wgpu::RenderPipeline,
     /// Of the buffers that drawing binds, and of the shadow map.
     pub layouts: [wgpu::BindGroupLayout; 2],
@@ -53,6 +55,11 @@ impl Pipelines {
             (&module(Some("draw"), drawing_source()), module(Some("cull"), culling_source()), layouts(device));
         // A sphere's alpha is its coverage, and must not reach the picture.
         let target = wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::COLOR, ..COLOUR.into() };
+        let corners = [Some(wgpu::VertexBufferLayout {
+            array_stride: size_of::<super::scenery::Vertex>() as u64,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Unorm8x4],
+        })];
         let pipeline = |vertex: &str, fragment: Option<&str>, is_shadow: bool| {
             let (groups, targets) = (layouts.each_ref().map(Some), [Some(target.clone())]);
             let bind_group_layouts = if is_shadow { &groups[..1] } else { &groups };
@@ -66,7 +73,7 @@ impl Pipelines {
                     module,
                     entry_point: Some(vertex),
                     compilation_options: Default::default(),
-                    buffers: &[],
+                    buffers: if vertex.starts_with("scenery") { &corners } else { &[] },
                 },
                 primitive: Default::default(),
                 depth_stencil: Some(wgpu::DepthStencilState {
@@ -104,6 +111,10 @@ impl Pipelines {
             bodies: [
                 pipeline("box_vertex", Some("box_fragment"), false),
                 pipeline("sphere_vertex", Some("sphere_fragment"), false),
+            ],
+            scenery: [
+                pipeline("scenery_shadow", None, true),
+                pipeline("scenery_vertex", Some("scenery_fragment"), false),
             ],
             ground: pipeline("ground_vertex", Some("ground_fragment"), false),
             layouts,

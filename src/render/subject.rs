@@ -1,12 +1,14 @@
 //! What drawing needs to know of a simulation: the facts that hold for the whole run, and its buffers.
 
 use super::Colouring;
+use super::scenery::Scenery;
 use crate::error::Result;
 use crate::model::constants::{ABSENT, CRUSHABLE, FIXED, ROUND};
 use crate::model::greatest_speed;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::simulation::Simulation;
 use glam::{Mat3, Vec3};
+use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Subject {
@@ -14,6 +16,9 @@ pub(crate) struct Subject {
     pub(super) readings: wgpu::Buffer,
     pub bodies: u32,
     pub rider: Option<u32>,
+    /// Empty but for a regatta, whose ground is water.
+    scenery: Arc<Mutex<Arc<Scenery>>>,
+    pub is_afloat: bool,
     pub(super) has_ground: bool,
     pub(super) has_crushable: bool,
     /// Other than the rider, and what is fixed.
@@ -32,28 +37,43 @@ impl Subject {
         let others = scene.groups.iter().filter(|group| Some(group.first_id) != scene.rider);
         let flags: Vec<u32> = others.map(|group| model.kinds[model.kind_of(group.first_id) as usize].flags).collect();
         let commonest = scene.groups.iter().max_by_key(|group| (!group.fixed, group.len(), -group.mass as i64));
-        Ok(Self {
+        let subject = Self {
+            scenery: Arc::default(),
+            is_afloat: scene.race.is_some(),
             instances: simulation.instances()?,
             readings: simulation.readings()?,
             bodies: simulation.body_count(),
             rider: scene.rider,
-            has_ground: scene.ground.is_some(),
+            has_ground: scene.ground.is_some() || scene.race.is_some(),
             has_crushable: flags.iter().any(|flags| flags & CRUSHABLE != 0),
             has_rigid: flags.iter().any(|flags| flags & (CRUSHABLE | FIXED) == 0),
             has_fixed: flags.iter().any(|flags| flags & FIXED != 0),
             top_speed: greatest_speed(scene),
             common_weight: STANDARD_GRAVITY * commonest.map_or(1.0, |group| group.mass),
-        })
+        };
+        subject.refresh_scenery(simulation).map(|()| subject)
     }
-}
 
-impl Simulation {
-    /// Brings up to date the buffers that a picture in these colours is drawn from.
-    pub(crate) fn refresh(&mut self, colouring: Colouring) -> Result<()> {
-        if matches!(colouring, Colouring::Load | Colouring::Sleep) {
-            self.readings()?;
+    pub(super) fn scenery(&self) -> Arc<Scenery> {
+        self.scenery.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn refresh_scenery(&self, simulation: &mut Simulation) -> Result<()> {
+        if self.is_afloat {
+            let state = simulation.state()?;
+            let scenery = super::water::scenery(&simulation.model, &state).unwrap_or_default();
+            *self.scenery.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(scenery);
         }
-        self.instances().map(drop)
+        Ok(())
+    }
+
+    /// Brings up to date what a picture in these colours is drawn from.
+    pub(crate) fn refresh(&self, simulation: &mut Simulation, colouring: Colouring) -> Result<()> {
+        self.refresh_scenery(simulation)?;
+        if matches!(colouring, Colouring::Load | Colouring::Sleep) {
+            simulation.readings()?;
+        }
+        simulation.instances().map(drop)
     }
 }
 

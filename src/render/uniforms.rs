@@ -1,6 +1,6 @@
 //! What the host tells the drawing shaders, and their source.
 
-use super::palette::SKY;
+use super::palette::{GROUND, SKY};
 use super::{Look, Subject};
 use crate::model::constants::{self, NONE, shared_constants};
 use bytemuck::{Pod, Zeroable};
@@ -47,6 +47,7 @@ pub(super) struct View {
     selected: u32,
     spare: [u32; 2],
     sky: [f32; 4],
+    ground: [f32; 4],
     colours: [[f32; 4]; 6],
 }
 
@@ -90,6 +91,7 @@ impl View {
             selected: look.selected.unwrap_or(NONE),
             spare: [0; 2],
             sky: unit_colour(SKY),
+            ground: unit_colour(if subject.is_afloat { super::water::WATER } else { GROUND }),
             colours: look.colouring.colours().map(unit_colour),
         }
     }
@@ -106,7 +108,15 @@ pub(super) fn culling_source() -> String {
 }
 
 pub(super) fn drawing_source() -> String {
-    joined!("common/instance", "common/maths", "render/view", "render/light", "render/bodies", "render/ground")
+    joined!(
+        "common/instance",
+        "common/maths",
+        "render/view",
+        "render/light",
+        "render/bodies",
+        "render/ground",
+        "render/scenery"
+    )
 }
 
 #[cfg(test)]

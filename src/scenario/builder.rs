@@ -19,21 +19,14 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(scenario: &'a Scenario) -> Result<Self, InputError> {
+    pub(super) fn new(scenario: &Scenario, world: &'a World) -> Result<Self, InputError> {
         let mut known: BTreeMap<String, Substance> = materials::built_in_names()
             .filter_map(|name| Some((name.to_owned(), materials::built_in(name)?)))
             .collect();
         for (name, keys) in &scenario.materials {
             known.insert(name.clone(), materials::resolve(name, keys)?);
         }
-        Ok(Self {
-            world: &scenario.world,
-            known,
-            used: Vec::new(),
-            names: HashSet::new(),
-            groups: Vec::new(),
-            bodies: 0,
-        })
+        Ok(Self { world, known, used: Vec::new(), names: HashSet::new(), groups: Vec::new(), bodies: 0 })
     }
 
     fn substance(&self, key: &str, name: &str) -> Result<&Substance, InputError> {

@@ -15,6 +15,7 @@ pub(crate) mod limits;
 mod materials;
 mod quantity;
 mod random;
+pub mod regatta;
 mod scene;
 mod shatter;
 pub(crate) mod sheet;
@@ -31,6 +32,7 @@ pub use fragment_tables::{Cloud, Shatter};
 pub(crate) use group::{Group, Origin};
 pub(crate) use materials::{Substance, Surface, mckee};
 pub(crate) use random::{Draws, uniform};
+pub use regatta::Regatta;
 pub(crate) use scene::Scene;
 pub(crate) use shatter::Breakage;
 pub use stage::{Stage, Target, Term, Wrench};
@@ -109,6 +111,8 @@ pub struct Scenario {
     /// Each `[[push]]`.
     #[serde(default, rename = "push")]
     pub pushes: Vec<Push>,
+    /// `[regatta]`.
+    pub regatta: Option<Regatta>,
     /// Forces of your own. A file has none.
     #[serde(skip)]
     pub stages: Vec<Arc<dyn Stage>>,
@@ -137,6 +141,7 @@ impl Scenario {
             springs: Vec::new(),
             attractors: Vec::new(),
             pushes: Vec::new(),
+            regatta: None,
             source: None,
         }
     }

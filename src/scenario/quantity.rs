@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Deserialize, Deserializer, Error};
 use serde::{Serialize, Serializer};
 use std::borrow::Cow;
+use std::f64::consts::TAU;
 use toml::Value;
 
 /// A field that is read from one or more quantities.
@@ -105,6 +106,15 @@ kinds! {
     /// Two points.
     Corners<From<[[f64; 3]; 2]>>: |value| corners(value).map(T::from),
         json_schema!({ "type": "array", "items": list(Dimension::Length, 3), "minItems": 2, "maxItems": 2 });
+    /// A place on the water, two of them, and any number.
+    Spot<From<[f64; 2]>>: |value| spot(value).map(T::from), list(Dimension::Length, 2);
+    Line<From<[[f64; 2]; 2]>>: |value| line(value).map(T::from),
+        json_schema!({ "type": "array", "items": list(Dimension::Length, 2), "minItems": 2, "maxItems": 2 });
+    Polygon<From<Vec<[f64; 2]>>>: |value| spots(value).map(T::from),
+        json_schema!({ "type": "array", "items": list(Dimension::Length, 2) });
+    /// An angle up to a whole turn, or a point of the compass; and an angle up to a quarter turn.
+    Bearing<From<f64>>: |value| bearing(value).map(T::from), one(Dimension::Angle);
+    Swing<From<f64>>: |value| angle(value, TAU / 4.0).map(T::from), one(Dimension::Angle);
     /// A whole number.
     Whole<From<u64>>: |value| whole(value).map(T::from), one(Dimension::Number);
     /// Three whole numbers.
@@ -165,6 +175,35 @@ fn corners(value: &Value) -> Result<[[f64; 3]; 2], String> {
         }
         _ => Err("must be two opposite corners\nwrite [[x, y, z], [x, y, z]]".to_owned()),
     }
+}
+
+fn spot(value: &Value) -> Result<[f64; 2], String> {
+    match value.as_array().map(Vec::len) {
+        Some(2) => <[f64; 2]>::read(value, Dimension::Length),
+        _ => Err("must give each place as two lengths\nwrite [x, z], where north is -z and east is +x".to_owned()),
+    }
+}
+
+fn spots(value: &Value) -> Result<Vec<[f64; 2]>, String> {
+    value.as_array().ok_or("must be a list of places\nwrite [[x, z], [x, z], ...]")?.iter().map(spot).collect()
+}
+
+fn line(value: &Value) -> Result<[[f64; 2]; 2], String> {
+    spots(value)?.try_into().map_err(|_| "must be two places\nwrite [[x, z], [x, z]]".to_owned())
+}
+
+/// A bare number that is too large for radians can only be in degrees.
+fn angle(value: &Value, most: f64) -> Result<f64, String> {
+    let is_bare = value.as_str().is_none_or(|text| text.trim().parse::<f64>().is_ok());
+    f64::read(value, Dimension::Angle)
+        .map(|angle| if is_bare && angle.abs() > most { angle.to_radians() } else { angle })
+}
+
+fn bearing(value: &Value) -> Result<f64, String> {
+    let words = value.as_str().unwrap_or_default().to_lowercase().replace([' ', '-'], "");
+    let letters = ["north", "east", "south", "west"].iter().fold(words, |text, word| text.replace(word, &word[..1]));
+    let point = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split(' ').position(|point| point == letters);
+    point.map_or_else(|| angle(value, TAU), |point| Ok(point as f64 * TAU / 16.0))
 }
 
 fn whole(value: &Value) -> Result<u64, String> {

@@ -5,6 +5,7 @@ use super::cloud::add_clouds;
 use super::forces::Forces;
 use super::limits::{self, Range};
 use super::materials::{Substance, Surface};
+use super::regatta::{self, Race};
 use super::shatter::{Breakage, add_fragments};
 use super::tables::World;
 use super::{FORMAT, Group, Scenario};
@@ -25,14 +26,19 @@ pub(crate) struct Scene {
     pub breakages: Vec<Breakage>,
     pub rider: Option<u32>,
     pub forces: Forces,
+    pub race: Option<Race>,
+    /// A step that its contacts were chosen for, in place of the derived one.
+    pub made_for: Option<f64>,
     pub warnings: Vec<String>,
 }
 
 impl Scene {
     pub(super) fn new(scenario: &Scenario) -> Result<Self, InputError> {
         check_world(scenario)?;
-        let mut builder = Builder::new(scenario)?;
-        let world = &scenario.world;
+        let world = &if scenario.regatta.is_some() { regatta::water(scenario)? } else { scenario.world.clone() };
+        let mut builder = Builder::new(scenario, world)?;
+        let race = scenario.regatta.as_ref().map(|regatta| Race::new(regatta, world.seed)).transpose()?;
+        race.iter().try_for_each(|race| race.launch(&mut builder))?;
         let ground = world.ground.as_deref().map(|name| builder.material("world.ground", name)).transpose()?;
         for (index, body) in scenario.bodies.iter().enumerate() {
             let group = builder.body(format!("body.{index}"), body)?;
@@ -59,13 +65,14 @@ impl Scene {
         }
         if builder.groups.is_empty() {
             return Err(InputError::at("world", "the scenario has no bodies")
-                .help("add a [[body]], a [[pile]], a [[cloud]] or a [rider]"));
+                .help("add a [[body]], a [[pile]], a [[cloud]], a [rider] or a [regatta]"));
         }
         let unused = scenario.materials.keys().filter(|name| !builder.used.contains(name));
         let in_use = builder.used.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
         let scene = Self {
             warnings: unused
                 .map(|name| format!("nothing is made of the material `{name}`; in use are {in_use}"))
+                .chain(race.iter().flat_map(Race::warnings))
                 .collect(),
             world: world.clone(),
             surfaces: builder.surfaces(scenario)?,
@@ -77,6 +84,8 @@ impl Scene {
             groups: builder.groups,
             breakages,
             forces: Forces::default(),
+            made_for: race.as_ref().map(|_| regatta::TIME_STEP),
+            race,
         };
         Ok(Self { forces: Forces::new(scenario, &scene)?, ..scene })
     }

@@ -27,16 +27,21 @@ pub(crate) struct Batch<'a> {
 impl Batch<'_> {
     pub(crate) fn run(&self, options: &Options) -> Result<()> {
         let threads = Pool::new(options.threads)?.run(rayon::current_num_threads);
-        match self.decided(options)?.backend {
+        match Self::decided(self.count, || (self.scenario)(0), options)?.backend {
             Backend::Gpu => self.on_gpu(Device::open()?, options),
             _ => self.on_cpu(threads),
         }
     }
 
     /// With `Backend::Auto` decided. A study that runs in parts decides once, for the whole.
-    pub(crate) fn decided(&self, options: &Options) -> Result<Options> {
+    pub(crate) fn decided(
+        count: usize,
+        first: impl FnOnce() -> Result<Scenario>,
+        options: &Options,
+    ) -> Result<Options> {
+        let threads = Pool::new(options.threads)?.run(rayon::current_num_threads);
         let backend = match options.backend {
-            Backend::Auto if self.gains_from_gpu(Pool::new(options.threads)?.run(rayon::current_num_threads)) => {
+            Backend::Auto if count > 0 && first().is_ok_and(|first| Self::gains_from_gpu(count, &first, threads)) => {
                 Backend::Gpu
             }
             Backend::Auto => Backend::Cpu,
@@ -46,13 +51,9 @@ impl Batch<'_> {
     }
 
     /// As if all the worlds were like the first.
-    fn gains_from_gpu(&self, threads: usize) -> bool {
-        if self.count == 0 {
-            return false;
-        }
-        let first = (self.scenario)(0).and_then(|scenario| Ok(crate::forces::model(scenario.scene()?)?));
-        let Ok(model) = first else { return false };
-        let together = if model.is_staged() { 1 } else { self.count.min(MOST_WORLDS) as u32 };
+    fn gains_from_gpu(count: usize, first: &Scenario, threads: usize) -> bool {
+        let Ok(Ok(model)) = first.scene().map(crate::forces::model) else { return false };
+        let together = if model.is_staged() { 1 } else { count.min(MOST_WORLDS) as u32 };
         let job = Job::new(&model, model.setup.bodies.saturating_mul(together), threads);
         let evidence = || Evidence::folder().and_then(|folder| Evidence::load(&folder));
         job.outlasts_starting_a_gpu() && gpu::best_adapter().is_some_and(|adapter| job.gains_from(&adapter, evidence()))

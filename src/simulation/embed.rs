@@ -116,6 +116,14 @@ impl Simulation {
         })
     }
 
+    /// Changes what the stages remember.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn edit_memory(&mut self, edit: impl FnOnce(&mut crate::model::Memory)) -> Result<()> {
+        let mut state = State::clone(&*self.state()?);
+        edit(&mut state.memory);
+        self.go_on_from(Arc::new(state))
+    }
+
     /// This moment of the run.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         let model = (self.model.setup, self.model.world, self.model.kinds.clone(), self.model.pairings.clone());

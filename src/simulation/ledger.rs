@@ -63,7 +63,14 @@ impl Energy {
             }
         }
         energy.elastic = state.pairs.iter().fold(0.0, |sum, pair| sum + f64::from(pair.energy));
-        let crowd = Crowd { model, step: state.step, poses: &state.poses, motions: &state.motions, slots };
+        let crowd = Crowd {
+            model,
+            step: state.step,
+            poses: &state.poses,
+            motions: &state.motions,
+            slots,
+            memory: &state.memory,
+        };
         for [potential, elastic] in model.stages.iter().map(|stage| stage.held(&crowd)) {
             (energy.potential, energy.elastic) = (energy.potential + potential, energy.elastic + elastic);
         }

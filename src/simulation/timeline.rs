@@ -48,6 +48,12 @@ impl Timeline {
         }
     }
 
+    /// For a run with no rider that is to take another course from this step.
+    pub(crate) fn forget_after(&mut self, step: u64) {
+        self.moments.retain(|moment| moment.step <= step);
+        self.reached = step;
+    }
+
     /// Keeps this moment, if it is far enough past the last or is the end.
     pub(crate) fn keep(&mut self, simulation: &mut Simulation) -> Result<()> {
         let last = self.moments.last().map_or(0, |moment| moment.step);

@@ -9,6 +9,8 @@ use crate::model::{Fault, REST_TIME};
 
 /// The ledger is audited at every multiple of this step, and whenever it is read.
 pub(super) const AUDIT_STEPS: u32 = 4096;
+/// A stage with a memory is asked this often whether the run is over.
+pub(super) const ROUTINE_STEPS: u32 = 100;
 /// A run that has made this share of the energy in play is unstable.
 const UNSTABLE_SHARE: f64 = 0.5;
 /// A ledger that is out by this share earns a warning.
@@ -75,7 +77,10 @@ impl Simulation {
 
     /// Rest is looked for at every multiple of this step, whatever is asked of the run between.
     pub(super) fn rest_interval(&self) -> u32 {
-        (0.25 * REST_TIME / self.model.time_step).ceil() as u32
+        match self.model.routines().next() {
+            Some(_) => ROUTINE_STEPS,
+            None => (0.25 * REST_TIME / self.model.time_step).ceil() as u32,
+        }
     }
 
     /// The bodies that must be at rest for the run to be: the rider; or, with none or with debris, all.
@@ -85,6 +90,12 @@ impl Simulation {
     }
 
     pub(super) fn is_at_rest(&mut self) -> Result<bool> {
+        if self.model.routines().next().is_some() {
+            let state = self.state()?;
+            if let Some(verdict) = self.model.stages.iter().find_map(|stage| stage.has_ended(&state.memory)) {
+                return Ok(verdict);
+            }
+        }
         let ids: Vec<u32> = self.resting_ids().collect();
         let bodies = self.engine.bodies(&ids)?;
         let last_moved = bodies.iter().map(|body| body.1.last_moved).fold(self.model.busy_until(), u32::max);

@@ -27,6 +27,7 @@ pub(super) struct App {
     pub editor: Editor,
     pub stage: Stage,
     pub adapter: Adapter,
+    pub tiller: Option<super::tiller::Tiller>,
     pub slow: f64,
     pub history: u64,
     /// The step that the timeline was last dragged to, until the run gets there.
@@ -57,6 +58,7 @@ impl App {
             adapter: device.adapter.clone(),
             slow: settings.slow,
             history: settings.history,
+            tiller: None,
             sought: None,
             shows_panels: true,
             shows_help: false,
@@ -77,7 +79,7 @@ impl App {
             let is_another_scenario = self.editor.accepted(run.number, &run.implied);
             self.stage.begin(run, is_another_scenario);
             self.worker.send(Command::Follow(self.stage.camera.followed));
-            self.sought = None;
+            (self.sought, self.tiller) = (None, None);
         }
         match refusal {
             Some(refusal) if status.run.is_none() => return Err(refusal),
@@ -119,6 +121,7 @@ impl App {
     /// With no easel it takes the input, and leaves the scene undrawn.
     pub(super) fn show(&mut self, ui: &mut Ui, easel: Option<&mut Easel>) {
         self.shortcuts(ui.ctx());
+        self.work_tiller(ui.ctx());
         let room = ui.available_size();
         let has_sides = self.shows_panels && room.x >= ROOM_FOR_PANELS;
         Panel::top("controls").show(ui, |ui| {

@@ -4,9 +4,11 @@ use crate::analysis::{BoxCounts, Landing};
 use crate::error::Result;
 use crate::model::constants::{ABSENT, ASLEEP, ROUND};
 use crate::model::layout::Pose;
+use crate::regatta::records::Boat;
+use crate::regatta::{Fleet, Regatta};
 use crate::render::Extent;
 use crate::simulation::{BodyState, Simulation};
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 #[derive(Clone, Debug)]
 pub(super) struct Inspected {
@@ -27,12 +29,22 @@ pub(super) struct Census {
     /// Where the body is that the camera follows.
     pub followed: Vec3,
     pub warnings: Vec<String>,
+    /// In a regatta: each boat, and the waypoint that she must pass next.
+    pub boats: Vec<Boat>,
+    pub goals: Vec<Vec2>,
 }
 
 impl Census {
     pub(super) fn of(simulation: &mut Simulation, selected: Option<u32>, followed: Option<u32>) -> Result<Self> {
         let state = simulation.state()?;
+        let race = Regatta::of(&simulation.model).map(|regatta| (&regatta.course, Fleet::of(&state.memory)));
+        let (boats, goals) = race.map_or_else(Default::default, |(course, fleet)| {
+            let goals = fleet.logs.iter().map(|log| course.route[log.leg.min(course.last_leg) as usize].centre);
+            (fleet.boats.to_vec(), goals.collect())
+        });
         Ok(Self {
+            boats,
+            goals,
             boxes: BoxCounts::of(&simulation.model, &state),
             asleep: state.asleep(),
             extent: Extent::of(simulation)?,

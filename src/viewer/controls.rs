@@ -31,8 +31,14 @@ const HELP: [(&str, &str); 17] = [
 
 impl App {
     fn wind(&mut self, command: Command) {
+        self.leave_tiller();
         self.sought = None;
         self.worker.send(command);
+    }
+
+    /// A race is long, and may be watched faster than it goes.
+    fn least_slow(&self) -> f64 {
+        if self.status.census.boats.is_empty() { 1.0 } else { 1.0 / 32.0 }
     }
 
     fn set_slow(&mut self, slow: f64) {
@@ -55,9 +61,10 @@ impl App {
             ui.separator();
             ui.label("Slow motion");
             let mut slow = self.slow;
-            let slider =
-                Slider::new(&mut slow, 1.0..=MOST_SLOW).logarithmic(true).clamping(egui::SliderClamping::Edits);
-            if ui.add(slider.prefix("×").max_decimals(1)).changed() {
+            let slider = Slider::new(&mut slow, self.least_slow()..=MOST_SLOW)
+                .logarithmic(true)
+                .clamping(egui::SliderClamping::Edits);
+            if ui.add(slider.prefix("×").max_decimals(2)).changed() {
                 self.set_slow(slow);
             }
             ui.separator();
@@ -91,7 +98,7 @@ impl App {
         if let Some(pointer) = response.interact_pointer_pos() {
             let step = (((pointer.x - bar.left()) / bar.width() * last) as u64).min(self.status.reached);
             if self.sought != Some(step) && (step != self.status.step || self.status.is_playing) {
-                self.worker.send(Command::Seek(step));
+                self.wind(Command::Seek(step));
                 self.sought = Some(step);
             }
         }
@@ -114,13 +121,15 @@ impl App {
                 Key::S if modifiers.command => self.editor.save(&self.worker),
                 Key::F if modifiers.command => (self.shows_panels, self.editor.wants_finding) = (true, true),
                 _ if is_typing || modifiers.command || modifiers.alt => {}
+                Key::M => self.toggle_tiller(),
+                Key::ArrowLeft | Key::ArrowRight if self.tiller.is_some() => {}
                 Key::Space => self.worker.send(Command::PlayOrPause),
                 Key::R | Key::Home => self.wind(Command::Seek(0)),
                 Key::End => self.wind(Command::Seek(self.status.reached)),
                 Key::ArrowRight => self.wind(Command::StepBy(stride)),
                 Key::ArrowLeft => self.wind(Command::StepBy(-stride)),
                 Key::S => self.set_slow((2.0 * self.slow).min(MOST_SLOW.max(self.slow))),
-                Key::D => self.set_slow((0.5 * self.slow).max(self.slow.min(1.0))),
+                Key::D => self.set_slow((0.5 * self.slow).max(self.slow.min(self.least_slow()))),
                 Key::Num1 => self.stage.camera.angles = VIEWS[0].1.angles(),
                 Key::Num2 => self.stage.camera.angles = VIEWS[1].1.angles(),
                 Key::Num3 => self.stage.camera.angles = VIEWS[2].1.angles(),
@@ -140,10 +149,11 @@ impl App {
     }
 
     pub(super) fn help(&mut self, context: &Context) {
+        let sailing = if self.status.census.boats.is_empty() { &[] } else { &super::tiller::KEYS[..] };
         let window = egui::Window::new("Shortcuts").open(&mut self.shows_help).collapsible(false).resizable(false);
         window.anchor(egui::Align2::CENTER_CENTER, [0.0; 2]).show(context, |ui| {
             egui::Grid::new("shortcuts").striped(true).show(ui, |ui| {
-                for (keys, meaning) in HELP {
+                for &(keys, meaning) in HELP.iter().chain(sailing) {
                     ui.strong(keys);
                     ui.label(meaning);
                     ui.end_row();

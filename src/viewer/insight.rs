@@ -12,7 +12,7 @@ use egui::{Button, Color32, Grid, RichText, Slider, Ui};
 use egui_plot::{AxisHints, GridInput, GridMark, Line, Plot, VLine};
 use glam::DVec3;
 
-fn rows<'a>(ui: &mut Ui, name: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
+pub(super) fn rows<'a>(ui: &mut Ui, name: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
     Grid::new(name).num_columns(2).min_row_height(0.0).show(ui, |ui| {
         for (label, text) in rows {
             ui.label(label);
@@ -52,26 +52,11 @@ impl App {
             self.verdict(ui, landing, &run);
             ui.separator();
         }
-        let boxes = [
-            ("Intact", census.boxes.intact),
-            ("Crushing", census.boxes.crushing),
-            ("Compacted", census.boxes.compacted),
-        ];
-        let counts = boxes
-            .into_iter()
-            .filter(|_| boxes.iter().any(|row| row.1 > 0))
-            .map(|(label, count)| (label, count.to_string()));
-        rows(ui, "counts", counts.chain([("Asleep", format!("{} of {}", census.asleep, run.subject.bodies))]));
-        ui.separator();
-        ui.label("Colour by");
-        ui.horizontal_wrapped(|ui| {
-            ui.spacing_mut().item_spacing.x = 3.0;
-            for &colouring in Colouring::value_variants() {
-                if ui.add(Button::new(format!("{colouring:?}")).selected(self.stage.colouring == colouring)).clicked() {
-                    self.colour(colouring);
-                }
-            }
-        });
+        if run.subject.is_afloat {
+            self.cockpit(ui)
+        } else {
+            self.counts(ui, &run)
+        }
         ui.add_space(4.0);
         let sliders = [("Turn", 180.0), ("Tilt", 90.0), ("Roll", 180.0)];
         for ((label, most), angle) in sliders.into_iter().zip(&mut self.stage.camera.angles) {
@@ -93,6 +78,31 @@ impl App {
         for warning in &census.warnings {
             ui.colored_label(BAD, format!("Warning: {warning}"));
         }
+    }
+
+    /// And the choice of colours.
+    fn counts(&mut self, ui: &mut Ui, run: &Run) {
+        let census = self.status.census.clone();
+        let boxes = [
+            ("Intact", census.boxes.intact),
+            ("Crushing", census.boxes.crushing),
+            ("Compacted", census.boxes.compacted),
+        ];
+        let counts = boxes
+            .into_iter()
+            .filter(|_| boxes.iter().any(|row| row.1 > 0))
+            .map(|(label, count)| (label, count.to_string()));
+        rows(ui, "counts", counts.chain([("Asleep", format!("{} of {}", census.asleep, run.subject.bodies))]));
+        ui.separator();
+        ui.label("Colour by");
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            for &colouring in Colouring::value_variants() {
+                if ui.add(Button::new(format!("{colouring:?}")).selected(self.stage.colouring == colouring)).clicked() {
+                    self.colour(colouring);
+                }
+            }
+        });
     }
 
     /// No landing is called stopped before the run has ended.

@@ -9,6 +9,7 @@ mod insight;
 mod player;
 mod screen;
 mod stage;
+mod tiller;
 mod worker;
 
 use crate::analysis::Summary;

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::output::{self, Mark, Plot};
+use crate::regatta::{Orders, Regatta};
 use crate::simulation::{Energy, Simulation, Timeline};
 use std::time::{Duration, Instant};
 
@@ -50,6 +51,8 @@ pub(super) struct Player {
     ledger: Vec<(f64, Energy)>,
     speeds: Vec<(f64, f64)>,
     next_entry: u64,
+    /// What the user has told a boat, and at which step, so that it happens again when the run is wound back.
+    orders: Vec<(u64, u32, Option<Orders>)>,
     recording: Ration,
 }
 
@@ -65,6 +68,7 @@ impl Player {
             ledger: Vec::new(),
             speeds: Vec::new(),
             next_entry: 0,
+            orders: Vec::new(),
             recording: Ration::new(0.08, Duration::ZERO),
         };
         player.record().map(|()| player)
@@ -90,6 +94,35 @@ impl Player {
         self.seek((self.goal as u64).saturating_add_signed(steps));
     }
 
+    /// What was run after this step no longer holds.
+    pub(super) fn steer(&mut self, boat: u32, orders: Option<Orders>) -> Result<()> {
+        let (step, time) = (self.simulation.step(), self.simulation.time());
+        if self.simulation.is_finished() {
+            return Ok(());
+        }
+        self.timeline.forget_after(step);
+        self.ledger.retain(|entry| entry.0 <= time);
+        self.speeds.truncate(self.ledger.len());
+        (self.end, self.failure, self.next_entry) = (None, None, self.next_entry.min(step));
+        self.orders.retain(|each| each.0 <= step);
+        // The user sails one boat at a time, and may have wound back to when it was another.
+        let left =
+            self.orders.last().filter(|last| last.1 != boat && last.2.is_some()).map(|last| (step, last.1, None));
+        self.orders.extend(left.into_iter().chain([(step, boat, orders)]));
+        self.obey()
+    }
+
+    /// Gives the orders of this step. Giving them twice is the same as once.
+    fn obey(&mut self) -> Result<()> {
+        let (step, model) = (self.simulation.step(), self.simulation.model.clone());
+        let due = &self.orders
+            [self.orders.partition_point(|each| each.0 < step)..self.orders.partition_point(|each| each.0 <= step)];
+        let Some(regatta) = Regatta::of(&model).filter(|_| !due.is_empty()) else { return Ok(()) };
+        self.simulation.edit_memory(|memory| {
+            due.iter().for_each(|&(_, boat, orders)| Orders::give(orders, boat as usize, &regatta.course, memory))
+        })
+    }
+
     /// Moves the goal on by this much wall time.
     pub(super) fn play(&mut self, seconds: f64, slow: f64) {
         let per_second = (slow * self.simulation.time_step()).recip();
@@ -109,7 +142,10 @@ impl Player {
 
     fn slice(&mut self) -> Result<()> {
         self.timeline.approach(&mut self.simulation, self.goal as u64)?;
-        let most = self.stride.min(self.simulation.total_steps() / LEAST_SLICES + 1);
+        self.obey()?;
+        let step = self.simulation.step();
+        let until_order = self.orders.iter().find(|each| each.0 > step).map_or(u64::MAX, |next| next.0 - step);
+        let most = self.stride.min(self.simulation.total_steps() / LEAST_SLICES + 1).min(until_order);
         let (started, steps) = (Instant::now(), (self.goal as u64 - self.simulation.step()).min(most));
         if steps == 0 {
             return Ok(());
@@ -185,6 +221,25 @@ mod tests {
         assert_eq!((arrive(&mut player), player.is_at_end()), (0, false));
         player.seek(u64::MAX);
         assert_eq!(arrive(&mut player), end);
+    }
+
+    #[test]
+    fn a_boat_obeys_the_tiller_and_does_so_again_when_the_race_is_wound_back() {
+        let mut player = player(&Scenario::load("lake", &[]).unwrap());
+        let at = |player: &mut Player, step: u64| {
+            player.seek(step);
+            arrive(player);
+            player.simulation.body(0).unwrap()
+        };
+        let unsteered = at(&mut player, 900);
+        at(&mut player, 500);
+        player.steer(0, Some(Orders { tiller: 0.3, sheet: None, board: 0.5, backs_sail: false })).unwrap();
+        let turning = at(&mut player, 700);
+        let way = glam::DVec3::from(turning.velocity).length();
+        assert!((turning.angular_velocity[1] / (way * 0.6_f64.sin() / 2.6) - 1.0).abs() < 0.1);
+        player.steer(0, None).unwrap();
+        let steered = at(&mut player, 900);
+        assert!(steered != unsteered && at(&mut player, 0) != steered && at(&mut player, 900) == steered);
     }
 
     #[test]

@@ -103,8 +103,10 @@ impl App {
         };
         let slower = (rate * run.time_step).recip();
         match self.slow {
+            slow if slower > 1.15 * slow && slower < 1.0 => format!("{:.1}× as fast as real time", slower.recip()),
             slow if slower > 1.15 * slow => format!("{slower:.0$}× slower than real time", usize::from(slower < 10.0)),
             1.0 => "real time".to_owned(),
+            slow if slow < 1.0 => format!("{:.0}× as fast as real time", slow.recip()),
             slow => format!("slow motion ×{}", slow as f32),
         }
     }

@@ -7,6 +7,7 @@ use crate::analysis::Summary;
 use crate::error::{Error, Result};
 use crate::gpu::Device;
 use crate::output::Plot;
+use crate::regatta::Orders;
 use crate::render::{Colouring, Extent, Subject};
 use crate::scenario::Scenario;
 use crate::scenario::form::Implied;
@@ -38,6 +39,8 @@ pub(super) enum Command {
     /// Selects the body on a ray, whose start is from the followed body.
     Pick(DVec3, DVec3),
     Deselect,
+    /// Sails a boat from now on; or gives her back to her helm.
+    Steer(u32, Option<Orders>),
 }
 
 /// What holds for a whole run.
@@ -278,6 +281,7 @@ impl Task {
                 let start = start + census::centre(simulation, self.followed)?;
                 self.selected = census::pick(simulation, start, direction)?;
             }
+            (Command::Steer(boat, orders), Some(player)) => player.steer(boat, orders)?,
             (Command::Deselect, _) => self.selected = None,
         }
         Ok(())
@@ -307,7 +311,10 @@ impl Task {
         self.status.is_playing = self.is_playing();
         if let Some(player) = &mut self.player {
             let (status, step, started) = (&mut self.status, player.simulation.step(), Instant::now());
-            player.simulation.refresh(self.settings.colouring)?;
+            status
+                .run
+                .iter()
+                .try_for_each(|run| run.subject.refresh(&mut player.simulation, self.settings.colouring))?;
             self.showing.spent_since(started);
             if in_full || self.counting.is_due() {
                 let started = Instant::now();

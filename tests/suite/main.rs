@@ -13,6 +13,7 @@ mod library;
 mod physics;
 #[cfg(feature = "render")]
 mod pictures;
+mod regatta;
 mod scale;
 mod sleep;
 mod sweep;

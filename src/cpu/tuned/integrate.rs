@@ -38,8 +38,8 @@ struct Run<'a> {
 impl Listed {
     /// A sleeper is judged again whenever the force on it changes. Under steady stages that cannot happen.
     pub(super) fn forces(&mut self, bodies: &Bodies) {
-        let Bodies { model, step, poses, motions, slots, .. } = bodies;
-        let crowd = Crowd { model, step: *step, poses, motions, slots };
+        let Bodies { model, step, poses, motions, slots, memory, .. } = bodies;
+        let crowd = Crowd { model, step: *step, poses, motions, slots, memory };
         let is_steady = model.is_steady(step.saturating_sub(1)..step + 1);
         for &slot in bodies.named.iter().filter(|&&slot| poses[slot as usize].flags & AWAY == 0) {
             self.restless[slot as usize].store(true, Relaxed);

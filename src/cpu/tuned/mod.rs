@@ -30,7 +30,7 @@ use super::common::law::{Bodies as Twin, GROUND_POSE};
 use super::integrate::added;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Crush, Motion, Pose, Push, Sample, zeroed};
-use crate::model::{Fault, Model, Order, PassTimes, State, Strikes, Totals, slots_of};
+use crate::model::{Fault, Memory, Model, Order, PassTimes, State, Strikes, Totals, slots_of};
 use advance::Findings;
 use beads::{AnyBeads, Beads};
 use glam::DVec3;
@@ -72,6 +72,7 @@ struct Bodies {
     /// The slot of each id, and those of the named bodies, if the model is staged.
     slots: Vec<u32>,
     named: Vec<u32>,
+    memory: Memory,
     grid: Grid,
     /// Those that left their bounds in the last step.
     escaped: Vec<u32>,
@@ -112,6 +113,7 @@ impl Bodies {
         Self {
             named: (0..if model.is_staged() { bounds.len() as u32 } else { 0 }).filter(is_named).collect(),
             arch,
+            memory: state.memory.clone(),
             step: state.step,
             grid: Grid::new(&bounds, &model.setup),
             escaped: Vec::new(),
@@ -219,6 +221,12 @@ impl Tuned {
                         timed(&mut times, "crush", || listed.crush(bodies));
                         timed(&mut times, "give_way", || listed.give_way(bodies));
                     }
+                    if !bodies.memory.is_empty() {
+                        let Bodies { model, step, poses, motions, slots, memory, .. } = bodies;
+                        timed(&mut times, "routines", || {
+                            model.run_routines((*step, poses, motions, slots), memory, |_| true)
+                        });
+                    }
                     if !listed.pushes.is_empty() {
                         timed(&mut times, "forces", || listed.forces(bodies));
                     }
@@ -256,6 +264,7 @@ impl Tuned {
             motions,
             spent: self.spent,
             strikes: self.strikes.clone(),
+            memory: self.bodies.memory.clone(),
             ..State::default()
         };
         let touching;

@@ -6,9 +6,11 @@
 mod compare;
 mod fragments;
 mod judge;
+mod routines;
 
 use super::engine::Stepper;
 use super::options::Pool;
+use super::watch::ROUTINE_STEPS;
 use super::{Backend, Options, Simulation};
 use crate::error::Result;
 use crate::gpu::{Adapter, Device, Gpu, Shaders};
@@ -18,6 +20,8 @@ use serde::Serialize;
 
 /// The points that are spread along the run. They crowd toward its start, where the impacts are.
 const POINTS: u64 = 16;
+/// Routines make choices, of which a few points would see too few.
+const ROUTINE_POINTS: u64 = 128;
 
 /// What [`verify`] found.
 #[derive(Clone, Debug, Serialize)]
@@ -89,12 +93,15 @@ fn verify_shaders(
         progress(run.step() as f64 / run.total_steps() as f64);
         Ok(judge.difference.is_none())
     };
-    'run: for point in 1..=POINTS + 1 {
+    let has_routines = run.model.routines().next().is_some();
+    let (count, multiple) = if has_routines { (ROUTINE_POINTS, ROUTINE_STEPS.into()) } else { (POINTS, 1) };
+    'run: for point in 1..=count + 1 {
         if !check(&mut run)? || run.is_finished() {
             break;
         }
         // An impact may fall between two points, so the first touch, crushing and push after each are points too.
-        let (next, mut seen) = (run.total_steps() * point * point / (POINTS * POINTS), activity(&run));
+        let (next, mut seen) =
+            ((run.total_steps() * point * point / (count * count)).next_multiple_of(multiple), activity(&run));
         while run.step() < next && !run.is_finished() {
             run.run_for(1)?;
             if activity(&run) & !seen != 0 {

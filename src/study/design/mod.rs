@@ -3,6 +3,7 @@
 mod brief;
 mod estimate;
 mod moves;
+mod record;
 mod report;
 mod rig;
 mod search;
@@ -12,7 +13,7 @@ mod trial;
 pub(crate) use brief::{Brief, Flight, Footprint, Obstacle, Spreads};
 
 use crate::error::Result;
-use crate::output::{Table, WholeFile, text, write_json, write_text};
+use crate::output::{WholeFile, write_json, write_text};
 use crate::simulation::Options;
 use rig::{Limit, Rig};
 use search::{Candidate, Search, Standing};
@@ -31,17 +32,26 @@ pub(crate) struct Design<'a> {
     tried: Vec<Candidate>,
 }
 
-/// The design; or else, in words, why there is none and what to relax.
+/// No rig passes.
+pub(crate) struct Failure<'a> {
+    brief: &'a Brief,
+    /// Why, and what to relax.
+    pub reason: String,
+    tried: Vec<Candidate>,
+}
+
 pub(crate) fn design<'a>(
     brief: &'a Brief,
     options: &Options,
     mut progress: impl FnMut(String, f64),
-) -> Result<Result<Design<'a>, String>> {
+) -> Result<Result<Design<'a>, Failure<'a>>> {
     if let Some(reason) = impossible(brief) {
-        return Ok(Err(reason));
+        return Ok(Err(Failure { brief, reason, tried: Vec::new() }));
     }
     let mut search = Search::new(brief, options);
-    let Some((rig, trials)) = search.run(&mut progress)? else { return Ok(Err(advice(brief, &search))) };
+    let Some((rig, trials)) = search.run(&mut progress)? else {
+        return Ok(Err(Failure { brief, reason: advice(brief, &search), tried: search.into_tried() }));
+    };
     progress("trying it beyond the brief".to_owned(), 1.0);
     let weighing = |factor: f64| Brief { mass: factor * brief.mass, ..brief.clone() };
     let rise = 0.25 * brief.flight.height;
@@ -59,8 +69,7 @@ pub(crate) fn design<'a>(
     let outcomes =
         trial::run(&Vec::from_iter(what_ifs.iter().map(|&(_, brief, entry)| (brief, rig, entry))), true, options)?;
     let what_ifs = what_ifs.iter().map(|each| each.0).zip(outcomes).collect();
-    search.candidates.retain(|candidate| !candidate.trials.is_empty());
-    Ok(Ok(Design { brief, rig, trials, what_ifs, tried: search.candidates }))
+    Ok(Ok(Design { brief, rig, trials, what_ifs, tried: search.into_tried() }))
 }
 
 /// What no box could do.
@@ -119,6 +128,18 @@ fn advice(brief: &Brief, search: &Search) -> String {
     format!("no rig passes within the limits, of {} that were tried\n  help: {help}{more}", tried().count())
 }
 
+impl Failure<'_> {
+    pub(crate) fn json(&self) -> Value {
+        let (reason, help) = self.reason.split_once("\n  help: ").unwrap_or((&self.reason, ""));
+        json!({ "format": 1, "found": false, "reason": reason, "help": help, "rigs_tried": self.tried.len() })
+    }
+
+    /// Under a name of its own, so that the files of an earlier design stay a set.
+    pub(crate) fn write(&self, folder: &Path) -> Result<()> {
+        record::write(self.brief, &self.tried, None, folder)?.commit()
+    }
+}
+
 impl Design<'_> {
     pub(crate) fn peak_g(&self) -> f64 {
         self.trials.iter().map(Trial::peak_g).fold(0.0, f64::max)
@@ -139,6 +160,7 @@ impl Design<'_> {
         };
         json!({
             "format": 1,
+            "found": true,
             "boxes": rig.count(brief),
             "box_size": rig.kind(brief).size.to_array(),
             "count": [rig.rows, rig.height(), rig.files],
@@ -164,42 +186,11 @@ impl Design<'_> {
 
     /// `rig.toml`, `report.html`, `design.json`, and `search.csv` with each rig that was tried.
     pub(crate) fn write(&self, folder: &Path, options: &Options) -> Result<()> {
-        let brief = self.brief;
-        let header = "boxes,price,box,base,rows,layers,files,pattern,fill,front_gap,entry_point,trials,peak_g,lowest,reach,outcome";
-        let mut table = Table::create(folder, "search.csv", header)?;
-        for Candidate { rig, standing, trials, .. } in &self.tried {
-            let outcome = match standing {
-                _ if *rig == self.rig => "chosen",
-                Standing::Open => "unfinished",
-                Standing::Passed => "passed the search",
-                Standing::FailedFresh => "failed a fresh trial",
-                Standing::Failed(Cause::Hard) => "too hard",
-                Standing::Failed(Cause::Deep) => "sank too deep",
-                Standing::Failed(Cause::Far) => "went too far",
-                Standing::Failed(Cause::Wide) => "went too wide",
-            };
-            let name = |sort: usize| text(&brief.stock[sort].describe()).into_owned();
-            let (front, pattern) = (&rig.blocks(brief)[0], if rig.brick { "brick" } else { "columns" });
-            let most =
-                |part: fn(&Trial) -> f64| (100.0 * trials.iter().map(part).fold(f64::MIN, f64::max)).round() / 100.0;
-            let built = (
-                name(rig.boxes),
-                rig.base.map(name),
-                rig.rows,
-                rig.height(),
-                rig.files,
-                pattern,
-                front.fill,
-                front.gap,
-            );
-            let found = (trials.len(), most(Trial::peak_g), -most(|trial| -trial.lowest), most(|trial| trial.reach));
-            table.row((rig.count(brief), rig.price(brief), built, rig.aim(brief).x, found, outcome))?;
-        }
         let files = [
-            write_text(folder, "rig.toml", self.rig.toml(brief, &Entry::PLANNED).trim_end())?,
+            write_text(folder, "rig.toml", self.rig.toml(self.brief, &Entry::PLANNED).trim_end())?,
             write_text(folder, "report.html", &self.html(options)?)?,
             write_json(folder, "design.json", &self.json())?,
-            table.close()?,
+            record::write(self.brief, &self.tried, Some(self.rig), folder)?,
         ];
         files.into_iter().try_for_each(WholeFile::commit)
     }

@@ -13,6 +13,8 @@ pub(super) struct Lessons<'a> {
     peak: f64,
     /// The rows that would just hold the furthest of them.
     rows: u32,
+    /// Whether the hardest of them sank to the stronger base.
+    met_base: bool,
 }
 
 impl<'a> Lessons<'a> {
@@ -23,7 +25,10 @@ impl<'a> Lessons<'a> {
             .map(|landing| landing.cushioned_peak_g)
             .fold(0.0, f64::max);
         let far = trials.iter().map(|trial| trial.strains(brief, rig.extent(brief))[2].1).fold(0.0, f64::max);
-        Self { brief, rig, peak, rows: (1.02 * far * f64::from(rig.rows)).ceil() as u32 }
+        let hardest = trials.iter().max_by(|a, b| a.peak_g().total_cmp(&b.peak_g()));
+        let met_base =
+            hardest.zip(rig.base).is_some_and(|(trial, base)| trial.lowest < 1.15 * brief.stock[base].size.y);
+        Self { brief, rig, peak, met_base, rows: (1.02 * far * f64::from(rig.rows)).ceil() as u32 }
     }
 
     /// With the fill that should bring the peak to just under the limit; and with at least this change in it.
@@ -52,6 +57,8 @@ impl<'a> Lessons<'a> {
         let sparser = (rig.gap < MOST_GAP).then_some(Rig { gap: rig.gap + 1, ..rig });
         let softer = self.next_box(false).map(|boxes| first_rig(self.brief, boxes));
         let moves = match cause {
+            // A deeper pile takes longer to slow it.
+            Cause::Hard if self.met_base && rig.layers > 1 => vec![taller, self.refilled(-1), sparser, relaid],
             Cause::Hard if self.peak > 1.3 * self.brief.max_g => vec![self.refilled(-1), softer],
             Cause::Hard => {
                 let earlier = (is_a_jump && rig.lead > 0).then(|| Rig { lead: rig.lead - 1, ..rig });

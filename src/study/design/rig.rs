@@ -192,7 +192,9 @@ impl Rig {
         let (shift, velocity) = brief.flight.arrival(aim.y, entry.speed);
         // A jump turns about the vertical, and a fall tilts.
         let velocity = velocity * entry.direction.cos() + DVec3::Z * (velocity.length() * entry.direction.sin());
-        let duration = (2.0 + brief.flight.speed / G).clamp(3.0, 20.0).floor();
+        // A tall pile sways for longer.
+        let swaying = if self.height() > 3 { 4.0 } else { 0.0 };
+        let duration = (2.0 + brief.flight.speed / G).clamp(3.0, 20.0).floor() + swaying;
         let mut text = format!(
             "format = 1\nname = {}\ndescription = \"{} boxes, to stop {} kg under {} g\"\n\n[world]\nduration = {duration}\nuntil = \"rest\"\n\n\
              # It is about to touch the pile, whose front edge is at x = 0.\n[rider]\nmass = {:?}\nsize = {}\nposition = {}\nvelocity = {}\n",

@@ -15,11 +15,13 @@ use std::collections::BTreeMap;
 
 /// In box-steps: the search looks for a cheaper rig until the first, and for any rig until the second.
 const BUDGET: f64 = 0.8e8;
-const LAST_RESORT: f64 = 6.0 * BUDGET;
+const LAST_RESORT: f64 = 8.0 * BUDGET;
 /// The trials that run together.
 const ROUND: usize = 4;
 /// Being this much likelier to fail is as bad as costing e times as much.
 const RISK_SCALE: f64 = 0.5;
+/// What a like rig's failure in a fresh trial adds to a rig's risk.
+const DOUBT: f64 = 0.6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Standing {
@@ -47,6 +49,8 @@ pub(super) struct Search<'a> {
     work: f64,
     /// The fresh entries that have been used up.
     drawn: u32,
+    /// The box and the height of each rig that has failed a fresh trial.
+    doubted: Vec<(usize, u32)>,
 }
 
 /// A rig, and its planned entry and fresh trials.
@@ -54,7 +58,15 @@ pub(super) type Winner = (Rig, Vec<Trial>);
 
 impl<'a> Search<'a> {
     pub(super) fn new(brief: &'a Brief, options: &'a Options) -> Self {
-        let mut search = Self { brief, options, candidates: Vec::new(), blocked: BTreeMap::new(), work: 0.0, drawn: 0 };
+        let mut search = Self {
+            brief,
+            options,
+            candidates: Vec::new(),
+            blocked: BTreeMap::new(),
+            work: 0.0,
+            drawn: 0,
+            doubted: Vec::new(),
+        };
         for (boxes, kind) in brief.stock.iter().enumerate() {
             // A box that is much too hard cannot pass, and one that is much too soft gives the least control.
             let share = hardness(brief, kind) / brief.max_g;
@@ -81,6 +93,10 @@ impl<'a> Search<'a> {
         }
     }
 
+    pub(super) fn into_tried(self) -> Vec<Candidate> {
+        self.candidates.into_iter().filter(|candidate| !candidate.trials.is_empty()).collect()
+    }
+
     /// The cheapest that has passed the search's trials.
     fn leader(&self) -> Option<usize> {
         let passed = (0..self.candidates.len()).filter(|at| self.candidates[*at].standing == Standing::Passed);
@@ -92,7 +108,9 @@ impl<'a> Search<'a> {
         let to_beat = self.leader().map_or(f64::MAX, |at| 0.94 * self.candidates[at].cost);
         let mut open: Vec<(usize, &Candidate)> = self.candidates.iter().enumerate().collect();
         open.retain(|(_, each)| each.standing == Standing::Open && each.cost < to_beat);
-        let score = |each: &Candidate| each.cost.ln() + each.risk / RISK_SCALE;
+        let doubts =
+            |rig: Rig| self.doubted.iter().filter(|like| like.0 == rig.boxes && like.1 >= rig.height()).count();
+        let score = |each: &Candidate| each.cost.ln() + (each.risk + DOUBT * doubts(each.rig) as f64) / RISK_SCALE;
         open.sort_by(|a, b| score(a.1).total_cmp(&score(b.1)));
         let Some(best) = open.first().map(|first| score(first.1)) else { return Vec::new() };
         let rivals = open.into_iter().take_while(|(_, each)| score(each) < best + 0.5);
@@ -143,6 +161,8 @@ impl<'a> Search<'a> {
             trials.extend(trial::run(jobs, true, self.options)?);
             if let Some(failed) = trials.iter().find(|trial| !trial.passes(brief)) {
                 let worst = failed.strains(brief, rig.extent(brief)).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+                // The search's entries missed this failure, and will miss it in a rig of the same depth.
+                self.doubted.push((rig.boxes, rig.height()));
                 self.propose(
                     Lessons::new(brief, rig, &trials).repairs(worst.map_or(Cause::Deep, |worst| worst.0)),
                     0.1,

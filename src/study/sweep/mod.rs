@@ -34,6 +34,9 @@ impl Outcome {
                 if let Some(landing) = &summary.landing {
                     value["landing"]["stopped"] = landing.stopped().into();
                 }
+                if let Some(race) = &summary.race {
+                    value["race"]["winning_time"] = race.results[0].time.into();
+                }
                 Ok(Self::Summary(value))
             }
             Err(Error::Input(error)) => Ok(Self::Error(error.cause)),
@@ -75,9 +78,7 @@ impl Sweep<'_> {
             Ok(())
         };
         if !waiting.is_empty() {
-            let any = |variant: usize| self.plan.scenario(self.name, variant);
-            let options = Batch { count: self.plan.variants(), scenario: &any, is_over: &|_, _| false, done: &done }
-                .decided(options)?;
+            let options = Batch::decided(self.plan.variants(), || self.plan.scenario(self.name, 0), options)?;
             let scenario = |index: usize| self.plan.scenario(self.name, waiting[index]);
             Batch { count: waiting.len(), scenario: &scenario, is_over: &|_, _| false, done: &done }.run(&options)?;
         }

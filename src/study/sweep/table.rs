@@ -12,7 +12,10 @@ const MOST_TRACKED: usize = 8;
 /// The series in a plot that have their own colour.
 const MOST_SERIES: usize = 9;
 /// What is printed and plotted, where a sweep has it: each column, and its axis's label.
-const HEADLINES: [(&str, &str); 7] = [
+const HEADLINES: [(&str, &str); 10] = [
+    ("race.winning_time", "winning time, s"),
+    ("race.finishers", "finishers"),
+    ("race.contacts", "contacts"),
     ("landing.peak_g", "peak, g"),
     ("landing.stopping_distance", "path from first contact, m"),
     ("landing.final_speed", "final speed, m/s"),
@@ -37,6 +40,7 @@ fn flatten(key: String, value: &Value, cells: &mut Map<String, Value>) {
         Value::Array(items) if key == "warnings" => {
             cells.insert(key, items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("; ").into());
         }
+        Value::Array(_) if key == "race.results" => {}
         Value::Array(items) => {
             items.iter().zip(["x", "y", "z", "w"]).for_each(|(item, part)| flatten(child(part), item, cells))
         }

@@ -6,7 +6,7 @@ use super::Design;
 use super::rig::Block;
 use super::trial::{Entry, Trial};
 use crate::error::Result;
-use crate::output::{Mark, Plot};
+use crate::output::{Mark, Plot, escaped};
 use crate::scenario::Scenario;
 use crate::simulation::{Options, Simulation};
 
@@ -23,10 +23,6 @@ const ASSUMPTIONS: [&str; 7] = [
 ];
 
 /// Whatever a user typed stays text.
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
-}
-
 /// The first cell of each row is its heading.
 fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let row = |cells: Vec<String>| {

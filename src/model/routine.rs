@@ -1,0 +1,58 @@
+//! What a stage remembers from step to step, and the passes that keep it.
+
+use super::layout::{Motion, Pose};
+use super::{Crowd, Model};
+use std::collections::BTreeMap;
+
+/// The words of each routine's array, by the array's name.
+pub(crate) type Memory = BTreeMap<&'static str, Vec<u32>>;
+
+/// A part of a record.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Field {
+    pub name: &'static str,
+    /// Its type in Rust.
+    pub kind: &'static str,
+    pub words: usize,
+}
+
+/// A pass before the forces, with an array of at most one record for each body. An invocation writes one record, and
+/// reads no other of that array, so there are no races.
+#[derive(Clone, Debug)]
+pub(crate) struct Routine {
+    /// Its entry point in the stage's shader.
+    pub name: &'static str,
+    pub array: &'static str,
+    pub fields: &'static [Field],
+    /// The fields that are sums of parts which cancel, and about the size of those parts.
+    pub sums: &'static [(&'static str, f32)],
+    /// The array at the start.
+    pub first: Vec<u32>,
+}
+
+impl Field {
+    pub(crate) fn is_whole(&self) -> bool {
+        self.kind.contains("u32")
+    }
+}
+
+/// The bodies as a routine sees them: the steps done, and the poses, motions and slots of `Crowd`.
+pub(crate) type Sight<'a> = (u32, &'a [Pose], &'a [Motion], &'a [u32]);
+
+impl Model {
+    pub(crate) fn routines(&self) -> impl Iterator<Item = &Routine> {
+        self.stages.iter().flat_map(|stage| stage.routines())
+    }
+
+    /// Runs the twin of each routine that is `wanted`, in their order.
+    pub(crate) fn run_routines(&self, sight: Sight, memory: &mut Memory, wanted: impl Fn(&Routine) -> bool) {
+        let (step, poses, motions, slots) = sight;
+        for stage in &self.stages {
+            for routine in stage.routines().iter().filter(|routine| wanted(routine)) {
+                let mut records = memory.get_mut(routine.array).map(std::mem::take).unwrap_or_default();
+                stage.run(routine, &Crowd { model: self, step, poses, motions, slots, memory }, &mut records);
+                memory.insert(routine.array, records);
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The files of a regatta: the table of results, and the chart of the tracks.
+
+use super::markup::escaped;
+use super::table::Table;
+use super::whole_file::{WholeFile, write_text};
+use crate::analysis::{Race, race_clock};
+use crate::error::Result;
+use crate::scenario::regatta;
+use crate::simulation::BodyState;
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use std::fmt::Write;
+use std::path::Path;
+
+/// The chart's longer side, and the width of the list beside it, in pixels.
+const SIDE: f64 = 820.0;
+const LIST: f64 = 190.0;
+const LISTED: usize = 20;
+/// A longer track loses every other point.
+const MOST_POINTS: usize = 4000;
+/// Okabe and Ito's palette without its yellow, which is the line's; then a brown, a violet and a grey.
+const COLOURS: [[u8; 3]; 10] = [
+    [213, 94, 0],
+    [0, 114, 178],
+    [0, 158, 115],
+    [204, 121, 167],
+    [230, 159, 0],
+    [86, 180, 233],
+    [20, 20, 20],
+    [120, 70, 25],
+    [110, 60, 170],
+    [130, 130, 130],
+];
+
+/// The same on the chart and in a picture.
+pub(crate) fn boat_colour(boat: usize) -> [u8; 3] {
+    COLOURS[boat % COLOURS.len()]
+}
+
+fn rgb([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// Each boat's places, as (x, z).
+#[derive(Default)]
+pub(super) struct Tracks(Vec<Vec<DVec2>>);
+
+impl Tracks {
+    pub(super) fn add(&mut self, boats: &[BodyState]) {
+        self.0.resize(boats.len(), Vec::new());
+        for (track, boat) in self.0.iter_mut().zip(boats) {
+            let place = DVec3::from(boat.position).xz();
+            if track.last().is_none_or(|last| last.distance(place) > 0.5) {
+                track.push(place);
+            }
+            if track.len() > MOST_POINTS {
+                *track = track.iter().copied().step_by(2).collect();
+            }
+        }
+    }
+
+    /// North is up. Writing to a string cannot fail.
+    fn chart(&self, course: &regatta::Race, race: &Race) -> String {
+        let spot = |place: DVec2| course.point(place).xz();
+        let places = self.0.iter().flatten().copied().chain(course.buoys.iter().map(|buoy| spot(buoy.anchor)));
+        let (low, high) = places.fold((DVec2::MAX, DVec2::MIN), |(low, high), place| (low.min(place), high.max(place)));
+        let span = (high - low).max_element();
+        let (scale, size) = (SIDE / (1.25 * span), (high - low + 0.25 * span).max(DVec2::splat(0.75 * span)));
+        let (corner, size) = (low.midpoint(high) - size / 2.0, (size * scale).round());
+        let pixel = |place: DVec2| ((place - corner) * scale * 10.0).round() / 10.0;
+        let points = |places: &mut dyn Iterator<Item = DVec2>| {
+            String::from_iter(places.map(pixel).map(|at| format!("{},{} ", at.x, at.y)))
+        };
+        let (water, land, [width, height]) = ("#e3f0f8", "#d9e2bd", size.to_array());
+        let mut svg = format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{height}\" font-family=\"sans-serif\" font-size=\"14\">\n\
+             <rect width=\"{width}\" height=\"{height}\" fill=\"{}\"/>\n<polygon points=\"{}\" fill=\"{water}\" stroke=\"#7a8a55\"/>\n",
+            width + LIST,
+            if course.bank.0.is_empty() { water } else { land },
+            points(&mut course.bank.0.iter().copied().map(spot)),
+        );
+        for (boat, track) in self.0.iter().enumerate() {
+            let (points, colour) = (points(&mut track.iter().copied()), rgb(boat_colour(boat)));
+            let _ = writeln!(
+                svg,
+                "<polyline points=\"{points}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"1.2\" opacity=\"0.8\"/>"
+            );
+        }
+        let line = points(&mut course.buoys[..2].iter().map(|buoy| spot(buoy.anchor)));
+        let _ = writeln!(svg, "<polyline points=\"{line}\" stroke=\"black\" stroke-dasharray=\"6 4\"/>");
+        for (at, label) in course.buoys.iter().zip(course.labels()) {
+            let ([x, y], colour, label) = (pixel(spot(at.anchor)).to_array(), rgb(at.colour), escaped(&label));
+            let _ = writeln!(svg, "<circle cx=\"{x}\" cy=\"{y}\" r=\"4\" fill=\"{colour}\" stroke=\"black\"/>");
+            let (y, anchor) =
+                (y - 18.0, "text-anchor=\"middle\" stroke=\"white\" stroke-width=\"3\" paint-order=\"stroke\"");
+            let _ = writeln!(svg, "<text x=\"{x}\" y=\"{y}\" {anchor}>{label}</text>");
+        }
+        let (bar, bearing) =
+            (10_f64.powf((span / 2.0).log10().floor()), course.upwind.x.atan2(course.upwind.y).to_degrees());
+        let _ = writeln!(
+            svg,
+            "<path d=\"M0,-22V22M-7,10L0,22L7,10\" transform=\"translate(40,55) rotate({bearing:.0})\" fill=\"none\" stroke=\"black\" stroke-width=\"2\"/>\n\
+             <text x=\"12\" y=\"20\">Wind {:.0} kn from {:03.0}°. North is up.</text>\n\
+             <path d=\"M12,{}h{:.1}\" stroke=\"black\" stroke-width=\"3\"/><text x=\"12\" y=\"{}\">{bar} m</text>\n\
+             <rect x=\"{width}\" width=\"{LIST}\" height=\"{height}\" fill=\"white\"/>",
+            course.wind_speed / regatta::KNOT,
+            bearing.round().rem_euclid(360.0) + 0.0,
+            height - 14.0,
+            bar * scale,
+            height - 22.0,
+        );
+        for (place, placing) in race.results.iter().take(LISTED).enumerate() {
+            let (boat, y) = (placing.boat.trim_start_matches("boat").parse().unwrap_or(1) - 1, 26 + 22 * place);
+            let (x, colour, time) =
+                (width + 10.0, rgb(boat_colour(boat)), placing.time.map_or("not finished".to_owned(), race_clock));
+            let _ = writeln!(svg, "<path d=\"M{x},{}h20\" stroke=\"{colour}\" stroke-width=\"4\"/>", y - 5);
+            let _ = writeln!(svg, "<text x=\"{}\" y=\"{y}\">{}, {time}</text>", x + 26.0, placing.boat);
+        }
+        svg + "</svg>"
+    }
+
+    pub(super) fn write(&self, folder: &Path, course: &regatta::Race, race: &Race) -> Result<[WholeFile; 2]> {
+        let header = "place,boat,time,penalties,last_rule,turns_owed,start,marks,contacts,capsizes";
+        let mut table = Table::create(folder, "race.csv", header)?;
+        (1..).zip(&race.results).try_for_each(|(place, placing)| table.row((placing.time.map(|_| place), placing)))?;
+        Ok([table.close()?, write_text(folder, "chart.svg", &self.chart(course, race))?])
+    }
+}

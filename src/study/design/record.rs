@@ -1,0 +1,35 @@
+//! `search.csv`: each rig that was tried, and what became of it.
+
+use super::brief::Brief;
+use super::rig::Rig;
+use super::search::{Candidate, Standing};
+use super::trial::{Cause, Trial};
+use crate::error::Result;
+use crate::output::{Table, WholeFile, text};
+use std::path::Path;
+
+pub(super) fn write(brief: &Brief, tried: &[Candidate], chosen: Option<Rig>, folder: &Path) -> Result<WholeFile> {
+    let header =
+        "boxes,price,box,base,rows,layers,files,pattern,fill,front_gap,entry_point,trials,peak_g,lowest,reach,outcome";
+    let mut table = Table::create(folder, if chosen.is_some() { "search.csv" } else { "failed-search.csv" }, header)?;
+    for Candidate { rig, standing, trials, .. } in tried {
+        let outcome = match standing {
+            _ if Some(*rig) == chosen => "chosen",
+            Standing::Open => "unfinished",
+            Standing::Passed => "passed the search",
+            Standing::FailedFresh => "failed a fresh trial",
+            Standing::Failed(Cause::Hard) => "too hard",
+            Standing::Failed(Cause::Deep) => "sank too deep",
+            Standing::Failed(Cause::Far) => "went too far",
+            Standing::Failed(Cause::Wide) => "went too wide",
+        };
+        let name = |sort: usize| text(&brief.stock[sort].describe()).into_owned();
+        let (front, pattern) = (&rig.blocks(brief)[0], if rig.brick { "brick" } else { "columns" });
+        let most = |part: fn(&Trial) -> f64| (100.0 * trials.iter().map(part).fold(f64::MIN, f64::max)).round() / 100.0;
+        let built =
+            (name(rig.boxes), rig.base.map(name), rig.rows, rig.height(), rig.files, pattern, front.fill, front.gap);
+        let found = (trials.len(), most(Trial::peak_g), -most(|trial| -trial.lowest), most(|trial| trial.reach));
+        table.row((rig.count(brief), rig.price(brief), built, rig.aim(brief).x, found, outcome))?;
+    }
+    table.close()
+}
