@@ -36,6 +36,7 @@ mod simulation;
 mod study;
 #[cfg(feature = "viewer")]
 mod viewer;
+mod whole_file;
 
 pub use analysis::{BoxCounts, Debris, Landing, Placing, Race, Summary};
 pub use error::{Error, InputError, Result};

@@ -80,8 +80,9 @@ fn go_to_berth() {
 
 fn take_turns() {
     let has_way = dot(boat.velocity, boat.heading) > 0.5 * polar_speed(course.beat);
+    let needed = max(SPINNING_ROOM - 0.05 * (clock - race.penalised_at), CRAMPED + 2.0);
     let is_out_of_the_way = race.leg >= course.last_leg || distance(boat.position, course.route[race.leg].centre) > 25.0;
-    if hands.mode == SAILING && race.owed > 0u && has_way && outlook.room > SPINNING_ROOM && is_out_of_the_way {
+    if hands.mode == SAILING && race.owed > 0u && has_way && outlook.room > needed && is_out_of_the_way {
         hands.mode = SPINNING;
         hands.hand = select(-boat.tack, side_of(race.turned), abs(race.turned) > 1.0);
     } else if hands.mode == SPINNING && (race.owed == 0u || outlook.room < CRAMPED) {

@@ -51,6 +51,9 @@ fn through(gate: Waypoint, is_line: bool) -> Aim {
     if place.x < 0.0 && place.x > -NEAR && way.x > 0.5 && crosses(place, way, inner + 1.0) {
         return Aim(hands.course, -place.x);
     }
+    if place.x < 0.0 && place.x > -7.0 && way.x < -0.2 {
+        return straight(-gate.axis);
+    }
     let lane = clamp(place.y, -0.8 * inner, 0.8 * inner);
     let back = select(clamp(abs(place.y - lane) - 3.0, -2.0, 6.0), 8.0, place.x >= 0.0);
     return straight(laid_along(gate.axis, vec2(-back, lane) - place));
@@ -65,6 +68,9 @@ fn aim() -> Aim {
     var onward = round_about(next.centre - boat.position, next.hand, berth_of(next));
     if next.kind == GATE {
         onward = through(next, race.leg == 0u || race.leg == course.last_leg);
+    }
+    if race.leg == course.last_leg && race.owed > 0u && length(boat.position) < NEAR + next.half_width {
+        return straight(-next.axis * NEAR);
     }
     if race.leg < 2u {
         return onward;

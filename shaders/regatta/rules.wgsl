@@ -14,7 +14,7 @@ fn astern(span: vec2f, own: vec2f, other: vec2f) -> i32 {
 
 fn leads_into_zone(own: Standing, other: Standing, has_lower_id: bool) -> bool {
     let is_earlier = own.entered_at < other.entered_at || (own.entered_at == other.entered_at && has_lower_id);
-    return own.zone != NONE && select(other.zone == NONE && other.buoy == own.buoy, is_earlier, other.zone == own.zone);
+    return own.zone != NONE && select(other.zone == NONE && other.buoy == own.zone, is_earlier, other.zone == own.zone);
 }
 
 fn was_inside(own: Standing, id: u32) -> bool {
@@ -74,7 +74,7 @@ fn observe() {
     let off = abs(off_wind(boat));
     let is_stopped = length(boat.velocity) < 0.05 * course.wind_speed;
     let is_returning = race.leg == 0u && clock > 0.0 && dot(boat.position, course.route[0].axis) > HALF_LENGTH;
-    standing.state = select(select(RACING, ATONING, is_returning || abs(race.turned) > RIGHT_ANGLE), FINISHED, is_done);
+    standing.state = select(select(RACING, ATONING, is_returning || abs(race.turned) > 0.75 * HALF_TURN), FINISHED, is_done);
     if boat.capsized > 0.0 || (is_stopped && (is_done || boat.clearance < SHOAL + 0.2)) {
         standing.state = HELPLESS;
     }

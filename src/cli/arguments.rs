@@ -26,21 +26,7 @@ pub(super) struct Arguments {
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Simulate a scenario and print its result
-    #[command(
-        after_help = "Example:\n  crumple run stunt --set rider.mass=\"200 kg\" --set pile.0.count=[60,8,8] --out results"
-    )]
-    Run {
-        /// A TOML file, or a built-in name
-        scenario: PathBuf,
-        #[command(flatten)]
-        common: Common,
-        /// Where the step runs
-        #[arg(long, value_enum, default_value_t = Choice::Auto)]
-        backend: Choice,
-        /// Write summary.json, tracks.csv, bodies.csv and plots in this folder
-        #[arg(long, value_name = "DIR")]
-        out: Option<PathBuf>,
-    },
+    Run(super::run::Run),
     /// Watch a scenario in a window, and edit it there
     #[cfg(feature = "viewer")]
     View(super::view::View),
@@ -48,6 +34,7 @@ pub(super) enum Command {
     #[cfg(feature = "render")]
     Render(super::render::Render),
     /// Validate a scenario, and print its bodies, time step, memory and warnings
+    #[command(after_help = "Example:\n  crumple check rig.toml --set pile.0.count.0=60")]
     Check {
         /// A TOML file, or a built-in name
         scenario: PathBuf,
@@ -62,17 +49,21 @@ pub(super) enum Command {
     /// Run a grid of variants of a scenario, and make one table
     Sweep(super::sweep::Sweep),
     /// Join the shards of a sweep; exit 1 if one is missing
+    #[command(after_help = "Examples:\n  crumple merge grid\n  crumple merge from-alpha from-beta --out grid")]
     Merge(super::sweep::Merge),
     /// Find a dinghy's speed at each angle to the wind
     Polar(super::polar::Polar),
     /// Name the built-in scenarios
+    #[command(after_help = "Example:\n  crumple list")]
     List,
     /// Print a built-in scenario, to start a file from
+    #[command(after_help = "Example:\n  crumple show stunt > rig.toml")]
     Show {
         /// Its name
         name: String,
     },
     /// Compare the GPU with the CPU, pass by pass; exit 1 if they disagree
+    #[command(after_help = "Example:\n  crumple verify stunt --set world.duration=0.2")]
     Verify {
         /// A TOML file, or a built-in name
         scenario: PathBuf,
@@ -80,8 +71,10 @@ pub(super) enum Command {
         common: Common,
     },
     /// Check the physics against closed forms and benchmarks; exit 1 on a miss
-    #[command(after_help = "Quick parts: closed-forms, impacts, press, forces\nBy default, also: bulk\n\
-                            With --all, also: convergence, paper, discs, landings")]
+    #[command(
+        after_help = "Example:\n  crumple validate --quick --backend gpu\n\nQuick parts: closed-forms, impacts, press, forces\nBy default, also: bulk\n\
+                            With --all, also: convergence, paper, discs, landings"
+    )]
     Validate {
         /// Run only these parts
         #[arg(conflicts_with_all = ["quick", "all"])]
@@ -103,9 +96,20 @@ pub(super) enum Command {
         out: Option<PathBuf>,
     },
     /// Time both back ends side by side
+    #[command(after_help = "Examples:\n  crumple bench stunt sphere-bed\n  crumple bench --up-to 10000 --out ladder")]
     Bench(Bench),
     /// List the adapters, their limits, and the most bodies each can hold
+    #[command(after_help = "Example:\n  crumple info --json")]
     Info,
+    /// Print the JSON Schema of a scenario, with which an editor can check and complete one
+    #[command(after_help = "Example:\n  crumple schema > crumple.schema.json")]
+    Schema,
+    /// Print the script with which a shell completes these commands
+    #[command(after_help = "Example:\n  crumple completions bash > ~/.local/share/bash-completion/completions/crumple")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]

@@ -4,12 +4,12 @@ use super::arguments::{Bench, Choice};
 use super::report;
 use super::terminal::{Progress, columns, note, print};
 use crate::error::{Error, Result};
-use crate::output::write_json;
 use crate::scenario::Scenario;
 use crate::scenario::units::quantity;
 use crate::simulation::{Backend, Evidence};
 use crate::study::bench::ladder::{self, Crossover};
 use crate::study::bench::{Budget, Timing, time};
+use crate::whole_file::write_json;
 use serde::Serialize;
 
 /// Only this much of a named scenario is timed, in simulated seconds. A landing does its work in the first.

@@ -1,4 +1,4 @@
-//! `crumple list`, `crumple show` and `crumple info`: what there is to run, and to run it on.
+//! `crumple list`, `show`, `info` and `completions`: what there is to run, and to run it on.
 
 use super::report;
 use super::terminal::{columns, print};
@@ -23,6 +23,13 @@ pub(super) fn list(json: bool) -> Result<()> {
 pub(super) fn show(name: &str, json: bool) -> Result<()> {
     let text = Scenario::built_in_text(name)?;
     print(json, &json!({ "name": name, "toml": text }), |_| text.to_owned())
+}
+
+pub(super) fn completions(shell: clap_complete::Shell, json: bool) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut <super::Arguments as clap::CommandFactory>::command(), "crumple", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    print(json, &json!({ "script": script }), |_| script.to_string())
 }
 
 pub(super) fn info(json: bool) -> Result<()> {

@@ -3,6 +3,7 @@
 mod arguments;
 mod bench;
 mod catalogue;
+mod check;
 mod design;
 mod polar;
 #[cfg(feature = "render")]
@@ -11,6 +12,7 @@ mod report;
 mod run;
 #[cfg(feature = "render")]
 mod shot;
+mod signals;
 mod sweep;
 mod terminal;
 mod validate;
@@ -26,7 +28,9 @@ use std::process::ExitCode;
 
 /// Runs the command line. The status is 0 if it is done, 1 if the run failed, and 2 for bad input.
 pub fn main() -> ExitCode {
-    match execute(Arguments::parse()) {
+    let arguments = Arguments::parse();
+    signals::watch();
+    match start_threads().and_then(|()| execute(arguments)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
@@ -36,14 +40,19 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// Left to itself, rayon would panic if it could not.
+fn start_threads() -> Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .build_global()
+        .map_err(|error| Error::Device(format!("cannot start its threads: {error}")))
+}
+
 /// Whether what the command checks has held.
 fn execute(Arguments { command, json }: Arguments) -> Result<bool> {
     match command {
-        Command::Run { scenario, common, backend, out } => {
-            run::run(&common.load(&scenario)?, &backend.options(common.threads), out.as_deref(), json)?;
-        }
+        Command::Run(run) => return run.run(json),
         Command::Check { scenario, common, backend } => {
-            run::check(&common.load(&scenario)?, &backend.options(common.threads), json)?
+            check::check(&common.load(&scenario)?, &backend.options(common.threads), json)?
         }
         #[cfg(feature = "viewer")]
         Command::View(view) => view.run(json)?,
@@ -69,6 +78,8 @@ fn execute(Arguments { command, json }: Arguments) -> Result<bool> {
             };
             return validate::validate(&parts, effort, backend.options(threads), out.as_deref(), json);
         }
+        Command::Schema => terminal::print(true, &crate::Scenario::schema(), |_| String::new())?,
+        Command::Completions { shell } => catalogue::completions(shell, json)?,
         Command::Info => catalogue::info(json)?,
     }
     Ok(true)

@@ -90,7 +90,7 @@ fn results(race: &Race) -> String {
         let rule = boat.last_rule.map_or(String::new(), |rule| format!(" (rule {rule})"));
         let unfinished = match boat.start {
             None => "did not start".to_owned(),
-            Some(_) => format!("did not finish; {} marks, {} turns owed", boat.marks, boat.turns_owed),
+            Some(_) => format!("did not finish; marks rounded: {}, turns owed: {}", boat.marks, boat.turns_owed),
         };
         let (place, time) = boat.time.map_or((String::new(), unfinished), |time| (place.to_string(), race_clock(time)));
         vec![place, boat.boat.clone(), time, format!("{}{rule}", boat.penalties), boat.capsizes.to_string()]

@@ -1,83 +1,148 @@
-//! `crumple run` and `crumple check`.
+//! `crumple run`.
 
-use super::report;
-use super::terminal::{Progress, columns, note, print};
+use super::arguments::{Choice, Common, within};
+use super::terminal::{Progress, note, print};
+use super::{report, signals};
 use crate::analysis::Summary;
-use crate::error::Result;
-use crate::output::{Output, track_interval};
-use crate::scenario::Scenario;
-use crate::scenario::units::quantity;
-use crate::simulation::{Options, Simulation, free_memory};
-use serde_json::json;
-use std::path::Path;
+use crate::error::{InputError, Result};
+use crate::output::{Export, Output, track_interval};
+use crate::scenario::units::{Dimension, quantity};
+use crate::simulation::Simulation;
+use crate::whole_file::WholeFile;
+use clap::Args;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// The wall time between updates of the progress bar, in seconds.
 const UPDATE_SECONDS: f64 = 0.2;
 
-pub(super) fn run(scenario: &Scenario, options: &Options, out: Option<&Path>, json: bool) -> Result<()> {
-    let mut simulation = Simulation::new(scenario, options)?;
-    let early = simulation.warnings();
-    early.iter().for_each(|warning| note("warning", warning));
-    let mut output = out.map(|folder| Output::create(folder, &simulation)).transpose()?;
-    let label = format!("{} on {}", report::bodies(simulation.body_count()), report::engine(&simulation));
-    drive(&mut simulation, label, output.as_mut())?;
-    let summary = Summary::of(&mut simulation)?;
-    summary.warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| note("warning", warning));
-    // A result that could not be saved is still printed.
-    let saved = output.map_or(Ok(()), |output| output.finish(&mut simulation, &summary));
-    print(json, &summary, |summary| report::result(summary, &simulation))?;
-    saved
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  crumple run stunt --set rider.mass=\"200 kg\" --set pile.0.count=[60,8,8] --out results\n  \
+                        crumple run stunt --export landing.pvd --export landing.usda --fps 60\n  \
+                        crumple run million-boxes --checkpoint big.ckpt\n  \
+                        crumple run million-boxes --resume big.ckpt --checkpoint big.ckpt --set world.duration=1"
+)]
+pub(super) struct Run {
+    /// A TOML file, or a built-in name
+    scenario: PathBuf,
+    #[command(flatten)]
+    common: Common,
+    /// Where the step runs
+    #[arg(long, value_enum, default_value_t = Choice::Auto)]
+    backend: Choice,
+    /// Write summary.json, tracks.csv, bodies.csv and plots in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Write every body in each frame: a .pvd for ParaView, or a .usda for Blender and Houdini. Give it again for both
+    #[arg(long, value_name = "FILE")]
+    export: Vec<PathBuf>,
+    /// The exported frames in each simulated second
+    #[arg(long, default_value = "25", requires = "export", value_parser = |text: &str| within(text, Dimension::Number, [1e-3, 1e9]))]
+    fps: f64,
+    /// Save the state in this file at the end, now and then, and on Ctrl-C
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// The wall time between checkpoints
+    #[arg(long, value_name = "TIME", default_value = "60 s", requires = "checkpoint", value_parser = |text: &str| within(text, Dimension::Time, [0.0, 1e9]))]
+    checkpoint_every: f64,
+    /// Go on from this checkpoint, to world.duration
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
 }
 
-/// Runs to the end, showing progress and recording the tracks.
-fn drive(simulation: &mut Simulation, label: String, mut output: Option<&mut Output>) -> Result<()> {
-    let mut progress = Progress::new(label);
-    let interval = if output.is_some() { track_interval(simulation) } else { u64::MAX };
-    let mut stride = 4;
-    loop {
-        if let Some(output) = &mut output
-            && (simulation.step().is_multiple_of(interval) || simulation.is_finished())
-        {
-            output.track(simulation)?;
-        }
-        if simulation.is_finished() {
-            return Ok(());
-        }
-        let (started, steps) = (Instant::now(), stride.min(interval - simulation.step() % interval));
-        simulation.run_for(steps)?;
-        stride = ((UPDATE_SECONDS * steps as f64 / started.elapsed().as_secs_f64()) as u64)
-            .clamp(1, 4 * stride.min(1 << 20));
-        progress.set(simulation.step() as f64 / simulation.total_steps() as f64);
+/// So that a slip of the hand does not put a checkpoint in place of the scenario.
+fn check_target(path: &Path) -> Result<()> {
+    if path.extension().is_some_and(|end| ["toml", "csv"].iter().any(|input| end.eq_ignore_ascii_case(input))) {
+        return Err(InputError::new(format!("--checkpoint would write over {}", path.display()))
+            .help("end its name in .ckpt")
+            .into());
     }
+    WholeFile::at(path).map(drop)
 }
 
-pub(super) fn check(scenario: &Scenario, options: &Options, json: bool) -> Result<()> {
-    let simulation = Simulation::new(scenario, options)?;
-    simulation.warnings().iter().for_each(|warning| note("warning", warning));
-    let facts = json!({
-        "backend": simulation.backend(),
-        "bodies": simulation.body_count(),
-        "time_step": simulation.time_step(),
-        "steps": simulation.total_steps(),
-        "memory_bytes": simulation.memory(),
-        "warnings": simulation.warnings(),
-    });
-    let origin = if scenario.world.time_step.is_some() {
-        "given".to_owned()
-    } else {
-        format!("derived, {}", simulation.model.step_reason)
-    };
-    let free = free_memory().map_or(String::new(), |free| format!(", and {} more is free", quantity(free as f64, "B")));
-    let rows = [
-        ("Bodies", simulation.body_count().to_string()),
-        ("Time step", format!("{} ({origin})", quantity(simulation.time_step(), "s"))),
-        ("Steps", format!("{} in {}", simulation.total_steps(), quantity(scenario.world.duration, "s"))),
-        ("Memory", format!("about {}{free}", quantity(simulation.memory() as f64, "B"))),
-        ("Runs on", report::engine(&simulation)),
-        ("Warnings", simulation.warnings().len().to_string()),
-    ];
-    print(json, &facts, |_| {
-        format!("The scenario is valid.\n\n{}", columns(&rows.map(|(label, text)| vec![label.to_owned(), text])))
-    })
+impl Run {
+    /// False if it was interrupted.
+    pub(super) fn run(&self, json: bool) -> Result<bool> {
+        let mut simulation =
+            Simulation::new(&self.common.load(&self.scenario)?, &self.backend.options(self.common.threads))?;
+        let early = simulation.warnings();
+        early.iter().for_each(|warning| note("warning", warning));
+        self.resume.iter().try_for_each(|path| simulation.resume(path))?;
+        if simulation.is_finished() {
+            note(
+                "note",
+                format!(
+                    "the checkpoint is at {}, where the run ends; to go on, change `world.duration` or `until`",
+                    quantity(simulation.time(), "s")
+                ),
+            );
+        }
+        self.checkpoint.iter().try_for_each(|path| check_target(path))?;
+        let mut export =
+            (!self.export.is_empty()).then(|| Export::create(&self.export, self.fps, &simulation)).transpose()?;
+        let mut output = self.out.as_ref().map(|folder| Output::create(folder, &simulation)).transpose()?;
+        if !self.drive(&mut simulation, output.as_mut(), export.as_mut())? {
+            return Ok(false);
+        }
+        let summary = Summary::of(&mut simulation)?;
+        summary.warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| note("warning", warning));
+        // Each is saved even if another cannot be, and the result is still printed.
+        let saved = [
+            self.checkpoint.iter().try_for_each(|path| simulation.save_checkpoint(path)),
+            output.map_or(Ok(()), |output| output.finish(&mut simulation, &summary)),
+            export.map_or(Ok(()), Export::finish),
+        ];
+        print(json, &summary, |summary| report::result(summary, &simulation))?;
+        saved.into_iter().collect::<Result<()>>().map(|()| true)
+    }
+
+    /// Runs to the end, showing progress and recording what is asked for. False if it was interrupted.
+    fn drive(
+        &self,
+        simulation: &mut Simulation,
+        mut output: Option<&mut Output>,
+        mut export: Option<&mut Export>,
+    ) -> Result<bool> {
+        let mut progress =
+            Progress::new(format!("{} on {}", report::bodies(simulation.body_count()), report::engine(simulation)));
+        let interval = if output.is_some() { track_interval(simulation) } else { u64::MAX };
+        let (mut stride, mut saved) = (4, Instant::now());
+        self.checkpoint.iter().for_each(|_| signals::heed());
+        loop {
+            if simulation.step().is_multiple_of(interval) || simulation.is_finished() {
+                output.iter_mut().try_for_each(|output| output.track(simulation))?;
+            }
+            export.iter_mut().try_for_each(|export| export.take(simulation))?;
+            if simulation.is_finished() {
+                return Ok(true);
+            }
+            let stops = signals::is_asked_to_stop();
+            if let Some(path) =
+                self.checkpoint.as_ref().filter(|_| stops || saved.elapsed().as_secs_f64() >= self.checkpoint_every)
+            {
+                simulation.save_checkpoint(path)?;
+                saved = Instant::now();
+                if stops {
+                    drop(progress);
+                    let (time, path) = (quantity(simulation.time(), "s"), path.display());
+                    note(
+                        "error",
+                        format!(
+                            "interrupted at {time}, which is saved\n  help: to go on, give the same command with --resume {path}"
+                        ),
+                    );
+                    return Ok(false);
+                }
+            }
+            let to_frame = export
+                .as_ref()
+                .map_or(u64::MAX, |export| export.due(simulation).saturating_sub(simulation.step()).max(1));
+            let (started, steps) = (Instant::now(), stride.min(interval - simulation.step() % interval).min(to_frame));
+            simulation.run_for(steps)?;
+            stride = ((UPDATE_SECONDS * steps as f64 / started.elapsed().as_secs_f64()) as u64)
+                .clamp(1, 4 * stride.min(1 << 20));
+            progress.set(simulation.step() as f64 / simulation.total_steps() as f64);
+        }
+    }
 }

@@ -3,9 +3,9 @@
 use super::report;
 use super::terminal::{Progress, columns, print};
 use crate::error::{Error, InputError, Result};
-use crate::output::write_json;
 use crate::simulation::{Backend, Options};
 use crate::study::validate::{Check, Effort, Findings, PARTS, Part, Tolerance};
+use crate::whole_file::write_json;
 use serde::Serialize;
 use std::path::Path;
 

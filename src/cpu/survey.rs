@@ -43,7 +43,11 @@ impl Cpu {
         };
         let seen: Vec<_> = self.awake.par_chunks(1024).map(look).collect();
         let pairs = seen.iter().map(|part| part.0).sum();
-        self.pairs = seen.iter().flat_map(|part| &part.1).map(|&(a, b)| Pair::apart(a, b)).collect();
+        // A box that starts crushed has dented what it lies against, and the law cuts this set down to that dent.
+        let is_crushed = |slot: u32| self.poses.get(slot as usize).is_some_and(|pose| pose.flags & STATE != INTACT);
+        let set = |a: u32, b: u32| if is_crushed(a) || is_crushed(b) { 1e9 } else { 0.0 };
+        let touching = seen.iter().flat_map(|part| &part.1);
+        self.pairs = touching.map(|&(a, b)| Pair { permanent_set: set(a, b), ..Pair::apart(a, b) }).collect();
         let too_deep = seen.into_iter().filter_map(|part| part.2).min_by_key(|found| found.0);
         (self.bounds, self.grid) = Default::default();
         self.links();

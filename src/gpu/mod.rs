@@ -358,3 +358,18 @@ impl Gpu {
         })
     }
 }
+
+/// To Metal and to HLSL, or else it panics.
+#[cfg(test)]
+pub(crate) fn translate(source: &str) {
+    use naga::back::{hlsl, msl};
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+    let module = naga::front::wgsl::parse_str(source).unwrap();
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
+    let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+    let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+    let direct =
+        hlsl::Writer::new(&mut String::new(), &options, &Default::default()).write(&module, &info, None).unwrap();
+    assert!(metal.entry_point_names.iter().all(Result::is_ok) && direct.entry_point_names.iter().all(Result::is_ok));
+}

@@ -262,6 +262,21 @@ mod tests {
         }
     }
 
+    #[test]
+    fn every_shader_translates_to_metal_and_hlsl() {
+        let scenes = ["explosion", "blast-wall", "projectile", "springs", "orbit", "lake"];
+        let models = scenes
+            .map(|name| crate::forces::model(crate::Scenario::load(name, &[]).unwrap().scene().unwrap()).unwrap());
+        let plain = PASSES
+            .iter()
+            .flat_map(|pass| [0b000010, 0b111111].map(|bits| (Shaders::default(), pass.0, features(bits))));
+        let staged =
+            models.iter().map(|model| (Shaders::default().with_stages(&model.stages), "forces", Features::of(model)));
+        for (shaders, stem, features) in plain.chain(staged) {
+            crate::gpu::translate(&shaders.source(stem, features, features.boxes));
+        }
+    }
+
     /// The Rust type that stands for a WGSL type.
     fn rust_name(module: &naga::Module, handle: naga::Handle<naga::Type>) -> String {
         let scalar = |kind| match kind {

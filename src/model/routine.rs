@@ -30,6 +30,13 @@ pub(crate) struct Routine {
     pub first: Vec<u32>,
 }
 
+impl Routine {
+    /// The field of each word of a record.
+    pub(crate) fn words(&self) -> impl Iterator<Item = &'static Field> + Clone + use<> {
+        self.fields.iter().flat_map(|field| std::iter::repeat_n(field, field.words))
+    }
+}
+
 impl Field {
     pub(crate) fn is_whole(&self) -> bool {
         self.kind.contains("u32")

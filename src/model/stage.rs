@@ -34,6 +34,11 @@ pub(crate) trait Stage: std::any::Any + std::fmt::Debug + Send + Sync {
     /// The twin of one of them. Its array is `records`, and is empty in the crowd's memory.
     fn run(&self, _routine: &Routine, _crowd: &Crowd, _records: &mut [u32]) {}
 
+    /// Whether its routines can go on from a memory that was read from a file, whose arrays have the right lengths.
+    fn can_recall(&self, _memory: &Memory) -> bool {
+        true
+    }
+
     /// Whether the run is over, if it is for this stage to say.
     fn has_ended(&self, _memory: &Memory) -> Option<bool> {
         None

@@ -62,13 +62,15 @@ impl State {
             let (group, kind) = (&scene.groups[index], model.kind_of(id));
             let (start, sunk) = (group.start(id), sinks[index].get(group.place(id).y as usize).unwrap_or(&0.0));
             let (cell, offset) = Pose::locate(start.centre - DVec3::Y * sunk, model.setup.unit);
+            let crushed = group.imported.as_ref().and_then(|row| row.crushed);
+            let state = crushed.map_or(INTACT, |(_, is_compacted)| if is_compacted { COMPACTED } else { CRUSHING });
             let pose = Pose {
                 cell,
                 kind,
                 offset,
-                flags: if group.is_shard() { ABSENT } else { INTACT },
+                flags: if group.is_shard() { ABSENT } else { state },
                 orientation: start.orientation.as_quat(),
-                half: model.kinds[kind as usize].half,
+                half: crushed.map_or(model.kinds[kind as usize].half, |(size, _)| (size / 2.0).as_vec3()),
                 id,
             };
             (pose, first_motion(model, group, id))

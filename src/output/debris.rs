@@ -2,10 +2,10 @@
 
 use super::plot::{Mark, Plot};
 use super::table::Table;
-use super::whole_file::WholeFile;
 use crate::analysis::{Debris, Piece, pieces};
 use crate::error::Result;
 use crate::simulation::Simulation;
+use crate::whole_file::WholeFile;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use std::path::Path;
 

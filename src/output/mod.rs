@@ -1,34 +1,38 @@
-//! The files of `--out`.
+//! The files of a run.
 
 mod charts;
 mod debris;
+mod export;
 #[cfg(feature = "render")]
 pub(crate) mod film;
 mod markup;
 mod plot;
 mod race;
 mod table;
-mod whole_file;
 
 pub(crate) use charts::g_curve;
 #[cfg(feature = "viewer")]
 pub(crate) use charts::{ledger, rider};
+pub(crate) use export::Export;
 pub(crate) use markup::escaped;
 pub(crate) use plot::{Mark, Plot};
 #[cfg(feature = "render")]
 pub(crate) use race::boat_colour;
 pub(crate) use table::{Table, text};
-#[cfg(feature = "viewer")]
-pub(crate) use whole_file::write_file;
-pub(crate) use whole_file::{WholeFile, write_json, write_text};
 
 use crate::analysis::Summary;
-use crate::error::Result;
+use crate::error::{InputError, Result};
+use crate::scenario::units::quantity;
 use crate::simulation::{BodyState, CrushState, Energy, Simulation};
+use crate::whole_file::{WholeFile, write_json};
 use std::path::{Path, PathBuf};
 
 /// Bodies are read back this many at a time, so that writing needs little memory.
 const BODIES_AT_ONCE: u32 = 1 << 16;
+
+/// The most that a table of tracks, or an export, may come to; and about what a row of tracks takes.
+const MOST_BYTES: f64 = 2e11;
+const ROW_BYTES: f64 = 200.0;
 
 /// A run's folder of results. Nothing in it changes until all of them have been written.
 pub(crate) struct Output {
@@ -57,8 +61,25 @@ fn position(body: &BodyState) -> [f64; 3] {
     body.position.map(|metres| (metres * 1e9).round() / 1e9)
 }
 
+fn each_body(simulation: &mut Simulation, mut visit: impl FnMut(BodyState) -> Result<()>) -> Result<()> {
+    let count = simulation.body_count();
+    let mut runs = (0..count).step_by(BODIES_AT_ONCE as usize).map(|first| first..count.min(first + BODIES_AT_ONCE));
+    runs.try_for_each(|ids| simulation.bodies(ids)?.into_iter().try_for_each(&mut visit))
+}
+
 impl Output {
     pub(crate) fn create(folder: &Path, simulation: &Simulation) -> Result<Self> {
+        let bytes = ROW_BYTES
+            * (simulation.total_steps() / track_interval(simulation)) as f64
+            * simulation.tracked().count() as f64;
+        if bytes > MOST_BYTES {
+            let cause = format!(
+                "tracks.csv needs about {}, over the limit of {}",
+                quantity(bytes, "B"),
+                quantity(MOST_BYTES, "B")
+            );
+            return Err(InputError::new(cause).help("name fewer bodies, or shorten `world.duration`").into());
+        }
         Ok(Self {
             folder: folder.to_owned(),
             tracks: Table::create(
@@ -100,29 +121,31 @@ impl Output {
     }
 
     pub(crate) fn finish(self, simulation: &mut Simulation, summary: &Summary) -> Result<()> {
-        let header = "id,name,shape,x,y,z,vx,vy,vz,sx,sy,sz,mass,state,qx,qy,qz,qw,wx,wy,wz";
+        let header =
+            "id,name,shape,x,y,z,vx,vy,vz,sx,sy,sz,mass,state,qx,qy,qz,qw,wx,wy,wz,material,fixed,rotation,ox,oy,oz";
         let mut bodies = Table::create(&self.folder, "bodies.csv", header)?;
-        let (count, mut names) = (simulation.body_count(), self.tracked.iter().peekable());
-        for first in (0..count).step_by(BODIES_AT_ONCE as usize) {
-            for body in simulation.bodies(first..count.min(first + BODIES_AT_ONCE))? {
-                let name = names.next_if(|tracked| tracked.1 == body.id).map_or("", |tracked| &tracked.0);
-                if matches!(body.state, CrushState::Shattered | CrushState::Unborn) {
-                    continue;
-                }
-                let moving = (position(&body), single(body.velocity));
-                let turning = (single(body.orientation), single(body.angular_velocity));
-                bodies.row((
-                    body.id,
-                    name,
-                    body.shape,
-                    moving,
-                    single(body.size),
-                    body.mass as f32,
-                    body.state,
-                    turning,
-                ))?;
+        let (scene, mut names) = (simulation.model.scene.clone(), self.tracked.iter().peekable());
+        each_body(simulation, |body| {
+            let name = names.next_if(|tracked| tracked.1 == body.id).map_or("", |tracked| &tracked.0);
+            if matches!(body.state, CrushState::Shattered | CrushState::Unborn) {
+                return Ok(());
             }
-        }
+            let (moving, group) = ((position(&body), single(body.velocity)), scene.group_of(body.id));
+            let turning = (single(body.orientation), single(body.angular_velocity));
+            let made =
+                (text(&scene.material_names[group.material]), group.fixed, group.turns, single(group.size.into()));
+            bodies.row((
+                body.id,
+                name,
+                body.shape,
+                moving,
+                single(body.size),
+                body.mass as f32,
+                body.state,
+                turning,
+                made,
+            ))
+        })?;
         let json = write_json(&self.folder, "summary.json", summary)?;
         let rider = summary.landing.iter().flat_map(|_| charts::rider(&simulation.trace));
         let plots: Vec<WholeFile> =
@@ -130,10 +153,7 @@ impl Output {
         let debris = summary.debris.as_ref().map(|found| debris::write(&self.folder, simulation, found)).transpose()?;
         let course = simulation.model.scene.race.as_ref().zip(summary.race.as_ref());
         let race = course.map(|(course, race)| self.sailed.write(&self.folder, course, race)).transpose()?;
-        [self.tracks.close()?, bodies.close()?, json]
-            .into_iter()
-            .chain(plots)
-            .chain(debris.into_iter().chain(race).flatten())
-            .try_for_each(WholeFile::commit)
+        let tables = [self.tracks.close()?, bodies.close()?].into_iter();
+        WholeFile::commit_all(tables.chain(plots).chain(debris.into_iter().chain(race).flatten()).chain([json]))
     }
 }

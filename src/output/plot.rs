@@ -1,7 +1,7 @@
 //! Line and point plots, as SVG.
 
-use super::whole_file::{WholeFile, write_text};
 use crate::error::{Error, Result};
+use crate::whole_file::{WholeFile, write_text};
 use plotters::prelude::*;
 use std::ops::Range;
 use std::path::Path;

@@ -2,11 +2,11 @@
 
 use super::markup::escaped;
 use super::table::Table;
-use super::whole_file::{WholeFile, write_text};
 use crate::analysis::{Race, race_clock};
 use crate::error::Result;
 use crate::scenario::regatta;
 use crate::simulation::BodyState;
+use crate::whole_file::{WholeFile, write_text};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use std::fmt::Write;
 use std::path::Path;
@@ -15,7 +15,7 @@ use std::path::Path;
 const SIDE: f64 = 820.0;
 const LIST: f64 = 190.0;
 const LISTED: usize = 20;
-/// A longer track loses every other point.
+/// A longer track loses its straightest points.
 const MOST_POINTS: usize = 4000;
 /// Okabe and Ito's palette without its yellow, which is the line's; then a brown, a violet and a grey.
 const COLOURS: [[u8; 3]; 10] = [
@@ -40,6 +40,15 @@ fn rgb([red, green, blue]: [u8; 3]) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
+/// Drops a quarter of the points: of every other one, those that make the least triangle with their neighbours.
+fn thin(track: &mut Vec<DVec2>) {
+    let area = |at: usize| (track[at] - track[at - 1]).perp_dot(track[at + 1] - track[at]).abs();
+    let mut order: Vec<usize> = (1..track.len() - 1).step_by(2).collect();
+    order.sort_by(|a, b| area(*a).total_cmp(&area(*b)));
+    order[..MOST_POINTS / 4].iter().for_each(|at| track[*at] = DVec2::NAN);
+    track.retain(|point| !point.is_nan());
+}
+
 /// Each boat's places, as (x, z).
 #[derive(Default)]
 pub(super) struct Tracks(Vec<Vec<DVec2>>);
@@ -53,7 +62,7 @@ impl Tracks {
                 track.push(place);
             }
             if track.len() > MOST_POINTS {
-                *track = track.iter().copied().step_by(2).collect();
+                thin(track);
             }
         }
     }

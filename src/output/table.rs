@@ -1,7 +1,7 @@
 //! A CSV file, in which a user's text stays text.
 
-use super::whole_file::WholeFile;
 use crate::error::Result;
+use crate::whole_file::WholeFile;
 use serde::Serialize;
 use std::borrow::Cow;
 use std::fs::File;
@@ -18,7 +18,7 @@ impl Table {
     }
 
     pub(crate) fn with_header<'a>(folder: &Path, name: &str, header: impl Iterator<Item = &'a str>) -> Result<Self> {
-        let (file, handle) = WholeFile::create(folder, name)?;
+        let (file, handle) = WholeFile::create_large(folder, name)?;
         let mut table = Self { writer: csv::WriterBuilder::new().has_headers(false).from_writer(handle), file };
         table.row(header.map(text).collect::<Vec<_>>())?;
         Ok(table)

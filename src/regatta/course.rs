@@ -33,7 +33,7 @@ fn waypoint(race: &Race, turning: &Turning) -> Waypoint {
     let (kind, [left, right]) = match turning.feature {
         Feature::Mark { buoy, .. } => (MARK, [buoy; 2]),
         Feature::Gate(ends) => (GATE, ends),
-        Feature::Headland(_) => (HEADLAND, [0; 2]),
+        Feature::Headland(..) => (HEADLAND, [0; 2]),
     };
     Waypoint {
         centre: turning.centre.as_vec2(),

@@ -11,7 +11,7 @@ use glam::Vec2;
 const MOST_TILLER: f32 = 0.55;
 /// The angle at which the boom is held out to windward.
 pub(super) const BACKED: f32 = 1.4;
-/// She starts her turns with this much room round her, and breaks them off with less than this.
+/// She starts her turns with this much room round her, or less if she has long waited for it; and breaks them off with less than this.
 const SPINNING_ROOM: f32 = 11.0;
 const CRAMPED: f32 = 5.5;
 /// The last boat stops this far past the line, and none sails on for longer than this.
@@ -90,11 +90,12 @@ fn go_to_berth(course: &Course, boat: &Boat, helm: &mut Helm, log: &Log, (racing
 }
 
 /// She bears away first, so that she has way on for the tack.
-fn take_turns(course: &Course, boat: &Boat, helm: &mut Helm, log: &Log, outlook: &Outlook) {
+fn take_turns(course: &Course, boat: &Boat, helm: &mut Helm, log: &Log, outlook: &Outlook, time: f32) {
     let has_way = boat.velocity.dot(boat.heading) > 0.5 * polar_speed(course, boat, course.beat);
+    let needed = (SPINNING_ROOM - 0.05 * (time - log.penalised_at)).max(CRAMPED + 2.0);
     let is_out_of_the_way =
         log.leg >= course.last_leg || boat.position.distance(course.route[log.leg as usize].centre) > 25.0;
-    if helm.mode == SAILING && log.owed > 0 && has_way && outlook.room > SPINNING_ROOM && is_out_of_the_way {
+    if helm.mode == SAILING && log.owed > 0 && has_way && outlook.room > needed && is_out_of_the_way {
         (helm.mode, helm.hand) = (SPINNING, if log.turned.abs() > 1.0 { side_of(log.turned) } else { -boat.tack });
     } else if helm.mode == SPINNING && (log.owed == 0 || outlook.room < CRAMPED) {
         helm.mode = SAILING;
@@ -116,7 +117,7 @@ pub(super) fn plan(
         return;
     }
     let (boat, outlook) = (&boats[id as usize], look_out(course, id, boats, standings, time));
-    take_turns(course, boat, helm, log, &outlook);
+    take_turns(course, boat, helm, log, &outlook, time);
     if helm.mode == SPINNING {
         (helm.course, helm.power) = (angle_of(boat.heading), 1.0);
         return;

@@ -241,6 +241,23 @@ impl Stage for Regatta {
         [0.0, (0..self.course.buoy_count).map(energy).sum()]
     }
 
+    fn can_recall(&self, memory: &Memory) -> bool {
+        let (Fleet { standings, logs, .. }, course) = (Fleet::of(memory), &self.course);
+        let is_buoy = |buoy: u32| buoy.wrapping_add(1) <= course.buoy_count;
+        let is_tame =
+            |routine: &Routine| {
+                let mut words = memory[routine.array].iter().zip(routine.words().cycle());
+                words.all(|(word, field)| {
+                    if field.is_whole() { word.wrapping_add(1) < 1 << 20 } else { f32::from_bits(*word).abs() < 1e9 }
+                })
+            };
+        self.routines.iter().all(is_tame)
+            && logs
+                .iter()
+                .all(|log| log.leg <= course.last_leg + 1 && log.owed.max(log.penalties).max(log.contacts) < 1 << 20)
+            && standings.iter().all(|standing| is_buoy(standing.zone) && is_buoy(standing.buoy))
+    }
+
     fn has_ended(&self, memory: &Memory) -> Option<bool> {
         let Fleet { boats, helms, .. } = Fleet::of(memory);
         Some(boats.iter().zip(helms).all(|(boat, helm)| helm.mode == ANCHORED && boat.velocity.length() < 0.01))

@@ -63,6 +63,10 @@ fn through(gate: &Waypoint, is_line: bool, position: Vec2, heading: f32) -> Aim 
     if place.x < 0.0 && place.x > -NEAR && way.x > 0.5 && crosses(place, way, inner + 1.0) {
         return Aim { angle: heading, distance: -place.x };
     }
+    // Having come back round an end, she needs room to turn.
+    if place.x < 0.0 && place.x > -7.0 && way.x < -0.2 {
+        return straight(-gate.axis);
+    }
     // From outside its ends she comes at it from further back.
     let lane = place.y.clamp(-0.8 * inner, 0.8 * inner);
     let back = if place.x >= 0.0 { 8.0 } else { ((place.y - lane).abs() - 3.0).clamp(-2.0, 6.0) };
@@ -77,6 +81,10 @@ pub(super) fn aim(course: &Course, boat: &Boat, log: &Log, helm: &Helm) -> Aim {
     let mut onward = round_about(next.centre - boat.position, next.hand, berth_of(next, boat, helm));
     if next.kind == GATE {
         onward = through(next, log.leg == 0 || log.leg == course.last_leg, boat.position, helm.course);
+    }
+    // She cannot finish until she has found room for her turns.
+    if log.leg == course.last_leg && log.owed > 0 && boat.position.length() < NEAR + next.half_width {
+        return straight(-next.axis * NEAR);
     }
     if log.leg < 2 {
         return onward;

@@ -32,7 +32,7 @@ fn astern(span: Vec2, own: &Boat, other: &Boat) -> i32 {
 fn leads_into_zone(first: Party, second: Party) -> bool {
     let (own, other) = (first.standing, second.standing);
     let is_earlier = own.entered_at < other.entered_at || own.entered_at == other.entered_at && first.id < second.id;
-    own.zone != NONE && if other.zone == own.zone { is_earlier } else { other.zone == NONE && other.buoy == own.buoy }
+    own.zone != NONE && if other.zone == own.zone { is_earlier } else { other.zone == NONE && other.buoy == own.zone }
 }
 
 /// The rule by which the first boat must keep clear of the second, or give her room. It is negative if the second must.
@@ -95,7 +95,7 @@ pub(super) fn observe(course: &Course, standing: &mut Standing, id: u32, boats: 
     standing.state = match () {
         () if boat.capsized > 0.0 || is_stopped && (is_done || boat.clearance < SHOAL + 0.2) => HELPLESS,
         () if is_done => FINISHED,
-        () if is_returning || log.turned.abs() > RIGHT_ANGLE => ATONING,
+        () if is_returning || log.turned.abs() > 0.75 * HALF_TURN => ATONING,
         () => RACING,
     };
     if boat.tack != standing.tack && off < RIGHT_ANGLE {

@@ -132,10 +132,12 @@ fn each_right_of_way_rule_penalises_the_right_boat() {
     assert_eq!(verdicts([windward, Boat { velocity: 3.0 * leeward.velocity, ..leeward }], |_| ()), [0, 15]);
     assert_eq!(verdicts(abreast(30.0), |both| both[1].swerve = -0.8), [0, 16]);
     assert_eq!(verdicts(abreast(30.0), |both| both[1].swerve = 0.8), [11, 0]);
-    // South of the mark they leave it to starboard, so the leeward boat is on the port hand; north of it she is inside.
+    // The boat that is nearer the mark is inside, whether she is to leeward or to windward.
     assert_eq!(verdicts(abreast(103.0), |_| ()), [18, 0]);
     let running = [boat_at(-4.0, 105.0, 170.0), boat_at(-5.3, 105.0, 170.0)];
     assert_eq!(verdicts(running, |_| ()), [0, 18]);
+    let leaving = [boat_at(-11.0, 100.0, 90.0), boat_at(-15.24, 100.0, 90.0)];
+    assert_eq!(verdicts(leaving, |both| both.iter_mut().for_each(|standing| standing.buoy = 3)), [12, 0]);
     assert_eq!(verdicts(crossing(92.0), |_| ()), [10, 0]);
     assert_eq!(verdicts(crossing(30.0), |both| both[1].state = ATONING), [0, 21]);
 }

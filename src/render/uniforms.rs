@@ -124,6 +124,11 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_shaders_translate_to_metal_and_hlsl() {
+        [culling_source(), drawing_source()].iter().for_each(|source| crate::gpu::translate(source));
+    }
+
+    #[test]
     fn the_shaders_structs_are_the_size_of_the_hosts() {
         let module = naga::front::wgsl::parse_str(&drawing_source()).unwrap();
         for (name, size) in [("View", size_of::<View>()), ("Draw", size_of::<Draw>())] {

@@ -24,13 +24,21 @@ impl<'a> Builder<'a> {
             .filter_map(|name| Some((name.to_owned(), materials::built_in(name)?)))
             .collect();
         for (name, keys) in &scenario.materials {
+            // A table of a built-in name replaces that material, in whatever case it is written.
+            known.retain(|other, _| !other.eq_ignore_ascii_case(name) || scenario.materials.contains_key(other));
             known.insert(name.clone(), materials::resolve(name, keys)?);
         }
         Ok(Self { world, known, used: Vec::new(), names: HashSet::new(), groups: Vec::new(), bodies: 0 })
     }
 
+    /// The known name that differs only in letter case, if it is not known itself.
+    fn spelt<'b>(&'b self, name: &'b str) -> &'b str {
+        let alike = || self.known.keys().find(|known| known.eq_ignore_ascii_case(name.trim()));
+        self.known.get_key_value(name).map(|known| known.0).or_else(alike).map_or(name, String::as_str)
+    }
+
     fn substance(&self, key: &str, name: &str) -> Result<&Substance, InputError> {
-        self.known.get(name).ok_or_else(|| {
+        self.known.get(self.spelt(name)).ok_or_else(|| {
             InputError::at(key, format!("unknown material `{name}`"))
                 .suggest(name, self.known.keys().map(String::as_str))
         })
@@ -38,14 +46,15 @@ impl<'a> Builder<'a> {
 
     pub(super) fn material(&mut self, key: &str, name: &str) -> Result<usize, InputError> {
         self.substance(key, name)?;
-        if let Some(index) = self.used.iter().position(|used| used == name) {
+        let name = self.spelt(name).to_owned();
+        if let Some(index) = self.used.iter().position(|used| *used == name) {
             return Ok(index);
         }
         if self.used.len() == MAX_MATERIALS {
             return Err(InputError::at(key, format!("more materials are in use than the limit of {MAX_MATERIALS}"))
                 .help("let bodies share materials; `mass` and `fill` can differ within one"));
         }
-        self.used.push(name.to_owned());
+        self.used.push(name);
         Ok(self.used.len() - 1)
     }
 
@@ -55,14 +64,14 @@ impl<'a> Builder<'a> {
         let mut seen = HashSet::new();
         for (index, contact) in scenario.contacts.iter().enumerate() {
             let (table, key) = (format!("contact.{index}"), format!("contact.{index}.between"));
-            let [a, b] = &contact.between;
+            let [a, b] = contact.between.each_ref().map(|name| self.spelt(name));
             let mixed = self.substance(&key, a)?.surface.meeting(&self.substance(&key, b)?.surface);
             let surface = mixed.changed(&table, contact)?;
             if !seen.insert((a.min(b), a.max(b))) {
                 return Err(InputError::at(key, format!("`{a}` and `{b}` already have a [[contact]]"))
                     .help("join the two tables"));
             }
-            let place = |name: &String| self.used.iter().position(|used| used == name);
+            let place = |name: &str| self.used.iter().position(|used| used == name);
             if let (Some(i), Some(j)) = (place(a), place(b)) {
                 surfaces[i * own.len() + j] = surface;
                 surfaces[j * own.len() + i] = surface;
@@ -111,7 +120,7 @@ impl<'a> Builder<'a> {
         } else {
             (size.element_product(), 2.0 * (size.element_product() / size).element_sum())
         };
-        let (own_mass, hollow) = match self.known[name].mass {
+        let (own_mass, hollow) = match self.known[&self.used[material]].mass {
             MassRule::Solid(density) => (body.mass.unwrap_or(density * volume), false),
             MassRule::Hollow(density) => (body.mass.unwrap_or(density * surface), true),
         };
@@ -142,6 +151,7 @@ impl<'a> Builder<'a> {
             fixed: body.fixed,
             turns: self.world.rotation && body.rotation.unwrap_or(true) && !body.fixed,
             scatter: None,
+            imported: None,
         };
         group.first_centre = body.position.map_or(DVec3::Y * group.reach().y, DVec3::from);
         self.check_freedom(&group)?;

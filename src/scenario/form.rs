@@ -2,7 +2,6 @@
 
 use super::draft::DOT;
 use super::{Draft, Scenario, Scene};
-use schemars::generate::SchemaSettings;
 use serde_json::Value as Json;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -11,10 +10,7 @@ use toml_edit::{Item, Value};
 /// Of a longer list of tables, only the first so many get a section.
 const MOST_TABLES: usize = 100;
 
-static SCHEMA: LazyLock<Json> = LazyLock::new(|| {
-    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<Scenario>().to_value()
-});
+static SCHEMA: LazyLock<Json> = LazyLock::new(Scenario::schema);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Input {
@@ -72,7 +68,7 @@ impl Scene {
             let name = name.replace('.', DOT);
             substance.keys().into_iter().map(move |(key, value)| (format!("materials.{name}.{key}"), value))
         });
-        let tables = self.groups.iter().filter(|group| !group.is_fragment());
+        let tables = self.groups.iter().filter(|group| !group.is_fragment() && group.imported.is_none());
         materials.chain(tables.map(|group| (format!("{}.mass", group.table), group.mass))).collect()
     }
 }

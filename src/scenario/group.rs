@@ -58,6 +58,7 @@ pub(crate) struct Group {
     pub fixed: bool,
     pub turns: bool,
     pub scatter: Option<Arc<Scatter>>,
+    pub imported: Option<super::import::Imported>,
 }
 
 impl Group {

@@ -13,6 +13,10 @@ pub(super) const MAX_MATERIALS: usize = 256;
 /// The largest scenario file, in bytes.
 pub(super) const MAX_FILE_BYTES: u64 = 16 << 20;
 
+/// The largest CSV file, in bytes and in rows.
+pub(super) const MAX_SHEET_BYTES: u64 = 256 << 20;
+pub(super) const MAX_ROWS: usize = 2_000_000;
+
 /// The least and greatest value, and the unit to print them in.
 #[derive(Clone, Copy)]
 pub(super) struct Range(pub f64, pub f64, pub &'static str);
@@ -42,7 +46,7 @@ impl Range {
             _ if value < 0.0 && low == 0.0 => "cannot be negative",
             _ => "is outside its limits",
         };
-        let key = format!("{table}.{key}");
+        let key = if table.is_empty() { key.to_owned() } else { format!("{table}.{key}") };
         Err(InputError::at(&key, format!("`{key}` {cause}: it is {}{unit}", short(value))).help(format!(
             "give a value from {} to {}{unit}",
             short(low),

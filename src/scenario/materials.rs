@@ -96,6 +96,7 @@ pub(super) fn built_in(name: &str) -> Option<Substance> {
         drag_coefficient: None,
         board,
     };
+    let name = &name.trim().to_lowercase()[..];
     match name {
         "cardboard" => Some(plain(0.4, 0.4, MassRule::Hollow(0.68), Some(CARDBOARD))),
         "cardboard-ideal" => Some(plain(0.4, 0.4, MassRule::Hollow(0.68), Some(Board { plateau: 0.0, ..CARDBOARD }))),

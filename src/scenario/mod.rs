@@ -11,8 +11,11 @@ mod forces;
 pub(crate) mod form;
 mod fragment_tables;
 mod group;
+mod identity;
+mod import;
 pub(crate) mod limits;
 mod materials;
+mod numerals;
 mod quantity;
 mod random;
 pub mod regatta;
@@ -22,6 +25,7 @@ pub(crate) mod sheet;
 mod source;
 mod stage;
 mod tables;
+mod text;
 pub(crate) mod units;
 
 #[cfg(feature = "viewer")]
@@ -30,20 +34,20 @@ pub use force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
 pub(crate) use forces::{Blast, Burst, Site};
 pub use fragment_tables::{Cloud, Shatter};
 pub(crate) use group::{Group, Origin};
+pub(crate) use identity::Identity;
 pub(crate) use materials::{Substance, Surface, mckee};
 pub(crate) use random::{Draws, uniform};
 pub use regatta::Regatta;
 pub(crate) use scene::Scene;
 pub(crate) use shatter::Breakage;
 pub use stage::{Stage, Target, Term, Wrench};
-pub use tables::{Body, Contact, Integrator, Launch, Material, Pattern, Pile, Rider, Until, World};
+pub use tables::{Body, Contact, Import, Integrator, Launch, Material, Pattern, Pile, Rider, Until, World};
 
 use crate::error::{Error, InputError, Result};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use source::Source;
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -52,7 +56,7 @@ const FORMAT: u64 = 1;
 
 /// A world and the bodies in it. Its values are checked when a simulation is made from it.
 ///
-/// Bodies get their ids in this order: `bodies`, `piles`, `clouds`, the fragments of `shatters`, `rider`.
+/// Bodies get their ids in this order: `bodies`, `piles`, `imports`, `clouds`, the fragments of `shatters`, `rider`.
 ///
 /// ```
 /// use crumple::scenario::{Pile, Rider, Scenario};
@@ -65,8 +69,12 @@ const FORMAT: u64 = 1;
 /// assert_eq!(heavier.rider.unwrap().mass, 200.0);
 /// # Ok::<(), crumple::Error>(())
 /// ```
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(
+    title = "Crumple scenario",
+    description = "A world and the bodies in it. A quantity is an SI number, or text with a unit."
+)]
 #[non_exhaustive]
 pub struct Scenario {
     /// The version of the file format.
@@ -89,6 +97,9 @@ pub struct Scenario {
     /// Each `[[pile]]`.
     #[serde(default, rename = "pile")]
     pub piles: Vec<Pile>,
+    /// Each `[[import]]`.
+    #[serde(default, rename = "import")]
+    pub imports: Vec<Import>,
     /// Each `[[cloud]]`.
     #[serde(default, rename = "cloud")]
     pub clouds: Vec<Cloud>,
@@ -132,6 +143,7 @@ impl Scenario {
             contacts: Vec::new(),
             bodies: Vec::new(),
             piles: Vec::new(),
+            imports: Vec::new(),
             clouds: Vec::new(),
             shatters: Vec::new(),
             stages: Vec::new(),
@@ -161,29 +173,22 @@ impl Scenario {
         {
             return Ok(text.to_owned());
         }
-        let mut bytes = Vec::new();
-        let read =
-            std::fs::File::open(path).and_then(|file| file.take(limits::MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-        match read {
-            Ok(length) if length as u64 <= limits::MAX_FILE_BYTES => Ok(source::decode(&bytes)),
-            Ok(_) => Err(InputError::new(format!("{name} is over the limit of {} MiB", limits::MAX_FILE_BYTES >> 20))
-                .help("describe many like bodies with a [[pile]]")
-                .into()),
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                Err(InputError::new(format!("there is no file or built-in scenario `{name}`"))
-                    .suggest(&name, Self::built_in_names())
-                    .into())
-            }
-            Err(error) => Err(InputError::new(format!("cannot read {name}: {error}"))
-                .help("name a TOML file that you may read")
-                .into()),
+        if path.try_exists().is_ok_and(|exists| !exists) {
+            let cause = format!("there is no file or built-in scenario `{name}`");
+            return Err(InputError::new(cause).suggest(&name, Self::built_in_names()).into());
         }
+        Ok(text::read(path, limits::MAX_FILE_BYTES, "describe many bodies with a [[pile]] or an [[import]]")?)
     }
 
-    /// Reads TOML text, and applies each `KEY=VALUE` of `overrides`. Errors call the text `name`.
+    /// Reads TOML text, and applies each `KEY=VALUE` of `overrides`. Errors call the text `name`, and the files that it imports
+    /// are found beside that.
     pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
         let source = Source::new(name, text, overrides);
-        let scenario = source.read()?;
+        let mut scenario = source.read()?;
+        for Import { file, .. } in &mut scenario.imports {
+            // Every system reads a slash.
+            *file = Path::new(name).with_file_name(file.to_string_lossy().replace('\\', "/"));
+        }
         Ok(Self { source: Some(Arc::new(source)), ..scenario })
     }
 
@@ -200,6 +205,12 @@ impl Scenario {
                 .suggest(name, Self::built_in_names())
                 .into()
         })
+    }
+
+    /// The JSON Schema of a scenario's file.
+    pub(crate) fn schema() -> serde_json::Value {
+        let settings = schemars::generate::SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+        settings.into_generator().into_root_schema_for::<Self>().to_value()
     }
 
     pub(crate) fn scene(&self) -> Result<Scene> {

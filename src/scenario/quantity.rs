@@ -61,9 +61,7 @@ macro_rules! kinds {
                 $read(&Value::deserialize(deserializer)?).map_err(D::Error::custom)
             }
 
-            /// For the schema's defaults. A kind whose keys have none does not use it.
-            #[allow(dead_code)]
-            pub(super) fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
+                        pub(super) fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
                 value.serialize(serializer)
             }
         }

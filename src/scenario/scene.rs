@@ -8,23 +8,25 @@ use super::materials::{Substance, Surface};
 use super::regatta::{self, Race};
 use super::shatter::{Breakage, add_fragments};
 use super::tables::World;
-use super::{FORMAT, Group, Scenario};
+use super::{FORMAT, Group, Scenario, import};
 use crate::error::InputError;
+use std::hash::Hasher;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
     pub world: World,
     /// The materials in use.
     pub materials: Vec<Substance>,
-    #[cfg(feature = "viewer")]
     pub material_names: Vec<String>,
     /// How material i meets material j, at `i * materials.len() + j`.
     pub surfaces: Vec<Surface>,
     pub ground: Option<usize>,
-    /// Bodies, piles, clouds, the fragments of what shatters, and the rider: the order of ids.
+    /// Bodies, piles, imports, clouds, the fragments of what shatters, and the rider: the order of ids.
     pub groups: Vec<Group>,
     pub breakages: Vec<Breakage>,
     pub rider: Option<u32>,
+    /// A hash of the imported rows, if there are any.
+    pub imports: Option<u64>,
     pub forces: Forces,
     pub race: Option<Race>,
     /// A step that its contacts were chosen for, in place of the derived one.
@@ -48,6 +50,17 @@ impl Scene {
             let group = builder.pile(format!("pile.{index}"), pile)?;
             builder.add(group)?;
         }
+        let (mut digest, mut warnings) =
+            (fnv::FnvHasher::default(), race.as_ref().map_or_else(Vec::new, Race::warnings));
+        for (index, table) in scenario.imports.iter().enumerate() {
+            warnings.extend(import::add(
+                &mut builder,
+                &format!("import.{index}"),
+                table,
+                scenario.rider.is_some(),
+                &mut digest,
+            )?);
+        }
         add_clouds(&mut builder, &scenario.clouds, scenario.rider.as_ref())?;
         let mut breakages = Vec::new();
         for (index, shatter) in scenario.shatters.iter().enumerate() {
@@ -65,23 +78,23 @@ impl Scene {
         }
         if builder.groups.is_empty() {
             return Err(InputError::at("world", "the scenario has no bodies")
-                .help("add a [[body]], a [[pile]], a [[cloud]], a [rider] or a [regatta]"));
+                .help("add a [[body]], a [[pile]], an [[import]], a [[cloud]], a [rider] or a [regatta]"));
         }
         let unused = scenario.materials.keys().filter(|name| !builder.used.contains(name));
         let in_use = builder.used.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
         let scene = Self {
             warnings: unused
                 .map(|name| format!("nothing is made of the material `{name}`; in use are {in_use}"))
-                .chain(race.iter().flat_map(Race::warnings))
+                .chain(warnings)
                 .collect(),
             world: world.clone(),
             surfaces: builder.surfaces(scenario)?,
             materials: builder.used.iter().map(|name| builder.known[name].clone()).collect(),
-            #[cfg(feature = "viewer")]
             material_names: builder.used.clone(),
             ground,
             rider: scenario.rider.as_ref().map(|_| builder.bodies - 1),
             groups: builder.groups,
+            imports: (!scenario.imports.is_empty()).then(|| digest.finish()),
             breakages,
             forces: Forces::default(),
             made_for: race.as_ref().map(|_| regatta::TIME_STEP),
@@ -117,9 +130,10 @@ impl Scene {
             return "the ground".to_owned();
         }
         let group = self.group_of(id);
-        match &group.name {
-            Some(name) => format!("`{name}`"),
-            None => format!("body {id} (of `{}`)", group.table),
+        match (&group.name, &group.imported) {
+            (Some(name), _) => format!("`{name}`"),
+            (_, Some(row)) => format!("body {id} (row {} of `{}`)", row.line, group.table),
+            _ => format!("body {id} (of `{}`)", group.table),
         }
     }
 }

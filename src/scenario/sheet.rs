@@ -1,13 +1,14 @@
 //! A table as a spreadsheet saves it, or as someone types it.
 //!
-//! The header is the first row that names every column that is needed, with commas, semicolons or tabs between them. A
-//! heading may carry a unit, as in `Length (cm)`, and so may a cell.
+//! The header is the first row that names every column that is needed, with commas, semicolons, tabs or bars between
+//! them. A heading may carry a unit, as in `Length (cm)`, and so may a cell. Rows are read as they are asked for.
 
-use super::limits::MAX_FILE_BYTES;
-use super::source::decode;
+use super::limits::{MAX_ROWS, MAX_SHEET_BYTES};
+use super::numerals::Numerals;
+use super::text;
 use super::units::{self, Dimension};
 use crate::error::InputError;
-use std::io::Read;
+use csv::StringRecord;
 use std::path::Path;
 
 /// The header must be among this many rows.
@@ -17,102 +18,133 @@ const ALIASES: [(&str, &str); 5] =
 
 pub(crate) struct Sheet {
     file: String,
+    text: String,
+    delimiter: u8,
+    /// The header, and how many rows with anything in them come before it.
+    header: StringRecord,
+    titles: usize,
     /// Each column's name, in lower case, and its unit.
     headings: Vec<(String, String)>,
-    /// With their line numbers. None is empty.
-    rows: Vec<(u64, Vec<String>)>,
+    numerals: Numerals,
 }
 
 pub(crate) struct Row<'a> {
     sheet: &'a Sheet,
-    line: u64,
-    cells: &'a [String],
+    pub line: u64,
+    cells: StringRecord,
+}
+
+/// Quotes that follow a space are not the reader's to remove. One after a digit alone means inches.
+fn bare(cell: &str) -> &str {
+    let unquoted =
+        cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| cell.starts_with(' '));
+    unquoted.unwrap_or(cell).trim()
 }
 
 fn heading(cell: &str) -> (String, String) {
-    let cell = cell.trim_start_matches(['#', ' ']);
+    let cell = bare(cell).trim_start_matches(['#', ' ']);
     if let Some((_, name)) = ALIASES.iter().find(|alias| cell.trim_end_matches('.').eq_ignore_ascii_case(alias.0)) {
         return ((*name).to_owned(), String::new());
     }
     let (name, unit) = cell.split_at(cell.find(|each: char| !each.is_alphanumeric()).unwrap_or(cell.len()));
-    let unit = unit.trim_matches(|each: char| each.is_whitespace() || "()[]_,:/".contains(each));
-    (name.to_lowercase(), unit.to_owned())
+    let unit = unit.trim_matches(|each: char| each.is_whitespace() || "()[]_,:/*".contains(each));
+    (name.to_lowercase(), unit.strip_prefix("in ").unwrap_or(unit).to_owned())
 }
 
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, Vec<String>)> {
+/// Those with anything in them, with their line numbers.
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, StringRecord)> {
     let mut reader = csv::ReaderBuilder::new();
     let records =
         reader.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes()).into_records();
-    let cells = move |record: csv::StringRecord| {
+    let numbered = move |record: StringRecord| {
         // A record's position is before any blank lines that precede it.
         let start = record.position().map_or((1, 0), |position| (position.line(), position.byte() as usize));
-        let blank = text[start.1..].bytes().take_while(|byte| *byte == b'\n').count() as u64;
-        (start.0 + blank, record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect::<Vec<_>>())
+        (start.0 + text.bytes().skip(start.1).take_while(|byte| *byte == b'\n').count() as u64, record)
     };
-    records.flatten().map(cells).filter(|row| row.1.iter().any(|cell| !cell.is_empty()))
+    records.flatten().filter(|record| record.iter().any(|cell| !bare(cell).is_empty())).map(numbered)
 }
 
 impl Sheet {
-    pub(crate) fn open(path: &Path, needed: &[&str]) -> Result<Self, InputError> {
-        let (file, mut bytes) = (path.display().to_string(), Vec::new());
-        match std::fs::File::open(path).and_then(|opened| opened.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)) {
-            Ok(length) if length as u64 <= MAX_FILE_BYTES => Self::parse(file, &bytes, needed),
-            Ok(_) => Err(InputError::new(format!("{file} is over the limit of {} MiB", MAX_FILE_BYTES >> 20))),
-            Err(error) => {
-                Err(InputError::new(format!("cannot read {file}: {error}")).help("name a CSV file that you may read"))
-            }
+    /// `numeric` has the columns that show how the file writes numbers.
+    pub(crate) fn open(path: &Path, needed: &[&str], numeric: &[&str]) -> Result<Self, InputError> {
+        let (file, text) =
+            (path.display().to_string(), text::read(path, MAX_SHEET_BYTES, "split it, or use a [[pile]]")?);
+        if text.bytes().filter(|byte| *byte == b'\n').count() > MAX_ROWS + MOST_TITLE_ROWS {
+            return Err(InputError::new(format!("{file} is over the limit of {MAX_ROWS} rows"))
+                .help("split it, or use a [[pile]]"));
         }
-    }
-
-    pub(crate) fn parse(file: String, bytes: &[u8], needed: &[&str]) -> Result<Self, InputError> {
-        let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
-        let text = text.trim_end_matches(['\u{1a}', '\0']);
-        let lacks = |cells: &[String]| -> Vec<&str> {
+        let lacks = |cells: &StringRecord| -> Vec<&str> {
             needed.iter().copied().filter(|name| !cells.iter().any(|cell| heading(cell).0 == *name)).collect()
         };
-        let candidates = [b',', b';', b'\t'].into_iter().flat_map(|delimiter| {
-            let rows = records(text, delimiter).take(MOST_TITLE_ROWS).enumerate();
+        let top = &text[..text.floor_char_boundary(1 << 20)];
+        let candidates = b",;\t|".iter().flat_map(|&delimiter| {
+            let rows = records(top, delimiter).take(MOST_TITLE_ROWS).enumerate();
             rows.map(move |(place, (_, cells))| (place, delimiter, cells))
         });
-        let best = candidates.min_by_key(|(place, _, cells)| (lacks(cells).len(), *place));
-        let (place, delimiter, cells) = best.unwrap_or_default();
-        if let Some(name) = lacks(&cells).first() {
+        let (titles, delimiter, header) =
+            candidates.min_by_key(|(place, _, cells)| (lacks(cells).len(), *place)).unwrap_or_default();
+        if let Some(name) = lacks(&header).first() {
             return Err(InputError::new(format!("{file} has no column `{name}`"))
                 .help(format!("save it as CSV, with a header row that has {}", needed.join(","))));
         }
-        let headings: Vec<(String, String)> = cells.iter().map(|cell| heading(cell)).collect();
-        let rows: Vec<_> = records(text, delimiter).skip(place + 1).filter(|row| row.1 != cells).collect();
-        let sheet = Self { file, headings, rows };
-        let is_long = |row: &Row| row.cells.iter().skip(cells.len()).any(|cell| !cell.is_empty());
-        if let Some(row) = sheet.rows().find(is_long) {
-            let cause = format!("this row has {} cells, and the header {}", row.cells.len(), cells.len());
-            return Err(row
-                .at(InputError::new(cause)
-                    .help("between commas, write decimals with a point, or put the cell in quotes")));
-        }
+        let headings = header.iter().map(heading).collect();
+        let mut sheet = Self { file, text, delimiter, header, titles, headings, numerals: Numerals::default() };
+        sheet.numerals = sheet.survey(numeric)?;
         Ok(sheet)
     }
 
-    pub(crate) fn headings_besides(&self, known: &[&str]) -> Vec<String> {
-        let names = self.headings.iter().map(|heading| heading.0.clone());
-        names.filter(|name| !name.is_empty() && !known.contains(&name.as_str())).collect()
+    /// Refuses a row that does not fit the header.
+    fn survey(&self, numeric: &[&str]) -> Result<Numerals, InputError> {
+        let (mut numerals, width) = (Numerals::default(), self.header.len());
+        let is_numeric: Vec<bool> = self.headings.iter().map(|heading| numeric.contains(&heading.0.as_str())).collect();
+        for row in self.rows() {
+            if row.cells.iter().skip(width).any(|cell| !bare(cell).is_empty()) {
+                let help = "between commas, write decimals with a point, or put the cell in quotes";
+                return Err(row.at(InputError::new(format!(
+                    "this row has {} cells, and the header {width}",
+                    row.cells.len()
+                ))
+                .help(help)));
+            }
+            if row.cells.iter().any(|cell| {
+                cell.contains('\n') && cell.bytes().filter(|byte| *byte == self.delimiter).count() + 1 >= width
+            }) {
+                return Err(row.at(InputError::new("a quote in this row is not closed").help("close it, or remove it")));
+            }
+            row.cells.iter().zip(&is_numeric).filter(|cell| *cell.1).for_each(|cell| numerals.note(bare(cell.0)));
+        }
+        Ok(numerals)
     }
 
+    pub(crate) fn headings_besides(&self, known: &[&str]) -> Vec<String> {
+        let unknown =
+            self.headings.iter().zip(&self.header).filter(|(heading, _)| !known.contains(&heading.0.as_str()));
+        unknown.map(|(_, cell)| bare(cell).replace(char::is_control, " ")).filter(|name| !name.is_empty()).collect()
+    }
+
+    /// Not the header again, nor a comment.
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.rows.iter().map(|(line, cells)| Row { sheet: self, line: *line, cells })
+        let is_comment =
+            |cells: &StringRecord| bare(&cells[0]).starts_with('#') && cells.iter().skip(1).all(str::is_empty);
+        let rows = records(&self.text, self.delimiter).skip(self.titles + 1);
+        rows.filter(move |row| row.1 != self.header && !is_comment(&row.1)).map(|(line, cells)| Row {
+            sheet: self,
+            line,
+            cells,
+        })
     }
 }
 
 impl Row<'_> {
-    /// Adds this row's place to an error.
+    /// Gives an error this row's place, and no other.
     pub(crate) fn at(&self, error: InputError) -> InputError {
-        InputError { place: Some(format!("{}:{}", self.sheet.file, self.line)), ..error }
+        InputError { place: Some(format!("{}:{}", self.sheet.file, self.line)), key: None, ..error }
     }
 
     /// `complaint` completes "the column ...", and its second line is the help.
     pub(crate) fn error(&self, column: &str, complaint: &str) -> InputError {
-        let (cause, help) = complaint.split_once('\n').unwrap_or((complaint, "correct the cell"));
-        self.at(InputError::new(format!("column `{column}` {cause}")).help(help))
+        let (cause, help) = complaint.rsplit_once('\n').unwrap_or((complaint, "correct the cell"));
+        self.at(InputError::new(format!("row {}, column `{column}` {cause}", self.line)).help(help))
     }
 
     /// A cell that is not empty, and its heading's unit.
@@ -122,19 +154,31 @@ impl Row<'_> {
         if places.next().is_some() {
             return Err(self.error(column, "is in the header twice\nremove or rename one"));
         }
-        Ok(self.cells.get(place).filter(|cell| !cell.is_empty()).map(|cell| (cell.as_str(), unit.as_str())))
+        Ok(self.cells.get(place).map(bare).filter(|cell| !cell.is_empty()).map(|cell| (cell, unit.as_str())))
     }
 
     pub(crate) fn text(&self, column: &str) -> Result<Option<&str>, InputError> {
         Ok(self.cell(column)?.map(|cell| cell.0))
     }
 
+    /// In SI. `text` is a cell of this column, or part of one.
+    pub(crate) fn number(&self, column: &str, text: &str, dimension: Dimension) -> Result<f64, InputError> {
+        match text.parse::<f64>() {
+            Ok(value) if !value.is_finite() => Err(self.error(column, &format!("must be a finite number, not {text}"))),
+            Ok(value) if !self.sheet.numerals.has_commas() => Ok(value),
+            _ => units::parse(&self.sheet.numerals.plain(text), dimension)
+                .map_err(|complaint| self.error(column, &complaint)),
+        }
+    }
+
     /// In SI, and whether the cell or its heading gave a unit.
     pub(crate) fn quantity(&self, column: &str, dimension: Dimension) -> Result<Option<(f64, bool)>, InputError> {
         let Some((cell, unit)) = self.cell(column)? else { return Ok(None) };
-        let is_bare = cell.ends_with(|last: char| last.is_ascii_digit() || last == '.');
-        let text = if is_bare { format!("{cell} {unit}") } else { cell.to_owned() };
-        let value = units::parse(text.trim(), dimension).map_err(|complaint| self.error(column, &complaint))?;
-        Ok(Some((value, !is_bare || !unit.is_empty())))
+        let is_bare =
+            cell.ends_with(|last: char| last.is_ascii_digit() || last == '.') && !cell.contains(['/', 'm', 'n']);
+        Ok(Some(match is_bare && !unit.is_empty() {
+            true => (self.number(column, &format!("{cell} {unit}"), dimension)?, true),
+            false => (self.number(column, cell, dimension)?, !is_bare),
+        }))
     }
 }

@@ -19,22 +19,14 @@ pub(super) struct Source {
 
 type Node<'a> = Spanned<DeValue<'a>>;
 
-/// Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, or Windows-1252.
-pub(super) fn decode(bytes: &[u8]) -> String {
-    let encoding = match bytes {
-        [0, 1..=127, ..] => encoding_rs::UTF_16BE,
-        [1..=127, 0, ..] => encoding_rs::UTF_16LE,
-        _ if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    encoding.decode(bytes).0.into_owned()
-}
+/// The most parts in a key. The TOML reader has a limit of its own on nesting.
+const MOST_PARTS: usize = 16;
+/// The keys whose values are words of a fixed list.
+const WORDED: [&str; 5] = ["until", "integrator", "pattern", "law", "side"];
 
 impl Source {
     pub(super) fn new(name: &str, text: &str, overrides: &[String]) -> Self {
-        let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
-        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
-        Self { name: name.to_owned(), text, overrides: overrides.to_vec() }
+        Self { name: name.to_owned(), text: super::text::tidy(text), overrides: overrides.to_vec() }
     }
 
     pub(super) fn read(&self) -> Result<Scenario, InputError> {
@@ -66,7 +58,7 @@ impl Source {
 
     fn place(&self, mut error: InputError, offset: usize) -> InputError {
         if let Some(setting) = offset.checked_sub(self.text.len() + 1).and_then(|n| self.overrides.get(n)) {
-            error.place = Some(format!("--set {setting}"));
+            error.place = Some(format!("--set {}", &setting[..setting.floor_char_boundary(200)]));
             return error;
         }
         let before = &self.text[..self.text.floor_char_boundary(offset)];
@@ -86,12 +78,36 @@ impl Source {
             self.place(problem, error.span().map_or(0, |span| span.start))
         })?;
         let mut tree = Spanned::new(0..0, DeValue::Table(table.into_inner()));
+        let twice = |key: Spanned<String>| {
+            let error = InputError::new(format!("`{}` is given twice, in different letter case", key.get_ref()));
+            self.place(error.help("remove one"), key.span().start)
+        };
+        fold_case(&mut tree, "").map_err(twice)?;
         for (n, setting) in self.overrides.iter().enumerate() {
             let at = self.text.len() + 1 + n;
             set(&mut tree, setting, at..at + 1).map_err(|error| self.place(error, at))?;
         }
-        Ok(tree)
+        fold_case(&mut tree, "").map_err(twice).map(|()| tree)
     }
+}
+
+/// Puts keys and fixed words in lower case, but not the names of materials. `own` is the node's key.
+fn fold_case(node: &mut Node, own: &str) -> Result<(), Spanned<String>> {
+    match node.get_mut() {
+        DeValue::String(word) if WORDED.contains(&own) => *word = word.trim().to_lowercase().into(),
+        DeValue::Array(items) => items.as_mut().iter_mut().try_for_each(|item| fold_case(item, own))?,
+        DeValue::Table(table) => {
+            for (key, mut child) in std::mem::take(table) {
+                let name = if own == "materials" { key.get_ref().to_string() } else { key.get_ref().to_lowercase() };
+                fold_case(&mut child, if own == "materials" { "" } else { &name })?;
+                if table.insert(Spanned::new(key.span(), name.clone().into()), child).is_some() {
+                    return Err(Spanned::new(key.span(), name));
+                }
+            }
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 /// Applies one `KEY=VALUE`. A value that is not TOML is text, because the shell has taken its quotes.
@@ -99,14 +115,21 @@ fn set<'a>(tree: &mut Node<'a>, setting: &'a str, span: Range<usize>) -> Result<
     let Some((key, text)) = setting.split_once('=').filter(|(key, _)| !key.trim().is_empty()) else {
         return Err(InputError::new("an override needs a key and a value").help("write --set rider.mass=\"200 kg\""));
     };
-    let mut node = tree;
+    if key.split('.').count() > MOST_PARTS {
+        return Err(InputError::new(format!("the key has more parts than the limit of {MOST_PARTS}"))
+            .help("write such as pile.0.count"));
+    }
+    let (mut node, mut holder) = (tree, String::new());
     let mut parts = key.trim().split('.').peekable();
     while let Some(part) = parts.next() {
+        holder = if holder == "materials" { part.to_owned() } else { part.to_lowercase() };
         let is_list = parts.peek().is_some_and(|next| next.parse::<usize>().is_ok());
         node = match node.get_mut() {
             DeValue::Table(table) => {
                 let empty = if is_list { DeValue::Array(DeArray::new()) } else { DeValue::Table(DeTable::new()) };
-                table.entry(Spanned::new(span.clone(), part.into())).or_insert(Spanned::new(span.clone(), empty))
+                table
+                    .entry(Spanned::new(span.clone(), holder.clone().into()))
+                    .or_insert(Spanned::new(span.clone(), empty))
             }
             DeValue::Array(items) => match part.parse::<usize>() {
                 Ok(index) if index < items.len() => &mut items.as_mut()[index],

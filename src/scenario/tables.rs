@@ -3,13 +3,14 @@
 use super::quantity as q;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
 
 pub(super) const DEFAULT_GROUND: &str = "asphalt";
 const DEFAULT_GRAVITY: [f64; 3] = [0.0, -9.81, 0.0];
 const DEFAULT_RIDER_SIZE: [f64; 3] = [2.0, 1.4, 0.8];
 
 /// `[world]`: what holds for every body.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct World {
@@ -122,7 +123,7 @@ pub enum Integrator {
 }
 
 /// `[materials.NAME]`: each key that is given replaces that of `base`.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Material {
@@ -185,7 +186,7 @@ pub struct Material {
 }
 
 /// `[[contact]]`: how two materials meet, in place of the mixing rule.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Contact {
@@ -209,7 +210,7 @@ pub struct Contact {
 }
 
 /// `[[body]]`: one box or sphere.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Body {
@@ -260,7 +261,7 @@ impl Body {
 }
 
 /// `[[pile]]`: a block of like bodies.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Pile {
@@ -322,8 +323,27 @@ pub enum Pattern {
     Brick,
 }
 
+/// `[[import]]`: bodies from the rows of a CSV file.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
+pub struct Import {
+    /// A CSV with the columns of `bodies.csv`, found beside the scenario.
+    #[serde(skip_serializing)]
+    pub file: PathBuf,
+    /// For every row, in place of the column `material`.
+    pub material: Option<String>,
+}
+
+impl Import {
+    /// The bodies in this file.
+    pub fn new(file: impl Into<PathBuf>) -> Self {
+        Self { file: file.into(), material: None }
+    }
+}
+
 /// `[rider]`: the rigid box whose landing is judged.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Rider {
@@ -364,7 +384,7 @@ impl Rider {
 }
 
 /// `[rider.launch]`: a take-off along +x.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Launch {

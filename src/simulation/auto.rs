@@ -1,6 +1,6 @@
 //! What `Backend::Auto` chooses, and the measurements that it goes by.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gpu::Adapter;
 use crate::model::Model;
 use serde::{Deserialize, Serialize};
@@ -46,9 +46,7 @@ impl Evidence {
     /// Gives the file.
     pub(crate) fn save(&self, folder: &Path) -> Result<PathBuf> {
         let path = folder.join(Self::FILE);
-        let write =
-            || std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, serde_json::to_vec_pretty(self)?));
-        write().map_err(|source| Error::Write { path: path.clone(), source }).map(|()| path)
+        crate::whole_file::write_json(folder, Self::FILE, self)?.commit().map(|()| path)
     }
 }
 

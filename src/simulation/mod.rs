@@ -3,6 +3,7 @@
 mod auto;
 mod batch;
 mod body;
+mod checkpoint;
 mod embed;
 mod engine;
 mod fit;
@@ -65,6 +66,7 @@ use watch::AUDIT_STEPS;
 /// ```
 pub struct Simulation {
     pub(crate) model: Arc<Model>,
+    scenario: Scenario,
     engine: Engine,
     pool: Pool,
     /// The state at this step, once something has asked for it.
@@ -141,6 +143,7 @@ impl Simulation {
             }
         }
         Ok(Self {
+            scenario: scenario.clone(),
             engine,
             pool,
             trace: Trace::new(model.time_step),

@@ -66,6 +66,7 @@ fn refusal(model: &Model, a: u32, b: u32, overlap: f64) -> InputError {
     let (group, other) = (scene.group_of(if b == NONE { a } else { b }), scene.describe(b));
     let (key, meaning) = match group.is_pile {
         _ if group.is_fragment() => ("region", "box that holds the centres"),
+        _ if group.imported.is_some() => ("file", "table whose x, y and z are the centres"),
         true => ("origin", "lowest corner"),
         false => ("position", "centre"),
     };
@@ -84,7 +85,11 @@ fn excess(model: &Model, poses: &[Pose], pair: &Pair) -> Option<f64> {
         None => (a.reach(DVec3::Y) - a.centre.y, a.half.min_element()),
         Some(b) => (a.overlap(&b), a.half.min_element().min(b.half.min_element())),
     };
-    (overlap > OVERLAP_LIMIT * 2.0 * smaller).then_some(overlap)
+    let is_from_a_run =
+        |id: u32| id == NONE || model.scene.group_of(id).imported.as_ref().is_some_and(|row| row.is_from_a_run);
+    let is_twice = || poses.get(pair.b as usize).is_some_and(|b| b.position(model.setup.unit) == a.centre);
+    (overlap > OVERLAP_LIMIT * 2.0 * smaller && (is_twice() || !(is_from_a_run(pair.a) && is_from_a_run(pair.b))))
+        .then_some(overlap)
 }
 
 /// The contact law sees no overlap where one body swallows another, so this measures it afresh.

@@ -11,7 +11,7 @@ pub(crate) struct Trace {
     pub samples: Vec<Sample>,
     /// The steps in a sample, and how many of them the last sample has so far.
     stride: u32,
-    filled: u32,
+    pub(super) filled: u32,
 }
 
 impl Trace {

@@ -1,9 +1,10 @@
 //! A dinghy's steady speed at each angle to the wind.
 
 use crate::error::Result;
-use crate::output::{Mark, Plot, Table, WholeFile, write_json};
+use crate::output::{Mark, Plot, Table};
 use crate::regatta::{boat, steady};
 use crate::scenario::regatta::{Dinghy, KNOT};
+use crate::whole_file::{WholeFile, write_json};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::path::Path;
@@ -86,7 +87,5 @@ pub(crate) fn write(polars: &[Polar], json: &serde_json::Value, folder: &Path) -
     for polar in polars {
         polar.points.iter().try_for_each(|point| table.row((polar.model, polar.wind_kn, point)))?;
     }
-    [table.close()?, write_json(folder, "polar.json", json)?, plot(polars).write(folder)?]
-        .into_iter()
-        .try_for_each(WholeFile::commit)
+    WholeFile::commit_all([table.close()?, write_json(folder, "polar.json", json)?, plot(polars).write(folder)?])
 }

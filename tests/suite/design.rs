@@ -34,8 +34,11 @@ fn with_no_rig_it_names_the_limit_and_writes_none() {
         (FALL.replace("--height 4m", "--ramp 15,20deg,1 --obstacle 3"), 1, "does not clear"),
         (format!("{FALL} --boxes inches.csv"), 2, "inches.csv:3"),
     ] {
-        let found = crumple_in(folder.path(), &[], &format!("{arguments} --out rig"));
+        let found = crumple_in(folder.path(), &[], &format!("{arguments} --out rig --json"));
         assert!(found.0 == status && found.2.contains(words), "{arguments}: {}", found.2);
+        assert!(
+            status == 2 || found.1.contains("\"found\": false") && folder.path().join("rig/failed-search.csv").exists()
+        );
         assert!(!folder.path().join("rig/rig.toml").exists());
     }
 }

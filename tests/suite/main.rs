@@ -1,12 +1,17 @@
 //! The integration tests, in one binary. Those that need an adapter fail without one; `scripts/test` installs it.
 
+mod checkpoints;
 mod cli;
 mod conservation;
 mod design;
 mod determinism;
 mod drops;
+mod export;
+#[cfg(target_os = "linux")]
+mod faults;
 mod forces;
 mod fragments;
+mod import;
 mod input;
 mod landing;
 mod library;

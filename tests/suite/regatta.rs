@@ -96,11 +96,21 @@ fn a_course_that_cannot_be_sailed_is_refused_with_its_cause() {
         ("regatta.mark.1.position=[-900,0]", "`wing` is ashore"),
         ("regatta.boats=2", "at least three boats"),
         ("regatta.wind_speed=0", "no wind"),
-        ("regatta.start=[[0,0],[3,0]]", "3.0 m from"),
+        ("regatta.start=[[0,0],[3,0]]", "3.0 m apart"),
         ("regatta.mark.0.position=[0,1,2]", "[x, z]"),
         ("regatta.mark.0.colour=ornage", "`orange`"),
         ("regatta.bank=[[-900,-900],[900,900],[900,-900],[-900,900]]", "crosses itself"),
         ("regatta.boat.0.start_at=[900,0]", "`boat1` is ashore"),
+        ("regatta.wind_speed=40 kn", "40 kn"),
+        ("regatta.countdown=601", "countdown"),
+        (
+            &format!(
+                "regatta.bank=[{},{}]",
+                "[-300,99],[300,99],[300,-150],[2,-150],[300,-160]",
+                "[300,-300],[-300,-300],[-300,-160],[-2,-150],[-300,-150]"
+            ),
+            "only 4.0 m wide",
+        ),
         ("regatta.boats=1e9", "outside its limits"),
         ("pile.0.count=[1,1,1]", "cannot have `pile`"),
     ] {

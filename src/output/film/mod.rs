@@ -3,9 +3,9 @@
 mod gif;
 mod mp4;
 
-use super::whole_file::{WholeFile, write_file};
 use crate::error::{Error, InputError, Result};
 use crate::render::{Colouring, Picture};
+use crate::whole_file::{WholeFile, write_file};
 use std::path::{Path, PathBuf};
 
 /// What a file's name asks for.

@@ -1,7 +1,7 @@
 //! The buoys of a course, checked: each afloat, and clear of the others.
 
 use super::bank::Bank;
-use super::route::Feature;
+use super::route::{Feature, LINE};
 use super::tables::{Mark, Regatta, Side};
 use super::{PLACE, local};
 use crate::error::InputError;
@@ -55,7 +55,10 @@ fn lay(buoys: &mut Vec<Buoy>, buoy: Buoy, bank: &Bank) -> Result<usize, InputErr
     let (cause, help) = match near {
         Some(at) if buoys[at].anchor == buoy.anchor => return Ok(at),
         Some(at) => (
-            format!("`{name}` is {:.1} m from `{}`", buoys[at].anchor.distance(buoy.anchor), buoys[at].name),
+            match (buoys[at].anchor.distance(buoy.anchor), &buoys[at].name) {
+                (gap, _) if buoys[at].key == buoy.key => format!("its two buoys are {gap:.1} m apart"),
+                (gap, other) => format!("`{name}` is {gap:.1} m from `{other}`"),
+            },
             format!("moor them at least {LEAST_GAP} m apart, so that a boat can pass between"),
         ),
         None if clearance < 0.0 => {
@@ -95,7 +98,10 @@ fn feature(
         (Some(place), Some(side), None) => {
             Ok(Feature::Mark { buoy: moor("position", place)?, hand: if side == Side::Port { 1.0 } else { -1.0 } })
         }
-        (None, None, Some([a, b])) if a != b => Ok(Feature::Gate([moor("gate", a)?, moor("gate", b)?])),
+        (None, None, Some([a, b])) if a != b => {
+            let [a, b] = [moor("gate", a)?, moor("gate", b)?];
+            Ok(Feature::Gate([a.min(b), a.max(b)]))
+        }
         _ => Err(InputError::at(
             &table,
             format!("`{table}` needs a `position` and a `side`, or else a `gate` of two places"),
@@ -123,15 +129,22 @@ pub(super) fn lay_out(regatta: &Regatta, bank: &Bank) -> Result<(Vec<Buoy>, Vec<
         regatta.marks.iter().enumerate().map(|(index, mark)| feature(index, mark, regatta, &mut buoys, bank));
     let lap: Vec<Feature> = features.collect::<Result<_, _>>()?;
     let anchors: Vec<DVec2> = buoys.iter().map(|buoy| buoy.anchor).collect();
-    let ends = [lap[0], lap[lap.len() - 1]].map(|feature| feature.centre(&anchors));
-    let twice = (1..lap.len()).find(|at| lap[*at].centre(&anchors) == lap[at - 1].centre(&anchors));
-    let on_line = [0, lap.len() - 1].into_iter().zip(ends).find(|end| end.1 == DVec2::ZERO).map(|end| end.0);
-    let again = (lap.len() > 1 && regatta.laps > Some(1) && ends[0] == ends[1]).then_some(lap.len() - 1);
-    if let Some(at) = twice.or(on_line).or(again) {
+    // The line may be listed as a gate, for boats to pass through in each lap.
+    let is_empty =
+        |a: Feature, b: Feature| [a, b] != [LINE; 2] && a.centre(&anchors).distance(b.centre(&anchors)) < 0.01;
+    let (last, is_lapped) = (lap.len() - 1, lap.len() > 1 && regatta.laps > Some(1));
+    let is_wrong = |at: &usize| {
+        is_empty(at.checked_sub(1).map_or(LINE, |before| lap[before]), lap[*at])
+            || *at == last
+                && (is_empty(lap[last], LINE)
+                    || is_lapped && is_empty(lap[last], lap[0])
+                    || lap.iter().all(|each| *each == LINE))
+    };
+    if let Some(at) = (0..lap.len()).find(is_wrong) {
         return Err(InputError::at(format!("regatta.mark.{at}"), "a leg to or from this mark has no length")
             .help("move it, or remove it"));
     }
-    let mut gates = lap.iter().chain([&super::route::LINE]).filter_map(|feature| match feature {
+    let mut gates = lap.iter().chain([&LINE]).filter_map(|feature| match feature {
         Feature::Gate(ends) => Some(*ends),
         _ => None,
     });

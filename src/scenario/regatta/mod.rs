@@ -32,6 +32,7 @@ const BUOY_MASS: f64 = 40.0;
 pub(super) const TIME_STEP: f64 = 0.01;
 const MATERIAL: &str = "hull";
 const MOST_BOATS: f64 = 1000.0;
+const LEAST_NARROWS: f64 = 12.0;
 const MOST_CORNERS: usize = 256;
 const MOST_WAYPOINTS: usize = 1024;
 /// From the middle of the line.
@@ -79,10 +80,11 @@ fn local(regatta: &Regatta, place: [f64; 2]) -> DVec2 {
 
 /// The world of a scenario that has a regatta.
 pub(super) fn water(scenario: &Scenario) -> Result<World, InputError> {
-    let Scenario { world, bodies, piles, clouds, shatters, rider, air, .. } = scenario;
+    let Scenario { world, bodies, piles, clouds, shatters, rider, air, imports, .. } = scenario;
     let others = [
         ("body", !bodies.is_empty()),
         ("pile", !piles.is_empty()),
+        ("import", !imports.is_empty()),
         ("cloud", !clouds.is_empty()),
         ("shatter", !shatters.is_empty()),
         ("rider", rider.is_some()),
@@ -94,6 +96,11 @@ pub(super) fn water(scenario: &Scenario) -> Result<World, InputError> {
         return Err(InputError::at(key, format!("a regatta cannot have `{key}`")).help("remove one or the other"));
     }
     Range(1e-9, 86_400.0, " s, in a regatta").check("world", "duration", [world.duration])?;
+    if scenario.regatta.as_ref().is_some_and(|regatta| regatta.countdown >= world.duration) {
+        return Err(
+            InputError::at("regatta.countdown", "the `countdown` outlasts the run").help("lengthen `world.duration`")
+        );
+    }
     Ok(World { planar: true, ground: None, until: Until::Rest, ..world.clone() })
 }
 
@@ -112,6 +119,13 @@ fn check_keys(regatta: &Regatta, boats: u64) -> Result<(), InputError> {
     if (0.0..WIND_SPEEDS[0]).contains(&regatta.wind_speed) {
         return Err(InputError::at("regatta.wind_speed", "there is no wind to sail in")
             .help("give a `wind_speed` of at least \"0.5 kn\""));
+    }
+    if regatta.wind_speed > WIND_SPEEDS[1] {
+        return Err(InputError::at(
+            "regatta.wind_speed",
+            format!("a Laser cannot race in {:.0} kn of wind", regatta.wind_speed / KNOT),
+        )
+        .help("give at most \"35 kn\"; a bare number is in m/s"));
     }
     Range(3.0, MOST_BOATS, "").check("regatta", "boats", [boats as f64])?;
     Range(1.0, 100.0, "").check("regatta", "laps", regatta.laps.map(|laps| laps as f64))?;
@@ -150,6 +164,16 @@ impl Race {
         if route.len() > MOST_WAYPOINTS {
             let cause = format!("the race has {} legs, over the limit of {}", route.len() - 1, MOST_WAYPOINTS - 1);
             return Err(InputError::at("regatta.laps", cause).help("give fewer laps"));
+        }
+        if let Some([a, b]) = bank.narrows(&Vec::from_iter(route.iter().map(|turning| turning.centre)), LEAST_NARROWS) {
+            let at = middle(regatta) + a * DVec2::new(1.0, -1.0);
+            let cause = format!(
+                "the course passes through a gap only {:.1} m wide, at [{:.0}, {:.0}]",
+                a.distance(b),
+                at.x,
+                at.y
+            );
+            return Err(InputError::at("regatta.bank", cause).help(format!("widen it to at least {LEAST_NARROWS} m")));
         }
         let upwind = DVec2::new(regatta.wind_from.sin(), regatta.wind_from.cos());
         let mut race = Self {
@@ -199,7 +223,10 @@ impl Race {
                 |places: &[DVec2], room: f64| places.iter().filter(|place| place.distance(start) < room).count();
             let cause = match () {
                 () if self.bank.clearance(start) < HULL[0] / 2.0 => "is ashore",
-                () if is_on(&given, HULL[2]) > 1 || is_on(anchors, HULL[2]) > 0 => "is on another boat, or on a buoy",
+                () if is_on(&given, 1.06 * HULL[0]) > 1 || is_on(anchors, 0.65 * HULL[0]) > 0 => {
+                    "is too near another boat, or a buoy"
+                }
+                () if !route::sees_line(start, anchors, &self.bank) => "has land between her and the line",
                 () => {
                     let mass = entry.crew_mass.unwrap_or(STANDARD_CREW);
                     return Ok(Crew { start, mass, skill: entry.skill.unwrap_or(skill), temper });

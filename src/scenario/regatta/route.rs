@@ -2,7 +2,7 @@
 //!
 //! A place is (east, north), from the middle of the starting line. A positive angle is anticlockwise from above.
 
-use super::bank::Bank;
+use super::bank::{Bank, nearest_on};
 use glam::DVec2;
 use std::f64::consts::{PI, TAU};
 
@@ -23,7 +23,7 @@ pub(crate) enum Feature {
         hand: f64,
     },
     Gate([usize; 2]),
-    Headland(DVec2),
+    Headland(DVec2, f64),
 }
 
 /// The starting line, whose ends are the first two buoys.
@@ -47,7 +47,7 @@ impl Feature {
         match self {
             Self::Mark { buoy, .. } => buoys[buoy],
             Self::Gate([a, b]) => buoys[a].midpoint(buoys[b]),
-            Self::Headland(corner) => corner,
+            Self::Headland(corner, _) => corner,
         }
     }
 
@@ -60,7 +60,7 @@ impl Feature {
             return Turning { feature: Self::Gate(ends), centre, axis, hand: 1.0, sweep: 1.0 };
         }
         let bend = (centre - before).angle_to(after - centre);
-        let hand = if let Self::Mark { hand, .. } = self { hand } else { bend.signum() };
+        let hand = if let Self::Mark { hand, .. } | Self::Headland(_, hand) = self { hand } else { 1.0 };
         let turn = if hand * bend < -GREATEST_KINK { hand * bend + TAU } else { hand * bend };
         Turning { feature: self, centre, axis: (before - centre).normalize(), hand, sweep: PI + turn }
     }
@@ -72,13 +72,13 @@ pub(super) fn route(lap: &[Feature], laps: usize, buoys: &[DVec2], bank: &Bank) 
     let lap = if lap.len() == 1 { vec![lap[0], LINE] } else { lap.to_vec() };
     let mut listed = [vec![LINE], lap.repeat(laps), vec![LINE]].concat();
     listed.dedup();
-    let (mut features, mut known) = (vec![LINE], Vec::<(&[Feature], Vec<DVec2>)>::new());
+    let (mut features, mut known) = (vec![LINE], Vec::<(&[Feature], Vec<(DVec2, f64)>)>::new());
     for leg in listed.windows(2) {
         if !known.iter().any(|each| each.0 == leg) {
             known.push((leg, bank.headlands(leg[0].centre(buoys), leg[1].centre(buoys))?));
         }
         let corners = known.iter().filter(|each| each.0 == leg).flat_map(|each| &each.1);
-        features.extend(corners.map(|corner| Feature::Headland(*corner)).chain([leg[1]]));
+        features.extend(corners.map(|&(corner, hand)| Feature::Headland(corner, hand)).chain([leg[1]]));
     }
     let centre = |at: usize| features[at.min(features.len() - 1)].centre(buoys);
     let turning = |at: usize| features[at].between(centre(at.saturating_sub(1)), centre(at + 1), buoys);
@@ -91,6 +91,11 @@ pub(super) fn first_heading(start: &Turning, upwind: DVec2) -> DVec2 {
         angle if angle.abs() > OFF_THE_WIND => start.axis,
         angle => DVec2::from_angle(OFF_THE_WIND.copysign(angle + 0.2)).rotate(upwind),
     }
+}
+
+/// A helm makes straight for the line.
+pub(super) fn sees_line(place: DVec2, buoys: &[DVec2], bank: &Bank) -> bool {
+    !bank.cuts([place, nearest_on([buoys[0], buoys[1]], place)])
 }
 
 /// The free places behind the line from which this heading crosses it, best first. The front row is `distance` off.
@@ -114,7 +119,10 @@ pub(super) fn berths(
         places.push((8 * outside + if row < front { 100 + front - row } else { row - front }, place));
     }
     places.sort_by_key(|place| place.0);
-    let is_free =
-        |place: &DVec2| bank.clearance(*place) > ROOM && buoys.iter().all(|buoy| buoy.distance(*place) > 0.8 * ROOM);
+    let is_free = |place: &DVec2| {
+        bank.clearance(*place) > ROOM
+            && sees_line(*place, buoys, bank)
+            && buoys.iter().all(|buoy| buoy.distance(*place) > 0.8 * ROOM)
+    };
     places.into_iter().map(|place| place.1).filter(is_free).take(2 * boats).collect()
 }

@@ -29,15 +29,13 @@ pub enum Dinghy {
 #[non_exhaustive]
 pub enum Side {
     /// Her left, so that she goes round anticlockwise.
-    #[serde(alias = "Port")]
     Port,
     /// Her right.
-    #[serde(alias = "Starboard")]
     Starboard,
 }
 
 /// `[regatta]`: a fleet of Lasers that race round a course.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Regatta {
@@ -104,7 +102,7 @@ impl Regatta {
 }
 
 /// `[[regatta.mark]]`: a buoy to round, or two to pass between.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Mark {
@@ -137,7 +135,7 @@ impl Mark {
 }
 
 /// `[[regatta.boat]]`: how one boat differs from the rest.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Boat {

@@ -15,11 +15,6 @@ use crate::scenario::uniform;
 const NUDGES: u64 = 64;
 const NUDGE: f64 = 1e-5;
 
-/// The field of each word of a record.
-fn words(routine: &Routine) -> Vec<&'static Field> {
-    routine.fields.iter().flat_map(|field| std::iter::repeat_n(field, field.words)).collect()
-}
-
 /// The parts of a vector share a tolerance.
 fn readings(routine: &Routine, both: [&[u32]; 2]) -> Vec<Reading> {
     let (mut readings, mut first) = (Vec::new(), 0);
@@ -42,11 +37,13 @@ fn readings(routine: &Routine, both: [&[u32]; 2]) -> Vec<Reading> {
 
 fn nudged(model: &Model, memory: &Memory, seed: u64) -> Memory {
     let array = |(stream, routine): (u32, &Routine)| {
-        let word = |((at, word), field): ((u32, &u32), &Field)| match field.is_whole() {
+        let word = |((at, word), field): ((u32, &u32), &Field)| match field.is_whole()
+            || f32::from_bits(*word).fract() == 0.0
+        {
             true => *word,
             false => (f32::from_bits(*word) * (1.0 + NUDGE * uniform(seed, at, stream)) as f32).to_bits(),
         };
-        (routine.array, (0..).zip(&memory[routine.array]).zip(words(routine).into_iter().cycle()).map(word).collect())
+        (routine.array, (0..).zip(&memory[routine.array]).zip(routine.words().cycle()).map(word).collect())
     };
     (0..).zip(model.routines()).map(array).collect()
 }
@@ -59,7 +56,7 @@ pub(super) fn routines(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Resul
             model.run_routines((cpu.step, &cpu.poses, &cpu.motions, &cpu.slots), &mut memory, is_it);
             memory
         };
-        let (after, length) = (twin(before.clone()), words(routine).len());
+        let (after, length) = (twin(before.clone()), routine.words().count());
         gpu.run_pass(routine.name)?;
         judge.begin(routine.name, "whole numbers exactly; the rest to 0.1%, plus 0.001");
         let given: Vec<u32> = gpu.read(routine.array, routine.first.len())?;

@@ -13,8 +13,8 @@ mod trial;
 pub(crate) use brief::{Brief, Flight, Footprint, Obstacle, Spreads};
 
 use crate::error::Result;
-use crate::output::{WholeFile, write_json, write_text};
 use crate::simulation::Options;
+use crate::whole_file::{WholeFile, write_json, write_text};
 use rig::{Limit, Rig};
 use search::{Candidate, Search, Standing};
 use serde_json::{Value, json};
@@ -192,6 +192,6 @@ impl Design<'_> {
             write_json(folder, "design.json", &self.json())?,
             record::write(self.brief, &self.tried, Some(self.rig), folder)?,
         ];
-        files.into_iter().try_for_each(WholeFile::commit)
+        WholeFile::commit_all(files)
     }
 }

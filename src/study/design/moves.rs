@@ -5,6 +5,9 @@ use super::estimate::{first_rig, g_per_fill, hardness, stronger_twin};
 use super::rig::{MOST_FILL, MOST_GAP, Rig};
 use super::trial::{Cause, Trial};
 
+/// The share of the limit that fill brings the worst peak so far to. Further trials will find a worse.
+const AIMED: f64 = 0.85;
+
 /// What some trials of one rig have shown.
 pub(super) struct Lessons<'a> {
     brief: &'a Brief,
@@ -31,10 +34,10 @@ impl<'a> Lessons<'a> {
         Self { brief, rig, peak, met_base, rows: (1.02 * far * f64::from(rig.rows)).ceil() as u32 }
     }
 
-    /// With the fill that should bring the peak to just under the limit; and with at least this change in it.
+    /// With the fill that should bring the peak to what is aimed at; and with at least this change in it.
     fn refilled(&self, least: i32) -> Option<Rig> {
         let room =
-            ((0.94 * self.brief.max_g - self.peak) / g_per_fill(self.brief, self.rig.kind(self.brief))).floor() as i32;
+            ((AIMED * self.brief.max_g - self.peak) / g_per_fill(self.brief, self.rig.kind(self.brief))).floor() as i32;
         let fill = (self.rig.fill as i32 + room.clamp(-12, 12).min(if least < 0 { least } else { i32::MAX }))
             .clamp(0, MOST_FILL as i32);
         (self.brief.is_a_jump() && (fill - self.rig.fill as i32) * least > 0)
@@ -87,7 +90,9 @@ impl<'a> Lessons<'a> {
             Cause::Far => {
                 let longer = Rig { rows: self.rows.max(rig.rows + 1), ..rig };
                 let lower = (is_a_jump && rig.height() > 2).then(|| Rig { layers: rig.layers - 1, ..longer });
-                vec![Some(longer), self.refilled(1), lower, sparser]
+                let heavier = self.refilled(1);
+                let both = heavier.map(|heavier| Rig { fill: heavier.fill, ..longer });
+                vec![both, Some(longer), heavier, lower, sparser]
             }
             Cause::Wide => vec![wider, relaid],
         };

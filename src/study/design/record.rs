@@ -5,7 +5,8 @@ use super::rig::Rig;
 use super::search::{Candidate, Standing};
 use super::trial::{Cause, Trial};
 use crate::error::Result;
-use crate::output::{Table, WholeFile, text};
+use crate::output::{Table, text};
+use crate::whole_file::WholeFile;
 use std::path::Path;
 
 pub(super) fn write(brief: &Brief, tried: &[Candidate], chosen: Option<Rig>, folder: &Path) -> Result<WholeFile> {

@@ -35,6 +35,8 @@ pub(super) struct Candidate {
     pub rig: Rig,
     pub standing: Standing,
     pub trials: Vec<Trial>,
+    /// The places in `SEARCHED` of those of the search.
+    entries: Vec<usize>,
     cost: f64,
     /// From 0 to about 1: as its origin suggests, and then as its trials do.
     risk: f64,
@@ -51,6 +53,8 @@ pub(super) struct Search<'a> {
     drawn: u32,
     /// The box and the height of each rig that has failed a fresh trial.
     doubted: Vec<(usize, u32)>,
+    /// The places in `SEARCHED`. One that has failed a rig is likely to fail the next, and moves to the front.
+    order: Vec<usize>,
 }
 
 /// A rig, and its planned entry and fresh trials.
@@ -66,6 +70,7 @@ impl<'a> Search<'a> {
             work: 0.0,
             drawn: 0,
             doubted: Vec::new(),
+            order: (0..SEARCHED.len()).collect(),
         };
         for (boxes, kind) in brief.stock.iter().enumerate() {
             // A box that is much too hard cannot pass, and one that is much too soft gives the least control.
@@ -88,7 +93,14 @@ impl<'a> Search<'a> {
                 known.risk = known.risk.min(risk);
             } else {
                 let cost = rig.cost(self.brief);
-                self.candidates.push(Candidate { rig, standing: Standing::Open, trials: Vec::new(), cost, risk });
+                self.candidates.push(Candidate {
+                    rig,
+                    standing: Standing::Open,
+                    trials: Vec::new(),
+                    entries: Vec::new(),
+                    cost,
+                    risk,
+                });
             }
         }
     }
@@ -115,7 +127,9 @@ impl<'a> Search<'a> {
         let Some(best) = open.first().map(|first| score(first.1)) else { return Vec::new() };
         let rivals = open.into_iter().take_while(|(_, each)| score(each) < best + 0.5);
         let next = |(at, each): (usize, &Candidate)| {
-            (each.trials.len()..SEARCHED.len()).take(each.trials.len().max(2)).map(move |entry| (at, entry))
+            let untried: Vec<usize> =
+                self.order.iter().copied().filter(|entry| !each.entries.contains(entry)).collect();
+            untried.into_iter().take(each.trials.len().max(2)).map(move |entry| (at, entry))
         };
         rivals.flat_map(next).take(ROUND).collect()
     }
@@ -197,10 +211,14 @@ impl<'a> Search<'a> {
             let job = |&(at, entry): &(usize, usize)| {
                 (brief, self.candidates[at].rig, Entry::at(&brief.spreads, SEARCHED[entry]))
             };
-            for (&(at, _), trial) in
+            for (&(at, entry), trial) in
                 round.iter().zip(trial::run(&round.iter().map(job).collect::<Vec<_>>(), false, self.options)?)
             {
                 self.work += trial.work;
+                if trial.strains(brief, self.candidates[at].rig.extent(brief)).iter().any(|strain| strain.1 > 1.0) {
+                    self.order.sort_by_key(|each| *each != entry);
+                }
+                self.candidates[at].entries.push(entry);
                 self.candidates[at].trials.push(trial);
             }
             round.chunk_by(|a, b| a.0 == b.0).for_each(|own| self.judge(own[0].0));

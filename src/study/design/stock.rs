@@ -3,7 +3,7 @@
 use crate::error::InputError;
 use crate::scenario::mckee;
 use crate::scenario::sheet::{Row, Sheet};
-use crate::scenario::units::{self, Dimension};
+use crate::scenario::units::Dimension;
 use glam::DVec3;
 use std::path::Path;
 
@@ -69,8 +69,8 @@ pub(crate) fn usual() -> Vec<BoxType> {
 
 /// Also gives the headings that it does not know.
 pub(crate) fn read(path: &Path) -> Result<(Vec<BoxType>, Vec<String>), InputError> {
-    let sheet = Sheet::open(path, &COLUMNS[..4])?;
-    let stock: Vec<BoxType> = sheet.rows().map(|row| box_type(&row)).collect::<Result<_, _>>()?;
+    let sheet = Sheet::open(path, &COLUMNS[..4], &COLUMNS[..7])?;
+    let stock: Vec<BoxType> = sheet.rows().take(MOST_TYPES + 1).map(|row| box_type(&row)).collect::<Result<_, _>>()?;
     if let Some((row, _)) = sheet
         .rows()
         .zip(&stock)
@@ -79,7 +79,7 @@ pub(crate) fn read(path: &Path) -> Result<(Vec<BoxType>, Vec<String>), InputErro
         return Err(row.error("price", "is empty, though other rows have a price\ngive every box a price, or none"));
     }
     if !(1..=MOST_TYPES).contains(&stock.len()) {
-        let cause = format!("{} lists {} sorts of box", path.display(), stock.len());
+        let cause = format!("{} lists {} sorts of box", path.display(), sheet.rows().count());
         return Err(InputError::new(cause).help(format!("list from 1 to {MOST_TYPES}")));
     }
     Ok((stock, sheet.headings_besides(&COLUMNS)))
@@ -117,8 +117,7 @@ fn box_type(row: &Row) -> Result<BoxType, InputError> {
         let is_fraction = cell[..start].strip_suffix('.').is_some_and(|before| !before.ends_with(char::is_alphabetic));
         let digits = cell[start - usize::from(is_fraction)..end.max(start)].replace([' ', '\u{202f}', '\''], "");
         let thousands = is_whole && digits.split([',', '.']).skip(1).all(|part| part.len() == 3);
-        let value = units::parse(&if thousands { digits.replace([',', '.'], "") } else { digits }, Dimension::Number);
-        match value.map_err(|complaint| row.error(column, &complaint))? {
+        match row.number(column, &if thousands { digits.replace([',', '.'], "") } else { digits }, Dimension::Number)? {
             value if (0.0..=4e9).contains(&value) && !(is_whole && value.fract() != 0.0) => Ok(Some(value)),
             _ => Err(row.error(column, &format!("cannot be {cell}"))),
         }

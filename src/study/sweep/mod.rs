@@ -56,8 +56,11 @@ pub(crate) struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// Runs the shard's variants that the folder lacks. Gives all the shard's, and how many were there already.
-    pub(crate) fn run(self, options: &Options, progress: impl FnMut(f64) + Send) -> Result<(Results, usize)> {
+    pub(crate) fn run(mut self, options: &Options, progress: impl FnMut(f64) + Send) -> Result<(Results, usize)> {
         self.plan.check(self.name)?;
+        let importing = self.plan.scenario(self.name, 0).ok().filter(|first| !first.imports.is_empty());
+        self.plan.imports =
+            importing.map(|first| first.scene()).transpose()?.and_then(|scene| Some(format!("{:x}", scene.imports?)));
         let store = self.folder.map(|folder| Store::create(folder, &self.plan, self.shard)).transpose()?;
         let own = (0..self.plan.variants()).filter(|variant| Shard::holding(*variant, self.shard.of) == self.shard);
         let (mut outcomes, mut waiting) = (BTreeMap::new(), Vec::new());

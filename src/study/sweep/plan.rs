@@ -21,6 +21,9 @@ pub(crate) struct Plan {
     /// The scenario's text.
     scenario: String,
     overrides: Vec<String>,
+    /// A hash of the rows that its first variant imports.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) imports: Option<String>,
     /// The last changes fastest.
     pub axes: Vec<Axis>,
 }
@@ -85,14 +88,14 @@ impl Plan {
                 InputError::new(format!("`{}` is varied twice", axes[at].key)).help("join its values in one list")
             );
         }
-        Ok(Self { format: FORMAT, scenario, overrides, axes })
+        Ok(Self { format: FORMAT, scenario, overrides, imports: None, axes })
     }
 
     /// Whether one that was read from a file can be used.
     pub(super) fn is_sound(&self) -> bool {
         self.axes.iter().all(|axis| !axis.values.is_empty())
             && Self::new(self.scenario.clone(), self.overrides.clone(), self.axes.clone())
-                .is_ok_and(|plan| plan == *self)
+                .is_ok_and(|plan| Self { imports: self.imports.clone(), ..plan } == *self)
     }
 
     pub(crate) fn variants(&self) -> usize {

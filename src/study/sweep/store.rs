@@ -4,7 +4,7 @@
 
 use super::{Outcome, Plan, Results, Shard};
 use crate::error::{InputError, Result};
-use crate::output::write_json;
+use crate::whole_file::write_json;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 

@@ -2,7 +2,8 @@
 
 use super::{Axis, Outcome, Plan};
 use crate::error::Result;
-use crate::output::{Mark, Plot, Table, WholeFile, text, write_json};
+use crate::output::{Mark, Plot, Table, text};
+use crate::whole_file::{WholeFile, write_json};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -196,9 +197,8 @@ impl Results {
         }
         let plots = self.headlines().into_iter().filter_map(|headline| self.plot(headline));
         let plots: Vec<WholeFile> = plots.map(|plot| plot.write(folder)).collect::<Result<_>>()?;
-        [table.close()?, write_json(folder, "sweep.json", &self.json())?]
-            .into_iter()
-            .chain(plots)
-            .try_for_each(WholeFile::commit)
+        WholeFile::commit_all(
+            [table.close()?, write_json(folder, "sweep.json", &self.json())?].into_iter().chain(plots),
+        )
     }
 }

@@ -1,0 +1,118 @@
+//! For Blender and Houdini: a USD layer, as text, with one `PointInstancer` of unit cubes and spheres.
+//!
+//! USD keeps all the samples of an attribute together, so each attribute goes to its own file until the end.
+
+use super::{Frame, Names, Particle, Writer};
+use crate::error::Result;
+use crate::whole_file::WholeFile;
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
+
+type Spool = BufWriter<File>;
+/// An attribute's declaration, and what it has for a body.
+type Attribute = (&'static str, fn(&mut Spool, &Particle) -> io::Result<()>);
+
+const ATTRIBUTES: [Attribute; 6] = [
+    ("point3f[] positions", |out, body| triple(out, body.position.map(|part| part as f32))),
+    ("quath[] orientations", |out, Particle { orientation: [x, y, z, w], .. }| {
+        write!(out, "({w:.5},{x:.5},{y:.5},{z:.5}),")
+    }),
+    ("float3[] scales", |out, body| triple(out, if body.state.is_some() { body.size } else { [0.0; 3] })),
+    ("vector3f[] velocities", |out, body| triple(out, body.velocity)),
+    ("int[] primvars:state", |out, body| write!(out, "{},", body.state.unwrap_or(0))),
+    ("int64[] invisibleIds", |out, body| if body.state.is_none() { write!(out, "{},", body.id) } else { Ok(()) }),
+];
+
+const PROTOTYPES: &str = r#"        int[] primvars:state (interpolation = "vertex")
+        rel prototypes = [</Crumple/Bodies/Prototypes/Box>, </Crumple/Bodies/Prototypes/Sphere>]
+        def Scope "Prototypes"
+        {
+            def Cube "Box"
+            {
+                double size = 1
+                float3[] extent = [(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)]
+            }
+            def Sphere "Sphere"
+            {
+                double radius = 0.5
+                float3[] extent = [(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)]
+            }
+        }
+"#;
+
+pub(super) struct Usd {
+    file: Spool,
+    spools: Vec<Spool>,
+    whole: WholeFile,
+    rate: f64,
+    first_code: Option<f64>,
+}
+
+fn triple(out: &mut Spool, [x, y, z]: [f32; 3]) -> io::Result<()> {
+    write!(out, "({x:?},{y:?},{z:?}),")
+}
+
+fn quoted(text: &str) -> String {
+    let escape = |each: char| match each {
+        '"' | '\\' => format!("\\{each}"),
+        _ if each.is_ascii_control() => format!("\\{:03o}", (each as u8).max(1)),
+        _ => each.to_string(),
+    };
+    format!("\"{}\"", String::from_iter(text.chars().map(escape)))
+}
+
+impl Usd {
+    pub(super) fn create(path: &Path, rate: f64) -> Result<Self> {
+        let (whole, file) = WholeFile::at(path)?;
+        let parts = whole.parts()?;
+        let spools = (0..ATTRIBUTES.len()).map(|at| File::create_new(parts.join(at.to_string())).map(BufWriter::new));
+        let spools = spools.collect::<io::Result<_>>().map_err(|error| whole.failed(error))?;
+        Ok(Self { file: BufWriter::new(file), spools, whole, rate, first_code: None })
+    }
+
+    fn join(&mut self, last: &Frame, names: &Names) -> io::Result<()> {
+        let (out, rate, first) = (&mut self.file, self.rate, self.first_code.unwrap_or_default());
+        let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
+        write!(
+            out,
+            "#usda 1.0\n(\n    defaultPrim = \"Crumple\"\n    metersPerUnit = 1\n    upAxis = \"Y\"\n    startTimeCode = {first}\n    \
+             endTimeCode = {}\n    timeCodesPerSecond = {rate}\n    framesPerSecond = {rate}\n)\n\n\
+             def Xform \"Crumple\"\n{{\n    def PointInstancer \"Bodies\"\n    {{\n{PROTOTYPES}        \
+             custom string[] crumple:names = [{}]\n        custom int64[] crumple:namedIds = [{}]\n        int[] protoIndices = [",
+            last.code,
+            list(&mut names.iter().map(|name| quoted(&name.1))),
+            list(&mut names.iter().map(|name| name.0.to_string())),
+        )?;
+        last.particles.iter().try_for_each(|body| write!(out, "{},", u8::from(body.is_sphere)))?;
+        writeln!(out, "]")?;
+        for ((declaration, _), spool) in ATTRIBUTES.iter().zip(self.spools.drain(..)) {
+            let mut samples = spool.into_inner()?;
+            samples.rewind()?;
+            writeln!(out, "        {declaration}.timeSamples = {{")?;
+            io::copy(&mut samples, out)?;
+            writeln!(out, "        }}")?;
+            // The disk need not hold everything twice.
+            samples.set_len(0)?;
+        }
+        writeln!(out, "    }}\n}}").and_then(|()| out.flush())
+    }
+}
+
+impl Writer for Usd {
+    fn add(&mut self, frame: &Frame, _: &Names) -> Result<()> {
+        self.first_code.get_or_insert(frame.code);
+        let sample = |((_, part), out): (&Attribute, &mut Spool)| {
+            write!(out, "            {}: [", frame.code)?;
+            frame.particles.iter().try_for_each(|body| part(out, body))?;
+            writeln!(out, "],")
+        };
+        ATTRIBUTES.iter().zip(&mut self.spools).try_for_each(sample).map_err(|error| self.whole.failed(error))
+    }
+
+    fn finish(mut self: Box<Self>, last: &Frame, names: &Names) -> Result<()> {
+        self.join(last, names).map_err(|error| self.whole.failed(error))?;
+        drop(self.file);
+        self.whole.commit()
+    }
+}

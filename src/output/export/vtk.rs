@@ -1,0 +1,130 @@
+//! For ParaView: `NAME.pvd`, which lists the frames `NAME_frames/000000.vtp` and on. Each body is a point.
+
+use super::{Frame, Names, Particle, Writer};
+use crate::error::Result;
+use crate::output::escaped;
+use crate::whole_file::WholeFile;
+use base64::engine::general_purpose::STANDARD;
+use base64::write::EncoderWriter;
+use bytemuck::Pod;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+pub(super) struct Vtk {
+    list: BufWriter<File>,
+    whole: WholeFile,
+    /// Where the frames are until the end, and the name of the folder that they then go to.
+    parts: PathBuf,
+    folder: String,
+    frames: u64,
+}
+
+fn frame_name(number: u64) -> String {
+    format!("{number:06}.vtp")
+}
+
+fn opening(kind: &str) -> String {
+    format!(
+        "<?xml version=\"1.0\"?>\n<VTKFile type=\"{kind}\" version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n<{kind}>\n"
+    )
+}
+
+/// In base 64, after its length in bytes.
+fn array<T: Pod, const N: usize>(
+    out: &mut impl Write,
+    (name, kind): (&str, &str),
+    items: impl ExactSizeIterator<Item = [T; N]>,
+) -> io::Result<()> {
+    let count = items.len();
+    write!(
+        out,
+        "<DataArray Name=\"{name}\" type=\"{kind}\" NumberOfComponents=\"{N}\" NumberOfTuples=\"{count}\" format=\"binary\">"
+    )?;
+    let mut encoder = BufWriter::new(EncoderWriter::new(&mut *out, &STANDARD));
+    encoder.write_all(&((count * N * size_of::<T>()) as u64).to_le_bytes())?;
+    items.into_iter().try_for_each(|item| encoder.write_all(bytemuck::cast_slice(&item)))?;
+    encoder.into_inner()?.finish()?.write_all(b"</DataArray>\n")
+}
+
+fn write_frame(out: &mut impl Write, frame: &Frame, names: &Names) -> io::Result<()> {
+    let present: Vec<&Particle> = frame.particles.iter().filter(|particle| particle.state.is_some()).collect();
+    let (each, count) = (|| present.iter(), present.len() as u32);
+    writeln!(out, "{}<FieldData>", opening("PolyData"))?;
+    array(out, ("TimeValue", "Float64"), [[frame.time]].into_iter())?;
+    if !names.is_empty() {
+        array(out, ("named_ids", "UInt32"), names.iter().map(|name| [name.0]))?;
+        // A string is its bytes as numbers, and a zero.
+        write!(out, "<Array Name=\"names\" type=\"String\" NumberOfTuples=\"{}\" format=\"ascii\">", names.len())?;
+        let mut bytes =
+            names.iter().flat_map(|name| name.1.bytes().map(|byte| if byte == 0 { b' ' } else { byte }).chain([0]));
+        bytes.try_for_each(|byte| write!(out, "{byte} "))?;
+        writeln!(out, "</Array>")?;
+    }
+    writeln!(
+        out,
+        "</FieldData>\n<Piece NumberOfPoints=\"{count}\" NumberOfVerts=\"{count}\">\n<PointData Scalars=\"state\" Vectors=\"velocity\">"
+    )?;
+    array(out, ("id", "UInt32"), each().map(|body| [body.id]))?;
+    array(out, ("shape", "Int32"), each().map(|body| [i32::from(body.is_sphere)]))?;
+    array(out, ("state", "Int32"), each().map(|body| [i32::from(body.state.unwrap_or(0))]))?;
+    array(out, ("size", "Float32"), each().map(|body| body.size))?;
+    array(out, ("orientation", "Float32"), each().map(|body| body.orientation))?;
+    array(out, ("orientation_wxyz", "Float32"), each().map(|body| [3, 0, 1, 2].map(|part| body.orientation[part])))?;
+    array(out, ("velocity", "Float32"), each().map(|body| body.velocity))?;
+    array(out, ("angular_velocity", "Float32"), each().map(|body| body.spin))?;
+    writeln!(out, "</PointData>\n<Points>")?;
+    array(out, ("position", "Float64"), each().map(|body| body.position))?;
+    writeln!(out, "</Points>\n<Verts>")?;
+    array(out, ("connectivity", "Int32"), (0..count).map(|point| [point]))?;
+    array(out, ("offsets", "Int32"), (0..count).map(|point| [point + 1]))?;
+    writeln!(out, "</Verts>\n</Piece>\n</PolyData>\n</VTKFile>")?;
+    out.flush()
+}
+
+impl Vtk {
+    pub(super) fn create(path: &Path) -> Result<Self> {
+        let (whole, file) = WholeFile::at(path)?;
+        let (mut list, folder) = (
+            BufWriter::new(file),
+            format!("{}_frames", whole.path().file_stem().unwrap_or_default().to_string_lossy()),
+        );
+        if whole.path().with_file_name(&folder).is_file() {
+            return Err(whole.failed(io::Error::other(format!("{folder}, where its frames go, is a file"))));
+        }
+        list.write_all(opening("Collection").as_bytes()).map_err(|error| whole.failed(error))?;
+        Ok(Self { list, parts: whole.parts()?, whole, folder, frames: 0 })
+    }
+}
+
+impl Writer for Vtk {
+    fn add(&mut self, frame: &Frame, names: &Names) -> Result<()> {
+        let name = frame_name(self.frames);
+        self.frames += 1;
+        File::create(self.parts.join(&name))
+            .and_then(|file| write_frame(&mut BufWriter::new(file), frame, names))
+            .and_then(|()| {
+                writeln!(self.list, "<DataSet timestep=\"{}\" file=\"{}/{name}\"/>", frame.time, escaped(&self.folder))
+            })
+            .map_err(|error| self.whole.failed(error))
+    }
+
+    /// Of what the folder held, only frames are replaced or removed.
+    fn finish(mut self: Box<Self>, _: &Frame, _: &Names) -> Result<()> {
+        writeln!(self.list, "</Collection>\n</VTKFile>")
+            .and_then(|()| self.list.flush())
+            .map_err(|error| self.whole.failed(error))?;
+        let Self { list, whole, parts, folder, frames } = *self;
+        drop(list);
+        let folder = whole.path().with_file_name(folder);
+        let moved = || {
+            std::fs::create_dir_all(&folder)?;
+            (0..frames).map(frame_name).try_for_each(|name| std::fs::rename(parts.join(&name), folder.join(&name)))?;
+            let stale = (frames..).map(|number| folder.join(frame_name(number)));
+            stale.take_while(|path| path.is_file()).try_for_each(std::fs::remove_file)
+        };
+        WholeFile::commit_after([whole], || {
+            moved().map_err(|source| crate::Error::Write { path: folder.clone(), source })
+        })
+    }
+}

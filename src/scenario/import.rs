@@ -1,0 +1,189 @@
+//! Bodies from the rows of a CSV file, such as the `bodies.csv` of an earlier run.
+
+use super::builder::Builder;
+use super::sheet::{Row, Sheet};
+use super::units::Dimension::{self, Length, Mass, Number, Speed, Spin};
+use super::{Body, Group, Import, limits};
+use crate::error::InputError;
+use glam::DVec3;
+use std::hash::Hasher;
+
+const NUMERIC: [&str; 23] = [
+    "x", "y", "z", "vx", "vy", "vz", "sx", "sy", "sz", "ox", "oy", "oz", "qx", "qy", "qz", "qw", "wx", "wy", "wz",
+    "mass", "size", "radius", "diameter",
+];
+const WORDED: [&str; 7] = ["id", "name", "shape", "state", "material", "fixed", "rotation"];
+
+/// What a row says besides what a `[[body]]` could.
+#[derive(Clone, Debug)]
+pub(crate) struct Imported {
+    pub line: u64,
+    /// It has a `state`, so it is taken to be from a run, in which bodies sink into each other.
+    pub is_from_a_run: bool,
+    /// If it has been crushed: its present size, and whether it is compacted.
+    pub crushed: Option<(DVec3, bool)>,
+}
+
+/// A missing part is `unset`, if that is given.
+fn vector<const N: usize>(
+    row: &Row,
+    columns: [&str; N],
+    dimension: Dimension,
+    unset: Option<f64>,
+) -> Result<Option<[f64; N]>, InputError> {
+    let mut parts = [None; N];
+    for (part, column) in parts.iter_mut().zip(columns) {
+        *part = row.quantity(column, dimension)?.map(|value| value.0);
+    }
+    match parts.iter().position(|part| part.or(unset).is_none()) {
+        _ if parts == [None; N] => Ok(None),
+        Some(at) => Err(row.error(columns[at], &format!("is empty\ngive all of {}", columns.join(", ")))),
+        None => Ok(Some(parts.map(|part| part.or(unset).unwrap_or_default()))),
+    }
+}
+
+/// Which of these meanings the cell has; each has its spellings.
+fn choice(row: &Row, column: &str, meanings: &[&[&str]]) -> Result<Option<usize>, InputError> {
+    let meaning = |cell: &str| {
+        let found = meanings.iter().position(|words| words.iter().any(|word| word.eq_ignore_ascii_case(cell)));
+        found.ok_or_else(|| {
+            row.error(
+                column,
+                &format!(
+                    "cannot be \"{cell}\"\nwrite {}",
+                    Vec::from_iter(meanings.iter().map(|words| words[0])).join(" or ")
+                ),
+            )
+        })
+    };
+    row.text(column)?.map(meaning).transpose()
+}
+
+fn flag(row: &Row, column: &str) -> Result<Option<bool>, InputError> {
+    Ok(choice(row, column, &[&["true", "yes", "y", "1"], &["false", "no", "n", "0"]])?.map(|at| at == 0))
+}
+
+/// Its full size, and whether it is a sphere.
+fn shape(row: &Row) -> Result<([f64; 3], bool), InputError> {
+    let one =
+        |column: &str, times: f64| Ok::<_, InputError>(row.quantity(column, Length)?.map(|value| [times * value.0; 3]));
+    let said = choice(row, "shape", &[&["sphere", "ball"], &["box", "cube", "cuboid"]])?.map(|at| at == 0);
+    let sides = match said {
+        Some(true) if row.text("sy")?.or(row.text("sz")?).is_none() => one("sx", 1.0)?,
+        _ => vector(row, ["sx", "sy", "sz"], Length, None)?,
+    };
+    let given = [
+        (sides, said == Some(true)),
+        (one("size", 1.0)?, said == Some(true)),
+        (one("radius", 2.0)?, true),
+        (one("diameter", 1.0)?, true),
+    ];
+    let mut given = given.into_iter().filter_map(|(size, is_round)| Some((size?, is_round)));
+    match (given.next(), given.next()) {
+        (None, _) => {
+            Err(row.error("sx", "is empty or missing\ngive sx, sy and sz; or a cube's size, or a sphere's radius"))
+        }
+        (_, Some(_)) => {
+            Err(row.error("sx", "is not the row's only size\ngive one of: sx, sy and sz; size; radius; diameter"))
+        }
+        (Some((_, true)), _) if said == Some(false) => {
+            Err(row.error("shape", "is a box, but the row has a radius or diameter"))
+        }
+        (Some((size, true)), _) if size != [size[0]; 3] => {
+            Err(row.error("sy", "differs from sx or sz, in a sphere\ngive its diameter in each"))
+        }
+        (Some(found), _) => Ok(found),
+    }
+}
+
+/// The inverse of what keeps a name from being run as a formula.
+fn name(cell: &str) -> &str {
+    let is_guarded = cell.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']);
+    cell.strip_prefix('\'').filter(|_| is_guarded).unwrap_or(cell)
+}
+
+fn body(row: &Row, import: &Import) -> Result<(Body, Imported), InputError> {
+    let ((present, is_round), state) =
+        (shape(row)?, choice(row, "state", &[&["intact"], &["crushing"], &["compacted"]])?);
+    limits::SIZE.check("", "size", present.into_iter().filter(|side| *side <= 0.0)).map_err(|error| row.at(error))?;
+    let crushed = state.filter(|state| *state > 0 && !is_round).map(|state| (DVec3::from(present), state == 2));
+    let size = match crushed {
+        None => present,
+        Some((present, _)) => vector(row, ["ox", "oy", "oz"], Length, None)?
+            .map_or(DVec3::splat(present.max_element()), |size| present.max(size.into()))
+            .into(),
+    };
+    let position = vector(row, ["x", "y", "z"], Length, None)?.ok_or_else(|| row.error("x", "is empty"))?;
+    let body = Body {
+        name: row.text("name")?.map(|cell| name(cell).to_owned()),
+        size: (!is_round).then_some(size),
+        radius: is_round.then_some(size[0] / 2.0),
+        material: import.material.as_deref().or(row.text("material")?.map(name)).map(str::to_owned),
+        mass: row.quantity("mass", Mass)?.map(|mass| mass.0),
+        fill: 0.0,
+        position: Some(position),
+        orientation: vector(row, ["qx", "qy", "qz", "qw"], Number, None)?,
+        velocity: vector(row, ["vx", "vy", "vz"], Speed, Some(0.0))?.unwrap_or_default(),
+        angular_velocity: vector(row, ["wx", "wy", "wz"], Spin, Some(0.0))?.unwrap_or_default(),
+        fixed: flag(row, "fixed")?.unwrap_or(false),
+        rotation: flag(row, "rotation")?,
+    };
+    Ok((body, Imported { line: row.line, is_from_a_run: state.is_some(), crushed }))
+}
+
+/// Gives its warnings. `digest` hears all that the rows mean, however they were written.
+pub(super) fn add(
+    builder: &mut Builder,
+    table: &str,
+    import: &Import,
+    has_rider: bool,
+    digest: &mut impl Hasher,
+) -> Result<Vec<String>, InputError> {
+    let placed =
+        |error: InputError| InputError { key: error.place.is_none().then(|| format!("{table}.file")), ..error };
+    import.material.iter().try_for_each(|name| builder.material(&format!("{table}.material"), name).map(drop))?;
+    let (sheet, file) = (Sheet::open(&import.file, &NUMERIC[..3], &NUMERIC).map_err(placed)?, import.file.display());
+    let unused = sheet.headings_besides(&[&NUMERIC[..], &WORDED].concat());
+    let mut warnings: Vec<String> =
+        unused.iter().map(|name| format!("the column `{name}` of {file} is not used")).collect();
+    let (first, mut guessed) = (builder.bodies, 0);
+    for row in sheet.rows() {
+        let (body, imported) = body(&row, import)?;
+        if has_rider && body.name.as_deref() == Some("rider") {
+            warnings.push(format!("the `rider` of {file} is left out, as the scenario has its own"));
+            continue;
+        }
+        // A row's keys are its columns.
+        let in_row =
+            |error: InputError| row.at(InputError { cause: error.cause.replace(&format!("{table}."), ""), ..error });
+        let group = builder.body(table.to_owned(), &body).map_err(in_row)?;
+        if imported.crushed.is_some() && builder.known[&builder.used[group.material]].board.is_none() {
+            return Err(row
+                .error("state", "says that it is crushed, but its material is rigid\ngive it a cardboard `material`"));
+        }
+        guessed += u32::from(imported.crushed.is_some() && row.text("ox")?.is_none());
+        let present =
+            imported.crushed.map_or(group.size, |(size, is_compacted)| if is_compacted { -size } else { size });
+        let numbers =
+            [group.first_centre, group.velocity, group.spin, group.size, present].map(|vector| vector.to_array());
+        let marks =
+            [group.mass, f64::from(u8::from(group.round) + 2 * u8::from(group.fixed) + 4 * u8::from(group.turns))];
+        let all = numbers.as_flattened().iter().copied().chain(group.orientation.to_array()).chain(marks);
+        all.for_each(|number| digest.write(&(number as f32 + 0.0).to_le_bytes()));
+        [body.name.as_deref().unwrap_or_default(), &builder.used[group.material]]
+            .iter()
+            .for_each(|text| digest.write(text.as_bytes()));
+        builder.add(Group { imported: Some(imported), ..group }).map_err(in_row)?;
+    }
+    if builder.bodies == first {
+        return Err(placed(
+            InputError::new(format!("{file} has no bodies under its header")).help("add a row for each"),
+        ));
+    }
+    warnings.extend(
+        (guessed > 0).then(|| {
+            format!("{guessed} crushed boxes of {file} have no ox, oy and oz, and are taken to have been cubes")
+        }),
+    );
+    Ok(warnings)
+}

@@ -1,0 +1,87 @@
+//! The exports, read back with VTK's and USD's own libraries, which `scripts/test` installs.
+
+use super::cli::{crumple_in, json};
+use super::*;
+use crumple::{CrushState, Shape};
+use serde_json::Value;
+
+const RUN: &str = r#"
+    world.duration = 0.11
+    pile = [{ size = 0.3, count = [2, 2, 1] }]
+    shatter = [{ body = "b", start = 0.05, count = 3 }]
+    body = [
+        { name = "=a \"b\" <c> & \\ é\n]]>", radius = 0.2, mass = 40, position = [0.2, 0.82, 0.15], velocity = [0, -6, 0] },
+        { name = "b", size = [0.4, 0.2, 0.3], material = "wood", position = [3, 1, 0], angular_velocity = [1, 2, 3] },
+    ]
+"#;
+
+#[test]
+fn vtk_and_usd_hold_the_run() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("run.toml"), RUN).unwrap();
+    // The second export is the shorter, and must leave none of the first's frames.
+    for rate in [100, 25] {
+        json(crumple_in(
+            folder.path(),
+            &[],
+            &format!("run run.toml --json --export a&b.pvd --export a.usda --fps {rate}"),
+        ));
+    }
+    assert_eq!(std::fs::read_dir(folder.path().join("a&b_frames")).unwrap().count(), 4);
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 4);
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut python = std::process::Command::new("python3");
+    python
+        .arg(root.join("tests/read_exports.py"))
+        .args(["a&b.pvd", "a.usda"])
+        .env("PYTHONPATH", root.join("target/python"));
+    let output = python.current_dir(&folder).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+    let read: [Vec<Value>; 2] = serde_json::from_slice(&output.stdout).unwrap();
+
+    let mut simulation = Simulation::new(&scenario(RUN), &Backend::Cpu.into()).unwrap();
+    let names: serde_json::Map<_, _> = simulation.tracked().map(|(name, id)| (id.to_string(), name.into())).collect();
+    for (at, time) in [0.0, 0.04, 0.08, 0.11].into_iter().enumerate() {
+        simulation.advance((time / simulation.time_step()).round() as u64 - simulation.step()).unwrap();
+        let mut bodies = simulation.bodies(0..simulation.body_count()).unwrap();
+        bodies.retain(|body| !matches!(body.state, CrushState::Shattered | CrushState::Unborn));
+        for frame in read.iter().map(|frames| &frames[at]) {
+            near(frame["time"].as_f64().unwrap(), time, 1e-9);
+            assert_eq!(
+                (frame["bodies"].as_object().unwrap().len(), frame["names"].as_object()),
+                (bodies.len(), Some(&names))
+            );
+            for body in &bodies {
+                let (state, shape) = ([f64::from(body.state as u8)], [f64::from(body.shape == Shape::Sphere)]);
+                let wanted = [("position", &body.position[..]), ("size", &body.size), ("velocity", &body.velocity)];
+                for (key, want) in wanted.into_iter().chain([
+                    ("orientation", &body.orientation[..]),
+                    ("state", &state),
+                    ("shape", &shape),
+                ]) {
+                    let got: Vec<f64> =
+                        serde_json::from_value(frame["bodies"][body.id.to_string()][key].clone()).unwrap();
+                    assert_eq!(got.len(), want.len());
+                    got.iter()
+                        .zip(want)
+                        .for_each(|(got, want)| near(*got, *want, if key == "orientation" { 1e-3 } else { 1e-5 }));
+                }
+            }
+        }
+        assert!(at < 3 || bodies.iter().any(|body| body.state != CrushState::Intact));
+    }
+}
+
+#[test]
+fn an_export_past_a_limit_is_refused_before_it_begins() {
+    let folder = tempfile::tempdir().unwrap();
+    for (flags, cause) in [
+        ("a.obj", ".pvd"),
+        ("a.pvd --fps 1e6", "steps a second"),
+        ("a.usda --fps 1000 --set world.duration=999 --set pile.0.count.0=99", "200 GB"),
+    ] {
+        let (status, _, error) = crumple_in(folder.path(), &[], &format!("run stunt --export {flags}"));
+        assert!(status == 2 && error.contains(cause), "{error}");
+    }
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+}
