@@ -88,6 +88,7 @@ impl WholeFile {
         let refused = |cause: &str| Error::Write { path: path.to_owned(), source: std::io::Error::other(cause) };
         let old = std::fs::metadata(path).ok();
         let target = match &old {
+            _ if path.to_string_lossy().ends_with(std::path::is_separator) => return Err(refused("it names a folder")),
             Some(old) if !old.is_file() => return Err(refused("it is not a plain file")),
             Some(old) if old.permissions().readonly() => return Err(refused("it is read-only")),
             _ => path.canonicalize().unwrap_or_else(|_| path.to_owned()),

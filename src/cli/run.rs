@@ -6,11 +6,12 @@ use super::{report, signals};
 use crate::analysis::Summary;
 use crate::error::{InputError, Result};
 use crate::output::{Export, Output, track_interval};
+use crate::scenario::Scenario;
 use crate::scenario::units::{Dimension, quantity};
-use crate::simulation::Simulation;
+use crate::simulation::{Simulation, check_signature};
 use crate::whole_file::WholeFile;
 use clap::Args;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 /// The wall time between updates of the progress bar, in seconds.
@@ -51,21 +52,53 @@ pub(super) struct Run {
     resume: Option<PathBuf>,
 }
 
-/// So that a slip of the hand does not put a checkpoint in place of the scenario.
-fn check_target(path: &Path) -> Result<()> {
-    if path.extension().is_some_and(|end| ["toml", "csv"].iter().any(|input| end.eq_ignore_ascii_case(input))) {
-        return Err(InputError::new(format!("--checkpoint would write over {}", path.display()))
-            .help("end its name in .ckpt")
-            .into());
-    }
-    WholeFile::at(path).map(drop)
+fn refuse(cause: String, help: &str) -> Result<()> {
+    Err(InputError::new(cause).help(help).into())
 }
 
 impl Run {
+    /// So that a slip of the hand loses nothing.
+    fn check_files(&self, scenario: &Scenario) -> Result<()> {
+        self.resume.iter().try_for_each(|path| check_signature(path))?;
+        if let Some(path) = &self.checkpoint {
+            let has_text =
+                path.metadata().is_ok_and(|facts| facts.is_file() && facts.len() > 0) && check_signature(path).is_err();
+            let ends = ["toml", "csv", "json", "svg", "pvd", "usd", "usda"];
+            if has_text || path.extension().is_some_and(|end| ends.iter().any(|other| end.eq_ignore_ascii_case(other)))
+            {
+                return refuse(
+                    format!("--checkpoint {} names a file of another sort", path.display()),
+                    "give a new name that ends in .ckpt",
+                );
+            }
+            WholeFile::at(path)?;
+        }
+        if let Some(path) = self.export.iter().find(|path| self.resume.is_some() && path.exists()) {
+            return refuse(
+                format!("a resumed run would replace {} with only its own frames", path.display()),
+                "export it under another name",
+            );
+        }
+        let tables = self.out.iter().filter_map(|folder| folder.join("bodies.csv").canonicalize().ok());
+        match tables.into_iter().find(|table| {
+            scenario.imports.iter().any(|import| import.file.canonicalize().is_ok_and(|file| file == *table))
+        }) {
+            Some(table) => refuse(
+                format!("--out would write over {}, which the scenario imports", table.display()),
+                "give another folder",
+            ),
+            None => Ok(()),
+        }
+    }
+
     /// False if it was interrupted.
     pub(super) fn run(&self, json: bool) -> Result<bool> {
+        let scenario = self.common.load(&self.scenario)?;
+        self.check_files(&scenario)?;
         let mut simulation =
-            Simulation::new(&self.common.load(&self.scenario)?, &self.backend.options(self.common.threads))?;
+            Simulation::vetted(&scenario, &self.backend.options(self.common.threads), None, |model| {
+                Export::check(&self.export, self.fps, model).and(self.out.iter().try_for_each(|_| Output::check(model)))
+            })?;
         let early = simulation.warnings();
         early.iter().for_each(|warning| note("warning", warning));
         self.resume.iter().try_for_each(|path| simulation.resume(path))?;
@@ -78,10 +111,14 @@ impl Run {
                 ),
             );
         }
-        self.checkpoint.iter().try_for_each(|path| check_target(path))?;
         let mut export =
             (!self.export.is_empty()).then(|| Export::create(&self.export, self.fps, &simulation)).transpose()?;
         let mut output = self.out.as_ref().map(|folder| Output::create(folder, &simulation)).transpose()?;
+        if let Some(output) = output.as_mut().filter(|_| self.resume.is_some())
+            && !output.carry_on(&mut simulation)?
+        {
+            note("note", format!("tracks.csv begins at the checkpoint, {}", quantity(simulation.time(), "s")));
+        }
         if !self.drive(&mut simulation, output.as_mut(), export.as_mut())? {
             return Ok(false);
         }
@@ -106,7 +143,7 @@ impl Run {
     ) -> Result<bool> {
         let mut progress =
             Progress::new(format!("{} on {}", report::bodies(simulation.body_count()), report::engine(simulation)));
-        let interval = if output.is_some() { track_interval(simulation) } else { u64::MAX };
+        let interval = if output.is_some() { track_interval(&simulation.model) } else { u64::MAX };
         let (mut stride, mut saved) = (4, Instant::now());
         self.checkpoint.iter().for_each(|_| signals::heed());
         loop {
@@ -121,6 +158,9 @@ impl Run {
             if let Some(path) =
                 self.checkpoint.as_ref().filter(|_| stops || saved.elapsed().as_secs_f64() >= self.checkpoint_every)
             {
+                if stops {
+                    note("\nnote", "saving the checkpoint; Ctrl-C again gives that up");
+                }
                 simulation.save_checkpoint(path)?;
                 saved = Instant::now();
                 if stops {

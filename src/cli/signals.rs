@@ -1,4 +1,4 @@
-//! Ctrl-C, a request to end, a limit on file size, and a failed allocation.
+//! Ctrl-C, a request to end, a closed terminal, a limit on file size, and a failed allocation.
 
 use super::terminal::note;
 use crate::whole_file::abandon_all;
@@ -36,6 +36,11 @@ pub(super) fn watch() {
     };
     if std::thread::Builder::new().stack_size(256 << 10).spawn(wait).is_ok() {
         [SIGINT, SIGTERM].into_iter().for_each(|signal| drop(signal_hook::flag::register(signal, signalled.clone())));
+        // Under nohup there is no terminal, and a hang-up must stay ignored.
+        #[cfg(unix)]
+        if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+            drop(signal_hook::flag::register(signal_hook::consts::SIGHUP, signalled));
+        }
     }
     // Rust says how many bytes it could not get, and then aborts.
     drop(signal_hook::flag::register_conditional_shutdown(SIGABRT, 1, Arc::new(true.into())));

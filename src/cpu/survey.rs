@@ -15,7 +15,7 @@ pub(crate) struct Survey {
     pub state: State,
     /// How many pairs of neighbours there are.
     pub pairs: usize,
-    /// The first pair, in the order of ids, that overlaps too much, and by how much.
+    /// A pair, among the first in the order of ids, that overlaps too much, and by how much.
     pub too_deep: Option<((u32, u32), f64)>,
 }
 
@@ -38,6 +38,10 @@ impl Cpu {
                         touching.push((pair.a, pair.b));
                     }
                 });
+                // Bodies that are all in one place would take very long to go through.
+                if first.is_some() {
+                    break;
+                }
             }
             (count, touching, first)
         };

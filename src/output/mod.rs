@@ -22,6 +22,7 @@ pub(crate) use table::{Table, text};
 
 use crate::analysis::Summary;
 use crate::error::{InputError, Result};
+use crate::model::Model;
 use crate::scenario::units::quantity;
 use crate::simulation::{BodyState, CrushState, Energy, Simulation};
 use crate::whole_file::{WholeFile, write_json};
@@ -45,10 +46,10 @@ pub(crate) struct Output {
 }
 
 /// The steps between rows of `tracks.csv`: 10 ms, but finer in a short run, and up to 0.5 s in a long one.
-pub(crate) fn track_interval(simulation: &Simulation) -> u64 {
-    let duration = simulation.total_steps() as f64 * simulation.time_step();
+pub(crate) fn track_interval(model: &Model) -> u64 {
+    let duration = f64::from(model.steps) * model.time_step;
     let seconds = 0.01_f64.clamp(duration / 10_000.0, duration / 200.0).min(0.5);
-    ((seconds / simulation.time_step() + 1e-6) as u64).max(1)
+    ((seconds / model.time_step + 1e-6) as u64).max(1)
 }
 
 /// The engine holds these in single precision, so more digits would be noise.
@@ -68,10 +69,9 @@ fn each_body(simulation: &mut Simulation, mut visit: impl FnMut(BodyState) -> Re
 }
 
 impl Output {
-    pub(crate) fn create(folder: &Path, simulation: &Simulation) -> Result<Self> {
-        let bytes = ROW_BYTES
-            * (simulation.total_steps() / track_interval(simulation)) as f64
-            * simulation.tracked().count() as f64;
+    pub(crate) fn check(model: &Model) -> Result<()> {
+        let named = model.scene.groups.iter().filter(|group| group.name.is_some()).count();
+        let bytes = ROW_BYTES * (u64::from(model.steps) / track_interval(model)) as f64 * named as f64;
         if bytes > MOST_BYTES {
             let cause = format!(
                 "tracks.csv needs about {}, over the limit of {}",
@@ -80,6 +80,10 @@ impl Output {
             );
             return Err(InputError::new(cause).help("name fewer bodies, or shorten `world.duration`").into());
         }
+        Ok(())
+    }
+
+    pub(crate) fn create(folder: &Path, simulation: &Simulation) -> Result<Self> {
         Ok(Self {
             folder: folder.to_owned(),
             tracks: Table::create(
@@ -91,6 +95,20 @@ impl Output {
             ledger: Vec::new(),
             sailed: race::Tracks::default(),
         })
+    }
+
+    /// Keeps the folder's tracks, if they are of a run that ended in this very state. False if they are not.
+    pub(crate) fn carry_on(&mut self, simulation: &mut Simulation) -> Result<bool> {
+        let summary = std::fs::read(self.folder.join("summary.json")).unwrap_or_default();
+        let summary: serde_json::Value = serde_json::from_slice(&summary).unwrap_or_default();
+        let is_own = summary["state_hash"] == format!("{:016x}", simulation.state()?.hash());
+        let Some(earlier) = csv::Reader::from_path(self.folder.join("tracks.csv")).ok().filter(|_| is_own) else {
+            return Ok(false);
+        };
+        let (now, is_due) = (simulation.time(), simulation.step().is_multiple_of(track_interval(&simulation.model)));
+        let is_kept = |time: f64| time < now || !(is_due || simulation.is_finished());
+        let rows = earlier.into_records().flatten().filter(|row| row[0].parse().is_ok_and(is_kept));
+        rows.into_iter().try_for_each(|row| self.tracks.row(row.iter().collect::<Vec<_>>())).map(|()| true)
     }
 
     /// Adds a row for each named body, and a point to the plot of the ledger.

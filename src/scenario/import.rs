@@ -24,6 +24,22 @@ pub(crate) struct Imported {
     pub crushed: Option<(DVec3, bool)>,
 }
 
+/// Within the limits of its kind.
+fn value(row: &Row, column: &str, dimension: Dimension) -> Result<Option<f64>, InputError> {
+    let range = match dimension {
+        Length if NUMERIC[..3].contains(&column) => limits::POSITION,
+        Length => limits::SIZE,
+        Speed => limits::VELOCITY,
+        Spin => limits::SPIN,
+        Mass => limits::MASS,
+        _ => limits::Range(-1.1, 1.1, ""),
+    };
+    let value = row.quantity(column, dimension)?.map(|value| value.0);
+    let placed =
+        |error: InputError| row.at(InputError { cause: format!("row {}, column {}", row.line, error.cause), ..error });
+    range.check("", column, value).map(|()| value).map_err(placed)
+}
+
 /// A missing part is `unset`, if that is given.
 fn vector<const N: usize>(
     row: &Row,
@@ -33,7 +49,7 @@ fn vector<const N: usize>(
 ) -> Result<Option<[f64; N]>, InputError> {
     let mut parts = [None; N];
     for (part, column) in parts.iter_mut().zip(columns) {
-        *part = row.quantity(column, dimension)?.map(|value| value.0);
+        *part = value(row, column, dimension)?;
     }
     match parts.iter().position(|part| part.or(unset).is_none()) {
         _ if parts == [None; N] => Ok(None),
@@ -65,8 +81,7 @@ fn flag(row: &Row, column: &str) -> Result<Option<bool>, InputError> {
 
 /// Its full size, and whether it is a sphere.
 fn shape(row: &Row) -> Result<([f64; 3], bool), InputError> {
-    let one =
-        |column: &str, times: f64| Ok::<_, InputError>(row.quantity(column, Length)?.map(|value| [times * value.0; 3]));
+    let one = |column: &str, times: f64| value(row, column, Length).map(|side| side.map(|side| [times * side; 3]));
     let said = choice(row, "shape", &[&["sphere", "ball"], &["box", "cube", "cuboid"]])?.map(|at| at == 0);
     let sides = match said {
         Some(true) if row.text("sy")?.or(row.text("sz")?).is_none() => one("sx", 1.0)?,
@@ -105,7 +120,7 @@ fn name(cell: &str) -> &str {
 fn body(row: &Row, import: &Import) -> Result<(Body, Imported), InputError> {
     let ((present, is_round), state) =
         (shape(row)?, choice(row, "state", &[&["intact"], &["crushing"], &["compacted"]])?);
-    limits::SIZE.check("", "size", present.into_iter().filter(|side| *side <= 0.0)).map_err(|error| row.at(error))?;
+
     let crushed = state.filter(|state| *state > 0 && !is_round).map(|state| (DVec3::from(present), state == 2));
     let size = match crushed {
         None => present,
@@ -119,7 +134,7 @@ fn body(row: &Row, import: &Import) -> Result<(Body, Imported), InputError> {
         size: (!is_round).then_some(size),
         radius: is_round.then_some(size[0] / 2.0),
         material: import.material.as_deref().or(row.text("material")?.map(name)).map(str::to_owned),
-        mass: row.quantity("mass", Mass)?.map(|mass| mass.0),
+        mass: value(row, "mass", Mass)?,
         fill: 0.0,
         position: Some(position),
         orientation: vector(row, ["qx", "qy", "qz", "qw"], Number, None)?,
@@ -141,11 +156,20 @@ pub(super) fn add(
 ) -> Result<Vec<String>, InputError> {
     let placed =
         |error: InputError| InputError { key: error.place.is_none().then(|| format!("{table}.file")), ..error };
+    if import.file.to_string_lossy().contains(char::is_control) {
+        return Err(placed(
+            InputError::new("the file's name has a control character")
+                .help("write / between folders, as \\ starts an escape"),
+        ));
+    }
     import.material.iter().try_for_each(|name| builder.material(&format!("{table}.material"), name).map(drop))?;
     let (sheet, file) = (Sheet::open(&import.file, &NUMERIC[..3], &NUMERIC).map_err(placed)?, import.file.display());
     let unused = sheet.headings_besides(&[&NUMERIC[..], &WORDED].concat());
     let mut warnings: Vec<String> =
         unused.iter().map(|name| format!("the column `{name}` of {file} is not used")).collect();
+    warnings.extend(sheet.unit_in_title().map(|unit| {
+        format!("the title of {file} says `{unit}`, but a bare number is in metres; put the unit in each heading")
+    }));
     let (first, mut guessed) = (builder.bodies, 0);
     for row in sheet.rows() {
         let (body, imported) = body(&row, import)?;

@@ -1,10 +1,13 @@
 //! How a file writes its numbers. `1,250` alone may be either of two, but the rest of the file may say which.
 
-/// Whether a comma, and a point, has been seen where it can only mark decimals.
+const SPACERS: [char; 3] = ['\'', '’', ' '];
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Numerals {
+    /// Whether each has been seen where it can only mark decimals.
     comma: bool,
     point: bool,
+    delimiter: u8,
 }
 
 /// The sign, digits and separators that a cell's number starts with; and what is before and after them.
@@ -25,31 +28,45 @@ fn is_grouped(digits: &str, marks: &[char]) -> bool {
 }
 
 impl Numerals {
+    pub(super) fn new(delimiter: u8) -> Self {
+        Self { delimiter, ..Self::default() }
+    }
+
     pub(super) fn note(&mut self, cell: &str) {
-        let [_, digits, _] = split(cell);
+        let [_, digits, after] = split(cell);
         for (mark, seen) in [(',', &mut self.comma), ('.', &mut self.point)] {
             let is_last = digits.rfind([',', '.']).is_some_and(|at| digits[at..].starts_with(mark));
-            *seen |= is_last && !is_grouped(digits, &[mark]) && digits.matches(mark).count() == 1;
+            let may_group = is_grouped(digits, &[mark]) && !after.starts_with(['e', 'E']);
+            *seen |= is_last && !may_group && digits.matches(mark).count() == 1;
         }
     }
 
-    pub(super) fn has_commas(self) -> bool {
-        self.comma
+    /// Semicolons and decimal commas go with points between thousands.
+    pub(super) fn doubts_points(self) -> bool {
+        !self.point && self.delimiter != b',' && (self.comma || self.delimiter == b';')
     }
 
-    /// With a decimal point, and no marks for thousands. What is doubtful is left as it is, to be refused.
-    pub(super) fn plain(self, cell: &str) -> String {
+    /// With a decimal point, and no marks for thousands; `None` if its point may be either. A doubtful comma stays.
+    pub(super) fn plain(self, cell: &str) -> Option<String> {
         let [before, digits, after] = split(cell);
-        let (decimal, marks): (char, &[char]) = match (self.comma, self.point) {
-            (true, false) => (',', &['.', '\'', '’', ' ']),
-            (false, true) => ('.', &[',', '\'', '’', ' ']),
-            _ => ('.', &['\'', '’', ' ']),
+        let Some(last) = digits.rfind([',', '.']).filter(|_| !before.ends_with([',', '.'])) else {
+            let is_spaced = is_grouped(digits, &SPACERS) && !before.ends_with([',', '.']);
+            return Some(if is_spaced {
+                format!("{before}{}{after}", digits.replace(SPACERS, ""))
+            } else {
+                cell.to_owned()
+            });
         };
-        let (whole, fraction) = digits.split_once(decimal).unwrap_or((digits, "0"));
-        match is_grouped(whole, marks) && !before.ends_with([',', '.']) {
-            true => format!("{before}{}.{fraction}{after}", whole.replace(marks, "")),
-            false if self.comma && !self.point => cell.replacen(',', ".", 1),
-            false => cell.to_owned(),
+        let (mark, other) = if digits[last..].starts_with(',') { (',', '.') } else { ('.', ',') };
+        let (whole, marks) = (&digits[..last], [other, SPACERS[0], SPACERS[1], SPACERS[2]]);
+        match (is_grouped(digits, &[mark]), mark) {
+            (true, _) if whole.contains(mark) => Some(format!("{before}{}{after}", digits.replace(mark, ""))),
+            (true, '.') if self.doubts_points() => None,
+            (true, ',') if !self.comma || self.point => Some(cell.to_owned()),
+            _ if is_grouped(whole, &marks) || whole.bytes().all(|byte| byte.is_ascii_digit()) => {
+                Some(format!("{before}{}.{}{after}", whole.replace(marks, ""), &digits[last + 1..]))
+            }
+            _ => Some(cell.to_owned()),
         }
     }
 }
@@ -60,23 +77,29 @@ mod tests {
     use crate::scenario::units::{Dimension, parse};
 
     #[test]
-    fn the_rest_of_the_file_decides_what_a_comma_means() {
-        let read = |others: &[&str], cell: &str| {
-            let mut numerals = Numerals::default();
-            others.iter().chain([&cell]).for_each(|other| numerals.note(other));
-            parse(&numerals.plain(cell), Dimension::Length).ok()
-        };
-        assert_eq!(
-            [read(&["0,3"], "1,250"), read(&["0,3"], "1.250"), read(&[], "-1.250,5")],
-            [1.25, 1250.0, -1250.5].map(Some)
-        );
-        assert_eq!(
-            [read(&["0.3"], "1,250 mm"), read(&[], "1.250"), read(&[], "1 250"), read(&[], "1,5E-1")],
-            [1.25, 1.25, 1250.0, 0.15].map(Some)
-        );
-        assert_eq!(
-            [read(&["2"], "1,250"), read(&["0,3", "0.3"], "1,250"), read(&[], "1 25"), read(&[], "1,2,3")],
-            [None; 4]
-        );
+    fn a_lone_mark_before_three_digits_is_a_decimal_point_if_the_file_shows_that_and_is_else_refused() {
+        for (delimiter, other, cell, want) in [
+            (b';', "0,3", "1,250", Some(1.25)),
+            (b';', "0.3", "1.250", Some(1.25)),
+            (b',', "2,5", "1.250", Some(1.25)),
+            (b';', "0,3", "1.250E+00", Some(1.25)),
+            (b';', "2", "-1.250,5", Some(-1250.5)),
+            (b',', "2", "1,250.5 mm", Some(1.2505)),
+            (b';', "2", "1.250.000", Some(1.25e6)),
+            (b';', "2", "1 250", Some(1250.0)),
+            (b';', "2", "1,5E-1", Some(0.15)),
+            (b';', "2", "1234,567", Some(1234.567)),
+            (b';', "2", "1,250", None),
+            (b';', "2", "1.250", None),
+            (b'\t', "0,3", "1.250", None),
+            (b',', "0.3", "1,250", None),
+            (b';', "2", "1 25", None),
+            (b';', "2", "1,2,3", None),
+        ] {
+            let mut numerals = Numerals::new(delimiter);
+            [other, cell].into_iter().for_each(|each| numerals.note(each));
+            let read = numerals.plain(cell).and_then(|text| parse(&text, Dimension::Length).ok());
+            assert_eq!(read.map(|value| value as f32), want, "{cell}");
+        }
     }
 }

@@ -13,8 +13,18 @@ use std::path::Path;
 
 /// The header must be among this many rows.
 const MOST_TITLE_ROWS: usize = 50;
-const ALIASES: [(&str, &str); 5] =
-    [("qty", "quantity"), ("stock", "quantity"), ("in stock", "quantity"), ("cost", "price"), ("unit price", "price")];
+const MOST_ROW_BYTES: usize = 64 << 10;
+const ALIASES: [(&str, &str); 9] = [
+    ("size_x", "sx"),
+    ("size_y", "sy"),
+    ("size_z", "sz"),
+    ("ect rating", "ect"),
+    ("qty", "quantity"),
+    ("stock", "quantity"),
+    ("in stock", "quantity"),
+    ("cost", "price"),
+    ("unit price", "price"),
+];
 
 pub(crate) struct Sheet {
     file: String,
@@ -43,12 +53,17 @@ fn bare(cell: &str) -> &str {
 
 fn heading(cell: &str) -> (String, String) {
     let cell = bare(cell).trim_start_matches(['#', ' ']);
-    if let Some((_, name)) = ALIASES.iter().find(|alias| cell.trim_end_matches('.').eq_ignore_ascii_case(alias.0)) {
-        return ((*name).to_owned(), String::new());
-    }
-    let (name, unit) = cell.split_at(cell.find(|each: char| !each.is_alphanumeric()).unwrap_or(cell.len()));
+    let (words, _) = cell.split_at(cell.find(['(', '[']).unwrap_or(cell.len()));
+    let alias = ALIASES.iter().find(|alias| words.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(alias.0));
+    let first = || cell.split_at(cell.find(|each: char| !each.is_alphanumeric()).unwrap_or(cell.len()));
+    let (name, unit) = alias.map_or_else(first, |alias| (alias.1, &cell[words.len()..]));
     let unit = unit.trim_matches(|each: char| each.is_whitespace() || "()[]_,:/*".contains(each));
     (name.to_lowercase(), unit.strip_prefix("in ").unwrap_or(unit).to_owned())
+}
+
+fn is_total(cell: &str) -> bool {
+    let words = ["total", "totals", "subtotal", "grand total", "sum", "average"];
+    words.iter().any(|word| cell.trim_end_matches(':').eq_ignore_ascii_case(word))
 }
 
 /// Those with anything in them, with their line numbers.
@@ -73,6 +88,10 @@ impl Sheet {
             return Err(InputError::new(format!("{file} is over the limit of {MAX_ROWS} rows"))
                 .help("split it, or use a [[pile]]"));
         }
+        if let Some(line) = text.lines().position(|line| line.len() > MOST_ROW_BYTES) {
+            let cause = format!("row {} of {file} is over the limit of {} KiB", line + 1, MOST_ROW_BYTES >> 10);
+            return Err(InputError::new(cause).help("give each thing a row of its own"));
+        }
         let lacks = |cells: &StringRecord| -> Vec<&str> {
             needed.iter().copied().filter(|name| !cells.iter().any(|cell| heading(cell).0 == *name)).collect()
         };
@@ -95,7 +114,9 @@ impl Sheet {
 
     /// Refuses a row that does not fit the header.
     fn survey(&self, numeric: &[&str]) -> Result<Numerals, InputError> {
-        let (mut numerals, width) = (Numerals::default(), self.header.len());
+        let mut numerals = Numerals::new(self.delimiter);
+        let width =
+            self.header.iter().enumerate().filter(|cell| !bare(cell.1).is_empty()).last().map_or(0, |cell| cell.0 + 1);
         let is_numeric: Vec<bool> = self.headings.iter().map(|heading| numeric.contains(&heading.0.as_str())).collect();
         for row in self.rows() {
             if row.cells.iter().skip(width).any(|cell| !bare(cell).is_empty()) {
@@ -106,10 +127,16 @@ impl Sheet {
                 ))
                 .help(help)));
             }
-            if row.cells.iter().any(|cell| {
-                cell.contains('\n') && cell.bytes().filter(|byte| *byte == self.delimiter).count() + 1 >= width
-            }) {
+            if row
+                .cells
+                .iter()
+                .any(|cell| cell.contains('\n') && cell.bytes().filter(|byte| *byte == self.delimiter).count() >= 2)
+            {
                 return Err(row.at(InputError::new("a quote in this row is not closed").help("close it, or remove it")));
+            }
+            if let Some(label) = row.cells.iter().map(bare).find(|cell| is_total(cell)) {
+                let cause = format!("this row is labelled \"{label}\", and seems to sum up the others");
+                return Err(row.at(InputError::new(cause).help("remove it, or give it another name")));
             }
             row.cells.iter().zip(&is_numeric).filter(|cell| *cell.1).for_each(|cell| numerals.note(bare(cell.0)));
         }
@@ -122,10 +149,24 @@ impl Sheet {
         unknown.map(|(_, cell)| bare(cell).replace(char::is_control, " ")).filter(|name| !name.is_empty()).collect()
     }
 
+    /// A unit that the title names, where it may be meant for the columns.
+    pub(crate) fn unit_in_title(&self) -> Option<String> {
+        let title = records(&self.text, self.delimiter)
+            .take(self.titles)
+            .flat_map(|row| Vec::from_iter(row.1.iter().map(str::to_lowercase)));
+        let mut words =
+            title.flat_map(|cell| Vec::from_iter(cell.split(|each: char| !each.is_alphabetic()).map(str::to_owned)));
+        let is_unit =
+            |word: &str| units::parse(&format!("1 {word}"), Dimension::Length).is_ok_and(|metres| metres != 1.0);
+        words.find(|word| word != "in" && is_unit(word))
+    }
+
     /// Not the header again, nor a comment.
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        let is_comment =
-            |cells: &StringRecord| bare(&cells[0]).starts_with('#') && cells.iter().skip(1).all(str::is_empty);
+        let is_comment = |cells: &StringRecord| {
+            let first = bare(&cells[0]);
+            first.starts_with("# ") || first.starts_with('#') && cells.iter().skip(1).all(str::is_empty)
+        };
         let rows = records(&self.text, self.delimiter).skip(self.titles + 1);
         rows.filter(move |row| row.1 != self.header && !is_comment(&row.1)).map(|(line, cells)| Row {
             sheet: self,
@@ -148,11 +189,14 @@ impl Row<'_> {
     }
 
     /// A cell that is not empty, and its heading's unit.
-    fn cell(&self, column: &str) -> Result<Option<(&str, &str)>, InputError> {
+    pub(crate) fn cell(&self, column: &str) -> Result<Option<(&str, &str)>, InputError> {
         let mut places = self.sheet.headings.iter().enumerate().filter(|(_, heading)| heading.0 == column);
         let Some((place, (_, unit))) = places.next() else { return Ok(None) };
-        if places.next().is_some() {
-            return Err(self.error(column, "is in the header twice\nremove or rename one"));
+        if let Some((again, _)) = places.next() {
+            let [a, b] = [place, again].map(|at| bare(&self.sheet.header[at]));
+            return Err(
+                self.error(column, &format!("is in the header twice, as `{a}` and `{b}`\nremove or rename one"))
+            );
         }
         Ok(self.cells.get(place).map(bare).filter(|cell| !cell.is_empty()).map(|cell| (cell, unit.as_str())))
     }
@@ -165,9 +209,17 @@ impl Row<'_> {
     pub(crate) fn number(&self, column: &str, text: &str, dimension: Dimension) -> Result<f64, InputError> {
         match text.parse::<f64>() {
             Ok(value) if !value.is_finite() => Err(self.error(column, &format!("must be a finite number, not {text}"))),
-            Ok(value) if !self.sheet.numerals.has_commas() => Ok(value),
-            _ => units::parse(&self.sheet.numerals.plain(text), dimension)
-                .map_err(|complaint| self.error(column, &complaint)),
+            Ok(value) if !self.sheet.numerals.doubts_points() => Ok(value),
+            _ => {
+                let doubt = || {
+                    format!(
+                        "has a point in \"{text}\" that may mark thousands or decimals\nwrite it with no separator, or with a fourth decimal"
+                    )
+                };
+                let value =
+                    self.sheet.numerals.plain(text).ok_or_else(doubt).and_then(|plain| units::parse(&plain, dimension));
+                value.map_err(|complaint| self.error(column, &complaint))
+            }
         }
     }
 

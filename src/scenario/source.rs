@@ -73,8 +73,9 @@ impl Source {
 
     fn tree(&self) -> Result<Node<'_>, InputError> {
         let table = DeTable::parse(&self.text).map_err(|error| {
-            let problem = InputError::new(format!("this is not valid TOML: {}", error.message().trim()))
-                .help("write `key = value`, with straight quotes round text and units: size = \"30 cm\"");
+            let problem = InputError::new(format!("this is not valid TOML: {}", error.message().trim())).help(
+                "write `key = value`, with straight quotes round text and units, and / in a path: size = \"30 cm\"",
+            );
             self.place(problem, error.span().map_or(0, |span| span.start))
         })?;
         let mut tree = Spanned::new(0..0, DeValue::Table(table.into_inner()));
@@ -158,7 +159,7 @@ pub(super) fn loose_value<'a>(text: &'a str, span: &Range<usize>) -> Node<'a> {
         (_, Some(list)) if !list.contains('[') => {
             DeValue::Array(list.split(',').map(|item| loose_value(item.trim(), span)).collect())
         }
-        _ => DeValue::String(text.into()),
+        _ => text.to_lowercase().parse().map_or(DeValue::String(text.into()), DeValue::Boolean),
     };
     Spanned::new(span.clone(), value)
 }

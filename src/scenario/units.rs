@@ -150,9 +150,9 @@ impl Dimension {
             ],
             Pressure => &[
                 (&["pa", "pascal"], 1.0),
-                (&["kpa"], 1e3),
-                (&["mpa"], 1e6),
-                (&["gpa"], 1e9),
+                (&["kpa", "kilopascal"], 1e3),
+                (&["mpa", "megapascal"], 1e6),
+                (&["gpa", "gigapascal"], 1e9),
                 (&["psi"], POUND_FORCE / (INCH * INCH)),
             ],
             ArealDensity => &[(&["gsm"], 1e-3)],
@@ -209,7 +209,7 @@ pub(crate) fn parse(text: &str, dimension: Dimension) -> Result<f64, String> {
     let Ok(value) = number.replace(',', ".").parse::<f64>() else {
         return Err(format!("must be {wanted}, but \"{text}\" does not start with a number{advice}"));
     };
-    let spelling: String = (unit.to_lowercase().replace(" per ", "/").replace('²', "2").replace('³', "3"))
+    let spelling: String = (powered(unit.to_lowercase().replace(" per ", "/")).replace('²', "2").replace('³', "3"))
         .chars()
         .filter(|c| !c.is_whitespace() && !matches!(c, '^' | '.'))
         .collect();
@@ -223,6 +223,13 @@ pub(crate) fn parse(text: &str, dimension: Dimension) -> Result<f64, String> {
         Some(other) => format!("must be {wanted}, but \"{text}\" is {}{advice}", other.described().0),
         None => format!("must be {wanted}, but `{}` is not a known unit{advice}", unit.trim()),
     })
+}
+
+/// With a power that is spelt out put after its unit, as a digit.
+fn powered(unit: String) -> String {
+    let before = [("square ", '2'), ("cubic ", '3')].into_iter().find(|(word, _)| unit.contains(word));
+    let unit = before.map_or_else(|| unit.clone(), |(word, power)| format!("{}{power}", unit.replace(word, "")));
+    unit.replace("squared", "2").replace("cubed", "3").replace("/s/s", "/s2")
 }
 
 fn split_number(text: &str) -> (&str, &str) {
@@ -278,6 +285,8 @@ mod tests {
             ("1 g", Acceleration, 9.80665),
             ("32.2 ft/s^2", Acceleration, 9.81456),
             ("2.5e-1 ms", Time, 2.5e-4),
+            ("2 Metres per second squared", Acceleration, 2.0),
+            ("9 kilograms per cubic metre", Density, 9.0),
             ("80 %", Number, 0.8),
         ] {
             let got = parse(text, dimension).unwrap();

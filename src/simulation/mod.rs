@@ -25,6 +25,7 @@ mod watch;
 pub(crate) use auto::Evidence;
 pub(crate) use batch::Batch;
 pub use body::{BodyState, CrushState, Shape};
+pub(crate) use checkpoint::check_signature;
 pub use embed::Snapshot;
 pub(crate) use fit::{boxes_in, free_memory};
 pub use ledger::Energy;
@@ -113,8 +114,19 @@ impl Simulation {
 
     /// With a device to draw on, which `Backend::Auto` takes for the step only if it gains by that.
     pub(crate) fn beside(scenario: &Scenario, options: &Options, host_device: Option<Device>) -> Result<Self> {
+        Self::vetted(scenario, options, host_device, |_| Ok(()))
+    }
+
+    /// `vet` may refuse the model before any of it is built.
+    pub(crate) fn vetted(
+        scenario: &Scenario,
+        options: &Options,
+        host_device: Option<Device>,
+        vet: impl FnOnce(&Model) -> Result<()>,
+    ) -> Result<Self> {
         let (started, pool) = (Instant::now(), Pool::new(options.threads)?);
         let model = crate::forces::model(scenario.scene()?).map_err(|error| scenario.locate(error))?;
+        vet(&model)?;
         let need = Need::of(&model);
         let open = |model: &Model| -> Result<Device> {
             let device = host_device.clone().map_or_else(Device::open, Ok)?;

@@ -87,8 +87,9 @@ fn excess(model: &Model, poses: &[Pose], pair: &Pair) -> Option<f64> {
     };
     let is_from_a_run =
         |id: u32| id == NONE || model.scene.group_of(id).imported.as_ref().is_some_and(|row| row.is_from_a_run);
-    let is_twice = || poses.get(pair.b as usize).is_some_and(|b| b.position(model.setup.unit) == a.centre);
-    (overlap > OVERLAP_LIMIT * 2.0 * smaller && (is_twice() || !(is_from_a_run(pair.a) && is_from_a_run(pair.b))))
+    let is_lost =
+        || poses.get(pair.b as usize).map_or(a.centre.y < -smaller, |b| b.position(model.setup.unit) == a.centre);
+    (overlap > OVERLAP_LIMIT * 2.0 * smaller && (is_lost() || !(is_from_a_run(pair.a) && is_from_a_run(pair.b))))
         .then_some(overlap)
 }
 

@@ -30,7 +30,7 @@ const EVERYTHING: &str = r#"
     rider = { mass = 60, size = [0.5, 0.3, 0.5], position = [0.3, 0.76, 0.3], velocity = [0, -5, 0] }
     pile = [{ size = 0.3, count = [2, 2, 2] }, { size = 0.3, count = [2, 1, 1], origin = [0, 0, 9] }]
     body = [{ name = "a", radius = 0.2, mass = 2, position = [3, 1, 0] }, { name = "b", size = 0.4, material = "wood", position = [5, 1, 0] }]
-    spring = [{ between = ["a", "b"], stiffness = 50, rest_length = 1 }]
+    spring = [{ body = "a", anchor = [3, 3, 0], stiffness = 50, rest_length = 1 }]
     attractor = [{ position = [3, 30, 0], mass = 1e9 }]
     push = [{ body = "a", start = 0.02, duration = 0.02, force = [9, 0, 0] }]
     explosion = [{ position = [4, 1, 1], law = "inverse-square", strength = 0.1, start = 0.025, duration = 0.01 }]

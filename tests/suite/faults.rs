@@ -63,7 +63,10 @@ fn resumes(folder: &Path) {
     json(crumple_in(
         folder,
         &[],
-        &format!("{RUN} --set world.duration=0.01 --resume a.ckpt --checkpoint a.ckpt --json"),
+        &format!(
+            "{} --set world.duration=0.01 --resume a.ckpt --checkpoint a.ckpt --json",
+            RUN.replace(" --export a.pvd", "")
+        ),
     ));
 }
 
@@ -101,6 +104,7 @@ fn a_kill_during_a_write_spoils_nothing_and_the_next_run_clears_up() {
     let after = files(folder.path());
     assert!(before.iter().all(|(name, bytes)| *name == path || after[name] == *bytes));
     resumes(folder.path());
+    json(crumple_in(folder.path(), &[], &format!("{RUN} --set world.duration=0.01 --json")));
     assert!(files(folder.path()).keys().all(|name| before.contains_key(name)));
 }
 
@@ -113,6 +117,26 @@ fn a_write_that_fails_is_named_and_replaces_nothing() {
         assert!(files(folder.path()) == before);
     }
     fails_with(start(folder.path(), "exec >/dev/full;", "--set world.duration=0.01"), "No space left");
+}
+
+#[test]
+fn a_resumed_run_keeps_the_earlier_tracks_and_no_slip_writes_over_an_input() {
+    let (folder, before) = earlier();
+    let (plain, tracks) = (RUN.replace(" --export a.pvd", ""), folder.path().join("out/tracks.csv"));
+    for (flags, cause) in [
+        ("--resume a.ckpt --export a.pvd", "only its own frames"),
+        ("--checkpoint a_frames/000000.vtp", "another sort"),
+        ("--set import.0.file=out/bodies.csv", "imports"),
+    ] {
+        let (status, _, error) = crumple_in(folder.path(), &[], &format!("{plain} {flags}"));
+        assert!(status == 2 && error.contains(cause) && files(folder.path()) == before, "{error}");
+    }
+    json(crumple_in(folder.path(), &[], &format!("{plain} --set world.duration=0.02 --resume a.ckpt --json")));
+    let joined = std::fs::read_to_string(&tracks).unwrap();
+    assert!(
+        joined.as_bytes().starts_with(&before[&tracks]) && joined.lines().last().unwrap().starts_with("0.02,rider")
+    );
+    assert_eq!(joined.matches("\n0.01,").count(), 1);
 }
 
 #[test]

@@ -40,11 +40,14 @@ fn what_is_doubtful_is_refused_with_its_row_column_and_cause() {
     for (rows, cause) in [
         ("1;1,250;0;1", "row 2, column `y` has a comma"),
         ("0;1;0;1\n\n5;NaN;0;1", "row 4, column `y` must be a finite number"),
-        ("0;1;0;0", "`size` must be positive"),
+        ("0;1;0;0", "row 2, column `size` must be positive"),
         ("0;;0;1", "row 2, column `y` is empty"),
         ("0;3 kg;0;1", "is a mass"),
         ("0;1;0;1;7", "5 cells"),
         ("0;1;0;1\n0.1;1;0;1", "(row 3 of `import.0`) overlap"),
+        ("0;1.250;0;1", "has a point"),
+        ("0;1;0;1\nTotal;1;0;1", "sum up"),
+        ("0;1;0;\"1\n3;1;0;1", "not closed"),
         ("", "no bodies"),
     ] {
         let error = imported(format!("x;y;z;size\n{rows}")).unwrap_err();

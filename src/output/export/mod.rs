@@ -5,6 +5,7 @@ mod vtk;
 
 use super::{MOST_BYTES, each_body};
 use crate::error::{InputError, Result};
+use crate::model::Model;
 use crate::scenario::units::quantity;
 use crate::simulation::{CrushState, Shape, Simulation};
 use std::path::{Path, PathBuf};
@@ -41,10 +42,11 @@ trait Writer {
     fn finish(self: Box<Self>, last: &Frame, names: &Names) -> Result<()>;
 }
 
-fn writer(path: &Path, rate: f64) -> Result<Box<dyn Writer>> {
+/// And else it is USD.
+fn is_vtk(path: &Path) -> Result<bool> {
     match &path.extension().unwrap_or_default().to_string_lossy().to_lowercase()[..] {
-        "pvd" => Ok(Box::new(vtk::Vtk::create(path)?)),
-        "usda" | "usd" => Ok(Box::new(usd::Usd::create(path, rate)?)),
+        "pvd" => Ok(true),
+        "usda" | "usd" => Ok(false),
         _ => Err(InputError::new(format!("cannot tell what to make of --export {}", path.display()))
             .help("end it in .pvd for ParaView, or in .usda for Blender and Houdini")
             .into()),
@@ -62,33 +64,39 @@ pub(crate) struct Export {
 
 impl Export {
     /// `rate` is in frames a simulated second.
-    pub(crate) fn create(paths: &[PathBuf], rate: f64, simulation: &Simulation) -> Result<Self> {
-        let steps = simulation.total_steps().saturating_sub(simulation.step());
-        let frames = (steps as f64 * simulation.time_step() * rate).ceil() + 1.0;
-        let bytes = frames * BYTES * f64::from(simulation.body_count()) * paths.len() as f64;
-        let refusal =
-            |cause: String| Err(InputError::new(cause).help("lower --fps, or shorten `world.duration`").into());
-        match () {
-            () if rate * simulation.time_step() > 1.0 + 1e-9 => refusal(format!(
-                "--fps is {rate}, and the run takes only {:.0} steps a second",
-                simulation.time_step().recip()
-            )),
-            () if frames > MOST_FRAMES => {
-                refusal(format!("the export has {frames} frames, over the limit of {MOST_FRAMES}"))
+    pub(crate) fn check(paths: &[PathBuf], rate: f64, model: &Model) -> Result<()> {
+        paths.iter().try_for_each(|path| is_vtk(path).map(drop))?;
+        let frames = (model.scene.world.duration * rate).ceil() + 1.0;
+        let bytes = frames * BYTES * f64::from(model.setup.bodies) * paths.len() as f64;
+        let cause = match () {
+            () if paths.is_empty() => return Ok(()),
+            () if rate * model.time_step > 1.0 + 1e-9 => {
+                format!("--fps is {rate}, and the run takes only {:.0} steps a second", model.time_step.recip())
             }
-            () if bytes > MOST_BYTES => refusal(format!(
-                "the export needs about {}, over the limit of {}",
-                quantity(bytes, "B"),
-                quantity(MOST_BYTES, "B")
-            )),
-            () => Ok(Self {
-                writers: paths.iter().map(|path| writer(path, rate)).collect::<Result<_>>()?,
-                names: simulation.tracked().map(|(name, id)| (id, name.to_owned())).collect(),
-                rate,
-                next: (simulation.time() * rate - 1e-6).ceil() as u64,
-                last: None,
-            }),
-        }
+            () if frames > MOST_FRAMES => format!("the export has {frames} frames, over the limit of {MOST_FRAMES}"),
+            () if bytes > MOST_BYTES => {
+                format!(
+                    "the export needs about {}, over the limit of {}",
+                    quantity(bytes, "B"),
+                    quantity(MOST_BYTES, "B")
+                )
+            }
+            () => return Ok(()),
+        };
+        Err(InputError::new(cause).help("lower --fps, or shorten `world.duration`").into())
+    }
+
+    pub(crate) fn create(paths: &[PathBuf], rate: f64, simulation: &Simulation) -> Result<Self> {
+        let writer = |path: &PathBuf| -> Result<Box<dyn Writer>> {
+            Ok(if is_vtk(path)? { Box::new(vtk::Vtk::create(path)?) } else { Box::new(usd::Usd::create(path, rate)?) })
+        };
+        Ok(Self {
+            writers: paths.iter().map(writer).collect::<Result<_>>()?,
+            names: simulation.tracked().map(|(name, id)| (id, name.to_owned())).collect(),
+            rate,
+            next: (simulation.time() * rate - 1e-6).ceil() as u64,
+            last: None,
+        })
     }
 
     /// The step that is nearest to the next frame.
@@ -128,6 +136,12 @@ impl Export {
 
     pub(crate) fn finish(self) -> Result<()> {
         let Some(last) = self.last else { return Ok(()) };
-        self.writers.into_iter().try_for_each(|writer| writer.finish(&last, &self.names))
+        // Each is saved even if another cannot be.
+        self.writers
+            .into_iter()
+            .map(|writer| writer.finish(&last, &self.names))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect()
     }
 }

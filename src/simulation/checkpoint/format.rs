@@ -37,8 +37,9 @@ pub(super) fn write(file: &mut impl Write, sections: &Sections) -> std::io::Resu
     file.write_all(&checksum.finalize().to_le_bytes())
 }
 
-/// It reads no further than the signature of a file that is something else.
-pub(super) fn read(mut file: std::fs::File) -> Result<Vec<u8>, Flaw> {
+/// Gives the file, read as far as the end of its signature.
+pub(super) fn open(path: &std::path::Path) -> Result<std::fs::File, Flaw> {
+    let mut file = std::fs::File::open(path).map_err(Flaw::Unreadable)?;
     let (mut bytes, length) = (Vec::new(), file.metadata().map_or(0, |facts| facts.len()));
     (&mut file).take(SIGNATURE.len() as u64).read_to_end(&mut bytes).map_err(Flaw::Unreadable)?;
     match () {
@@ -47,8 +48,13 @@ pub(super) fn read(mut file: std::fs::File) -> Result<Vec<u8>, Flaw> {
         }
         () if bytes != SIGNATURE => Err(Flaw::Foreign),
         () if length > MOST_BYTES => Err(Flaw::Damaged("it is over the limit of 8 GiB")),
-        () => file.take(MOST_BYTES).read_to_end(&mut bytes).map(|_| bytes).map_err(Flaw::Unreadable),
+        () => Ok(file),
     }
+}
+
+pub(super) fn read(path: &std::path::Path) -> Result<Vec<u8>, Flaw> {
+    let mut bytes = SIGNATURE.to_vec();
+    open(path)?.take(MOST_BYTES).read_to_end(&mut bytes).map(|_| bytes).map_err(Flaw::Unreadable)
 }
 
 fn take<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {

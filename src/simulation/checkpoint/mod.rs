@@ -101,6 +101,11 @@ fn refusal(path: &Path, flaw: Flaw) -> Error {
     InputError::new(format!("the checkpoint {} {cause}", path.display())).help(help).into()
 }
 
+/// Whether a file begins as a checkpoint does.
+pub(crate) fn check_signature(path: &Path) -> Result<()> {
+    format::open(path).map(drop).map_err(|flaw| refusal(path, flaw))
+}
+
 impl Simulation {
     /// Saves this moment. The file is replaced whole or not at all.
     pub fn save_checkpoint(&mut self, path: impl AsRef<Path>) -> Result<()> {
@@ -139,7 +144,7 @@ impl Simulation {
     pub fn resume(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let (path, unsound) = (path.as_ref(), || Flaw::Damaged("what it holds is no state of this scenario"));
         let refuse = |flaw: Flaw| refusal(path, flaw);
-        let bytes = std::fs::File::open(path).map_err(Flaw::Unreadable).and_then(format::read).map_err(refuse)?;
+        let bytes = format::read(path).map_err(refuse)?;
         let sections = format::sections(&bytes).map_err(refuse)?;
         let header: Header = sections
             .get("header")

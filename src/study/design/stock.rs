@@ -85,6 +85,21 @@ pub(crate) fn read(path: &Path) -> Result<(Vec<BoxType>, Vec<String>), InputErro
     Ok((stock, sheet.headings_besides(&COLUMNS)))
 }
 
+/// Whether the words after a count, or a price, leave it meaning what it says. A currency has at most three letters.
+fn is_for_one_box(words: &str, is_count: bool) -> bool {
+    let plain = ["", "per", "each", "ea", "pc", "pcs", "piece", "pieces", "box", "boxes", "unit", "units", "available"];
+    let is_currency = |word: &str| {
+        word.len() <= 3
+            && !["c", "p", "k", "ct", "doz"].contains(&word)
+            && !word.contains(|each: char| each.is_ascii_digit())
+            || ["euro", "dollar", "pound"].contains(&word.trim_end_matches('s'))
+    };
+    let words = words.to_lowercase().replace('¢', "cents");
+    words
+        .split(|each: char| !each.is_alphanumeric())
+        .all(|word| plain.contains(&word) || !is_count && is_currency(word))
+}
+
 fn box_type(row: &Row) -> Result<BoxType, InputError> {
     let within = |column: &str, value: f64, [low, high]: [f64; 2], unit: &str| {
         let complaint = format!(
@@ -107,11 +122,13 @@ fn box_type(row: &Row) -> Result<BoxType, InputError> {
     };
     // A price may carry a currency, and a count a word.
     let number = |column: &str, is_whole: bool| {
-        let Some(cell) = row.text(column)? else { return Ok(None) };
+        let Some((cell, unit)) = row.cell(column)? else { return Ok(None) };
         let is_number = |each: char| each.is_ascii_digit() || "-−".contains(each);
         let (start, end) = (cell.find(is_number).unwrap_or(0), cell.trim_end_matches(|each| !is_number(each)).len());
-        if ["c", "p", "k", "¢", "ct", "cents"].contains(&cell[end..].trim().to_lowercase().as_str()) {
-            return Err(row.error(column, &format!("cannot be {cell}\nwrite the number in full")));
+        if let Some(words) = [&cell[end..], unit].into_iter().find(|words| !is_for_one_box(words, is_whole)) {
+            return Err(
+                row.error(column, &format!("cannot be in `{}`\nwrite it in full, for single boxes", words.trim()))
+            );
         }
         // The point of `Rs. 50` is no decimal point, but that of `$.50` is.
         let is_fraction = cell[..start].strip_suffix('.').is_some_and(|before| !before.ends_with(char::is_alphabetic));
