@@ -62,6 +62,8 @@ fn time_start(heading: f32) -> vec2f {
 fn go_to_berth() {
     let finish = course.route[course.last_leg];
     if hands.berth == 0.0 {
+        hands.patience = 0.15;
+        hands.tacked_at = NEVER;
         var racing = 0.0;
         for (var id = 0u; id < course.boats; id++) {
             racing += f32(standings[id].state == RACING);

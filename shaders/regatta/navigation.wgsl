@@ -61,7 +61,7 @@ fn through(gate: Waypoint, is_line: bool) -> Aim {
 
 fn aim() -> Aim {
     if race.leg > course.last_leg {
-        return straight(course.route[course.last_leg].axis * NEAR);
+        return straight(course.route[course.last_leg].axis * (2.0 * NEAR));
     }
     let next = course.route[race.leg];
     let last = course.route[max(race.leg, 1u) - 1u];

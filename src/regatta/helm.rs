@@ -80,6 +80,8 @@ fn time_start(course: &Course, boat: &Boat, helm: &Helm, heading: f32, time: f32
 fn go_to_berth(course: &Course, boat: &Boat, helm: &mut Helm, log: &Log, (racing, room): (u32, f32), time: f32) {
     let line = &course.route[course.last_leg as usize];
     if helm.berth == 0.0 {
+        // She wants the tack that takes her from the line the faster.
+        (helm.patience, helm.tacked_at) = (0.15, NEVER);
         helm.berth = CLEAR_OF_LINE + (racing as f32 * 60.0 / line.half_width).min(100.0);
     }
     let past = boat.position.dot(line.axis);

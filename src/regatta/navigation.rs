@@ -75,7 +75,7 @@ fn through(gate: &Waypoint, is_line: bool, position: Vec2, heading: f32) -> Aim 
 
 pub(super) fn aim(course: &Course, boat: &Boat, log: &Log, helm: &Helm) -> Aim {
     if log.leg > course.last_leg {
-        return straight(course.route[course.last_leg as usize].axis * NEAR);
+        return straight(course.route[course.last_leg as usize].axis * (2.0 * NEAR));
     }
     let (next, last) = (&course.route[log.leg as usize], &course.route[log.leg.max(1) as usize - 1]);
     let mut onward = round_about(next.centre - boat.position, next.hand, berth_of(next, boat, helm));

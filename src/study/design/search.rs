@@ -51,8 +51,8 @@ pub(super) struct Search<'a> {
     work: f64,
     /// The fresh entries that have been used up.
     drawn: u32,
-    /// The box and the height of each rig that has failed a fresh trial.
-    doubted: Vec<(usize, u32)>,
+    /// The rigs that have failed a fresh trial.
+    doubted: Vec<Rig>,
     /// The places in `SEARCHED`. One that has failed a rig is likely to fail the next, and moves to the front.
     order: Vec<usize>,
 }
@@ -120,8 +120,12 @@ impl<'a> Search<'a> {
         let to_beat = self.leader().map_or(f64::MAX, |at| 0.94 * self.candidates[at].cost);
         let mut open: Vec<(usize, &Candidate)> = self.candidates.iter().enumerate().collect();
         open.retain(|(_, each)| each.standing == Standing::Open && each.cost < to_beat);
-        let doubts =
-            |rig: Rig| self.doubted.iter().filter(|like| like.0 == rig.boxes && like.1 >= rig.height()).count();
+        let doubts = |rig: Rig| {
+            self.doubted
+                .iter()
+                .filter(|like| (like.boxes, like.files) == (rig.boxes, rig.files) && like.height() >= rig.height())
+                .count()
+        };
         let score = |each: &Candidate| each.cost.ln() + (each.risk + DOUBT * doubts(each.rig) as f64) / RISK_SCALE;
         open.sort_by(|a, b| score(a.1).total_cmp(&score(b.1)));
         let Some(best) = open.first().map(|first| score(first.1)) else { return Vec::new() };
@@ -175,8 +179,8 @@ impl<'a> Search<'a> {
             trials.extend(trial::run(jobs, true, self.options)?);
             if let Some(failed) = trials.iter().find(|trial| !trial.passes(brief)) {
                 let worst = failed.strains(brief, rig.extent(brief)).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
-                // The search's entries missed this failure, and will miss it in a rig of the same depth.
-                self.doubted.push((rig.boxes, rig.height()));
+                // The search's entries missed this failure, and will miss it in a rig as wide and no deeper.
+                self.doubted.push(rig);
                 self.propose(
                     Lessons::new(brief, rig, &trials).repairs(worst.map_or(Cause::Deep, |worst| worst.0)),
                     0.1,
