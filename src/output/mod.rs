@@ -150,8 +150,12 @@ impl Output {
             }
             let (moving, group) = ((position(&body), single(body.velocity)), scene.group_of(body.id));
             let turning = (single(body.orientation), single(body.angular_velocity));
-            let made =
-                (text(&scene.material_names[group.material]), group.fixed, group.turns, single(group.size.into()));
+            let made = (
+                text(&scene.material_names[group.material]),
+                u8::from(group.fixed),
+                u8::from(group.turns),
+                single(group.size.into()),
+            );
             bodies.row((
                 body.id,
                 name,

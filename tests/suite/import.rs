@@ -64,6 +64,8 @@ fn the_bodies_of_one_run_start_the_next() {
                  { size = [0.7, 0.1, 0.7], material = 'wood', mass = 70, position = [0.3, 0.7, 0.3], velocity = [0, -6, 0] }]";
     std::fs::write(folder.path().join("first.toml"), first).unwrap();
     let before = json(crumple_in(folder.path(), &[], "run first.toml --out a --json"));
+    let table = std::fs::read_to_string(folder.path().join("a/bodies.csv")).unwrap();
+    assert!(table.contains(",wood,0,1,0.4,0.4,0.4"), "{table}");
     std::fs::write(folder.path().join("a/next.toml"), "world.duration = 0.1\n[[import]]\nfile = 'bodies.csv'").unwrap();
     let after = json(crumple_in(folder.path(), &[], "run a/next.toml --json"));
     assert!(before["boxes"]["intact"].as_u64() < Some(8) && after["boxes"] == before["boxes"], "{after}");
