@@ -151,12 +151,13 @@ fn a_closed_pipe_loses_no_file() {
 fn too_little_memory_is_said_at_the_start_or_when_it_runs_out() {
     let (folder, before) = earlier();
     let limit = "export RAYON_NUM_THREADS=1 MALLOC_ARENA_MAX=1; ulimit -v 250000;";
-    fails_with(start(folder.path(), limit, &format!("{LONG} --set pile.0.count=[1000,5,400]")), "memory");
+    let short = "--set world.duration=0.1 --checkpoint a.ckpt";
+    fails_with(start(folder.path(), limit, &format!("{short} --set pile.0.count=[1000,5,400]")), "memory");
     // Reading a scenario is not weighed beforehand.
     let greedy = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
     std::fs::write(&greedy, "x,y,z,size\n".to_owned() + &"0,9,0,1\n".repeat(1_000_000)).unwrap();
     fails_with(
-        start(folder.path(), limit, &format!("{LONG} --set import.0.file={}", greedy.path().display())),
+        start(folder.path(), limit, &format!("{short} --set import.0.file={}", greedy.path().display())),
         "memory allocation of",
     );
     assert!(files(folder.path()) == before);
