@@ -43,6 +43,10 @@ fn clear_leavings(folder: &Path, name: &str) {
     }
 }
 
+pub(crate) fn make_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.to_owned(), source })
+}
+
 /// Written beside its place under another name, and removed unless it is committed.
 pub(crate) struct WholeFile {
     path: PathBuf,
@@ -53,7 +57,7 @@ pub(crate) struct WholeFile {
 
 impl WholeFile {
     pub(crate) fn create(folder: &Path, name: &str) -> Result<(Self, File)> {
-        std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.to_owned(), source })?;
+        make_folder(folder)?;
         // Machines that share a folder may have the same process id.
         let mark = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id()) as u32;
         let whole =

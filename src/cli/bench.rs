@@ -9,7 +9,7 @@ use crate::scenario::units::quantity;
 use crate::simulation::{Backend, Evidence};
 use crate::study::bench::ladder::{self, Crossover};
 use crate::study::bench::{Budget, Timing, time};
-use crate::whole_file::write_json;
+use crate::whole_file::{make_folder, write_json};
 use serde::Serialize;
 
 /// Only this much of a named scenario is timed, in simulated seconds. A landing does its work in the first.
@@ -34,7 +34,11 @@ struct Skipped {
 }
 
 fn named(arguments: &Bench) -> Result<Vec<(String, Scenario)>> {
-    let is_whole = arguments.common.overrides.iter().any(|setting| setting.starts_with("world.duration"));
+    let is_whole = arguments
+        .common
+        .overrides
+        .iter()
+        .any(|setting| setting.trim_start().to_lowercase().starts_with("world.duration"));
     let load = |path: &std::path::PathBuf| {
         let mut scenario = arguments.common.load(path)?;
         scenario.world.duration = scenario.world.duration.min(if is_whole { f64::MAX } else { SIMULATED_SECONDS });
@@ -50,7 +54,7 @@ pub(super) fn bench(arguments: &Bench, json: bool) -> Result<()> {
         false => (named(arguments)?, BUDGET),
     };
     if let Some(folder) = out {
-        std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.clone(), source })?;
+        make_folder(folder)?;
     }
     let mut choices = if *backend == Choice::Auto { vec![Choice::Cpu, Choice::Gpu] } else { vec![*backend] };
     if *backend == Choice::Auto && crate::gpu::adapters().is_empty() {

@@ -2,9 +2,10 @@
 
 use super::arguments::{Choice, within};
 use super::terminal::{Progress, columns, note, print};
-use crate::error::{Error, InputError, Result};
+use crate::error::{InputError, Result};
 use crate::scenario::units::{Dimension, STANDARD_GRAVITY};
 use crate::study::design::{self, Brief, Failure, Flight, Footprint, Obstacle, Spreads, stock};
+use crate::whole_file::make_folder;
 use clap::{Args, value_parser};
 use glam::DVec3;
 use std::f64::consts::FRAC_PI_2;
@@ -256,7 +257,7 @@ impl Design {
         let (brief, backend) = (self.brief()?, if self.backend == Choice::Gpu { Choice::Gpu } else { Choice::Cpu });
         let options = backend.options(self.threads);
         if let Some(folder) = &self.out {
-            std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.clone(), source })?;
+            make_folder(folder)?;
         }
         let mut progress = Progress::new(String::new());
         let found = design::design(&brief, &options, move |label, share| {

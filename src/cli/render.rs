@@ -165,6 +165,9 @@ impl Render {
             "adapter": device.adapter.name,
         });
         let what = if film.frames == 1 { "a picture at".to_owned() } else { format!("{} frames, up to", film.frames) };
+        if let Some(older) = film.next_in_sequence().filter(|next| next.exists()) {
+            note("warning", format!("the frames from {} on are of an earlier film", older.display()));
+        }
         film.finish()?;
         print(json, &facts, |_| {
             let (time, engine, adapter) =

@@ -72,6 +72,13 @@ impl Run {
                 );
             }
             WholeFile::at(path)?;
+            if self.resume.is_none() && check_signature(path).is_ok() {
+                let path = path.display();
+                note(
+                    "warning",
+                    format!("this run starts afresh and will replace {path}; to go on from it, add --resume {path}"),
+                );
+            }
         }
         if let Some(path) = self.export.iter().find(|path| self.resume.is_some() && path.exists()) {
             return refuse(

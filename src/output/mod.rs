@@ -16,8 +16,6 @@ pub(crate) use charts::{ledger, rider};
 pub(crate) use export::Export;
 pub(crate) use markup::escaped;
 pub(crate) use plot::{Mark, Plot};
-#[cfg(feature = "render")]
-pub(crate) use race::boat_colour;
 pub(crate) use table::{Table, text};
 
 use crate::analysis::Summary;
@@ -68,6 +66,23 @@ fn each_body(simulation: &mut Simulation, mut visit: impl FnMut(BodyState) -> Re
     runs.try_for_each(|ids| simulation.bodies(ids)?.into_iter().try_for_each(&mut visit))
 }
 
+/// Null if the folder has none that can be read.
+fn earlier_summary(folder: &Path) -> serde_json::Value {
+    serde_json::from_slice(&std::fs::read(folder.join("summary.json")).unwrap_or_default()).unwrap_or_default()
+}
+
+/// The files of the folder's earlier run that this one does not replace, and that would pass for its own.
+fn outdated(folder: &Path, summary: &Summary) -> Vec<PathBuf> {
+    let earlier = earlier_summary(folder);
+    let parts = [
+        ("landing", summary.landing.is_some(), ["g-load.svg", "speed.svg"]),
+        ("debris", summary.debris.is_some(), ["debris.csv", "debris.svg"]),
+        ("race", summary.race.is_some(), ["race.csv", "chart.svg"]),
+    ];
+    let gone = parts.into_iter().filter(|(key, is_written, _)| !is_written && earlier[key].is_object());
+    gone.flat_map(|(.., names)| names).map(|name| folder.join(name)).collect()
+}
+
 impl Output {
     pub(crate) fn check(model: &Model) -> Result<()> {
         let named = model.scene.groups.iter().filter(|group| group.name.is_some()).count();
@@ -99,9 +114,7 @@ impl Output {
 
     /// Keeps the folder's tracks, if they are of a run that ended in this very state. False if they are not.
     pub(crate) fn carry_on(&mut self, simulation: &mut Simulation) -> Result<bool> {
-        let summary = std::fs::read(self.folder.join("summary.json")).unwrap_or_default();
-        let summary: serde_json::Value = serde_json::from_slice(&summary).unwrap_or_default();
-        let is_own = summary["state_hash"] == format!("{:016x}", simulation.state()?.hash());
+        let is_own = earlier_summary(&self.folder)["state_hash"] == format!("{:016x}", simulation.state()?.hash());
         let Some(earlier) = csv::Reader::from_path(self.folder.join("tracks.csv")).ok().filter(|_| is_own) else {
             return Ok(false);
         };
@@ -176,6 +189,10 @@ impl Output {
         let course = simulation.model.scene.race.as_ref().zip(summary.race.as_ref());
         let race = course.map(|(course, race)| self.sailed.write(&self.folder, course, race)).transpose()?;
         let tables = [self.tracks.close()?, bodies.close()?].into_iter();
-        WholeFile::commit_all(tables.chain(plots).chain(debris.into_iter().chain(race).flatten()).chain([json]))
+        let outdated = outdated(&self.folder, summary);
+        WholeFile::commit_all(tables.chain(plots).chain(debris.into_iter().chain(race).flatten()).chain([json]))?;
+        // The user may have moved one already.
+        outdated.into_iter().for_each(|path| drop(std::fs::remove_file(path)));
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use super::markup::escaped;
 use super::table::Table;
 use crate::analysis::{Race, race_clock};
 use crate::error::Result;
-use crate::scenario::regatta;
+use crate::scenario::regatta::{self, boat_colour};
 use crate::simulation::BodyState;
 use crate::whole_file::{WholeFile, write_text};
 use glam::{DVec2, DVec3, Vec3Swizzles};
@@ -17,24 +17,6 @@ const LIST: f64 = 190.0;
 const LISTED: usize = 20;
 /// A longer track loses its straightest points.
 const MOST_POINTS: usize = 4000;
-/// Okabe and Ito's palette without its yellow, which is the line's; then a brown, a violet and a grey.
-const COLOURS: [[u8; 3]; 10] = [
-    [213, 94, 0],
-    [0, 114, 178],
-    [0, 158, 115],
-    [204, 121, 167],
-    [230, 159, 0],
-    [86, 180, 233],
-    [20, 20, 20],
-    [120, 70, 25],
-    [110, 60, 170],
-    [130, 130, 130],
-];
-
-/// The same on the chart and in a picture.
-pub(crate) fn boat_colour(boat: usize) -> [u8; 3] {
-    COLOURS[boat % COLOURS.len()]
-}
 
 fn rgb([red, green, blue]: [u8; 3]) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")

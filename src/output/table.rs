@@ -1,6 +1,7 @@
 //! A CSV file, in which a user's text stays text.
 
 use crate::error::Result;
+use crate::scenario::sheet::is_formula;
 use crate::whole_file::WholeFile;
 use serde::Serialize;
 use std::borrow::Cow;
@@ -36,6 +37,5 @@ impl Table {
 
 /// A spreadsheet would run a cell that begins like a formula, so such a cell gets a leading apostrophe.
 pub(crate) fn text(cell: &str) -> Cow<'_, str> {
-    let is_formula = cell.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula { format!("'{cell}").into() } else { cell.into() }
+    if is_formula(cell) { format!("'{cell}").into() } else { cell.into() }
 }

@@ -4,10 +4,9 @@ use super::palette::Colour;
 use super::scenery::Scenery;
 use crate::analysis::race_clock;
 use crate::model::{Model, State};
-use crate::output::boat_colour;
 use crate::regatta::records::{ANCHORED, BUOY_RADIUS, HEADLAND, MANUAL};
 use crate::regatta::{Fleet, Regatta, in_world};
-use crate::scenario::regatta::{KNOT, Race};
+use crate::scenario::regatta::{KNOT, Race, boat_colour};
 use glam::{Affine3A, DVec2, Vec3, vec3};
 
 pub(super) const WATER: Colour = [112, 168, 204];

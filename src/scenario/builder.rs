@@ -39,8 +39,9 @@ impl<'a> Builder<'a> {
 
     fn substance(&self, key: &str, name: &str) -> Result<&Substance, InputError> {
         self.known.get(self.spelt(name)).ok_or_else(|| {
-            InputError::at(key, format!("unknown material `{name}`"))
-                .suggest(name, self.known.keys().map(String::as_str))
+            let unknown = InputError::at(key, format!("unknown material `{name}`"));
+            let unknown = unknown.suggest(name, self.known.keys().map(String::as_str));
+            InputError { help: unknown.help.map(|help| format!("{help} (or define it under [materials])")), ..unknown }
         })
     }
 

@@ -1,7 +1,7 @@
 //! Bodies from the rows of a CSV file, such as the `bodies.csv` of an earlier run.
 
 use super::builder::Builder;
-use super::sheet::{Row, Sheet};
+use super::sheet::{Row, Sheet, is_formula};
 use super::units::Dimension::{self, Length, Mass, Number, Speed, Spin};
 use super::{Body, Group, Import, limits};
 use crate::error::InputError;
@@ -113,8 +113,7 @@ fn shape(row: &Row) -> Result<([f64; 3], bool), InputError> {
 
 /// The inverse of what keeps a name from being run as a formula.
 fn name(cell: &str) -> &str {
-    let is_guarded = cell.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']);
-    cell.strip_prefix('\'').filter(|_| is_guarded).unwrap_or(cell)
+    cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell)
 }
 
 fn body(row: &Row, import: &Import) -> Result<(Body, Imported), InputError> {

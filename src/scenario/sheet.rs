@@ -26,6 +26,11 @@ const ALIASES: [(&str, &str); 9] = [
     ("unit price", "price"),
 ];
 
+/// Whether a spreadsheet would run the cell, once it had lost any leading apostrophes.
+pub(crate) fn is_formula(cell: &str) -> bool {
+    cell.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@'])
+}
+
 pub(crate) struct Sheet {
     file: String,
     text: String,

@@ -38,8 +38,13 @@ impl Evidence {
         std::env::var_os("CRUMPLE_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("crumple")))
     }
 
+    /// What `crumple bench` has left in the folder.
+    pub(super) fn kept() -> Option<Self> {
+        Self::load(&Self::folder()?)
+    }
+
     /// A file that cannot be read is no evidence.
-    pub(super) fn load(folder: &Path) -> Option<Self> {
+    fn load(folder: &Path) -> Option<Self> {
         serde_json::from_slice(&std::fs::read(folder.join(Self::FILE)).ok()?).ok()
     }
 

@@ -55,8 +55,8 @@ impl Batch<'_> {
         let Ok(Ok(model)) = first.scene().map(crate::forces::model) else { return false };
         let together = if model.is_staged() { 1 } else { count.min(MOST_WORLDS) as u32 };
         let job = Job::new(&model, model.setup.bodies.saturating_mul(together), threads);
-        let evidence = || Evidence::folder().and_then(|folder| Evidence::load(&folder));
-        job.outlasts_starting_a_gpu() && gpu::best_adapter().is_some_and(|adapter| job.gains_from(&adapter, evidence()))
+        job.outlasts_starting_a_gpu()
+            && gpu::best_adapter().is_some_and(|adapter| job.gains_from(&adapter, Evidence::kept()))
     }
 
     /// Runs one world by itself.

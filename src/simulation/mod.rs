@@ -142,8 +142,7 @@ impl Simulation {
         let (engine, opening) = pool.run(|| rayon::join(|| start(device), || Energy::opening(&model, &state)));
         let (mut engine, mut warnings) = (engine?, model.warnings.clone());
         let job = Job::new(&model, engine.live_bodies, pool.run(rayon::current_num_threads));
-        let gains =
-            |adapter: Adapter| job.gains_from(&adapter, Evidence::folder().and_then(|folder| Evidence::load(&folder)));
+        let gains = |adapter: Adapter| job.gains_from(&adapter, Evidence::kept());
         if options.backend == Backend::Auto
             && job.outlasts_starting_a_gpu()
             && host_device.as_ref().map(|device| device.adapter.clone()).or_else(gpu::best_adapter).is_some_and(gains)

@@ -74,6 +74,22 @@ fn asking_for_files_changes_no_bit() {
 }
 
 #[test]
+fn a_run_leaves_no_result_of_the_one_before_and_warns_of_its_checkpoint() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |scenario: &str| {
+        let flags = "--backend cpu --set world.duration=0.02 --out . --checkpoint a.ckpt";
+        let (status, _, err) = crumple_in(folder.path(), &[], &format!("run {scenario} {flags}"));
+        assert_eq!(status, 0, "{err}");
+        err.contains("add --resume a.ckpt")
+    };
+    let there = || ["speed.svg", "race.csv", "debris.csv"].map(|name| folder.path().join(name).exists());
+    std::fs::write(folder.path().join("debris.csv"), "the user's own").unwrap();
+    assert_eq!((run("stunt"), there()), (false, [true, false, true]));
+    assert_eq!((run("regatta"), there()), (true, [false, true, true]));
+    assert_eq!((run("box-drop"), there()), (true, [false, false, true]));
+}
+
+#[test]
 fn a_name_stays_text_in_a_spreadsheet() {
     let folder = tempfile::tempdir().unwrap();
     let toml = "world.duration = 0.001\nbody = [{ name = '=SUM(1,\"2\")', size = 1 }]";

@@ -169,6 +169,10 @@ fn a_film_has_a_frame_for_each_tick_of_its_slowed_clock() {
         let last = Picture::read(&decoded.path().join("9.png")).edges(is_rider);
         last.into_iter().zip(frames[8].edges(is_rider)).for_each(|(got, want)| near(got, want, 2.0));
     }
+
+    let shorter = "render a.toml --size 32x32 --time 0.1 --fps 10 --out frames/f###.png";
+    let (_, _, warned) = crumple_in(folder.path(), &[], shorter);
+    assert!(warned.contains("f002.png on are of an earlier film"), "{warned}");
 }
 
 #[test]

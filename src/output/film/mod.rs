@@ -74,18 +74,19 @@ impl Film {
         Ok(Self { path: path.to_owned(), writer, frames: 0 })
     }
 
+    /// The name of the next frame, if this is a numbered sequence.
+    pub(crate) fn next_in_sequence(&self) -> Option<PathBuf> {
+        let Writer::Pictures(Format::Sequence { before, digits, after }, _) = &self.writer else { return None };
+        Some(self.path.with_file_name(format!("{before}{:0digits$}{after}", self.frames)))
+    }
+
     pub(crate) fn add(&mut self, picture: &Picture) -> Result<()> {
         match &mut self.writer {
             Writer::Gif(gif) => gif.add(picture, self.frames)?,
             Writer::Mp4(mp4) => mp4.add(picture)?,
-            Writer::Pictures(format, trial) => {
+            Writer::Pictures(_, trial) => {
                 drop(trial.take());
-                let path = match format {
-                    Format::Sequence { before, digits, after } => {
-                        self.path.with_file_name(format!("{before}{:0width$}{after}", self.frames, width = *digits))
-                    }
-                    _ => self.path.clone(),
-                };
+                let path = self.next_in_sequence().unwrap_or_else(|| self.path.clone());
                 let bytes = png(picture).map_err(|error| Error::Write { path: path.clone(), source: error.into() })?;
                 write_file(&path, &bytes)?;
             }

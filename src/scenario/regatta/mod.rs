@@ -1,10 +1,12 @@
 //! A dinghy race: its tables, and the checks that its course can be sailed.
 
 mod bank;
+mod colours;
 mod marks;
 mod route;
 mod tables;
 
+pub(crate) use colours::boat_colour;
 pub(crate) use route::{Feature, Turning};
 pub use tables::{Boat, Dinghy, Mark, Regatta, Side};
 
