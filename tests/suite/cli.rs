@@ -85,7 +85,7 @@ fn a_run_leaves_no_result_of_the_one_before_and_warns_of_its_checkpoint() {
     let there = || ["speed.svg", "race.csv", "debris.csv"].map(|name| folder.path().join(name).exists());
     std::fs::write(folder.path().join("debris.csv"), "the user's own").unwrap();
     assert_eq!((run("stunt"), there()), (false, [true, false, true]));
-    assert_eq!((run("regatta"), there()), (true, [false, true, true]));
+    assert_eq!((run("regatta --set regatta.countdown=0"), there()), (true, [false, true, true]));
     assert_eq!((run("box-drop"), there()), (true, [false, false, true]));
 }
 

@@ -23,8 +23,9 @@ count = [6, 3, 3]
 ";
 /// A test gives up on the window after this long. It does not time it.
 const PATIENCE: Duration = Duration::from_secs(120);
-/// The left, top, width and height of a part of the scene's picture that has no caption, in pixels.
-const SCENE: [usize; 4] = [360, 90, 200, 240];
+/// In pixels, the left, top, width and height of a part of the scene's picture that has no caption,
+/// even if the tool bar wraps.
+const SCENE: [usize; 4] = [360, 120, 200, 230];
 
 /// Ends with the test, whatever its outcome.
 struct Process(Child);
