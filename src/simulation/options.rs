@@ -4,6 +4,8 @@ use crate::error::{Error, InputError, Result};
 use serde::Serialize;
 
 const MAX_THREADS: usize = 1024;
+/// Unoptimised, as in a host's debug build, the inlined kernels outgrow a thread's usual stack.
+const DEBUG_STACK_BYTES: usize = 256 << 20;
 
 /// Where the step runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -25,7 +27,7 @@ pub enum Backend {
 pub struct Options {
     /// Where the step runs.
     pub backend: Backend,
-    /// The CPU threads; by default, rayon's global pool.
+    /// The CPU threads; by default, rayon's global pool, or in a debug build as many of Crumple's own.
     pub threads: Option<usize>,
     /// The pairs that the GPU's buffers hold at first. They grow when they must.
     pub pair_capacity: Option<usize>,
@@ -42,13 +44,17 @@ pub(super) struct Pool(Option<rayon::ThreadPool>);
 
 impl Pool {
     pub(super) fn new(threads: Option<usize>) -> Result<Self> {
-        let Some(threads) = threads else { return Ok(Self(None)) };
+        let is_debug = cfg!(debug_assertions);
+        let Some(threads) = threads.or_else(|| is_debug.then(rayon::current_num_threads)) else {
+            return Ok(Self(None));
+        };
         if !(1..=MAX_THREADS).contains(&threads) {
             return Err(InputError::new(format!("cannot run on {threads} threads"))
                 .help(format!("give 1 to {MAX_THREADS}"))
                 .into());
         }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        let pool = if is_debug { builder.stack_size(DEBUG_STACK_BYTES) } else { builder }.build();
         Ok(Self(Some(pool.map_err(|error| Error::Device(format!("cannot start {threads} threads: {error}")))?)))
     }
 
