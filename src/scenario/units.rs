@@ -251,14 +251,14 @@ fn comma_is_ambiguous(number: &str) -> bool {
     rest.contains([',', '.']) || whole.contains('.') || (rest.len() == 3 && whole != "0")
 }
 
-/// Three figures, with the SI prefix that suits: `35.6 kJ`, `250 µs`.
+/// Three figures, with the SI prefix that suits: `35.6 kJ`, `250 µs`. A long time stays in seconds.
 pub(crate) fn quantity(value: f64, unit: &str) -> String {
     const PREFIXES: [&str; 8] = ["n", "µ", "m", "", "k", "M", "G", "T"];
     let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
     if rounded.abs() < 1e-9 {
         return format!("0 {unit}");
     }
-    let thousands = (rounded.abs().log10() / 3.0 + 1e-9).floor().clamp(-3.0, 4.0);
+    let thousands = (rounded.abs().log10() / 3.0 + 1e-9).floor().clamp(-3.0, if unit == "s" { 0.0 } else { 4.0 });
     let scaled = (rounded / 1e3_f64.powf(thousands)) as f32;
     format!("{scaled} {}{unit}", PREFIXES[(thousands + 3.0) as usize])
 }
@@ -267,6 +267,12 @@ pub(crate) fn quantity(value: f64, unit: &str) -> String {
 mod tests {
     use super::*;
     use proptest::prelude::*;
+
+    #[test]
+    fn a_quantity_is_written_with_the_prefix_that_people_use() {
+        let written = [(35_550.1, "J"), (2.5e-4, "s"), (1800.0, "s")].map(|(value, unit)| quantity(value, unit));
+        assert_eq!(written, ["35.6 kJ", "250 µs", "1800 s"]);
+    }
 
     #[test]
     fn everyday_units_read_as_si() {
