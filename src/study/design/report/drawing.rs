@@ -117,12 +117,13 @@ pub(super) fn side(brief: &Brief, rig: &Rig) -> String {
     let blocks: Vec<_> = rig.blocks(brief).into_iter().filter(|block| block.boxes == rig.boxes).collect();
     for block in &blocks {
         let end = block.origin.x + f64::from(block.count[0]) * (rig.kind(brief).size.x + block.gap);
-        let gaps = if block.gap > 0.0 { format!(", {:.0} cm gaps", 100.0 * block.gap) } else { String::new() };
-        sheet.dimension(
-            [DVec2::X * block.origin.x, DVec2::X * end],
-            DVec2::Y * 28.0,
-            &format!(": {} rows{gaps}", block.count[0]),
-        );
+        sheet.dimension([DVec2::X * block.origin.x, DVec2::X * end], DVec2::Y * 22.0, "");
+        let middle = sheet.pixel(DVec2::X * block.origin.x.midpoint(end));
+        let rows = if block.count[0] == 1 { "1 row".to_owned() } else { format!("{} rows", block.count[0]) };
+        sheet.words(middle + DVec2::Y * 36.0, 0.0, &rows);
+        if block.gap > 0.0 {
+            sheet.words(middle + DVec2::Y * 50.0, 0.0, &format!("{:.0} cm gaps", 100.0 * block.gap));
+        }
     }
     sheet.dimension([extent.with_y(0.0), extent], DVec2::X * 36.0, "");
     sheet.finish("The side view")

@@ -128,7 +128,7 @@ impl Design<'_> {
     pub(crate) fn confidence(&self) -> String {
         let spreads = &self.brief.spreads;
         format!(
-            "The trials are the planned entry and {} fresh ones, within ±{}% in speed, ±{} m along, ±{} m across, ±{:.1}° and ±{}% in box \
+            "The trials are the planned entry and {} more, drawn afresh within ±{}% in speed, ±{} m along, ±{} m across, ±{:.1}° and ±{}% in box \
              strength. They bound the share of such entries that fail at {}%, with 95% confidence; more trials lower that.",
             self.brief.trials,
             (100.0 * spreads.speed) as f32,
