@@ -2,7 +2,6 @@
 //#include patch
 
 const FAR = 1e9;
-const FACE_OF_B = 8u;
 
 struct Touch {
     normal: vec3f,

@@ -54,6 +54,9 @@ shared_constants! {
     /// With either, it touches nothing and a step does not move it.
     AWAY: u32 = COASTING | ABSENT;
 
+    /// In `Pair::face`: the face is b's. The bits below are one plus the face's number, from +x, -x, +y to -z.
+    FACE_OF_B: u32 = 8;
+
     // Contact::flags. The bit after one that is named for a says the same of b.
     TOUCHING: u32 = 1;
     /// The contact has a Detail. Two spheres need none unless they resist rolling.

@@ -7,8 +7,6 @@ use glam::{Mat3A, Vec3A};
 
 /// Beyond any box that lies on the ground.
 pub(in crate::cpu) const FAR: f32 = 1e9;
-/// In `Pair::face`: the face is b's. The bits below are one plus the face's number, from +x, -x, +y to -z.
-pub(in crate::cpu) const FACE_OF_B: u32 = 8;
 
 /// In world axes, for a modulus of 1.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use super::flat::{Facings, Patches, flat_patches};
 use super::lanes::*;
 use super::vectors::{Matrices, Quaternions, Vectors};
-use crate::cpu::common::touch::{FACE_OF_B, FAR, Touch};
+use crate::cpu::common::touch::{FAR, Touch};
 use crate::model::constants::*;
 use crate::model::layout::Pose;
 use glam::Vec3;

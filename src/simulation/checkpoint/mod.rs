@@ -7,7 +7,7 @@ mod format;
 
 use super::{Energy, Simulation};
 use crate::error::{Error, InputError, Result};
-use crate::model::constants::{NONE, RIM};
+use crate::model::constants::{COASTING, FACE_OF_B, FRAGMENT, NONE, RIM};
 use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State, Strikes, Totals};
 use crate::scenario::Identity;
@@ -66,14 +66,18 @@ fn is_sound(state: &State, model: &Model) -> bool {
     let (bodies, limit) = (model.setup.bodies, crate::model::constants::WORLD_LIMIT);
     let is_placed = |(id, pose): (u32, &Pose)| {
         (pose.id, pose.kind, pose.flags & RIM) == (id, model.kind_of(id), 0)
+            && (pose.flags & COASTING == 0 || model.kinds[pose.kind as usize].is(FRAGMENT))
             && pose.cell.to_array().iter().all(|part| (-limit..=limit).contains(part))
             && pose.offset.abs().cmple(glam::Vec3::splat(2.0 * model.setup.unit)).all()
             && pose.orientation.is_normalized()
             && pose.half.cmpgt(glam::Vec3::ZERO).all()
             && pose.half.cmple(1.001 * model.kinds[pose.kind as usize].half).all()
     };
-    let is_pair =
-        |pair: &Pair| pair.a < pair.b.min(bodies) && (pair.b < bodies || pair.b == NONE && model.world.ground != NONE);
+    let is_pair = |pair: &Pair| {
+        pair.a < pair.b.min(bodies)
+            && (pair.b < bodies || pair.b == NONE && model.world.ground != NONE)
+            && (1..=6).contains(&(pair.face & !FACE_OF_B))
+    };
     let speed_limit = crate::model::constants::SPEED_LIMIT;
     [state.poses.len(), state.motions.len()] == [bodies as usize; 2]
         && [0, bodies as usize].contains(&state.accelerations.len())
