@@ -117,15 +117,16 @@ fn another_scenario_a_newer_format_and_another_file_are_refused_by_name() {
 }
 
 #[test]
-fn a_face_that_no_box_has_and_a_boat_that_coasts_are_refused_though_the_checksum_is_right() {
+fn a_face_that_no_box_has_a_boat_that_coasts_and_a_landing_out_of_the_world_are_refused_despite_the_checksum() {
     let regatta = (
         scenario(include_str!("../fixtures/format-1-regatta.toml")),
         include_bytes!("../fixtures/format-1-regatta.ckpt").to_vec(),
     );
-    let flaws = [0, 7, 8, 15, 17].map(|face| (fixture(), b"pairs", 10, face));
-    for ((scenario, mut bytes), section, word, value) in flaws.into_iter().chain([(regatta, b"poses", 7, 128_u32)]) {
-        let start = bytes.windows(5).position(|name| name == section).unwrap() + 5 + 8 + 4 * word;
-        bytes[start..start + 4].copy_from_slice(&value.to_le_bytes());
+    let faces = [0, 7, 8, 15, 17].map(|face| (fixture(), "pairs", 10, face));
+    let others = [(regatta, "poses", 7, 128), (fixture(), "touchdowns", 4, f32::MAX.to_bits())];
+    for ((scenario, mut bytes), section, word, value) in faces.into_iter().chain(others) {
+        let name = bytes.windows(section.len()).position(|name| name == section.as_bytes()).unwrap();
+        bytes[name + section.len() + 8 + 4 * word..][..4].copy_from_slice(&value.to_le_bytes());
         assert!(refusal(&scenario, &sealed(bytes)).unwrap().contains("no state of this scenario"));
     }
 }

@@ -78,6 +78,7 @@ fn is_sound(state: &State, model: &Model) -> bool {
             && (pair.b < bodies || pair.b == NONE && model.world.ground != NONE)
             && (1..=6).contains(&(pair.face & !FACE_OF_B))
     };
+    let is_in_world = |place: glam::Vec3| place.length() <= 2.0 * limit as f32 * model.setup.unit;
     let speed_limit = crate::model::constants::SPEED_LIMIT;
     [state.poses.len(), state.motions.len()] == [bodies as usize; 2]
         && [0, bodies as usize].contains(&state.accelerations.len())
@@ -85,6 +86,7 @@ fn is_sound(state: &State, model: &Model) -> bool {
         && u64::from(state.step) <= crate::scenario::limits::MAX_STEPS
         && (0..).zip(&state.poses).all(is_placed)
         && state.motions.iter().all(|motion| motion.velocity.length() <= speed_limit && motion.spin.is_finite())
+        && state.strikes.touchdowns.iter().all(|each| is_in_world(each.position) && is_in_world(each.last_hazard))
         && state.pairs.iter().all(is_pair)
         && state.pairs.is_sorted_by(|a, b| (a.a, a.b) < (b.a, b.b))
         && model.routines().all(|routine| state.memory[routine.array].len() == routine.first.len())
