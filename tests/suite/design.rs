@@ -11,7 +11,9 @@ fn a_rig_from_a_stock_list_runs_as_reported_and_names_stay_text() {
                  <i>big</i>;90;90;0,9;32;2,50 €;1.000\r\ndear;80;80;80 cm;32;90;500\r\nrare;100;100;1;32;0,1;2\r\n";
     std::fs::write(folder.path().join("stock.csv"), stock).unwrap();
     let run = |arguments: &str| crumple_in(folder.path(), &[], arguments);
+    assert_eq!(run(&format!("{FALL} --max-height 20cm --out rig")).0, 1);
     let found = json(run(&format!("{FALL} --boxes stock.csv --name <script>&\" --out rig --json")));
+    assert!(!folder.path().join("rig/failed-search.csv").exists());
     assert_eq!((&found["box_size"], &found["trials"]), (&serde_json::json!([0.9, 0.9, 0.9]), &4.into()));
     assert_eq!(found["price"], 2.5 * found["boxes"].as_f64().unwrap());
     assert!(found["peak_g"].as_f64().unwrap() <= 15.0);

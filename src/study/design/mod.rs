@@ -192,6 +192,9 @@ impl Design<'_> {
             write_json(folder, "design.json", &self.json())?,
             record::write(self.brief, &self.tried, Some(self.rig), folder)?,
         ];
-        WholeFile::commit_all(files)
+        WholeFile::commit_all(files)?;
+        // An earlier failure's record, if there is one, would pass for this search's.
+        drop(std::fs::remove_file(folder.join(record::FAILED)));
+        Ok(())
     }
 }

@@ -9,10 +9,13 @@ use crate::output::{Table, text};
 use crate::whole_file::WholeFile;
 use std::path::Path;
 
+/// The file's name when no rig was chosen.
+pub(super) const FAILED: &str = "failed-search.csv";
+
 pub(super) fn write(brief: &Brief, tried: &[Candidate], chosen: Option<Rig>, folder: &Path) -> Result<WholeFile> {
     let header =
         "boxes,price,box,base,rows,layers,files,pattern,fill,front_gap,entry_point,trials,peak_g,lowest,reach,outcome";
-    let mut table = Table::create(folder, if chosen.is_some() { "search.csv" } else { "failed-search.csv" }, header)?;
+    let mut table = Table::create(folder, if chosen.is_some() { "search.csv" } else { FAILED }, header)?;
     for Candidate { rig, standing, trials, .. } in tried {
         let outcome = match standing {
             _ if Some(*rig) == chosen => "chosen",
