@@ -1,13 +1,20 @@
-// For each chunk of a large body's links: the sum of its contacts.
-//#include load
+// What is too much for one invocation of `integrate`. The first workgroups each follow the force chains of one world's
+// rider. The rest sum the contacts in each chunk of a large body's links.
+//#include chains load
 
 @group(0) @binding(0) var<uniform> setup: Setup;
 @group(0) @binding(1) var<storage, read_write> loads: array<Load>;
 
 @compute @workgroup_size(GROUP_SIZE)
-fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let chunk = item_index(invocation);
-    if chunk < setup.chunks {
-        loads[chunk] = load_of(setup.bodies + chunk, 0.0);
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let group = workgroup.x + workgroup.y * ROW_GROUPS;
+    let rider_groups = select(0u, arrayLength(&worlds), HAS_RIDER);
+    if HAS_RIDER && group < rider_groups {
+        sample_chains(group, lane);
+    } else if HAS_CHUNKS {
+        let chunk = (group - rider_groups) * GROUP_SIZE + lane;
+        if chunk < setup.chunks {
+            loads[chunk] = load_of(setup.bodies + chunk, 0.0);
+        }
     }
 }

@@ -15,21 +15,25 @@
 @group(0) @binding(11) var<storage, read_write> trace: array<Sample>;
 @group(0) @binding(12) var<storage, read_write> pushes: array<Push>;
 
-fn sample_of(kind: Kind, load: Load) -> Sample {
-    let acceleration = load.force * kind.inverse_mass;
-    let upright = dot(acceleration, rotate(pose.orientation, Y));
-    return Sample(acceleration, upright, motion.velocity, load.flags, vec3f(pose.cell) * setup.unit + pose.offset, 0u);
+// gather.wgsl has written the rest of the sample.
+fn sample(at: u32, kind: Kind, contact_force: vec3f) {
+    let felt = push.force - vec3(push.gravitation_x, push.gravitation_y, push.gravitation_z);
+    trace[at].acceleration = (contact_force + felt) * kind.inverse_mass;
+    trace[at].velocity = motion.velocity;
+    trace[at].position = vec3f(pose.cell) * setup.unit + pose.offset;
+    trace[at].orientation = pose.orientation;
 }
 
 // Velocity Verlet is kept as leapfrog: the first kick is a half, and the stored velocity is then half a step behind.
 // What supplies energy switches on and off, so it gets whole kicks, and moves the body by half of each.
 fn advance(kind: Kind, load: Load, world: World) {
     let dt = world.time_step;
+    let step = world.step + 1u;
     let old = motion;
     if (kind.flags & FIXED) == 0u {
         let free = select(X + Z, vec3(1.0), world.planar == 0u);
         let acceleration = (load.force * kind.inverse_mass + world.gravity) * free;
-        motion.velocity += acceleration * dt;
+        motion.velocity = plus(old.velocity, acceleration * dt, step);
         var drift = motion.velocity;
         if HAS_STAGES && setup.integrator == EULER {
             drift = old.velocity;
@@ -43,10 +47,14 @@ fn advance(kind: Kind, load: Load, world: World) {
         shift(drift * dt);
     }
     if kind.inverse_inertia.x > 0.0 {
-        motion.momentum += load.torque * select(Y, vec3(1.0), world.planar == 0u) * dt;
+        motion.momentum = plus(old.momentum, load.torque * select(Y, vec3(1.0), world.planar == 0u) * dt, step);
         motion.spin = midpoint_spin(kind, dt);
         if any(motion.spin != vec3(0.0)) {
-            pose.orientation = turned(pose.orientation, motion.spin * dt);
+            if HAS_DITHER {
+                pose.orientation = dithered_turn(pose.orientation, motion.spin * dt, step);
+            } else {
+                pose.orientation = turned(pose.orientation, motion.spin * dt);
+            }
         }
     }
     // With the mean of the old and new velocity, force times distance is exactly the change in kinetic energy.
@@ -121,8 +129,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
             load = joined(load, loads[kind.first_chunk + chunk]);
         }
     }
+    if HAS_STAGES {
+        push = pushes[slot];
+    }
     if HAS_BOXES && pose.id == world.rider {
-        trace[own_world * TRACE_LENGTH + world.step % TRACE_LENGTH] = sample_of(kind, load);
+        sample(own_world * TRACE_LENGTH + world.step % TRACE_LENGTH, kind, load.force);
     }
     var crush = Crush();
     if HAS_CRUSH && (kind.flags & CRUSHABLE) != 0u {
@@ -132,7 +143,6 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let old_velocity = motion.velocity;
     let old_spin = motion.spin;
     if HAS_STAGES {
-        push = pushes[slot];
         load.force += push.force;
         load.torque += push.torque;
     }
@@ -147,7 +157,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     pose.half -= crush.loss;
-    pose.flags = load.flags | crush.state | select(0u, SHORTENED, any(crush.loss != vec3(0.0)));
+    pose.flags = crush.state | select(0u, SHORTENED, any(crush.loss != vec3(0.0)));
     advance(kind, load, world);
     motion.peak_force = max(motion.peak_force, contact_force);
     if HAS_STAGES {

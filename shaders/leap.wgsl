@@ -45,7 +45,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     own.velocity += (push_on(own).force * own.kind.inverse_mass + world.gravity) * (0.5 * span);
     own.pose.offset += old.velocity * (0.5 * span);
     push = push_on(own);
-    motion.velocity += (push.force * own.kind.inverse_mass + world.gravity) * span;
+    motion.velocity = plus(old.velocity, (push.force * own.kind.inverse_mass + world.gravity) * span, world.step);
     shift((old.velocity + motion.velocity) * (0.5 * span));
     if own.kind.inverse_inertia.x > 0.0 {
         motion.momentum += push.torque * span;

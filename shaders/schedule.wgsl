@@ -27,7 +27,7 @@ fn plan(fills: bool) {
     let run = select(1u, clamp(status.pairs / (8u * GROUP_SIZE), 1u, LONGEST_RUN), HAS_SIFTING);
     schedule[PAIRS] = dispatch(status.pairs, GROUP_SIZE * run, steps);
     schedule[BODIES] = dispatch(bodies, GROUP_SIZE, steps);
-    schedule[CHUNKS] = dispatch(setup.chunks, GROUP_SIZE, steps);
+    schedule[CHUNKS] = dispatch(select(0u, GROUP_SIZE * arrayLength(&worlds), HAS_RIDER) + setup.chunks, GROUP_SIZE, steps);
     schedule[CLEAR] = dispatch(max(setup.buckets + 1u, rows), GROUP_SIZE, searches);
     schedule[SEARCH_BODIES] = dispatch(bodies, GROUP_SIZE, searches);
     schedule[BUCKET_BLOCKS] = dispatch(setup.buckets + 1u, SCAN_BLOCK, searches);

@@ -82,6 +82,8 @@ fn clipped_patch(facing: Facing) -> Patch {
     // The axes are passed round, so that the face's own is always the first.
     var axes = facing.axes;
     var half = facing.half;
+    var gross_force = 0.0;
+    var gross_area = 0.0;
     let thickness = -facing.low.z;
     for (var face = 0u; face < 6u; face++) {
         let axis = axes[0];
@@ -120,6 +122,8 @@ fn clipped_patch(facing: Facing) -> Patch {
         found.force += normal * inside.first.z;
         torque -= cross(inside.second, normal);
         areas += normal * inside.area;
+        gross_force -= inside.first.z;
+        gross_area += inside.area;
         found.volume -= normal.z * (back_volume - inside.first.z);
         moment -= normal.z * (back_moment + inside.second * vec3(1.0, 1.0, 0.5));
         found.deepest = max(found.deepest, inside.deepest);
@@ -128,7 +132,12 @@ fn clipped_patch(facing: Facing) -> Patch {
         // Rounding can throw a sliver's centroid anywhere.
         found.centroid = clamp(moment / found.volume, vec3(facing.low.xy, -found.deepest), facing.high);
         found.couple = torque - cross(found.centroid, found.force);
-        found.area = length(areas);
+        found.area = max(length(areas), CANCELLED_SHARE * gross_area);
+        let least_force = CANCELLED_SHARE * gross_force;
+        if length(found.force) < least_force {
+            // Under half the floor nothing of the rounding is left, and the force is square to the face.
+            found.force = mix(Z * least_force, found.force, max(2.0 * length(found.force) / least_force - 1.0, 0.0));
+        }
     }
     return found;
 }

@@ -115,11 +115,17 @@ fn mobility_of(body: Body, lever: vec3f, normal: vec3f) -> f32 {
 }
 
 fn contact_flags(body: Body) -> u32 {
-    // Only a box that crushes, or a single body, has flags that matter here.
-    let flags = select(0u, body.pose.flags, HAS_CRUSH || HAS_HARD);
-    let is_hard = (body.kind.flags & HARD) != 0u || (flags & STATE) == COMPACTED;
-    let grounds = is_hard && ((body.kind.flags & FIXED) | (flags & GROUNDED)) != 0u;
-    return select(0u, A_SHORTENED, (flags & SHORTENED) != 0u) | select(0u, A_GROUNDS, grounds);
+    return select(0u, A_SHORTENED, HAS_CRUSH && (body.pose.flags & SHORTENED) != 0u);
+}
+
+// The direction in which a body rolls on `other` if its wheels bear on that, and else zero. `normal` is that of the
+// force on the body.
+fn rolling_on(body: Body, other: Body, normal: vec3f) -> vec3f {
+    let turn = body.pose.orientation;
+    if (body.kind.flags & WHEELED) == 0u || is_crushable(other.kind) || dot(normal, rotate(turn, Y)) <= FLOOR_COSINE {
+        return vec3(0.0);
+    }
+    return normalize(across(rotate(turn, X), normal));
 }
 
 fn spring_of(a: Side, b: Side, touch: Touch, pairing: Pairing, sharing: Sharing, world: World) -> Spring {
@@ -219,19 +225,32 @@ fn forces(
         next_set += elastic / stiffness * (1.0 - sqrt(spring.modulus / stiffer));
     }
 
-    let slip = across(velocity, normal);
+    var slip = across(velocity, normal);
+    var stored = across(old.friction, normal);
+    var forward = vec3(0.0);
+    if HAS_WHEELS {
+        forward = rolling_on(a, b, -normal) + rolling_on(b, a, normal);
+        slip = across(slip, forward);
+        stored = across(stored, forward);
+    }
     let blend = min(length(slip) / SLIP_SPEED, 1.0);
     let kinetic_share = blend * blend * (3.0 - 2.0 * blend);
     let coefficient = mix(pairing.static_friction, pairing.kinetic_friction, kinetic_share);
     let gain = spring.shear * stiffness * dt;
     let shear_damping = spring.shear_damping * damping;
-    var stored = across(old.friction, normal);
     if HAS_HERTZ && spring.modulus == 0.0 && elastic < old.elastic {
         // A Hertz patch that shrinks lets go of the shear on its rim.
         stored *= pow(max(elastic / old.elastic, 1e-30), 1.0 / 3.0);
     }
-    let friction = slider(stored, slip, gain, shear_damping, coefficient * push);
+    var friction = slider(stored, slip, gain, shear_damping, coefficient * push);
+    // Wheels have that friction sideways. Along their path they have a slider of their own, with a far lower limit.
+    if HAS_WHEELS {
+        let held = forward * dot(old.friction, forward);
+        let rolling = slider(held, forward * dot(velocity, forward), gain, shear_damping, ROLLING_RESISTANCE * push);
+        friction = Slider(friction.stored + rolling.stored, friction.whole + rolling.whole);
+    }
 
+    let energy = spring.energy * scale * scale;
     // A loss across the normal gives a little by rounding alone.
     let gave_way = relief * given > 1e-3 * abs(trial);
     var flags = TOUCHING | contact_flags(a) | (contact_flags(b) << 1u) | select(0u, GAVE_WAY, gave_way);
@@ -267,11 +286,13 @@ fn forces(
         // No more of the dashpot's force enters the box than a stress wave would carry.
         detail.buckling = max(loaded + min(damping, frequency / mobility) * closing, 0.0);
         detail.crush_work = mean * min(given, touch.depth - permanent_set);
+        // U = modulus * (q - set)^2 gives dU = -2 sqrt(modulus * U) d(set). The force and the depth stay out of this,
+        // since either may vanish while U does not.
         if permanent_set > old_set {
-            detail.set_work = mean * (permanent_set - old_set) * 2.0 * spring.energy / (spring.force * touch.depth);
+            let slope = sqrt(spring.modulus * old.energy) + sqrt(spring.modulus * energy);
+            detail.set_work = slope * ((permanent_set - old_set) * per_depth);
         }
     }
-    let energy = spring.energy * scale * scale;
     return Outcome(
         Pair(friction.stored, elastic, couple.stored, next_set * per_depth, old.a, old.b, touch.face, energy),
         Contact(normal, flags, lever_a, push, lever_b, push - elastic, friction.whole, touch.overlap),

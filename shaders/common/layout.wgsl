@@ -89,7 +89,7 @@ struct Crush {
 
 struct Load {
     force: vec3f, overlap: f32,
-    torque: vec3f, flags: u32,
+    torque: vec3f, spare_4: u32,
     crush_force: vec3f, crush_work: f32,
     crush_torque: vec3f, set_work: f32,
     friction_force: vec3f, spare_0: u32,
@@ -105,9 +105,9 @@ struct Place {
 
 struct Push {
     force: vec3f, passed_power: f32,
-    input_force: vec3f, spare_0: u32,
-    drag_force: vec3f, spare_1: u32,
-    damping_force: vec3f, spare_2: u32,
+    input_force: vec3f, gravitation_x: f32,
+    drag_force: vec3f, gravitation_y: f32,
+    damping_force: vec3f, gravitation_z: f32,
     torque: vec3f, spare_3: u32,
     input_torque: vec3f, spare_4: u32,
     drag_torque: vec3f, spare_5: u32,
@@ -126,9 +126,11 @@ struct Touchdown {
 }
 
 struct Sample {
-    acceleration: vec3f, upright: f32,
+    acceleration: vec3f, impact_speed: f32,
     velocity: vec3f, flags: u32,
-    position: vec3f, spare: u32,
+    position: vec3f, braking: f32,
+    orientation: vec4f,
+    compression: f32, spare: array<u32, 3>,
 }
 
 struct Status {

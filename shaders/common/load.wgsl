@@ -49,9 +49,6 @@ fn load_of(row: u32, radius: f32) -> Load {
             load.damping_torque += arm * contact.viscous;
         }
         load.overlap = max(load.overlap, contact.overlap);
-        if (flags & (A_GROUNDS << (1u - side))) != 0u && normal.y > 0.5 {
-            load.flags = GROUNDED;
-        }
     }
     return load;
 }
@@ -59,7 +56,7 @@ fn load_of(row: u32, radius: f32) -> Load {
 fn joined(a: Load, b: Load) -> Load {
     return Load(
         a.force + b.force, max(a.overlap, b.overlap),
-        a.torque + b.torque, a.flags | b.flags,
+        a.torque + b.torque, 0u,
         a.crush_force + b.crush_force, a.crush_work + b.crush_work,
         a.crush_torque + b.crush_torque, a.set_work + b.set_work,
         a.friction_force + b.friction_force, 0u,

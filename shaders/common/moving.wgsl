@@ -1,5 +1,5 @@
 // What moves one body and books its work, for the passes that bind `setup`, `worlds` and `status`.
-//#include subgroup
+//#include dither subgroup
 
 var<private> pose: Pose;
 var<private> motion: Motion;
@@ -26,9 +26,18 @@ fn midpoint_spin(kind: Kind, dt: f32) -> vec3f {
     return spin_at(turned(pose.orientation, spin_at(pose.orientation, kind) * (0.5 * dt)), kind);
 }
 
-// Turns by a rotation vector. tan(t / 2) = t / 2 + t^3 / 24 spares the sine, which devices round differently.
+// tan(t / 2) = t / 2 + t^3 / 24 along a rotation vector. It spares the sine, which devices round differently.
+fn half_tangent(turn: vec3f) -> vec3f {
+    return turn * (0.5 + dot(turn, turn) / 24.0);
+}
+
+// Turns by a rotation vector.
 fn turned(orientation: vec4f, turn: vec3f) -> vec4f {
-    return normalize(compose(vec4(turn * (0.5 + dot(turn, turn) / 24.0), 1.0), orientation));
+    return normalize(compose(vec4(half_tangent(turn), 1.0), orientation));
+}
+
+fn dithered_turn(orientation: vec4f, turn: vec3f, step: u32) -> vec4f {
+    return normalize(dithered(orientation, compose(vec4(half_tangent(turn), 0.0), orientation), step));
 }
 
 // Adds a whole number to a 64-bit total. Each wrap of the low word is carried once, whatever the order of the adds.

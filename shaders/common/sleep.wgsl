@@ -41,6 +41,6 @@ fn sleeps(
     motion.spin = vec3(0.0);
     motion.momentum = vec3(0.0);
     motion.slow_steps = 0u;
-    pose.flags = (pose.flags & STATE) | load.flags | ASLEEP | DROWSY;
+    pose.flags = (pose.flags & STATE) | ASLEEP | DROWSY;
     return true;
 }

@@ -52,6 +52,9 @@ fn add_push(sum: ptr<function, Push>, push: Push) {
     sum.input_force += push.input_force;
     sum.drag_force += push.drag_force;
     sum.damping_force += push.damping_force;
+    sum.gravitation_x += push.gravitation_x;
+    sum.gravitation_y += push.gravitation_y;
+    sum.gravitation_z += push.gravitation_z;
     sum.torque += push.torque;
     sum.input_torque += push.input_torque;
     sum.drag_torque += push.drag_torque;

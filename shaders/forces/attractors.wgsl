@@ -38,5 +38,8 @@ fn attractors_push(own: Pushed) -> Push {
     }
     var push = Push();
     push.force = (of_points + of_bodies) * own.kind.mass;
+    push.gravitation_x = push.force.x;
+    push.gravitation_y = push.force.y;
+    push.gravitation_z = push.force.z;
     return push;
 }

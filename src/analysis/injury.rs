@@ -1,5 +1,13 @@
 //! Measures of injury, from an acceleration in g that is sampled at even intervals.
 
+/// The crash-test limits of FMVSS 208: at the chest, in g, and at the head.
+pub(crate) const CLIP_LIMIT: f64 = 60.0;
+pub(super) const HIC_LIMIT: f64 = 700.0;
+/// The usual limit for a seated spine.
+pub(crate) const DRI_LIMIT: f64 = 17.7;
+/// For a force that presses from both sides, in the rider's weights: for an adult, about the 8 kN that a chest bears.
+pub(super) const COMPRESSION_LIMIT: f64 = 10.0;
+
 /// The level that is exceeded for 3 ms in all.
 pub(super) fn clip_3ms(resultant: &[f64], interval: f64) -> f64 {
     let rank = ((0.003 / interval).round() as usize).max(1) - 1;
@@ -23,14 +31,14 @@ pub(super) fn hic15(resultant: &[f64], interval: f64) -> f64 {
 }
 
 /// The dynamic response index: the greatest compression of the spine `x'' + 2 z w x' + w^2 x = a`, as `w^2 x`.
-pub(super) fn dri(upright: &[f64], interval: f64) -> f64 {
+pub(super) fn dri(along_spine: &[f64], interval: f64) -> f64 {
     const FREQUENCY: f64 = 52.9;
     const DAMPING_RATIO: f64 = 0.224;
     let parts = (interval / 2e-5).ceil();
     let (mut compression, mut rate, mut greatest, dt) = (0.0, 0.0, 0.0_f64, interval / parts);
     // The spine's peak comes a quarter of a period after a blow, which may be after the trace has ended.
     let after = std::iter::repeat_n(&0.0, (0.03 / interval).ceil() as usize);
-    for level in upright.iter().chain(after) {
+    for level in along_spine.iter().chain(after) {
         for _ in 0..parts as usize {
             rate += (level - 2.0 * DAMPING_RATIO * FREQUENCY * rate - FREQUENCY * FREQUENCY * compression) * dt;
             compression += rate * dt;

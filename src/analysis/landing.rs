@@ -1,135 +1,158 @@
-//! The verdict on a rider's landing.
+//! The measures of a rider's landing.
 
-use super::filter::cfc60;
-use super::injury::{clip_3ms, dri, hic15};
+use super::accelerometer::Accelerometer;
+use super::filter::{CHEST, HEAD};
+use super::footprint::exit_speed;
+use super::injury::{COMPRESSION_LIMIT, clip_3ms, dri, hic15};
 use crate::error::Result;
-use crate::model::constants::GROUNDED;
+use crate::model::constants::{IN_CONTACT, ON_PILE};
 use crate::model::layout::Sample;
 use crate::scenario::units::STANDARD_GRAVITY;
-use crate::scenario::{Group, Scene};
+use crate::scenario::{HARMFUL_SPEED, Scene};
 use crate::simulation::{Simulation, Trace};
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::DVec3;
 use serde::Serialize;
 
-/// Meeting the ground or leaving the pile counts above this speed, in m/s.
-const HARMFUL_SPEED: f32 = 1.0;
-/// The landing is complete below this speed.
+/// The landing is complete below this speed, in m/s.
 const STOPPED_SPEED: f64 = 0.5;
 /// Nothing in flight stays below that speed for this long, in seconds.
 const SETTLED_TIME: f64 = 0.15;
 
-/// How the rider fared. Accelerations are in g, as an accelerometer reads them, after the CFC 60 filter.
+/// How the rider fared. Accelerations are in g, as an accelerometer on it reads them: every force but gravity.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Landing {
-    /// The greatest resultant.
+    /// The greatest resultant, after the CFC 60 filter.
     pub peak_g: f64,
     /// The same, up to the moment of bottoming out.
     pub cushioned_peak_g: f64,
-    /// The level exceeded for 3 ms in all.
+    /// The level exceeded for 3 ms in all, after the CFC 180 filter.
     pub clip_3ms_g: f64,
-    /// The head injury criterion over 15 ms. From a whole-body trace it is only a proxy.
+    /// The head injury criterion over 15 ms, after the CFC 1000 filter. From a whole-body trace it is only a proxy.
     pub hic15: f64,
-    /// The dynamic response index along the rider's upright axis.
+    /// The dynamic response index along the rider's spine.
     pub dri: f64,
+    /// The names of those three that are over their limits: `3 ms clip`, `HIC15` and `DRI`.
+    pub exceeded: Vec<&'static str>,
+    /// The greatest force that pressed on it from two opposite sides for 3 ms in all, over its weight.
+    pub compression_g: f64,
+    /// That was over 10. An accelerometer does not feel it.
+    pub crushed: bool,
     /// The length of its path from first contact, in m.
     pub stopping_distance: f64,
+    /// How far its centre sank along gravity from first contact, in m.
+    pub depth: f64,
+    /// The share of its lost energy that went to its own friction on the ground and on decks, and to hard bodies that
+    /// it shoved along.
+    pub ground_share: f64,
     /// Its speed at the end, in m/s.
     pub final_speed: f64,
-    /// It met the ground or a fixed deck, directly or through compacted boxes and single rigid bodies only, at
-    /// over 1 m/s down.
+    /// It met the ground, or a hard body that is fixed or no lighter than itself, at over 1 m/s in any direction:
+    /// directly, or through compacted boxes and other hard bodies only.
     pub bottomed_out: bool,
-    /// The greatest downward speed at which it did.
+    /// The greatest speed at which it did.
     pub bottoming_speed: Option<f64>,
-    /// Its centre passed out of the pile's first footprint at over 1 m/s.
+    /// Its centre passed out of the pile's first footprint at over 1 m/s, and did not come back.
     pub left_pile: bool,
-    /// The speed at which it first did.
+    /// The speed at which it did.
     pub exit_speed: Option<f64>,
-    /// It has touched something, and ended below 0.5 m/s.
+    /// It ended below 0.5 m/s, and has touched something or is settled.
     pub complete: bool,
-    /// It has been below that speed for the last 0.15 s, so it is not merely at the turn of a bounce.
+    /// It has been below that speed for the last 0.15 s, turns no faster and is not steadily accelerating. So it is not
+    /// merely at the turn of a bounce, or beginning to topple.
     pub settled: bool,
-    /// It has touched something, but its centre has not been over a pile since.
+    /// It has touched no box or mat, directly or through hard bodies such as a sheet of ply.
     pub missed_pile: bool,
+    /// A body that still moves and could strike it hard, though the rider itself is settled.
+    pub incoming: Option<String>,
+    /// A push, an explosion or a shattering is still to come, or not over.
+    pub pending: bool,
+    /// A warning casts doubt on the run: its step is too long, its ledger is out, or a body was pierced.
+    pub doubtful: bool,
 }
 
 impl Landing {
     /// Up to the present step, if there is a rider.
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Option<Self>> {
-        let rider = simulation.model.scene.rider.map(|id| simulation.body(id)).transpose()?;
-        Ok(rider
-            .map(|rider| Self::new(&simulation.model.scene, &simulation.trace, DVec3::from(rider.velocity).length())))
+        let scene = simulation.model.scene.clone();
+        let Some(rider) = scene.rider.map(|id| simulation.body(id)).transpose()? else { return Ok(None) };
+        let mut landing = Self::new(&scene, &simulation.trace, DVec3::from(rider.velocity).length());
+        let corner_speed = DVec3::from(rider.angular_velocity).length() * DVec3::from(rider.size).length() / 2.0;
+        landing.settled &= corner_speed < STOPPED_SPEED && !simulation.trace.is_accelerating();
+        landing.pending = u64::from(simulation.model.busy_until()) > simulation.step();
+        if landing.settled {
+            landing.incoming = simulation.incoming(STOPPED_SPEED)?.map(|id| scene.describe(id));
+        }
+        Ok(Some(Self { doubtful: simulation.is_doubtful(), ..landing }))
     }
 
-    pub(crate) fn new(scene: &Scene, trace: &Trace, final_speed: f64) -> Self {
+    fn new(scene: &Scene, trace: &Trace, final_speed: f64) -> Self {
         let (samples, interval) = (&trace.samples[..], trace.interval);
-        let peak = |levels: &[f64]| levels.iter().copied().fold(0.0, f64::max);
-        let levels = g_load(samples, interval);
-        let upright: Vec<f64> = samples.iter().map(|sample| f64::from(sample.upright) / STANDARD_GRAVITY).collect();
-        let first_contact = samples.iter().position(|sample| sample.acceleration != Vec3::ZERO);
+        let accelerometer = Accelerometer::new(samples, interval);
+        let along_spine = Vec::from_iter(accelerometer.readings.iter().map(|reading| reading.dot(scene.spine)));
+        let first_contact = samples.iter().position(|sample| sample.flags & IN_CONTACT != 0);
         let path = &samples[first_contact.unwrap_or(samples.len())..];
-        let bottoms = |sample: &Sample| sample.flags & GROUNDED != 0 && -sample.velocity.y > HARMFUL_SPEED;
-        let bottoming_speed =
-            samples.iter().filter(|sample| bottoms(sample)).map(|sample| -sample.velocity.y).reduce(f32::max);
-        let footprint = footprint(scene);
-        let exit_speed = footprint.and_then(|footprint| exit_speed(samples, footprint));
+        let sunk = |sample: &Sample| (sample.position - path[0].position).as_dvec3().dot(scene.down());
+        let bottomed = &samples[samples.iter().position(is_bottoming).unwrap_or(samples.len())..];
+        let bottoming_speed = bottomed.iter().map(|sample| f64::from(sample.impact_speed)).reduce(f64::max);
+        let exit_speed = exit_speed(scene, samples).filter(|speed| *speed > HARMFUL_SPEED);
         let slow = samples.iter().rev().take_while(|sample| f64::from(sample.velocity.length()) < STOPPED_SPEED);
-        Self {
-            peak_g: peak(&levels),
-            cushioned_peak_g: samples
-                .iter()
-                .position(bottoms)
-                .map_or(peak(&levels), |end| peak(&g_load(&samples[..end], interval))),
-            clip_3ms_g: clip_3ms(&levels, interval),
-            hic15: hic15(&levels, interval),
-            dri: dri(&upright, interval),
+        let (settled, peak_g) = (slow.count() as f64 * interval >= SETTLED_TIME, accelerometer.peak());
+        let pressing = Vec::from_iter(samples.iter().map(|sample| f64::from(sample.compression) / STANDARD_GRAVITY));
+        let compression_g = clip_3ms(&pressing, interval);
+        let landing = Self {
+            peak_g,
+            cushioned_peak_g: match bottomed.len() {
+                0 => peak_g,
+                after => Accelerometer::new(&samples[..samples.len() - after], interval).peak(),
+            },
+            clip_3ms_g: clip_3ms(&accelerometer.resultant(CHEST), interval),
+            hic15: hic15(&accelerometer.resultant(HEAD), interval),
+            dri: dri(&along_spine, interval),
+            exceeded: Vec::new(),
+            compression_g,
+            crushed: compression_g > COMPRESSION_LIMIT,
             stopping_distance: path
                 .iter()
                 .fold(0.0, |sum, sample| sum + f64::from(sample.velocity.length()) * interval),
+            depth: path.iter().map(sunk).fold(0.0, f64::max),
+            ground_share: ground_share(scene, trace),
             final_speed,
             bottomed_out: bottoming_speed.is_some(),
-            bottoming_speed: bottoming_speed.map(f64::from),
+            bottoming_speed,
             left_pile: exit_speed.is_some(),
-            exit_speed: exit_speed.map(f64::from),
-            complete: first_contact.is_some() && final_speed < STOPPED_SPEED,
-            settled: slow.count() as f64 * interval >= SETTLED_TIME,
-            missed_pile: !path.is_empty()
-                && footprint.is_none_or(|footprint| !path.iter().any(|sample| is_over(sample, footprint))),
-        }
-    }
-
-    /// Whether the rig did its job: the rider came to rest in the pile, without bottoming out.
-    pub fn stopped(&self) -> bool {
-        self.complete && self.settled && !(self.bottomed_out || self.left_pile || self.missed_pile)
+            exit_speed,
+            complete: (first_contact.is_some() || settled) && final_speed < STOPPED_SPEED,
+            settled,
+            missed_pile: !path.iter().any(|sample| sample.flags & ON_PILE != 0),
+            incoming: None,
+            pending: false,
+            doubtful: false,
+        };
+        let over = landing.injury_measures().into_iter().filter(|(_, value, limit)| value > limit);
+        Self { exceeded: over.map(|measure| measure.0).collect(), ..landing }
     }
 }
 
-/// The filtered resultant, in g.
-pub(crate) fn g_load(samples: &[Sample], interval: f64) -> Vec<f64> {
-    let in_g = samples.iter().map(|sample| sample.acceleration.as_dvec3() / STANDARD_GRAVITY).collect();
-    cfc60(in_g, interval).iter().map(|acceleration| acceleration.length()).collect()
+pub(crate) fn is_bottoming(sample: &Sample) -> bool {
+    f64::from(sample.impact_speed) > HARMFUL_SPEED
 }
 
-/// The corners, in x and z, of the rectangle round all the piles, and all single bodies that crush or have a `stiffness`.
-fn footprint(scene: &Scene) -> Option<(DVec2, DVec2)> {
-    let cushions = |group: &&Group| {
-        let substance = &scene.materials[group.material];
-        Some(group.first_id) != scene.rider
-            && !group.is_shard()
-            && (group.is_pile && !group.is_fragment()
-                || substance.board.is_some()
-                || substance.surface.compliance > 0.0)
+/// The work of the rider's friction on the ground, over the fall of its energy from the greatest that it had. Both are
+/// for each kilogram, and of the motion of its centre.
+fn ground_share(scene: &Scene, Trace { samples, interval, .. }: &Trace) -> f64 {
+    let (Some(rider), Some(last)) = (scene.rider_group(), samples.last()) else { return 0.0 };
+    let energy = |sample: &Sample| {
+        0.5 * sample.velocity.as_dvec3().length_squared() - sample.position.as_dvec3().dot(scene.world.gravity.into())
     };
-    let extents = scene.groups.iter().filter(cushions).map(Group::extent);
-    extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map(|(low, high)| (low.xz(), high.xz()))
-}
-
-fn is_over(sample: &Sample, (low, high): (DVec2, DVec2)) -> bool {
-    let place = sample.position.xz().as_dvec2();
-    place.cmpge(low).all() && place.cmple(high).all()
-}
-
-fn exit_speed(samples: &[Sample], footprint: (DVec2, DVec2)) -> Option<f32> {
-    let exits = samples.windows(2).filter(|pair| is_over(&pair[0], footprint) && !is_over(&pair[1], footprint));
-    exits.map(|pair| pair[1].velocity.length()).find(|speed| *speed > HARMFUL_SPEED)
+    let lost = samples.iter().map(energy).fold(f64::MIN, f64::max) - energy(last);
+    let drag = if scene.ground.is_some() { scene.world.ground_drag / rider.mass } else { 0.0 };
+    let power = |sample: &Sample| {
+        let (speed, is_dragged) =
+            (f64::from(sample.velocity.length()), sample.lowest(rider.size) < 5e-4 * rider.size.y);
+        speed * (f64::from(sample.braking) + if is_dragged { drag * speed } else { 0.0 })
+    };
+    let work = samples.iter().map(power).sum::<f64>() * interval;
+    // A rider that never went faster than counts as stopped has lost nothing to share out.
+    if lost > 0.5 * STOPPED_SPEED * STOPPED_SPEED { (work / lost).clamp(0.0, 1.0) + 0.0 } else { 0.0 }
 }

@@ -1,17 +1,22 @@
 //! What a run means: its summary, the verdict on a landing, where the debris went, and who won a race.
 
+mod accelerometer;
 mod debris;
 mod filter;
+mod footprint;
 mod injury;
 mod landing;
 mod race;
 mod summary;
 mod verdict;
 
+pub(crate) use accelerometer::Accelerometer;
 pub use debris::Debris;
 pub(crate) use debris::{HAZARD_AREA, Piece, pieces};
+pub(crate) use injury::{CLIP_LIMIT, DRI_LIMIT};
 pub use landing::Landing;
-pub(crate) use landing::g_load;
+pub(crate) use landing::is_bottoming;
 pub(crate) use race::race_clock;
 pub use race::{Placing, Race};
 pub use summary::{BoxCounts, Summary};
+pub(crate) use verdict::GROUND_STOPS;

@@ -93,6 +93,8 @@ impl Summary {
         let (energy, state, model) = (simulation.energy()?, simulation.state()?, simulation.model.clone());
         let (names, ids): (Vec<String>, Vec<u32>) =
             simulation.tracked().map(|(name, id)| (name.to_owned(), id)).unzip();
+        let landing = Landing::of(simulation)?;
+        let skidded = landing.as_ref().and_then(|landing| landing.warning(&model.scene));
         Ok(Self {
             format: FORMAT,
             backend: simulation.backend(),
@@ -101,7 +103,7 @@ impl Summary {
             steps: simulation.step(),
             time_step: simulation.time_step(),
             time: simulation.time(),
-            warnings: simulation.warnings(),
+            warnings: simulation.warnings().into_iter().chain(skidded).collect(),
             setup_seconds: simulation.setup_seconds,
             step_seconds: simulation.step_seconds,
             state_hash: format!("{:016x}", state.hash()),
@@ -111,7 +113,7 @@ impl Summary {
             ground_force: state.whole_ground_force().into(),
             max_overlap: state.motions.iter().map(|motion| motion.max_overlap).fold(0.0, f32::max).into(),
             tracked: names.into_iter().zip(simulation.bodies(ids)?).collect(),
-            landing: Landing::of(simulation)?,
+            landing,
             debris: Debris::of(simulation)?,
             race: Race::of(simulation)?,
         })

@@ -1,49 +1,129 @@
-//! A landing in words.
+//! The verdict on a landing, and its words.
 
 use super::Landing;
+use super::injury::{CLIP_LIMIT, DRI_LIMIT, HIC_LIMIT};
+use crate::scenario::Scene;
+use crate::scenario::units::Units;
+
+/// Over the first share of the rider's energy, the ground did the stopping. Over the second, the verdict gives it.
+pub(crate) const GROUND_STOPS: f64 = 0.5;
+const GROUND_HELPS: f64 = 0.1;
 
 impl Landing {
+    /// Whether the rig did its job: the pile brought the rider to rest within every injury limit, without bottoming out,
+    /// with nothing still to strike it, and in a run that no warning casts doubt on.
+    pub fn stopped(&self) -> bool {
+        self.is_over() && self.failures(&Units::SI).is_empty() && self.exceeded.is_empty() && !self.doubtful
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.complete && self.settled && self.incoming.is_none() && !self.pending
+    }
+
     /// Each injury measure's name, its value and its limit.
     pub(crate) fn injury_measures(&self) -> [(&'static str, f64, f64); 3] {
-        [("3 ms clip", self.clip_3ms_g, 60.0), ("HIC15", self.hic15, 700.0), ("DRI", self.dri, 17.7)]
+        [("3 ms clip", self.clip_3ms_g, CLIP_LIMIT), ("HIC15", self.hic15, HIC_LIMIT), ("DRI", self.dri, DRI_LIMIT)]
+    }
+
+    pub(crate) fn is_stopped_by_ground(&self) -> bool {
+        self.complete && self.ground_share > GROUND_STOPS
     }
 
     /// What has gone wrong so far, to follow "the rider". It is empty if nothing has.
-    pub(crate) fn failures(&self) -> String {
+    pub(crate) fn failures(&self, units: &Units) -> String {
         let failures = [
-            self.missed_pile.then(|| "missed the pile".to_owned()),
-            self.exit_speed.map(|speed| format!("left the pile at {speed:.1} m/s")),
-            self.bottoming_speed.map(|speed| format!("bottomed out at {speed:.1} m/s down")),
+            (self.missed_pile && self.complete).then(|| "missed the pile".to_owned()),
+            self.exit_speed.map(|speed| format!("left the pile at {}", units.speed.show(speed, 1))),
+            self.bottoming_speed.map(|speed| format!("bottomed out at {}", units.speed.show(speed, 1))),
+            self.crushed.then(|| format!("was crushed between bodies with {:.0} times its weight", self.compression_g)),
+            self.is_stopped_by_ground().then(|| format!("lost {} to the ground's friction", self.share_of_energy())),
         ];
         failures.into_iter().flatten().collect::<Vec<_>>().join(" and ")
     }
 
-    /// The names of the injury measures that are over their limits.
-    pub(crate) fn exceeded(&self) -> Vec<&'static str> {
-        self.injury_measures().iter().filter(|measure| measure.1 > measure.2).map(|measure| measure.0).collect()
+    fn share_of_energy(&self) -> String {
+        format!("{:.0}% of its energy", 100.0 * self.ground_share)
     }
 
-    /// Of a run that ended at `time`.
-    pub(crate) fn verdict(&self, time: f64) -> String {
-        let failures = self.failures();
-        let unfinished = format!(
-            "the landing is not complete: after {time:.2} s the rider has not come to rest, and moves at {:.1} m/s",
-            self.final_speed
-        );
-        let outcome = match (self.complete && self.settled, failures.is_empty()) {
-            (true, true) => {
-                format!("STOPPED in {:.1} m, without bottoming out or leaving the pile.", self.stopping_distance)
+    pub(super) fn warning(&self, scene: &Scene) -> Option<String> {
+        let advice = if scene.has_wheels { "" } else { "; if it has wheels, set `rider.wheels = true`" };
+        (self.ground_share > GROUND_STOPS && (self.complete || !scene.has_wheels)).then(|| {
+            let percent = 100.0 * self.ground_share;
+            format!(
+                "friction on the ground, and not the pile, took {percent:.0}% of the energy that the rider lost{advice}"
+            )
+        })
+    }
+
+    /// Of a run that ended at `time`. Only a landing that is `stopped` begins with that word.
+    pub(crate) fn verdict(&self, time: f64, units: &Units) -> String {
+        let (failures, path) = (self.failures(units), units.length.show(self.stopping_distance, 1));
+        let harm = format!("OVER THE INJURY LIMIT for {}", self.exceeded.join(", "));
+        let peak = format!("Peak {:.1} g.", self.peak_g);
+        let outcome = match () {
+            () if !self.is_over() => self.unfinished(time, &failures, units),
+            () if !failures.is_empty() => format!("NOT STOPPED by the pile: the rider {failures}."),
+            () if !self.exceeded.is_empty() => {
+                return format!("{harm}: the rider came to rest in {path}, but too harshly. {peak}");
             }
-            (true, false) => format!("NOT STOPPED by the pile: the rider {failures}."),
-            (false, true) => format!("NOT STOPPED: {unfinished}. Lengthen world.duration to see how it ends."),
-            (false, false) => format!("NOT STOPPED: {unfinished}. It {failures}."),
+            () if self.doubtful => {
+                format!(
+                    "NOT TO BE TRUSTED: the rider came to rest in {path}, but the run has a fault; see its warnings."
+                )
+            }
+            () if self.ground_share > GROUND_HELPS => format!(
+                "STOPPED in {path}, without bottoming out or leaving the pile, but the ground's friction took {}.",
+                self.share_of_energy()
+            ),
+            () => format!("STOPPED in {path}, without bottoming out or leaving the pile."),
         };
-        let exceeded = self.exceeded();
-        let harm = if exceeded.is_empty() {
-            String::new()
-        } else {
-            format!(" OVER THE INJURY LIMIT for {}.", exceeded.join(", "))
+        if self.exceeded.is_empty() { format!("{outcome} {peak}") } else { format!("{outcome} {peak} {harm}.") }
+    }
+
+    fn unfinished(&self, time: f64, failures: &str, units: &Units) -> String {
+        let cause = match &self.incoming {
+            Some(body) => format!("{} still moves, and could strike the rider", body.replace(char::is_control, " ")),
+            None if self.settled && self.pending => "a push, an explosion or a shattering is not yet over".to_owned(),
+            None if self.complete => "the rider is slow, but has not settled".to_owned(),
+            None => format!("the rider has not come to rest, and moves at {}", units.speed.show(self.final_speed, 1)),
         };
-        format!("{outcome} Peak {:.1} g.{harm}", self.peak_g)
+        let more = match () {
+            () if !failures.is_empty() => format!("It {failures}."),
+            () if self.missed_pile => "It has touched no box. Lengthen world.duration to see how it ends.".to_owned(),
+            () => "Lengthen world.duration to see how it ends.".to_owned(),
+        };
+        format!("NOT STOPPED: the landing is not complete: after {time:.2} s {cause}. {more}")
+    }
+
+    /// The measures, each with a label.
+    pub(crate) fn rows(&self, units: &Units) -> Vec<(String, String)> {
+        let answer = |speed: Option<f64>| {
+            speed.map_or("no".to_owned(), |speed| format!("yes, at {}", units.speed.show(speed, 1)))
+        };
+        let peak = match self.bottomed_out {
+            false => format!("{:.1} g", self.peak_g),
+            true => format!(
+                "{:.1} g before bottoming out; {:.1} g in all, which is only a rough figure for so hard a blow",
+                self.cushioned_peak_g, self.peak_g
+            ),
+        };
+        let path = format!(
+            "{} from first contact and {} deep, ending at {}",
+            units.length.show(self.stopping_distance, 1),
+            units.length.show(self.depth, 2),
+            units.speed.show(self.final_speed, 1)
+        );
+        let measure = |(name, value, limit): (&str, f64, f64)| {
+            format!("{name} {value:.1} ({}limit {limit})", if value > limit { "OVER the " } else { "" })
+        };
+        let rows = [
+            ("Peak", peak),
+            ("Bottomed out", answer(self.bottoming_speed)),
+            ("Left the pile", answer(self.exit_speed)),
+            ("Path", path),
+            ("Ground friction", format!("took {:.0}% of the energy that the rider lost", 100.0 * self.ground_share)),
+            ("Injury measures", self.injury_measures().map(measure).join(", ")),
+        ];
+        rows.map(|(label, text)| (label.to_owned(), text)).into()
     }
 }

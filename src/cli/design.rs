@@ -1,11 +1,15 @@
 //! `crumple design`.
 
 use super::arguments::{Choice, within};
+use super::signals;
 use super::terminal::{Progress, columns, note, print};
 use crate::error::{InputError, Result};
-use crate::scenario::units::{Dimension, STANDARD_GRAVITY};
-use crate::study::design::{self, Brief, Failure, Flight, Footprint, Obstacle, Spreads, stock};
-use crate::whole_file::make_folder;
+use crate::output::report::html::CAUTION;
+use crate::scenario::units::{Dimension, STANDARD_GRAVITY, Units};
+use crate::study::design::{
+    self, Brief, FALL_SPEED, Failure, Flight, Footprint, MOTORCYCLE, Obstacle, PERSON, Spreads, stock,
+};
+use crate::whole_file::WholeFile;
 use clap::{Args, value_parser};
 use glam::DVec3;
 use std::f64::consts::FRAC_PI_2;
@@ -14,6 +18,8 @@ use std::path::PathBuf;
 const SPEEDS: [f64; 2] = [0.0, 100.0];
 /// An elephant's, in m.
 const OBSTACLE_LENGTH: f64 = 3.0;
+/// Assumed, in degrees.
+const PITCH_SPREAD: f64 = 10.0;
 
 #[derive(Args)]
 #[command(
@@ -22,26 +28,29 @@ const OBSTACLE_LENGTH: f64 = 3.0;
 )]
 pub(super) struct Design {
     /// Of the rider and the machine
-    #[arg(long, value_parser = |text: &str| within(text, Dimension::Mass, [1.0, 1e4]), allow_hyphen_values = true)]
-    mass: f64,
+    #[arg(long, value_parser = typed(|text| within(text, Dimension::Mass, [1.0, 1e4])), allow_hyphen_values = true)]
+    mass: Typed<f64>,
     /// The greatest height of the rider's centre
-    #[arg(long, value_parser = length, required_unless_present = "ramp", allow_hyphen_values = true)]
-    height: Option<f64>,
+    #[arg(long, value_parser = typed(length), required_unless_present = "ramp", allow_hyphen_values = true)]
+    height: Option<Typed<f64>>,
     /// The horizontal speed [default: 0, a fall]
-    #[arg(long, value_parser = |text: &str| within(text, Dimension::Speed, SPEEDS), allow_hyphen_values = true)]
-    speed: Option<f64>,
+    #[arg(long, value_parser = typed(|text| within(text, Dimension::Speed, SPEEDS)), allow_hyphen_values = true)]
+    speed: Option<Typed<f64>>,
     /// In place of those two: the speed and angle at take-off, and the height of the ramp's lip
-    #[arg(long, value_name = "SPEED,ANGLE,HEIGHT", value_parser = ramp, conflicts_with_all = ["height", "speed"])]
-    ramp: Option<[f64; 3]>,
-    /// The greatest peak in any trial
+    #[arg(long, value_name = "SPEED,ANGLE,HEIGHT", value_parser = typed(ramp), conflicts_with_all = ["height", "speed"])]
+    ramp: Option<Typed<[f64; 3]>>,
+    /// The greatest peak in any trial. The injury limits hold as well
     #[arg(long, value_name = "G", value_parser = limit, allow_hyphen_values = true)]
     max_g: f64,
     /// Write rig.toml, report.html, design.json and search.csv in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The rider's length, height and width
-    #[arg(long, value_name = "L,H,W", default_value = "2,1.4,0.8", value_parser = rider_size)]
-    rider_size: DVec3,
+    /// The rider's length, height and width [default: for a fall, a person lying flat, 1.8,0.3,0.6; else a motorcycle, 2,1.4,0.8]
+    #[arg(long, value_name = "L,H,W", value_parser = rider_size)]
+    rider_size: Option<DVec3>,
+    /// Let the rider turn in every trial, and start it at a spread of pitches [default: true for a fall]
+    #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true", hide_possible_values = true)]
+    turning: Option<bool>,
     /// What must be cleared: its height, its length [default: 3 m], and the distance to its middle [default: the top of the flight]
     #[arg(long, value_name = "HEIGHT[,LENGTH[,DISTANCE]]", value_parser = obstacle)]
     obstacle: Option<Obstacle>,
@@ -63,6 +72,9 @@ pub(super) struct Design {
     /// How far the direction may be out
     #[arg(long, value_name = "ANGLE", default_value = "2 deg", value_parser = |text: &str| angle(text, [0.1, 0.5]), help_heading = "Trials")]
     direction_spread: f64,
+    /// How far a rider that may turn is pitched, nose up or down [default: 10 deg]
+    #[arg(long, value_name = "ANGLE", value_parser = |text: &str| angle(text, [0.1, 0.8]), help_heading = "Trials")]
+    pitch_spread: Option<f64>,
     /// How far the boxes' strength may be out
     #[arg(long, value_name = "SHARE", default_value = "10%", value_parser = share, help_heading = "Trials")]
     strength_spread: f64,
@@ -84,6 +96,17 @@ pub(super) struct Design {
     /// CPU threads [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
+}
+
+/// A value, and its text, whose unit the report takes up.
+#[derive(Clone)]
+struct Typed<T> {
+    value: T,
+    text: String,
+}
+
+fn typed<T>(read: fn(&str) -> Result<T, String>) -> impl Fn(&str) -> Result<Typed<T>, String> + Clone {
+    move |text| Ok(Typed { value: read(text)?, text: text.to_owned() })
 }
 
 fn length(text: &str) -> Result<f64, String> {
@@ -191,16 +214,23 @@ fn entry(text: &str) -> Result<[f64; 2], String> {
 }
 
 impl Design {
+    /// `box_size` is a length from the stock list.
+    fn units(&self, box_size: &str) -> Units {
+        let [height, speed] = [&self.height, &self.speed].map(|flag| flag.as_ref().map_or("", |typed| &typed.text));
+        let ramp = self.ramp.as_ref().map(|typed| parts(&typed.text));
+        let (height, speed) = ramp.map_or((height, speed), |parts| (parts[2], parts[0]));
+        Units::as_typed([height, box_size, &self.mass.text, speed])
+    }
+
     fn brief(&self) -> Result<Brief, InputError> {
-        let plain = Flight {
-            height: self.height.unwrap_or_default(),
-            speed: self.speed.unwrap_or_default(),
-            launch_height: None,
+        let [height, speed] = [&self.height, &self.speed].map(|flag| flag.as_ref().map_or(0.0, |typed| typed.value));
+        let is_a_fall = self.ramp.is_none() && speed <= FALL_SPEED;
+        let rider_size = self.rider_size.unwrap_or(if is_a_fall { PERSON } else { MOTORCYCLE });
+        let flight = match self.ramp.as_ref().map(|typed| typed.value) {
+            Some([speed, angle, lip]) => Flight::off_ramp(speed, angle, lip + rider_size.y / 2.0),
+            None => Flight { height, speed, launch_height: None },
         };
-        let flight = self
-            .ramp
-            .map_or(plain, |[speed, angle, lip]| Flight::off_ramp(speed, angle, lip + self.rider_size.y / 2.0));
-        if flight.height < self.rider_size.y / 2.0 + 0.1 {
+        if flight.height < rider_size.y / 2.0 + 0.1 {
             let cause =
                 format!("the rider's centre rises to {:.2} m, which leaves no room for a pile under it", flight.height);
             return Err(
@@ -211,13 +241,21 @@ impl Design {
             return Err(InputError::new("a rider that falls straight down clears no --obstacle")
                 .help("give a --speed or a --ramp"));
         }
-        let (stock, ignored) = self.boxes.as_deref().map_or_else(|| Ok((stock::usual(), Vec::new())), stock::read)?;
-        ignored.iter().for_each(|name| note("warning", format!("the column `{name}` of --boxes is not used")));
+        let turning = self.turning.unwrap_or(is_a_fall || self.pitch_spread.is_some());
+        if !turning && self.pitch_spread.is_some() {
+            return Err(
+                InputError::new("--pitch-spread is for a rider that may turn").help("remove it, or --turning false")
+            );
+        }
+        let stock = self.boxes.as_deref().map_or_else(|| Ok(stock::usual()), stock::read)?;
+        stock.ignored.iter().for_each(|name| note("warning", format!("the column `{name}` of --boxes is not used")));
         let [along, across] = self.entry_spread;
         Ok(Brief {
             title: self.name.replace(char::is_control, " "),
-            mass: self.mass,
-            rider_size: self.rider_size,
+            units: self.units(&stock.first_length),
+            mass: self.mass.value,
+            rider_size,
+            turning,
             flight,
             max_g: self.max_g,
             max_height: self.max_height.unwrap_or(f64::INFINITY),
@@ -229,8 +267,9 @@ impl Design {
                 along,
                 across,
                 direction: self.direction_spread,
+                pitch: if turning { self.pitch_spread.unwrap_or(PITCH_SPREAD.to_radians()) } else { 0.0 },
             },
-            stock,
+            stock: stock.boxes,
             trials: self.trials as usize,
             effort: self.effort,
             seed: self.seed,
@@ -238,7 +277,8 @@ impl Design {
     }
 
     fn report_failure(&self, failure: &Failure, json: bool) -> Result<()> {
-        note("error", &failure.reason);
+        let interrupted = if signals::is_asked_to_stop() { "interrupted; " } else { "" };
+        note("error", format!("{interrupted}{}\n  help: {}", failure.advice.reason, failure.advice.help));
         if let Some(folder) = &self.out {
             failure.write(folder)?;
             if folder.join("rig.toml").exists() {
@@ -251,16 +291,18 @@ impl Design {
         if json { print(json, &failure.json(), |_| String::new()) } else { Ok(()) }
     }
 
-    /// False if no rig passes.
+    /// False if no rig passes, or the search is interrupted.
     pub(super) fn run(self, json: bool) -> Result<bool> {
         // A few small worlds at a time are too little for a GPU to gain.
         let (brief, backend) = (self.brief()?, if self.backend == Choice::Gpu { Choice::Gpu } else { Choice::Cpu });
         let options = backend.options(self.threads);
         if let Some(folder) = &self.out {
-            make_folder(folder)?;
+            // So that a long search does not end in a folder that cannot take its result.
+            design::FILES.iter().try_for_each(|name| WholeFile::create(folder, name).map(drop))?;
         }
+        signals::heed();
         let mut progress = Progress::new(String::new());
-        let found = design::design(&brief, &options, move |label, share| {
+        let found = design::design(&brief, &options, &signals::is_asked_to_stop, move |label, share| {
             progress.relabel(label);
             progress.set(share);
         })?;
@@ -269,8 +311,8 @@ impl Design {
             Err(failure) => return self.report_failure(&failure, json).map(|()| false),
         };
         // A design that could not be saved is still printed.
-        let saved = self.out.as_ref().map_or(Ok(()), |folder| found.write(folder, &options));
-        let files = self.out.filter(|_| saved.is_ok()).map_or(String::new(), |folder| {
+        let saved = self.out.as_ref().map(|folder| found.write(folder, &options)).transpose();
+        let files = saved.as_ref().ok().and_then(Option::as_ref).map_or(String::new(), |folder| {
             format!(
                 "Open {}, or watch it with `crumple view {}`.",
                 folder.join("report.html").display(),
@@ -285,10 +327,10 @@ impl Design {
                 found.verdict(),
                 columns(&found.answers()),
                 found.confidence(),
-                found.caution()
+                CAUTION
             )
         })?;
-        saved.map(|()| true)
+        saved.map(|_| found.is_fully_tried)
     }
 }
 

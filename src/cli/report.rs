@@ -1,10 +1,10 @@
 //! A run's result in words. The verdict on a landing comes first.
 
 use super::terminal::columns;
-use crate::analysis::{Debris, HAZARD_AREA, Landing, Placing, Race, Summary, race_clock};
+use crate::analysis::{Debris, HAZARD_AREA, Placing, Race, Summary, race_clock};
 use crate::gpu::Adapter;
 use crate::model::constants::HAZARDOUS_ENERGY;
-use crate::scenario::units::quantity;
+use crate::scenario::units::{Units, quantity};
 use crate::simulation::{BodyState, CrushState, Simulation};
 use glam::DVec3;
 
@@ -27,36 +27,6 @@ pub(super) fn engine(simulation: &Simulation) -> String {
     simulation
         .adapter()
         .map_or_else(|| cpu(simulation.threads()), |found| format!("the GPU back end ({})", adapter(found)))
-}
-
-fn landing_rows(landing: &Landing) -> Vec<(String, String)> {
-    let answer = |speed: Option<f64>, direction: &str| {
-        speed.map_or("no".to_owned(), |speed| format!("yes, at {speed:.1} m/s{direction}"))
-    };
-    let peak = match landing.bottomed_out {
-        false => format!("{:.1} g", landing.peak_g),
-        true => format!(
-            "{:.1} g before bottoming out; {:.1} g in all, which is only a rough figure for so hard a blow",
-            landing.cushioned_peak_g, landing.peak_g
-        ),
-    };
-    let rows = [
-        ("Peak", peak),
-        ("Bottomed out", answer(landing.bottoming_speed, " down")),
-        ("Left the pile", answer(landing.exit_speed, "")),
-        (
-            "Path",
-            format!("{:.1} m from first contact, ending at {:.1} m/s", landing.stopping_distance, landing.final_speed),
-        ),
-        (
-            "Injury measures",
-            landing
-                .injury_measures()
-                .map(|(name, value, limit)| format!("{name} {value:.1} (limit {limit})"))
-                .join(", "),
-        ),
-    ];
-    rows.map(|(label, text)| (label.to_owned(), text)).into()
 }
 
 fn debris_rows(debris: &Debris) -> [(String, String); 3] {
@@ -127,7 +97,7 @@ fn body(body: &BodyState) -> String {
 }
 
 pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
-    let mut rows = summary.landing.as_ref().map_or(Vec::new(), landing_rows);
+    let mut rows = summary.landing.as_ref().map_or(Vec::new(), |landing| landing.rows(&Units::SI));
     rows.extend(summary.debris.iter().flat_map(debris_rows));
     let (boxes, energy, joules) = (summary.boxes, summary.energy, |value: f64| quantity(value, "J"));
     if boxes.intact + boxes.crushing + boxes.compacted > 0 {
@@ -176,7 +146,7 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
         format!("{:.2} s on {}", summary.setup_seconds + summary.step_seconds, engine(simulation)),
     ));
     let table = columns(&rows.into_iter().map(|(label, text)| vec![label, text]).collect::<Vec<_>>());
-    summary.landing.as_ref().map_or(String::new(), |landing| landing.verdict(summary.time) + "\n\n")
+    summary.landing.as_ref().map_or(String::new(), |landing| landing.verdict(summary.time, &Units::SI) + "\n\n")
         + &summary.race.as_ref().map_or(String::new(), results)
         + &table
 }

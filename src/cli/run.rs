@@ -32,7 +32,7 @@ pub(super) struct Run {
     /// Where the step runs
     #[arg(long, value_enum, default_value_t = Choice::Auto)]
     backend: Choice,
-    /// Write summary.json, tracks.csv, bodies.csv and plots in this folder
+    /// Write summary.json, tables and plots in this folder; with a rider, report.html too
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Write every body in each frame: a .pvd for ParaView, or a .usda for Blender and Houdini. Give it again for both

@@ -57,6 +57,13 @@ fn finish(results: &Results, folder: Option<&Path>, json: bool) -> Result<bool> 
             format!("{} of {} variants failed; each row gives its cause", results.failures(), results.outcomes.len()),
         );
     }
+    if results.outdated() > 0 {
+        let count = results.outdated();
+        note(
+            "warning",
+            format!("an older Crumple judged {count} of these landings, perhaps too kindly; run the sweep again"),
+        );
+    }
     print(json, &results.json(), |_| {
         let rows = results.brief();
         let more = rows

@@ -1,6 +1,7 @@
-//! For each chunk of a large body's links: the sum of its contacts.
+//! For each chunk of a large body's links, the sum of its contacts; and for the rider, its force chains.
 
 use super::Cpu;
+use super::common::chains::{Network, rider_slot};
 use super::common::load::{Contacts, links_in};
 use rayon::prelude::*;
 
@@ -12,5 +13,12 @@ impl Cpu {
         chunks.for_each(|(chunk, load)| {
             *load = contacts.load(links_in(&self.row_starts, &self.links, (first + chunk as u32, 1)))
         });
+        let Self { model, poses, motions, pairs, contacts, .. } = &*self;
+        let links = |slot: u32| {
+            let rows = model.kinds[poses[slot as usize].kind as usize].rows(slot, &model.setup);
+            links_in(&self.row_starts, &self.links, rows)
+        };
+        let network = Network { model, poses, motions, pairs, contacts, links };
+        self.chains = rider_slot(model, poses).map(|rider| network.chains(rider)).unwrap_or_default();
     }
 }

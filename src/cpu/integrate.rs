@@ -2,11 +2,12 @@
 
 use super::Cpu;
 use super::awake::{Report, for_each_awake_in_two};
+use super::common::dither::{dither, dithered, plus};
 use super::common::load::{Contacts, joined, links_in};
 use super::common::sleep::sleeps;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Crush, Kind, Load, Motion, Pose, Push, Sample, Setup, World};
-use crate::model::{Fault, Totals};
+use crate::model::{Fault, Model, Totals};
 use glam::{Mat3A, Quat, Vec3, Vec3A};
 
 #[derive(Default)]
@@ -87,7 +88,7 @@ impl Cpu {
                 }
             };
             if pose.id == world.rider {
-                outcome.sample = Some(sample(pose, motion, kind, &load, setup));
+                outcome.sample = Some(sample(pose, motion, kind, load.force + push.felt(), setup));
             }
             let crush = if kind.is(CRUSHABLE) { self.crushes[slot] } else { Crush::default() };
             let (contact_force, old) = (load.force.length(), (motion.velocity, motion.spin));
@@ -97,8 +98,8 @@ impl Cpu {
                 return;
             }
             pose.half -= crush.loss;
-            pose.flags = load.flags | crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
-            advance(pose, (motion, push), kind, &load, world, setup);
+            pose.flags = crush.state | if crush.loss == Vec3::ZERO { 0 } else { SHORTENED };
+            advance(pose, (motion, push), kind, &load, model, step);
             motion.peak_force = motion.peak_force.max(contact_force);
             outcome.book(push, old, motion, world, world.time_step);
             motion.note_speed(pose, world, step);
@@ -113,19 +114,18 @@ impl Cpu {
         self.pushes.iter_mut().zip(moving).for_each(|(push, body)| *push = body.1);
         (self.step, self.escaped, self.fault) = (step, outcome.escaped, outcome.fault);
         self.spent = added(self.spent, outcome.spent);
-        self.trace.extend(outcome.sample);
+        self.trace.extend(outcome.sample.map(|sample| self.chains.complete(sample)));
     }
 }
 
-pub(super) fn sample(pose: &Pose, motion: &Motion, kind: &Kind, load: &Load, setup: &Setup) -> Sample {
-    let acceleration = load.force * kind.inverse_mass;
+/// `felt` is every force on it but gravity.
+pub(super) fn sample(pose: &Pose, motion: &Motion, kind: &Kind, felt: Vec3, setup: &Setup) -> Sample {
     Sample {
-        acceleration,
-        upright: acceleration.dot(pose.orientation * Vec3::Y),
+        acceleration: felt * kind.inverse_mass,
         velocity: motion.velocity,
-        flags: load.flags,
         position: pose.cell.as_vec3() * setup.unit + pose.offset,
-        spare: 0,
+        orientation: pose.orientation,
+        ..Sample::default()
     }
 }
 
@@ -137,16 +137,17 @@ fn advance(
     (motion, push): (&mut Motion, &mut Push),
     kind: &Kind,
     load: &Load,
-    world: &World,
-    setup: &Setup,
+    model: &Model,
+    step: u32,
 ) {
+    let (Model { world, setup, .. }, dither) = (model, dither(model, step));
     let (dt, unit) = (world.time_step, setup.unit);
     let (old_velocity, old_spin) = (Vec3A::from(motion.velocity), Vec3A::from(motion.spin));
     let (mut velocity, mut spin) = (old_velocity, old_spin);
     let free = if world.planar == 0 { (Vec3A::ONE, Vec3A::ONE) } else { (Vec3A::ONE - Vec3A::Y, Vec3A::Y) };
     if !kind.is(FIXED) {
         let acceleration = (Vec3A::from(load.force) * kind.inverse_mass + Vec3A::from(world.gravity)) * free.0;
-        velocity += acceleration * dt;
+        velocity = plus(velocity, acceleration * dt, dither);
         let mut lag = if setup.integrator == EULER { acceleration } else { Vec3A::ZERO };
         if setup.integrator == VERLET {
             let supplied = Vec3A::from(push.input_force) * kind.inverse_mass * free.0;
@@ -156,10 +157,13 @@ fn advance(
         shift(pose, (velocity - lag * dt) * dt, unit);
     }
     if kind.inverse_inertia.x > 0.0 {
-        let momentum = Vec3A::from(motion.momentum) + Vec3A::from(load.torque) * free.1 * dt;
+        let momentum = plus(motion.momentum.into(), Vec3A::from(load.torque) * free.1 * dt, dither);
         spin = midpoint_spin(pose.orientation, momentum, kind, dt);
         if spin != Vec3A::ZERO {
-            pose.orientation = turned(pose.orientation, spin * dt);
+            pose.orientation = match dither {
+                None => turned(pose.orientation, spin * dt),
+                Some(dither) => dithered_turn(pose.orientation, spin * dt, dither),
+            };
         }
         motion.momentum = momentum.into();
     }
@@ -193,10 +197,21 @@ pub(super) fn midpoint_spin(orientation: Quat, momentum: Vec3A, kind: &Kind, dt:
     spin(turned(orientation, spin(orientation) * (0.5 * dt)))
 }
 
-/// Turns by a rotation vector. `tan(t / 2) = t / 2 + t^3 / 24` spares the sine, which devices round differently.
+/// `tan(t / 2) = t / 2 + t^3 / 24` along a rotation vector. It spares the sine, which devices round differently.
+#[inline(always)]
+fn half_tangent(turn: Vec3A) -> Vec3A {
+    turn * (0.5 + turn.length_squared() * (1.0 / 24.0))
+}
+
+/// Turns by a rotation vector.
 #[inline(always)]
 pub(super) fn turned(orientation: Quat, turn: Vec3A) -> Quat {
-    (Quat::from_vec4((turn * (0.5 + turn.length_squared() * (1.0 / 24.0))).extend(1.0)) * orientation).normalize()
+    (Quat::from_vec4(half_tangent(turn).extend(1.0)) * orientation).normalize()
+}
+
+fn dithered_turn(orientation: Quat, turn: Vec3A, dither: f32) -> Quat {
+    let change = Quat::from_vec4(half_tangent(turn).extend(0.0)) * orientation;
+    Quat::from_vec4(dithered(orientation.into(), change.into(), dither)).normalize()
 }
 
 #[inline(always)]

@@ -4,6 +4,7 @@
 
 use super::Cpu;
 use super::awake::Report;
+use super::common::dither::{dither, plus};
 use super::integrate::{Outcome, added, midpoint_spin, shift, turned};
 use crate::model::constants::*;
 use crate::model::layout::{Kind, Motion, Pose};
@@ -61,7 +62,7 @@ fn leap(model: &Model, (step, steps): (u32, u32), pose: &mut Pose, motion: &mut 
     let gained = |force: Vec3| (force * kind.inverse_mass + world.gravity) * span;
     let middle = Pose { offset: pose.offset + old.velocity * (0.5 * span), ..*pose };
     let push = push_at(&middle, old.velocity + 0.5 * gained(push_at(pose, old.velocity).force));
-    motion.velocity += gained(push.force);
+    motion.velocity = plus(old.velocity.into(), gained(push.force).into(), dither(model, step)).into();
     shift(pose, ((old.velocity + motion.velocity) * (0.5 * span)).into(), model.setup.unit);
     if kind.inverse_inertia.x > 0.0 {
         motion.momentum += push.torque * span;

@@ -35,6 +35,7 @@ pub(crate) use tuned::Tuned;
 use crate::model::constants::{CRUSHABLE, STRIDE};
 use crate::model::layout::*;
 use crate::model::{Fault, Memory, Model, State, Strikes, Totals};
+use common::chains::Chains;
 use std::sync::Arc;
 
 /// Fewer pairs than this are not worth another thread.
@@ -56,6 +57,7 @@ pub(crate) struct Cpu {
     pub memory: Memory,
     /// The rider's samples that have not been taken yet.
     pub trace: Vec<Sample>,
+    pub chains: Chains,
 
     awake: Vec<u32>,
     pub poses: Vec<Pose>,
@@ -92,6 +94,7 @@ impl Cpu {
             strikes: state.strikes.clone(),
             memory: state.memory.clone(),
             trace: Vec::new(),
+            chains: Chains::default(),
             awake: (0..bodies as u32).collect(),
             pushes: state.pushes(&model),
             slots: if model.is_staged() { state.slots() } else { Vec::new() },

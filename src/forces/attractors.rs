@@ -123,7 +123,7 @@ impl Stage for Attractors {
             true => others.map(|id| toward(&Place::of_body(id), GRAVITATION * crowd.body(id).kind.mass)).sum(),
             false => sum(false),
         };
-        Push { force: (sum(true) + of_bodies) * own.kind.mass, ..Push::default() }
+        Push::gravitational((sum(true) + of_bodies) * own.kind.mass)
     }
 
     fn is_steady(&self, _steps: Range<u32>) -> bool {

@@ -37,6 +37,7 @@ fn body_plans(model: &Model) -> Vec<Plan> {
         array::<Kind>("kinds", model.kinds.len()),
         array::<Pairing>("pairings", model.pairings.len()),
         array::<Sample>("trace", model.worlds().count() * TRACE_LENGTH as usize),
+        array::<u32>("riders", model.worlds().count()),
         array::<u32>("stored_near", model.stored_near.len() / 4),
         array::<u32>("awake", bodies),
         array::<Pose>("poses", bodies),

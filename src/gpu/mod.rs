@@ -62,6 +62,19 @@ pub(crate) struct Gpu {
     pub dispatches: u64,
 }
 
+/// The slot of each world's rider, or NONE.
+fn riders(model: &Model, poses: &[Pose]) -> Vec<u32> {
+    let ids: Vec<u32> = model.worlds().map(|world| world.rider).collect();
+    let mut slots = vec![NONE; ids.len()];
+    for (slot, pose) in (0..).zip(poses) {
+        let world = model.kinds[pose.kind as usize].world as usize;
+        if pose.id == ids[world] {
+            slots[world] = slot;
+        }
+    }
+    slots
+}
+
 impl Gpu {
     pub(crate) fn new(
         device: Device,
@@ -133,6 +146,7 @@ impl Gpu {
             gpu.buffers.write("status", 0, &[gpu.status]);
             gpu.buffers.write("poses", 0, &state.poses);
             gpu.buffers.write("motions", 0, &state.motions);
+            gpu.buffers.write("riders", 0, &riders(&gpu.model, &state.poses));
             if gpu.model.is_staged() {
                 gpu.buffers.write("pushes", 0, &state.pushes(&gpu.model));
                 gpu.buffers.write("slots", 0, &state.slots());
@@ -305,6 +319,11 @@ impl Gpu {
 
     pub(crate) fn pair_count(&self) -> usize {
         self.status.pairs as usize
+    }
+
+    /// What the passes so far have written of the rider's sample for the coming step.
+    pub(crate) fn next_sample(&mut self) -> Result<Sample> {
+        self.guarded(|gpu| Ok(gpu.buffers.read_runs("trace", [((gpu.step % TRACE_LENGTH) as usize, 1)])?[0]))
     }
 
     pub(crate) fn read<T: Pod>(&mut self, name: &str, count: usize) -> Result<Vec<T>> {

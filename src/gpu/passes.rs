@@ -80,7 +80,7 @@ fn step(model: &Model, features: Features) -> Vec<Plan> {
         (true, Plan::scheduled("contact", "main", PAIRS)),
         (features.crush, Plan::scheduled("crush", "main", BODIES)),
         (features.crush, Plan::scheduled("give_way", "main", PAIRS)),
-        (features.chunks, Plan::scheduled("gather", "main", CHUNKS)),
+        (features.chunks || features.rider, Plan::scheduled("gather", "main", CHUNKS)),
     ];
     let routines =
         model.routines().map(|each| (true, Plan { name: each.name, ..Plan::scheduled("forces", each.name, BODIES) }));

@@ -2,7 +2,7 @@
 
 use super::{Adapter, control};
 use crate::error::{Error, Result};
-use crate::model::constants::{self, CRUSHABLE, HARD, NONE, ROUND, SLEEPS};
+use crate::model::constants::{self, CRUSHABLE, NONE, ROUND, SLEEPS, WHEELED};
 use crate::model::{Model, Stage};
 use naga::valid::{Capabilities, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
 use std::collections::BTreeMap;
@@ -17,8 +17,8 @@ macro_rules! sources {
 pub(super) const PASSES: [(&str, &str); 16] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "forces",
     "integrate", "leap", "coast", "instances", "readings");
-const COMMON: [(&str, &str); 18] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
-    "tables", "subgroup", "alone", "instance", "moving", "stage", "strikes");
+const COMMON: [(&str, &str); 20] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
+    "tables", "subgroup", "alone", "instance", "moving", "stage", "strikes", "dither", "chains");
 
 /// Fewer bodies than this have too few pairs to share out in runs.
 const LEAST_SIFTED: u32 = 400;
@@ -41,8 +41,9 @@ pub(super) struct Features {
     strikes: bool,
     /// A workgroup sifts a run of pairs, and gives the costly work only to those that need it.
     sifting: bool,
-    /// A body, other than the ground, that is HARD.
-    hard: bool,
+    pub rider: bool,
+    wheels: bool,
+    dither: bool,
     /// More than one of each.
     materials: bool,
     worlds: bool,
@@ -70,7 +71,9 @@ impl Features {
             sleep: model.has(SLEEPS),
             chunks: model.setup.chunks > 0,
             sifting: loose_boxes && model.most_bodies() >= LEAST_SIFTED,
-            hard: model.kinds.iter().any(|kind| kind.is(HARD) && kind.mass > 0.0),
+            rider: model.worlds().any(|world| world.rider != NONE),
+            wheels: model.has(WHEELED),
+            dither: model.dithers,
             materials: model.pairings.len() > 1,
             worlds: model.kinds.iter().any(|kind| kind.world > 0),
             kinds: model.kinds.len(),
@@ -85,9 +88,9 @@ impl Features {
     }
 
     /// Those that choose between formulas, or say what is recorded.
-    pub(super) fn arithmetic(self) -> [bool; 9] {
-        let Self { boxes, loose_boxes, spheres, crush, hertz, details, sleep, strikes, .. } = self;
-        [boxes, loose_boxes, spheres, crush, hertz, details, sleep, strikes, self.has_levers()]
+    pub(super) fn arithmetic(self) -> [bool; 11] {
+        let Self { boxes, loose_boxes, spheres, crush, hertz, details, sleep, strikes, wheels, dither, .. } = self;
+        [boxes, loose_boxes, spheres, crush, hertz, details, sleep, strikes, wheels, dither, self.has_levers()]
     }
 
     /// Whether contacts hold their levers. Among spheres alone the normal gives them.
@@ -148,7 +151,9 @@ impl Shaders {
             debris,
             strikes,
             sifting,
-            hard,
+            rider,
+            wheels,
+            dither,
             materials,
             worlds,
             kinds,
@@ -168,7 +173,9 @@ impl Shaders {
             ("DEBRIS", debris),
             ("STRIKES", strikes),
             ("SIFTING", sifting),
-            ("HARD", hard),
+            ("RIDER", rider),
+            ("WHEELS", wheels),
+            ("DITHER", dither),
             ("MATERIALS", materials),
             ("WORLDS", worlds),
             ("ONE_KIND", body_kinds == 1),
@@ -240,7 +247,9 @@ mod tests {
             debris: hertz,
             strikes: crush,
             sifting: chunks,
-            hard: boxes,
+            rider: boxes,
+            wheels: boxes,
+            dither: spheres,
             materials: boxes,
             worlds: chunks,
             kinds: bits as usize % 5,

@@ -22,8 +22,8 @@ shared_constants! {
     FIXED: u32 = 4;
     /// The same inertia about every axis, so that spin is parallel to angular momentum.
     ISOTROPIC: u32 = 8;
-    /// A single rigid body, such as a deck or a sheet of ply. It cushions no more than a compacted box does.
-    HARD: u32 = 16;
+    /// It softens a blow: a box that crushes, until it is compacted, or a soft mat. Every other body is hard.
+    CUSHION: u32 = 16;
     /// It may fall asleep.
     SLEEPS: u32 = 32;
     /// In Bounds::flags alone: they are next to sleepers that are left out of the step.
@@ -32,6 +32,10 @@ shared_constants! {
     TRACKED: u32 = 128;
     /// Of a cloud, or of a body that shatters. It may coast, and it sleeps more readily.
     FRAGMENT: u32 = 256;
+    /// Part of the pile that the rider is meant to land in.
+    PILED: u32 = 512;
+    /// It rolls along its own x.
+    WHEELED: u32 = 1024;
 
     // Pose::flags.
     STATE: u32 = 3;
@@ -40,8 +44,6 @@ shared_constants! {
     COMPACTED: u32 = 2;
     /// It lost size in the last step.
     SHORTENED: u32 = 4;
-    /// It bears on the ground, or on a hard fixed body, directly or through compacted boxes and hard bodies only.
-    GROUNDED: u32 = 8;
     ASLEEP: u32 = 16;
     /// It fell asleep in the last step.
     DROWSY: u32 = 32;
@@ -54,6 +56,24 @@ shared_constants! {
     /// With either, it touches nothing and a step does not move it.
     AWAY: u32 = COASTING | ABSENT;
 
+    // Sample::flags.
+    /// Something presses on the rider.
+    IN_CONTACT: u32 = 1;
+    /// The pile does, directly or through hard bodies.
+    ON_PILE: u32 = 2;
+    /// The ground or a hard fixed body does, directly or through hard bodies.
+    GROUNDED: u32 = 4;
+    /// A body that cushions does, or a compacted box, directly or through hard bodies.
+    ON_CUSHION: u32 = 8;
+    /// A force chain goes on through a contact whose normal is within 60 degrees of its first.
+    CHAIN_COSINE: f32 = 0.5;
+    /// A mat that is pressed through this share of its thickness has no cushioning left.
+    MAT_STROKE: f32 = 0.9;
+    /// The most bodies in a force chain.
+    LONGEST_CHAIN: u32 = 256;
+    /// Braking and compression are summed in whole numbers of this many m/s2, so that the order changes nothing.
+    BRAKING_UNIT: f32 = 1.0 / 4096.0;
+
     /// In `Pair::face`: the face is b's. The bits below are one plus the face's number, from +x, -x, +y to -z.
     FACE_OF_B: u32 = 8;
 
@@ -64,7 +84,6 @@ shared_constants! {
     /// A box gave way under it in this step, so what it dissipates is crush work.
     GAVE_WAY: u32 = 4;
     A_SHORTENED: u32 = 8;
-    A_GROUNDS: u32 = 32;
     /// Both bodies sleep, so the record holds until one wakes or the pairs are listed anew.
     FROZEN: u32 = 128;
     /// A sphere on a sphere or on the ground: the normal force goes through the centres, and turns neither.
@@ -73,7 +92,7 @@ shared_constants! {
     FRESH: u32 = 512;
     /// A touch is a hit if the two close faster than this, in m/s.
     HIT_SPEED: f32 = 0.1;
-    /// A body lands on a face whose slope has at least this cosine.
+    /// A body lands on a face, and wheels bear on one, whose slope has at least this cosine.
     FLOOR_COSINE: f32 = 0.5;
     /// The DDESB's hazardous fragment, in J.
     HAZARDOUS_ENERGY: f32 = 79.0;
@@ -88,6 +107,9 @@ shared_constants! {
     TINY: f32 = 1e-18;
     /// A stage's work is rounded to this part of a quantum in each step, as no body keeps its remainder.
     FINE_QUANTA: f32 = 65536.0;
+
+    /// 2^32 over the golden ratio. Its multiples spread more evenly over a word than any other number's.
+    GOLDEN_WORD: u32 = 2_654_435_769;
 
     // The causes of a fault.
     NOT_FINITE: u32 = 0;
@@ -131,6 +153,8 @@ shared_constants! {
     LIP: f32 = 1e-4;
     /// Another face takes over when the overlap's centroid is this much nearer to it.
     FACE_MARGIN: f32 = 0.98;
+    /// The least force and area of a patch whose faces cancel, as a share of their sum without signs. It is far above rounding.
+    CANCELLED_SHARE: f32 = 1e-3;
     /// The cosine of the greatest tilt, 0.02 rad, of a flat contact.
     FLAT_COSINE: f32 = 0.9998;
     /// In a flat contact, twist moves an edge by at most this share of the patch's width.
@@ -147,6 +171,8 @@ shared_constants! {
     SPHERE_SHEAR: f32 = 2.0 / 7.0;
     /// Friction blends from static to kinetic over this slip speed, in m/s.
     SLIP_SPEED: f32 = 0.03;
+    /// The force that resists a wheel's rolling, over its load. Assumed, for a tyre on a hard road.
+    ROLLING_RESISTANCE: f32 = 0.015;
     /// The greatest permanent set of a contact, as a share of the box's thickness.
     SET_LIMIT: f32 = 0.45;
 }

@@ -30,6 +30,9 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
             | flag(FIXED, group.fixed)
             | flag(TRACKED, group.name.is_some())
             | flag(FRAGMENT, group.is_fragment())
+            | flag(WHEELED, scene.has_wheels && Some(group.first_id) == scene.rider)
+            | flag(CUSHION, scene.cushions(group))
+            | flag(PILED, scene.is_piled(group))
             | flag(ISOTROPIC, inverse_inertia == Vec3::splat(inverse_inertia.x)),
         inverse_inertia,
         inverse_mass: if group.fixed { 0.0 } else { group.mass.recip() as f32 },
@@ -47,8 +50,6 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
         // Each face stands for half the box's length, at the modulus stress / peak_strain.
         kind.compliance = (group.size / 2.0 * board.peak_strain / stress).as_vec3();
         kind.compacted_volume = (1.0 - board.compact_strain) as f32;
-    } else if !group.is_pile && substance.surface.compliance == 0.0 {
-        kind.flags |= HARD;
     }
     kind
 }
@@ -60,12 +61,7 @@ pub(super) fn stiffen_compacted(kind: &mut Kind, reference_step: f64) {
 }
 
 pub(super) fn ground(material: usize) -> Kind {
-    Kind {
-        flags: FIXED | ISOTROPIC | HARD,
-        faces: Vec3::splat(GROUND_FACE),
-        material: material as u32,
-        ..Kind::default()
-    }
+    Kind { flags: FIXED | ISOTROPIC, faces: Vec3::splat(GROUND_FACE), material: material as u32, ..Kind::default() }
 }
 
 /// How material i meets material j, at `i * materials + j`.

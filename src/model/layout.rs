@@ -239,8 +239,7 @@ shared_structs! {
         force: Vec3,
         overlap: f32,
         torque: Vec3,
-        /// GROUNDED, or zero.
-        flags: u32,
+        spare_4: u32,
         crush_force: Vec3,
         crush_work: f32,
         crush_torque: Vec3,
@@ -270,11 +269,12 @@ shared_structs! {
         /// What the wind supplies, and drag spends, besides the work on the body.
         passed_power: f32,
         input_force: Vec3,
-        spare_0: u32,
+        /// These three are the part of the force that is gravitation, which an accelerometer does not read.
+        gravitation_x: f32,
         drag_force: Vec3,
-        spare_1: u32,
+        gravitation_y: f32,
         damping_force: Vec3,
-        spare_2: u32,
+        gravitation_z: f32,
         torque: Vec3,
         spare_3: u32,
         input_torque: Vec3,
@@ -306,18 +306,21 @@ shared_structs! {
         spare: [u32; 2],
     }
 
-    /// The rider in one step.
+    /// The rider at the start of one step. `gather` gives the scalars, and `integrate` the rest.
     Sample {
-        /// The contact force over the mass: what an accelerometer reads.
+        /// Every force but gravity, over the mass: what an accelerometer reads. In world axes.
         acceleration: Vec3,
-        /// The part of it along the rider's upright axis.
-        upright: f32,
-        /// At the start of the step.
+        /// The greatest speed at which it closes on something hard that is fixed, or no lighter than itself.
+        impact_speed: f32,
         velocity: Vec3,
-        /// GROUNDED, or zero.
         flags: u32,
         position: Vec3,
-        spare: u32,
+        /// The deceleration from its own friction on the ground and on decks, and from hard bodies that it shoves along.
+        braking: f32,
+        orientation: Quat,
+        /// The greatest force that presses on it from both ends of one of its axes, over its mass.
+        compression: f32,
+        spare: [u32; 3],
     }
 
     /// A body as a renderer needs it. `Simulation::instances` documents the layout.
@@ -360,10 +363,14 @@ impl Pose {
 }
 
 impl Motion {
+    /// Of its centre, or of its corners about that, whichever is greater.
+    pub(crate) fn speed_squared(&self, pose: &Pose) -> f32 {
+        self.velocity.length_squared().max(self.spin.length_squared() * pose.half.length_squared())
+    }
+
     /// Notes this step, if the body is not at rest in it.
     pub(crate) fn note_speed(&mut self, pose: &Pose, world: &World, step: u32) {
-        let rim = self.spin.length_squared() * pose.half.length_squared();
-        if self.velocity.length_squared().max(rim) > world.rest_speed * world.rest_speed {
+        if self.speed_squared(pose) > world.rest_speed * world.rest_speed {
             self.last_moved = step;
         }
     }
@@ -393,6 +400,13 @@ impl Link {
     /// 0 if this body is the pair's a, and 1 if it is b.
     pub(crate) fn side(&self) -> u32 {
         self.pair & 1
+    }
+}
+
+impl Sample {
+    /// The height of the lowest corner of a rider of this size.
+    pub(crate) fn lowest(&self, size: DVec3) -> f64 {
+        f64::from(self.position.y) - (self.orientation.conjugate() * Vec3::Y).abs().as_dvec3().dot(size / 2.0)
     }
 }
 

@@ -26,6 +26,7 @@ pub(crate) use times::PassTimes;
 
 use crate::error::InputError;
 use crate::scenario::limits::MAX_STEPS;
+use crate::scenario::units::STANDARD_GRAVITY;
 use crate::scenario::{Breakage, Integrator, Scene};
 use constants::{EULER, FRAGMENT, NONE, SEMI_IMPLICIT, SLEEPS, STRIDE, VERLET};
 use glam::{DVec3, IVec3};
@@ -35,13 +36,16 @@ use std::sync::Arc;
 
 /// Below these speeds, in m/s, a rider and any other body are at rest. A rider sways on its boxes for a long time.
 const RIDER_REST_SPEED: f32 = 0.1;
-const REST_SPEED: f32 = 0.01;
+pub(crate) const REST_SPEED: f32 = 0.01;
 
 /// A body is at rest once it has been slow for this long, in seconds. Nothing in flight stays slow so long.
 pub(crate) const REST_TIME: f64 = 0.2;
 
 /// A body must be slow for this long, in seconds, before it sleeps.
 const SLEEP_TIME: f64 = 0.1;
+
+/// The share of a step's change in velocity that rounding may drop.
+const ROUNDING_SHARE: f64 = 0.002;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
@@ -57,9 +61,13 @@ pub(crate) struct Model {
     /// Whether lone fragments take a stride as one step, and whether there is any hit or landing to note.
     pub coasts: bool,
     pub notes_strikes: bool,
+    /// Whether the step is so short that its sums must be dithered.
+    pub dithers: bool,
     pub time_step: f64,
     /// Why the derived step is no longer, in words.
     pub step_reason: String,
+    /// Whether the user's step is so long that bodies could pass through each other.
+    pub is_step_coarse: bool,
     /// The steps in the scenario's duration.
     pub steps: u32,
     pub warnings: Vec<String>,
@@ -97,7 +105,9 @@ impl Model {
         let limits = scene.made_for.map_or(limits, |step| limits.set_to(step));
         let derived = time_step::round_down(limits.accurate);
         let time_step = scene.world.time_step.unwrap_or(derived);
-        let warnings = scene.warnings.iter().cloned().chain(judge_step(time_step, derived, &limits)?).collect();
+        let coarseness = judge_step(time_step, derived, &limits)?;
+        let is_step_coarse = coarseness.is_some();
+        let warnings = scene.warnings.iter().cloned().chain(coarseness).collect();
         let step_reason = limits.reason.describe(&scene);
         let steps = steps_in(scene.world.duration, time_step)?;
         let reference_step = time_step.max(derived);
@@ -156,6 +166,7 @@ impl Model {
         Ok(Self {
             further_worlds: Vec::new(),
             coasts: false,
+            dithers: needs_dither(&scene, speed, time_step),
             notes_strikes: scene.has_debris() || scene.groups.iter().any(|group| group.name.is_some()),
             scene,
             setup,
@@ -165,6 +176,7 @@ impl Model {
             stages: Vec::new(),
             time_step,
             step_reason,
+            is_step_coarse,
             steps,
             warnings,
             stored_near,
@@ -254,6 +266,14 @@ impl Model {
     pub(crate) fn rows(&self) -> usize {
         (self.setup.bodies + self.setup.chunks) as usize
     }
+}
+
+/// Whether rounding a velocity could drop too much of what gravity adds to it in a step. In a weightless scene, or one
+/// with strong gravity, the Earth's stands for the other forces.
+fn needs_dither(scene: &Scene, speed: f64, time_step: f64) -> bool {
+    let gravity = DVec3::from(scene.world.gravity).length();
+    let acceleration = if gravity > 0.0 { gravity.min(STANDARD_GRAVITY) } else { STANDARD_GRAVITY };
+    speed.max(1.0) * f64::from(f32::EPSILON) / 2.0 > ROUNDING_SHARE * acceleration * time_step
 }
 
 /// Refuses a step that is unstable, and warns of one that lets bodies pass through each other.

@@ -148,6 +148,16 @@ impl Push {
         Self { force, input_force: force, ..Self::default() }
     }
 
+    /// The pull of other masses.
+    pub(crate) fn gravitational(force: Vec3) -> Self {
+        Self { force, gravitation_x: force.x, gravitation_y: force.y, gravitation_z: force.z, ..Self::default() }
+    }
+
+    /// The part of the force that an accelerometer reads.
+    pub(crate) fn felt(&self) -> Vec3 {
+        self.force - Vec3::new(self.gravitation_x, self.gravitation_y, self.gravitation_z)
+    }
+
     /// Keeps its own history.
     #[inline(always)]
     pub(crate) fn and(self, other: Self) -> Self {
@@ -157,6 +167,9 @@ impl Push {
             input_force: self.input_force + other.input_force,
             drag_force: self.drag_force + other.drag_force,
             damping_force: self.damping_force + other.damping_force,
+            gravitation_x: self.gravitation_x + other.gravitation_x,
+            gravitation_y: self.gravitation_y + other.gravitation_y,
+            gravitation_z: self.gravitation_z + other.gravitation_z,
             torque: self.torque + other.torque,
             input_torque: self.input_torque + other.input_torque,
             drag_torque: self.drag_torque + other.drag_torque,

@@ -1,7 +1,8 @@
 //! The plots of a run: the rider's g-load and speed, and the energy ledger.
 
 use super::plot::{Mark, Plot};
-use crate::analysis::g_load;
+use crate::analysis::Accelerometer;
+use crate::scenario::units::Unit;
 use crate::simulation::{Energy, Trace};
 use glam::DVec3;
 
@@ -12,28 +13,26 @@ type Reading<T> = (&'static str, fn(T) -> f64);
 
 /// The filtered g-load against time.
 pub(crate) fn g_curve(trace: &Trace) -> impl Iterator<Item = (f64, f64)> {
-    times(trace).zip(g_load(&trace.samples, trace.interval))
+    times(trace).zip(Accelerometer::new(&trace.samples, trace.interval).g_load().into_iter().map(DVec3::length))
 }
 
 fn times(trace: &Trace) -> impl Iterator<Item = f64> {
     (0..).map(|index| f64::from(index) * trace.interval)
 }
 
-pub(crate) fn rider(trace: &Trace) -> [Plot; 2] {
+/// `down` is the direction of gravity.
+pub(crate) fn rider(trace: &Trace, down: DVec3, unit: Unit) -> [Plot; 2] {
     let mut load = Plot::new("g-load", "The rider's g-load", [TIME, "acceleration, g"]);
     load.add("resultant, CFC 60", Mark::Line, g_curve(trace));
-    let mut speed = Plot::new("speed", "The rider's speed", [TIME, "speed, m/s"]);
-    let parts: [Reading<DVec3>; 3] = [
-        ("speed", DVec3::length),
-        ("horizontal", |velocity| velocity.with_y(0.0).length()),
-        ("downward", |velocity| -velocity.y),
+    let mut speed = Plot::new("speed", "The rider's speed", [TIME, &format!("speed, {}", unit.name)]);
+    let parts: [(&str, &dyn Fn(DVec3) -> f64); 3] = [
+        ("speed", &DVec3::length),
+        ("horizontal", &|velocity| velocity.reject_from_normalized(down).length()),
+        ("downward", &|velocity| velocity.dot(down)),
     ];
     for (label, part) in parts {
-        speed.add(
-            label,
-            Mark::Line,
-            times(trace).zip(trace.samples.iter().map(|sample| part(sample.velocity.as_dvec3()))),
-        );
+        let speeds = trace.samples.iter().map(|sample| part(sample.velocity.as_dvec3()) / unit.size);
+        speed.add(label, Mark::Line, times(trace).zip(speeds));
     }
     [load, speed]
 }

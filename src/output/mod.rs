@@ -5,9 +5,11 @@ mod debris;
 mod export;
 #[cfg(feature = "render")]
 pub(crate) mod film;
+mod landing;
 mod markup;
 mod plot;
 mod race;
+pub(crate) mod report;
 mod table;
 
 pub(crate) use charts::g_curve;
@@ -41,6 +43,7 @@ pub(crate) struct Output {
     /// The ledger, and the time at which it was read.
     ledger: Vec<(f64, Energy)>,
     sailed: race::Tracks,
+    frames: report::Frames,
 }
 
 /// The steps between rows of `tracks.csv`: 10 ms, but finer in a short run, and up to 0.5 s in a long one.
@@ -75,9 +78,9 @@ fn earlier_summary(folder: &Path) -> serde_json::Value {
 fn outdated(folder: &Path, summary: &Summary) -> Vec<PathBuf> {
     let earlier = earlier_summary(folder);
     let parts = [
-        ("landing", summary.landing.is_some(), ["g-load.svg", "speed.svg"]),
-        ("debris", summary.debris.is_some(), ["debris.csv", "debris.svg"]),
-        ("race", summary.race.is_some(), ["race.csv", "chart.svg"]),
+        ("landing", summary.landing.is_some(), &landing::FILES[..]),
+        ("debris", summary.debris.is_some(), &["debris.csv", "debris.svg"]),
+        ("race", summary.race.is_some(), &["race.csv", "chart.svg"]),
     ];
     let gone = parts.into_iter().filter(|(key, is_written, _)| !is_written && earlier[key].is_object());
     gone.flat_map(|(.., names)| names).map(|name| folder.join(name)).collect()
@@ -109,6 +112,7 @@ impl Output {
             tracked: simulation.tracked().map(|(name, id)| (text(name).into_owned(), id)).collect(),
             ledger: Vec::new(),
             sailed: race::Tracks::default(),
+            frames: report::Frames::default(),
         })
     }
 
@@ -132,6 +136,7 @@ impl Output {
         if simulation.step() >= due || simulation.is_finished() {
             self.ledger.push((simulation.time(), simulation.unaudited_energy()?));
         }
+        self.frames.watch(simulation)?;
         let bodies = simulation.bodies(self.tracked.iter().map(|tracked| tracked.1))?;
         if simulation.model.scene.race.is_some() {
             self.sailed.add(&bodies);
@@ -182,9 +187,9 @@ impl Output {
             ))
         })?;
         let json = write_json(&self.folder, "summary.json", summary)?;
-        let rider = summary.landing.iter().flat_map(|_| charts::rider(&simulation.trace));
-        let plots: Vec<WholeFile> =
-            rider.chain([charts::ledger(&self.ledger)]).map(|plot| plot.write(&self.folder)).collect::<Result<_>>()?;
+        let rider = |found| landing::write(&self.folder, simulation, (summary, found), &self.frames);
+        let rider = summary.landing.as_ref().map(rider).transpose()?;
+        let plots = rider.into_iter().flatten().chain([charts::ledger(&self.ledger).write(&self.folder)?]);
         let debris = summary.debris.as_ref().map(|found| debris::write(&self.folder, simulation, found)).transpose()?;
         let course = simulation.model.scene.race.as_ref().zip(summary.race.as_ref());
         let race = course.map(|(course, race)| self.sailed.write(&self.folder, course, race)).transpose()?;

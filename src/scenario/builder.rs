@@ -237,6 +237,10 @@ impl<'a> Builder<'a> {
             return Err(InputError::at("rider.material", format!("the rider is rigid, and `{material}` crushes"))
                 .help("use a rigid material, such as `rubber`"));
         }
+        if rider.angular_velocity.is_some_and(|spin| spin != [0.0; 3]) && !rider.rotation {
+            return Err(InputError::at("rider.angular_velocity", "the rider cannot turn, so it cannot start turning")
+                .help("add `rotation = true` to [rider]"));
+        }
         let body = Body {
             name: Some("rider".to_owned()),
             size: Some(rider.size),
@@ -245,6 +249,8 @@ impl<'a> Builder<'a> {
             position,
             velocity,
             rotation: Some(rider.rotation),
+            orientation: rider.orientation,
+            angular_velocity: rider.angular_velocity.unwrap_or_default(),
             ..Body::default()
         };
         self.body("rider".to_owned(), &body)

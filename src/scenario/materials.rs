@@ -1,5 +1,6 @@
 //! Built-in materials, the user's changes to them, and how two materials meet.
 
+use super::Group;
 use super::limits::{FRACTION, FRICTION, Range, STIFFNESS};
 use super::tables::{Contact, Material};
 use crate::error::InputError;
@@ -128,12 +129,33 @@ impl Substance {
     }
 }
 
+impl Substance {
+    /// The peak force when a rigid, flat mass meets one of these bodies at this speed; infinite if they are rigid too.
+    pub(super) fn peak_force(&self, group: &Group, mass: f64, speed: f64) -> f64 {
+        match self.elasticity.filter(|_| group.round) {
+            // Hertz: F = k d^1.5 with k = 4/3 E* sqrt(R), and m v^2 / 2 = 2/5 F d.
+            Some((modulus, ratio)) => {
+                let stiffness = 4.0 / 3.0 * modulus / (1.0 - ratio * ratio) * (group.size.x / 2.0).sqrt();
+                stiffness.powf(0.4) * (1.25 * mass * speed * speed).powf(0.6)
+            }
+            // F = v sqrt(k m). One body has half the compliance of two.
+            None => speed * (2.0 * mass / self.surface.compliance).sqrt(),
+        }
+    }
+}
+
 /// McKee's peak load, in N, of a box with this perimeter round its flutes.
 pub(crate) fn mckee(edge_crush: f64, caliper: f64, perimeter: f64) -> f64 {
     5.874 * edge_crush * caliper.powf(0.5076) * perimeter.powf(0.4924)
 }
 
 impl Board {
+    /// Its grade and its thickness, unless its strength was given directly.
+    pub(crate) fn describe(&self) -> Option<String> {
+        let stamped = self.edge_crush / CARDBOARD.edge_crush * 32.0;
+        self.strength.is_none().then(|| format!("{stamped:.0} ECT, {:.1} mm", 1e3 * self.caliper))
+    }
+
     /// The peak load along each axis of a box of this full size: McKee's, from the perimeter round that axis.
     pub(crate) fn strength(&self, size: DVec3) -> DVec3 {
         let perimeter = 2.0 * (DVec3::splat(size.element_sum()) - size);

@@ -38,7 +38,7 @@ pub(crate) use identity::Identity;
 pub(crate) use materials::{Substance, Surface, mckee};
 pub(crate) use random::{Draws, uniform};
 pub use regatta::Regatta;
-pub(crate) use scene::Scene;
+pub(crate) use scene::{HARMFUL_SPEED, Scene};
 pub(crate) use shatter::Breakage;
 pub use stage::{Stage, Target, Term, Wrench};
 pub use tables::{Body, Contact, Import, Integrator, Launch, Material, Pattern, Pile, Rider, Until, World};
@@ -215,6 +215,11 @@ impl Scenario {
 
     pub(crate) fn scene(&self) -> Result<Scene> {
         Scene::new(self).map_err(|error| self.locate(error))
+    }
+
+    /// Those in which it was written.
+    pub(crate) fn units(&self) -> units::Units {
+        self.source.as_ref().map_or(units::Units::SI, |source| source.units())
     }
 
     /// Adds the file and line to an error that names a key.

@@ -10,7 +10,13 @@ use super::shatter::{Breakage, add_fragments};
 use super::tables::World;
 use super::{FORMAT, Group, Scenario, import};
 use crate::error::InputError;
+use glam::DVec3;
 use std::hash::Hasher;
+
+/// Meeting something hard, or leaving the pile, counts above this speed, in m/s.
+pub(crate) const HARMFUL_SPEED: f64 = 1.0;
+/// A material is hard if meeting it at that speed gives this many m/s2: the crash-test limit at the chest, 60 g.
+const HARD_BLOW: f64 = 60.0 * super::units::STANDARD_GRAVITY;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
@@ -25,6 +31,11 @@ pub(crate) struct Scene {
     pub groups: Vec<Group>,
     pub breakages: Vec<Breakage>,
     pub rider: Option<u32>,
+    /// A unit vector in the rider's own axes.
+    pub spine: DVec3,
+    pub has_wheels: bool,
+    /// Whether any body softens a blow.
+    has_cushion: bool,
     /// A hash of the imported rows, if there are any.
     pub imports: Option<u64>,
     pub forces: Forces,
@@ -93,6 +104,9 @@ impl Scene {
             material_names: builder.used.clone(),
             ground,
             rider: scenario.rider.as_ref().map(|_| builder.bodies - 1),
+            spine: spine(scenario)?,
+            has_wheels: scenario.rider.as_ref().is_some_and(|rider| rider.wheels == Some(true)),
+            has_cushion: false,
             groups: builder.groups,
             imports: (!scenario.imports.is_empty()).then(|| digest.finish()),
             breakages,
@@ -100,7 +114,31 @@ impl Scene {
             made_for: race.as_ref().map(|_| regatta::TIME_STEP),
             race,
         };
-        Ok(Self { forces: Forces::new(scenario, &scene)?, ..scene })
+        let has_cushion = scene.groups.iter().any(|group| scene.cushions(group));
+        Ok(Self { forces: Forces::new(scenario, &scene)?, has_cushion, ..scene })
+    }
+
+    pub(crate) fn rider_group(&self) -> Option<&Group> {
+        self.rider.and(self.groups.last())
+    }
+
+    /// Whether these bodies soften a blow to the rider: they crush, or their material gives way far enough.
+    pub(crate) fn cushions(&self, group: &Group) -> bool {
+        let Some(rider) = self.rider_group().filter(|rider| rider.first_id != group.first_id) else { return false };
+        let substance = &self.materials[group.material];
+        substance.board.is_some() && !group.round && !group.is_shard()
+            || substance.peak_force(group, rider.mass, HARMFUL_SPEED) < HARD_BLOW * rider.mass
+    }
+
+    /// Whether these bodies are what the rider is meant to land in: those that cushion, or, with none, any loose ones.
+    pub(crate) fn is_piled(&self, group: &Group) -> bool {
+        let is_loose = self.rider.is_some_and(|rider| rider != group.first_id) && !group.fixed;
+        if self.has_cushion { self.cushions(group) } else { is_loose }
+    }
+
+    /// The direction of gravity; or -y, if there is none.
+    pub(crate) fn down(&self) -> DVec3 {
+        DVec3::from(self.world.gravity).normalize_or(DVec3::NEG_Y)
     }
 
     pub(crate) fn bodies(&self) -> u32 {
@@ -138,6 +176,15 @@ impl Scene {
     }
 }
 
+fn spine(scenario: &Scenario) -> Result<DVec3, InputError> {
+    let given = scenario.rider.as_ref().and_then(|rider| rider.spine).map_or(DVec3::Y, DVec3::from);
+    given.try_normalize().ok_or_else(|| {
+        InputError::at("rider.spine", "`rider.spine` points nowhere").help(
+            "write [0, 1, 0] for a rider who sits or stands, or [1, 0, 0] for one who lies with the head toward +x",
+        )
+    })
+}
+
 fn check_world(scenario: &Scenario) -> Result<(), InputError> {
     if let Some(format) = scenario.format.filter(|format| !(1..=FORMAT).contains(format)) {
         return Err(InputError::at(
@@ -149,7 +196,7 @@ fn check_world(scenario: &Scenario) -> Result<(), InputError> {
     let world = &scenario.world;
     Range(1e-9, 1e6, " s").check("world", "duration", [world.duration])?;
     if scenario.rider.is_some() {
-        // The rider's trace is kept whole, at up to 1 MB a second.
+        // The rider's trace is kept whole, at about 1 MB a second.
         Range(1e-9, 1e3, " s, with a rider").check("world", "duration", [world.duration])?;
     }
     Range(1e-12, 10.0, " s").check("world", "time_step", world.time_step)?;

@@ -1,6 +1,7 @@
 //! A scenario's text and its overrides: read into tables, and searched for the place of an error.
 
 use super::Scenario;
+use super::units::Units;
 use crate::error::InputError;
 use serde::Deserialize;
 use std::ops::Range;
@@ -41,19 +42,30 @@ impl Source {
     /// Adds the place where the error's key, or else its nearest table, was written.
     pub(super) fn locate(&self, error: InputError) -> InputError {
         let (Some(key), Ok(tree)) = (&error.key, self.tree()) else { return error };
-        let mut node = &tree;
-        for part in key.split('.') {
-            let child = match node.get_ref() {
-                DeValue::Array(items) => part.parse::<usize>().ok().and_then(|index| items.get(index)),
-                value => value.get(part),
-            };
-            let Some(child) = child else { break };
-            node = child;
-        }
+        let node =
+            key.split('.').try_fold(&tree, |node, part| child(node, part).ok_or(node)).unwrap_or_else(|last| last);
         // An override of one item, as in `pile.0.count.0=5`, is the likelier cause than the list in the file.
         let items = if let DeValue::Array(items) = node.get_ref() { &items[..] } else { &[] };
         let overridden = items.iter().map(|item| item.span().start).filter(|start| *start > self.text.len()).max();
         self.place(error, overridden.unwrap_or(node.span().start))
+    }
+
+    /// The units in which the rider and the first pile were written.
+    pub(super) fn units(&self) -> Units {
+        let Ok(tree) = self.tree() else { return Units::SI };
+        let text = |key: &&str| {
+            let node = key.split('.').try_fold(&tree, child)?;
+            let items =
+                if let DeValue::Array(items) = node.get_ref() { &items[..] } else { std::slice::from_ref(node) };
+            items.iter().find_map(|item| item.get_ref().as_str())
+        };
+        let keys: [&[&str]; 4] = [
+            &["rider.position", "rider.launch.height", "rider.size", "pile.0.origin", "pile.0.size"],
+            &["pile.0.size"],
+            &["rider.mass"],
+            &["rider.velocity", "rider.launch.speed"],
+        ];
+        Units::as_typed(keys.map(|keys| keys.iter().find_map(text).unwrap_or_default()))
     }
 
     fn place(&self, mut error: InputError, offset: usize) -> InputError {
@@ -89,6 +101,14 @@ impl Source {
             set(&mut tree, setting, at..at + 1).map_err(|error| self.place(error, at))?;
         }
         fold_case(&mut tree, "").map_err(twice).map(|()| tree)
+    }
+}
+
+/// A table's key, or a list's item by its number.
+fn child<'a, 'b>(node: &'a Node<'b>, part: &str) -> Option<&'a Node<'b>> {
+    match node.get_ref() {
+        DeValue::Array(items) => part.parse::<usize>().ok().and_then(|index| items.get(index)),
+        value => value.get(part),
     }
 }
 

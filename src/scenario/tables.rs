@@ -366,6 +366,17 @@ pub struct Rider {
     /// True lets it tumble.
     #[serde(default)]
     pub rotation: bool,
+    /// A quaternion, `[x, y, z, w]`.
+    #[serde(default, with = "q::Quaternion")]
+    pub orientation: Option<[f64; 4]>,
+    /// Its spin at the start, in world axes. It needs `rotation`.
+    #[serde(default, with = "q::Spins")]
+    pub angular_velocity: Option<[f64; 3]>,
+    /// From the pelvis to the head, in the rider's own axes, for the DRI; by default `[0, 1, 0]`.
+    #[serde(default, with = "q::Direction")]
+    pub spine: Option<[f64; 3]>,
+    /// True lets it roll along its own x, on the ground and on decks.
+    pub wheels: Option<bool>,
 }
 
 impl Rider {
@@ -379,6 +390,10 @@ impl Rider {
             launch: None,
             material: None,
             rotation: false,
+            orientation: None,
+            angular_velocity: None,
+            spine: None,
+            wheels: None,
         }
     }
 }

@@ -34,7 +34,7 @@ pub(crate) enum Dimension {
 use Dimension::*;
 
 /// Spellings, in lower case and singular, and the SI value of one.
-type Unit = (&'static [&'static str], f64);
+type Spelt = (&'static [&'static str], f64);
 
 impl Dimension {
     const ALL: [Self; 15] = [
@@ -98,7 +98,7 @@ impl Dimension {
     }
 
     /// The units that are not the quotient of two others.
-    fn units(self) -> &'static [Unit] {
+    fn units(self) -> &'static [Spelt] {
         match self {
             Number => &[(&["%", "percent"], 0.01)],
             Length => &[
@@ -182,6 +182,12 @@ impl Dimension {
         }
     }
 
+    /// The SI value of the unit that follows the number in this text; `None` if it is bare.
+    fn unit_of(self, text: &str) -> Option<f64> {
+        let unit = split_number(text.trim()).1;
+        parse(&format!("1 {unit}"), self).ok().filter(|_| !unit.trim().is_empty())
+    }
+
     fn factor(self, unit: &str) -> Option<f64> {
         let find = |word: &str| self.units().iter().find(|unit| unit.0.contains(&word)).map(|unit| unit.1);
         // "ms" is no plural of "m", so only longer words lose their s.
@@ -251,6 +257,83 @@ fn comma_is_ambiguous(number: &str) -> bool {
     rest.contains([',', '.']) || whole.contains('.') || (rest.len() == 3 && whole != "0")
 }
 
+/// A unit to write in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Unit {
+    pub name: &'static str,
+    /// In SI.
+    pub size: f64,
+}
+
+impl Unit {
+    /// An SI value in this unit, with this many decimals.
+    pub(crate) fn number(self, value: f64, decimals: usize) -> String {
+        let scale = 10_f64.powi(decimals as i32);
+        format!("{:.decimals$}", (value / self.size * scale).round() / scale + 0.0)
+    }
+
+    /// The same, with the unit's name.
+    pub(crate) fn show(self, value: f64, decimals: usize) -> String {
+        format!("{} {}", self.number(value, decimals), self.name)
+    }
+
+    /// One or more SI values to four figures, with no trailing zeros: `2 x 1.4 m`.
+    pub(crate) fn list(self, values: &[f64], separator: &str) -> String {
+        let short = |value: &f64| format!("{:.3e}", value / self.size).parse().map_or(*value, |short: f64| short + 0.0);
+        format!("{} {}", Vec::from_iter(values.iter().map(|value| short(value).to_string())).join(separator), self.name)
+    }
+
+    /// The same, for one.
+    pub(crate) fn short(self, value: f64) -> String {
+        self.list(&[value], "")
+    }
+}
+
+/// The units of a report.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Units {
+    pub length: Unit,
+    /// For a box and the gaps beside it.
+    pub box_size: Unit,
+    pub mass: Unit,
+    pub speed: Unit,
+}
+
+impl Units {
+    pub(crate) const SI: Self = Self {
+        length: Unit { name: "m", size: 1.0 },
+        box_size: Unit { name: "cm", size: 0.01 },
+        mass: Unit { name: "kg", size: 1.0 },
+        speed: Unit { name: "m/s", size: 1.0 },
+    };
+    const FEET_A_SECOND: Unit = Unit { name: "ft/s", size: FOOT };
+    const SPEEDS: [Unit; 5] = [
+        Self::SI.speed,
+        Self::FEET_A_SECOND,
+        Unit { name: "mph", size: MILE / 3600.0 },
+        Unit { name: "km/h", size: 1.0 / 3.6 },
+        Unit { name: "kn", size: 1852.0 / 3600.0 },
+    ];
+
+    /// Those in which a user typed a length, a box's size, a mass and a speed. A box or a speed with none follows the length.
+    pub(crate) fn as_typed([length, box_size, mass, speed]: [&str; 4]) -> Self {
+        let is_imperial = |text: &str| Length.unit_of(text).map(|size| size == MILE || (INCH..1.0).contains(&size));
+        let (in_feet, si) = (is_imperial(length) == Some(true), Self::SI);
+        let in_pounds = Mass.unit_of(mass).is_some_and(|size| ![1e-3, 1.0, 1e3].contains(&size));
+        let typed = |size: f64| Self::SPEEDS.into_iter().find(|unit| (unit.size / size - 1.0).abs() < 1e-9);
+        Self {
+            length: if in_feet { Unit { name: "ft", size: FOOT } } else { si.length },
+            box_size: if is_imperial(box_size).unwrap_or(in_feet) {
+                Unit { name: "in", size: INCH }
+            } else {
+                si.box_size
+            },
+            mass: if in_pounds { Unit { name: "lb", size: POUND } } else { si.mass },
+            speed: Speed.unit_of(speed).and_then(typed).unwrap_or(if in_feet { Self::FEET_A_SECOND } else { si.speed }),
+        }
+    }
+}
+
 /// Three figures, with the SI prefix that suits: `35.6 kJ`, `250 µs`. A long time stays in seconds.
 pub(crate) fn quantity(value: f64, unit: &str) -> String {
     const PREFIXES: [&str; 8] = ["n", "µ", "m", "", "k", "M", "G", "T"];
@@ -272,6 +355,18 @@ mod tests {
     fn a_quantity_is_written_with_the_prefix_that_people_use() {
         let written = [(35_550.1, "J"), (2.5e-4, "s"), (1800.0, "s")].map(|(value, unit)| quantity(value, unit));
         assert_eq!(written, ["35.6 kJ", "250 µs", "1800 s"]);
+    }
+
+    #[test]
+    fn a_report_is_in_the_units_that_were_typed() {
+        let names = |typed| {
+            Some(Units::as_typed(typed))
+                .map(|all| [all.length, all.box_size, all.mass, all.speed].map(|unit| unit.name))
+        };
+        assert_eq!(names(["20 Feet", "", "12 st", "45mph"]), Some(["ft", "in", "lb", "mph"]));
+        assert_eq!(names(["240 in", "600 mm", "80", ""]), Some(["ft", "cm", "kg", "ft/s"]));
+        assert_eq!(names(["6", "24 in", "1.4 t", "50 kph"]), Some(["m", "in", "kg", "km/h"]));
+        assert_eq!(Units::as_typed(["1 ft"; 4]).length.list(&[0.6096, 1.0], " x "), "2 x 3.281 ft");
     }
 
     #[test]

@@ -67,6 +67,9 @@ impl Simulation {
         let pose = self.pool.run(|| self.engine.set_motion(pose, motion))?;
         self.input += kinetic(kind, &pose, &motion) - kinetic(kind, &pose, &old);
         self.rested = false;
+        if Some(id) == self.model.scene.rider {
+            self.trace.add_impulse(motion.velocity - old.velocity);
+        }
         if let Some(state) = &mut self.latest {
             let state = Arc::make_mut(state);
             (state.poses[id as usize], state.motions[id as usize]) = (pose, motion);

@@ -4,6 +4,7 @@ use super::body::spin;
 use crate::model::constants::{ABSENT, FINE_QUANTA, FIXED};
 use crate::model::layout::{Kind, Motion, Pose};
 use crate::model::{Crowd, Model, State};
+use crate::scenario::Group;
 use glam::DVec3;
 use serde::Serialize;
 
@@ -81,13 +82,33 @@ impl Energy {
     }
 
     /// The residual over the energy that has been in play. It is negative if the method has made energy.
-    pub(super) fn error_share(&self, opening: &Self, model: &Model) -> f64 {
+    pub(super) fn error_share(&self, opening: &Self, model: &Model, state: &State) -> f64 {
         let gravity = f64::from(model.world.gravity.length());
         // A scene at rest has none in play, so each body is allowed a drop of 1% of its size, and 0.1 m/s.
         let moving = model.scene.groups.iter().filter(|group| !group.fixed && !group.is_shard());
         let floor: f64 =
             moving.map(|group| group.mass * f64::from(group.len()) * 0.01 * (gravity * group.size.y + 0.5)).sum();
         let released = (opening.potential - self.potential).max(0.0);
-        self.residual / (opening.kinetic + opening.elastic + released + self.input.abs() + floor).max(f64::MIN_POSITIVE)
+        let in_play = (opening.kinetic + opening.elastic + released + self.input.abs()).max(in_blows(model, state));
+        self.residual / (in_play + floor).max(f64::MIN_POSITIVE)
     }
+}
+
+/// About the energy that each body's hardest blow has held, `F d / 2`, in sum. It tells how much has been in play once
+/// that is back where it began, as at the top of an elastic bounce. A blow that an instability made must not excuse it,
+/// so a body counts no more than its fall and the forces could have given it.
+fn in_blows(model: &Model, state: &State) -> f64 {
+    let (scene, gravity) = (&model.scene, DVec3::from(model.scene.world.gravity));
+    let potentials = |(low, high): (DVec3, DVec3)| {
+        let [low, high] = [low, high].map(|corner| -corner * gravity);
+        (low.min(high).element_sum(), low.max(high).element_sum())
+    };
+    let floor = |(low, high): (DVec3, DVec3)| (if scene.ground.is_some() { low.with_y(0.0) } else { low }, high);
+    let lowest = scene.groups.iter().map(|group| potentials(floor(group.extent())).0).fold(f64::MAX, f64::min);
+    let of_group = |group: &Group| {
+        let most = group.mass * (potentials(group.extent()).1 - lowest + 0.5 * scene.world.top_speed.powi(2));
+        let motions = &state.motions[group.first_id as usize..][..group.len() as usize];
+        motions.iter().map(|motion| most.min(0.5 * f64::from(motion.peak_force * motion.max_overlap))).sum::<f64>()
+    };
+    scene.groups.iter().filter(|group| !group.fixed).map(of_group).sum()
 }

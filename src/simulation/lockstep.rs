@@ -43,18 +43,19 @@ pub(super) fn run(batch: &Batch, device: &Device, mut worlds: Vec<World>) -> Res
         let start = || Gpu::new(device.clone(), &Shaders::default(), Arc::new(joined.model.clone()), &joined.state, 1);
         let mut gpu = kept.take().map_or_else(start, Ok)?;
         let shares = gpu.restore_worlds(joined)?;
-        let Some(ended) = step_until_one_ends(batch, &mut gpu, &mut worlds, &shares, &orders)? else {
+        let Some(over) = step_until_one_may_end(batch, &mut gpu, &mut worlds, &shares, &orders)? else {
             return Ok(worlds.into_iter().map(|world| world.0).collect());
         };
 
         let (states, share) = (gpu.world_states(&shares)?, started.elapsed().as_secs_f64() / worlds.len() as f64);
-        let each = std::mem::take(&mut worlds).into_iter().zip(states).zip(orders.iter().zip(ended));
-        for (((index, mut world), state), (order, has_ended)) in each {
+        let each = std::mem::take(&mut worlds).into_iter().zip(states).zip(orders.iter().zip(over));
+        for (((index, mut world), state), (order, is_over)) in each {
             (world.batched_on, world.step_seconds) = (Some(device.adapter.clone()), world.step_seconds + share);
             world.go_on_from(Arc::new(order.unsort(&state)))?;
-            match if gpu.step.is_multiple_of(AUDIT_STEPS) { world.energy().map(drop) } else { Ok(()) } {
-                Ok(()) if !has_ended => worlds.push((index, world)),
-                audit => (batch.done)(index, audit.and_then(|()| world.look_for_rest()).map(|()| world))?,
+            let audit = if gpu.step.is_multiple_of(AUDIT_STEPS) { world.energy().map(drop) } else { Ok(()) };
+            match audit.and_then(|()| world.look_for_rest()) {
+                Ok(()) if !is_over && !world.is_finished() => worlds.push((index, world)),
+                outcome => (batch.done)(index, outcome.map(|()| world))?,
             }
         }
         kept = Some(gpu);
@@ -62,8 +63,8 @@ pub(super) fn run(batch: &Batch, device: &Device, mut worlds: Vec<World>) -> Res
     Ok(Vec::new())
 }
 
-/// Or until an audit is due. Gives whether each has ended; or `None` after a fault.
-fn step_until_one_ends(
+/// Or until an audit is due. Gives whether the batch calls each over; or `None` after a fault.
+fn step_until_one_may_end(
     batch: &Batch,
     gpu: &mut Gpu,
     worlds: &mut [World],
@@ -85,15 +86,15 @@ fn step_until_one_ends(
             ids.map(|id| share.slots.start + order.sorted[id as usize]).collect::<Vec<u32>>()
         };
         let slots: Vec<Vec<u32>> = worlds.iter().zip(shares).zip(orders).map(watched).collect();
-        let (mut bodies, mut ended) = (gpu.bodies(&slots.concat())?.into_iter(), Vec::new());
+        let (mut bodies, mut over, mut may_end) = (gpu.bodies(&slots.concat())?.into_iter(), Vec::new(), false);
         for (((index, world), slots), trace) in worlds.iter_mut().zip(slots).zip(&mut gpu.traces) {
             world.trace.extend(std::mem::take(trace));
             let last_moved = bodies.by_ref().take(slots.len()).map(|body| body.1.last_moved).max();
-            let has_rested = last_moved.is_some_and(|last| world.model.has_rested(last, step));
-            ended.push(has_rested || step == world.model.steps || is_due(world) && (batch.is_over)(*index, world));
+            may_end |= last_moved.is_some_and(|last| world.model.has_rested(last, step)) || step == world.model.steps;
+            over.push(is_due(world) && (batch.is_over)(*index, world));
         }
-        if ended.contains(&true) || step.is_multiple_of(AUDIT_STEPS) {
-            return Ok(Some(ended));
+        if may_end || over.contains(&true) || step.is_multiple_of(AUDIT_STEPS) {
+            return Ok(Some(over));
         }
     }
 }

@@ -11,6 +11,7 @@ mod ledger;
 mod lockstep;
 mod options;
 mod profile;
+mod rest;
 mod shatter;
 mod sleepers;
 mod start;
@@ -67,7 +68,7 @@ use watch::AUDIT_STEPS;
 /// ```
 pub struct Simulation {
     pub(crate) model: Arc<Model>,
-    scenario: Scenario,
+    pub(crate) scenario: Scenario,
     engine: Engine,
     pool: Pool,
     /// The state at this step, once something has asked for it.
@@ -337,7 +338,8 @@ impl Simulation {
     /// The ledger at this step. It is an error if the run has gone unstable.
     pub fn energy(&mut self) -> Result<Energy> {
         let energy = self.unaudited_energy()?;
-        let share = energy.error_share(&self.opening, &self.model);
+        let state = self.state()?;
+        let share = energy.error_share(&self.opening, &self.model, &state);
         self.audit(share)?;
         self.doubts = self.doubts(share)?;
         Ok(energy)

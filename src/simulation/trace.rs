@@ -1,8 +1,14 @@
 //! The rider's trace, averaged down to about 10 kHz where the step is shorter than that.
 
 use crate::model::layout::Sample;
+use glam::Vec3;
 
 const SHORTEST_INTERVAL: f64 = 1e-4;
+/// An acceleration of over this many m/s2 is steady if it keeps its direction through three spans of this many seconds.
+const LEAST_ACCELERATION: f64 = 0.1;
+const SPAN: f64 = 0.05;
+/// In m/s. A rider that has not gone back at the first speed is not rocking; nor was it when it went at the second.
+const ROCKING_SPEEDS: [f64; 2] = [0.01, 0.5];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Trace {
@@ -20,13 +26,36 @@ impl Trace {
         Self { interval: time_step * f64::from(stride), samples: Vec::new(), stride, filled: stride }
     }
 
+    /// Counts a sudden change of velocity as part of the last step. Before the first, it is only how the rider starts.
+    pub(super) fn add_impulse(&mut self, change: Vec3) {
+        if let Some(mean) = self.samples.last_mut() {
+            mean.acceleration += change / (self.interval as f32 * self.filled as f32 / self.stride as f32);
+        }
+    }
+
+    /// Whether its velocity is changing steadily, as at the start of a topple or at the top of a roll up a slope. Rocking
+    /// does not count: it has then gone faster that way before, and come back.
+    pub(crate) fn is_accelerating(&self) -> bool {
+        let span = (SPAN / self.interval).ceil() as usize;
+        let backward = || self.samples.iter().rev().map(|sample| sample.velocity.as_dvec3());
+        let recent = Vec::from_iter(backward().step_by(span).take(4));
+        let [last, _, _, first] = recent[..] else { return false };
+        let (direction, least) = ((last - first).normalize_or_zero(), LEAST_ACCELERATION * span as f64 * self.interval);
+        let slow = backward().take_while(|velocity| velocity.length() < ROCKING_SPEEDS[1]);
+        let mut earlier = slow.map(|velocity| velocity.dot(direction)).skip_while(|speed| *speed > -ROCKING_SPEEDS[0]);
+        recent.windows(2).all(|two| (two[0] - two[1]).dot(direction) > least)
+            && !earlier.any(|speed| speed > last.dot(direction).max(ROCKING_SPEEDS[0]))
+    }
+
     pub(super) fn extend(&mut self, steps: Vec<Sample>) {
         for step in steps {
             match self.samples.last_mut().filter(|_| self.filled < self.stride) {
                 Some(mean) => {
                     self.filled += 1;
                     mean.acceleration += (step.acceleration - mean.acceleration) / self.filled as f32;
-                    mean.upright += (step.upright - mean.upright) / self.filled as f32;
+                    mean.braking += (step.braking - mean.braking) / self.filled as f32;
+                    mean.compression += (step.compression - mean.compression) / self.filled as f32;
+                    mean.impact_speed = mean.impact_speed.max(step.impact_speed);
                     mean.flags |= step.flags;
                 }
                 None => {

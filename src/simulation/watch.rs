@@ -1,16 +1,14 @@
-//! What ends a run early (a fault, energy from nowhere, or rest), and what casts doubt on it.
+//! What ends a run early (a fault, or energy from nowhere), and what casts doubt on it.
 
 use super::Simulation;
 use super::ledger::kinetic;
 use crate::error::{Error, Result};
+use crate::model::Fault;
 use crate::model::constants::{EULER, FIXED, NOT_FINITE, OUT_OF_WORLD, SPEED_LIMIT, TOO_FAST, WORLD_LIMIT};
 use crate::model::layout::{Motion, Pose};
-use crate::model::{Fault, REST_TIME};
 
 /// The ledger is audited at every multiple of this step, and whenever it is read.
 pub(super) const AUDIT_STEPS: u32 = 4096;
-/// A stage with a memory is asked this often whether the run is over.
-pub(super) const ROUTINE_STEPS: u32 = 100;
 /// A run that has made this share of the energy in play is unstable.
 const UNSTABLE_SHARE: f64 = 0.5;
 /// A ledger that is out by this share earns a warning.
@@ -75,30 +73,8 @@ impl Simulation {
         Ok(swallowed.into_iter().chain(ledger).collect())
     }
 
-    /// Rest is looked for at every multiple of this step, whatever is asked of the run between.
-    pub(super) fn rest_interval(&self) -> u32 {
-        match self.model.routines().next() {
-            Some(_) => ROUTINE_STEPS,
-            None => (0.25 * REST_TIME / self.model.time_step).ceil() as u32,
-        }
-    }
-
-    /// The bodies that must be at rest for the run to be: the rider; or, with none or with debris, all.
-    pub(super) fn resting_ids(&self) -> std::ops::Range<u32> {
-        let rider = self.model.scene.rider.filter(|_| !self.model.scene.has_debris());
-        rider.map_or(0..self.body_count(), |id| id..id + 1)
-    }
-
-    pub(super) fn is_at_rest(&mut self) -> Result<bool> {
-        if self.model.routines().next().is_some() {
-            let state = self.state()?;
-            if let Some(verdict) = self.model.stages.iter().find_map(|stage| stage.has_ended(&state.memory)) {
-                return Ok(verdict);
-            }
-        }
-        let ids: Vec<u32> = self.resting_ids().collect();
-        let bodies = self.engine.bodies(&ids)?;
-        let last_moved = bodies.iter().map(|body| body.1.last_moved).fold(self.model.busy_until(), u32::max);
-        Ok(self.model.has_rested(last_moved, self.engine.step()))
+    /// Whether a warning, as of the last reading of the ledger, says that the motion itself may be wrong.
+    pub(crate) fn is_doubtful(&self) -> bool {
+        self.model.is_step_coarse || !self.doubts.is_empty()
     }
 }

@@ -5,7 +5,7 @@ use super::census::Inspected;
 use super::worker::{Command, Run};
 use crate::analysis::Landing;
 use crate::render::Colouring;
-use crate::scenario::units::quantity;
+use crate::scenario::units::{Units, quantity};
 use crate::simulation::Backend;
 use clap::ValueEnum;
 use egui::{Button, Color32, Grid, RichText, Slider, Ui};
@@ -107,11 +107,13 @@ impl App {
 
     /// No landing is called stopped before the run has ended.
     fn verdict(&self, ui: &mut Ui, landing: &Landing, run: &Run) {
-        let (failures, is_harmless) = (landing.failures(), landing.exceeded().is_empty());
+        let over = landing.exceeded.iter().map(|name| format!("passed the injury limit for {name}"));
+        let failures = Some(landing.failures(&Units::SI)).filter(|words| !words.is_empty()).into_iter().chain(over);
+        let failures = failures.collect::<Vec<_>>().join(" and ");
         let (text, colour) = match self.is_finished() {
             true => (
-                landing.verdict(self.status.step as f64 * run.time_step),
-                if landing.stopped() && is_harmless { GOOD } else { BAD },
+                landing.verdict(self.status.step as f64 * run.time_step, &Units::SI),
+                if landing.stopped() { GOOD } else { BAD },
             ),
             false if failures.is_empty() => {
                 (format!("No verdict yet. Peak so far {:.1} g.", landing.peak_g), ui.visuals().text_color())

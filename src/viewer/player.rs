@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::output::{self, Mark, Plot};
 use crate::regatta::{Orders, Regatta};
+use crate::scenario::units::Units;
 use crate::simulation::{Energy, Simulation, Timeline};
 use std::time::{Duration, Instant};
 
@@ -179,7 +180,7 @@ impl Player {
     pub(super) fn plots(&self) -> Vec<Plot> {
         let mut plots = Vec::new();
         if self.simulation.model.scene.rider.is_some() {
-            plots.extend(output::rider(&self.timeline.trace));
+            plots.extend(output::rider(&self.timeline.trace, self.simulation.model.scene.down(), Units::SI.speed));
         } else {
             let mut speed = Plot::new("speed", "The greatest speed", ["time, s", "speed, m/s"]);
             speed.add("fastest body", Mark::Line, self.speeds.iter().copied());

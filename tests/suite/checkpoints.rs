@@ -67,7 +67,7 @@ fn a_checkpoint_from_one_back_end_opens_on_the_other() {
 
 #[test]
 fn each_fixture_still_opens_and_goes_on() {
-    for name in ["format-1-landing", "format-1-regatta"] {
+    for name in ["format-1-landing", "format-1-regatta", "format-1-skid", "format-2-skid"] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name);
         let mut scenario = Scenario::load(path.with_extension("toml"), &[]).unwrap();
         let saved_at = scenario.world.duration;
@@ -76,7 +76,15 @@ fn each_fixture_still_opens_and_goes_on() {
         simulation.resume(path.with_extension("ckpt")).unwrap();
         near(simulation.time(), saved_at, 1e-9);
         simulation.run().unwrap();
-        let [energy, unbroken] = [simulation, finished(&scenario, Backend::Cpu)].map(|mut run| run.energy().unwrap());
+        let [resumed, whole] =
+            [simulation, finished(&scenario, Backend::Cpu)].map(|mut run| Summary::of(&mut run).unwrap());
+        let (energy, unbroken) = (resumed.energy, whole.energy);
+        if let Some((got, want)) = resumed.landing.zip(whole.landing) {
+            near(got.peak_g, want.peak_g, 0.02 * want.peak_g);
+            near(got.dri, want.dri, 0.02 * want.dri);
+            near(got.ground_share, want.ground_share, 0.03);
+            assert_eq!((got.bottomed_out, got.missed_pile), (want.bottomed_out, want.missed_pile), "{name}");
+        }
         near(energy.kinetic, unbroken.kinetic, 0.05 * unbroken.kinetic);
         near(energy.residual, 0.0, 0.02 * (energy.initial + energy.input));
     }
@@ -112,7 +120,7 @@ fn another_scenario_a_newer_format_and_another_file_are_refused_by_name() {
     assert!(refusal(&scenario, b"[world]\nduration = 1").unwrap().contains("not a Crumple checkpoint"));
     scenario.rider.as_mut().unwrap().mass = 61.0;
     assert!(refusal(&scenario, &bytes).unwrap().contains("another scenario: `rider.mass` was 60.0, and is 61.0"));
-    bytes[12] = 2;
+    bytes[12] = 3;
     assert!(refusal(&scenario, &sealed(bytes)).unwrap().contains("newer Crumple"));
 }
 

@@ -11,17 +11,22 @@ mod export;
 mod faults;
 mod forces;
 mod fragments;
+mod g_load;
 mod import;
 mod input;
 mod landing;
+mod ledger;
 mod library;
 mod physics;
 #[cfg(feature = "render")]
 mod pictures;
 mod regatta;
+mod report;
+mod rider;
 mod scale;
 mod sleep;
 mod sweep;
+mod unsettled;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
 

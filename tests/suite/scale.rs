@@ -52,8 +52,8 @@ fn a_profile_names_each_pass_and_changes_no_bit() {
         let mut simulation = Simulation::new(&small_landing(), &backend.into()).unwrap();
         let profile = simulation.profile(simulation.total_steps()).unwrap();
         let names: Vec<&str> = profile.passes.iter().map(|time| time.pass.as_str()).collect();
-        assert_eq!(names[..5], ["search", "contact", "crush", "give_way", "integrate"]);
-        assert_eq!(profile.dispatches_per_step, (backend == Backend::Gpu).then_some(5));
+        assert_eq!(names[..6], ["search", "contact", "crush", "give_way", "gather", "integrate"]);
+        assert_eq!(profile.dispatches_per_step, (backend == Backend::Gpu).then_some(6));
         assert_eq!(Summary::of(&mut simulation).unwrap().state_hash, summary(&small_landing(), backend).state_hash);
     }
 }

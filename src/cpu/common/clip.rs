@@ -4,8 +4,13 @@
 //! force on B is `-sum(n S)` and the torque is `-sum(M x n)`. The divergence theorem gives the volume as
 //! `-sum(n.z S)`, and its first moment as `-sum(n.z (M.x, M.y, M.z / 2))`. What lies behind A's back feels no
 //! pressure, and counts in the volume as if it lay on the back.
+//!
+//! Where B passes right through A, or lies wholly in it, its faces cancel, and rounding is all that is left of the force
+//! or the area. The overlap still holds energy, so the contact must not come and go with the rounding. Each of the two is
+//! therefore given a floor, a small share of its sum without signs.
 
 use super::patch::{Facing, Patch};
+use crate::model::constants::CANCELLED_SHARE;
 use glam::Vec3A;
 
 /// A rectangle cut by six planes.
@@ -100,6 +105,7 @@ impl Polygon {
 pub(super) fn clipped_patch(facing: &Facing) -> Patch {
     let mut patch = Patch::default();
     let (mut torque, mut moment, mut areas) = (Vec3A::ZERO, Vec3A::ZERO, Vec3A::ZERO);
+    let (mut gross_force, mut gross_area) = (0.0, 0.0);
     let axes = [facing.axes.x_axis, facing.axes.y_axis, facing.axes.z_axis];
     let edges = [axes[0] * facing.half.x, axes[1] * facing.half.y, axes[2] * facing.half.z];
     let thickness = -facing.low.z;
@@ -132,6 +138,7 @@ pub(super) fn clipped_patch(facing: &Facing) -> Patch {
         patch.force += normal * inside.first.z;
         torque -= inside.second.cross(normal);
         areas += normal * inside.area;
+        (gross_force, gross_area) = (gross_force - inside.first.z, gross_area + inside.area);
         patch.volume -= normal.z * (back_volume - inside.first.z);
         moment -= normal.z * (back_moment + inside.second * Vec3A::new(1.0, 1.0, 0.5));
         patch.deepest = patch.deepest.max(inside.deepest);
@@ -140,7 +147,12 @@ pub(super) fn clipped_patch(facing: &Facing) -> Patch {
         // Rounding can throw a sliver's centroid anywhere.
         patch.centroid = (moment / patch.volume).clamp(facing.low.with_z(-patch.deepest), facing.high);
         patch.couple = torque - patch.centroid.cross(patch.force);
-        patch.area = areas.length();
+        patch.area = areas.length().max(CANCELLED_SHARE * gross_area);
+        let floor = CANCELLED_SHARE * gross_force;
+        if patch.force.length() < floor {
+            // Under half the floor nothing of the rounding is left, and the force is square to the face.
+            patch.force = (Vec3A::Z * floor).lerp(patch.force, (2.0 * patch.force.length() / floor - 1.0).max(0.0));
+        }
     }
     patch
 }

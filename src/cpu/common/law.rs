@@ -119,9 +119,17 @@ impl Body<'_> {
 
     /// Its bits in `Contact::flags`, if it is a.
     fn contact_flags(&self) -> u32 {
-        let shortened = if self.pose.flags & SHORTENED != 0 { A_SHORTENED } else { 0 };
-        let is_hard = self.kind.is(HARD) || self.pose.is_compacted();
-        shortened | if is_hard && (self.kind.is(FIXED) || self.pose.flags & GROUNDED != 0) { A_GROUNDS } else { 0 }
+        if self.pose.flags & SHORTENED != 0 { A_SHORTENED } else { 0 }
+    }
+
+    /// The direction in which it rolls on `other`, if its wheels bear on that. `normal` is that of the force on it.
+    #[inline(always)]
+    fn rolling_on(&self, other: &Self, normal: Vec3A) -> Option<Vec3A> {
+        let turn = self.pose.orientation;
+        (self.kind.is(WHEELED) && !other.kind.is(CRUSHABLE) && normal.dot(turn * Vec3A::Y) > FLOOR_COSINE).then(|| {
+            let forward = across(turn * Vec3A::X, normal);
+            forward / forward.length()
+        })
     }
 }
 
@@ -237,18 +245,27 @@ fn forces(
             elastic / stiffness * (1.0 - (spring.modulus / bed(&a, &b, pairing, &sharing, world).modulus).sqrt());
     }
 
-    let slip = across(velocity, normal);
+    let rolling = a.rolling_on(b, -normal).or_else(|| b.rolling_on(a, normal));
+    let sideways = |vector: Vec3A| rolling.map_or(vector, |forward| across(vector, forward));
+    let slip = sideways(across(velocity, normal));
     let blend = (slip.length() / SLIP_SPEED).min(1.0);
     let coefficient = pairing.static_friction
         + (pairing.kinetic_friction - pairing.static_friction) * blend * blend * (3.0 - 2.0 * blend);
     let (gain, shear_damping) = (spring.shear * stiffness * dt, spring.shear_damping * damping);
-    let mut stored = across(old.friction.into(), normal);
+    let mut stored = sideways(across(old.friction.into(), normal));
     if spring.modulus == 0.0 && elastic < old.elastic {
         // A Hertz patch that shrinks lets go of the shear on its rim.
         stored *= (elastic / old.elastic).cbrt();
     }
-    let (stored, friction) = slider(stored, slip, gain, shear_damping, coefficient * push);
+    let (mut stored, mut friction) = slider(stored, slip, gain, shear_damping, coefficient * push);
+    // Wheels have that friction sideways. Along their path they have a slider of their own, with a far lower limit.
+    if let Some(forward) = rolling {
+        let [held, rate] = [old.friction.into(), velocity].map(|vector: Vec3A| forward * vector.dot(forward));
+        let (held, resistance) = slider(held, rate, gain, shear_damping, ROLLING_RESISTANCE * push);
+        (stored, friction) = (stored + held, friction + resistance);
+    }
 
+    let energy = spring.energy * scale * scale;
     // A loss across the normal gives a little by rounding alone.
     let gave_way = relief * given > 1e-3 * trial.abs();
     let mut flags = TOUCHING | a.contact_flags() | b.contact_flags() << 1 | if gave_way { GAVE_WAY } else { 0 };
@@ -290,15 +307,17 @@ fn forces(
             // No more of the dashpot's force enters the box than a stress wave would carry.
             buckling: (loaded + damping.min(frequency / mobility) * closing).max(0.0),
             crush_work: mean * given.min(touch.depth - set),
+            // U = modulus * (q - set)^2 gives dU = -2 sqrt(modulus * U) d(set). The force and the depth stay out of this,
+            // since either may vanish while U does not.
             set_work: if set > old_set {
-                mean * (set - old_set) * 2.0 * spring.energy / (spring.force * touch.depth)
+                ((spring.modulus * old.energy).sqrt() + (spring.modulus * energy).sqrt())
+                    * ((set - old_set) * per_depth)
             } else {
                 0.0
             },
             spare: [0; 2],
         };
     }
-    let energy = spring.energy * scale * scale;
     let pair = Pair {
         friction: stored.into(),
         elastic,

@@ -53,9 +53,6 @@ impl Contacts<'_> {
                 add(&mut damping, normal * contact.viscous, arm * contact.viscous);
             }
             load.overlap = load.overlap.max(contact.overlap);
-            if contact.flags & (A_GROUNDS << (1 - link.side())) != 0 && normal.y > 0.5 {
-                load.flags = GROUNDED;
-            }
         }
         [load.force, load.torque] = all.map(Into::into);
         [load.crush_force, load.crush_torque] = crush.map(Into::into);
@@ -70,7 +67,6 @@ pub(in crate::cpu) fn joined(a: Load, b: &Load) -> Load {
         force: a.force + b.force,
         overlap: a.overlap.max(b.overlap),
         torque: a.torque + b.torque,
-        flags: a.flags | b.flags,
         crush_force: a.crush_force + b.crush_force,
         crush_work: a.crush_work + b.crush_work,
         crush_torque: a.crush_torque + b.crush_torque,

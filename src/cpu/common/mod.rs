@@ -1,7 +1,9 @@
 //! What several passes share. Each file is the twin of the one with its stem in `shaders/common`.
 
 pub(super) mod cells;
+pub(super) mod chains;
 mod clip;
+pub(super) mod dither;
 mod flat;
 pub(super) mod law;
 pub(super) mod load;

@@ -52,6 +52,6 @@ pub(in crate::cpu) fn sleeps(
     }
     motion.spent.z += 0.5 * (kind.mass * motion.velocity.length_squared() + motion.spin.dot(motion.momentum));
     (motion.velocity, motion.spin, motion.momentum, motion.slow_steps) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, 0);
-    pose.flags = pose.flags & STATE | load.flags | ASLEEP | DROWSY;
+    pose.flags = pose.flags & STATE | ASLEEP | DROWSY;
     true
 }

@@ -4,8 +4,9 @@ use super::lanes::*;
 use super::load::{Loads, Wrenches};
 use super::terms::Kinds;
 use super::touch::Poses;
-use super::vectors::{Quaternions, Vectors};
+use super::vectors::{Quaternions, Vectors, each};
 use crate::cpu::awake::Report;
+use crate::cpu::common::dither::{EXPONENT, dither};
 use crate::cpu::integrate::Outcome;
 use crate::model::Model;
 use crate::model::constants::*;
@@ -111,9 +112,34 @@ impl<S: Simd> Motions<S> {
 }
 
 #[inline(always)]
+fn dithered<S: Simd>(value: Floats<S>, change: Floats<S>, dither: f32) -> Floats<S> {
+    let digit = (value.abs().max(change.abs()).max(TINY).words() & EXPONENT).floats() * f32::EPSILON;
+    let signed = (change.words() & (1 << 31) | dither.to_bits()).floats();
+    value + (change / digit + signed).truncated().converted() * digit
+}
+
+#[inline(always)]
+fn plus<S: Simd>(value: Vectors<S>, change: Vectors<S>, dither: Option<f32>) -> Vectors<S> {
+    match dither {
+        None => value + change,
+        Some(dither) => each!(|value, change| dithered(value, change, dither)),
+    }
+}
+
+#[inline(always)]
+fn half_tangent<S: Simd>(turn: Vectors<S>) -> Vectors<S> {
+    turn * (turn.squared() * (1.0 / 24.0) + 0.5)
+}
+
+#[inline(always)]
 fn turned<S: Simd>(orientation: Quaternions<S>, turn: Vectors<S>) -> Quaternions<S> {
-    let one = splat(turn.x.simd, 1.0);
-    Quaternions(turn * (turn.squared() * (1.0 / 24.0) + 0.5), one).after(orientation).normalized()
+    Quaternions(half_tangent(turn), splat(turn.x.simd, 1.0)).after(orientation).normalized()
+}
+
+#[inline(always)]
+fn dithered_turn<S: Simd>(orientation: Quaternions<S>, turn: Vectors<S>, dither: f32) -> Quaternions<S> {
+    let change = Quaternions(half_tangent(turn), splat(turn.x.simd, 0.0)).after(orientation);
+    Quaternions(plus(orientation.0, change.0, Some(dither)), dithered(orientation.1, change.1, dither)).normalized()
 }
 
 #[inline(always)]
@@ -139,13 +165,7 @@ fn work<S: Simd>(load: &Wrenches<S>, [travel, turn]: [Vectors<S>; 2]) -> Floats<
 impl<S: Simd> Moving<'_, S> {
     /// Keeps a body asleep, wakes it, or puts it to sleep. Gives those that sleep through this step.
     #[inline(always)]
-    fn sleeps(
-        &mut self,
-        load: &Loads<S>,
-        [force, torque]: Wrenches<S>,
-        [yields, is_supplied]: [Mask<S>; 2],
-        world: &World,
-    ) -> Mask<S> {
+    fn sleeps(&mut self, [force, torque]: Wrenches<S>, [yields, is_supplied]: [Mask<S>; 2], world: &World) -> Mask<S> {
         let Self { kind, pose, motion } = self;
         let (was_asleep, size) = (has(pose.flags, ASLEEP), pose.half.squared());
         let speed = motion.velocity.squared().max(motion.spin.squared() * size);
@@ -171,7 +191,7 @@ impl<S: Simd> Moving<'_, S> {
             + (only(falls, (kind.mass * motion.velocity.squared() + motion.spin.dot(motion.momentum)) * 0.5));
         (motion.velocity, motion.spin) = (motion.velocity.only(!falls), motion.spin.only(!falls));
         (motion.momentum, motion.slow_steps) = (motion.momentum.only(!falls), falls.select(zero, motion.slow_steps));
-        pose.flags = falls.select(pose.flags & STATE | load.flags | (ASLEEP | DROWSY), pose.flags & !DROWSY);
+        pose.flags = falls.select(pose.flags & STATE | (ASLEEP | DROWSY), pose.flags & !DROWSY);
         sleeps
     }
 
@@ -186,12 +206,12 @@ impl<S: Simd> Moving<'_, S> {
         step: u32,
     ) -> Mask<S> {
         let (world, unit, dt, simd) = (&model.world, model.setup.unit, model.world.time_step, load.overlap.simd);
-        let (mut flags, mut yields) = (load.flags, Mask::splat(simd, false));
+        let (mut flags, mut yields) = (Words::splat(simd, 0), Mask::splat(simd, false));
         if let Some(Crushes { loss, state }) = crush {
             let shortens = !loss.sum().equals(0.0);
             yields =
                 shortens | !(state.equals(self.pose.flags & STATE) & (load.crush_work + load.set_work).equals(0.0));
-            flags = flags | (*state | flag(shortens, SHORTENED));
+            flags = *state | flag(shortens, SHORTENED);
         }
         let (mut awake, [mut force, mut torque]) = (Mask::splat(simd, true), load.all);
         let mut is_supplied = Mask::splat(simd, false);
@@ -200,7 +220,7 @@ impl<S: Simd> Moving<'_, S> {
             (force, torque) = (force + push.force, torque + push.torque);
         }
         if self.kind.are(SLEEPS).any() {
-            awake = !self.sleeps(load, [force, torque], [yields, is_supplied], world);
+            awake = !self.sleeps([force, torque], [yields, is_supplied], world);
         }
         let Self { kind, pose, motion } = self;
         pose.flags = awake.select(flags, pose.flags);
@@ -211,7 +231,8 @@ impl<S: Simd> Moving<'_, S> {
                 (acceleration * Vectors::splat(simd, 1.0 - Vec3::Y), torque * Vectors::splat(simd, Vec3::Y));
         }
         let (moves, turns) = (awake & !kind.are(FIXED), awake & kind.inverse_inertia.x.above(0.0));
-        let mut velocity = motion.velocity + (acceleration * dt).only(moves);
+        let dither = dither(model, step);
+        let mut velocity = plus(motion.velocity, (acceleration * dt).only(moves), dither);
         let mut drift = velocity;
         if let Some(push) = push {
             if model.setup.integrator == EULER {
@@ -232,10 +253,14 @@ impl<S: Simd> Moving<'_, S> {
         pose.cell = [pose.cell[0] + cells[0], pose.cell[1] + cells[1], pose.cell[2] + cells[2]];
         pose.offset =
             offset - Vectors { x: cells[0].converted(), y: cells[1].converted(), z: cells[2].converted() } * unit;
-        motion.momentum = motion.momentum + (torque * dt).only(turns);
+        motion.momentum = plus(motion.momentum, (torque * dt).only(turns), dither);
         let spin = Vectors::select(turns, midpoint_spin(pose.orientation, motion.momentum, kind, dt), motion.spin);
         let is_turning = turns & !spin.abs().sum().equals(0.0);
-        pose.orientation = Quaternions::select(is_turning, turned(pose.orientation, spin * dt), pose.orientation);
+        let orientation = match dither {
+            None => turned(pose.orientation, spin * dt),
+            Some(dither) => dithered_turn(pose.orientation, spin * dt, dither),
+        };
+        pose.orientation = Quaternions::select(is_turning, orientation, pose.orientation);
 
         // A sleeper goes nowhere and does not yield, so it books nothing.
         let mean = [(motion.velocity + velocity) * (0.5 * dt), (motion.spin + spin) * (0.5 * dt)];

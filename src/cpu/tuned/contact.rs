@@ -253,7 +253,7 @@ impl Run<'_> {
             let couple = history.couple.only(touches).and(only(touches, history.permanent_set));
             write(self.pairs, picks, offset_of!(Pair, couple), couple);
         }
-        let (face, energy) = (history.face, only(touches, next.energy));
+        let (face, energy) = (history.face, only(touches, history.energy));
         for lane in 0..S::LANES {
             let pair = &mut self.pairs[picks[lane]];
             (pair.face, pair.energy) = (face[lane], energy[lane]);

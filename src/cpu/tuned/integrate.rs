@@ -191,7 +191,8 @@ impl Run<'_> {
                 let alone = load_alone(list, links, kind);
                 load.set_lane(lane, &alone);
                 if own.id == moved.model.world.rider {
-                    moved.findings.outcome.sample = Some(sample(pose, motion, kind, &alone, setup));
+                    let felt = alone.force + self.pushes.get(at).map_or(Vec3::ZERO, Push::felt);
+                    moved.findings.outcome.sample = Some(sample(pose, motion, kind, felt, setup));
                 }
                 continue;
             }

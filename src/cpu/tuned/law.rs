@@ -19,7 +19,7 @@ pub(super) struct Sides<'a, S: Simd> {
     pub spin: Vectors<S>,
 }
 
-/// The history in `Pair`, less its energy, which the law does not read.
+/// The history in `Pair`.
 #[derive(Clone, Copy)]
 pub(super) struct Histories<S: Simd> {
     pub friction: Vectors<S>,
@@ -27,12 +27,12 @@ pub(super) struct Histories<S: Simd> {
     pub couple: Vectors<S>,
     pub permanent_set: Floats<S>,
     pub face: Words<S>,
+    pub energy: Floats<S>,
 }
 
 /// The next history, and the fields of `Contact` and `Detail`.
 pub(super) struct Outcomes<S: Simd> {
     pub history: Histories<S>,
-    pub energy: Floats<S>,
     pub flags: Words<S>,
     pub lever_b: Vectors<S>,
     pub push: Floats<S>,
@@ -62,7 +62,8 @@ impl<S: Simd> Histories<S> {
     pub(super) fn read(pairs: &Picked<S, Pair>) -> Self {
         let (friction, elastic) = Vectors::read(pairs, offset_of!(Pair, friction));
         let (couple, permanent_set) = Vectors::read(pairs, offset_of!(Pair, couple));
-        Self { friction, elastic, couple, permanent_set, face: pairs.read(offset_of!(Pair, a))[2].words() }
+        let [_, _, face, energy] = pairs.read(offset_of!(Pair, a));
+        Self { friction, elastic, couple, permanent_set, face: face.words(), energy }
     }
 }
 
@@ -96,15 +97,17 @@ impl<'a, S: Simd> Sides<'a, S> {
 
     #[inline(always)]
     fn contact_flags(&self) -> Words<S> {
-        let grounds = grounds(self.kind, self.pose.flags, self.kind.are(HARD) | self.is_compacted());
-        flag(has(self.pose.flags, SHORTENED), A_SHORTENED) | flag(grounds, A_GROUNDS)
+        flag(has(self.pose.flags, SHORTENED), A_SHORTENED)
     }
-}
 
-/// Whether a body grounds what rests on it.
-#[inline(always)]
-pub(super) fn grounds<S: Simd>(kind: &Kinds<S>, flags: Words<S>, is_hard: Mask<S>) -> Mask<S> {
-    is_hard & (kind.are(FIXED) | has(flags, GROUNDED))
+    /// `Body::rolling_on`, with zero for `None`.
+    #[inline(always)]
+    fn rolling_on(&self, other: &Self, normal: Vectors<S>) -> Vectors<S> {
+        let (turn, simd) = (self.pose.orientation, normal.x.simd);
+        let is_upright = normal.dot(turn.rotate(Vectors::splat(simd, Vec3::Y))).above(FLOOR_COSINE);
+        let forward = across(turn.rotate(Vectors::splat(simd, Vec3::X)), normal);
+        (forward / forward.length()).only(self.kind.are(WHEELED) & !other.kind.are(CRUSHABLE) & is_upright)
+    }
 }
 
 #[inline(always)]
@@ -212,16 +215,19 @@ pub(super) fn forces<S: Simd, const BOXES: bool>(
         scale = only(spring.force.above(0.0), elastic / spring.force);
         energy = crushes.select(energy * scale * scale, energy);
         permanent_set = only(crushes, set * per_depth);
-        let work = (old.elastic + elastic) * 0.5 * (set - old_set) * 2.0 * spring.energy / (spring.force * depth);
-        set_work = only(crushes & set.above(old_set), work);
+        let slope = (spring.modulus * old.energy).sqrt() + (spring.modulus * energy).sqrt();
+        set_work = only(crushes & set.above(old_set), slope * ((set - old_set) * per_depth));
     }
     let trial = elastic + damping * closing;
     let push = trial.max(0.0);
 
-    let slip = across(velocity, normal);
+    let (mut slip, mut stored, mut rolling) = (across(velocity, normal), across(old.friction, normal), None);
+    if BOXES && has(a.kind.flags | b.kind.flags, WHEELED).any() {
+        let forward = a.rolling_on(b, -normal) + b.rolling_on(a, normal);
+        (slip, stored, rolling) = (across(slip, forward), across(stored, forward), Some(forward));
+    }
     let coefficient = coefficient(terms.static_friction, terms.kinetic_friction, slip);
     let (gain, shear_damping) = (spring.shear * stiffness * dt, spring.shear_damping * damping);
-    let mut stored = across(old.friction, normal);
     let shrinks = terms.is_hertz & elastic.below(old.elastic);
     if shrinks.any() {
         let (ratio, mut kept) = (elastic / old.elastic, zero + 1.0);
@@ -230,7 +236,12 @@ pub(super) fn forces<S: Simd, const BOXES: bool>(
         }
         stored = stored * kept;
     }
-    let [stored, friction] = slider(stored, slip, [gain, shear_damping, coefficient * push]);
+    let [mut stored, mut friction] = slider(stored, slip, [gain, shear_damping, coefficient * push]);
+    if let Some(forward) = rolling {
+        let (held, rate) = (forward * old.friction.dot(forward), forward * velocity.dot(forward));
+        let [held, resistance] = slider(held, rate, [gain, shear_damping, push * ROLLING_RESISTANCE]);
+        (stored, friction) = (stored + held, friction + resistance);
+    }
 
     let (is_patch, rolls) = (touch.area.above(0.0), terms.rolling_friction.above(0.0));
     let is_detailed = if BOXES { is_patch | rolls | is_board } else { rolls };
@@ -256,8 +267,7 @@ pub(super) fn forces<S: Simd, const BOXES: bool>(
         }
     }
     Outcomes {
-        history: Histories { friction: stored, elastic, couple, permanent_set, face: touch.face },
-        energy,
+        history: Histories { friction: stored, elastic, couple, permanent_set, face: touch.face, energy },
         flags: a.contact_flags()
             | b.contact_flags() << 1
             | flag(is_detailed, DETAILED)

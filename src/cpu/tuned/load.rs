@@ -17,7 +17,6 @@ pub(super) struct Loads<S: Simd> {
     pub friction: Wrenches<S>,
     pub damping: Wrenches<S>,
     pub overlap: Floats<S>,
-    pub flags: Words<S>,
     pub crush_work: Floats<S>,
     pub set_work: Floats<S>,
 }
@@ -31,16 +30,7 @@ impl<S: Simd> Loads<S> {
     #[inline(always)]
     pub(super) fn none(simd: S) -> Self {
         let (all, zero) = ([Vectors::splat(simd, Vec3::ZERO); 2], splat(simd, 0.0));
-        Self {
-            all,
-            crush: all,
-            friction: all,
-            damping: all,
-            overlap: zero,
-            flags: zero.words(),
-            crush_work: zero,
-            set_work: zero,
-        }
+        Self { all, crush: all, friction: all, damping: all, overlap: zero, crush_work: zero, set_work: zero }
     }
 
     #[inline(always)]
@@ -54,7 +44,7 @@ impl<S: Simd> Loads<S> {
             sum[0].set_lane(lane, force.into());
             sum[1].set_lane(lane, torque.into());
         }
-        (self.overlap[lane], self.flags[lane]) = (load.overlap, load.flags);
+        self.overlap[lane] = load.overlap;
         (self.crush_work[lane], self.set_work[lane]) = (load.crush_work, load.set_work);
     }
 
@@ -90,8 +80,6 @@ impl<S: Simd> Loads<S> {
             add(&mut self.crush, normal * only(gave_way, viscous), arm * only(gave_way, viscous));
         }
         add(&mut self.damping, normal * only(!gave_way, viscous), arm * only(!gave_way, viscous));
-        let grounds = is_b.select(has(flags, A_GROUNDS), has(flags, A_GROUNDS << 1));
-        (self.overlap, self.flags) =
-            (self.overlap.max(overlap), self.flags | flag(grounds & normal.y.above(0.5), GROUNDED));
+        self.overlap = self.overlap.max(overlap);
     }
 }

@@ -26,6 +26,7 @@ mod touch;
 mod vectors;
 
 use super::bounds::{flagged, has_strayed};
+use super::common::chains::{Chains, Network, rider_slot};
 use super::common::law::{Bodies as Twin, GROUND_POSE};
 use super::integrate::added;
 use crate::model::constants::*;
@@ -72,6 +73,7 @@ struct Bodies {
     /// The slot of each id, and those of the named bodies, if the model is staged.
     slots: Vec<u32>,
     named: Vec<u32>,
+    rider: Option<u32>,
     memory: Memory,
     grid: Grid,
     /// Those that left their bounds in the last step.
@@ -113,6 +115,7 @@ impl Bodies {
         Self {
             named: (0..if model.is_staged() { bounds.len() as u32 } else { 0 }).filter(is_named).collect(),
             arch,
+            rider: rider_slot(&model, &poses),
             memory: state.memory.clone(),
             step: state.step,
             grid: Grid::new(&bounds, &model.setup),
@@ -136,6 +139,13 @@ impl Bodies {
             && setup.block_side == 0
             && self.bounds.iter().all(|own| own.flags & ROUND != 0)
             && 2 * bodies.filter(|body| body.0.flags & ASLEEP != 0).count() <= self.bounds.len()
+    }
+}
+
+impl Listed {
+    fn chains(&self, Bodies { model, poses, motions, .. }: &Bodies, rider: u32) -> Chains {
+        let List { pairs, contacts, rows, .. } = &self.list;
+        Network { model, poses, motions, pairs, contacts, links: |slot| rows.of(slot as usize) }.chains(rider)
     }
 }
 
@@ -206,7 +216,7 @@ impl Tuned {
             if self.bodies.has_strayed {
                 break;
             }
-            let bodies = &mut self.bodies;
+            let (bodies, mut chains) = (&mut self.bodies, Chains::default());
             let Findings { outcome, escaped } = match &mut self.contacts {
                 Contacts::Beads(beads) => {
                     timed(&mut times, "spheres", || beads.step(bodies, bodies.step + 1 == end_step))
@@ -220,6 +230,9 @@ impl Tuned {
                     if !listed.crushes.is_empty() {
                         timed(&mut times, "crush", || listed.crush(bodies));
                         timed(&mut times, "give_way", || listed.give_way(bodies));
+                    }
+                    if let Some(rider) = bodies.rider {
+                        chains = timed(&mut times, "gather", || listed.chains(bodies, rider));
                     }
                     if !bodies.memory.is_empty() {
                         let Bodies { model, step, poses, motions, slots, memory, .. } = bodies;
@@ -236,7 +249,7 @@ impl Tuned {
             (bodies.step, bodies.escaped, self.fault, self.ground_force) =
                 (bodies.step + 1, escaped, outcome.fault, None);
             self.spent = added(self.spent, outcome.spent);
-            self.trace.extend(outcome.sample);
+            self.trace.extend(outcome.sample.map(|sample| chains.complete(sample)));
             if self.bodies.model.coasts && self.step().is_multiple_of(STRIDE) && self.fault.is_none() {
                 timed(&mut times, "coast", || self.end_stride());
             }

@@ -92,6 +92,15 @@ fn a_landing_that_crushes_and_wakes_boxes_has_the_twins_bits() {
 }
 
 #[test]
+fn wheels_on_a_deck_with_a_dithered_step_have_the_twins_bits() {
+    let scene = "time_step = 1e-5
+        [rider]\nmass = 150\nposition = [0, 0.7, 0]\nvelocity = [9, -1, 1]\nwheels = true\nrotation = true
+        [[body]]\nsize = [3, 0.2, 3]\nmaterial = 'wood'\nposition = [2, -0.0999, 0]\nfixed = true
+        [[pile]]\nsize = 0.3\ncount = [2, 2, 2]\norigin = [1.02, 0.001, 0]";
+    assert!(compare(scene, 1500).0.spent[1] != 0);
+}
+
+#[test]
 fn beads_have_the_twins_bits() {
     let ball = "[[body]]\nradius = 0.025\nmaterial = 'bead'\nposition = [0.05, 0.17, 0.03]\nvelocity = [0, -2, 0]\n";
     let post = "[[body]]\nradius = 0.02\nposition = [-0.025, 0.02, 0.03]\nfixed = true\n";

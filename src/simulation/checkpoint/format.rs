@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
 
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 /// A transfer that changes line ends spoils it at once, as with a PNG.
 const SIGNATURE: &[u8; 12] = b"\x89Crumple\r\n\x1a\n";
 /// Twice the largest state.
@@ -63,17 +63,19 @@ fn take<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     rest.split_off(..usize::try_from(u64::from_le_bytes(*length)).ok()?)
 }
 
-pub(super) fn sections(bytes: &[u8]) -> Result<Sections<'_>, Flaw> {
+/// With the file's version.
+pub(super) fn sections(bytes: &[u8]) -> Result<(u32, Sections<'_>), Flaw> {
     let checked = bytes.split_last_chunk().filter(|(all, sum)| crc32fast::hash(all) == u32::from_le_bytes(**sum));
     let (version, mut rest) = (checked.and_then(|(all, _)| all.get(SIGNATURE.len()..)?.split_first_chunk()))
         .ok_or(Flaw::Damaged("its checksum is wrong, so it has been cut short or changed"))?;
-    if u32::from_le_bytes(*version) != VERSION {
-        return Err(Flaw::Newer(u32::from_le_bytes(*version)));
+    let version = u32::from_le_bytes(*version);
+    if !(1..=VERSION).contains(&version) {
+        return Err(Flaw::Newer(version));
     }
     let mut sections = Sections::new();
     while !rest.is_empty() {
         let section = take(&mut rest).and_then(|name| str::from_utf8(name).ok()).zip(take(&mut rest));
         sections.extend([section.ok_or(Flaw::Damaged("a section is not whole"))?]);
     }
-    Ok(sections)
+    Ok((version, sections))
 }

@@ -4,6 +4,7 @@
 //! those needs a new version, a migration here, and a fixture in `tests/fixtures`.
 
 mod format;
+mod migration;
 
 use super::{Energy, Simulation};
 use crate::error::{Error, InputError, Result};
@@ -101,7 +102,7 @@ fn refusal(path: &Path, flaw: Flaw) -> Error {
         }
         Flaw::Damaged(how) => (format!("is damaged: {how}"), "use another copy, or run from the start"),
         Flaw::Newer(version) => {
-            (format!("has format {version}, and this Crumple reads {}", format::VERSION), "use a newer Crumple")
+            (format!("has format {version}, and this Crumple reads up to {}", format::VERSION), "use a newer Crumple")
         }
     };
     InputError::new(format!("the checkpoint {} {cause}", path.display())).help(help).into()
@@ -151,7 +152,7 @@ impl Simulation {
         let (path, unsound) = (path.as_ref(), || Flaw::Damaged("what it holds is no state of this scenario"));
         let refuse = |flaw: Flaw| refusal(path, flaw);
         let bytes = format::read(path).map_err(refuse)?;
-        let sections = format::sections(&bytes).map_err(refuse)?;
+        let (version, sections) = format::sections(&bytes).map_err(refuse)?;
         let header: Header = sections
             .get("header")
             .and_then(|json| serde_json::from_slice(json).ok())
@@ -163,7 +164,11 @@ impl Simulation {
         }
         let state = state(&header, &sections, &self.model)
             .filter(|state| header.scales == scales(&self.model) && is_sound(state, &self.model));
-        let (state, samples) = state.zip(array(&sections, "trace")).ok_or_else(|| refuse(unsound()))?;
+        let samples = match version {
+            1 => array(&sections, "trace").map(|old| migration::trace(&old, &self.model, self.trace.interval)),
+            _ => array(&sections, "trace"),
+        };
+        let (state, samples) = state.zip(samples).ok_or_else(|| refuse(unsound()))?;
         drop(bytes);
         self.go_on_from(Arc::new(state))?;
         let [kinetic, potential, elastic, initial] = header.opening;

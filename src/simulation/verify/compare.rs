@@ -153,9 +153,10 @@ fn contact_readings(both: [Record; 2], size: f32) -> Vec<Reading> {
     let slack = ROUNDING * size;
     let depth = most(&|record| record.1.overlap).max(slack);
     let share = FORCE_TOLERANCE + slack / depth;
-    // What the normal force would be if its parts did not cancel.
+    // What the normal force would be if its parts did not cancel. Where one body has passed through another the forces
+    // on its faces do too, and only the energy tells how large they are.
     let gross = most(&|(pair, contact, detail)| {
-        pair.elastic + contact.viscous.abs() + contact.friction.length() + detail.trial.abs()
+        (pair.elastic + contact.viscous.abs() + contact.friction.length() + detail.trial.abs()).max(pair.energy / depth)
     });
     let force = share * gross + slack * most(&|record| record.2.relief);
     let torque = |(_, contact, detail): Record| {
@@ -219,7 +220,10 @@ fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         return Ok(());
     }
     cpu.gather();
-    judge.begin("gather", "0.001% of the forces summed");
+    judge.begin("gather", "0.001% of the forces summed; the rider's chains to 0.1%, plus 0.001");
+    if let Some(rider) = judge.model.scene.rider {
+        judge.weigh(rider, None, &chain_readings([cpu.chains.complete(Sample::default()), gpu.next_sample()?]));
+    }
     let (loads, model) = (gpu.read::<Load>("loads", cpu.loads.len())?, judge.model.clone());
     for pose in &cpu.poses {
         let kind = &model.kinds[pose.kind as usize];
@@ -235,6 +239,16 @@ fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         }
     }
     gpu.write("loads", 0, &cpu.loads)
+}
+
+fn chain_readings(both: [Sample; 2]) -> [Reading; 4] {
+    let reading = |name, values: [f32; 2]| Reading::scalar(name, values, FORCE_TOLERANCE * (values[0].abs() + 1.0));
+    [
+        Reading::scalar("what it bears on", both.map(|sample| sample.flags), 0.0),
+        reading("the impact speed", both.map(|sample| sample.impact_speed)),
+        reading("the braking", both.map(|sample| sample.braking)),
+        reading("the compression", both.map(|sample| sample.compression)),
+    ]
 }
 
 fn forces(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
@@ -254,6 +268,7 @@ fn forces(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         let readings = [
             Reading::vector("the force", both.map(|push| push.force), tolerance),
             Reading::vector("the force that supplies", both.map(|push| push.input_force), tolerance),
+            Reading::vector("the force that is felt", both.map(Push::felt), tolerance),
             Reading::vector("the drag", both.map(|push| push.drag_force), tolerance),
             Reading::vector("the damping", both.map(|push| push.damping_force), tolerance),
             Reading::vector("the torque", both.map(|push| push.torque), turning),

@@ -10,7 +10,7 @@ mod routines;
 
 use super::engine::Stepper;
 use super::options::Pool;
-use super::watch::ROUTINE_STEPS;
+use super::rest::ROUTINE_STEPS;
 use super::{Backend, Options, Simulation};
 use crate::error::Result;
 use crate::gpu::{Adapter, Device, Gpu, Shaders};

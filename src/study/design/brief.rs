@@ -1,16 +1,27 @@
 //! What is asked for: the stunt, the limits on the rig, and how far a real entry may stray.
 
 use super::stock::BoxType;
+use crate::analysis::{CLIP_LIMIT, DRI_LIMIT};
+use crate::scenario::units::Units;
 use glam::DVec3;
 use serde::Serialize;
 
 pub(super) const G: f64 = 9.81;
+/// The length, height and width of each rider that is assumed, in m. The person lies flat on the back.
+pub(crate) const MOTORCYCLE: DVec3 = DVec3::new(2.0, 1.4, 0.8);
+pub(crate) const PERSON: DVec3 = DVec3::new(1.8, 0.3, 0.6);
+/// Up to this horizontal speed, in m/s, a stunt is a fall. A person steps or runs off an edge no faster.
+pub(crate) const FALL_SPEED: f64 = 4.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Brief {
     pub title: String,
+    /// Of the report.
+    pub units: Units,
     pub mass: f64,
     pub rider_size: DVec3,
+    /// Whether the rider is free to turn.
+    pub turning: bool,
     pub flight: Flight,
     pub max_g: f64,
     pub max_height: f64,
@@ -60,8 +71,9 @@ pub(crate) struct Spreads {
     /// Of the entry point, in m.
     pub along: f64,
     pub across: f64,
-    /// In radians.
+    /// These two are in radians.
     pub direction: f64,
+    pub pitch: f64,
 }
 
 impl Footprint {
@@ -139,7 +151,35 @@ impl Brief {
 
     /// Whether the pile must stop a forward motion, and not only a fall.
     pub(super) fn is_a_jump(&self) -> bool {
-        self.flight.speed > 4.0
+        self.flight.speed > FALL_SPEED
+    }
+
+    /// Whether the rider has the shape of a person who lies flat, whose spine is then along its length.
+    pub(super) fn is_lying(&self) -> bool {
+        self.rider_size.y <= 0.5 && self.rider_size.x >= 3.0 * self.rider_size.y
+    }
+
+    /// The peak that the search steers by: the user's limit, or about that at which an injury limit is reached.
+    pub(super) fn bearable_g(&self) -> f64 {
+        self.max_g.min(if self.is_lying() { CLIP_LIMIT } else { DRI_LIMIT })
+    }
+
+    /// The rider that is assumed, in words.
+    pub(super) fn rider(&self) -> String {
+        let sort = match self.rider_size {
+            size if size == MOTORCYCLE => "a motorcycle and its seated rider",
+            size if size == PERSON => "a person lying flat on the back",
+            _ if self.is_lying() => "a body lying flat, with its spine along its length",
+            _ => "a body with its spine upright",
+        };
+        let attitude = match self.turning {
+            true => {
+                format!("It is free to turn, and comes down pitched by up to {:.0}°", self.spreads.pitch.to_degrees())
+            }
+            false => "It is held level, though a real one may tumble; --turning lets it".to_owned(),
+        };
+        let [length, height, width] = self.rider_size.to_array().map(|side| self.units.length.show(side, 1));
+        format!("{sort}, as one rigid box {length} long, {height} high and {width} wide. {attitude}")
     }
 }
 

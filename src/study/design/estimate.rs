@@ -42,7 +42,7 @@ pub(super) fn stronger_twin(brief: &Brief, kind: &BoxType) -> Option<usize> {
 
 pub(super) fn first_rig(brief: &Brief, boxes: usize) -> Rig {
     let (kind, rider, speed) = (&brief.stock[boxes], brief.rider_size, brief.flight.speed);
-    let spare = (AIMED * brief.max_g - hardness(brief, kind)) / g_per_fill(brief, kind);
+    let spare = (AIMED * brief.bearable_g() - hardness(brief, kind)) / g_per_fill(brief, kind);
     let fill = if brief.is_a_jump() { (spare.max(0.0) as u32).min(MOST_FILL) } else { 0 };
 
     // The weight's work over the fall and the stroke equals the boxes' work over the stroke.

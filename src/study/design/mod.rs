@@ -1,5 +1,6 @@
 //! Finds a rig for a stunt.
 
+mod advice;
 mod brief;
 mod estimate;
 mod moves;
@@ -10,22 +11,30 @@ mod search;
 pub(crate) mod stock;
 mod trial;
 
-pub(crate) use brief::{Brief, Flight, Footprint, Obstacle, Spreads};
+pub(crate) use brief::{Brief, FALL_SPEED, Flight, Footprint, MOTORCYCLE, Obstacle, PERSON, Spreads};
 
 use crate::error::Result;
 use crate::simulation::Options;
 use crate::whole_file::{WholeFile, write_json, write_text};
-use rig::{Limit, Rig};
-use search::{Candidate, Search, Standing};
+use advice::{Advice, advice, impossible};
+use rig::Rig;
+use search::{Candidate, Ending, Search, Standing};
 use serde_json::{Value, json};
-use std::path::Path;
-use trial::{Cause, Entry, Trial};
+use std::path::{Path, PathBuf};
+use trial::{Entry, Runner, Trial};
 
-/// A rig that has passed every trial.
+/// What a design writes.
+pub(crate) const FILES: [&str; 5] = ["rig.toml", "report.html", "design.json", "search.csv", record::FAILED];
+/// Marks each file of a rig whose search was interrupted.
+const UNTRIED: &str = "NOT FULLY TRIED";
+
+/// A rig that has passed every trial that it has had.
 pub(crate) struct Design<'a> {
     brief: &'a Brief,
     rig: Rig,
-    /// The planned entry, and then the fresh ones.
+    /// False if the search was interrupted before the rig had had them all.
+    pub is_fully_tried: bool,
+    /// The planned entry, and then the fresh ones; or those that it has had.
     pub trials: Vec<Trial>,
     /// Beyond the brief, so they may fail. Each has its name.
     pub what_ifs: Vec<(&'static str, Trial)>,
@@ -35,24 +44,39 @@ pub(crate) struct Design<'a> {
 /// No rig passes.
 pub(crate) struct Failure<'a> {
     brief: &'a Brief,
-    /// Why, and what to relax.
-    pub reason: String,
+    pub advice: Advice,
     tried: Vec<Candidate>,
 }
 
+/// Once `is_interrupted`, it soon gives the best rig so far.
 pub(crate) fn design<'a>(
     brief: &'a Brief,
     options: &Options,
+    is_interrupted: &(dyn Fn() -> bool + Sync),
     mut progress: impl FnMut(String, f64),
 ) -> Result<Result<Design<'a>, Failure<'a>>> {
-    if let Some(reason) = impossible(brief) {
-        return Ok(Err(Failure { brief, reason, tried: Vec::new() }));
+    if let Some(advice) = impossible(brief) {
+        return Ok(Err(Failure { brief, advice, tried: Vec::new() }));
     }
-    let mut search = Search::new(brief, options);
-    let Some((rig, trials)) = search.run(&mut progress)? else {
-        return Ok(Err(Failure { brief, reason: advice(brief, &search), tried: search.into_tried() }));
+    let runner = Runner { options, is_interrupted };
+    let mut search = Search::new(brief, runner);
+    let (rig, trials, is_fully_tried) = match search.run(&mut progress)? {
+        Ending::Passed(rig, trials) => (rig, trials, true),
+        Ending::Interrupted(rig, trials) => (rig, trials, false),
+        Ending::Failed => {
+            return Ok(Err(Failure { brief, advice: advice(brief, &search), tried: search.into_tried() }));
+        }
     };
-    progress("trying it beyond the brief".to_owned(), 1.0);
+    let what_ifs = if is_fully_tried {
+        progress("trying it beyond the brief".to_owned(), 1.0);
+        what_ifs(brief, rig, runner)?
+    } else {
+        Vec::new()
+    };
+    Ok(Ok(Design { brief, rig, is_fully_tried, trials, what_ifs, tried: search.into_tried() }))
+}
+
+fn what_ifs(brief: &Brief, rig: Rig, runner: Runner) -> Result<Vec<(&'static str, Trial)>> {
     let weighing = |factor: f64| Brief { mass: factor * brief.mass, ..brief.clone() };
     let rise = 0.25 * brief.flight.height;
     let flight = Flight { height: brief.flight.height + rise, ..brief.flight };
@@ -64,74 +88,20 @@ pub(crate) fn design<'a>(
         ("25% higher", &higher, Entry::PLANNED),
         ("Damp boxes, at 80% humidity", brief, Entry { humidity: 0.8, ..Entry::PLANNED }),
     ];
+    // A drop has no speed to raise.
+    what_ifs.retain(|each| each.2.speed == 1.0 || brief.flight.speed > 0.0);
     // Off a ramp, a higher flight is a faster one.
     what_ifs.retain(|each| each.1.flight.height == brief.flight.height || brief.flight.launch_height.is_none());
-    let outcomes =
-        trial::run(&Vec::from_iter(what_ifs.iter().map(|&(_, brief, entry)| (brief, rig, entry))), true, options)?;
-    let what_ifs = what_ifs.iter().map(|each| each.0).zip(outcomes).collect();
-    Ok(Ok(Design { brief, rig, trials, what_ifs, tried: search.into_tried() }))
-}
-
-/// What no box could do.
-fn impossible(brief: &Brief) -> Option<String> {
-    if let Some(gap) = brief.clearance().filter(|gap| *gap < 0.0) {
-        return Some(format!(
-            "the rider does not clear the obstacle: it is up to {:.2} m too low\n  help: raise the flight with --ramp or --height, or relax --obstacle",
-            -gap
-        ));
-    }
-    // The work of the greatest force over the whole pile must equal that of the weight; and so along the ground.
-    let (drop, tallest) = (brief.flight.height - brief.rider_size.y / 2.0, brief.max_height.min(brief.headroom()));
-    let (stroke, path) = (drop / brief.max_g, brief.flight.speed.powi(2) / (2.0 * brief::G * brief.max_g));
-    let flag = if brief.max_height < brief.headroom() { "--max-height, or " } else { "" };
-    match () {
-        () if stroke > 0.9 * tallest => Some(format!(
-            "no rig can pass: at {} g the fall takes {stroke:.2} m to stop, and a pile {tallest:.2} m high gives less\n  help: relax {flag}--max-g",
-            brief.max_g as f32
-        )),
-        () if path > brief.footprint.length => Some(format!(
-            "no rig can pass: at {} g the rider takes {path:.1} m to stop\n  help: relax --max-footprint, or --max-g",
-            brief.max_g as f32
-        )),
-        () => None,
-    }
-}
-
-/// Names the limit that most often stood in the way.
-fn advice(brief: &Brief, search: &Search) -> String {
-    let tried = || search.candidates.iter().filter(|candidate| !candidate.trials.is_empty());
-    let too_hard = tried().filter(|candidate| candidate.standing == Standing::Failed(Cause::Hard)).count() as u32;
-    let blocked = search
-        .blocked
-        .iter()
-        .filter(|(limit, count)| **count > 0 && (**limit != Limit::Headroom || search.blocked.len() == 1));
-    let peaks = tried().map(|candidate| candidate.trials.iter().map(Trial::peak_g).fold(0.0, f64::max));
-    let help = match blocked.max_by_key(|entry| entry.1) {
-        _ if too_hard > 0 && too_hard as usize == tried().count() => format!(
-            "relax --max-g: the softest of them gave {:.1} g against {}; or list larger or weaker boxes with --boxes",
-            peaks.fold(f64::MAX, f64::min),
-            brief.max_g as f32
-        ),
-        Some((Limit::Height, _)) => "relax --max-height".to_owned(),
-        Some((Limit::Footprint, _)) => "relax --max-footprint".to_owned(),
-        Some((Limit::Quantity, _)) => "raise the `quantity` in --boxes".to_owned(),
-        Some((Limit::Obstacle, _)) => "relax --obstacle, on which the pile would stand".to_owned(),
-        Some((Limit::Headroom, _)) => {
-            "no taller pile fits under the flight; raise --height, or list lower boxes with --boxes".to_owned()
-        }
-        Some((Limit::Size, _)) => "list larger boxes with --boxes".to_owned(),
-        _ => "relax --max-g or the spreads, or list other boxes with --boxes".to_owned(),
-    };
-    let is_unfinished =
-        tried().count() > 0 && search.candidates.iter().any(|candidate| candidate.standing == Standing::Open);
-    let more = if is_unfinished { "; or search longer, with --effort" } else { "" };
-    format!("no rig passes within the limits, of {} that were tried\n  help: {help}{more}", tried().count())
+    let turning = Brief { turning: true, ..brief.clone() };
+    what_ifs.extend((!brief.turning).then_some(("Free to turn", &turning, Entry::PLANNED)));
+    let outcomes = runner.run(&Vec::from_iter(what_ifs.iter().map(|&(_, brief, entry)| (brief, rig, entry))), None)?;
+    Ok(what_ifs.iter().zip(outcomes).filter_map(|(each, trial)| Some((each.0, trial?))).collect())
 }
 
 impl Failure<'_> {
     pub(crate) fn json(&self) -> Value {
-        let (reason, help) = self.reason.split_once("\n  help: ").unwrap_or((&self.reason, ""));
-        json!({ "format": 1, "found": false, "reason": reason, "help": help, "rigs_tried": self.tried.len() })
+        let Advice { limit, reason, help } = &self.advice;
+        json!({ "format": 1, "found": false, "limit": limit, "reason": reason, "help": help, "rigs_tried": self.tried.len() })
     }
 
     /// Under a name of its own, so that the files of an earlier design stay a set.
@@ -145,9 +115,15 @@ impl Design<'_> {
         self.trials.iter().map(Trial::peak_g).fold(0.0, f64::max)
     }
 
-    /// The share of entries that might still fail, at 95% confidence, when this many fresh ones have not.
+    /// How many rigs passed the search before this one, and then failed a fresh trial.
+    fn earlier_winners(&self) -> usize {
+        self.tried.iter().filter(|candidate| candidate.standing == Standing::FailedFresh).count()
+    }
+
+    /// The share of entries that might still fail, at 95% confidence, when this many fresh ones have not. Each winner was
+    /// another chance to pass by luck, so they share the 5%: Bonferroni's correction.
     fn doubt(&self) -> f64 {
-        1.0 - 0.05_f64.powf((self.brief.trials as f64).recip())
+        1.0 - (0.05 / (self.earlier_winners() + 1) as f64).powf((self.brief.trials as f64).recip())
     }
 
     pub(crate) fn json(&self) -> Value {
@@ -160,13 +136,15 @@ impl Design<'_> {
         };
         json!({
             "format": 1,
-            "found": true,
+            "found": self.is_fully_tried,
+            "fully_tried": self.is_fully_tried,
+            "rider": { "description": brief.rider(), "size": brief.rider_size.to_array(), "turning": brief.turning },
             "boxes": rig.count(brief),
             "box_size": rig.kind(brief).size.to_array(),
             "count": [rig.rows, rig.height(), rig.files],
             "peak_g": self.peak_g(),
             "trials": self.trials.len(),
-            "failure_bound": self.doubt(),
+            "failure_bound": self.is_fully_tried.then(|| self.doubt()),
             "price": rig.price(brief),
             "box_list": rig.order(brief).into_iter().map(line).collect::<Vec<_>>(),
             "pile_size": rig.extent(brief).to_array(),
@@ -179,22 +157,35 @@ impl Design<'_> {
             "clearance": brief.clearance(),
             "spreads": brief.spreads,
             "rigs_tried": self.tried.len(),
+            "earlier_winners": self.earlier_winners(),
             "results": self.trials.iter().map(trial).collect::<Vec<_>>(),
             "what_if": self.what_ifs.iter().map(|(name, each)| ((*name).to_owned(), trial(each))).collect::<serde_json::Map<_, _>>(),
         })
     }
 
-    /// `rig.toml`, `report.html`, `design.json`, and `search.csv` with each rig that was tried.
-    pub(crate) fn write(&self, folder: &Path, options: &Options) -> Result<()> {
+    fn toml(&self) -> String {
+        if self.is_fully_tried {
+            return self.rig.toml(self.brief, &Entry::PLANNED);
+        }
+        let marked = Brief { title: format!("{UNTRIED}: {}", self.brief.title), ..self.brief.clone() };
+        format!("# {}\n\n{}", self.verdict(), self.rig.toml(&marked, &Entry::PLANNED))
+    }
+
+    /// `rig.toml`, `report.html`, `design.json`, and `search.csv` with each rig that was tried. Gives the folder that
+    /// has them: a rig that is not fully tried never takes the place of one that was.
+    pub(crate) fn write(&self, folder: &Path, options: &Options) -> Result<PathBuf> {
+        let has_better = std::fs::read_to_string(folder.join("rig.toml")).is_ok_and(|text| !text.contains(UNTRIED));
+        let folder = if !self.is_fully_tried && has_better { folder.join("interrupted") } else { folder.to_owned() };
+        let standing = if self.is_fully_tried { "chosen" } else { "best so far; not fully tried" };
         let files = [
-            write_text(folder, "rig.toml", self.rig.toml(self.brief, &Entry::PLANNED).trim_end())?,
-            write_text(folder, "report.html", &self.html(options)?)?,
-            write_json(folder, "design.json", &self.json())?,
-            record::write(self.brief, &self.tried, Some(self.rig), folder)?,
+            write_text(&folder, "rig.toml", self.toml().trim_end())?,
+            write_text(&folder, "report.html", &self.html(options)?)?,
+            write_json(&folder, "design.json", &self.json())?,
+            record::write(self.brief, &self.tried, Some((self.rig, standing)), &folder)?,
         ];
         WholeFile::commit_all(files)?;
         // An earlier failure's record, if there is one, would pass for this search's.
         drop(std::fs::remove_file(folder.join(record::FAILED)));
-        Ok(())
+        Ok(folder)
     }
 }

@@ -12,7 +12,7 @@ const AIMED: f64 = 0.85;
 pub(super) struct Lessons<'a> {
     brief: &'a Brief,
     rig: Rig,
-    /// The greatest g before any bottoming out.
+    /// The greatest g before any bottoming out; or the g that stands for an injury measure that is nearer its limit.
     peak: f64,
     /// The rows that would just hold the furthest of them.
     rows: u32,
@@ -22,11 +22,7 @@ pub(super) struct Lessons<'a> {
 
 impl<'a> Lessons<'a> {
     pub(super) fn new(brief: &'a Brief, rig: Rig, trials: &[Trial]) -> Self {
-        let peak = trials
-            .iter()
-            .filter_map(|trial| trial.landing.as_ref())
-            .map(|landing| landing.cushioned_peak_g)
-            .fold(0.0, f64::max);
+        let peak = brief.bearable_g() * trials.iter().map(|trial| trial.binding(brief).share()).fold(0.0, f64::max);
         let far = trials.iter().map(|trial| trial.strains(brief, rig.extent(brief))[2].1).fold(0.0, f64::max);
         let hardest = trials.iter().max_by(|a, b| a.peak_g().total_cmp(&b.peak_g()));
         let met_base =
@@ -36,8 +32,8 @@ impl<'a> Lessons<'a> {
 
     /// With the fill that should bring the peak to what is aimed at; and with at least this change in it.
     fn refilled(&self, least: i32) -> Option<Rig> {
-        let room =
-            ((AIMED * self.brief.max_g - self.peak) / g_per_fill(self.brief, self.rig.kind(self.brief))).floor() as i32;
+        let room = ((AIMED * self.brief.bearable_g() - self.peak) / g_per_fill(self.brief, self.rig.kind(self.brief)))
+            .floor() as i32;
         let fill = (self.rig.fill as i32 + room.clamp(-12, 12).min(if least < 0 { least } else { i32::MAX }))
             .clamp(0, MOST_FILL as i32);
         (self.brief.is_a_jump() && (fill - self.rig.fill as i32) * least > 0)
@@ -62,14 +58,14 @@ impl<'a> Lessons<'a> {
         let moves = match cause {
             // A deeper pile takes longer to slow it.
             Cause::Hard if self.met_base && rig.layers > 1 => vec![taller, self.refilled(-1), sparser, relaid],
-            Cause::Hard if self.peak > 1.3 * self.brief.max_g => vec![self.refilled(-1), softer],
+            Cause::Hard if self.peak > 1.3 * self.brief.bearable_g() => vec![self.refilled(-1), softer],
             Cause::Hard => {
                 let earlier = (is_a_jump && rig.lead > 0).then(|| Rig { lead: rig.lead - 1, ..rig });
                 // One more file moves the seam under the rider.
                 vec![self.refilled(-1), earlier, sparser, wider, softer, relaid, taller]
             }
             Cause::Deep => {
-                let harder = self.next_box(true).filter(|_| self.peak < 0.85 * self.brief.max_g);
+                let harder = self.next_box(true).filter(|_| self.peak < 0.85 * self.brief.bearable_g());
                 let twin = stronger_twin(self.brief, rig.kind(self.brief));
                 let based = twin.or(self.next_box(true)).filter(|_| rig.base.is_none() && rig.layers > 1);
                 let based = based.map(|base| Rig { base: Some(base), layers: rig.layers - 1, ..rig });
@@ -97,6 +93,13 @@ impl<'a> Lessons<'a> {
             Cause::Wide => vec![wider, relaid],
         };
         moves.into_iter().flatten().collect()
+    }
+
+    /// With more room in two ways at once. A taller pile slows the rider later, so it is made longer too.
+    pub(super) fn enlargements(&self) -> Vec<Rig> {
+        let rig = Rig { rows: self.rows.max(self.rig.rows), ..self.rig };
+        let longer = Rig { rows: rig.rows + rig.rows.div_ceil(10), ..rig };
+        vec![Rig { layers: rig.layers + 1, ..longer }, Rig { files: rig.files + 1, ..longer }]
     }
 
     pub(super) fn savings(&self) -> Vec<Rig> {

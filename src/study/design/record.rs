@@ -6,19 +6,26 @@ use super::search::{Candidate, Standing};
 use super::trial::{Cause, Trial};
 use crate::error::Result;
 use crate::output::{Table, text};
+use crate::scenario::units::Units;
 use crate::whole_file::WholeFile;
 use std::path::Path;
 
 /// The file's name when no rig was chosen.
 pub(super) const FAILED: &str = "failed-search.csv";
 
-pub(super) fn write(brief: &Brief, tried: &[Candidate], chosen: Option<Rig>, folder: &Path) -> Result<WholeFile> {
+/// `chosen` is the rig that was written out, and what to call it.
+pub(super) fn write(
+    brief: &Brief,
+    tried: &[Candidate],
+    chosen: Option<(Rig, &str)>,
+    folder: &Path,
+) -> Result<WholeFile> {
     let header =
         "boxes,price,box,base,rows,layers,files,pattern,fill,front_gap,entry_point,trials,peak_g,lowest,reach,outcome";
     let mut table = Table::create(folder, if chosen.is_some() { "search.csv" } else { FAILED }, header)?;
     for Candidate { rig, standing, trials, .. } in tried {
         let outcome = match standing {
-            _ if Some(*rig) == chosen => "chosen",
+            _ if let Some((_, words)) = chosen.filter(|chosen| chosen.0 == *rig) => words,
             Standing::Open => "unfinished",
             Standing::Passed => "passed the search",
             Standing::FailedFresh => "failed a fresh trial",
@@ -27,7 +34,7 @@ pub(super) fn write(brief: &Brief, tried: &[Candidate], chosen: Option<Rig>, fol
             Standing::Failed(Cause::Far) => "went too far",
             Standing::Failed(Cause::Wide) => "went too wide",
         };
-        let name = |sort: usize| text(&brief.stock[sort].describe()).into_owned();
+        let name = |sort: usize| text(&brief.stock[sort].describe(&Units::SI)).into_owned();
         let (front, pattern) = (&rig.blocks(brief)[0], if rig.brick { "brick" } else { "columns" });
         let most = |part: fn(&Trial) -> f64| (100.0 * trials.iter().map(part).fold(f64::MIN, f64::max)).round() / 100.0;
         let built =

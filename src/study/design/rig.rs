@@ -189,26 +189,37 @@ impl Rig {
     /// The scenario of one entry into it.
     pub(super) fn toml(&self, brief: &Brief, entry: &Entry) -> String {
         let (aim, list) = (self.aim(brief), |values: DVec3| format!("{:?}", values.to_array().map(tidy)));
-        let (shift, velocity) = brief.flight.arrival(aim.y, entry.speed);
+        // A pitched rider meets the pile with its centre higher, and so sooner.
+        let (sine, cosine) = entry.pitch.sin_cos();
+        let rise = (brief.rider_size.x * sine.abs() + brief.rider_size.y * (cosine - 1.0)) / 2.0;
+        let (shift, velocity) = brief.flight.arrival(aim.y + rise, entry.speed);
+        let shift = shift + brief.flight.range(aim.y + rise) - brief.flight.range(aim.y);
         // A jump turns about the vertical, and a fall tilts.
         let velocity = velocity * entry.direction.cos() + DVec3::Z * (velocity.length() * entry.direction.sin());
         // A tall pile sways for longer.
         let swaying = if self.height() > 3 { 4.0 } else { 0.0 };
         let duration = (2.0 + brief.flight.speed / G).clamp(3.0, 20.0).floor() + swaying;
         let mut text = format!(
-            "format = 1\nname = {}\ndescription = \"{} boxes, to stop {} kg under {} g\"\n\n[world]\nduration = {duration}\nuntil = \"rest\"\n\n\
+            "format = 1\nname = {}\ndescription = \"{} boxes, to stop {} under {} g\"\n\n[world]\nduration = {duration}\nuntil = \"rest\"\n\n\
              # It is about to touch the pile, whose front edge is at x = 0.\n[rider]\nmass = {:?}\nsize = {}\nposition = {}\nvelocity = {}\n",
             toml::Value::from(brief.title.as_str()),
             self.count(brief),
-            brief.mass as f32,
+            brief.units.mass.short(brief.mass),
             brief.max_g as f32,
             tidy(brief.mass),
             list(brief.rider_size),
-            list(aim + DVec3::new(entry.along + shift, 0.0, entry.across)),
+            list(aim + DVec3::new(entry.along + shift, rise, entry.across)),
             list(velocity),
         );
-        let material = |sort: usize| if sort == self.boxes { "cardboard" } else { "base" };
         // Writing to a string cannot fail.
+        if brief.is_lying() {
+            text += "spine = [1, 0, 0] # it lies flat\n";
+        }
+        if brief.turning {
+            let (sine, cosine) = (entry.pitch / 2.0).sin_cos();
+            let _ = writeln!(text, "rotation = true\norientation = [0, 0, {:?}, {:?}]", tidy(sine), tidy(cosine));
+        }
+        let material = |sort: usize| if sort == self.boxes { "cardboard" } else { "base" };
         for (sort, _) in self.order(brief) {
             let BoxType { edge_crush, caliper, areal_density, .. } = brief.stock[sort];
             let _ = write!(

@@ -8,20 +8,24 @@ use super::brief::Brief;
 use super::estimate::{first_rig, hardness};
 use super::moves::Lessons;
 use super::rig::{Limit, Rig};
-use super::trial::{self, Cause, Entry, SEARCHED, Trial};
+use super::trial::{Cause, Entry, Runner, SEARCHED, Trial};
 use crate::error::Result;
-use crate::simulation::Options;
 use std::collections::BTreeMap;
 
 /// In box-steps: the search looks for a cheaper rig until the first, and for any rig until the second.
 const BUDGET: f64 = 0.8e8;
-const LAST_RESORT: f64 = 8.0 * BUDGET;
+const LAST_RESORT: f64 = 12.0 * BUDGET;
+/// However little the effort, it looks for a first rig for this long: a few small rigs' trials.
+const LEAST_RESORT: f64 = 2.5e7;
 /// The trials that run together.
 const ROUND: usize = 4;
 /// Being this much likelier to fail is as bad as costing e times as much.
 const RISK_SCALE: f64 = 0.5;
-/// What a like rig's failure in a fresh trial adds to a rig's risk.
-const DOUBT: f64 = 0.6;
+/// What a like rig's failure adds to a rig's risk: in the search, and in a fresh trial.
+const DOUBT: f64 = 0.15;
+const FRESH_DOUBT: f64 = 0.6;
+/// The risk of a much larger rig than one that failed a fresh trial. It is high, so that cheap changes are tried first.
+const ENLARGED_RISK: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Standing {
@@ -44,37 +48,40 @@ pub(super) struct Candidate {
 
 pub(super) struct Search<'a> {
     brief: &'a Brief,
-    options: &'a Options,
+    runner: Runner<'a>,
     pub candidates: Vec<Candidate>,
     /// How often each limit ruled out a rig that might have mended a failure.
     pub blocked: BTreeMap<Limit, u32>,
     work: f64,
     /// The fresh entries that have been used up.
     drawn: u32,
-    /// The rigs that have failed a fresh trial.
-    doubted: Vec<Rig>,
     /// The places in `SEARCHED`. One that has failed a rig is likely to fail the next, and moves to the front.
     order: Vec<usize>,
 }
 
-/// A rig, and its planned entry and fresh trials.
-pub(super) type Winner = (Rig, Vec<Trial>);
+/// How a search ends.
+pub(super) enum Ending {
+    /// With a rig, and its planned entry and fresh trials.
+    Passed(Rig, Vec<Trial>),
+    /// With the best rig so far, and the trials that it has had.
+    Interrupted(Rig, Vec<Trial>),
+    Failed,
+}
 
 impl<'a> Search<'a> {
-    pub(super) fn new(brief: &'a Brief, options: &'a Options) -> Self {
+    pub(super) fn new(brief: &'a Brief, runner: Runner<'a>) -> Self {
         let mut search = Self {
             brief,
-            options,
+            runner,
             candidates: Vec::new(),
             blocked: BTreeMap::new(),
             work: 0.0,
             drawn: 0,
-            doubted: Vec::new(),
             order: (0..SEARCHED.len()).collect(),
         };
         for (boxes, kind) in brief.stock.iter().enumerate() {
             // A box that is much too hard cannot pass, and one that is much too soft gives the least control.
-            let share = hardness(brief, kind) / brief.max_g;
+            let share = hardness(brief, kind) / brief.bearable_g();
             search.propose(
                 vec![first_rig(brief, boxes)],
                 0.3 + 3.0 * (share - 0.9).max(0.0) + (0.6 - share).max(0.0),
@@ -115,22 +122,35 @@ impl<'a> Search<'a> {
         passed.min_by(|a, b| self.candidates[*a].cost.total_cmp(&self.candidates[*b].cost))
     }
 
+    /// What the failures of other rigs of the same boxes add to a rig's risk. Each casts doubt on the rigs that have no
+    /// more of what it lacked, so the search turns to a larger rig and does not try every smaller one.
+    fn doubt(&self, rig: Rig) -> f64 {
+        let doubt = |failed: &Candidate| {
+            let (is_no_taller, is_no_wider) = (rig.height() <= failed.rig.height(), rig.files <= failed.rig.files);
+            match failed.standing {
+                Standing::FailedFresh if is_no_taller && rig.files == failed.rig.files => FRESH_DOUBT,
+                Standing::FailedFresh if is_no_taller && is_no_wider => DOUBT,
+                Standing::Failed(Cause::Deep) if is_no_taller && (rig.base.is_none() || failed.rig.base.is_some()) => {
+                    DOUBT
+                }
+                Standing::Failed(Cause::Wide) if is_no_wider => DOUBT,
+                _ => 0.0,
+            }
+        };
+        self.candidates.iter().filter(|other| other.rig.boxes == rig.boxes).map(doubt).sum()
+    }
+
     /// The next trials: each candidate's place, and its entry's. A rig gets more at once as it goes on passing.
     fn round(&self) -> Vec<(usize, usize)> {
         let to_beat = self.leader().map_or(f64::MAX, |at| 0.94 * self.candidates[at].cost);
         let mut open: Vec<(usize, &Candidate)> = self.candidates.iter().enumerate().collect();
         open.retain(|(_, each)| each.standing == Standing::Open && each.cost < to_beat);
-        let doubts = |rig: Rig| {
-            self.doubted
-                .iter()
-                .filter(|like| (like.boxes, like.files) == (rig.boxes, rig.files) && like.height() >= rig.height())
-                .count()
-        };
-        let score = |each: &Candidate| each.cost.ln() + (each.risk + DOUBT * doubts(each.rig) as f64) / RISK_SCALE;
-        open.sort_by(|a, b| score(a.1).total_cmp(&score(b.1)));
-        let Some(best) = open.first().map(|first| score(first.1)) else { return Vec::new() };
-        let rivals = open.into_iter().take_while(|(_, each)| score(each) < best + 0.5);
-        let next = |(at, each): (usize, &Candidate)| {
+        let score = |each: &Candidate| each.cost.ln() + (each.risk + self.doubt(each.rig)) / RISK_SCALE;
+        let mut open = Vec::from_iter(open.into_iter().map(|(at, each)| (score(each), at, each)));
+        open.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let Some(best) = open.first().map(|first| first.0) else { return Vec::new() };
+        let rivals = open.into_iter().take_while(|each| each.0 < best + 0.5);
+        let next = |(_, at, each): (f64, usize, &Candidate)| {
             let untried: Vec<usize> =
                 self.order.iter().copied().filter(|entry| !each.entries.contains(entry)).collect();
             untried.into_iter().take(each.trials.len().max(2)).map(move |entry| (at, entry))
@@ -165,7 +185,7 @@ impl<'a> Search<'a> {
     }
 
     /// Runs the planned entry and fresh ones, whole, until one fails.
-    fn confirm(&mut self, at: usize, progress: &mut impl FnMut(String, f64)) -> Result<Option<Winner>> {
+    fn confirm(&mut self, at: usize, progress: &mut impl FnMut(String, f64)) -> Result<Option<Ending>> {
         let (brief, rig) = (self.brief, self.candidates[at].rig);
         let fresh = (self.drawn..).take(brief.trials).map(|number| Entry::fresh(brief, number));
         let jobs: Vec<_> = [Entry::PLANNED].into_iter().chain(fresh).map(|entry| (brief, rig, entry)).collect();
@@ -176,11 +196,11 @@ impl<'a> Search<'a> {
                 format!("checking {} boxes on fresh trials", rig.count(brief)),
                 0.7 + 0.3 * trials.len() as f64 / (brief.trials + 1) as f64,
             );
-            trials.extend(trial::run(jobs, true, self.options)?);
+            trials.extend(self.runner.run(jobs, None)?.into_iter().flatten());
             if let Some(failed) = trials.iter().find(|trial| !trial.passes(brief)) {
                 let worst = failed.strains(brief, rig.extent(brief)).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
-                // The search's entries missed this failure, and will miss it in a rig as wide and no deeper.
-                self.doubted.push(rig);
+                // The search's entries missed this failure, so a small change is unlikely to be enough.
+                self.propose(Lessons::new(brief, rig, &trials).enlargements(), ENLARGED_RISK, true);
                 self.propose(
                     Lessons::new(brief, rig, &trials).repairs(worst.map_or(Cause::Deep, |worst| worst.0)),
                     0.1,
@@ -191,41 +211,67 @@ impl<'a> Search<'a> {
                 self.candidates[at].trials.extend(trials);
                 return Ok(None);
             }
+            if (self.runner.is_interrupted)() && trials.len() <= brief.trials {
+                return Ok(Some(Ending::Interrupted(rig, [self.candidates[at].trials.clone(), trials].concat())));
+            }
         }
-        Ok(Some((rig, trials)))
+        Ok(Some(Ending::Passed(rig, trials)))
+    }
+
+    /// The leader; or else, of those that have failed no trial, the one that has had the most.
+    fn best_so_far(&self) -> Ending {
+        let open = self.round().into_iter().map(|(at, _)| at).rev().max_by_key(|at| self.candidates[*at].trials.len());
+        let best = self.leader().or(open).map(|at| &self.candidates[at]);
+        best.map_or(Ending::Failed, |best| Ending::Interrupted(best.rig, best.trials.clone()))
+    }
+
+    /// Its trials share what is left of the budget. If one needs more than its share, the budget is spent.
+    fn play(&mut self, round: &[(usize, usize)], budget: f64) -> Result<()> {
+        let brief = self.brief;
+        let job = |&(at, entry): &(usize, usize)| {
+            (brief, self.candidates[at].rig, Entry::at(&brief.spreads, SEARCHED[entry]))
+        };
+        let share = (budget - self.work) / round.len() as f64;
+        let trials = self.runner.run(&Vec::from_iter(round.iter().map(job)), Some(share))?;
+        let (is_spent, mut judged) = (trials.iter().any(Option::is_none), Vec::new());
+        for (&(at, entry), trial) in round.iter().zip(trials).filter_map(|(job, trial)| Some((job, trial?))) {
+            self.work += trial.work;
+            if trial.strains(brief, self.candidates[at].rig.extent(brief)).iter().any(|strain| strain.1 > 1.0) {
+                self.order.sort_by_key(|each| *each != entry);
+            }
+            self.candidates[at].entries.push(entry);
+            self.candidates[at].trials.push(trial);
+            judged.push(at);
+        }
+        judged.dedup();
+        judged.into_iter().for_each(|at| self.judge(at));
+        if is_spent {
+            self.work = self.work.max(budget);
+        }
+        Ok(())
     }
 
     /// `progress` hears what it is doing, and about how much is done.
-    pub(super) fn run(&mut self, mut progress: impl FnMut(String, f64)) -> Result<Option<Winner>> {
+    pub(super) fn run(&mut self, mut progress: impl FnMut(String, f64)) -> Result<Ending> {
         let brief = self.brief;
         loop {
-            let (round, leader, spent) = (self.round(), self.leader(), self.work / (brief.effort * BUDGET));
-            if let Some(at) = leader.filter(|_| round.is_empty() || spent > 1.0) {
-                match self.confirm(at, &mut progress)? {
-                    None => continue,
-                    winner => return Ok(winner),
-                }
+            if (self.runner.is_interrupted)() {
+                return Ok(self.best_so_far());
             }
-            if round.is_empty() || self.work > brief.effort * LAST_RESORT {
-                return Ok(None);
+            let (round, leader) = (self.round(), self.leader());
+            let budget =
+                if leader.is_some() { brief.effort * BUDGET } else { LEAST_RESORT.max(brief.effort * LAST_RESORT) };
+            if round.is_empty() || self.work >= budget {
+                match leader.map_or(Ok(Some(Ending::Failed)), |at| self.confirm(at, &mut progress))? {
+                    Some(ending) => return Ok(ending),
+                    None => continue,
+                }
             }
             let best =
                 leader.map(|at| format!("searching; {} boxes pass so far", self.candidates[at].rig.count(brief)));
-            progress(best.unwrap_or("searching; no rig passes yet".to_owned()), 0.7 * spent.min(1.0));
-            let job = |&(at, entry): &(usize, usize)| {
-                (brief, self.candidates[at].rig, Entry::at(&brief.spreads, SEARCHED[entry]))
-            };
-            for (&(at, entry), trial) in
-                round.iter().zip(trial::run(&round.iter().map(job).collect::<Vec<_>>(), false, self.options)?)
-            {
-                self.work += trial.work;
-                if trial.strains(brief, self.candidates[at].rig.extent(brief)).iter().any(|strain| strain.1 > 1.0) {
-                    self.order.sort_by_key(|each| *each != entry);
-                }
-                self.candidates[at].entries.push(entry);
-                self.candidates[at].trials.push(trial);
-            }
-            round.chunk_by(|a, b| a.0 == b.0).for_each(|own| self.judge(own[0].0));
+            let spent = (self.work / (brief.effort * BUDGET)).min(1.0);
+            progress(best.unwrap_or("searching; no rig passes yet".to_owned()), 0.7 * spent);
+            self.play(&round, budget)?;
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::error::InputError;
 use crate::scenario::mckee;
 use crate::scenario::sheet::{Row, Sheet};
-use crate::scenario::units::Dimension;
+use crate::scenario::units::{Dimension, Units};
 use glam::DVec3;
 use std::path::Path;
 
@@ -44,14 +44,14 @@ impl BoxType {
     }
 
     /// Length by width by height, as boxes are sold.
-    pub(crate) fn describe(&self) -> String {
-        let [length, height, width] = self.size.to_array().map(|side| (side * 1e3).round() / 10.0);
-        format!("{length} x {width} x {height} cm, {:.0} ECT, {}", self.edge_crush / ECT, self.name)
+    pub(crate) fn describe(&self, units: &Units) -> String {
+        let size = units.box_size.list(&[self.size.x, self.size.z, self.size.y], " x ");
+        format!("{size}, {:.0} ECT, {}", self.edge_crush / ECT, self.name)
     }
 }
 
 /// Cubes of common sizes, in each board.
-pub(crate) fn usual() -> Vec<BoxType> {
+pub(crate) fn usual() -> Stock {
     let cubes = BOARDS.into_iter().flat_map(|(name, [edge_crush, caliper, areal_density])| {
         let (price, quantity) = (None, None);
         SIDES.map(|side| BoxType {
@@ -64,11 +64,19 @@ pub(crate) fn usual() -> Vec<BoxType> {
             quantity,
         })
     });
-    cubes.collect()
+    Stock { boxes: cubes.collect(), ignored: Vec::new(), first_length: String::new() }
 }
 
-/// Also gives the headings that it does not know.
-pub(crate) fn read(path: &Path) -> Result<(Vec<BoxType>, Vec<String>), InputError> {
+/// A stock list.
+pub(crate) struct Stock {
+    pub boxes: Vec<BoxType>,
+    /// The headings that are not known.
+    pub ignored: Vec<String>,
+    /// Its first length, with the unit in which it was given.
+    pub first_length: String,
+}
+
+pub(crate) fn read(path: &Path) -> Result<Stock, InputError> {
     let sheet = Sheet::open(path, &COLUMNS[..4], &COLUMNS[..7])?;
     let stock: Vec<BoxType> = sheet.rows().take(MOST_TYPES + 1).map(|row| box_type(&row)).collect::<Result<_, _>>()?;
     if let Some((row, _)) = sheet
@@ -82,7 +90,11 @@ pub(crate) fn read(path: &Path) -> Result<(Vec<BoxType>, Vec<String>), InputErro
         let cause = format!("{} lists {} sorts of box", path.display(), sheet.rows().count());
         return Err(InputError::new(cause).help(format!("list from 1 to {MOST_TYPES}")));
     }
-    Ok((stock, sheet.headings_besides(&COLUMNS)))
+    let typed = |(cell, unit): (&str, &str)| {
+        if cell.ends_with(|last: char| last.is_ascii_digit()) { format!("1 {unit}") } else { cell.to_owned() }
+    };
+    let first_length = sheet.rows().next().and_then(|row| row.cell("length").ok()?.map(typed)).unwrap_or_default();
+    Ok(Stock { boxes: stock, ignored: sheet.headings_besides(&COLUMNS), first_length })
 }
 
 /// Whether the words after a count, or a price, leave it meaning what it says. A currency has at most three letters.

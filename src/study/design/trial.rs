@@ -2,15 +2,14 @@
 
 use super::brief::{Brief, Spreads};
 use super::rig::Rig;
-use crate::analysis::Landing;
+use crate::analysis::{Landing, is_bottoming};
 use crate::error::{Error, Result};
-use crate::model::constants::GROUNDED;
 use crate::output::g_curve;
 use crate::scenario::{Draws, Scenario};
 use crate::simulation::{Batch, Options, Simulation};
 use glam::{DVec3, Vec3};
 use serde::Serialize;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 /// In the search a jump ends once the rider has been under this speed, in m/s, for this many seconds. A fall goes on,
 /// since its tall pile may yet topple.
@@ -18,6 +17,8 @@ const SLOW: f32 = 0.5;
 const SLOW_TIME: f64 = 0.3;
 /// The search wants this share of the pile's height left under the rider, or else this many metres.
 const LEAST_LEFT: (f64, f64) = (0.28, 0.76);
+/// Under a rider that turns it wants this share of that, since one corner dips far below the rest.
+const CORNER_SHARE: f64 = 0.4;
 /// The work of a step with no boxes, in boxes.
 const STEP_WORK: f64 = 40.0;
 
@@ -30,35 +31,38 @@ pub(crate) struct Entry {
     pub along: f64,
     pub across: f64,
     pub direction: f64,
+    /// Nose up.
+    pub pitch: f64,
     pub humidity: f64,
 }
 
 /// The search's entries, as shares of each spread in the order of `Entry`; the most telling first. The middle is as
 /// harsh as the corners: on a seam the rider breaks two columns at once, and between seams it may sink through one.
-pub(super) const SEARCHED: [[f64; 5]; 10] = [
-    [1.0, 1.0, 1.0, 0.0, 0.0],
-    [0.0, -1.0, 0.0, 0.0, 0.0],
-    [0.0, -1.0, -1.0, -1.0, 0.0],
-    [1.0, -1.0, 1.0, 1.0, 1.0],
-    [1.0, 1.0, 0.0, -1.0, 1.0],
-    [-1.0, -1.0, -1.0, 1.0, 1.0],
-    [0.6, 0.0, 0.0, 0.0, 0.3],
-    [1.0, 1.0, -1.0, 0.5, -1.0],
-    [-1.0, 1.0, 1.0, 1.0, -1.0],
-    [1.0, -0.3, 1.0, -0.5, 0.0],
+pub(super) const SEARCHED: [[f64; 6]; 10] = [
+    [1.0, 1.0, 1.0, 0.0, 0.0, 0.0],
+    [0.0, -1.0, 0.0, 0.0, 0.0, 1.0],
+    [0.0, -1.0, -1.0, -1.0, 0.0, -1.0],
+    [1.0, -1.0, 1.0, 1.0, 1.0, -1.0],
+    [1.0, 1.0, 0.0, -1.0, 1.0, 0.0],
+    [-1.0, -1.0, -1.0, 1.0, 1.0, 1.0],
+    [0.6, 0.0, 0.0, 0.0, 0.3, 0.4],
+    [1.0, 1.0, -1.0, 0.5, -1.0, -0.5],
+    [-1.0, 1.0, 1.0, 1.0, -1.0, 1.0],
+    [1.0, -0.3, 1.0, -0.5, 0.0, -1.0],
 ];
 
 impl Entry {
     pub(super) const PLANNED: Self =
-        Self { speed: 1.0, strength: 1.0, along: 0.0, across: 0.0, direction: 0.0, humidity: 0.5 };
+        Self { speed: 1.0, strength: 1.0, along: 0.0, across: 0.0, direction: 0.0, pitch: 0.0, humidity: 0.5 };
 
-    pub(super) fn at(spreads: &Spreads, [speed, strength, along, across, direction]: [f64; 5]) -> Self {
+    pub(super) fn at(spreads: &Spreads, [speed, strength, along, across, direction, pitch]: [f64; 6]) -> Self {
         Self {
             speed: 1.0 + speed * spreads.speed,
             strength: 1.0 + strength * spreads.strength,
             along: along * spreads.along,
             across: across * spreads.across,
             direction: direction * spreads.direction,
+            pitch: pitch * spreads.pitch + 0.0,
             ..Self::PLANNED
         }
     }
@@ -66,7 +70,7 @@ impl Entry {
     /// Uniform within the spreads. Each number is a different entry.
     pub(super) fn fresh(brief: &Brief, number: u32) -> Self {
         let mut draws = Draws::new(brief.seed, number);
-        Self::at(&brief.spreads, [(); 5].map(|()| 2.0 * draws.share() - 1.0))
+        Self::at(&brief.spreads, [(); 6].map(|()| 2.0 * draws.share() - 1.0))
     }
 }
 
@@ -94,22 +98,54 @@ pub(crate) struct Trial {
     pub curve: Vec<(f64, f64)>,
 }
 
+/// A limit on harshness, and what a trial gave.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Measure {
+    pub name: &'static str,
+    pub value: f64,
+    pub limit: f64,
+}
+
+impl Measure {
+    pub(super) const PEAK: &str = "peak g";
+
+    pub(super) fn share(&self) -> f64 {
+        self.value / self.limit
+    }
+}
+
+/// In box-steps.
+fn work(world: &Simulation) -> f64 {
+    (f64::from(world.body_count()) + STEP_WORK) * world.step() as f64
+}
+
 impl Trial {
-    fn of(brief: &Brief, entry: Entry, world: &Simulation, is_whole: bool) -> Self {
-        let samples = &world.trace.samples;
+    fn of(brief: &Brief, entry: Entry, world: &mut Simulation, is_whole: bool) -> Result<Self> {
+        world.energy()?;
+        let (landing, samples) = (Landing::of(world)?, &world.trace.samples);
         let most = |part: fn(Vec3) -> f32| {
             f64::from(samples.iter().map(|sample| part(sample.position)).fold(f32::MIN, f32::max))
         };
-        let speed = samples.last().map_or(0.0, |sample| sample.velocity.length().into());
-        Self {
+        Ok(Self {
             entry,
-            landing: Some(Landing::new(&world.model.scene, &world.trace, speed)),
+            landing,
             reach: most(|place| place.x),
             stray: most(|place| place.z.abs()),
-            lowest: -most(|place| -place.y) - brief.rider_size.y / 2.0,
-            work: (f64::from(world.body_count()) + STEP_WORK) * world.step() as f64,
+            lowest: samples.iter().map(|sample| sample.lowest(brief.rider_size)).fold(f64::MAX, f64::min),
+            work: work(world),
             curve: if is_whole { g_curve(&world.trace).collect() } else { Vec::new() },
-        }
+        })
+    }
+
+    /// The limit on harshness that it came nearest to. The blow of bottoming out is left out: its cure is depth, and not
+    /// softer boxes.
+    pub(super) fn binding(&self, brief: &Brief) -> Measure {
+        let value = self.landing.as_ref().map_or(0.0, |landing| landing.cushioned_peak_g);
+        let injuries = self.landing.iter().filter(|landing| !landing.bottomed_out).flat_map(Landing::injury_measures);
+        let nearer = |nearest: Measure, (name, value, limit)| {
+            if value / limit > nearest.share() { Measure { name, value, limit } } else { nearest }
+        };
+        injuries.fold(Measure { name: Measure::PEAK, value, limit: brief.max_g }, nearer)
     }
 
     pub(crate) fn peak_g(&self) -> f64 {
@@ -122,12 +158,15 @@ impl Trial {
 
     /// In words.
     pub(crate) fn outcome(&self, brief: &Brief) -> String {
-        match &self.landing {
-            None => "the run went unstable".to_owned(),
-            Some(_) if self.passes(brief) => "stopped".to_owned(),
-            Some(landing) if landing.stopped() => "stopped, but over the limit".to_owned(),
-            Some(landing) if landing.failures().is_empty() => "did not come to rest".to_owned(),
-            Some(landing) => landing.failures(),
+        let Some(landing) = &self.landing else { return "the run went unstable".to_owned() };
+        let over = (landing.peak_g > brief.max_g).then_some(Measure::PEAK).into_iter().chain(landing.exceeded.clone());
+        let (failures, over) = (landing.failures(&brief.units), Vec::from_iter(over).join(", "));
+        match () {
+            () if self.passes(brief) => "stopped".to_owned(),
+            () if !failures.is_empty() => failures,
+            () if !over.is_empty() => format!("over the limit for {over}"),
+            () if landing.doubtful => "the run is not to be trusted".to_owned(),
+            () => "did not come to rest".to_owned(),
         }
     }
 
@@ -136,10 +175,8 @@ impl Trial {
     pub(super) fn strains(&self, brief: &Brief, extent: DVec3) -> [(Cause, f64); 4] {
         let Some(landing) = &self.landing else { return [(Cause::Deep, 2.0); 4] };
         let half = brief.rider_size / 2.0;
-        let (hard, deep) = (
-            landing.cushioned_peak_g / (0.96 * brief.max_g),
-            1.0 + ((LEAST_LEFT.0 * extent.y).min(LEAST_LEFT.1) - self.lowest) / extent.y,
-        );
+        let margin = (LEAST_LEFT.0 * extent.y).min(LEAST_LEFT.1) * if brief.turning { CORNER_SHARE } else { 1.0 };
+        let (hard, deep) = (self.binding(brief).share() / 0.96, 1.0 + (margin - self.lowest) / extent.y);
         let far = if brief.is_a_jump() { 1.15 * self.reach + half.x } else { self.reach + half.x } / extent.x;
         let wide = (self.stray + 0.5 * half.z) / (extent.z / 2.0);
         let mut strains = [(Cause::Hard, hard), (Cause::Deep, deep), (Cause::Far, far), (Cause::Wide, wide)];
@@ -162,40 +199,56 @@ fn is_decided(brief: &Brief, extent: DVec3, world: &Simulation) -> bool {
     let place = last.position.as_dvec3();
     place.x > extent.x
         || place.z.abs() > extent.z / 2.0
-        || recent.iter().any(|sample| sample.flags & GROUNDED != 0 && sample.velocity.y < -1.0)
+        || recent.iter().any(is_bottoming)
         || brief.is_a_jump()
             && recent.len() < samples.len()
             && recent.iter().all(|sample| sample.velocity.length() < SLOW)
+            && !world.trace.is_accelerating()
         || recent.len() == samples.len() && g_curve(&world.trace).any(|point| point.1 > 1.25 * brief.max_g)
 }
 
-/// Runs each entry into its rig: whole, as `crumple run` would, or only until it is decided.
-pub(super) fn run(jobs: &[(&Brief, Rig, Entry)], is_whole: bool, options: &Options) -> Result<Vec<Trial>> {
-    let trials = Mutex::new(Vec::new());
-    let scenario = |index: usize| Scenario::parse("the rig", &jobs[index].1.toml(jobs[index].0, &jobs[index].2), &[]);
-    let is_over = |index: usize, world: &Simulation| {
-        !is_whole && is_decided(jobs[index].0, jobs[index].1.extent(jobs[index].0), world)
-    };
-    let done = |index: usize, world: Result<Simulation>| {
-        let (brief, _, entry) = jobs[index];
-        let trial = match world.and_then(|mut world| world.energy().map(|_| world)) {
-            Ok(world) => Trial::of(brief, entry, &world, is_whole),
-            Err(Error::Unstable { step, .. }) => Trial {
-                entry,
-                landing: None,
-                reach: 0.0,
-                stray: 0.0,
-                lowest: 0.0,
-                work: STEP_WORK * step as f64,
-                curve: Vec::new(),
-            },
-            Err(error) => return Err(error),
+/// How trials are run.
+#[derive(Clone, Copy)]
+pub(super) struct Runner<'a> {
+    pub options: &'a Options,
+    /// Whether the user has asked for the search to end.
+    pub is_interrupted: &'a (dyn Fn() -> bool + Sync),
+}
+
+impl Runner<'_> {
+    /// Runs each entry into its rig as `crumple run` would; or, with a budget of box-steps for each, only until it is
+    /// decided. Gives `None` for a trial that its budget or an interruption cut short.
+    pub(super) fn run(self, jobs: &[(&Brief, Rig, Entry)], budget: Option<f64>) -> Result<Vec<Option<Trial>>> {
+        let trials = Mutex::new(vec![None; jobs.len()]);
+        let scenario =
+            |index: usize| Scenario::parse("the rig", &jobs[index].1.toml(jobs[index].0, &jobs[index].2), &[]);
+        let has_told = |index: usize, world: &Simulation| {
+            budget.is_some() && is_decided(jobs[index].0, jobs[index].1.extent(jobs[index].0), world)
         };
-        trials.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).push((index, trial));
-        Ok(())
-    };
-    Batch { count: jobs.len(), scenario: &scenario, is_over: &is_over, done: &done }.run(options)?;
-    let mut trials = trials.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
-    trials.sort_by_key(|trial| trial.0);
-    Ok(trials.into_iter().map(|trial| trial.1).collect())
+        let is_over = |index: usize, world: &Simulation| {
+            (self.is_interrupted)() || budget.is_some_and(|most| work(world) > most) || has_told(index, world)
+        };
+        let done = |index: usize, world: Result<Simulation>| {
+            let (brief, _, entry) = jobs[index];
+            if world.as_ref().is_ok_and(|world| !world.is_finished() && !has_told(index, world)) {
+                return Ok(());
+            }
+            let trial = match world.and_then(|mut world| Trial::of(brief, entry, &mut world, budget.is_none())) {
+                Err(Error::Unstable { step, .. }) => Trial {
+                    entry,
+                    landing: None,
+                    reach: 0.0,
+                    stray: 0.0,
+                    lowest: 0.0,
+                    work: STEP_WORK * step as f64,
+                    curve: Vec::new(),
+                },
+                trial => trial?,
+            };
+            trials.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(trial);
+            Ok(())
+        };
+        Batch { count: jobs.len(), scenario: &scenario, is_over: &is_over, done: &done }.run(self.options)?;
+        Ok(trials.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
 }

@@ -66,7 +66,9 @@ impl Sweep<'_> {
         let (mut outcomes, mut waiting) = (BTreeMap::new(), Vec::new());
         for variant in own {
             match store.as_ref().and_then(|store| store.load(variant)) {
-                Some(outcome @ Outcome::Summary(_)) => drop(outcomes.insert(variant, outcome)),
+                Some(outcome @ Outcome::Summary(_)) if !outcome.is_outdated() => {
+                    drop(outcomes.insert(variant, outcome))
+                }
                 // One that failed may only have lacked memory.
                 _ => waiting.push(variant),
             }

@@ -1,6 +1,7 @@
 //! A sweep's results as one table, as JSON and as plots.
 
 use super::{Axis, Outcome, Plan};
+use crate::analysis::GROUND_STOPS;
 use crate::error::Result;
 use crate::output::{Mark, Plot, Table, text};
 use crate::whole_file::{WholeFile, write_json};
@@ -38,7 +39,7 @@ fn flatten(key: String, value: &Value, cells: &mut Map<String, Value>) {
             let most = if key == "tracked" { MOST_TRACKED } else { usize::MAX };
             keys.iter().take(most).for_each(|(part, value)| flatten(child(part), value, cells));
         }
-        Value::Array(items) if key == "warnings" => {
+        Value::Array(items) if key == "warnings" || key == "landing.exceeded" => {
             cells.insert(key, items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("; ").into());
         }
         Value::Array(_) if key == "race.results" => {}
@@ -53,6 +54,44 @@ impl Outcome {
     fn get(&self, column: &str) -> Option<&Value> {
         let Self::Summary(summary) = self else { return None };
         column.split('.').try_fold(summary, |value, part| value.get(part))
+    }
+
+    fn words(&self, column: &str) -> Vec<&str> {
+        self.get(column).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str).collect()
+    }
+
+    /// Whether it is a landing that the first release judged. That verdict may be too kind.
+    pub(super) fn is_outdated(&self) -> bool {
+        self.get("landing").is_some() && self.get("landing.exceeded").is_none()
+    }
+
+    /// It says "stopped" alone only of a landing with which nothing is wrong.
+    fn verdict(&self) -> String {
+        let holds = |key: &str| self.get(&format!("landing.{key}")).and_then(Value::as_bool);
+        match (self, holds("stopped")) {
+            (Self::Error(cause), _) => return format!("FAILED: {cause}"),
+            (_, None) => return "done".to_owned(),
+            _ if self.is_outdated() => return "judged by an older Crumple; run the sweep again".to_owned(),
+            (_, Some(true)) => return "stopped".to_owned(),
+            (_, Some(false)) => {}
+        }
+        let share = self.get("landing.ground_share").and_then(Value::as_f64).unwrap_or_default();
+        let is_incoming = self.get("landing.incoming").is_some_and(Value::is_string);
+        let faults = [
+            (holds("bottomed_out") == Some(true), "bottomed out"),
+            (holds("left_pile") == Some(true), "left pile"),
+            (holds("missed_pile") == Some(true), "missed pile"),
+            (share > GROUND_STOPS, "slowed by the ground"),
+            (holds("complete") != Some(true) || holds("settled") != Some(true) || is_incoming, "not complete"),
+        ];
+        let faults = Vec::from_iter(faults.into_iter().filter(|fault| fault.0).map(|fault| fault.1)).join(", ");
+        let exceeded = self.words("landing.exceeded").join(", ");
+        let parts = [
+            (!faults.is_empty()).then(|| format!("not stopped, {faults}")),
+            (!exceeded.is_empty()).then(|| format!("OVER THE LIMIT for {exceeded}")),
+            (holds("doubtful") == Some(true)).then(|| "not to be trusted".to_owned()),
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join("; ")
     }
 
     fn cells(&self) -> Map<String, Value> {
@@ -102,6 +141,10 @@ impl Results {
         self.outcomes.values().filter(|outcome| matches!(outcome, Outcome::Error(_))).count()
     }
 
+    pub(crate) fn outdated(&self) -> usize {
+        self.outcomes.values().filter(|outcome| outcome.is_outdated()).count()
+    }
+
     pub(crate) fn json(&self) -> Value {
         let row = |(variant, outcome): (&usize, &Outcome)| {
             let values =
@@ -126,25 +169,16 @@ impl Results {
     pub(crate) fn brief(&self) -> Vec<Vec<String>> {
         let headlines = self.headlines();
         let keys = self.plan.axes.iter().map(|axis| axis.key.as_str());
-        let header =
-            keys.chain(headlines.iter().map(|headline| headline.1)).chain(["outcome"]).map(str::to_owned).collect();
+        let warns = self.outcomes.values().any(|outcome| !outcome.words("warnings").is_empty());
+        let last = ["outcome"].into_iter().chain(warns.then_some("warnings"));
+        let header = keys.chain(headlines.iter().map(|headline| headline.1)).chain(last).map(str::to_owned).collect();
         let row = |(variant, outcome): (&usize, &Outcome)| {
             let figure = |column: &str| {
                 outcome.get(column).and_then(Value::as_f64).map_or(String::new(), |value| format!("{value:.2}"))
             };
-            let holds = |key: &str| outcome.get(&format!("landing.{key}")).and_then(Value::as_bool);
-            let verdict = match (outcome, holds("stopped")) {
-                (Outcome::Error(cause), _) => format!("FAILED: {cause}"),
-                (_, None) => "done".to_owned(),
-                (_, Some(true)) => "stopped".to_owned(),
-                _ => {
-                    let faults =
-                        ["bottomed_out", "left_pile", "missed_pile"].into_iter().filter(|key| holds(key) == Some(true));
-                    faults.fold("not stopped".to_owned(), |words, key| format!("{words}, {}", key.replace('_', " ")))
-                }
-            };
             let figures = headlines.iter().map(|headline| figure(headline.0));
-            self.values(*variant).map(str::to_owned).chain(figures).chain([verdict]).collect()
+            let warnings = warns.then(|| outcome.words("warnings").join("; ").replace(char::is_control, " "));
+            self.values(*variant).map(str::to_owned).chain(figures).chain([outcome.verdict()]).chain(warnings).collect()
         };
         [header].into_iter().chain(self.outcomes.iter().map(row)).collect()
     }

@@ -7,7 +7,7 @@ use super::ahead::Ahead;
 use super::{Bead, Block, Extra, IS_B, PRESENT, Rung, SLOT, TOUCHES};
 use crate::cpu::tuned::advance::Motions;
 use crate::cpu::tuned::lanes::*;
-use crate::cpu::tuned::law::{across, capped, coefficient, grounds};
+use crate::cpu::tuned::law::{across, capped, coefficient};
 use crate::cpu::tuned::load::Loads;
 use crate::cpu::tuned::terms::Terms;
 use crate::cpu::tuned::touch::{self, Poses, Touches};
@@ -40,7 +40,6 @@ pub(super) struct Stage<S: Simd> {
     damping: Floats<S>,
     touches: Mask<S>,
     frozen: Mask<S>,
-    grounds: Mask<S>,
 }
 
 /// A block's bodies.
@@ -76,7 +75,6 @@ impl<S: Simd> Stage<S> {
             damping: zero,
             touches: none,
             frozen: none,
-            grounds: none,
         }
     }
 
@@ -85,7 +83,7 @@ impl<S: Simd> Stage<S> {
         (self.radius, self.static_friction, self.kinetic_friction) =
             (terms.b.radius, terms.static_friction, terms.kinetic_friction);
         (self.modulus, self.area, self.damping) = (terms.round_bed.modulus, terms.round_bed.area, terms.round_damping);
-        (self.frozen, self.grounds) = (has(own_flags & flags, ASLEEP), grounds(&terms.b, flags, terms.b.are(HARD)));
+        self.frozen = has(own_flags & flags, ASLEEP);
     }
 
     #[inline(always)]
@@ -190,7 +188,6 @@ impl<S: Simd> Own<'_, S> {
             load.all[0] = load.all[0] - stage.force();
             load.friction = [load.friction[0] - stage.friction, load.friction[1] - lever.cross(stage.friction)];
             (load.damping[0], load.overlap) = (load.damping[0] - normal * viscous, load.overlap.max(depth));
-            load.flags = load.flags | flag(stage.touches & stage.grounds & normal.y.below(-0.5), GROUNDED);
         }
         load.all[1] = load.friction[1];
         for (stage, extra) in stages.iter().zip(extras).filter(|_| self.keeps) {

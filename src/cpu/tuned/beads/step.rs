@@ -9,7 +9,7 @@ use crate::cpu::tuned::lanes::*;
 use crate::cpu::tuned::load::Loads;
 use crate::cpu::tuned::terms::{Kinds, Terms};
 use crate::cpu::tuned::touch::Poses;
-use crate::model::constants::{HARD, NONE, SLEEPS};
+use crate::model::constants::{NONE, SLEEPS};
 use rayon::prelude::*;
 use std::mem::offset_of;
 use std::slice::from_mut;
@@ -80,8 +80,7 @@ fn run<S: Simd>(simd: S, blocks: &mut [Block<S>], halts: bool, beads: &[Bead], n
     let (mut kinds, mut terms, mut floor_terms) = (None, None, None);
     let (first, mut on_ground) = (blocks[0].pose, stages[0]);
     let keeps = halts || model.scene.world.sleep;
-    let are_alike =
-        model.kinds.len() == 1 + usize::from(model.world.ground != NONE) && !model.kinds[0].is(HARD | SLEEPS);
+    let are_alike = model.kinds.len() == 1 + usize::from(model.world.ground != NONE) && !model.kinds[0].is(SLEEPS);
     if are_alike {
         let terms = Terms::cached(&mut terms, model, first.kind, first.kind);
         for stage in &mut stages {

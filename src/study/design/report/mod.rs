@@ -2,88 +2,84 @@
 
 mod drawing;
 
-use super::Design;
 use super::rig::Block;
 use super::trial::{Entry, Trial};
+use super::{Design, UNTRIED};
 use crate::error::Result;
-use crate::output::{Mark, Plot, escaped};
+use crate::output::report::Frames;
+use crate::output::report::html::{assumptions, figure, page, table};
+use crate::output::{Mark, Plot, track_interval};
 use crate::scenario::Scenario;
+use crate::scenario::units::Units;
 use crate::simulation::{Options, Simulation};
 
-const CAUTION: &str = "This informs a physical test and does not replace one. Crumple's cardboard has been compared with no \
-                       measured drop. Drop a weighted dummy with an accelerometer into this rig before a person rides it.";
-const ASSUMPTIONS: [&str; 7] = [
-    "The rider and machine are one rigid box that stays level, and the air does not slow the flight.",
-    "A box's strength is McKee's, on every axis. It peaks at 5% strain, then bears 30% of that until it has lost 90% of its volume. That curve is assumed.",
-    "The boxes are closed, dry, loose and new, on asphalt. Air trapped in them is left out, and would make a taped box harder.",
-    "Friction is assumed: 0.4 between boxes, 0.45 on the rider and 0.49 on the ground.",
+const ASSUMPTIONS: [&str; 5] = [
+    "The air does not slow the flight.",
+    "A box's strength is McKee's, on every axis. It peaks at 5% strain, then bears 30% of that until it has lost 90% of its volume.",
+    "The boxes are closed, dry, loose and new, on asphalt. Friction is 0.4 between boxes, 0.45 on the rider and 0.49 on the ground.",
     "Off a ramp, an error in speed also moves the entry point. With no ramp it does not: the entry spread must cover that.",
     "Fill adds mass, spread through the box, and no strength.",
-    "The g-load is the resultant that an accelerometer would read, after the CFC 60 filter. Being under a limit does not make a landing safe.",
 ];
-
-/// Whatever a user typed stays text.
-/// The first cell of each row is its heading.
-fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let row = |cells: Vec<String>| {
-        let cell =
-            |(at, cell): (usize, &String)| format!("<t{0}>{1}</t{0}>", if at == 0 { 'h' } else { 'd' }, escaped(cell));
-        format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).collect::<String>())
-    };
-    let header: String = header.iter().map(|cell| format!("<th>{cell}</th>")).collect();
-    format!(
-        "<table><thead><tr>{header}</tr></thead><tbody>\n{}</tbody></table>",
-        rows.into_iter().map(row).collect::<String>()
-    )
-}
-
-fn figure(drawing: String, caption: &str) -> String {
-    format!("<figure>{drawing}<figcaption>{caption}</figcaption></figure>")
-}
 
 impl Design<'_> {
     pub(crate) fn verdict(&self) -> String {
         let Self { brief, rig, .. } = self;
+        let (Units { length, mass, speed, .. }, count, trials) = (brief.units, rig.count(brief), self.trials.len());
+        if !self.is_fully_tried {
+            return format!(
+                "{UNTRIED}: the search was interrupted, so do not build this. Its best rig so far has {count} boxes, and has \
+                 passed only {trials} trials."
+            );
+        }
         format!(
-            "{} boxes stop {} kg, from {:.1} m at {:.1} m/s, in all {} trials. The worst peak is {:.1} g, against a limit of {}.",
-            rig.count(brief),
-            brief.mass as f32,
-            brief.flight.height,
-            brief.flight.speed,
-            self.trials.len(),
+            "{count} boxes stop {}, from {} at {}, within every injury limit in all {trials} trials. The worst peak is {:.1} g, \
+             against a limit of {}.",
+            mass.short(brief.mass),
+            length.show(brief.flight.height, 1),
+            speed.show(brief.flight.speed, 1),
             self.peak_g(),
             brief.max_g as f32,
         )
     }
 
+    /// The worst of each injury measure over the trials.
+    fn injuries(&self) -> String {
+        let each = self.trials.iter().filter_map(|trial| Some(trial.landing.as_ref()?.injury_measures()));
+        let worst = each.reduce(|a, b| [0, 1, 2].map(|at| if b[at].1 > a[at].1 { b[at] } else { a[at] }));
+        let words = |(name, value, limit)| format!("{name} {value:.1} (limit {limit})");
+        worst.map_or(String::new(), |worst| worst.map(words).join(", "))
+    }
+
     /// The coordinator's five questions, and where the pile goes.
     pub(crate) fn answers(&self) -> Vec<Vec<String>> {
         let Self { brief, rig, .. } = self;
-        let (extent, front) = (rig.extent(brief), &rig.blocks(brief)[0]);
+        let (extent, front, units) = (rig.extent(brief), &rig.blocks(brief)[0], &brief.units);
+        let (length, stagger) = (units.length, units.box_size.show(rig.kind(brief).size.x / 3.0, 0));
         let only = |holds: bool, words: String| if holds { words } else { String::new() };
         let base = rig.blocks(brief).pop().filter(|_| rig.base.is_some()).map_or(
             String::new(),
             |Block { boxes, count, .. }| {
-                format!("; but the bottom layer is {} by {} of {}", count[0], count[2], brief.stock[boxes].describe())
+                format!(
+                    "; but the bottom layer is {} by {} of {}",
+                    count[0],
+                    count[2],
+                    brief.stock[boxes].describe(units)
+                )
             },
         );
         let price = rig.price(brief).map_or(String::new(), |price| format!(", at a price of {price:.2}"));
         let pattern = match rig.brick && rig.layers > 1 {
-            true if rig.base.is_some() => format!(
-                "as bricks, with layers 3, 5 and so on {:.0} cm further on",
-                100.0 * rig.kind(brief).size.x / 3.0
-            ),
-            true => {
-                format!("as bricks, with every other layer {:.0} cm further on", 100.0 * rig.kind(brief).size.x / 3.0)
-            }
+            true if rig.base.is_some() => format!("as bricks, with layers 3, 5 and so on {stagger} further on"),
+            true => format!("as bricks, with every other layer {stagger} further on"),
             false => "in columns".to_owned(),
         };
         let graded = if brief.is_a_jump() { " in the front third, and half that in the middle" } else { "" };
-        let gaps = only(front.gap > 0.0, format!("; rows {:.0} cm apart{graded}", 100.0 * front.gap));
+        let gaps = only(front.gap > 0.0, format!("; rows {} apart{graded}", units.box_size.short(front.gap)));
         let fill = match front.fill {
             0.0 => "not at all: they are empty".to_owned(),
             fill => format!(
-                "{fill} kg of soft, loose fill in each{}",
+                "{} of soft, loose fill in each{}",
+                units.mass.short(fill),
                 only(rig.base.is_some(), ", but none in the bottom layer".to_owned())
             ),
         };
@@ -91,57 +87,78 @@ impl Design<'_> {
             format!("{}: {}", name.to_lowercase(), if trial.passes(brief) { "held" } else { "FAILED" })
         });
         let from = if brief.flight.launch_height.is_some() { "the ramp" } else { "the top of the flight" };
-        let place =
-            only(brief.flight.speed > 0.0, format!("the front edge is {:.1} m past {from}; ", rig.distance(brief)));
+        let place = only(
+            brief.flight.speed > 0.0,
+            format!("the front edge is {} past {from}; ", length.show(rig.distance(brief), 1)),
+        );
         let clearance = brief.clearance().zip(brief.obstacle).map_or(String::new(), |(gap, obstacle)| {
-            format!(
-                "; it clears an obstacle {:.2} m high and {:.2} m long by at least {gap:.2} m",
-                obstacle.height, obstacle.length
-            )
+            let [high, long, gap] = [obstacle.height, obstacle.length, gap].map(|metres| length.show(metres, 2));
+            format!("; it clears an obstacle {high} high and {long} long by at least {gap}")
         });
         let answers = [
-            ("What size", rig.kind(brief).describe() + &base),
+            ("What size", rig.kind(brief).describe(units) + &base),
             ("How many", format!("{}{price}", rig.count(brief))),
             (
                 "Stacked how",
                 format!(
-                    "{} long, {} wide and {} high ({:.1} x {:.1} x {:.1} m), {pattern}{gaps}",
+                    "{} long, {} wide and {} high ({} x {} x {}), {pattern}{gaps}",
                     rig.rows,
                     rig.files,
                     rig.height(),
-                    extent.x,
-                    extent.z,
-                    extent.y
+                    length.number(extent.x, 1),
+                    length.number(extent.z, 1),
+                    length.show(extent.y, 1)
                 ),
             ),
             ("Modified how", fill),
-            ("Where", format!("{place}the rider's centre comes down {:.2} m in{clearance}", rig.aim(brief).x)),
+            (
+                "Where",
+                format!("{place}the rider's centre comes down {} in{clearance}", length.show(rig.aim(brief).x, 2)),
+            ),
+            ("The rider", brief.rider()),
+            ("At worst", self.injuries()),
             (
                 "If it changes",
-                beyond.collect::<Vec<_>>().join("; ") + ". Each is one run; design again for another weight or height",
+                only(
+                    !self.what_ifs.is_empty(),
+                    beyond.collect::<Vec<_>>().join("; ")
+                        + ". Each is one run; design again for another weight or height",
+                ),
             ),
         ];
-        answers.map(|(question, answer)| vec![question.to_owned(), answer]).into()
+        let given = answers.into_iter().filter(|answer| !answer.1.is_empty());
+        given.map(|(question, answer)| vec![question.to_owned(), answer]).collect()
     }
 
     /// What the trials cover, and what they cannot.
     pub(crate) fn confidence(&self) -> String {
-        let spreads = &self.brief.spreads;
+        if !self.is_fully_tried {
+            return "Give the same command again, and let it end.".to_owned();
+        }
+        let (spreads, length) = (&self.brief.spreads, self.brief.units.length);
+        let near = match self.earlier_winners() {
+            0 => String::new(),
+            1 => " Another rig that passed the search failed such a trial, so there is little to spare.".to_owned(),
+            count => format!(
+                " {count} other rigs that passed the search each failed such a trial, so there is little to spare."
+            ),
+        };
+        let pitch = if self.brief.turning {
+            format!(", ±{:.0}° in pitch", spreads.pitch.to_degrees())
+        } else {
+            String::new()
+        };
         format!(
-            "The trials are the planned entry and {} more, drawn afresh within ±{}% in speed, ±{} m along, ±{} m across, ±{:.1}° and ±{}% in box \
-             strength. They bound the share of such entries that fail at {}%, with 95% confidence; more trials lower that.",
+            "The trials are the planned entry and {} more, drawn afresh within ±{}% in speed, ±{} along, ±{} across, ±{:.1}° in direction{pitch} and ±{}% in box \
+             strength. They bound the share of such entries that fail at {}%, with 95% confidence; more trials lower that.{near}",
             self.brief.trials,
             (100.0 * spreads.speed) as f32,
-            spreads.along as f32,
-            spreads.across as f32,
+            length.show(spreads.along, 2),
+            length.show(spreads.across, 2),
             spreads.direction.to_degrees(),
             (100.0 * spreads.strength) as f32,
             (1000.0 * self.doubt()).ceil() / 10.0,
         )
-    }
-
-    pub(crate) fn caution(&self) -> &'static str {
-        CAUTION
     }
 
     /// When the g-load of a trial has settled to the rider's weight.
@@ -159,73 +176,96 @@ impl Design<'_> {
         plot.svg()
     }
 
-    fn measures(&self, trial: &Trial) -> [String; 4] {
-        [
-            format!("{:.1}", trial.peak_g()),
-            format!("{:.1}", trial.reach),
-            format!("{:.2}", trial.lowest.max(0.0)),
-            trial.outcome(self.brief),
-        ]
+    /// A table of trials. Each begins with these cells, and goes on with how it went.
+    fn results<'a>(&self, header: &[&str], rows: impl Iterator<Item = (Vec<String>, &'a Trial)>) -> String {
+        let length = self.brief.units.length;
+        let [reach, lowest] = ["Reach", "Lowest"].map(|name| format!("{name}, {}", length.name));
+        let row = |(mut cells, trial): (Vec<String>, &Trial)| {
+            let injuries =
+                trial.landing.as_ref().map(|landing| landing.injury_measures().map(|each| format!("{:.1}", each.1)));
+            cells.push(format!("{:.1}", trial.peak_g()));
+            cells.extend(injuries.unwrap_or_default());
+            cells.extend([
+                length.number(trial.reach, 1),
+                length.number(trial.lowest.max(0.0), 2),
+                trial.outcome(self.brief),
+            ]);
+            cells
+        };
+        table(&[header, &["Peak, g", "3 ms, g", "HIC15", "DRI", &reach, &lowest, "Outcome"]].concat(), rows.map(row))
+    }
+
+    fn trials_table(&self) -> String {
+        let length = self.brief.units.length;
+        let rows = self.trials.iter().enumerate().map(|(at, trial)| {
+            let Entry { speed, strength, along, across, direction, pitch, .. } = trial.entry;
+            let [speed, strength] = [speed, strength].map(|factor| format!("{:+.1}%", 100.0 * (factor - 1.0)));
+            let [direction, pitch] = [direction, pitch].map(|angle| format!("{:+.1}°", angle.to_degrees()));
+            let name = if trial.entry == Entry::PLANNED { "Planned".to_owned() } else { at.to_string() };
+            let place = format!("{:+.2},\u{a0}{:+.2}", along / length.size, across / length.size);
+            (vec![name, speed, place, direction, pitch, strength], trial)
+        });
+        self.results(&["Trial", "Speed", &format!("Entry, {}", length.name), "Direction", "Pitch", "Strength"], rows)
+    }
+
+    /// The planned entry, run once more for its frames.
+    fn landing(&self, options: &Options) -> Result<String> {
+        let (scenario, mut frames) = (Scenario::parse("the rig", &self.toml(), &[])?, Frames::default());
+        let mut run = Simulation::new(&scenario, options)?;
+        while !run.is_finished() {
+            run.run_for(track_interval(&run.model))?;
+            frames.watch(&mut run)?;
+        }
+        Ok(frames.html(&run, &self.brief.units))
     }
 
     pub(super) fn html(&self, options: &Options) -> Result<String> {
-        let Self { brief, rig, .. } = self;
-        let mut run = Simulation::new(&Scenario::parse("the rig", &rig.toml(brief, &Entry::PLANNED), &[])?, options)?;
-        let times = [0.0, 0.1, 0.25, 0.5, 1.0, 1e3].map(|share| share * Self::end_of(&self.trials[0]));
-        let frames = drawing::frames(brief, rig, &mut run, &times)?.concat();
-
+        let (Self { brief, rig, .. }, units) = (self, &self.brief.units);
         let order = rig.order(brief).into_iter().map(|(sort, count)| {
             let (kind, fill) = (&brief.stock[sort], if sort == rig.boxes { rig.blocks(brief)[0].fill } else { 0.0 });
             let price = kind.price.map_or("not given".to_owned(), |price| format!("{:.2}", price * f64::from(count)));
-            let board = format!("{:.1} mm, {:.2} kg a box", 1e3 * kind.caliper, kind.mass());
-            vec![count.to_string(), kind.describe(), board, format!("{:.0} kg", fill * f64::from(count)), price]
+            let board =
+                format!("{} thick, {} a box", units.box_size.show(kind.caliper, 2), units.mass.show(kind.mass(), 2));
+            vec![count.to_string(), kind.describe(units), board, units.mass.show(fill * f64::from(count), 0), price]
         });
-        let trials = self.trials.iter().enumerate().map(|(at, trial)| {
-            let Entry { speed, strength, along, across, direction, .. } = trial.entry;
-            let [speed, strength] = [speed, strength].map(|factor| format!("{:+.1}%", 100.0 * (factor - 1.0)));
-            let name = if at == 0 { "Planned".to_owned() } else { at.to_string() };
-            let entry = [
-                name,
-                speed,
-                format!("{along:+.2}, {across:+.2}"),
-                format!("{:+.1}°", direction.to_degrees()),
-                strength,
-            ];
-            entry.into_iter().chain(self.measures(trial)).collect()
-        });
-        let what_ifs = self
-            .what_ifs
-            .iter()
-            .map(|(name, trial)| [(*name).to_owned()].into_iter().chain(self.measures(trial)).collect());
-        let results = ["Peak, g", "Reach, m", "Lowest, m", "Outcome"];
-        let [length, height, width] = brief.rider_size.to_array().map(|side| side as f32);
-        let sections = [
-            format!("<h1>{}</h1><p><strong>{}</strong></p><p class='caution'>{CAUTION}</p>", escaped(&brief.title), self.verdict()),
+        let mut sections = vec![
             format!("<h2>The answers</h2>{}", table(&[], self.answers())),
-            format!("<h2>The box list</h2>{}", table(&["Count", "Length x width x height", "Board", "Fill in all", "Price"], order)),
-            "<h2>To build from</h2>".to_owned(),
-            figure(drawing::plan(brief, rig), "From above. The rider comes from the left, and its centre must come down in the blue patch."),
-            figure(drawing::side(brief, rig), "From the side, with the rider as it first touches."),
-            if brief.flight.speed > 0.0 { figure(drawing::flight(brief, rig), "The path of the rider's centre.") } else { String::new() },
-            format!("<h2>The landing</h2><div class='frames'>{frames}</div><p>The planned entry, cut open along the rider's path. Orange boxes have buckled.</p>"),
-            format!("<h2>The trials</h2><p>{}</p>", self.confidence()),
-            figure(self.traces()?, "Reach is how far past the front edge the rider's centre went, and lowest how near its underside came to the ground."),
-            table(&[&["Trial", "Speed", "Entry, m", "Direction", "Strength"][..], &results].concat(), trials),
-            "<h2>Beyond the brief</h2><p>The same rig, with one thing changed. Each is one run of a chaotic pile, so one that holds is no promise.</p>".to_owned(),
-            table(&[&["Change"][..], &results].concat(), what_ifs),
             format!(
-                "<h2>Assumptions</h2><ul><li>The rider is {length} m long, {height} m high and {width} m wide.</li><li>{}</li>\
-                 <li>It is the cheapest to pass of {} rigs that were tried, and may not be the cheapest there is.</li></ul>",
-                ASSUMPTIONS.join("</li><li>"),
-                self.tried.len()
+                "<h2>The box list</h2>{}",
+                table(&["Count", "Length x width x height", "Board", "Fill in all", "Price"], order)
             ),
+            format!("<h2>{}</h2>", if self.is_fully_tried { "To build from" } else { "The rig so far" }),
+            figure(
+                drawing::plan(brief, rig),
+                "From above. The rider comes from the left, and its centre must come down in the blue patch.",
+            ),
+            figure(drawing::side(brief, rig), "From the side, with the rider as it first touches."),
         ];
-        Ok(format!(
-            "<!doctype html>\n<html lang='en'><head><meta charset='utf-8'><meta name='viewport' content='width=device-width'>\
-             <title>{}</title>\n<style>\n{}</style></head><body>\n{}\n</body></html>",
-            escaped(&brief.title),
-            include_str!("page.css"),
-            sections.join("\n")
-        ))
+        sections.extend(
+            (brief.flight.speed > 0.0).then(|| figure(drawing::flight(brief, rig), "The path of the rider's centre.")),
+        );
+        let traces = if self.is_fully_tried {
+            sections.push(self.landing(options)?);
+            figure(self.traces()?, "")
+        } else {
+            String::new()
+        };
+        sections.push(format!(
+            "<h2>The trials</h2><p>{}</p>{traces}{}<p>Reach is how far past the front edge the rider's centre went, and lowest how \
+             near any part of it came to the ground.</p>",
+            self.confidence(),
+            self.trials_table()
+        ));
+        if !self.what_ifs.is_empty() {
+            sections.push(format!(
+                "<h2>Beyond the brief</h2><p>The same rig, with one thing changed. Each is one run of a chaotic pile, so one that \
+                 holds is no promise.</p>{}",
+                self.results(&["Change"], self.what_ifs.iter().map(|(name, trial)| (vec![(*name).to_owned()], trial)))
+            ));
+        }
+        let searched =
+            format!("The search tried {} rigs, and this one may not be the cheapest there is.", self.tried.len());
+        sections.push(assumptions([searched].into_iter().chain(ASSUMPTIONS.map(str::to_owned))));
+        Ok(page(&brief.title, (&self.verdict(), self.is_fully_tried), &sections))
     }
 }

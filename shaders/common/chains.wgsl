@@ -1,0 +1,167 @@
+// What stands behind each of a rider's contacts. src/cpu/common/chains.rs is the twin, and gives the reasons. The
+// including file binds `setup`, and has load.wgsl, which binds the links and the contacts.
+
+@group(0) @binding(10) var<storage> worlds: array<World>;
+@group(0) @binding(11) var<storage> kinds: array<Kind>;
+// The slot of each world's rider, or NONE.
+@group(0) @binding(12) var<storage> riders: array<u32>;
+@group(0) @binding(13) var<storage> poses: array<Pose>;
+@group(0) @binding(14) var<storage> motions: array<Motion>;
+@group(0) @binding(15) var<storage> pairs: array<Pair>;
+@group(0) @binding(16) var<storage, read_write> status: Status;
+@group(0) @binding(17) var<storage, read_write> trace: array<Sample>;
+
+var<workgroup> all_flags: atomic<u32>;
+// The bits of the speed, which order as the number does.
+var<workgroup> impact_speed: atomic<u32>;
+var<workgroup> braking: atomic<i32>;
+// Along each of the rider's axes, and then against each.
+var<workgroup> pressing: array<atomic<u32>, 6>;
+// The links that this invocation has gone through.
+var<private> walked: u32;
+
+struct Chain {
+    flags: u32,
+    speed: f32,
+}
+
+// Here a link is its `pair`: twice the pair's index, plus one for b. So `link ^ 1u` is the partner's.
+fn push_of(link: u32) -> f32 {
+    return select(contacts[link >> 1u].push, 0.0, contacts[link >> 1u].flags == 0u);
+}
+
+fn sign_of(link: u32) -> f32 {
+    return select(-1.0, 1.0, (link & 1u) == 1u);
+}
+
+fn normal_of(link: u32) -> vec3f {
+    return contacts[link >> 1u].normal * sign_of(link);
+}
+
+fn slot_of(link: u32) -> u32 {
+    return select(pairs[link >> 1u].a, pairs[link >> 1u].b, (link & 1u) == 1u);
+}
+
+fn velocity_of(link: u32) -> vec3f {
+    let lever = select(contacts[link >> 1u].lever_a, contacts[link >> 1u].lever_b, (link & 1u) == 1u);
+    let slot = slot_of(link);
+    return motions[slot].velocity + cross(motions[slot].spin, lever);
+}
+
+// Where a body's links start and end.
+fn links_of(slot: u32) -> vec2u {
+    let rows = rows_of(kinds[poses[slot].kind], slot, setup);
+    return vec2(row_starts[rows.x], row_starts[rows.x + rows.y]);
+}
+
+// Of a body's contacts that push it in about this direction, the one that does so hardest; or NONE.
+fn strongest(slot: u32, direction: vec3f) -> u32 {
+    let own = links_of(slot);
+    walked += own.y - own.x;
+    if walked > MAX_WALK {
+        atomicMin(&status.fault, (poses[slot].id << 2u) | CROWDED);
+        return NONE;
+    }
+    var found = NONE;
+    var most = 0.0;
+    for (var at = own.x; at < own.y; at++) {
+        let link = links[at].pair;
+        let push = push_of(link);
+        let cosine = dot(normal_of(link), direction);
+        if push > 0.0 && cosine > CHAIN_COSINE && push * cosine > most {
+            found = link;
+            most = push * cosine;
+        }
+    }
+    return found;
+}
+
+fn follow(first: u32, rider_mass: f32) -> Chain {
+    let direction = normal_of(first);
+    let velocity = velocity_of(first);
+    var chain = Chain(IN_CONTACT, 0.0);
+    var link = first;
+    for (var count = 0u; count < LONGEST_CHAIN && link != NONE; count++) {
+        let slot = slot_of(link ^ 1u);
+        if slot == NONE {
+            return Chain(chain.flags | GROUNDED, max(chain.speed, -dot(velocity, normal_of(link))));
+        }
+        let flags = poses[slot].flags;
+        let kind = kinds[poses[slot].kind];
+        chain.flags |= select(0u, ON_PILE, (kind.flags & PILED) != 0u);
+        chain.flags |= select(0u, ON_CUSHION, (kind.flags & CUSHION) != 0u);
+        let thickness = 2.0 * dot(abs(rotate(conjugate(poses[slot].orientation), normal_of(link))), poses[slot].half);
+        let is_pierced = (kind.flags & CRUSHABLE) == 0u && contacts[link >> 1u].overlap > MAT_STROKE * thickness;
+        if (kind.flags & CUSHION) != 0u && (flags & STATE) != COMPACTED && !is_pierced {
+            break;
+        }
+        if (kind.flags & FIXED) != 0u || kind.mass >= rider_mass {
+            chain.speed = max(chain.speed, dot(velocity_of(link ^ 1u) - velocity, normal_of(link)));
+        }
+        if (kind.flags & FIXED) != 0u {
+            return Chain(chain.flags | GROUNDED, chain.speed);
+        }
+        // No blow has reached a sleeper yet, and its neighbours may be left out of the step.
+        if (flags & ASLEEP) != 0u {
+            break;
+        }
+        link = strongest(slot, direction);
+    }
+    return chain;
+}
+
+fn follow_all(world: u32, lane: u32) {
+    let rider = riders[world];
+    let kind = kinds[poses[rider].kind];
+    let backward = -motions[rider].velocity / max(length(motions[rider].velocity), TINY);
+    let gravity = worlds[world].gravity;
+    let level = backward - gravity * (dot(backward, gravity) / max(dot(gravity, gravity), TINY));
+    let own = links_of(rider);
+    for (var at = own.x + lane; at < own.y; at += GROUP_SIZE) {
+        let link = links[at].pair;
+        if push_of(link) <= 0.0 {
+            continue;
+        }
+        let chain = follow(link, kind.mass);
+        atomicOr(&all_flags, chain.flags);
+        atomicMax(&impact_speed, bitcast<u32>(abs(chain.speed)));
+        let push = normal_of(link) * push_of(link);
+        let local = rotate(conjugate(poses[rider].orientation), push) * (kind.inverse_mass / BRAKING_UNIT);
+        for (var axis = 0u; axis < 3u; axis++) {
+            atomicAdd(&pressing[axis + select(0u, 3u, local[axis] < 0.0)], u32(abs(local[axis])));
+        }
+        if (chain.flags & ON_CUSHION) == 0u {
+            let friction = contacts[link >> 1u].friction * sign_of(link);
+            let shove = select(0.0, max(dot(push, level), 0.0), chain.flags == IN_CONTACT);
+            atomicAdd(&braking, i32(round((dot(friction, backward) + shove) * kind.inverse_mass / BRAKING_UNIT)));
+        }
+    }
+}
+
+// A whole workgroup calls this, and shares out the rider's links.
+fn sample_chains(world: u32, lane: u32) {
+    if lane == 0u {
+        atomicStore(&all_flags, 0u);
+        atomicStore(&impact_speed, 0u);
+        atomicStore(&braking, 0);
+    }
+    if lane < 6u {
+        atomicStore(&pressing[lane], 0u);
+    }
+    workgroupBarrier();
+    if riders[world] != NONE {
+        follow_all(world, lane);
+    }
+    workgroupBarrier();
+    if lane == 0u {
+        let at = world * TRACE_LENGTH + worlds[0].step % TRACE_LENGTH;
+        trace[at].flags = atomicLoad(&all_flags);
+        trace[at].impact_speed = bitcast<f32>(atomicLoad(&impact_speed));
+        trace[at].braking = f32(atomicLoad(&braking)) * BRAKING_UNIT;
+        var most = 0u;
+        for (var axis = 0u; axis < 3u; axis++) {
+            most = max(most, min(atomicLoad(&pressing[axis]), atomicLoad(&pressing[axis + 3u])));
+        }
+        trace[at].compression = f32(most) * BRAKING_UNIT;
+    }
+}

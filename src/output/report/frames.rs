@@ -1,0 +1,121 @@
+//! Frames of a landing, from the side, with the bodies on the near side of the rider cut away.
+
+use super::drawing::{CARDBOARD, Drawing, RIDER, WIDTH};
+use super::html::figure;
+use super::view::{HARD, View};
+use crate::analysis::is_bottoming;
+use crate::error::Result;
+use crate::model::constants::ON_PILE;
+use crate::output::each_body;
+use crate::scenario::Scene;
+use crate::scenario::units::Units;
+use crate::simulation::{BodyState, CrushState, Shape, Simulation};
+use glam::{DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+
+/// The frames before the last are this many seconds after the rider has met the pile.
+const DELAYS: [f64; 5] = [0.0, 0.05, 0.15, 0.4, 1.0];
+/// A frame has this many bodies at most, the nearest to the rider.
+const MOST_BODIES: usize = 1500;
+const BUCKLED: &str = "#e8894a";
+
+struct Frame {
+    time: f64,
+    /// From the furthest to the nearest, and then the rider.
+    bodies: Vec<BodyState>,
+}
+
+#[derive(Default)]
+pub(crate) struct Frames {
+    frames: Vec<Frame>,
+    /// The samples of the trace that have been looked through, and the one at which the landing began.
+    seen: usize,
+    landed: Option<usize>,
+    /// How many of the delays have passed.
+    passed: usize,
+}
+
+impl Frame {
+    fn take(simulation: &mut Simulation, rider: u32) -> Result<Self> {
+        let (view, rider, mut bodies) = (View::side(&simulation.model.scene), simulation.body(rider)?, Vec::new());
+        let offset = |body: &BodyState| view.0 * (DVec3::from(body.position) - DVec3::from(rider.position));
+        let thickness = |body: &BodyState| (view.0 * DVec3::from(body.size)).z.abs();
+        each_body(simulation, |body| {
+            let slice = -0.5 * thickness(&rider) - 2.0 * thickness(&body)..0.25 * thickness(&body);
+            let is_there = !matches!(body.state, CrushState::Shattered | CrushState::Unborn);
+            bodies.extend((is_there && body.id != rider.id && slice.contains(&offset(&body).z)).then_some(body));
+            Ok(())
+        })?;
+        let distance = |body: &BodyState| offset(body).length() - DVec3::from(body.size).length() / 2.0;
+        bodies.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        bodies.truncate(MOST_BODIES);
+        bodies.sort_by(|a, b| offset(a).z.total_cmp(&offset(b).z));
+        bodies.push(rider);
+        bodies.shrink_to_fit();
+        Ok(Self { time: simulation.time(), bodies })
+    }
+}
+
+/// A sphere's outline, or the faces of a box that look toward the reader.
+fn draw_body(drawing: &mut Drawing, view: View, body: &BodyState, colour: &str) {
+    let (centre, style) = (view.0 * DVec3::from(body.position), format!("fill='{colour}'"));
+    if body.shape == Shape::Sphere {
+        let point = |n: u32| centre.xy() + DVec2::from_angle(f64::from(n) * 30_f64.to_radians()) * body.size[0] / 2.0;
+        let pixels = Vec::from_iter((0..12).map(|n| drawing.pixel(point(n))));
+        return drawing.shape("polygon", pixels, &style);
+    }
+    let turn = view.0 * DMat3::from_quat(DQuat::from_array(body.orientation));
+    let axes = turn * DMat3::from_diagonal(DVec3::from(body.size) / 2.0);
+    for axis in (0..3).filter(|axis| turn.col(*axis).z.abs() > 0.03) {
+        let middle = centre + axes.col(axis) * axes.col(axis).z.signum();
+        let (u, v) = (axes.col((axis + 1) % 3), axes.col((axis + 2) % 3));
+        let corners = [u + v, u - v, -u - v, v - u].map(|corner| drawing.pixel((middle + corner).xy()));
+        drawing.shape("polygon", corners, &style);
+    }
+}
+
+fn colour(scene: &Scene, body: &BodyState) -> &'static str {
+    match body.state {
+        _ if Some(body.id) == scene.rider => RIDER,
+        CrushState::Intact if scene.cushions(scene.group_of(body.id)) => CARDBOARD,
+        CrushState::Intact => HARD,
+        _ => BUCKLED,
+    }
+}
+
+impl Frames {
+    /// Takes a frame if one is due. Call it about every 10 ms of the run, and at its end.
+    pub(crate) fn watch(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let (Some(rider), trace) = (simulation.model.scene.rider, &simulation.trace) else { return Ok(()) };
+        let lands = |at: &usize| trace.samples[*at].flags & ON_PILE != 0 || is_bottoming(&trace.samples[*at]);
+        self.landed = self.landed.or_else(|| (self.seen..trace.samples.len()).find(lands));
+        self.seen = trace.samples.len().saturating_sub(1);
+        let since = self.landed.map_or(-1.0, |at| simulation.time() - at as f64 * trace.interval);
+        let passed = DELAYS.partition_point(|delay| *delay <= since);
+        if passed > std::mem::replace(&mut self.passed, passed) || simulation.is_finished() {
+            self.frames.push(Frame::take(simulation, rider)?);
+        }
+        Ok(())
+    }
+
+    /// A section of a report, once the run has ended.
+    pub(crate) fn html(&self, simulation: &Simulation, units: &Units) -> String {
+        let (scene, samples) = (&*simulation.model.scene, &simulation.trace.samples);
+        let (view, path) = (View::side(scene), &samples[self.landed.unwrap_or(0).min(samples.len())..]);
+        let (low, high) =
+            view.window(scene, path, scene.rider_group().map_or(0.0, |rider| 2.0 * rider.size.length())).0;
+        let draw = |Frame { time, bodies }: &Frame| {
+            let mut drawing = Drawing::new(low, high, WIDTH / 2.0, 6.0);
+            bodies.iter().for_each(|body| draw_body(&mut drawing, view, body, colour(scene, body)));
+            if view.shows_ground(scene) {
+                drawing.ground();
+            }
+            let speed = bodies.last().map_or(0.0, |rider| DVec3::from(rider.velocity).length());
+            figure(drawing.finish("The landing"), &format!("{time:.2} s, {}", units.speed.show(speed, 1)))
+        };
+        format!(
+            "<h2>The landing</h2><div class='frames'>{}</div>\
+             <p>Cut open along the rider's path. Orange boxes have buckled, and grey bodies are hard.</p>",
+            String::from_iter(self.frames.iter().map(draw))
+        )
+    }
+}

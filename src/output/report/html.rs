@@ -1,0 +1,56 @@
+//! The parts of a report: one page of HTML that needs no network. Whatever a user typed stays text.
+
+use crate::output::escaped;
+
+pub(crate) const CAUTION: &str = "This informs a physical test and does not replace one. Crumple's cardboard has been compared \
+    with no measured drop. Drop a weighted dummy with an accelerometer into this rig before a person rides it.";
+/// What every report assumes.
+const ASSUMPTIONS: [&str; 3] = [
+    "The rider is one rigid box, with no limbs and no suspension. So its injury measures are proxies, and being under their limits does not make a landing safe.",
+    "The g-load is the resultant that an accelerometer on the rider would read, after the CFC 60 filter of SAE J211. The 3 ms clip is taken after CFC 180, and HIC15 after CFC 1000.",
+    "The boxes' crush curve and friction are assumed. Air trapped in them is left out, and would make a taped box harder.",
+];
+
+/// The first cell of each row is its heading.
+pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let row = |cells: Vec<String>| {
+        let cell =
+            |(at, cell): (usize, &String)| format!("<t{0}>{1}</t{0}>", if at == 0 { 'h' } else { 'd' }, escaped(cell));
+        format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).collect::<String>())
+    };
+    let header: String = header.iter().map(|cell| format!("<th>{cell}</th>")).collect();
+    format!(
+        "<table><thead><tr>{header}</tr></thead><tbody>\n{}</tbody></table>",
+        rows.into_iter().map(row).collect::<String>()
+    )
+}
+
+pub(crate) fn figure(drawing: String, caption: &str) -> String {
+    format!("<figure>{drawing}<figcaption>{caption}</figcaption></figure>")
+}
+
+pub(super) fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    format!(
+        "<ul>{}</ul>",
+        String::from_iter(items.into_iter().map(|item| format!("<li>{}</li>", escaped(item.as_ref()))))
+    )
+}
+
+/// A report's own, and then those of every report.
+pub(crate) fn assumptions(own: impl IntoIterator<Item = String>) -> String {
+    format!("<h2>Assumptions</h2>{}", list(own.into_iter().chain(ASSUMPTIONS.map(str::to_owned))))
+}
+
+/// The verdict and the caution come first. A verdict that is not good stands out.
+pub(crate) fn page(title: &str, (verdict, is_good): (&str, bool), sections: &[String]) -> String {
+    format!(
+        "<!doctype html>\n<html lang='en'><head><meta charset='utf-8'><meta name='viewport' content='width=device-width'>\
+         <title>{0}</title>\n<style>\n{1}</style></head><body>\n\
+         <h1>{0}</h1><p{2}><strong>{3}</strong></p><p class='caution'>{CAUTION}</p>\n{4}\n</body></html>",
+        escaped(title),
+        include_str!("page.css"),
+        if is_good { "" } else { " class='failed'" },
+        escaped(verdict),
+        sections.join("\n")
+    )
+}

@@ -1,0 +1,117 @@
+//! `report.html` of a run with a rider, and the parts that a design's report shares with it.
+
+pub(crate) mod drawing;
+mod frames;
+pub(crate) mod html;
+mod view;
+
+pub(crate) use frames::Frames;
+
+use super::{charts, escaped};
+use crate::analysis::{Landing, Summary};
+use crate::error::Result;
+use crate::scenario::units::{STANDARD_GRAVITY, Units, quantity};
+use crate::scenario::{Group, Scene};
+use crate::simulation::Simulation;
+use glam::DVec3;
+use html::{figure, list, table};
+use view::View;
+
+/// The most groups of bodies that the table of the rig lists.
+const MOST_ROWS: usize = 40;
+
+fn numbers(vector: DVec3) -> String {
+    format!("{:?}", vector.to_array().map(|part| (part * 1e3).round() as f32 / 1e3 + 0.0))
+}
+
+fn rider_rows(scene: &Scene, rider: &Group, units: &Units) -> Vec<Vec<String>> {
+    let tilt = (rider.orientation * DVec3::Y).angle_between(DVec3::Y).to_degrees();
+    let turning = match rider.spin.length().to_degrees() {
+        _ if !rider.turns => "held so, though a real rider may tumble".to_owned(),
+        0.0 => "free to turn".to_owned(),
+        rate => format!("turning at {rate:.0}° a second"),
+    };
+    let rows = [
+        ("Mass", units.mass.short(rider.mass)),
+        ("Length x height x width", units.length.list(&rider.size.to_array(), " x ")),
+        ("Its centre starts at", units.length.list(&rider.first_centre.to_array(), ", ")),
+        ("Velocity", units.speed.list(&rider.velocity.to_array(), ", ")),
+        ("Attitude", format!("tilted by {tilt:.0}°, and {turning}")),
+        ("Spine", format!("along {} in its own axes", numbers(scene.spine))),
+        ("On the ground", if scene.has_wheels { "it rolls on wheels" } else { "it skids" }.to_owned()),
+    ];
+    rows.map(|(label, text)| vec![label.to_owned(), text]).into()
+}
+
+fn group_row(scene: &Scene, group: &Group, units: &Units) -> Vec<String> {
+    let board = scene.materials[group.material].board.filter(|_| scene.cushions(group));
+    let bears =
+        board.map(|board| format!("bears {}", units.mass.show(board.strength(group.size).y / STANDARD_GRAVITY, 0)));
+    let material =
+        [Some(scene.material_names[group.material].clone()), board.and_then(|board| board.describe()), bears];
+    let gap = group.pitch - group.size;
+    let stacked = [
+        (group.len() > 1 && !group.is_fragment()).then(|| group.count.to_array().map(|n| n.to_string()).join(" x ")),
+        (group.stagger > 0.0 && group.count.y > 1).then(|| "as bricks".to_owned()),
+        (gap.max_element() > 1e-9).then(|| format!("gaps of {}", units.box_size.list(&gap.to_array(), ", "))),
+        group.fixed.then(|| "fixed".to_owned()),
+    ];
+    let joined = |parts: &[Option<String>]| Vec::from_iter(parts.iter().flatten().cloned()).join("; ");
+    let size = match group.round {
+        true => format!("{} across", units.box_size.short(group.size.x)),
+        false => units.box_size.list(&group.size.to_array(), " x "),
+    };
+    vec![
+        group.name.clone().unwrap_or_else(|| group.table.clone()),
+        group.len().to_string(),
+        size,
+        joined(&material),
+        units.mass.short(group.mass),
+        joined(&stacked),
+        units.length.list(&(group.extent().0 * 1e6).round().to_array().map(|part| part / 1e6), ", "),
+    ]
+}
+
+fn rig(scene: &Scene, units: &Units) -> String {
+    let groups = || scene.groups.iter().filter(|group| Some(group.first_id) != scene.rider && !group.is_shard());
+    let header = ["Part", "Count", "Size", "Material", "Mass of each", "Stacked", "Lowest corner"];
+    let more = match groups().skip(MOST_ROWS).map(Group::len).sum() {
+        0_u32 => String::new(),
+        more => format!(" There are {more} more bodies, which bodies.csv lists."),
+    };
+    format!(
+        "<h2>The rig</h2>{}<p>Sizes, counts and places are along x, y and z.{more}</p>",
+        table(&header, groups().take(MOST_ROWS).map(|group| group_row(scene, group, units)))
+    )
+}
+
+/// In the units in which the scenario was written.
+pub(super) fn of_run(simulation: &Simulation, summary: &Summary, landing: &Landing, frames: &Frames) -> Result<String> {
+    let (scenario, scene, trace) = (&simulation.scenario, &*simulation.model.scene, &simulation.trace);
+    let (units, side, boxes) = (&scenario.units(), View::side(scene), summary.boxes);
+    let damage = format!("{} intact, {} crushing, {} compacted", boxes.intact, boxes.crushing, boxes.compacted);
+    let measures = landing.rows(units).into_iter().chain([("Boxes".to_owned(), damage)]);
+    let [load, speed] = charts::rider(trace, scene.down(), units.speed);
+    let run = format!(
+        "This is one run, of {} in steps of {}. A pile is chaotic: an entry a few centimetres away can give a very different peak, so try several.",
+        quantity(summary.time, "s"),
+        quantity(summary.time_step, "s")
+    );
+    let sections = [
+        Some(&summary.warnings).filter(|all| !all.is_empty()).map(|all| format!("<h2>Warnings</h2>{}", list(all))),
+        scenario.description.as_ref().map(|words| format!("<p>{}</p>", escaped(words))),
+        Some(format!("<h2>The measures</h2>{}", table(&[], measures.map(|(label, text)| vec![label, text])))),
+        Some(frames.html(simulation, units)),
+        Some(figure(load.svg()?, "What an accelerometer on the rider would read.") + &figure(speed.svg()?, "")),
+        scene.rider_group().map(|rider| format!("<h2>The rider</h2>{}", table(&[], rider_rows(scene, rider, units)))),
+        Some(rig(scene, units)),
+        Some(figure(
+            side.layout(scene, &trace.samples, units.length, "The side view"),
+            "From the side, at the start. The line is the path of the rider's centre.",
+        )),
+        Some(figure(side.plan().layout(scene, &trace.samples, units.length, "The plan"), "From above.")),
+        Some(html::assumptions([run])),
+    ];
+    let (title, verdict) = (scenario.name.as_deref().unwrap_or("A landing"), landing.verdict(summary.time, units));
+    Ok(html::page(title, (&verdict, landing.stopped()), &Vec::from_iter(sections.into_iter().flatten())))
+}

@@ -1,0 +1,121 @@
+//! Whether a run has come to rest, and what could still strike its rider.
+
+use super::Simulation;
+use super::ledger::kinetic;
+use crate::error::Result;
+use crate::model::constants::{ABSENT, CUSHION, FIXED, HAZARDOUS_ENERGY};
+use crate::model::layout::{Kind, Motion, Pose};
+use crate::model::{Model, REST_SPEED, REST_TIME, State};
+use glam::DVec3;
+
+/// A stage with a memory is asked this often whether the run is over.
+pub(super) const ROUTINE_STEPS: u32 = 100;
+
+/// The bodies besides the rider that are not at rest, less any that have fallen past all the others for good.
+fn moving<'a>(model: &'a Model, state: &'a State) -> impl Iterator<Item = Mover<'a>> {
+    let (scene, gravity) = (&model.scene, DVec3::from(model.scene.world.gravity));
+    let deepest = |(low, high): (DVec3, DVec3)| (low * gravity).max(high * gravity).element_sum();
+    let bottom = scene.groups.iter().map(|group| deepest(group.extent())).fold(f64::MIN, f64::max);
+    let falls_freely = scene.ground.is_none() && model.stages.is_empty();
+    let rider = scene.rider.map_or(DVec3::ZERO, |id| state.poses[id as usize].position(model.setup.unit));
+    state.poses.iter().zip(&state.motions).filter_map(move |(pose, motion)| {
+        let (kind, centre) = (&model.kinds[pose.kind as usize], pose.position(model.setup.unit));
+        // A hard body is held to the stricter speed, because a tall one begins to topple very slowly.
+        let is_creeping = !kind.is(CUSHION) && motion.speed_squared(pose) > REST_SPEED * REST_SPEED;
+        let has_moved = motion.last_moved > 0 && !model.has_rested(motion.last_moved, state.step);
+        let is_lost = falls_freely && centre.dot(gravity) > bottom && gravity.dot(motion.velocity.into()) > 0.0;
+        let is_there = pose.id != model.world.rider && !kind.is(FIXED) && pose.flags & ABSENT == 0 && !is_lost;
+        let mover = Mover { model, pose, motion, toward: rider - centre };
+        (is_there && (is_creeping || has_moved)).then_some(mover)
+    })
+}
+
+/// A moving body, in a scene with a rider.
+struct Mover<'a> {
+    model: &'a Model,
+    pose: &'a Pose,
+    motion: &'a Motion,
+    /// From its centre to the rider's.
+    toward: DVec3,
+}
+
+impl Mover<'_> {
+    fn kind(&self) -> &Kind {
+        &self.model.kinds[self.pose.kind as usize]
+    }
+
+    /// Whether its path passes near the rider. Seen from above the path is a ray, and a stack that topples may throw the
+    /// body sideways by twice its height over the rider. Under a force such as a spring, any path may come near.
+    fn is_on_course(&self) -> bool {
+        let scene = &self.model.scene;
+        let down = DVec3::from(scene.world.gravity).normalize_or_zero();
+        let [level, heading] = [self.toward, self.motion.velocity.into()].map(|each| each - down * each.dot(down));
+        let heading = heading.normalize_or_zero();
+        let miss = level.distance(heading * level.dot(heading).max(0.0));
+        let near = f64::from(self.pose.half.length()) + scene.rider_group().map_or(0.0, |rider| rider.size.length());
+        miss < near + 2.0 * self.toward.dot(down).max(0.0) || !self.model.stages.is_empty()
+    }
+
+    /// Its kinetic energy, once it has fallen as far as the rider.
+    fn energy(&self) -> f64 {
+        let fall = self.toward.dot(self.model.scene.world.gravity.into()).max(0.0);
+        kinetic(self.kind(), self.pose, self.motion) + f64::from(self.kind().mass) * fall
+    }
+
+    /// Whether it could change the rider's speed by more than this, or is hard and has a hazardous energy.
+    fn is_stronger_than(&self, speed: f64) -> bool {
+        let (mass, rider) =
+            (f64::from(self.kind().mass), self.model.scene.rider_group().map_or(0.0, |rider| rider.mass));
+        (2.0 * self.energy() * mass).sqrt() > speed * (mass + rider)
+            || !self.kind().is(CUSHION) && self.energy() >= HAZARDOUS_ENERGY.into()
+    }
+
+    /// A hard body may also rebound, or knock over what then falls on the rider. A box matters only if it could itself
+    /// set the rider moving.
+    fn may_disturb(&self) -> bool {
+        !self.kind().is(CUSHION) || self.is_on_course() && self.is_stronger_than(self.model.world.rest_speed.into())
+    }
+}
+
+impl Simulation {
+    /// Rest is looked for at every multiple of this step, whatever is asked of the run between.
+    pub(super) fn rest_interval(&self) -> u32 {
+        match self.model.routines().next() {
+            Some(_) => ROUTINE_STEPS,
+            None => (0.25 * REST_TIME / self.model.time_step).ceil() as u32,
+        }
+    }
+
+    /// The bodies to look at first: the rider; or, with none or with debris, all.
+    pub(super) fn resting_ids(&self) -> std::ops::Range<u32> {
+        let rider = self.model.scene.rider.filter(|_| !self.model.scene.has_debris());
+        rider.map_or(0..self.body_count(), |id| id..id + 1)
+    }
+
+    pub(super) fn is_at_rest(&mut self) -> Result<bool> {
+        if self.model.routines().next().is_some() {
+            let state = self.state()?;
+            if let Some(verdict) = self.model.stages.iter().find_map(|stage| stage.has_ended(&state.memory)) {
+                return Ok(verdict);
+            }
+        }
+        let ids: Vec<u32> = self.resting_ids().collect();
+        let bodies = self.engine.bodies(&ids)?;
+        let last_moved = bodies.iter().map(|body| body.1.last_moved).fold(self.model.busy_until(), u32::max);
+        if !self.model.has_rested(last_moved, self.engine.step()) || self.trace.is_accelerating() {
+            return Ok(false);
+        }
+        if self.model.scene.rider.is_none() {
+            return Ok(true);
+        }
+        let state = self.present()?;
+        Ok(!moving(&self.model, &state).any(|body| body.may_disturb()))
+    }
+
+    /// The id of a moving body that is on course for the rider, and could change its speed by more than `speed`.
+    pub(crate) fn incoming(&mut self, speed: f64) -> Result<Option<u32>> {
+        let state = self.present()?;
+        let found = moving(&self.model, &state).find(|body| body.is_on_course() && body.is_stronger_than(speed));
+        Ok(found.map(|body| body.pose.id))
+    }
+}
