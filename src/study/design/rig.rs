@@ -198,7 +198,7 @@ impl Rig {
         let velocity = velocity * entry.direction.cos() + DVec3::Z * (velocity.length() * entry.direction.sin());
         // A tall pile sways for longer.
         let swaying = if self.height() > 3 { 4.0 } else { 0.0 };
-        let duration = (2.0 + brief.flight.speed / G).clamp(3.0, 20.0).floor() + swaying;
+        let duration = (2.0 + 2.5 * brief.flight.speed / G).clamp(3.0, 30.0).floor() + swaying;
         let mut text = format!(
             "format = 1\nname = {}\ndescription = \"{} boxes, to stop {} under {} g\"\n\n[world]\nduration = {duration}\nuntil = \"rest\"\n\n\
              # It is about to touch the pile, whose front edge is at x = 0.\n[rider]\nmass = {:?}\nsize = {}\nposition = {}\nvelocity = {}\n",
