@@ -196,11 +196,36 @@ struct Party<'a> {
     top: f64,
 }
 
+/// What a light body could be squeezed against.
+struct Anvils {
+    /// The masses of the two heaviest loose bodies, the greater first.
+    heaviest: [f64; 2],
+    /// The lowest and the highest top of a fixed body or the ground.
+    tops: [f64; 2],
+}
+
+impl Anvils {
+    fn of(parties: &[Party]) -> Self {
+        let (mut heaviest, mut tops) = ([0.0_f64; 2], [f64::INFINITY, f64::NEG_INFINITY]);
+        for party in parties {
+            match party.group {
+                Some(group) if !group.fixed => (0..party.bodies.min(2)).for_each(|_| {
+                    heaviest = [heaviest[0].max(group.mass), heaviest[1].max(heaviest[0].min(group.mass))];
+                }),
+                Some(_) => tops = [tops[0].min(party.top), tops[1].max(party.top)],
+                None => tops[0] = f64::NEG_INFINITY,
+            }
+        }
+        Self { heaviest, tops }
+    }
+}
+
 struct Judge<'a> {
     scene: &'a Scene,
     pairings: &'a [Pairing],
     world: &'a World,
     parties: Vec<Party<'a>>,
+    anvils: Anvils,
     speed: f64,
     gravity: f64,
 }
@@ -208,7 +233,8 @@ struct Judge<'a> {
 /// `kinds` has one for each group, and then the ground's.
 pub(super) fn limits(scene: &Scene, kinds: &[Kind], pairings: &[Pairing], world: &World, speed: f64) -> Limits {
     let gravity = if scene.world.planar { 0.0 } else { DVec3::from(scene.world.gravity).length() };
-    let judge = Judge { scene, pairings, world, parties: parties(scene, kinds, gravity), speed, gravity };
+    let parties = parties(scene, kinds, gravity);
+    let judge = Judge { scene, pairings, world, anvils: Anvils::of(&parties), parties, speed, gravity };
     let spin = scene.groups.iter().filter(|group| !group.round).map(|group| group.spin.length()).fold(0.0, f64::max);
     let with_each = |(index, a): (usize, &Party)| {
         let others = judge
@@ -306,13 +332,13 @@ impl Judge<'_> {
             return Limits::ANY;
         }
         // A floor under the light bodies takes only a fall. Anything else may take the whole speed.
-        let anvils = self.parties.iter().filter(|party| !std::ptr::eq(*party, hammer) || party.bodies > 1);
-        let speeds = anvils.filter_map(|party| match party.group {
-            Some(group) if !group.fixed => (group.mass > 2.0 * light.mass).then_some(self.speed),
-            Some(_) if party.top > light.extent().0.y + 0.05 * light.size.y => Some(self.speed),
-            _ => Some(hammer.descent.max(self.scene.world.top_speed)),
-        });
-        let Some(speed) = speeds.reduce(f64::max) else { return Limits::ANY };
+        let (Anvils { heaviest, tops }, underside) = (&self.anvils, light.extent().0.y + 0.05 * light.size.y);
+        let other = heaviest[usize::from(heavy.mass == heaviest[0])];
+        let speeds = [
+            (other > 2.0 * light.mass || tops[1] > underside).then_some(self.speed),
+            (tops[0] <= underside).then_some(hammer.descent.max(self.scene.world.top_speed)),
+        ];
+        let Some(speed) = speeds.into_iter().flatten().reduce(f64::max) else { return Limits::ANY };
         let energy = 0.5 * heavy.mass * speed * speed;
         let (columns, layers) = (bodies_under(heavy, light), f64::from(light.count.y));
         // Each of these contacts stores stiffness * overlap^2 / 2.
