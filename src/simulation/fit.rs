@@ -8,7 +8,7 @@ use crate::model::layout::{Contact, Motion, Pair, Pose};
 use crate::scenario::limits::MAX_BODIES;
 use crate::scenario::{Group, Scenario};
 use glam::DVec3;
-use sysinfo::System;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// A scene that needs less is not checked against the machine's memory, which takes a moment to read.
 const SMALL_BYTES: u64 = 64 << 20;
@@ -121,8 +121,13 @@ pub(crate) fn boxes_in(bytes: u64, sleep: bool) -> crate::Result<u64> {
 pub(crate) fn free_memory() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
-    // A container's own count of free memory leaves out the file cache, which gives way.
-    let contained = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    let own = sysinfo::get_current_pid().ok();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(own.as_slice()), false, ProcessRefreshKind::nothing());
+    // Slurm limits the job's cgroup, and a container the root's.
+    let job = own.and_then(|pid| system.process(pid)?.cgroup_limits());
+    // Their own count of free memory leaves out the file cache, which gives way.
+    let contained =
+        job.into_iter().chain(system.cgroup_limits()).map(|limits| limits.total_memory.saturating_sub(limits.rss));
     Some(system.available_memory()).filter(|free| *free > 0).into_iter().chain(contained).min()
 }
 
