@@ -1,6 +1,7 @@
 """Prints, as JSON, what VTK and USD read in the two exports of a run: read_exports.py FILE.pvd FILE.usda"""
 
 import json
+import math
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -19,7 +20,8 @@ def vtk_frame(path, time):
     names, ids = fields.GetAbstractArray("names"), fields.GetArray("named_ids")
     bodies = {}
     for at in range(data.GetNumberOfPoints()):
-        body = {key: points.GetArray(key).GetTuple(at) for key in ("size", "orientation", "velocity", "state", "shape")}
+        keys = ("size", "orientation", "velocity", "angular_velocity", "state", "shape")
+        body = {key: points.GetArray(key).GetTuple(at) for key in keys}
         bodies[points.GetArray("id").GetValue(at)] = body | {"position": data.GetPoint(at)}
     named = {ids.GetValue(at): names.GetValue(at) for at in range(names.GetNumberOfValues())}
     return {"time": time, "bodies": bodies, "names": named}
@@ -40,6 +42,7 @@ def usd_frame(stage, code):
                 "size": list(instancer.GetScalesAttr().Get(code)[at]),
                 "orientation": [*turn.imaginary, turn.real],
                 "velocity": list(instancer.GetVelocitiesAttr().Get(code)[at]),
+                "angular_velocity": [math.radians(part) for part in instancer.GetAngularVelocitiesAttr().Get(code)[at]],
                 "state": [states[at]],
                 "shape": [int(shapes[instancer.GetProtoIndicesAttr().Get()[at]])],
             }

@@ -56,6 +56,7 @@ fn vtk_and_usd_hold_the_run() {
                 let wanted = [("position", &body.position[..]), ("size", &body.size), ("velocity", &body.velocity)];
                 for (key, want) in wanted.into_iter().chain([
                     ("orientation", &body.orientation[..]),
+                    ("angular_velocity", &body.angular_velocity),
                     ("state", &state),
                     ("shape", &shape),
                 ]) {

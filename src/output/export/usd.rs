@@ -13,13 +13,14 @@ type Spool = BufWriter<File>;
 /// An attribute's declaration, and what it has for a body.
 type Attribute = (&'static str, fn(&mut Spool, &Particle) -> io::Result<()>);
 
-const ATTRIBUTES: [Attribute; 6] = [
+const ATTRIBUTES: [Attribute; 7] = [
     ("point3f[] positions", |out, body| triple(out, body.position.map(|part| part as f32))),
     ("quath[] orientations", |out, Particle { orientation: [x, y, z, w], .. }| {
         write!(out, "({w:.5},{x:.5},{y:.5},{z:.5}),")
     }),
     ("float3[] scales", |out, body| triple(out, if body.state.is_some() { body.size } else { [0.0; 3] })),
     ("vector3f[] velocities", |out, body| triple(out, body.velocity)),
+    ("vector3f[] angularVelocities", |out, body| triple(out, body.spin.map(f32::to_degrees))),
     ("int[] primvars:state", |out, body| write!(out, "{},", body.state.unwrap_or(0))),
     ("int64[] invisibleIds", |out, body| if body.state.is_none() { write!(out, "{},", body.id) } else { Ok(()) }),
 ];
