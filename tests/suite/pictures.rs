@@ -191,6 +191,23 @@ fn a_file_is_replaced_through_its_link_with_its_mode_unless_it_is_read_only() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_encoder_that_fails_and_exits_with_0_replaces_no_film() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = folder_with(FLIGHT);
+    let (encoder, film) = (folder.path().join("ffmpeg"), folder.path().join("a.mp4"));
+    std::fs::write(&film, "good").unwrap();
+    for ending in ["", "for last; do :; done; echo half > \"${last#file:}\"; echo No space left >&2"] {
+        std::fs::write(&encoder, format!("#!/bin/sh\n/bin/cat > /dev/null\n{ending}\n")).unwrap();
+        std::fs::set_permissions(&encoder, PermissionsExt::from_mode(0o755)).unwrap();
+        let path = [("PATH", folder.path().to_str().unwrap())];
+        let (status, _, complaint) = crumple_in(folder.path(), &path, "render a.toml --out a.mp4 --size 32x32");
+        assert!(status == 1 && complaint.contains("ffmpeg failed"), "{complaint}");
+        assert_eq!(std::fs::read(&film).unwrap(), b"good");
+    }
+}
+
+#[test]
 fn what_cannot_be_made_is_refused_with_its_cause_and_leaves_no_file() {
     let folder = folder_with(FLIGHT);
     let refusals = [

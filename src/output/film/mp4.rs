@@ -64,7 +64,9 @@ impl Mp4 {
         let status = self.encoder.0.wait().map_err(|error| self.whole.failed(error))?;
         let said = self.complaints.take().and_then(|listener| listener.join().ok()).unwrap_or_default();
         let failure = || self.whole.failed(std::io::Error::other(format!("ffmpeg failed ({status}): {}", said.trim())));
-        status.success().then_some(()).ok_or_else(failure)
+        // It exits with 0 after some errors, such as a full disk, but says nothing unless there is one.
+        let is_written = self.whole.partial().metadata().is_ok_and(|facts| facts.len() > 0);
+        (status.success() && said.trim().is_empty() && is_written).then_some(()).ok_or_else(failure)
     }
 
     pub(super) fn finish(mut self) -> Result<()> {
