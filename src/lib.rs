@@ -28,6 +28,7 @@ mod forces;
 mod gpu;
 mod model;
 mod output;
+mod overwrite;
 mod regatta;
 #[cfg(feature = "render")]
 mod render;

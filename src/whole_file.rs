@@ -1,6 +1,7 @@
 //! A file that appears whole or not at all.
 
 use crate::error::{Error, Result};
+use crate::overwrite;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Write;
@@ -53,6 +54,8 @@ pub(crate) struct WholeFile {
     partial: PathBuf,
     /// Holds the lock, for a file that takes long to write.
     held: Option<File>,
+    /// A result in a command's folder, which `overwrite` keeps a record of.
+    is_result: bool,
 }
 
 impl WholeFile {
@@ -60,8 +63,12 @@ impl WholeFile {
         make_folder(folder)?;
         // Machines that share a folder may have the same process id.
         let mark = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id()) as u32;
-        let whole =
-            Self { path: folder.join(name), partial: folder.join(format!(".{name}.{mark:x}.partial")), held: None };
+        let whole = Self {
+            path: folder.join(name),
+            partial: folder.join(format!(".{name}.{mark:x}.partial")),
+            held: None,
+            is_result: true,
+        };
         if whole.path.is_dir() {
             return Err(whole.failed(std::io::Error::other("it is a folder")));
         }
@@ -101,7 +108,13 @@ impl WholeFile {
         let name = name.ok_or_else(|| refused("give a file's name, in Unicode"))?;
         let (whole, file) = create(target.parent().unwrap_or(&target), name)?;
         old.map_or(Ok(()), |old| file.set_permissions(old.permissions())).map_err(|error| whole.failed(error))?;
-        Ok((whole, file))
+        Ok((whole.unrecorded(), file))
+    }
+
+    /// For a file that the user names, or that only Crumple reads.
+    pub(crate) fn unrecorded(mut self) -> Self {
+        self.is_result = false;
+        self
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -139,7 +152,15 @@ impl WholeFile {
         first: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let files: Vec<Self> = files.into_iter().collect();
+        let flush = |file: &Self| File::options().write(true).open(&file.partial)?.sync_all();
+        files.iter().try_for_each(|file| flush(file).map_err(|error| file.failed(error)))?;
         let _undisturbed = partials();
+        let results = || files.iter().filter(|file| file.is_result);
+        for file in Vec::from_iter(results().filter(|file| overwrite::is_protected(&file.path))) {
+            overwrite::set_aside(&file.path).map_err(|error| file.failed(error))?;
+        }
+        results()
+            .try_for_each(|file| overwrite::record(&file.path, &file.partial).map_err(|error| file.failed(error)))?;
         first()?;
         files.iter().try_for_each(|file| std::fs::rename(&file.partial, &file.path).map_err(|error| file.failed(error)))
     }

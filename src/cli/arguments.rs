@@ -21,6 +21,9 @@ pub(super) struct Arguments {
     /// Print the result as one JSON object
     #[arg(long, global = true)]
     pub json: bool,
+    /// Replace a file even if it is edited, an input, a checkpoint or not Crumple's
+    #[arg(long, global = true)]
+    pub force: bool,
 }
 
 #[derive(Subcommand)]
@@ -153,6 +156,11 @@ pub(super) enum Choice {
 pub(super) fn within(text: &str, dimension: Dimension, [least, most]: [f64; 2]) -> Result<f64, String> {
     let value = units::parse(text, dimension).map_err(|error| format!("it {}", error.replace('\n', "; ")))?;
     (least..=most).contains(&value).then_some(value).ok_or_else(|| format!("it must be from {least} to {most}"))
+}
+
+/// The files that a scenario is read from.
+pub(super) fn inputs<'a>(path: &'a Path, scenario: &'a Scenario) -> Vec<&'a Path> {
+    scenario.imports.iter().map(|import| import.file.as_path()).chain([path]).collect()
 }
 
 impl Common {

@@ -1,15 +1,16 @@
 //! `crumple bench`: the same scenes on each back end.
 
-use super::arguments::{Bench, Choice};
+use super::arguments::{Bench, Choice, inputs};
 use super::report;
 use super::terminal::{Progress, columns, note, print};
 use crate::error::{Error, Result};
+use crate::overwrite::check_results;
 use crate::scenario::Scenario;
 use crate::scenario::units::quantity;
 use crate::simulation::{Backend, Evidence};
 use crate::study::bench::ladder::{self, Crossover};
 use crate::study::bench::{Budget, Timing, time};
-use crate::whole_file::{make_folder, write_json};
+use crate::whole_file::{WholeFile, make_folder, write_json};
 use serde::Serialize;
 
 /// Only this much of a named scenario is timed, in simulated seconds. A landing does its work in the first.
@@ -54,6 +55,12 @@ pub(super) fn bench(arguments: &Bench, json: bool) -> Result<()> {
         false => (named(arguments)?, BUDGET),
     };
     if let Some(folder) = out {
+        let inputs = arguments.scenarios.iter().zip(&scenes).flat_map(|(path, scene)| inputs(path, &scene.1));
+        check_results(
+            folder,
+            ["bench.json"].into_iter().chain(is_ladder.then_some("bench.svg")),
+            &Vec::from_iter(inputs),
+        )?;
         make_folder(folder)?;
     }
     let mut choices = if *backend == Choice::Auto { vec![Choice::Cpu, Choice::Gpu] } else { vec![*backend] };
@@ -88,7 +95,7 @@ pub(super) fn bench(arguments: &Bench, json: bool) -> Result<()> {
     }
     let Some(folder) = out else { return Ok(()) };
     let plot = is_ladder.then(|| ladder::plot(&results.results).write(folder)).transpose()?;
-    [write_json(folder, "bench.json", &results)?].into_iter().chain(plot).try_for_each(|file| file.commit())
+    WholeFile::commit_all([write_json(folder, "bench.json", &results)?].into_iter().chain(plot))
 }
 
 fn remember(results: &Results) {

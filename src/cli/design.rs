@@ -5,6 +5,7 @@ use super::signals;
 use super::terminal::{Progress, columns, note, print};
 use crate::error::{InputError, Result};
 use crate::output::report::html::CAUTION;
+use crate::overwrite::check_results;
 use crate::scenario::units::{Dimension, STANDARD_GRAVITY, Units};
 use crate::study::design::{
     self, Brief, FALL_SPEED, Failure, Flight, Footprint, MOTORCYCLE, Obstacle, PERSON, Spreads, stock,
@@ -63,6 +64,9 @@ pub(super) struct Design {
     /// A CSV of the boxes to use, with length,width,height,ect,price,quantity [default: cubes of 30 to 90 cm, in four boards]
     #[arg(long, value_name = "FILE")]
     boxes: Option<PathBuf>,
+    /// The unit of the lengths in --boxes that have none, such as in or cm [default: m]
+    #[arg(long, value_name = "UNIT", requires = "boxes")]
+    unit: Option<String>,
     /// How far the speed may be out, each way
     #[arg(long, value_name = "SHARE", default_value = "5%", value_parser = share, help_heading = "Trials")]
     speed_spread: f64,
@@ -247,7 +251,8 @@ impl Design {
                 InputError::new("--pitch-spread is for a rider that may turn").help("remove it, or --turning false")
             );
         }
-        let stock = self.boxes.as_deref().map_or_else(|| Ok(stock::usual()), stock::read)?;
+        let stock =
+            self.boxes.as_deref().map_or_else(|| Ok(stock::usual()), |path| stock::read(path, self.unit.as_deref()))?;
         stock.ignored.iter().for_each(|name| note("warning", format!("the column `{name}` of --boxes is not used")));
         let [along, across] = self.entry_spread;
         Ok(Brief {
@@ -297,6 +302,10 @@ impl Design {
         let (brief, backend) = (self.brief()?, if self.backend == Choice::Gpu { Choice::Gpu } else { Choice::Cpu });
         let options = backend.options(self.threads);
         if let Some(folder) = &self.out {
+            let inputs = Vec::from_iter(self.boxes.as_deref());
+            [folder, &folder.join(design::INTERRUPTED)]
+                .iter()
+                .try_for_each(|each| check_results(each, design::FILES, &inputs))?;
             // So that a long search does not end in a folder that cannot take its result.
             design::FILES.iter().try_for_each(|name| WholeFile::create(folder, name).map(drop))?;
         }

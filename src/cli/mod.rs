@@ -48,7 +48,10 @@ fn start_threads() -> Result<()> {
 }
 
 /// Whether what the command checks has held.
-fn execute(Arguments { command, json }: Arguments) -> Result<bool> {
+fn execute(Arguments { command, json, force }: Arguments) -> Result<bool> {
+    if force {
+        crate::overwrite::force();
+    }
     match command {
         Command::Run(run) => return run.run(json),
         Command::Check { scenario, common, backend } => {

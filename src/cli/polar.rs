@@ -3,6 +3,7 @@
 use super::arguments::within;
 use super::terminal::{columns, print};
 use crate::error::{InputError, Result};
+use crate::overwrite::check_results;
 use crate::scenario::regatta::{CREW_MASSES, Dinghy, WIND_SPEEDS};
 use crate::scenario::units::Dimension;
 use crate::study::polar::{self, Point};
@@ -55,6 +56,7 @@ impl Polar {
                 .help("give fewer")
                 .into());
         }
+        self.out.iter().try_for_each(|folder| check_results(folder, ["polar.csv", "polar.json", "polar.svg"], &[]))?;
         let settings = self.model.iter().flat_map(|model| self.wind.iter().map(move |wind| (*model, *wind)));
         let polars: Vec<_> = settings.map(|(model, wind)| polar::Polar::new(model, wind, self.crew_mass)).collect();
         // The first's keys stand at the top, so that one polar and several read alike.

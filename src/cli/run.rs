@@ -1,17 +1,17 @@
 //! `crumple run`.
 
-use super::arguments::{Choice, Common, within};
+use super::arguments::{Choice, Common, inputs, within};
 use super::terminal::{Progress, note, print};
 use super::{report, signals};
 use crate::analysis::Summary;
 use crate::error::{InputError, Result};
 use crate::output::{Export, Output, track_interval};
-use crate::scenario::Scenario;
+use crate::overwrite;
 use crate::scenario::units::{Dimension, quantity};
 use crate::simulation::{Simulation, check_signature};
 use crate::whole_file::WholeFile;
 use clap::Args;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// The wall time between updates of the progress bar, in seconds.
@@ -52,59 +52,43 @@ pub(super) struct Run {
     resume: Option<PathBuf>,
 }
 
-fn refuse(cause: String, help: &str) -> Result<()> {
-    Err(InputError::new(cause).help(help).into())
-}
-
 impl Run {
     /// So that a slip of the hand loses nothing.
-    fn check_files(&self, scenario: &Scenario) -> Result<()> {
+    fn check_files(&self, inputs: &[&Path]) -> Result<()> {
         self.resume.iter().try_for_each(|path| check_signature(path))?;
+        self.export.iter().chain(&self.checkpoint).try_for_each(|path| overwrite::check_named(path, inputs))?;
         if let Some(path) = &self.checkpoint {
-            let has_text =
-                path.metadata().is_ok_and(|facts| facts.is_file() && facts.len() > 0) && check_signature(path).is_err();
-            let ends = ["toml", "csv", "json", "svg", "pvd", "usd", "usda"];
-            if has_text || path.extension().is_some_and(|end| ends.iter().any(|other| end.eq_ignore_ascii_case(other)))
-            {
-                return refuse(
-                    format!("--checkpoint {} names a file of another sort", path.display()),
-                    "give a new name that ends in .ckpt",
-                );
+            let ends = ["toml", "csv", "json", "svg", "html", "pvd", "usd", "usda"];
+            if path.extension().is_some_and(|end| ends.iter().any(|other| end.eq_ignore_ascii_case(other))) {
+                let cause = format!("--checkpoint {} names a file of another sort", path.display());
+                return Err(InputError::new(cause).help("give a new name that ends in .ckpt").into());
+            }
+            let is_resumed = self.resume.as_ref().is_some_and(|from| overwrite::is_same_file(from, path));
+            if !is_resumed && path.metadata().is_ok_and(|facts| facts.is_file() && facts.len() > 0) {
+                let resume = format!("to go on from it, add --resume {}; or give another name", path.display());
+                match check_signature(path) {
+                    Ok(()) => overwrite::refuse(path, "is a checkpoint that this run does not resume from", &resume)?,
+                    Err(_) => overwrite::refuse(path, "is a file of another sort", "give a new name")?,
+                }
             }
             WholeFile::at(path)?;
-            if self.resume.is_none() && check_signature(path).is_ok() {
-                let path = path.display();
-                note(
-                    "warning",
-                    format!("this run starts afresh and will replace {path}; to go on from it, add --resume {path}"),
-                );
-            }
         }
-        if let Some(path) = self.export.iter().find(|path| self.resume.is_some() && path.exists()) {
-            return refuse(
-                format!("a resumed run would replace {} with only its own frames", path.display()),
-                "export it under another name",
-            );
-        }
-        let tables = self.out.iter().filter_map(|folder| folder.join("bodies.csv").canonicalize().ok());
-        match tables.into_iter().find(|table| {
-            scenario.imports.iter().any(|import| import.file.canonicalize().is_ok_and(|file| file == *table))
-        }) {
-            Some(table) => refuse(
-                format!("--out would write over {}, which the scenario imports", table.display()),
-                "give another folder",
-            ),
-            None => Ok(()),
-        }
+        let mut earlier = self.export.iter().filter(|path| self.resume.is_some() && path.exists());
+        earlier.try_for_each(|path| {
+            overwrite::refuse(path, "has frames that a resumed run lacks", "export it under another name")
+        })
     }
 
     /// False if it was interrupted.
     pub(super) fn run(&self, json: bool) -> Result<bool> {
         let scenario = self.common.load(&self.scenario)?;
-        self.check_files(&scenario)?;
+        let mut inputs = inputs(&self.scenario, &scenario);
+        self.check_files(&inputs)?;
+        inputs.extend(self.resume.as_deref());
         let mut simulation =
             Simulation::vetted(&scenario, &self.backend.options(self.common.threads), None, |model| {
-                Export::check(&self.export, self.fps, model).and(self.out.iter().try_for_each(|_| Output::check(model)))
+                Export::check(&self.export, self.fps, model)?;
+                self.out.iter().try_for_each(|folder| Output::check(folder, model, &inputs))
             })?;
         let early = simulation.warnings();
         early.iter().for_each(|warning| note("warning", warning));

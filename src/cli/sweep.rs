@@ -3,9 +3,11 @@
 use super::arguments::{Choice, Common};
 use super::terminal::{Progress, columns, note, print};
 use crate::error::Result;
+use crate::overwrite::check_results;
 use crate::scenario::Scenario;
 use crate::study::sweep::{self, Axis, Plan, Results, Shard};
 use clap::{Args, value_parser};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// The most rows that are printed as text.
@@ -81,6 +83,12 @@ impl Sweep {
         let plan =
             Plan::new(Scenario::text_of(&self.scenario)?, self.common.overrides, axes.collect::<Result<_, _>>()?)?;
         let (name, shard) = (self.scenario.display().to_string(), self.shard.unwrap_or(Shard::WHOLE));
+        let table_folder = self.out.as_deref().filter(|_| shard == Shard::WHOLE);
+        if let Some(folder) = table_folder {
+            let imports = BTreeSet::from_iter(plan.imported_files(&name, 0..plan.variants()).flatten());
+            let inputs = imports.iter().chain([&self.scenario]).map(PathBuf::as_path);
+            check_results(folder, Results::files(), &Vec::from_iter(inputs))?;
+        }
         let mut progress = Progress::new(format!("{} variants", plan.variants()));
         let sweep = sweep::Sweep { plan, name: &name, shard, folder: self.out.as_deref() };
         let (results, kept) =
@@ -88,14 +96,16 @@ impl Sweep {
         if kept > 0 {
             note("note", format!("{kept} of {} variants were already done", results.outcomes.len()));
         }
-        finish(&results, self.out.as_deref().filter(|_| shard == Shard::WHOLE), json)
+        finish(&results, table_folder, json)
     }
 }
 
 impl Merge {
     /// False if a shard is missing.
     pub(super) fn run(self, json: bool) -> Result<bool> {
+        let folder = self.out.as_deref().unwrap_or(&self.folders[0]);
+        check_results(folder, Results::files(), &[])?;
         let merged = sweep::merge(&self.folders)?.map_err(|missing| note("error", missing));
-        merged.map_or(Ok(false), |results| finish(&results, self.out.as_deref().or(Some(&self.folders[0])), json))
+        merged.map_or(Ok(false), |results| finish(&results, Some(folder), json))
     }
 }

@@ -3,6 +3,7 @@
 use super::report;
 use super::terminal::{Progress, columns, print};
 use crate::error::{Error, InputError, Result};
+use crate::overwrite::check_results;
 use crate::simulation::{Backend, Options};
 use crate::study::validate::{Check, Effort, Findings, PARTS, Part, Tolerance};
 use crate::whole_file::write_json;
@@ -41,6 +42,8 @@ pub(super) fn validate(
     let chosen = |part: &&Part| {
         if names.is_empty() { part.effort <= effort } else { names.iter().any(|name| name == part.name) }
     };
+    let plots = || PARTS.iter().filter(chosen).flat_map(|part| part.plots).map(|name| format!("{name}.svg"));
+    out.iter().try_for_each(|folder| check_results(folder, plots().chain(["validation.json".to_owned()]), &[]))?;
     let mut parts = Vec::new();
     for part in PARTS.iter().filter(chosen) {
         let mut progress = Progress::new(part.name.to_owned());

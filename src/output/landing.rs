@@ -9,10 +9,18 @@ use crate::simulation::{Simulation, Trace};
 use crate::whole_file::{WholeFile, write_text};
 use std::path::Path;
 
-pub(super) const FILES: [&str; 4] = ["g-load.csv", "g-load.svg", "speed.svg", "report.html"];
 /// The rows of `g-load.csv` are at most the first apart, in seconds, and are not thinned beyond the second.
 const LONGEST_INTERVAL: f64 = 1e-3;
 const FINE_INTERVAL: f64 = 2.5e-4;
+
+/// A design's report keeps its name when its rig is run into the same folder.
+fn report_name(folder: &Path) -> &'static str {
+    if folder.join("design.json").exists() { "run-report.html" } else { "report.html" }
+}
+
+pub(super) fn files(folder: &Path) -> [&'static str; 4] {
+    ["g-load.csv", "g-load.svg", "speed.svg", report_name(folder)]
+}
 
 fn g_load(folder: &Path, Trace { samples, interval, .. }: &Trace) -> Result<WholeFile> {
     let mut table = Table::create(folder, "g-load.csv", "time,g,gx,gy,gz")?;
@@ -39,6 +47,6 @@ pub(super) fn write(
         g_load(folder, &simulation.trace)?,
         load.write(folder)?,
         speed.write(folder)?,
-        write_text(folder, "report.html", &report::of_run(simulation, summary, landing, frames)?)?,
+        write_text(folder, report_name(folder), &report::of_run(simulation, summary, landing, frames)?)?,
     ])
 }

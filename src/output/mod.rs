@@ -23,6 +23,8 @@ pub(crate) use table::{Table, text};
 use crate::analysis::Summary;
 use crate::error::{InputError, Result};
 use crate::model::Model;
+use crate::overwrite;
+use crate::scenario::Scene;
 use crate::scenario::units::quantity;
 use crate::simulation::{BodyState, CrushState, Energy, Simulation};
 use crate::whole_file::{WholeFile, write_json};
@@ -74,20 +76,20 @@ fn earlier_summary(folder: &Path) -> serde_json::Value {
     serde_json::from_slice(&std::fs::read(folder.join("summary.json")).unwrap_or_default()).unwrap_or_default()
 }
 
-/// The files of the folder's earlier run that this one does not replace, and that would pass for its own.
-fn outdated(folder: &Path, summary: &Summary) -> Vec<PathBuf> {
-    let earlier = earlier_summary(folder);
+/// Of the files that only some runs write, those that this one does; or those that it does not.
+fn optional_files(folder: &Path, scene: &Scene, are_written: bool) -> impl Iterator<Item = &'static str> {
     let parts = [
-        ("landing", summary.landing.is_some(), &landing::FILES[..]),
-        ("debris", summary.debris.is_some(), &["debris.csv", "debris.svg"]),
-        ("race", summary.race.is_some(), &["race.csv", "chart.svg"]),
+        (scene.rider.is_some(), landing::files(folder).to_vec()),
+        (scene.has_debris(), vec!["debris.csv", "debris.svg"]),
+        (scene.race.is_some(), vec!["race.csv", "chart.svg"]),
     ];
-    let gone = parts.into_iter().filter(|(key, is_written, _)| !is_written && earlier[key].is_object());
-    gone.flat_map(|(.., names)| names).map(|name| folder.join(name)).collect()
+    parts.into_iter().filter(move |part| part.0 == are_written).flat_map(|part| part.1)
 }
 
 impl Output {
-    pub(crate) fn check(model: &Model) -> Result<()> {
+    pub(crate) fn check(folder: &Path, model: &Model, inputs: &[&Path]) -> Result<()> {
+        let names = ["summary.json", "tracks.csv", "bodies.csv", "energy.svg"].into_iter();
+        overwrite::check_results(folder, names.chain(optional_files(folder, &model.scene, true)), inputs)?;
         let named = model.scene.groups.iter().filter(|group| group.name.is_some()).count();
         let bytes = ROW_BYTES * (u64::from(model.steps) / track_interval(model)) as f64 * named as f64;
         if bytes > MOST_BYTES {
@@ -194,10 +196,11 @@ impl Output {
         let course = simulation.model.scene.race.as_ref().zip(summary.race.as_ref());
         let race = course.map(|(course, race)| self.sailed.write(&self.folder, course, race)).transpose()?;
         let tables = [self.tracks.close()?, bodies.close()?].into_iter();
-        let outdated = outdated(&self.folder, summary);
+        // What an earlier run wrote and this one does not would pass for its own.
+        let unwritten = optional_files(&self.folder, &scene, false).map(|name| self.folder.join(name));
+        let outdated = Vec::from_iter(unwritten.filter(|path| overwrite::is_own(path)));
         WholeFile::commit_all(tables.chain(plots).chain(debris.into_iter().chain(race).flatten()).chain([json]))?;
-        // The user may have moved one already.
-        outdated.into_iter().for_each(|path| drop(std::fs::remove_file(path)));
+        outdated.iter().for_each(|path| overwrite::remove(path));
         Ok(())
     }
 }

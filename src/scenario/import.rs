@@ -1,6 +1,7 @@
 //! Bodies from the rows of a CSV file, such as the `bodies.csv` of an earlier run.
 
 use super::builder::Builder;
+use super::headings::{Aliases, Layout};
 use super::sheet::{Row, Sheet, is_formula};
 use super::units::Dimension::{self, Length, Mass, Number, Speed, Spin};
 use super::{Body, Group, Import, limits};
@@ -13,6 +14,55 @@ const NUMERIC: [&str; 23] = [
     "mass", "size", "radius", "diameter",
 ];
 const WORDED: [&str; 7] = ["id", "name", "shape", "state", "material", "fixed", "rotation"];
+/// As Lethe, ParaView and packing lists head their columns.
+const ALIASES: [Aliases; 7] = [
+    Aliases {
+        unless: &["x"],
+        headings: &[("p_x", "x"), ("p_y", "y"), ("p_z", "z"), ("points_0", "x"), ("points_1", "y"), ("points_2", "z")],
+    },
+    Aliases {
+        unless: &["vx"],
+        headings: &[
+            ("v_x", "vx"),
+            ("v_y", "vy"),
+            ("v_z", "vz"),
+            ("velocity_0", "vx"),
+            ("velocity_1", "vy"),
+            ("velocity_2", "vz"),
+        ],
+    },
+    Aliases {
+        unless: &["wx"],
+        headings: &[
+            ("w_x", "wx"),
+            ("w_y", "wy"),
+            ("w_z", "wz"),
+            ("angular_velocity_0", "wx"),
+            ("angular_velocity_1", "wy"),
+            ("angular_velocity_2", "wz"),
+        ],
+    },
+    Aliases {
+        unless: &["qx"],
+        headings: &[("orientation_0", "qx"), ("orientation_1", "qy"), ("orientation_2", "qz"), ("orientation_3", "qw")],
+    },
+    Aliases {
+        unless: &[],
+        headings: &[
+            ("size_x", "sx"),
+            ("size_y", "sy"),
+            ("size_z", "sz"),
+            ("size_0", "sx"),
+            ("size_1", "sy"),
+            ("size_2", "sz"),
+        ],
+    },
+    Aliases {
+        unless: &["sx", "size", "radius", "diameter"],
+        headings: &[("length", "sx"), ("height", "sy"), ("width", "sz"), ("r", "radius"), ("diameters", "diameter")],
+    },
+    Aliases { unless: &["mass"], headings: &[("weight", "mass")] },
+];
 
 /// What a row says besides what a `[[body]]` could.
 #[derive(Clone, Debug)]
@@ -82,7 +132,7 @@ fn flag(row: &Row, column: &str) -> Result<Option<bool>, InputError> {
 /// Its full size, and whether it is a sphere.
 fn shape(row: &Row) -> Result<([f64; 3], bool), InputError> {
     let one = |column: &str, times: f64| value(row, column, Length).map(|side| side.map(|side| [times * side; 3]));
-    let said = choice(row, "shape", &[&["sphere", "ball"], &["box", "cube", "cuboid"]])?.map(|at| at == 0);
+    let said = choice(row, "shape", &[&["sphere", "ball", "1"], &["box", "cube", "cuboid", "0"]])?.map(|at| at == 0);
     let sides = match said {
         Some(true) if row.text("sy")?.or(row.text("sz")?).is_none() => one("sx", 1.0)?,
         _ => vector(row, ["sx", "sy", "sz"], Length, None)?,
@@ -118,7 +168,7 @@ fn name(cell: &str) -> &str {
 
 fn body(row: &Row, import: &Import) -> Result<(Body, Imported), InputError> {
     let ((present, is_round), state) =
-        (shape(row)?, choice(row, "state", &[&["intact"], &["crushing"], &["compacted"]])?);
+        (shape(row)?, choice(row, "state", &[&["intact", "0"], &["crushing", "1"], &["compacted", "2"]])?);
 
     let crushed = state.filter(|state| *state > 0 && !is_round).map(|state| (DVec3::from(present), state == 2));
     let size = match crushed {
@@ -162,13 +212,19 @@ pub(super) fn add(
         ));
     }
     import.material.iter().try_for_each(|name| builder.material(&format!("{table}.material"), name).map(drop))?;
-    let (sheet, file) = (Sheet::open(&import.file, &NUMERIC[..3], &NUMERIC).map_err(placed)?, import.file.display());
-    let unused = sheet.headings_besides(&[&NUMERIC[..], &WORDED].concat());
+    let known = [&NUMERIC[..], &WORDED].concat();
+    let columns = Vec::from_iter(import.columns.iter().map(|(name, heading)| (name.as_str(), heading.as_str())));
+    if let Some((name, _)) = columns.iter().find(|column| !known.contains(&column.0)) {
+        let error = InputError::at(format!("{table}.columns.{name}"), format!("an import has no column `{name}`"));
+        return Err(error.suggest(name, known.iter().copied()));
+    }
+    let (unit, unit_setting) = (import.unit.as_deref(), "`import.unit`");
+    let layout =
+        Layout { needed: &NUMERIC[..3], numeric: &NUMERIC, aliases: &ALIASES, columns: &columns, unit, unit_setting };
+    let (sheet, file) = (Sheet::open(&import.file, &layout).map_err(placed)?, import.file.display());
+    let unused = sheet.headings_besides(&known);
     let mut warnings: Vec<String> =
         unused.iter().map(|name| format!("the column `{name}` of {file} is not used")).collect();
-    warnings.extend(sheet.unit_in_title().map(|unit| {
-        format!("the title of {file} says `{unit}`, but a bare number is in metres; put the unit in each heading")
-    }));
     let (first, mut guessed) = (builder.bodies, 0);
     for row in sheet.rows() {
         let (body, imported) = body(&row, import)?;

@@ -11,6 +11,7 @@ mod forces;
 pub(crate) mod form;
 mod fragment_tables;
 mod group;
+pub(crate) mod headings;
 mod identity;
 mod import;
 pub(crate) mod limits;

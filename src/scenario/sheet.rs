@@ -1,8 +1,10 @@
 //! A table as a spreadsheet saves it, or as someone types it.
 //!
 //! The header is the first row that names every column that is needed, with commas, semicolons, tabs or bars between
-//! them. A heading may carry a unit, as in `Length (cm)`, and so may a cell. Rows are read as they are asked for.
+//! them. A heading may carry a unit, as in `Length (cm)`, and so may the row under it, or a cell.
+//! Rows are read as they are asked for.
 
+use super::headings::{self, Layout, bare};
 use super::limits::{MAX_ROWS, MAX_SHEET_BYTES};
 use super::numerals::Numerals;
 use super::text;
@@ -14,17 +16,6 @@ use std::path::Path;
 /// The header must be among this many rows.
 const MOST_TITLE_ROWS: usize = 50;
 const MOST_ROW_BYTES: usize = 64 << 10;
-const ALIASES: [(&str, &str); 9] = [
-    ("size_x", "sx"),
-    ("size_y", "sy"),
-    ("size_z", "sz"),
-    ("ect rating", "ect"),
-    ("qty", "quantity"),
-    ("stock", "quantity"),
-    ("in stock", "quantity"),
-    ("cost", "price"),
-    ("unit price", "price"),
-];
 
 /// Whether a spreadsheet would run the cell, once it had lost any leading apostrophes.
 pub(crate) fn is_formula(cell: &str) -> bool {
@@ -40,6 +31,13 @@ pub(crate) struct Sheet {
     titles: usize,
     /// Each column's name, in lower case, and its unit.
     headings: Vec<(String, String)>,
+    /// Whether a row of units follows the header.
+    has_unit_row: bool,
+    /// The unit of lengths that have none, and how the user gives it.
+    unit: Option<String>,
+    unit_setting: &'static str,
+    /// The units that the title names.
+    titled: Vec<(Dimension, String)>,
     numerals: Numerals,
 }
 
@@ -47,23 +45,6 @@ pub(crate) struct Row<'a> {
     sheet: &'a Sheet,
     pub line: u64,
     cells: StringRecord,
-}
-
-/// Quotes that follow a space are not the reader's to remove. One after a digit alone means inches.
-fn bare(cell: &str) -> &str {
-    let unquoted =
-        cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| cell.starts_with(' '));
-    unquoted.unwrap_or(cell).trim()
-}
-
-fn heading(cell: &str) -> (String, String) {
-    let cell = bare(cell).trim_start_matches(['#', ' ']);
-    let (words, _) = cell.split_at(cell.find(['(', '[']).unwrap_or(cell.len()));
-    let alias = ALIASES.iter().find(|alias| words.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(alias.0));
-    let first = || cell.split_at(cell.find(|each: char| !each.is_alphanumeric()).unwrap_or(cell.len()));
-    let (name, unit) = alias.map_or_else(first, |alias| (alias.1, &cell[words.len()..]));
-    let unit = unit.trim_matches(|each: char| each.is_whitespace() || "()[]_,:/*".contains(each));
-    (name.to_lowercase(), unit.strip_prefix("in ").unwrap_or(unit).to_owned())
 }
 
 fn is_total(cell: &str) -> bool {
@@ -85,8 +66,12 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, StringRecord
 }
 
 impl Sheet {
-    /// `numeric` has the columns that show how the file writes numbers.
-    pub(crate) fn open(path: &Path, needed: &[&str], numeric: &[&str]) -> Result<Self, InputError> {
+    pub(crate) fn open(path: &Path, layout: &Layout) -> Result<Self, InputError> {
+        let Layout { needed, numeric, unit, unit_setting, .. } = *layout;
+        if let Some(unit) = unit.filter(|unit| !headings::is_unit(unit, Dimension::Length)) {
+            let cause = format!("{unit_setting} is \"{unit}\", which is not a unit of length");
+            return Err(InputError::new(cause).help("write m, cm, mm, ft or in"));
+        }
         let (file, text) =
             (path.display().to_string(), text::read(path, MAX_SHEET_BYTES, "split it, or use a [[pile]]")?);
         if text.bytes().filter(|byte| *byte == b'\n').count() > MAX_ROWS + MOST_TITLE_ROWS {
@@ -98,7 +83,9 @@ impl Sheet {
             return Err(InputError::new(cause).help("give each thing a row of its own"));
         }
         let lacks = |cells: &StringRecord| -> Vec<&str> {
-            needed.iter().copied().filter(|name| !cells.iter().any(|cell| heading(cell).0 == *name)).collect()
+            let found = layout.headings(cells);
+            let wanted = layout.columns.iter().map(|column| column.0).chain(needed.iter().copied());
+            wanted.filter(|name| found.iter().all(|heading| heading.0 != *name)).collect()
         };
         let top = &text[..text.floor_char_boundary(1 << 20)];
         let candidates = b",;\t|".iter().flat_map(|&delimiter| {
@@ -108,13 +95,53 @@ impl Sheet {
         let (titles, delimiter, header) =
             candidates.min_by_key(|(place, _, cells)| (lacks(cells).len(), *place)).unwrap_or_default();
         if let Some(name) = lacks(&header).first() {
+            let name = layout.columns.iter().find(|column| column.0 == *name).map_or(*name, |column| column.1);
             return Err(InputError::new(format!("{file} has no column `{name}`"))
                 .help(format!("save it as CSV, with a header row that has {}", needed.join(","))));
         }
-        let headings = header.iter().map(heading).collect();
-        let mut sheet = Self { file, text, delimiter, header, titles, headings, numerals: Numerals::default() };
+        let title = records(&text, delimiter).take(titles).map(|row| Vec::from_iter(&row.1).join(" "));
+        let mut sheet = Self {
+            titled: headings::units_in(&Vec::from_iter(title).join(" ")),
+            headings: layout.headings(&header),
+            has_unit_row: false,
+            unit: unit.map(str::to_owned),
+            numerals: Numerals::default(),
+            file,
+            text,
+            delimiter,
+            header,
+            titles,
+            unit_setting,
+        };
+        sheet.read_unit_row(numeric)?;
         sheet.numerals = sheet.survey(numeric)?;
         Ok(sheet)
+    }
+
+    /// Takes the units from the first row, if it has those where the others have numbers.
+    fn read_unit_row(&mut self, numeric: &[&str]) -> Result<(), InputError> {
+        let Some(row) = self.rows().next() else { return Ok(()) };
+        let cells = row.cells.iter().map(|cell| bare(cell).trim_matches(['(', ')', '[', ']', ' ']).to_owned());
+        let is_given = |at: usize, cell: &str| {
+            self.headings.get(at).is_some_and(|heading| numeric.contains(&heading.0.as_str()))
+                && !["", "-"].contains(&cell)
+        };
+        let given = Vec::from_iter(cells.enumerate().filter(|(at, cell)| is_given(*at, cell)));
+        let is_length = |cell: &(usize, String)| headings::is_unit(&cell.1, Dimension::Length);
+        if !given.iter().any(is_length)
+            || given
+                .iter()
+                .any(|cell| cell.1.starts_with(|first: char| first.is_ascii_digit()) && !cell.1.starts_with("1/s"))
+        {
+            return Ok(());
+        }
+        if let Some((at, unit)) = given.iter().find(|(at, unit)| !["", unit].contains(&self.headings[*at].1.as_str())) {
+            let (name, other) = &self.headings[*at];
+            return Err(row.error(name, &format!("is in {unit} here, and in {other} in its heading\nkeep one")));
+        }
+        given.into_iter().for_each(|(at, unit)| self.headings[at].1 = unit);
+        self.has_unit_row = true;
+        Ok(())
     }
 
     /// Refuses a row that does not fit the header.
@@ -132,11 +159,12 @@ impl Sheet {
                 ))
                 .help(help)));
             }
-            if row
-                .cells
-                .iter()
-                .any(|cell| cell.contains('\n') && cell.bytes().filter(|byte| *byte == self.delimiter).count() >= 2)
-            {
+            // A quote that is left open takes in the rest of its row, or as many separators as a row has.
+            let has_swallowed = |cell: &str| {
+                let separators = cell.bytes().filter(|byte| *byte == self.delimiter).count();
+                separators + 1 >= width || separators > 0 && row.cells.len() < width
+            };
+            if row.cells.iter().any(|cell| cell.contains('\n') && has_swallowed(cell)) {
                 return Err(row.at(InputError::new("a quote in this row is not closed").help("close it, or remove it")));
             }
             if let Some(label) = row.cells.iter().map(bare).find(|cell| is_total(cell)) {
@@ -154,30 +182,17 @@ impl Sheet {
         unknown.map(|(_, cell)| bare(cell).replace(char::is_control, " ")).filter(|name| !name.is_empty()).collect()
     }
 
-    /// A unit that the title names, where it may be meant for the columns.
-    pub(crate) fn unit_in_title(&self) -> Option<String> {
-        let title = records(&self.text, self.delimiter)
-            .take(self.titles)
-            .flat_map(|row| Vec::from_iter(row.1.iter().map(str::to_lowercase)));
-        let mut words =
-            title.flat_map(|cell| Vec::from_iter(cell.split(|each: char| !each.is_alphabetic()).map(str::to_owned)));
-        let is_unit =
-            |word: &str| units::parse(&format!("1 {word}"), Dimension::Length).is_ok_and(|metres| metres != 1.0);
-        words.find(|word| word != "in" && is_unit(word))
-    }
-
-    /// Not the header again, nor a comment.
+    /// Not the header again, nor the row of units, nor a comment. A cell in quotes begins no comment.
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         let is_comment = |cells: &StringRecord| {
-            let first = bare(&cells[0]);
-            first.starts_with("# ") || first.starts_with('#') && cells.iter().skip(1).all(str::is_empty)
+            let (first, start) = (bare(&cells[0]), cells.position().map_or(0, |position| position.byte() as usize));
+            let is_alone = cells.iter().skip(1).all(str::is_empty);
+            first.starts_with('#') && is_alone
+                || first.starts_with("# ") && !self.text[start..].trim_start().starts_with('"')
         };
         let rows = records(&self.text, self.delimiter).skip(self.titles + 1);
-        rows.filter(move |row| row.1 != self.header && !is_comment(&row.1)).map(|(line, cells)| Row {
-            sheet: self,
-            line,
-            cells,
-        })
+        let rows = rows.filter(move |row| row.1 != self.header && !is_comment(&row.1));
+        rows.skip(self.has_unit_row.into()).map(|(line, cells)| Row { sheet: self, line, cells })
     }
 }
 
@@ -233,6 +248,18 @@ impl Row<'_> {
         let Some((cell, unit)) = self.cell(column)? else { return Ok(None) };
         let is_bare =
             cell.ends_with(|last: char| last.is_ascii_digit() || last == '.') && !cell.contains(['/', 'm', 'n']);
+        let (sheet, is_length) = (self.sheet, dimension == Dimension::Length);
+        let unit = sheet.unit.as_deref().filter(|_| is_length && unit.is_empty()).unwrap_or(unit);
+        let titled = sheet.titled.iter().find(|titled| titled.0 == dimension);
+        if let Some((_, word)) = titled.filter(|_| is_bare && unit.is_empty()) {
+            let setting = if is_length {
+                format!("say what lengths are in with {}; or ", sheet.unit_setting)
+            } else {
+                String::new()
+            };
+            let help = format!("{setting}put the unit in the heading, as in `{column} ({word})`");
+            return Err(self.error(column, &format!("has no unit, and the title of the file says `{word}`\n{help}")));
+        }
         Ok(Some(match is_bare && !unit.is_empty() {
             true => (self.number(column, &format!("{cell} {unit}"), dimension)?, true),
             false => (self.number(column, cell, dimension)?, !is_bare),

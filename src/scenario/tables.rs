@@ -3,6 +3,7 @@
 use super::quantity as q;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(super) const DEFAULT_GROUND: &str = "asphalt";
@@ -333,12 +334,17 @@ pub struct Import {
     pub file: PathBuf,
     /// For every row, in place of the column `material`.
     pub material: Option<String>,
+    /// The file's own heading for each of these columns, such as `{ x = "Pos X" }`.
+    #[serde(default)]
+    pub columns: BTreeMap<String, String>,
+    /// The unit of the lengths that have none. It settles a title that names a unit.
+    pub unit: Option<String>,
 }
 
 impl Import {
     /// The bodies in this file.
     pub fn new(file: impl Into<PathBuf>) -> Self {
-        Self { file: file.into(), material: None }
+        Self { file: file.into(), ..Self::default() }
     }
 }
 

@@ -51,7 +51,7 @@ impl Evidence {
     /// Gives the file.
     pub(crate) fn save(&self, folder: &Path) -> Result<PathBuf> {
         let path = folder.join(Self::FILE);
-        crate::whole_file::write_json(folder, Self::FILE, self)?.commit().map(|()| path)
+        crate::whole_file::write_json(folder, Self::FILE, self)?.unrecorded().commit().map(|()| path)
     }
 }
 

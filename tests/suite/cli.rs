@@ -74,19 +74,18 @@ fn asking_for_files_changes_no_bit() {
 }
 
 #[test]
-fn a_run_leaves_no_result_of_the_one_before_and_warns_of_its_checkpoint() {
+fn a_run_leaves_no_result_of_the_one_before() {
     let folder = tempfile::tempdir().unwrap();
     let run = |scenario: &str| {
-        let flags = "--backend cpu --set world.duration=0.02 --out . --checkpoint a.ckpt";
+        let flags = "--backend cpu --set world.duration=0.02 --out .";
         let (status, _, err) = crumple_in(folder.path(), &[], &format!("run {scenario} {flags}"));
         assert_eq!(status, 0, "{err}");
-        err.contains("add --resume a.ckpt")
+        ["speed.svg", "race.csv", "debris.csv"].map(|name| folder.path().join(name).exists())
     };
-    let there = || ["speed.svg", "race.csv", "debris.csv"].map(|name| folder.path().join(name).exists());
     std::fs::write(folder.path().join("debris.csv"), "the user's own").unwrap();
-    assert_eq!((run("stunt"), there()), (false, [true, false, true]));
-    assert_eq!((run("regatta --set regatta.countdown=0"), there()), (true, [false, true, true]));
-    assert_eq!((run("box-drop"), there()), (true, [false, false, true]));
+    assert_eq!(run("stunt"), [true, false, true]);
+    assert_eq!(run("regatta --set regatta.countdown=0"), [false, true, true]);
+    assert_eq!(run("box-drop"), [false, false, true]);
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn an_interrupted_search_writes_its_best_rig_marked_and_in_the_users_units() {
     let folder = tempfile::tempdir().unwrap();
     let interrupt = || {
         let mut child = Command::new(env!("CARGO_BIN_EXE_crumple"))
-            .args("design --mass 330lb --height 20ft --speed 45mph --max-g 15 --out rig".split(' '))
+            .args("design --mass 330lb --height 20ft --speed 45mph --max-g 15 --out rig --force".split(' '))
             .current_dir(folder.path())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 const RUN: &str =
     "run stunt --backend cpu --set pile.0.count=[8,3,3] --set world.until=duration --out out --export a.pvd";
-const LONG: &str = "--set world.duration=900 --checkpoint a.ckpt";
+const LONG: &str = "--set world.duration=900 --checkpoint a.ckpt --force";
 
 fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -124,9 +124,9 @@ fn a_resumed_run_keeps_the_earlier_tracks_and_no_slip_writes_over_an_input() {
     let (folder, before) = earlier();
     let (plain, tracks) = (RUN.replace(" --export a.pvd", ""), folder.path().join("out/tracks.csv"));
     for (flags, cause) in [
-        ("--resume a.ckpt --export a.pvd", "only its own frames"),
+        ("--resume a.ckpt --export a.pvd", "a resumed run lacks"),
         ("--checkpoint a_frames/000000.vtp", "another sort"),
-        ("--set import.0.file=out/bodies.csv", "imports"),
+        ("--set import.0.file=out/bodies.csv", "an input"),
     ] {
         let (status, _, error) = crumple_in(folder.path(), &[], &format!("{plain} {flags}"));
         assert!(status == 2 && error.contains(cause) && files(folder.path()) == before, "{error}");
@@ -151,7 +151,7 @@ fn a_closed_pipe_loses_no_file() {
 fn too_little_memory_is_said_at_the_start_or_when_it_runs_out() {
     let (folder, before) = earlier();
     let limit = "export RAYON_NUM_THREADS=1 MALLOC_ARENA_MAX=1; ulimit -v 250000;";
-    let short = "--set world.duration=0.1 --checkpoint a.ckpt";
+    let short = "--set world.duration=0.1 --checkpoint a.ckpt --force";
     fails_with(start(folder.path(), limit, &format!("{short} --set pile.0.count=[1000,5,400]")), "memory");
     // Reading a scenario is not weighed beforehand.
     let greedy = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();

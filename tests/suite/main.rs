@@ -17,6 +17,7 @@ mod input;
 mod landing;
 mod ledger;
 mod library;
+mod overwrite;
 mod physics;
 #[cfg(feature = "render")]
 mod pictures;
@@ -26,6 +27,7 @@ mod rider;
 mod scale;
 mod sleep;
 mod sweep;
+mod tables;
 mod unsettled;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

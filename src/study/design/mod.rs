@@ -14,6 +14,7 @@ mod trial;
 pub(crate) use brief::{Brief, FALL_SPEED, Flight, Footprint, MOTORCYCLE, Obstacle, PERSON, Spreads};
 
 use crate::error::Result;
+use crate::overwrite;
 use crate::simulation::Options;
 use crate::whole_file::{WholeFile, write_json, write_text};
 use advice::{Advice, advice, impossible};
@@ -24,6 +25,8 @@ use std::path::{Path, PathBuf};
 use trial::{Entry, Runner, Trial};
 
 /// What a design writes.
+/// The folder for a rig that is not fully tried, beside one that is.
+pub(crate) const INTERRUPTED: &str = "interrupted";
 pub(crate) const FILES: [&str; 5] = ["rig.toml", "report.html", "design.json", "search.csv", record::FAILED];
 /// Marks each file of a rig whose search was interrupted.
 const UNTRIED: &str = "NOT FULLY TRIED";
@@ -175,7 +178,7 @@ impl Design<'_> {
     /// has them: a rig that is not fully tried never takes the place of one that was.
     pub(crate) fn write(&self, folder: &Path, options: &Options) -> Result<PathBuf> {
         let has_better = std::fs::read_to_string(folder.join("rig.toml")).is_ok_and(|text| !text.contains(UNTRIED));
-        let folder = if !self.is_fully_tried && has_better { folder.join("interrupted") } else { folder.to_owned() };
+        let folder = if !self.is_fully_tried && has_better { folder.join(INTERRUPTED) } else { folder.to_owned() };
         let standing = if self.is_fully_tried { "chosen" } else { "best so far; not fully tried" };
         let files = [
             write_text(&folder, "rig.toml", self.toml().trim_end())?,
@@ -185,7 +188,9 @@ impl Design<'_> {
         ];
         WholeFile::commit_all(files)?;
         // An earlier failure's record, if there is one, would pass for this search's.
-        drop(std::fs::remove_file(folder.join(record::FAILED)));
+        if overwrite::is_own(&folder.join(record::FAILED)) {
+            overwrite::remove(&folder.join(record::FAILED));
+        }
         Ok(folder)
     }
 }

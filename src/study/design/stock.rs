@@ -1,6 +1,7 @@
 //! The boxes that a rig may be built from.
 
 use crate::error::InputError;
+use crate::scenario::headings::{Aliases, Layout};
 use crate::scenario::mckee;
 use crate::scenario::sheet::{Row, Sheet};
 use crate::scenario::units::{Dimension, Units};
@@ -18,6 +19,14 @@ const BOARDS: [(&str, [f64; 3]); 4] = [
     ("triple wall", [67.0 * ECT, 0.011, 1.6]),
 ];
 const COLUMNS: [&str; 8] = ["length", "width", "height", "ect", "price", "quantity", "caliper", "name"];
+const ALIASES: [Aliases; 3] = [
+    Aliases { unless: &[], headings: &[("ect_rating", "ect")] },
+    Aliases { unless: &["price"], headings: &[("cost", "price"), ("unit_price", "price")] },
+    Aliases {
+        unless: &["quantity"],
+        headings: &[("qty", "quantity"), ("stock", "quantity"), ("in_stock", "quantity")],
+    },
+];
 const SIDES: [f64; 5] = [0.3, 0.45, 0.6, 0.75, 0.9];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,8 +85,11 @@ pub(crate) struct Stock {
     pub first_length: String,
 }
 
-pub(crate) fn read(path: &Path) -> Result<Stock, InputError> {
-    let sheet = Sheet::open(path, &COLUMNS[..4], &COLUMNS[..7])?;
+/// `unit` is that of the lengths that have none.
+pub(crate) fn read(path: &Path, unit: Option<&str>) -> Result<Stock, InputError> {
+    let (needed, numeric) = (&COLUMNS[..4], &COLUMNS[..7]);
+    let sheet =
+        Sheet::open(path, &Layout { needed, numeric, aliases: &ALIASES, columns: &[], unit, unit_setting: "--unit" })?;
     let stock: Vec<BoxType> = sheet.rows().take(MOST_TYPES + 1).map(|row| box_type(&row)).collect::<Result<_, _>>()?;
     if let Some((row, _)) = sheet
         .rows()
@@ -90,7 +102,8 @@ pub(crate) fn read(path: &Path) -> Result<Stock, InputError> {
         let cause = format!("{} lists {} sorts of box", path.display(), sheet.rows().count());
         return Err(InputError::new(cause).help(format!("list from 1 to {MOST_TYPES}")));
     }
-    let typed = |(cell, unit): (&str, &str)| {
+    let typed = |(cell, own): (&str, &str)| {
+        let unit = unit.filter(|_| own.is_empty()).unwrap_or(own);
         if cell.ends_with(|last: char| last.is_ascii_digit()) { format!("1 {unit}") } else { cell.to_owned() }
     };
     let first_length = sheet.rows().next().and_then(|row| row.cell("length").ok()?.map(typed)).unwrap_or_default();

@@ -3,6 +3,7 @@
 use crate::error::{InputError, Result};
 use crate::scenario::Scenario;
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
 
 const MOST_VARIANTS: usize = 100_000;
 const FORMAT: u32 = 1;
@@ -116,6 +117,25 @@ impl Plan {
         let settings =
             self.axes.iter().zip(self.places(variant)).map(|(axis, at)| format!("{}={}", axis.key, axis.values[at]));
         Scenario::parse(name, &self.scenario, &self.overrides.iter().cloned().chain(settings).collect::<Vec<_>>())
+    }
+
+    /// The files that each of these variants imports.
+    pub(crate) fn imported_files(
+        &self,
+        name: &str,
+        variants: impl IntoIterator<Item = usize>,
+    ) -> impl Iterator<Item = Vec<PathBuf>> {
+        // It spares most sweeps the reading of each variant.
+        let mut texts = self.overrides.iter().chain(self.axes.iter().map(|axis| &axis.key)).chain([&self.scenario]);
+        let may_import = texts.any(|text| text.to_lowercase().contains("import"));
+        variants.into_iter().map(move |variant| {
+            let scenario = may_import.then(|| self.scenario(name, variant).ok()).flatten();
+            scenario.into_iter().flat_map(|scenario| scenario.imports).map(|import| import.file).collect()
+        })
+    }
+
+    pub(super) fn checksum(&self) -> u32 {
+        crc32fast::hash(&serde_json::to_vec(self).unwrap_or_default())
     }
 
     /// A misspelt key would fail every variant, so it is refused before any runs.

@@ -1,10 +1,12 @@
 //! A sweep's folder: `plan.json`, a mark for each shard that has begun, and a file for each variant that has ended.
 //!
-//! Each file appears whole, and no two shards write the same result, so shards may share a folder.
+//! Each file appears whole, and no two shards write the same result, so shards may share a folder. Each result is
+//! stamped with its inputs, so that one of another sweep is never taken for this one's, and no lock is needed.
 
 use super::{Outcome, Plan, Results, Shard};
 use crate::error::{InputError, Result};
 use crate::whole_file::write_json;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -13,38 +15,68 @@ const MOST_NAMED: usize = 50;
 
 pub(crate) struct Store(PathBuf);
 
+/// What a variant was run from.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    /// The checksums of the plan, and of each file that it imports.
+    pub plan: u32,
+    pub imports: Vec<Option<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PlanFile {
+    #[serde(flatten)]
+    plan: Plan,
+    /// False in a folder from before results had stamps. Only there is a result with none of this plan.
+    #[serde(default)]
+    stamped: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Saved {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub inputs: Option<Stamp>,
+}
+
 impl Store {
     pub(super) fn create(folder: &Path, plan: &Plan, shard: Shard) -> Result<Self> {
         let store = Self(folder.to_owned());
         if !folder.join("plan.json").exists() {
-            write_json(folder, "plan.json", plan)?.commit()?;
+            write_json(folder, "plan.json", &PlanFile { plan: plan.clone(), stamped: true })?.unrecorded().commit()?;
         }
-        if store.plan()? != *plan {
+        if store.plan()?.plan != *plan {
             let cause = format!("{} holds another sweep, of a different scenario or grid", folder.display());
             return Err(InputError::new(cause).help("give another --out, or remove that folder").into());
         }
-        write_json(&folder.join("shards"), &format!("{}-of-{}", shard.number, shard.of), &"begun")?.commit()?;
+        write_json(&folder.join("shards"), &format!("{}-of-{}", shard.number, shard.of), &"begun")?
+            .unrecorded()
+            .commit()?;
         Ok(store)
     }
 
-    fn plan(&self) -> Result<Plan, InputError> {
+    fn plan(&self) -> Result<PlanFile, InputError> {
         let path = self.0.join("plan.json");
         let refusal = |cause: String| InputError::new(format!("cannot read {}: {cause}", path.display()));
         let bytes = std::fs::read(&path)
             .map_err(|error| refusal(error.to_string()).help("name the --out folder of a sweep"))?;
-        let plan = serde_json::from_slice(&bytes).ok().filter(Plan::is_sound);
+        let plan = serde_json::from_slice(&bytes).ok().filter(|file: &PlanFile| file.plan.is_sound());
         plan.ok_or_else(|| {
             refusal("it is damaged, or from a newer Crumple".to_owned()).help("start the sweep in a new folder")
         })
     }
 
-    /// One that cannot be read is run again.
-    pub(super) fn load(&self, variant: usize) -> Option<Outcome> {
-        serde_json::from_slice(&std::fs::read(self.0.join(format!("variants/{variant}.json"))).ok()?).ok()
+    /// Reads a variant's result, if it is of the plan with this checksum. One that cannot be read is run again.
+    pub(super) fn loader(&self, plan: u32) -> Result<impl Fn(usize) -> Option<Saved>> {
+        let is_stamped = self.plan()?.stamped;
+        Ok(move |variant: usize| {
+            let saved = serde_json::from_slice(&std::fs::read(self.0.join(format!("variants/{variant}.json"))).ok()?);
+            saved.ok().filter(|saved: &Saved| saved.inputs.as_ref().map_or(!is_stamped, |stamp| stamp.plan == plan))
+        })
     }
 
-    pub(super) fn save(&self, variant: usize, outcome: &Outcome) -> Result<()> {
-        write_json(&self.0.join("variants"), &format!("{variant}.json"), outcome)?.commit()
+    pub(super) fn save(&self, variant: usize, saved: &Saved) -> Result<()> {
+        write_json(&self.0.join("variants"), &format!("{variant}.json"), saved)?.unrecorded().commit()
     }
 
     /// Into how many shards it has been split.
@@ -57,16 +89,17 @@ impl Store {
 /// All the variants in these folders; or else, in words, the shards that have yet to give theirs.
 pub(crate) fn merge(folders: &[PathBuf]) -> Result<Result<Results, String>> {
     let stores: Vec<Store> = folders.iter().cloned().map(Store).collect();
-    let plan = stores[0].plan()?;
+    let plan = stores[0].plan()?.plan;
     for store in &stores[1..] {
-        if store.plan()? != plan {
+        if store.plan()?.plan != plan {
             let cause = format!("{} and {} hold different sweeps", folders[0].display(), store.0.display());
             return Err(InputError::new(cause)
                 .help("give every shard the same scenario, --set, --vary and --seeds")
                 .into());
         }
     }
-    let find = |variant: usize| Some((variant, stores.iter().find_map(|store| store.load(variant))?));
+    let loaders = stores.iter().map(|store| store.loader(plan.checksum())).collect::<Result<Vec<_>>>()?;
+    let find = |variant: usize| Some((variant, loaders.iter().find_map(|load| load(variant))?.outcome));
     let outcomes: BTreeMap<usize, Outcome> = (0..plan.variants()).filter_map(find).collect();
     if outcomes.len() == plan.variants() {
         return Ok(Ok(Results { plan, outcomes }));

@@ -132,6 +132,10 @@ impl Axis {
     }
 }
 
+fn plot_name(column: &str) -> String {
+    column.replace(['.', '_'], "-")
+}
+
 impl Results {
     fn values(&self, variant: usize) -> impl Iterator<Item = &str> {
         self.plan.axes.iter().zip(self.plan.places(variant)).map(|(axis, place)| axis.shown(place))
@@ -200,7 +204,7 @@ impl Results {
         }
         let by: Vec<&str> = others.iter().filter(|_| is_few).map(|at| self.plan.axes[*at].key.as_str()).collect();
         let title = if by.is_empty() { column.to_owned() } else { format!("{column}, by {}", by.join(" and ")) };
-        let mut plot = Plot::new(column.replace(['.', '_'], "-"), title, [&across, label]);
+        let mut plot = Plot::new(plot_name(column), title, [&across, label]);
         for (key, mut points) in series {
             let names: Vec<&str> = others.iter().zip(key).map(|(at, place)| self.plan.axes[*at].shown(place)).collect();
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -208,6 +212,12 @@ impl Results {
             plot.add(if names.is_empty() { "each variant".to_owned() } else { names.join(", ") }, mark, points);
         }
         Some(plot)
+    }
+
+    /// All that `write` may.
+    pub(crate) fn files() -> impl Iterator<Item = String> {
+        let plots = HEADLINES.into_iter().map(|headline| format!("{}.svg", plot_name(headline.0)));
+        ["sweep.csv", "sweep.json"].map(str::to_owned).into_iter().chain(plots)
     }
 
     /// `sweep.csv`, `sweep.json` and the plots.

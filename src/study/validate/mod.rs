@@ -79,18 +79,35 @@ pub(crate) struct Part {
     pub name: &'static str,
     pub effort: Effort,
     trials: &'static [Trial],
+    /// The names of the plots that it makes.
+    pub plots: &'static [&'static str],
 }
 
 pub(crate) const PARTS: [Part; 9] = [
-    Part { name: "closed-forms", effort: Effort::Quick, trials: closed_forms::TRIALS },
-    Part { name: "impacts", effort: Effort::Quick, trials: impacts::TRIALS },
-    Part { name: "press", effort: Effort::Quick, trials: press::TRIALS },
-    Part { name: "forces", effort: Effort::Quick, trials: forces::TRIALS },
-    Part { name: "bulk", effort: Effort::Standard, trials: bulk::TRIALS },
-    Part { name: "convergence", effort: Effort::Long, trials: convergence::TRIALS },
-    Part { name: "paper", effort: Effort::Long, trials: paper::TRIALS },
-    Part { name: "discs", effort: Effort::Long, trials: discs::TRIALS },
-    Part { name: "landings", effort: Effort::Long, trials: landings::TRIALS },
+    Part {
+        name: "closed-forms",
+        effort: Effort::Quick,
+        trials: closed_forms::TRIALS,
+        plots: &["restitution", "tumbling"],
+    },
+    Part {
+        name: "impacts",
+        effort: Effort::Quick,
+        trials: impacts::TRIALS,
+        plots: &["hertz-spheres", "hertz-plane", "oblique"],
+    },
+    Part { name: "press", effort: Effort::Quick, trials: press::TRIALS, plots: &["press"] },
+    Part {
+        name: "forces",
+        effort: Effort::Quick,
+        trials: forces::TRIALS,
+        plots: &["integrators-throw", "integrators-spring"],
+    },
+    Part { name: "bulk", effort: Effort::Standard, trials: bulk::TRIALS, plots: &["repose"] },
+    Part { name: "convergence", effort: Effort::Long, trials: convergence::TRIALS, plots: &["entries"] },
+    Part { name: "paper", effort: Effort::Long, trials: paper::TRIALS, plots: &["paper-rows", "paper-list-1"] },
+    Part { name: "discs", effort: Effort::Long, trials: discs::TRIALS, plots: &["paper-discs"] },
+    Part { name: "landings", effort: Effort::Long, trials: landings::TRIALS, plots: &["landings"] },
 ];
 
 impl Part {
@@ -175,7 +192,7 @@ mod tests {
             findings.check("lost", 2.0, f64::NAN, Tolerance::Percent(3.0), "");
             Ok(())
         };
-        let part = Part { name: "", effort: Effort::Quick, trials: Box::leak(Box::new([trial])) };
+        let part = Part { name: "", effort: Effort::Quick, trials: Box::leak(Box::new([trial])), plots: &[] };
         let passed: Vec<bool> =
             part.run(&Options::default(), |_| ()).unwrap().checks.iter().map(|check| check.passed).collect();
         assert_eq!(passed, [true, false, false, false]);
