@@ -4,6 +4,7 @@ use super::brief::{Brief, Spreads};
 use super::rig::Rig;
 use crate::analysis::{Landing, is_bottoming};
 use crate::error::{Error, Result};
+use crate::model::layout::Sample;
 use crate::output::g_curve;
 use crate::scenario::{Draws, Scenario};
 use crate::simulation::{Batch, Options, Simulation};
@@ -122,7 +123,8 @@ fn work(world: &Simulation) -> f64 {
 impl Trial {
     fn of(brief: &Brief, entry: Entry, world: &mut Simulation, is_whole: bool) -> Result<Self> {
         world.energy()?;
-        let (landing, samples) = (Landing::of(world)?, &world.trace.samples);
+        let (mut landing, samples) = (Landing::of(world)?, &world.trace.samples);
+        landing.iter_mut().for_each(|landing| landing.settled |= !is_whole && has_slowed(brief, world));
         let most = |part: fn(Vec3) -> f32| {
             f64::from(samples.iter().map(|sample| part(sample.position)).fold(f32::MIN, f32::max))
         };
@@ -191,19 +193,27 @@ impl Trial {
     }
 }
 
+fn recent(world: &Simulation) -> &[Sample] {
+    let samples = &world.trace.samples;
+    &samples[samples.len().saturating_sub((SLOW_TIME / world.trace.interval) as usize)..]
+}
+
+/// The search takes such a jump to be over. Only the fresh trials wait for it to settle.
+fn has_slowed(brief: &Brief, world: &Simulation) -> bool {
+    brief.is_a_jump()
+        && recent(world).len() < world.trace.samples.len()
+        && recent(world).iter().all(|sample| sample.velocity.length() < SLOW)
+}
+
 /// Whether the rest of the run would tell the search nothing.
 fn is_decided(brief: &Brief, extent: DVec3, world: &Simulation) -> bool {
-    let samples = &world.trace.samples;
-    let recent = &samples[samples.len().saturating_sub((SLOW_TIME / world.trace.interval) as usize)..];
+    let (samples, recent) = (&world.trace.samples, recent(world));
     let Some(last) = recent.last() else { return false };
     let place = last.position.as_dvec3();
     place.x > extent.x
         || place.z.abs() > extent.z / 2.0
         || recent.iter().any(is_bottoming)
-        || brief.is_a_jump()
-            && recent.len() < samples.len()
-            && recent.iter().all(|sample| sample.velocity.length() < SLOW)
-            && !world.trace.is_accelerating()
+        || has_slowed(brief, world)
         || recent.len() == samples.len() && g_curve(&world.trace).any(|point| point.1 > 1.25 * brief.max_g)
 }
 
