@@ -35,6 +35,8 @@ pub(super) struct App {
     pub shows_panels: bool,
     pub shows_help: bool,
     pub quits: bool,
+    /// It waits to hear whether the unsaved edits may be dropped.
+    pub asks_to_quit: bool,
     /// When each frame of the last two seconds began.
     frames: VecDeque<Instant>,
 }
@@ -63,6 +65,7 @@ impl App {
             shows_panels: true,
             shows_help: false,
             quits: false,
+            asks_to_quit: false,
             frames: VecDeque::new(),
         }
     }
@@ -105,6 +108,7 @@ impl App {
 
     pub(super) fn phase(&self) -> &'static str {
         match self.status.is_playing {
+            _ if self.asks_to_quit => "quit without saving?",
             _ if self.editor.is_waiting() => "setting up",
             true => "playing",
             false if self.status.is_seeking => "seeking",
@@ -155,5 +159,33 @@ impl App {
         }
         CentralPanel::no_frame().show(ui, |ui| self.scene(ui, easel));
         self.help(ui.ctx());
+        self.question(ui.ctx());
+    }
+
+    /// Unless that would drop edits.
+    pub(super) fn quit(&mut self) {
+        self.asks_to_quit = self.editor.unsaved().next().is_some();
+        self.quits = !self.asks_to_quit;
+    }
+
+    fn question(&mut self, context: &egui::Context) {
+        self.asks_to_quit &= self.editor.unsaved().next().is_some();
+        if !self.asks_to_quit {
+            return;
+        }
+        let answer = egui::Modal::new(egui::Id::unique("quit")).show(context, |ui| {
+            ui.heading("Quit without saving?");
+            self.editor
+                .unsaved()
+                .for_each(|path| drop(ui.label(format!("{} has edits that are not saved.", path.display()))));
+            ui.add_space(8.0);
+            let buttons = ui.horizontal(|ui| {
+                ["Go back (Esc)", "Drop them and quit (Ctrl+D)"].map(|text| ui.button(text).clicked())
+            });
+            buttons.inner
+        });
+        let [goes_back, drops] = answer.inner;
+        self.quits |= drops;
+        self.asks_to_quit = !(goes_back || answer.should_close());
     }
 }

@@ -117,10 +117,11 @@ impl App {
             let stride = if modifiers.shift { 100 } else { 1 };
             match key {
                 _ if repeat && !matches!(key, Key::ArrowLeft | Key::ArrowRight) => {}
-                Key::Q if modifiers.command => self.quits = true,
+                Key::Q if modifiers.command => self.quit(),
+                Key::D if modifiers.command && self.asks_to_quit => self.quits = true,
                 Key::S if modifiers.command => self.editor.save(&self.worker),
                 Key::F if modifiers.command => (self.shows_panels, self.editor.wants_finding) = (true, true),
-                _ if is_typing || modifiers.command || modifiers.alt => {}
+                _ if is_typing || self.asks_to_quit || modifiers.command || modifiers.alt => {}
                 Key::M => self.toggle_tiller(),
                 Key::ArrowLeft | Key::ArrowRight if self.tiller.is_some() => {}
                 Key::Space => self.worker.send(Command::PlayOrPause),

@@ -80,6 +80,15 @@ impl Editor {
         format!("{}{}", name.replace(char::is_control, " "), if self.draft.is_edited() { "*" } else { "" })
     }
 
+    /// The scenarios with edits that are not saved, whether on show or shelved.
+    pub(super) fn unsaved(&self) -> impl Iterator<Item = &Path> {
+        [&self.draft]
+            .into_iter()
+            .chain(self.shelf.values())
+            .filter(|draft| draft.is_edited())
+            .map(|draft| draft.origin.as_path())
+    }
+
     pub(super) fn is_waiting(&self) -> bool {
         !self.sent.is_empty()
     }

@@ -57,6 +57,7 @@ struct Viewer {
     open: Option<(App, Screen)>,
     next_frame: Option<Instant>,
     failure: Option<Error>,
+    summary: Option<Result<Summary>>,
 }
 
 /// Runs until the window is closed, and sums up the run at the step that was on show.
@@ -65,14 +66,18 @@ pub(crate) fn view(draft: Draft, settings: Settings) -> Result<Result<Summary>> 
     let (context, bell) = (egui::Context::default(), Bell(events.create_proxy()));
     let ringer = bell.clone();
     context.set_request_repaint_callback(move |request| ringer.ring(request.delay));
-    let mut viewer =
-        Viewer { start: Some((draft, settings)), context, bell, open: None, next_frame: None, failure: None };
+    let mut viewer = Viewer {
+        start: Some((draft, settings)),
+        context,
+        bell,
+        open: None,
+        next_frame: None,
+        failure: None,
+        summary: None,
+    };
     events.run_app(&mut viewer).map_err(|error| Error::Device(format!("the window was lost: {error}")))?;
-    match (viewer.failure, viewer.open) {
-        (None, Some((app, screen))) => {
-            screen.window.set_visible(false);
-            Ok(app.worker.finish())
-        }
+    match (viewer.failure, viewer.summary) {
+        (None, Some(summary)) => Ok(summary),
         (failure, _) => Err(failure.unwrap_or_else(|| no_window("it closed before it opened"))),
     }
 }
@@ -130,7 +135,15 @@ impl ApplicationHandler<Duration> for Viewer {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some((app, screen)) = &mut self.open else { return };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::CloseRequested => {
+                app.quit();
+                if app.quits {
+                    return events.exit();
+                }
+                screen.window.set_minimized(false);
+                screen.window.request_redraw();
+            }
+            WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => match screen.frame(app) {
                 Ok(_) if app.quits => events.exit(),
                 Ok(retry) => retry.into_iter().for_each(|delay| self.bell.ring(delay)),
@@ -138,6 +151,14 @@ impl ApplicationHandler<Duration> for Viewer {
             },
             event => screen.take(&event),
         }
+    }
+
+    /// On Wayland the screen must go before the connection does. The worker goes first, since dropping a surface waits
+    /// for the whole device, which Vulkan forbids while another thread submits.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        let Some((app, screen)) = self.open.take() else { return };
+        screen.window.set_visible(false);
+        self.summary = Some(app.worker.finish());
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {

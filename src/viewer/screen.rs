@@ -64,8 +64,9 @@ fn is_turning_point(event: &egui::Event) -> bool {
 pub(super) struct Screen {
     pub window: Arc<Window>,
     pub device: Device,
-    /// `None` while it is lost, or the window is minimised.
+    /// `None` while the window is minimised. It is dropped only while the worker waits.
     surface: Option<wgpu::Surface<'static>>,
+    is_lost: bool,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     failures: u32,
@@ -111,6 +112,7 @@ impl Screen {
             device,
             surface: Some(surface),
             configuration,
+            is_lost: false,
             is_configured: false,
             failures: 0,
             last_frame: Duration::ZERO,
@@ -129,7 +131,10 @@ impl Screen {
         let most = self.device.device.limits().max_texture_dimension_2d;
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(most));
         if size.contains(&0) || self.window.is_minimized() == Some(true) {
-            (self.surface, self.is_configured) = (None, false);
+            self.is_configured = false;
+            if let Some(_quiet) = app.worker.quiet() {
+                self.surface = None;
+            }
             // Not every system says when a window is shown again.
             return Ok(Some(10 * RETRY));
         }
@@ -147,6 +152,10 @@ impl Screen {
 
     /// The texture of the next frame, if the surface has one now.
     fn target(&mut self, app: &App, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
+        if self.is_lost {
+            let Some(_quiet) = app.worker.quiet() else { return Ok(None) };
+            (self.surface, self.is_lost) = (None, false);
+        }
         let surface = match &mut self.surface {
             Some(surface) => surface,
             lost => lost.insert(INSTANCE.create_surface(self.window.clone()).map_err(no_window)?),
@@ -166,7 +175,7 @@ impl Screen {
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
             CurrentSurfaceTexture::Outdated => {}
-            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.surface = None,
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.is_lost = true,
         }
         (self.is_configured, self.failures) = (false, self.failures + 1);
         if self.failures < MOST_FAILURES {

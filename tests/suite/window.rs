@@ -140,8 +140,8 @@ impl Desktop {
         self.folder.path().join("rig.toml")
     }
 
-    fn quit(&mut self) -> Value {
-        self.press("ctrl+q");
+    fn quit(&mut self, keys: &str) -> Value {
+        self.press(keys);
         assert!(until("the window closes", || self.viewer.0.try_wait().unwrap()).success());
         let mut out = String::new();
         self.viewer.0.stdout.take().unwrap().read_to_string(&mut out).unwrap();
@@ -180,7 +180,12 @@ fn the_picture_moves_pauses_and_resets_and_an_edited_field_changes_the_run() {
     desktop.press("shift+Right");
     desktop.wait_for("rig.toml* (paused)");
 
-    let shown = desktop.quit();
+    desktop.press("ctrl+q");
+    desktop.wait_for("rig.toml* (quit without saving?)");
+    desktop.press("Escape");
+    desktop.wait_for("rig.toml* (paused)");
+    desktop.press("ctrl+q");
+    let shown = desktop.quit("ctrl+d");
     let duration = format!("--set world.duration={}", shown["time"]);
     assert_eq!(shown["steps"], 100);
     assert_eq!(shown["state_hash"], desktop.run(&format!("{duration} --set rider.mass=200lb"))["state_hash"]);
@@ -211,7 +216,7 @@ fn on_the_gpu_it_plays_at_once_through_resizing_and_saves_and_reloads_its_file()
     until("the scene changes", || differ(&before, &desktop.pixels(SCENE)).then_some(()));
     desktop.still();
     desktop.wait_for("rig.toml (finished)");
-    let shown = desktop.quit();
+    let shown = desktop.quit("ctrl+q");
     assert_eq!((&shown["backend"], &shown["bodies"]), (&"gpu".into(), &37.into()));
     assert_eq!(shown["state_hash"], desktop.run("--backend gpu")["state_hash"]);
 }
