@@ -16,38 +16,41 @@ struct Hazard {
 }
 
 struct Outlook {
-    hazards: array<Hazard, HAZARDS>, hazard_count: u32,
-    edge_distances: array<f32, EDGES>, edges: array<u32, EDGES>, edge_count: u32,
+    hazard_count: u32, edge_count: u32,
     look_time: f32, room: f32,
 }
 
 var<private> outlook: Outlook;
+// These are the outlook's too. DX12's FXC compiler cannot write by a dynamic index into an array within a struct.
+var<private> near_hazards: array<Hazard, HAZARDS>;
+var<private> near_edges: array<u32, EDGES>;
+var<private> near_edge_distances: array<f32, EDGES>;
 
 fn insert_hazard(hazard: Hazard) {
     var at = outlook.hazard_count;
     outlook.hazard_count = min(at + 1u, HAZARDS);
-    for (; at > 0u && outlook.hazards[at - 1u].rank > hazard.rank; at--) {
+    for (; at > 0u && near_hazards[at - 1u].rank > hazard.rank; at--) {
         if at < HAZARDS {
-            outlook.hazards[at] = outlook.hazards[at - 1u];
+            near_hazards[at] = near_hazards[at - 1u];
         }
     }
     if at < HAZARDS {
-        outlook.hazards[at] = hazard;
+        near_hazards[at] = hazard;
     }
 }
 
 fn insert_edge(edge: u32, away: f32) {
     var at = outlook.edge_count;
     outlook.edge_count = min(at + 1u, EDGES);
-    for (; at > 0u && outlook.edge_distances[at - 1u] > away; at--) {
+    for (; at > 0u && near_edge_distances[at - 1u] > away; at--) {
         if at < EDGES {
-            outlook.edge_distances[at] = outlook.edge_distances[at - 1u];
-            outlook.edges[at] = outlook.edges[at - 1u];
+            near_edge_distances[at] = near_edge_distances[at - 1u];
+            near_edges[at] = near_edges[at - 1u];
         }
     }
     if at < EDGES {
-        outlook.edge_distances[at] = away;
-        outlook.edges[at] = edge;
+        near_edge_distances[at] = away;
+        near_edges[at] = edge;
     }
 }
 
@@ -116,7 +119,7 @@ fn risk(steered: f32, power: f32, wants_room: bool) -> f32 {
         let heading = toward(angle);
         let soon = 1.0 - f32(look) / f32(LOOKS);
         for (var at = 0u; at < outlook.hazard_count; at++) {
-            let hazard = outlook.hazards[at];
+            let hazard = near_hazards[at];
             let span = hazard.position + hazard.velocity * (f32(look + 1u) * dt) - position;
             let away = max(length(span), 1e-3);
             let is_buoy = all(hazard.heading == vec2(0.0));
@@ -133,7 +136,7 @@ fn risk(steered: f32, power: f32, wants_room: bool) -> f32 {
         }
         var nearest = 1e6;
         for (var at = 0u; at < outlook.edge_count; at++) {
-            nearest = min(nearest, length(from_edge(outlook.edges[at], position)));
+            nearest = min(nearest, length(from_edge(near_edges[at], position)));
         }
         is_aground = is_aground || nearest - SHOAL < -0.5;
         sum += 2.0 * soon * worry(nearest - SHOAL, select(BANK_GAP, 3.0 * BANK_GAP, wants_room));

@@ -57,16 +57,18 @@ fn burden(id: u32) -> i32 {
 }
 
 fn note_inside(hand: f32) {
-    standing.inside = array(NONE, NONE, NONE, NONE);
+    // DX12's FXC compiler cannot write by a dynamic index into an array within a struct.
+    var inside = array(NONE, NONE, NONE, NONE);
     var count = 0u;
     for (var id = 0u; id < course.boats && count < 4u; id++) {
         let span = boats[id].position - boat.position;
         let is_inside = hand * perp_dot(boat.heading, span) > 0.0 && length(span) < ZONE;
         if id != me && is_inside && astern(span, boats[id].heading, boat.heading) == 0 {
-            standing.inside[count] = id;
+            inside[count] = id;
             count++;
         }
     }
+    standing.inside = inside;
 }
 
 fn observe() {
