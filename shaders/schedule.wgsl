@@ -44,12 +44,14 @@ fn plan(fills: bool) {
 // After the host has written to the buffers.
 @compute @workgroup_size(1)
 fn begin() {
+    status.scheduled++;
     plan(false);
 }
 
 // After the pairs have been found.
 @compute @workgroup_size(1)
 fn admit() {
+    status.scheduled++;
     if schedule[SEARCH_BODIES].w == 0u {
         return;
     }
@@ -67,6 +69,7 @@ fn admit() {
 // After the bodies have moved.
 @compute @workgroup_size(1)
 fn finish() {
+    status.scheduled++;
     if schedule[BODIES].w != 0u {
         worlds[0].step++;
         atomicStore(&status.shortened, 0u);

@@ -144,6 +144,7 @@ struct Status {
     wanted: u32,
     rebuilds: u32,
     strayed: atomic<u32>,
+    scheduled: u32, spare: u32,
     spent: array<atomic<u32>, 10 * WORLDS>,
 }
 

@@ -30,6 +30,12 @@ use std::process::ExitCode;
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     signals::watch();
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !crate::gpu::is_guarded() {
+            report_panic(panic);
+        }
+    }));
     match start_threads().and_then(|()| execute(arguments)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,

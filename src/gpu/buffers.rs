@@ -8,6 +8,7 @@ use crate::model::layout::*;
 use crate::model::{Model, Strikes, Totals};
 use bytemuck::Pod;
 use std::collections::HashMap;
+use std::sync::atomic::AtomicU32;
 
 /// A name, and a size in bytes.
 type Plan = (&'static str, u64);
@@ -79,11 +80,13 @@ pub(crate) fn memory(model: &Model, capacity: usize) -> u64 {
 pub(super) struct Buffers {
     device: Device,
     buffers: HashMap<&'static str, wgpu::Buffer>,
+    /// What `Status::scheduled` will be once all that has been recorded has run.
+    pub scheduled: AtomicU32,
 }
 
 impl Buffers {
     pub(super) fn new(device: &Device, model: &Model, capacity: usize) -> Result<Self> {
-        let mut buffers = Self { device: device.clone(), buffers: HashMap::new() };
+        let mut buffers = Self { device: device.clone(), buffers: HashMap::new(), scheduled: AtomicU32::new(0) };
         for plan in body_plans(model).into_iter().chain(pair_plans(model, capacity)) {
             buffers.create(plan)?;
         }

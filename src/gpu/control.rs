@@ -54,6 +54,9 @@ shared_structs! {
         rebuilds: u32,
         /// Whether an awake body is next to sleepers that are left out. The device halts until the host adds them.
         strayed: u32,
+        /// The dispatches of `schedule.wgsl` that have run; one ends each step. The host counts those that it has sent.
+        scheduled: u32,
+        spare: u32,
         /// The low and high words of each total of `State::spent`. Those of any further worlds follow.
         spent: [u32; 10],
     }

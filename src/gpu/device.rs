@@ -5,8 +5,10 @@ use crate::model::layout::{Contact, Pose};
 use crate::scenario::limits::MAX_BODIES;
 use bytemuck::Pod;
 use serde::Serialize;
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 use wgpu::BufferUsages;
 
 /// The most storage buffers that a shader binds. Desktop and recent mobile GPUs allow at least this many.
@@ -34,6 +36,18 @@ static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
     });
     adapters
 });
+
+/// The serial number of the next read-back.
+static SERIAL: AtomicU32 = AtomicU32::new(1);
+
+thread_local! {
+    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread would become an error, which then says what it did.
+pub(crate) fn is_guarded() -> bool {
+    IS_GUARDED.get()
+}
 
 /// An adapter, and what it can hold.
 #[derive(Clone, Debug, Serialize)]
@@ -201,14 +215,24 @@ impl Device {
     pub(crate) fn guard<T>(&self, doing: impl FnOnce() -> String, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let was_guarded = IS_GUARDED.replace(true);
         let outcome = catch_unwind(AssertUnwindSafe(work));
+        IS_GUARDED.set(was_guarded);
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         let cause = match (errors.first(), outcome) {
             (None, Ok(result)) => return result,
             (Some(error), _) => error.to_string(),
-            (None, Err(_)) => "the device was lost".to_owned(),
+            (None, Err(panic)) => {
+                let said = panic.downcast_ref::<String>().and_then(|text| text.trim().lines().last());
+                format!("the device was lost{}", said.map_or(String::new(), |said| format!(" ({})", said.trim())))
+            }
         };
         Err(Error::Device(format!("{} failed {}: {cause}\n  help: try `--backend cpu`", self.adapter.name, doing())))
+    }
+
+    /// Metal reports a command buffer that it gave up as completed.
+    pub(super) fn dropped_work(&self, when: &str) -> Error {
+        Error::Device(format!("{} dropped some of its work{when}\n  help: try `--backend cpu`", self.adapter.name))
     }
 
     /// Runs what `encoder` holds, and then reads these byte ranges, joined in their order.
@@ -220,10 +244,14 @@ impl Device {
         let size: u64 = parts.iter().map(|part| part.2).sum();
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let descriptor =
-            wgpu::BufferDescriptor { label: Some("read-back"), size: size.max(4), usage, mapped_at_creation: false };
+            wgpu::BufferDescriptor { label: Some("read-back"), size: size + 4, usage, mapped_at_creation: false };
         let staging = self.device.create_buffer(&descriptor);
+        // The last copy is of a serial number, which shows that the copies were made.
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed).to_le_bytes();
+        let mark = self.create_buffer("serial", 4)?;
+        self.queue.write_buffer(&mark, 0, &serial);
         let mut at = 0;
-        for &(buffer, start, length) in parts {
+        for &(buffer, start, length) in parts.iter().chain(&[(&mark, 0, 4)]) {
             encoder.copy_buffer_to_buffer(buffer, start, &staging, at, length);
             at += length;
         }
@@ -234,7 +262,8 @@ impl Device {
             |error: &dyn std::fmt::Display| Error::Device(format!("{} stopped answering: {error}", self.adapter.name));
         self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| lost(&error))?;
         receiver.recv().map_err(|error| lost(&error))?.map_err(|error| lost(&error))?;
-        Ok(staging.get_mapped_range(..).map_err(|error| lost(&error))?[..size as usize].to_vec())
+        let bytes = staging.get_mapped_range(..).map_err(|error| lost(&error))?;
+        bytes.strip_suffix(&serial).map(<[u8]>::to_vec).ok_or_else(|| self.dropped_work(""))
     }
 
     pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {

@@ -14,7 +14,7 @@ pub(crate) use control::MOST_WORLDS;
 #[cfg(feature = "viewer")]
 pub(crate) use device::INSTANCE;
 pub use device::{Adapter, adapters, required_limits};
-pub(crate) use device::{Device, best_adapter};
+pub(crate) use device::{Device, best_adapter, is_guarded};
 pub(crate) use shaders::Shaders;
 pub(crate) use worlds::likeness;
 
@@ -30,6 +30,7 @@ use passes::{Pass, Passes, Plan, Size, record};
 use shaders::Features;
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 use timer::Timer;
 
@@ -140,6 +141,7 @@ impl Gpu {
                 capacity: gpu.status.capacity,
                 pairs: state.pairs.len() as u32,
                 spent: bytemuck::cast(state.spent),
+                scheduled: gpu.buffers.scheduled.load(Relaxed),
                 ..Status::default()
             };
             (gpu.step, gpu.traces) = (state.step, gpu.model.worlds().map(|_| Vec::new()).collect());
@@ -209,18 +211,21 @@ impl Gpu {
         let mut encoder = self.device.encoder();
         record(&mut encoder, &self.buffers, begin);
         let timeable = (Timer::DISPATCHES / (search.len() + step.len())) as u32;
-        for index in 0..if self.timer.is_some() { steps.min(timeable) } else { steps } {
-            let search = if index % spacing == 0 { &search[..] } else { &[] };
-            self.dispatches += (search.len() + step.len()) as u64;
+        let steps = if self.timer.is_some() { steps.min(timeable) } else { steps };
+        let search_at = |index: u32| if index.is_multiple_of(spacing) { &search[..] } else { &[] };
+        self.dispatches += (0..steps).map(|index| (search_at(index).len() + step.len()) as u64).sum::<u64>();
+        for first in (0..steps).step_by(STEPS_TO_A_SUBMISSION as usize) {
+            if first > 0 {
+                self.device.queue.submit([std::mem::replace(&mut encoder, self.device.encoder()).finish()]);
+            }
+            let searches = (first..steps.min(first + STEPS_TO_A_SUBMISSION)).map(search_at);
             match &mut self.timer {
-                None => record(&mut encoder, &self.buffers, search.iter().chain(step)),
-                Some(timer) => {
+                // One compute pass for all, since each costs wgpu two native command buffers.
+                None => record(&mut encoder, &self.buffers, searches.flat_map(|search| search.iter().chain(step))),
+                Some(timer) => searches.for_each(|search| {
                     search.iter().for_each(|pass| timer.record(&mut encoder, &self.buffers, pass, "search"));
                     step.iter().for_each(|pass| timer.record(&mut encoder, &self.buffers, pass, pass.plan.name));
-                }
-            }
-            if (index + 1) % STEPS_TO_A_SUBMISSION == 0 {
-                self.device.queue.submit([std::mem::replace(&mut encoder, self.device.encoder()).finish()]);
+                }),
             }
         }
         self.settle(encoder)?;
@@ -249,6 +254,9 @@ impl Gpu {
         let parts: Vec<_> = sizes.map(|(name, size)| (self.buffers.get(name), 0, size)).collect();
         let bytes = self.device.finish_and_read(encoder, &parts)?;
         let (status, rest) = bytes.split_at(size_of::<Status>());
+        if bytemuck::pod_read_unaligned::<Status>(status).scheduled != self.buffers.scheduled.load(Relaxed) {
+            return Err(self.device.dropped_work(&format!(" after step {}", self.step)));
+        }
         let (world, rings) = rest.split_at(size_of::<World>());
         let step = bytemuck::pod_read_unaligned::<World>(world).step;
         let rings = rings.chunks(TRACE_LENGTH as usize * size_of::<Sample>()).zip(self.model.worlds());
@@ -391,4 +399,21 @@ pub(crate) fn translate(source: &str) {
     let direct =
         hlsl::Writer::new(&mut String::new(), &options, &Default::default()).write(&module, &info, None).unwrap();
     assert!(metal.entry_point_names.iter().all(Result::is_ok) && direct.entry_point_names.iter().all(Result::is_ok));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Backend, Scenario, Simulation};
+
+    #[test]
+    fn a_step_that_the_device_drops_is_an_error() {
+        let mut run = Simulation::new(&Scenario::load("box-drop", &[]).unwrap(), &Backend::Cpu.into()).unwrap();
+        let (model, state) = (run.model.clone(), run.state().unwrap());
+        let mut gpu = Gpu::new(Device::open().unwrap(), &Shaders::default(), model, &state, 1).unwrap();
+        gpu.advance_to(5).unwrap();
+        record(&mut gpu.device.encoder(), &gpu.buffers, &gpu.passes.step);
+        let error = gpu.advance_to(9).unwrap_err().to_string();
+        assert!(error.contains("dropped some of its work after step 5"), "{error}");
+    }
 }

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::model::{Model, buckets};
 use rayon::prelude::*;
 use std::borrow::Cow;
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
@@ -143,6 +144,7 @@ impl Pass {
     }
 
     pub(super) fn dispatch(&self, compute: &mut wgpu::ComputePass, buffers: &Buffers) {
+        buffers.scheduled.fetch_add(u32::from(self.plan.stem == "schedule"), Relaxed);
         compute.set_pipeline(&self.pipeline);
         compute.set_bind_group(0, &self.bind_group, &[]);
         match self.plan.size {
