@@ -154,13 +154,13 @@ impl WholeFile {
         let files: Vec<Self> = files.into_iter().collect();
         let flush = |file: &Self| File::options().write(true).open(&file.partial)?.sync_all();
         files.iter().try_for_each(|file| flush(file).map_err(|error| file.failed(error)))?;
-        let _undisturbed = partials();
         let results = || files.iter().filter(|file| file.is_result);
         for file in Vec::from_iter(results().filter(|file| overwrite::is_protected(&file.path))) {
             overwrite::set_aside(&file.path).map_err(|error| file.failed(error))?;
         }
         results()
             .try_for_each(|file| overwrite::record(&file.path, &file.partial).map_err(|error| file.failed(error)))?;
+        let _undisturbed = partials();
         first()?;
         files.iter().try_for_each(|file| std::fs::rename(&file.partial, &file.path).map_err(|error| file.failed(error)))
     }

@@ -118,6 +118,7 @@ impl Render {
 
     pub(super) fn run(&self, json: bool) -> Result<()> {
         let scenario = self.common.load(&self.scenario)?;
+        crate::overwrite::check_named(&self.out, &super::arguments::inputs(&self.scenario, &scenario))?;
         let duration = scenario.scene()?.world.duration;
         let times = self.times(duration)?;
         let (device, _) = Device::open_to_draw(|_| true)?;

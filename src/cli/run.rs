@@ -5,7 +5,7 @@ use super::terminal::{Progress, note, print};
 use super::{report, signals};
 use crate::analysis::Summary;
 use crate::error::{InputError, Result};
-use crate::output::{Export, Output, track_interval};
+use crate::output::{Destinations, Recorder};
 use crate::overwrite;
 use crate::scenario::units::{Dimension, quantity};
 use crate::simulation::{Simulation, check_signature};
@@ -73,10 +73,7 @@ impl Run {
             }
             WholeFile::at(path)?;
         }
-        let mut earlier = self.export.iter().filter(|path| self.resume.is_some() && path.exists());
-        earlier.try_for_each(|path| {
-            overwrite::refuse(path, "has frames that a resumed run lacks", "export it under another name")
-        })
+        Ok(())
     }
 
     /// False if it was interrupted.
@@ -85,14 +82,14 @@ impl Run {
         let mut inputs = inputs(&self.scenario, &scenario);
         self.check_files(&inputs)?;
         inputs.extend(self.resume.as_deref());
-        let mut simulation =
-            Simulation::vetted(&scenario, &self.backend.options(self.common.threads), None, |model| {
-                Export::check(&self.export, self.fps, model)?;
-                self.out.iter().try_for_each(|folder| Output::check(folder, model, &inputs))
-            })?;
+        let (folder, checkpoint) = (self.out.as_deref(), self.checkpoint.as_deref());
+        let to = Destinations { folder, exports: &self.export, rate: self.fps, checkpoint };
+        let options = self.backend.options(self.common.threads);
+        let mut simulation = Simulation::vetted(&scenario, &options, None, |model| to.check(model, &inputs))?;
         let early = simulation.warnings();
         early.iter().for_each(|warning| note("warning", warning));
-        self.resume.iter().try_for_each(|path| simulation.resume(path))?;
+        let (mut recorder, notes) = Recorder::start(to, self.resume.as_deref(), &mut simulation)?;
+        notes.iter().for_each(|text| note("note", text));
         if simulation.is_finished() {
             note(
                 "note",
@@ -102,46 +99,25 @@ impl Run {
                 ),
             );
         }
-        let mut export =
-            (!self.export.is_empty()).then(|| Export::create(&self.export, self.fps, &simulation)).transpose()?;
-        let mut output = self.out.as_ref().map(|folder| Output::create(folder, &simulation)).transpose()?;
-        if let Some(output) = output.as_mut().filter(|_| self.resume.is_some())
-            && !output.carry_on(&mut simulation)?
-        {
-            note("note", format!("tracks.csv begins at the checkpoint, {}", quantity(simulation.time(), "s")));
-        }
-        if !self.drive(&mut simulation, output.as_mut(), export.as_mut())? {
+        if !self.drive(&mut simulation, &mut recorder)? {
             return Ok(false);
         }
         let summary = Summary::of(&mut simulation)?;
         summary.warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| note("warning", warning));
-        // Each is saved even if another cannot be, and the result is still printed.
-        let saved = [
-            self.checkpoint.iter().try_for_each(|path| simulation.save_checkpoint(path)),
-            output.map_or(Ok(()), |output| output.finish(&mut simulation, &summary)),
-            export.map_or(Ok(()), Export::finish),
-        ];
+        // The result is printed even if it cannot be saved.
+        let saved = recorder.finish(&mut simulation, &summary);
         print(json, &summary, |summary| report::result(summary, &simulation))?;
-        saved.into_iter().collect::<Result<()>>().map(|()| true)
+        saved.map(|()| true)
     }
 
     /// Runs to the end, showing progress and recording what is asked for. False if it was interrupted.
-    fn drive(
-        &self,
-        simulation: &mut Simulation,
-        mut output: Option<&mut Output>,
-        mut export: Option<&mut Export>,
-    ) -> Result<bool> {
+    fn drive(&self, simulation: &mut Simulation, recorder: &mut Recorder) -> Result<bool> {
         let mut progress =
             Progress::new(format!("{} on {}", report::bodies(simulation.body_count()), report::engine(simulation)));
-        let interval = if output.is_some() { track_interval(&simulation.model) } else { u64::MAX };
         let (mut stride, mut saved) = (4, Instant::now());
         self.checkpoint.iter().for_each(|_| signals::heed());
         loop {
-            if simulation.step().is_multiple_of(interval) || simulation.is_finished() {
-                output.iter_mut().try_for_each(|output| output.track(simulation))?;
-            }
-            export.iter_mut().try_for_each(|export| export.take(simulation))?;
+            recorder.record(simulation)?;
             if simulation.is_finished() {
                 return Ok(true);
             }
@@ -152,7 +128,7 @@ impl Run {
                 if stops {
                     note("\nnote", "saving the checkpoint; Ctrl-C again gives that up");
                 }
-                simulation.save_checkpoint(path)?;
+                recorder.save_checkpoint(simulation)?;
                 saved = Instant::now();
                 if stops {
                     drop(progress);
@@ -166,10 +142,7 @@ impl Run {
                     return Ok(false);
                 }
             }
-            let to_frame = export
-                .as_ref()
-                .map_or(u64::MAX, |export| export.due(simulation).saturating_sub(simulation.step()).max(1));
-            let (started, steps) = (Instant::now(), stride.min(interval - simulation.step() % interval).min(to_frame));
+            let (started, steps) = (Instant::now(), stride.min(recorder.steps_to_next(simulation)));
             simulation.run_for(steps)?;
             stride = ((UPDATE_SECONDS * steps as f64 / started.elapsed().as_secs_f64()) as u64)
                 .clamp(1, 4 * stride.min(1 << 20));

@@ -7,7 +7,6 @@ use crate::overwrite::check_results;
 use crate::scenario::Scenario;
 use crate::study::sweep::{self, Axis, Plan, Results, Shard};
 use clap::{Args, value_parser};
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// The most rows that are printed as text.
@@ -83,12 +82,6 @@ impl Sweep {
         let plan =
             Plan::new(Scenario::text_of(&self.scenario)?, self.common.overrides, axes.collect::<Result<_, _>>()?)?;
         let (name, shard) = (self.scenario.display().to_string(), self.shard.unwrap_or(Shard::WHOLE));
-        let table_folder = self.out.as_deref().filter(|_| shard == Shard::WHOLE);
-        if let Some(folder) = table_folder {
-            let imports = BTreeSet::from_iter(plan.imported_files(&name, 0..plan.variants()).flatten());
-            let inputs = imports.iter().chain([&self.scenario]).map(PathBuf::as_path);
-            check_results(folder, Results::files(), &Vec::from_iter(inputs))?;
-        }
         let mut progress = Progress::new(format!("{} variants", plan.variants()));
         let sweep = sweep::Sweep { plan, name: &name, shard, folder: self.out.as_deref() };
         let (results, kept) =
@@ -96,7 +89,7 @@ impl Sweep {
         if kept > 0 {
             note("note", format!("{kept} of {} variants were already done", results.outcomes.len()));
         }
-        finish(&results, table_folder, json)
+        finish(&results, self.out.as_deref().filter(|_| shard == Shard::WHOLE), json)
     }
 }
 

@@ -8,9 +8,6 @@ use glam::DVec3;
 
 const TIME: &str = "time, s";
 
-/// A label, and how to read its value.
-type Reading<T> = (&'static str, fn(T) -> f64);
-
 /// The filtered g-load against time.
 pub(crate) fn g_curve(trace: &Trace) -> impl Iterator<Item = (f64, f64)> {
     times(trace).zip(Accelerometer::new(&trace.samples, trace.interval).g_load().into_iter().map(DVec3::length))
@@ -37,26 +34,29 @@ pub(crate) fn rider(trace: &Trace, down: DVec3, unit: Unit) -> [Plot; 2] {
     [load, speed]
 }
 
+const TERMS: [&str; 9] =
+    ["kinetic", "crush", "friction", "damping", "potential, from its least", "elastic", "residual", "input", "drag"];
+const POTENTIAL: usize = 4;
+/// The terms from here on are plotted only if they are ever other than zero.
+const FIRST_OPTIONAL: usize = 7;
+
+pub(crate) type Terms = [f64; TERMS.len()];
+
+pub(crate) fn terms(energy: &Energy) -> Terms {
+    let Energy { kinetic, crush, friction, damping, potential, elastic, residual, input, drag, .. } = *energy;
+    [kinetic, crush, friction, damping, potential, elastic, residual, input, drag]
+}
+
 /// From the ledger at each of some times.
-pub(crate) fn ledger(entries: &[(f64, Energy)]) -> Plot {
-    let terms: [Reading<Energy>; 7] = [
-        ("kinetic", |energy| energy.kinetic),
-        ("crush", |energy| energy.crush),
-        ("friction", |energy| energy.friction),
-        ("damping", |energy| energy.damping),
-        ("potential, from its least", |energy| energy.potential),
-        ("elastic", |energy| energy.elastic),
-        ("residual", |energy| energy.residual),
-    ];
+pub(crate) fn ledger(entries: &[(f64, Terms)]) -> Plot {
     // A large pile's potential energy would dwarf all that happens to it.
-    let floor = entries.iter().map(|entry| entry.1.potential).fold(f64::INFINITY, f64::min);
-    let staged: [Reading<Energy>; 2] = [("input", |energy| energy.input), ("drag", |energy| energy.drag)];
-    let staged = staged.into_iter().filter(|(_, term)| entries.iter().any(|entry| term(entry.1) != 0.0));
+    let floor = entries.iter().map(|entry| entry.1[POTENTIAL]).fold(f64::INFINITY, f64::min);
     let mut plot = Plot::new("energy", "The energy ledger", [TIME, "energy, J"]);
-    for (label, term) in terms.into_iter().chain(staged) {
-        let point =
-            |(time, energy): &(f64, Energy)| (*time, term(Energy { potential: energy.potential - floor, ..*energy }));
-        plot.add(label, Mark::Line, entries.iter().map(point));
+    for (term, label) in TERMS.into_iter().enumerate() {
+        if term < FIRST_OPTIONAL || entries.iter().any(|entry| entry.1[term] != 0.0) {
+            let floor = if term == POTENTIAL { floor } else { 0.0 };
+            plot.add(label, Mark::Line, entries.iter().map(|(time, terms)| (*time, terms[term] - floor)));
+        }
     }
     plot
 }

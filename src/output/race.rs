@@ -1,11 +1,11 @@
 //! The files of a regatta: the table of results, and the chart of the tracks.
 
 use super::markup::escaped;
+use super::particle::Particle;
 use super::table::Table;
 use crate::analysis::{Race, race_clock};
 use crate::error::Result;
 use crate::scenario::regatta::{self, boat_colour};
-use crate::simulation::BodyState;
 use crate::whole_file::{WholeFile, write_text};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use std::fmt::Write;
@@ -36,7 +36,7 @@ fn thin(track: &mut Vec<DVec2>) {
 pub(super) struct Tracks(Vec<Vec<DVec2>>);
 
 impl Tracks {
-    pub(super) fn add(&mut self, boats: &[BodyState]) {
+    pub(super) fn add(&mut self, boats: &[Particle]) {
         self.0.resize(boats.len(), Vec::new());
         for (track, boat) in self.0.iter_mut().zip(boats) {
             let place = DVec3::from(boat.position).xz();

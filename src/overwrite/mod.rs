@@ -25,14 +25,18 @@ fn is_forced() -> bool {
 
 /// A file's length and CRC-32.
 pub(crate) fn checksum(path: &Path) -> io::Result<String> {
-    let (mut reader, mut hasher, mut length) = (BufReader::new(File::open(path)?), crc32fast::Hasher::new(), 0);
+    length_and_crc(File::open(path)?).map(|(length, crc)| format!("{length} {crc:08x}"))
+}
+
+pub(crate) fn length_and_crc(bytes: impl io::Read) -> io::Result<(u64, u32)> {
+    let (mut reader, mut hasher, mut length) = (BufReader::new(bytes), crc32fast::Hasher::new(), 0);
     while let bytes @ [_, ..] = reader.fill_buf()? {
         let count = bytes.len();
         hasher.update(bytes);
         reader.consume(count);
-        length += count;
+        length += count as u64;
     }
-    Ok(format!("{length} {:08x}", hasher.finalize()))
+    Ok((length, hasher.finalize()))
 }
 
 fn record_of(path: &Path) -> PathBuf {

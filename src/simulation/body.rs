@@ -4,10 +4,10 @@ use crate::model::Model;
 use crate::model::constants::{ABSENT, COMPACTED, CRUSHABLE, CRUSHING, FRAGMENT, ROUND, STATE};
 use crate::model::layout::{Hits, Kind, Motion, Pose};
 use glam::DVec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A body's form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Shape {
@@ -18,7 +18,7 @@ pub enum Shape {
 }
 
 /// How far a box has been crushed. A rigid body is intact for as long as it is there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum CrushState {

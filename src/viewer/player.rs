@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::output::{self, Mark, Plot};
 use crate::regatta::{Orders, Regatta};
 use crate::scenario::units::Units;
-use crate::simulation::{Energy, Simulation, Timeline};
+use crate::simulation::{Simulation, Timeline};
 use std::time::{Duration, Instant};
 
 /// The wall time, in seconds, for which it steps before it looks for commands.
@@ -49,7 +49,7 @@ pub(super) struct Player {
     /// Why it ends there, if it failed.
     pub failure: Option<String>,
     /// The ledger and the greatest speed of any body, at some times.
-    ledger: Vec<(f64, Energy)>,
+    ledger: Vec<(f64, output::Terms)>,
     speeds: Vec<(f64, f64)>,
     next_entry: u64,
     /// What the user has told a boat, and at which step, so that it happens again when the run is wound back.
@@ -168,7 +168,7 @@ impl Player {
         if is_new && (simulation.step() >= self.next_entry || simulation.is_finished()) {
             let fastest = simulation.state()?.motions.iter().map(|motion| motion.velocity.length()).fold(0.0, f32::max);
             self.speeds.push((simulation.time(), fastest.into()));
-            self.ledger.push((simulation.time(), simulation.unaudited_energy()?));
+            self.ledger.push((simulation.time(), output::terms(&simulation.unaudited_energy()?)));
             self.next_entry = simulation.step() + simulation.total_steps() / ENTRIES;
         }
         self.timeline.keep(simulation)?;

@@ -59,15 +59,20 @@ fn fails_with(child: Child, words: &str) {
     );
 }
 
+/// A run that is resumed for a little longer has the tracks and frames of one that was never broken.
 fn resumes(folder: &Path) {
-    json(crumple_in(
+    let probe = json(crumple_in(
         folder,
         &[],
-        &format!(
-            "{} --set world.duration=0.01 --resume a.ckpt --checkpoint a.ckpt --json",
-            RUN.replace(" --export a.pvd", "")
-        ),
+        &format!("{} --set world.duration=0.01 --resume a.ckpt --json", RUN.split(" --out").next().unwrap()),
     ));
+    let longer = format!("{RUN} --set world.duration={} --json", probe["time"].as_f64().unwrap() + 0.05);
+    let unbroken = tempfile::tempdir().unwrap();
+    json(crumple_in(unbroken.path(), &[], &longer));
+    json(crumple_in(folder, &[], &format!("{longer} --resume a.ckpt --checkpoint a.ckpt")));
+    let frames = |folder: &Path| Vec::from_iter(files(&folder.join("a_frames")).into_values());
+    assert!(frames(folder) == frames(unbroken.path()));
+    assert!(std::fs::read_to_string(folder.join("out/tracks.csv")).unwrap().contains("\n0.0,rider,"));
 }
 
 #[test]
@@ -84,7 +89,8 @@ fn ctrl_c_saves_a_checkpoint_if_one_is_asked_for_and_leaves_nothing_unfinished()
     wait_until(|| std::fs::read(&path).unwrap() != before[&path]);
     signal(&child, "INT");
     fails_with(child, "--resume a.ckpt");
-    before.insert(path.clone(), std::fs::read(path).unwrap());
+    before
+        .extend([path.with_added_extension("history"), path].map(|path| (path.clone(), std::fs::read(path).unwrap())));
     assert!(files(folder.path()) == before);
     resumes(folder.path());
 }
@@ -102,7 +108,7 @@ fn a_kill_during_a_write_spoils_nothing_and_the_next_run_clears_up() {
     });
     child.kill().and_then(|()| child.wait()).unwrap();
     let after = files(folder.path());
-    assert!(before.iter().all(|(name, bytes)| *name == path || after[name] == *bytes));
+    assert!(before.iter().all(|(name, bytes)| name.to_str().unwrap().contains("a.ckpt") || after[name] == *bytes));
     resumes(folder.path());
     json(crumple_in(folder.path(), &[], &format!("{RUN} --set world.duration=0.01 --json")));
     assert!(files(folder.path()).keys().all(|name| before.contains_key(name)));
@@ -117,26 +123,6 @@ fn a_write_that_fails_is_named_and_replaces_nothing() {
         assert!(files(folder.path()) == before);
     }
     fails_with(start(folder.path(), "exec >/dev/full;", "--set world.duration=0.01"), "No space left");
-}
-
-#[test]
-fn a_resumed_run_keeps_the_earlier_tracks_and_no_slip_writes_over_an_input() {
-    let (folder, before) = earlier();
-    let (plain, tracks) = (RUN.replace(" --export a.pvd", ""), folder.path().join("out/tracks.csv"));
-    for (flags, cause) in [
-        ("--resume a.ckpt --export a.pvd", "a resumed run lacks"),
-        ("--checkpoint a_frames/000000.vtp", "another sort"),
-        ("--set import.0.file=out/bodies.csv", "an input"),
-    ] {
-        let (status, _, error) = crumple_in(folder.path(), &[], &format!("{plain} {flags}"));
-        assert!(status == 2 && error.contains(cause) && files(folder.path()) == before, "{error}");
-    }
-    json(crumple_in(folder.path(), &[], &format!("{plain} --set world.duration=0.02 --resume a.ckpt --json")));
-    let joined = std::fs::read_to_string(&tracks).unwrap();
-    assert!(
-        joined.as_bytes().starts_with(&before[&tracks]) && joined.lines().last().unwrap().starts_with("0.02,rider")
-    );
-    assert_eq!(joined.matches("\n0.01,").count(), 1);
 }
 
 #[test]

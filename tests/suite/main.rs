@@ -23,6 +23,7 @@ mod physics;
 mod pictures;
 mod regatta;
 mod report;
+mod resume;
 mod rider;
 mod scale;
 mod sleep;

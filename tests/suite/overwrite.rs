@@ -79,6 +79,11 @@ fn an_input_or_another_runs_checkpoint_is_not_replaced() {
     passes(folder, &format!("{RUN} --out out --checkpoint a.ckpt"));
     write(folder.join("next.toml"), "world.duration = 0.01\nimport = [{ file = 'out/bodies.csv' }]").unwrap();
     is_refused(folder, "run next.toml --out out", "out/bodies.csv");
+    #[cfg(feature = "render")]
+    {
+        std::fs::copy(folder.join("next.toml"), folder.join("next.png")).unwrap();
+        is_refused(folder, "render next.png --out next.png", "next.png");
+    }
     is_refused(folder, &format!("{RUN} --checkpoint a.ckpt"), "a.ckpt");
     passes(folder, &format!("{RUN} --checkpoint b.ckpt"));
     is_refused(folder, &format!("{RUN} --checkpoint a.ckpt --resume b.ckpt"), "a.ckpt");
@@ -122,4 +127,19 @@ fn a_sweep_reuses_no_result_of_other_inputs() {
     assert!(!passes(folder, &format!("{SWEEP} --shard 1/2")).contains("already done"));
     assert_eq!(crumple_in(folder, &[], "merge out").0, 1);
     assert!(passes(folder, SWEEP).contains("1 of 2 variants were already done"));
+}
+
+#[test]
+fn a_result_that_is_edited_while_the_command_runs_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_crumple"));
+    let command = command.args("run stunt --backend cpu --out .".split(' ')).current_dir(&folder);
+    let mut child = command.stdout(std::process::Stdio::null()).spawn().unwrap();
+    // The first hidden file shows that the checks are over.
+    while std::fs::read_dir(&folder).unwrap().next().is_none() && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    write(folder.path().join("bodies.csv"), "mine").unwrap();
+    assert!(child.wait().unwrap().success());
+    assert_eq!(read_to_string(folder.path().join("bodies.kept-1.csv")).unwrap(), "mine");
 }

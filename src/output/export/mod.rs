@@ -3,43 +3,27 @@
 mod usd;
 mod vtk;
 
+use super::history::Entry;
+use super::particle::{Frame, Particle};
 use super::{MOST_BYTES, each_body};
 use crate::error::{InputError, Result};
 use crate::model::Model;
 use crate::scenario::units::quantity;
-use crate::simulation::{CrushState, Shape, Simulation};
+use crate::simulation::Simulation;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const MOST_FRAMES: f64 = 1e6;
 /// For each body in a frame, in either format.
 const BYTES: f64 = 140.0;
 
-/// A body in a frame.
-struct Particle {
-    id: u32,
-    is_sphere: bool,
-    /// 0 intact, 1 crushing, 2 compacted; `None` while it is not there.
-    state: Option<u8>,
-    position: [f64; 3],
-    size: [f32; 3],
-    orientation: [f32; 4],
-    velocity: [f32; 3],
-    spin: [f32; 3],
-}
-
-struct Frame {
-    /// Simulated; and in frames, which is a whole number but for the last.
-    time: f64,
-    code: f64,
-    particles: Vec<Particle>,
-}
-
 /// The id and name of each named body.
 type Names = [(u32, String)];
 
 trait Writer {
-    fn add(&mut self, frame: &Frame, names: &Names) -> Result<()>;
-    fn finish(self: Box<Self>, last: &Frame, names: &Names) -> Result<()>;
+    /// `code` is the time in frames.
+    fn add(&mut self, code: f64, frame: &Frame, names: &Names) -> Result<()>;
+    fn finish(self: Box<Self>, names: &Names) -> Result<()>;
 }
 
 /// And else it is USD.
@@ -53,18 +37,19 @@ fn is_vtk(path: &Path) -> Result<bool> {
     }
 }
 
-pub(crate) struct Export {
+pub(super) struct Export {
     writers: Vec<Box<dyn Writer>>,
     names: Vec<(u32, String)>,
     rate: f64,
     /// The number of the next frame, counted from the time 0.
     next: u64,
-    last: Option<Frame>,
+    /// The time of the last.
+    last: Option<f64>,
 }
 
 impl Export {
     /// `rate` is in frames a simulated second.
-    pub(crate) fn check(paths: &[PathBuf], rate: f64, model: &Model) -> Result<()> {
+    pub(super) fn check(paths: &[PathBuf], rate: f64, model: &Model) -> Result<()> {
         paths.iter().try_for_each(|path| is_vtk(path).map(drop))?;
         let frames = (model.scene.world.duration * rate).ceil() + 1.0;
         let bytes = frames * BYTES * f64::from(model.setup.bodies) * paths.len() as f64;
@@ -86,7 +71,7 @@ impl Export {
         Err(InputError::new(cause).help("lower --fps, or shorten `world.duration`").into())
     }
 
-    pub(crate) fn create(paths: &[PathBuf], rate: f64, simulation: &Simulation) -> Result<Self> {
+    pub(super) fn create(paths: &[PathBuf], rate: f64, simulation: &Simulation) -> Result<Self> {
         let writer = |path: &PathBuf| -> Result<Box<dyn Writer>> {
             Ok(if is_vtk(path)? { Box::new(vtk::Vtk::create(path)?) } else { Box::new(usd::Usd::create(path, rate)?) })
         };
@@ -94,54 +79,59 @@ impl Export {
             writers: paths.iter().map(writer).collect::<Result<_>>()?,
             names: simulation.tracked().map(|(name, id)| (id, name.to_owned())).collect(),
             rate,
-            next: (simulation.time() * rate - 1e-6).ceil() as u64,
+            next: ((simulation.time() - 0.5 * simulation.time_step()) * rate).ceil() as u64,
             last: None,
         })
     }
 
     /// The step that is nearest to the next frame.
-    pub(crate) fn due(&self, simulation: &Simulation) -> u64 {
+    pub(super) fn due(&self, simulation: &Simulation) -> u64 {
         (self.next as f64 / self.rate / simulation.time_step()).round() as u64
     }
 
-    /// Takes a frame if one is due, and at the end of the run.
-    pub(crate) fn take(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let (is_due, time) = (simulation.step() >= self.due(simulation), simulation.time());
-        if !is_due && !simulation.is_finished() {
-            return Ok(());
-        }
-        let mut particles = self.last.take().map_or_else(Vec::new, |last| last.particles);
-        particles.clear();
-        each_body(simulation, |body| {
-            let state = [CrushState::Intact, CrushState::Crushing, CrushState::Compacted]
-                .iter()
-                .position(|state| *state == body.state);
-            particles.push(Particle {
-                id: body.id,
-                is_sphere: body.shape == Shape::Sphere,
-                state: state.map(|state| state as u8),
-                position: body.position,
-                size: super::single(body.size),
-                orientation: super::single(body.orientation),
-                velocity: super::single(body.velocity),
-                spin: super::single(body.angular_velocity),
-            });
-            Ok(())
-        })?;
-        let frame =
-            self.last.insert(Frame { time, code: if is_due { self.next as f64 } else { time * self.rate }, particles });
-        self.next += 1;
-        self.writers.iter_mut().try_for_each(|writer| writer.add(frame, &self.names))
+    /// The time of the first frame of an export that is there already.
+    pub(super) fn start(path: &Path) -> Option<f64> {
+        let mut opening = Vec::new();
+        std::fs::File::open(path).ok()?.take(1024).read_to_end(&mut opening).ok()?;
+        let opening = String::from_utf8_lossy(&opening);
+        let number = |key: &str| opening.split_once(key)?.1.split(['"', '\n']).next()?.parse::<f64>().ok();
+        number("timestep=\"").or_else(|| Some(number("startTimeCode = ")? / number("timeCodesPerSecond = ")?))
     }
 
-    pub(crate) fn finish(self) -> Result<()> {
-        let Some(last) = self.last else { return Ok(()) };
-        // Each is saved even if another cannot be.
-        self.writers
-            .into_iter()
-            .map(|writer| writer.finish(&last, &self.names))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect()
+    /// The frame that is due at this step, if any is.
+    pub(super) fn take(&mut self, simulation: &mut Simulation) -> Result<Option<Entry>> {
+        if simulation.step() < self.due(simulation) {
+            return Ok(None);
+        }
+        let nominal = self.next as f64 / self.rate;
+        self.next += 1;
+        let is_new = self.last != Some(simulation.time());
+        is_new.then(|| Ok(Entry::Exported(nominal, everything(simulation)?))).transpose()
     }
+
+    /// `nominal` is the time for which the frame stands.
+    pub(super) fn add(&mut self, nominal: f64, frame: Frame) -> Result<()> {
+        let code = (nominal * self.rate * 1e6).round() / 1e6;
+        self.last = Some(frame.time);
+        self.writers.iter_mut().try_for_each(|writer| writer.add(code, &frame, &self.names))
+    }
+
+    /// The end of the run is always a frame.
+    pub(super) fn finish(mut self, simulation: &mut Simulation) -> Result<()> {
+        if self.last != Some(simulation.time()) {
+            self.add(simulation.time(), everything(simulation)?)?;
+        }
+        // Each is saved even if another cannot be.
+        let saved = Vec::from_iter(self.writers.into_iter().map(|writer| writer.finish(&self.names)));
+        saved.into_iter().collect()
+    }
+}
+
+fn everything(simulation: &mut Simulation) -> Result<Frame> {
+    let mut particles = Vec::with_capacity(simulation.body_count() as usize);
+    each_body(simulation, |body| {
+        particles.push(Particle::from(body));
+        Ok(())
+    })?;
+    Ok(Frame { time: simulation.time(), particles })
 }

@@ -4,6 +4,7 @@
 
 use super::{Frame, Names, Particle, Writer};
 use crate::error::Result;
+use crate::simulation::Shape;
 use crate::whole_file::WholeFile;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
@@ -18,11 +19,11 @@ const ATTRIBUTES: [Attribute; 7] = [
     ("quath[] orientations", |out, Particle { orientation: [x, y, z, w], .. }| {
         write!(out, "({w:.5},{x:.5},{y:.5},{z:.5}),")
     }),
-    ("float3[] scales", |out, body| triple(out, if body.state.is_some() { body.size } else { [0.0; 3] })),
+    ("float3[] scales", |out, body| triple(out, if body.is_present() { body.size } else { [0.0; 3] })),
     ("vector3f[] velocities", |out, body| triple(out, body.velocity)),
     ("vector3f[] angularVelocities", |out, body| triple(out, body.spin.map(f32::to_degrees))),
-    ("int[] primvars:state", |out, body| write!(out, "{},", body.state.unwrap_or(0))),
-    ("int64[] invisibleIds", |out, body| if body.state.is_none() { write!(out, "{},", body.id) } else { Ok(()) }),
+    ("int[] primvars:state", |out, body| write!(out, "{},", body.state_number())),
+    ("int64[] invisibleIds", |out, body| if !body.is_present() { write!(out, "{},", body.id) } else { Ok(()) }),
 ];
 
 const PROTOTYPES: &str = r#"        int[] primvars:state (interpolation = "vertex")
@@ -47,7 +48,9 @@ pub(super) struct Usd {
     spools: Vec<Spool>,
     whole: WholeFile,
     rate: f64,
-    first_code: Option<f64>,
+    /// The first and last time codes.
+    codes: Option<[f64; 2]>,
+    shapes: Vec<Shape>,
 }
 
 fn triple(out: &mut Spool, [x, y, z]: [f32; 3]) -> io::Result<()> {
@@ -69,23 +72,22 @@ impl Usd {
         let parts = whole.parts()?;
         let spools = (0..ATTRIBUTES.len()).map(|at| File::create_new(parts.join(at.to_string())).map(BufWriter::new));
         let spools = spools.collect::<io::Result<_>>().map_err(|error| whole.failed(error))?;
-        Ok(Self { file: BufWriter::new(file), spools, whole, rate, first_code: None })
+        Ok(Self { file: BufWriter::new(file), spools, whole, rate, codes: None, shapes: Vec::new() })
     }
 
-    fn join(&mut self, last: &Frame, names: &Names) -> io::Result<()> {
-        let (out, rate, first) = (&mut self.file, self.rate, self.first_code.unwrap_or_default());
+    fn join(&mut self, names: &Names) -> io::Result<()> {
+        let (out, rate, [first, last]) = (&mut self.file, self.rate, self.codes.unwrap_or_default());
         let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
         write!(
             out,
             "#usda 1.0\n(\n    defaultPrim = \"Crumple\"\n    metersPerUnit = 1\n    upAxis = \"Y\"\n    startTimeCode = {first}\n    \
-             endTimeCode = {}\n    timeCodesPerSecond = {rate}\n    framesPerSecond = {rate}\n)\n\n\
+             endTimeCode = {last}\n    timeCodesPerSecond = {rate}\n    framesPerSecond = {rate}\n)\n\n\
              def Xform \"Crumple\"\n{{\n    def PointInstancer \"Bodies\"\n    {{\n{PROTOTYPES}        \
              custom string[] crumple:names = [{}]\n        custom int64[] crumple:namedIds = [{}]\n        int[] protoIndices = [",
-            last.code,
             list(&mut names.iter().map(|name| quoted(&name.1))),
             list(&mut names.iter().map(|name| name.0.to_string())),
         )?;
-        last.particles.iter().try_for_each(|body| write!(out, "{},", u8::from(body.is_sphere)))?;
+        self.shapes.iter().try_for_each(|shape| write!(out, "{},", *shape as u8))?;
         writeln!(out, "]")?;
         for ((declaration, _), spool) in ATTRIBUTES.iter().zip(self.spools.drain(..)) {
             let mut samples = spool.into_inner()?;
@@ -101,18 +103,19 @@ impl Usd {
 }
 
 impl Writer for Usd {
-    fn add(&mut self, frame: &Frame, _: &Names) -> Result<()> {
-        self.first_code.get_or_insert(frame.code);
+    fn add(&mut self, code: f64, frame: &Frame, _: &Names) -> Result<()> {
+        self.codes.get_or_insert([code; 2])[1] = code;
+        self.shapes = frame.particles.iter().map(|body| body.shape).collect();
         let sample = |((_, part), out): (&Attribute, &mut Spool)| {
-            write!(out, "            {}: [", frame.code)?;
+            write!(out, "            {code}: [")?;
             frame.particles.iter().try_for_each(|body| part(out, body))?;
             writeln!(out, "],")
         };
         ATTRIBUTES.iter().zip(&mut self.spools).try_for_each(sample).map_err(|error| self.whole.failed(error))
     }
 
-    fn finish(mut self: Box<Self>, last: &Frame, names: &Names) -> Result<()> {
-        self.join(last, names).map_err(|error| self.whole.failed(error))?;
+    fn finish(mut self: Box<Self>, names: &Names) -> Result<()> {
+        self.join(names).map_err(|error| self.whole.failed(error))?;
         drop(self.file);
         self.whole.commit()
     }

@@ -48,7 +48,7 @@ fn array<T: Pod, const N: usize>(
 }
 
 fn write_frame(out: &mut impl Write, frame: &Frame, names: &Names) -> io::Result<()> {
-    let present: Vec<&Particle> = frame.particles.iter().filter(|particle| particle.state.is_some()).collect();
+    let present: Vec<&Particle> = frame.particles.iter().filter(|particle| particle.is_present()).collect();
     let (each, count) = (|| present.iter(), present.len() as u32);
     writeln!(out, "{}<FieldData>", opening("PolyData"))?;
     array(out, ("TimeValue", "Float64"), [[frame.time]].into_iter())?;
@@ -66,8 +66,8 @@ fn write_frame(out: &mut impl Write, frame: &Frame, names: &Names) -> io::Result
         "</FieldData>\n<Piece NumberOfPoints=\"{count}\" NumberOfVerts=\"{count}\">\n<PointData Scalars=\"state\" Vectors=\"velocity\">"
     )?;
     array(out, ("id", "UInt32"), each().map(|body| [body.id]))?;
-    array(out, ("shape", "Int32"), each().map(|body| [i32::from(body.is_sphere)]))?;
-    array(out, ("state", "Int32"), each().map(|body| [i32::from(body.state.unwrap_or(0))]))?;
+    array(out, ("shape", "Int32"), each().map(|body| [body.shape as i32]))?;
+    array(out, ("state", "Int32"), each().map(|body| [i32::from(body.state_number())]))?;
     array(out, ("size", "Float32"), each().map(|body| body.size))?;
     array(out, ("orientation", "Float32"), each().map(|body| body.orientation))?;
     array(out, ("orientation_wxyz", "Float32"), each().map(|body| [3, 0, 1, 2].map(|part| body.orientation[part])))?;
@@ -98,7 +98,7 @@ impl Vtk {
 }
 
 impl Writer for Vtk {
-    fn add(&mut self, frame: &Frame, names: &Names) -> Result<()> {
+    fn add(&mut self, _: f64, frame: &Frame, names: &Names) -> Result<()> {
         let name = frame_name(self.frames);
         self.frames += 1;
         File::create(self.parts.join(&name))
@@ -110,13 +110,15 @@ impl Writer for Vtk {
     }
 
     /// Of what the folder held, only frames are replaced or removed.
-    fn finish(mut self: Box<Self>, _: &Frame, _: &Names) -> Result<()> {
+    fn finish(mut self: Box<Self>, _: &Names) -> Result<()> {
         writeln!(self.list, "</Collection>\n</VTKFile>")
             .and_then(|()| self.list.flush())
             .map_err(|error| self.whole.failed(error))?;
         let Self { list, whole, parts, folder, frames } = *self;
         drop(list);
         let folder = whole.path().with_file_name(folder);
+        let flush = |name: String| File::options().write(true).open(parts.join(name))?.sync_all();
+        (0..frames).map(frame_name).try_for_each(flush).map_err(|error| whole.failed(error))?;
         let moved = || {
             std::fs::create_dir_all(&folder)?;
             (0..frames).map(frame_name).try_for_each(|name| std::fs::rename(parts.join(&name), folder.join(&name)))?;

@@ -7,10 +7,11 @@ use crate::analysis::is_bottoming;
 use crate::error::Result;
 use crate::model::constants::ON_PILE;
 use crate::output::each_body;
+use crate::output::particle::{Frame, Particle};
 use crate::scenario::Scene;
 use crate::scenario::units::Units;
 use crate::simulation::{BodyState, CrushState, Shape, Simulation};
-use glam::{DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
+use glam::{DMat3, DVec2, DVec3, Quat, Vec3, Vec3Swizzles};
 
 /// The frames before the last are this many seconds after the rider has met the pile.
 const DELAYS: [f64; 5] = [0.0, 0.05, 0.15, 0.4, 1.0];
@@ -18,53 +19,45 @@ const DELAYS: [f64; 5] = [0.0, 0.05, 0.15, 0.4, 1.0];
 const MOST_BODIES: usize = 1500;
 const BUCKLED: &str = "#e8894a";
 
-struct Frame {
-    time: f64,
-    /// From the furthest to the nearest, and then the rider.
-    bodies: Vec<BodyState>,
-}
-
 #[derive(Default)]
 pub(crate) struct Frames {
+    /// Each has its bodies from the furthest to the nearest, and then the rider.
     frames: Vec<Frame>,
     /// The samples of the trace that have been looked through, and the one at which the landing began.
     seen: usize,
     landed: Option<usize>,
-    /// How many of the delays have passed.
-    passed: usize,
 }
 
-impl Frame {
-    fn take(simulation: &mut Simulation, rider: u32) -> Result<Self> {
-        let (view, rider, mut bodies) = (View::side(&simulation.model.scene), simulation.body(rider)?, Vec::new());
-        let offset = |body: &BodyState| view.0 * (DVec3::from(body.position) - DVec3::from(rider.position));
-        let thickness = |body: &BodyState| (view.0 * DVec3::from(body.size)).z.abs();
-        each_body(simulation, |body| {
-            let slice = -0.5 * thickness(&rider) - 2.0 * thickness(&body)..0.25 * thickness(&body);
-            let is_there = !matches!(body.state, CrushState::Shattered | CrushState::Unborn);
-            bodies.extend((is_there && body.id != rider.id && slice.contains(&offset(&body).z)).then_some(body));
-            Ok(())
-        })?;
-        let distance = |body: &BodyState| offset(body).length() - DVec3::from(body.size).length() / 2.0;
-        bodies.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        bodies.truncate(MOST_BODIES);
-        bodies.sort_by(|a, b| offset(a).z.total_cmp(&offset(b).z));
-        bodies.push(rider);
-        bodies.shrink_to_fit();
-        Ok(Self { time: simulation.time(), bodies })
-    }
+fn cut_open(simulation: &mut Simulation, rider: u32) -> Result<Frame> {
+    let (view, rider, mut bodies) = (View::side(&simulation.model.scene), simulation.body(rider)?, Vec::new());
+    let offset = |body: &BodyState| view.0 * (DVec3::from(body.position) - DVec3::from(rider.position));
+    let thickness = |body: &BodyState| (view.0 * DVec3::from(body.size)).z.abs();
+    each_body(simulation, |body| {
+        let slice = -0.5 * thickness(&rider) - 2.0 * thickness(&body)..0.25 * thickness(&body);
+        let is_there = !matches!(body.state, CrushState::Shattered | CrushState::Unborn);
+        bodies.extend((is_there && body.id != rider.id && slice.contains(&offset(&body).z)).then_some(body));
+        Ok(())
+    })?;
+    let distance = |body: &BodyState| offset(body).length() - DVec3::from(body.size).length() / 2.0;
+    bodies.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    bodies.truncate(MOST_BODIES);
+    bodies.sort_by(|a, b| offset(a).z.total_cmp(&offset(b).z));
+    bodies.push(rider);
+    Ok(Frame { time: simulation.time(), particles: bodies.iter().cloned().map(Particle::from).collect() })
 }
 
 /// A sphere's outline, or the faces of a box that look toward the reader.
-fn draw_body(drawing: &mut Drawing, view: View, body: &BodyState, colour: &str) {
+fn draw_body(drawing: &mut Drawing, view: View, body: &Particle, colour: &str) {
     let (centre, style) = (view.0 * DVec3::from(body.position), format!("fill='{colour}'"));
     if body.shape == Shape::Sphere {
-        let point = |n: u32| centre.xy() + DVec2::from_angle(f64::from(n) * 30_f64.to_radians()) * body.size[0] / 2.0;
+        let point = |n: u32| {
+            centre.xy() + DVec2::from_angle(f64::from(n) * 30_f64.to_radians()) * f64::from(body.size[0]) / 2.0
+        };
         let pixels = Vec::from_iter((0..12).map(|n| drawing.pixel(point(n))));
         return drawing.shape("polygon", pixels, &style);
     }
-    let turn = view.0 * DMat3::from_quat(DQuat::from_array(body.orientation));
-    let axes = turn * DMat3::from_diagonal(DVec3::from(body.size) / 2.0);
+    let turn = view.0 * DMat3::from_quat(Quat::from_array(body.orientation).as_dquat());
+    let axes = turn * DMat3::from_diagonal(Vec3::from(body.size).as_dvec3() / 2.0);
     for axis in (0..3).filter(|axis| turn.col(*axis).z.abs() > 0.03) {
         let middle = centre + axes.col(axis) * axes.col(axis).z.signum();
         let (u, v) = (axes.col((axis + 1) % 3), axes.col((axis + 2) % 3));
@@ -73,7 +66,7 @@ fn draw_body(drawing: &mut Drawing, view: View, body: &BodyState, colour: &str) 
     }
 }
 
-fn colour(scene: &Scene, body: &BodyState) -> &'static str {
+fn colour(scene: &Scene, body: &Particle) -> &'static str {
     match body.state {
         _ if Some(body.id) == scene.rider => RIDER,
         CrushState::Intact if scene.cushions(scene.group_of(body.id)) => CARDBOARD,
@@ -83,18 +76,32 @@ fn colour(scene: &Scene, body: &BodyState) -> &'static str {
 }
 
 impl Frames {
-    /// Takes a frame if one is due. Call it about every 10 ms of the run, and at its end.
+    /// Keeps a frame if one is due. Call it about every 10 ms of the run.
     pub(crate) fn watch(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let (Some(rider), trace) = (simulation.model.scene.rider, &simulation.trace) else { return Ok(()) };
+        self.take(simulation).map(|frame| self.frames.extend(frame))
+    }
+
+    pub(in crate::output) fn take(&mut self, simulation: &mut Simulation) -> Result<Option<Frame>> {
+        let (Some(rider), trace) = (simulation.model.scene.rider, &simulation.trace) else { return Ok(None) };
         let lands = |at: &usize| trace.samples[*at].flags & ON_PILE != 0 || is_bottoming(&trace.samples[*at]);
         self.landed = self.landed.or_else(|| (self.seen..trace.samples.len()).find(lands));
         self.seen = trace.samples.len().saturating_sub(1);
-        let since = self.landed.map_or(-1.0, |at| simulation.time() - at as f64 * trace.interval);
-        let passed = DELAYS.partition_point(|delay| *delay <= since);
-        if passed > std::mem::replace(&mut self.passed, passed) || simulation.is_finished() {
-            self.frames.push(Frame::take(simulation, rider)?);
-        }
-        Ok(())
+        let landed = self.landed.map_or(f64::INFINITY, |at| at as f64 * trace.interval);
+        let passed = |time: f64| DELAYS.partition_point(|delay| *delay <= time - landed);
+        let is_due = passed(simulation.time()) > self.frames.last().map_or(0, |last| passed(last.time));
+        is_due.then(|| cut_open(simulation, rider)).transpose()
+    }
+
+    pub(in crate::output) fn add(&mut self, frame: Frame) {
+        self.frames.push(frame);
+    }
+
+    /// Adds the last frame of the run.
+    pub(crate) fn end(&mut self, simulation: &mut Simulation) -> Result<()> {
+        self.watch(simulation)?;
+        let is_taken = self.frames.last().is_some_and(|last| last.time == simulation.time());
+        let rider = simulation.model.scene.rider.filter(|_| !is_taken);
+        rider.map(|rider| cut_open(simulation, rider)).transpose().map(|frame| self.frames.extend(frame))
     }
 
     /// A section of a report, once the run has ended.
@@ -103,13 +110,13 @@ impl Frames {
         let (view, path) = (View::side(scene), &samples[self.landed.unwrap_or(0).min(samples.len())..]);
         let (low, high) =
             view.window(scene, path, scene.rider_group().map_or(0.0, |rider| 2.0 * rider.size.length())).0;
-        let draw = |Frame { time, bodies }: &Frame| {
+        let draw = |Frame { time, particles: bodies }: &Frame| {
             let mut drawing = Drawing::new(low, high, WIDTH / 2.0, 6.0);
             bodies.iter().for_each(|body| draw_body(&mut drawing, view, body, colour(scene, body)));
             if view.shows_ground(scene) {
                 drawing.ground();
             }
-            let speed = bodies.last().map_or(0.0, |rider| DVec3::from(rider.velocity).length());
+            let speed = bodies.last().map_or(0.0, |rider| Vec3::from(rider.velocity).length().into());
             figure(drawing.finish("The landing"), &format!("{time:.2} s, {}", units.speed.show(speed, 1)))
         };
         format!(

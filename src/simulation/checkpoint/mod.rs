@@ -116,8 +116,13 @@ pub(crate) fn check_signature(path: &Path) -> Result<()> {
 impl Simulation {
     /// Saves this moment. The file is replaced whole or not at all.
     pub fn save_checkpoint(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.write_checkpoint(path.as_ref(), None)?.commit()
+    }
+
+    /// Gives the file, for the caller to commit. `resume_with_attachment` gives the attachment back.
+    pub(crate) fn write_checkpoint(&mut self, path: &Path, attachment: Option<&[u8]>) -> Result<WholeFile> {
         let (state, Energy { kinetic, potential, elastic, initial, .. }) = (self.state()?, self.opening);
-        let (whole, mut file) = WholeFile::at(path.as_ref())?;
+        let (whole, mut file) = WholeFile::at(path)?;
         let header = Header {
             scenario: Identity::of(&self.scenario, &self.model.scene),
             scales: scales(&self.model),
@@ -139,17 +144,21 @@ impl Simulation {
             ("touchdowns", cast_slice(&state.strikes.touchdowns)),
             ("trace", cast_slice(&self.trace.samples)),
         ]);
+        sections.extend(attachment.map(|bytes| ("attachment", bytes)));
         let names: Vec<String> = state.memory.keys().map(|array| format!("memory.{array}")).collect();
         sections.extend(names.iter().zip(state.memory.values()).map(|(name, words)| (&name[..], cast_slice(words))));
-        format::write(&mut file, &sections).and_then(|()| file.sync_all()).map_err(|error| whole.failed(error))?;
-        drop(file);
-        whole.commit()
+        format::write(&mut file, &sections).map_err(|error| whole.failed(error))?;
+        Ok(whole)
     }
 
     /// Goes to the moment in a checkpoint of the same scenario, from either back end. Only the scenario's `name`,
     /// `description`, `world.duration` and `world.until` may have changed. After a refusal the simulation is as it was.
     pub fn resume(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, unsound) = (path.as_ref(), || Flaw::Damaged("what it holds is no state of this scenario"));
+        self.resume_with_attachment(path.as_ref()).map(drop)
+    }
+
+    pub(crate) fn resume_with_attachment(&mut self, path: &Path) -> Result<Option<Vec<u8>>> {
+        let unsound = || Flaw::Damaged("what it holds is no state of this scenario");
         let refuse = |flaw: Flaw| refusal(path, flaw);
         let bytes = format::read(path).map_err(refuse)?;
         let (version, sections) = format::sections(&bytes).map_err(refuse)?;
@@ -169,12 +178,13 @@ impl Simulation {
             _ => array(&sections, "trace"),
         };
         let (state, samples) = state.zip(samples).ok_or_else(|| refuse(unsound()))?;
+        let attachment = sections.get("attachment").map(|bytes| bytes.to_vec());
         drop(bytes);
         self.go_on_from(Arc::new(state))?;
         let [kinetic, potential, elastic, initial] = header.opening;
         self.opening = Energy { kinetic, potential, elastic, initial, ..self.opening };
         (self.trace.samples, self.trace.filled, self.input, self.rested) =
             (samples, header.filled, header.input, false);
-        self.look_for_rest()
+        self.look_for_rest().map(|()| attachment)
     }
 }

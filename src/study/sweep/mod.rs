@@ -5,18 +5,15 @@ mod store;
 mod table;
 
 pub(crate) use plan::{Axis, Plan, Shard};
-pub(crate) use store::{Store, merge};
+pub(crate) use store::merge;
 pub(crate) use table::Results;
 
 use crate::analysis::Summary;
-use crate::error::{Error, InputError, Result};
-use crate::overwrite::checksum;
+use crate::error::{Error, Result};
 use crate::simulation::{Batch, Options, Simulation};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Mutex;
-use store::{Saved, Stamp};
+use store::Writer;
 
 /// How one variant ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,40 +61,18 @@ impl Sweep<'_> {
         let importing = self.plan.scenario(self.name, 0).ok().filter(|first| !first.imports.is_empty());
         self.plan.imports =
             importing.map(|first| first.scene()).transpose()?.and_then(|scene| Some(format!("{:x}", scene.imports?)));
-        let store = self.folder.map(|folder| Store::create(folder, &self.plan, self.shard)).transpose()?;
         let own = (0..self.plan.variants()).filter(|variant| Shard::holding(*variant, self.shard.of) == self.shard);
-        let (own, plan) = (Vec::from_iter(own), self.plan.checksum());
-        let load = store.as_ref().map(|store| store.loader(plan)).transpose()?;
-        let hashed_files = self.plan.imported_files(self.name, [0]).next().unwrap_or_default();
-        let (mut outcomes, mut waiting, mut inputs) = (BTreeMap::new(), Vec::new(), Vec::new());
-        let mut checksums = BTreeMap::new();
-        for (&variant, files) in own.iter().zip(self.plan.imported_files(self.name, own.iter().copied())) {
-            let known = |file: &PathBuf| checksums.entry(file.clone()).or_insert_with(|| checksum(file).ok()).clone();
-            let stamp = Stamp { plan, imports: files.iter().map(known).collect() };
-            // With no stamp, only the plan's hash vouches for imports.
-            let is_current = |saved: &Saved| saved.inputs.as_ref().map_or(files == hashed_files, |was| *was == stamp);
-            match load.as_ref().and_then(|load| load(variant)).filter(is_current).map(|saved| saved.outcome) {
-                Some(outcome @ Outcome::Summary(_)) if !outcome.is_outdated() => {
-                    drop(outcomes.insert(variant, outcome))
-                }
-                // One that failed may only have lacked memory.
-                _ => {
-                    waiting.push(variant);
-                    inputs.push((files, stamp));
-                }
-            }
-        }
+        let own = Vec::from_iter(own);
+        let open = |folder| Writer::open(folder, &self.plan, self.name, self.shard, &own);
+        let (writer, outcomes) = self.folder.map(open).transpose()?.unzip();
+        let outcomes = outcomes.unwrap_or_default();
+        let waiting = Vec::from_iter(own.into_iter().filter(|variant| !outcomes.contains_key(variant)));
         let (kept, shared) = (outcomes.len(), Mutex::new((outcomes, progress)));
         let done = |index: usize, world: Result<Simulation>| {
-            let (files, stamp) = &inputs[index];
-            if let Some((file, _)) = files.iter().zip(&stamp.imports).find(|(file, was)| checksum(file).ok() != **was) {
-                let cause = format!("{} changed while the sweep ran", file.display());
-                return Err(InputError::new(cause).help("run the sweep again").into());
-            }
-            let saved = Saved { outcome: Outcome::of(world)?, inputs: Some(stamp.clone()) };
-            store.iter().try_for_each(|store| store.save(waiting[index], &saved))?;
+            let outcome = Outcome::of(world)?;
+            writer.iter().try_for_each(|writer| writer.save(waiting[index], &outcome))?;
             let (outcomes, progress) = &mut *shared.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-            outcomes.insert(waiting[index], saved.outcome);
+            outcomes.insert(waiting[index], outcome);
             progress((outcomes.len() - kept) as f64 / waiting.len() as f64);
             Ok(())
         };

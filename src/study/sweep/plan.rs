@@ -120,7 +120,7 @@ impl Plan {
     }
 
     /// The files that each of these variants imports.
-    pub(crate) fn imported_files(
+    pub(super) fn imported_files(
         &self,
         name: &str,
         variants: impl IntoIterator<Item = usize>,

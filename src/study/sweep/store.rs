@@ -5,6 +5,7 @@
 
 use super::{Outcome, Plan, Results, Shard};
 use crate::error::{InputError, Result};
+use crate::overwrite::{check_results, checksum};
 use crate::whole_file::write_json;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,14 +14,14 @@ use std::path::{Path, PathBuf};
 /// The most missing shards that a message names.
 const MOST_NAMED: usize = 50;
 
-pub(crate) struct Store(PathBuf);
+struct Store(PathBuf);
 
 /// What a variant was run from.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Stamp {
+struct Stamp {
     /// The checksums of the plan, and of each file that it imports.
-    pub plan: u32,
-    pub imports: Vec<Option<String>>,
+    plan: u32,
+    imports: Vec<Option<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,14 +34,14 @@ struct PlanFile {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Saved {
+struct Saved {
     #[serde(flatten)]
-    pub outcome: Outcome,
-    pub inputs: Option<Stamp>,
+    outcome: Outcome,
+    inputs: Option<Stamp>,
 }
 
 impl Store {
-    pub(super) fn create(folder: &Path, plan: &Plan, shard: Shard) -> Result<Self> {
+    fn create(folder: &Path, plan: &Plan, shard: Shard) -> Result<Self> {
         let store = Self(folder.to_owned());
         if !folder.join("plan.json").exists() {
             write_json(folder, "plan.json", &PlanFile { plan: plan.clone(), stamped: true })?.unrecorded().commit()?;
@@ -67,7 +68,7 @@ impl Store {
     }
 
     /// Reads a variant's result, if it is of the plan with this checksum. One that cannot be read is run again.
-    pub(super) fn loader(&self, plan: u32) -> Result<impl Fn(usize) -> Option<Saved>> {
+    fn loader(&self, plan: u32) -> Result<impl Fn(usize) -> Option<Saved>> {
         let is_stamped = self.plan()?.stamped;
         Ok(move |variant: usize| {
             let saved = serde_json::from_slice(&std::fs::read(self.0.join(format!("variants/{variant}.json"))).ok()?);
@@ -75,14 +76,63 @@ impl Store {
         })
     }
 
-    pub(super) fn save(&self, variant: usize, saved: &Saved) -> Result<()> {
-        write_json(&self.0.join("variants"), &format!("{variant}.json"), saved)?.unrecorded().commit()
-    }
-
     /// Into how many shards it has been split.
     fn splits(&self) -> impl Iterator<Item = usize> {
         let marks = std::fs::read_dir(self.0.join("shards")).into_iter().flatten().flatten();
         marks.filter_map(|mark| Some(Shard::parse(&mark.file_name().to_str()?.replace("-of-", "/")).ok()?.of))
+    }
+}
+
+/// Saves the results of one shard.
+pub(super) struct Writer {
+    store: Store,
+    /// The files that each variant imports, and its stamp.
+    inputs: BTreeMap<usize, (Vec<PathBuf>, Stamp)>,
+}
+
+impl Writer {
+    /// With the results that the folder has for these variants, and that still hold. `name` is the scenario's path.
+    pub(super) fn open(
+        folder: &Path,
+        plan: &Plan,
+        name: &str,
+        shard: Shard,
+        variants: &[usize],
+    ) -> Result<(Self, BTreeMap<usize, Outcome>)> {
+        let imports = Vec::from_iter(plan.imported_files(name, variants.iter().copied()));
+        let files = BTreeSet::from_iter(imports.iter().flatten().map(PathBuf::as_path));
+        if shard == Shard::WHOLE {
+            check_results(folder, Results::files(), &Vec::from_iter(files.iter().copied().chain([Path::new(name)])))?;
+        }
+        let checksums = BTreeMap::from_iter(files.into_iter().map(|file| (file.to_owned(), checksum(file).ok())));
+        let (store, own) = (Store::create(folder, plan, shard)?, plan.checksum());
+        let stamped = |files: Vec<PathBuf>| {
+            let imports = files.iter().map(|file| checksums[file].clone()).collect();
+            (files, Stamp { plan: own, imports })
+        };
+        let inputs = BTreeMap::from_iter(variants.iter().copied().zip(imports.into_iter().map(stamped)));
+        let (load, hashed_files) = (store.loader(own)?, plan.imported_files(name, [0]).next().unwrap_or_default());
+        let reusable = |(variant, (files, stamp)): (&usize, &(Vec<PathBuf>, Stamp))| {
+            let Saved { outcome, inputs } = load(*variant)?;
+            // With no stamp, only the plan's hash vouches for imports.
+            let is_current = inputs.map_or(*files == hashed_files, |was| was == *stamp);
+            // One that failed may only have lacked memory.
+            (is_current && matches!(outcome, Outcome::Summary(_)) && !outcome.is_outdated())
+                .then_some((*variant, outcome))
+        };
+        let outcomes = inputs.iter().filter_map(reusable).collect();
+        drop(load);
+        Ok((Self { store, inputs }, outcomes))
+    }
+
+    pub(super) fn save(&self, variant: usize, outcome: &Outcome) -> Result<()> {
+        let (files, stamp) = &self.inputs[&variant];
+        if let Some((file, _)) = files.iter().zip(&stamp.imports).find(|(file, was)| checksum(file).ok() != **was) {
+            let cause = format!("{} changed while the sweep ran", file.display());
+            return Err(InputError::new(cause).help("run the sweep again").into());
+        }
+        let saved = Saved { outcome: outcome.clone(), inputs: Some(stamp.clone()) };
+        write_json(&self.store.0.join("variants"), &format!("{variant}.json"), &saved)?.unrecorded().commit()
     }
 }
 

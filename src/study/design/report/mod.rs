@@ -216,6 +216,7 @@ impl Design<'_> {
             run.run_for(track_interval(&run.model))?;
             frames.watch(&mut run)?;
         }
+        frames.end(&mut run)?;
         Ok(frames.html(&run, &self.brief.units))
     }
 

@@ -1,0 +1,217 @@
+//! A run's folder of results.
+
+use super::history::Entry;
+use super::particle::{Frame, Particle};
+use super::{MOST_BYTES, Table, charts, debris, each_body, landing, race, report, single, text};
+use crate::analysis::Summary;
+use crate::error::{InputError, Result};
+use crate::model::Model;
+use crate::overwrite;
+use crate::scenario::Scene;
+use crate::scenario::units::quantity;
+use crate::simulation::{CrushState, Shape, Simulation};
+use crate::whole_file::{WholeFile, write_json};
+use std::path::{Path, PathBuf};
+
+/// About what a row of tracks takes.
+const ROW_BYTES: f64 = 200.0;
+
+/// Nothing in it changes until all the results have been written.
+pub(super) struct Folder {
+    path: PathBuf,
+    tracks: Table,
+    tracked: Vec<(String, u32)>,
+    /// The time of the last rows.
+    tracked_until: Option<f64>,
+    ledger: Vec<(f64, charts::Terms)>,
+    /// In a regatta.
+    sailed: Option<race::Tracks>,
+    frames: report::Frames,
+}
+
+/// The steps between rows of `tracks.csv`: 10 ms, but finer in a short run, and up to 0.5 s in a long one.
+pub(crate) fn track_interval(model: &Model) -> u64 {
+    let duration = f64::from(model.steps) * model.time_step;
+    let seconds = 0.01_f64.clamp(duration / 10_000.0, duration / 200.0).min(0.5);
+    ((seconds / model.time_step + 1e-6) as u64).max(1)
+}
+
+/// To a nanometre.
+fn rounded(position: [f64; 3]) -> [f64; 3] {
+    position.map(|metres| (metres * 1e9).round() / 1e9)
+}
+
+/// Of the files that only some runs write, those that this one does; or those that it does not.
+fn optional_files(folder: &Path, scene: &Scene, are_written: bool) -> impl Iterator<Item = &'static str> {
+    let parts = [
+        (scene.rider.is_some(), landing::files(folder).to_vec()),
+        (scene.has_debris(), vec!["debris.csv", "debris.svg"]),
+        (scene.race.is_some(), vec!["race.csv", "chart.svg"]),
+    ];
+    parts.into_iter().filter(move |part| part.0 == are_written).flat_map(|part| part.1)
+}
+
+impl Folder {
+    pub(super) fn check(folder: &Path, model: &Model, inputs: &[&Path]) -> Result<()> {
+        let names = ["summary.json", "tracks.csv", "bodies.csv", "energy.svg"].into_iter();
+        overwrite::check_results(folder, names.chain(optional_files(folder, &model.scene, true)), inputs)?;
+        let named = model.scene.groups.iter().filter(|group| group.name.is_some()).count();
+        let bytes = ROW_BYTES * (u64::from(model.steps) / track_interval(model)) as f64 * named as f64;
+        if bytes > MOST_BYTES {
+            let cause = format!(
+                "tracks.csv needs about {}, over the limit of {}",
+                quantity(bytes, "B"),
+                quantity(MOST_BYTES, "B")
+            );
+            return Err(InputError::new(cause).help("name fewer bodies, or shorten `world.duration`").into());
+        }
+        Ok(())
+    }
+
+    pub(super) fn create(folder: &Path, simulation: &Simulation) -> Result<Self> {
+        Ok(Self {
+            path: folder.to_owned(),
+            tracks: Table::create(
+                folder,
+                "tracks.csv",
+                "time,name,x,y,z,vx,vy,vz,sx,sy,sz,state,qx,qy,qz,qw,wx,wy,wz",
+            )?,
+            tracked: simulation.tracked().map(|(name, id)| (text(name).into_owned(), id)).collect(),
+            ledger: Vec::new(),
+            tracked_until: None,
+            sailed: simulation.model.scene.race.as_ref().map(|_| race::Tracks::default()),
+            frames: report::Frames::default(),
+        })
+    }
+
+    /// A folder's table of tracks, and the time of its first row.
+    pub(super) fn tracks_and_start(folder: &Path) -> (PathBuf, Option<f64>) {
+        let path = folder.join("tracks.csv");
+        let first = csv::Reader::from_path(&path).ok().and_then(|table| table.into_records().next()?.ok());
+        (path, first.and_then(|row| row[0].parse().ok()))
+    }
+
+    /// For a checkpoint with no history: the folder's own tracks, if they are of a run that ended in this very state.
+    pub(super) fn earlier_tracks(
+        folder: &Path,
+        simulation: &mut Simulation,
+    ) -> Result<Option<impl Iterator<Item = Entry> + use<>>> {
+        type Row = (f64, String, [f64; 3], [f32; 3], [f32; 3], CrushState, [f32; 4], [f32; 3]);
+        let summary = std::fs::read(folder.join("summary.json")).unwrap_or_default();
+        let summary: serde_json::Value = serde_json::from_slice(&summary).unwrap_or_default();
+        let is_own = summary["state_hash"] == format!("{:016x}", simulation.state()?.hash());
+        let Some(table) = csv::Reader::from_path(folder.join("tracks.csv")).ok().filter(|_| is_own) else {
+            return Ok(None);
+        };
+        let (mut rows, count) = (table.into_deserialize::<Row>().flatten(), simulation.tracked().count());
+        Ok(Some(std::iter::from_fn(move || {
+            let rows = Vec::from_iter(rows.by_ref().take(count));
+            // The tracks show neither an id nor a shape.
+            let particle = |&(_, _, position, velocity, size, state, orientation, spin): &Row| Particle {
+                id: 0,
+                shape: Shape::Box,
+                state,
+                position,
+                size,
+                orientation,
+                velocity,
+                spin,
+            };
+            Some(Entry::Tracks(Frame { time: rows.first()?.0, particles: rows.iter().map(particle).collect() }))
+        })))
+    }
+
+    /// What is due at this step: a row for each named body, a point of the ledger's plot, and a picture of the landing.
+    pub(super) fn take(&mut self, simulation: &mut Simulation) -> Result<Vec<Entry>> {
+        let (time, is_last) = (simulation.time(), simulation.is_finished());
+        if !(is_last || simulation.step().is_multiple_of(track_interval(&simulation.model)))
+            || self.tracked_until == Some(time)
+        {
+            return Ok(Vec::new());
+        }
+        let bodies = simulation.bodies(self.tracked.iter().map(|tracked| tracked.1))?;
+        let mut entries =
+            vec![Entry::Tracks(Frame { time, particles: bodies.into_iter().map(Particle::from).collect() })];
+        // Reading the ledger goes through every body, so a large scene's is read less often.
+        let readings = (20_000_000 / simulation.body_count()).clamp(10, 200);
+        let reading = |time: f64| (time / simulation.model.scene.world.duration * f64::from(readings) + 1e-6) as u32;
+        if is_last || self.ledger.last().is_none_or(|last| reading(last.0) < reading(time)) {
+            entries.push(Entry::Ledger(time, charts::terms(&simulation.unaudited_energy()?)));
+        }
+        entries.extend(self.frames.take(simulation)?.map(Entry::Picture));
+        Ok(entries)
+    }
+
+    pub(super) fn add(&mut self, entry: Entry) -> Result<()> {
+        match entry {
+            Entry::Tracks(Frame { time, particles }) => {
+                self.tracked_until = Some(time);
+                self.sailed.iter_mut().for_each(|sailed| sailed.add(&particles));
+                for ((name, _), body) in self.tracked.iter().zip(particles) {
+                    let turning = (body.orientation, body.spin);
+                    self.tracks.row((
+                        time,
+                        name,
+                        rounded(body.position),
+                        body.velocity,
+                        body.size,
+                        body.state,
+                        turning,
+                    ))?;
+                }
+            }
+            Entry::Ledger(time, terms) => self.ledger.push((time, terms)),
+            Entry::Picture(frame) => self.frames.add(frame),
+            Entry::Start { .. } | Entry::Exported(..) => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self, simulation: &mut Simulation, summary: &Summary) -> Result<()> {
+        self.frames.end(simulation)?;
+        let header =
+            "id,name,shape,x,y,z,vx,vy,vz,sx,sy,sz,mass,state,qx,qy,qz,qw,wx,wy,wz,material,fixed,rotation,ox,oy,oz";
+        let mut bodies = Table::create(&self.path, "bodies.csv", header)?;
+        let (scene, mut names) = (simulation.model.scene.clone(), self.tracked.iter().peekable());
+        each_body(simulation, |body| {
+            let name = names.next_if(|tracked| tracked.1 == body.id).map_or("", |tracked| &tracked.0);
+            if matches!(body.state, CrushState::Shattered | CrushState::Unborn) {
+                return Ok(());
+            }
+            let (moving, group) = ((rounded(body.position), single(body.velocity)), scene.group_of(body.id));
+            let turning = (single(body.orientation), single(body.angular_velocity));
+            let made = (
+                text(&scene.material_names[group.material]),
+                u8::from(group.fixed),
+                u8::from(group.turns),
+                single(group.size.into()),
+            );
+            bodies.row((
+                body.id,
+                name,
+                body.shape,
+                moving,
+                single(body.size),
+                body.mass as f32,
+                body.state,
+                turning,
+                made,
+            ))
+        })?;
+        let json = write_json(&self.path, "summary.json", summary)?;
+        let rider = |found| landing::write(&self.path, simulation, (summary, found), &self.frames);
+        let rider = summary.landing.as_ref().map(rider).transpose()?;
+        let plots = rider.into_iter().flatten().chain([charts::ledger(&self.ledger).write(&self.path)?]);
+        let debris = summary.debris.as_ref().map(|found| debris::write(&self.path, simulation, found)).transpose()?;
+        let course = simulation.model.scene.race.as_ref().zip(summary.race.as_ref());
+        let race = self.sailed.zip(course).map(|(sailed, (course, race))| sailed.write(&self.path, course, race));
+        let race = race.transpose()?;
+        let tables = [self.tracks.close()?, bodies.close()?].into_iter();
+        // What an earlier run wrote and this one does not would pass for its own.
+        let unwritten = optional_files(&self.path, &scene, false).map(|name| self.path.join(name));
+        let outdated = Vec::from_iter(unwritten.filter(|path| overwrite::is_own(path)));
+        WholeFile::commit_all(tables.chain(plots).chain(debris.into_iter().chain(race).flatten()).chain([json]))?;
+        outdated.iter().for_each(|path| overwrite::remove(path));
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! A body as tracks, exports and reports record it.
+
+use super::single;
+use crate::simulation::{BodyState, CrushState, Shape};
+use serde::{Deserialize, Serialize};
+
+/// A run's history stores these fields in this order.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Particle {
+    pub id: u32,
+    pub shape: Shape,
+    pub state: CrushState,
+    pub position: [f64; 3],
+    pub size: [f32; 3],
+    pub orientation: [f32; 4],
+    pub velocity: [f32; 3],
+    pub spin: [f32; 3],
+}
+
+impl From<BodyState> for Particle {
+    fn from(body: BodyState) -> Self {
+        Self {
+            id: body.id,
+            shape: body.shape,
+            state: body.state,
+            position: body.position,
+            size: single(body.size),
+            orientation: single(body.orientation),
+            velocity: single(body.velocity),
+            spin: single(body.angular_velocity),
+        }
+    }
+}
+
+impl Particle {
+    pub(super) fn is_present(&self) -> bool {
+        !matches!(self.state, CrushState::Shattered | CrushState::Unborn)
+    }
+
+    /// An export's number for its state: 0 intact, 1 crushing, 2 compacted.
+    pub(super) fn state_number(&self) -> u8 {
+        if self.is_present() { self.state as u8 } else { 0 }
+    }
+}
+
+/// Some bodies at one time.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Frame {
+    pub time: f64,
+    pub particles: Vec<Particle>,
+}
