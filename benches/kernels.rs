@@ -1,6 +1,7 @@
-//! The time of each pass of a step, on each back end: `cargo bench`. `crumple bench` times whole runs.
+//! The time of each pass of a step, on each back end, and of setting up: `cargo bench`. `crumple bench` times whole runs.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use crumple::scenario::Body;
 use crumple::{Backend, Profile, Result, Scenario, Simulation};
 use std::time::Duration;
 
@@ -40,5 +41,30 @@ fn kernels(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, kernels);
+/// Each body has its own size and mass, and there are 250 materials. The time for a body should not grow with their number.
+fn set_up(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("set-up");
+    group.sample_size(10);
+    for count in [1_000_u32, 10_000, 100_000] {
+        let (mut scenario, share) =
+            (Scenario::new(0.001), |index: u32, root: f64| (f64::from(index) * root.sqrt()).fract());
+        for index in 0..250 {
+            let material = scenario.materials.entry(index.to_string()).or_default();
+            (material.base, material.restitution) = (Some("wood".to_owned()), Some(0.1 + 0.8 * share(index, 7.0)));
+        }
+        scenario.bodies.extend((0..count).map(|index| {
+            let size = [2.0, 3.0, 5.0].map(|root| 0.1 * 9_f64.powf(share(index, root)));
+            let mut body = Body::cuboid(size, [f64::from(index % 300), 0.5, f64::from(index / 300)]);
+            (body.mass, body.material) = (Some(100_f64.powf(share(index, 11.0))), Some((index % 250).to_string()));
+            body
+        }));
+        group.throughput(Throughput::Elements(count.into()));
+        group.bench_function(format!("{count} bodies"), |bencher| {
+            bencher.iter(|| Simulation::new(&scenario, &Backend::Cpu.into()).expect("the scenario is sound"));
+        });
+    }
+    group.finish();
+}
+
+criterion_group!(benches, kernels, set_up);
 criterion_main!(benches);

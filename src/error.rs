@@ -78,14 +78,14 @@ impl InputError {
     /// Helps with the known word nearest to `word`, or else with all of them.
     pub(crate) fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
-        let word = word.to_lowercase();
+        let word = word[..word.floor_char_boundary(100)].to_lowercase();
         let nearest = known
             .iter()
             .map(|candidate| (strsim::jaro_winkler(&word, &candidate.to_lowercase()), candidate))
             .max_by(|a, b| a.0.total_cmp(&b.0));
         match nearest {
             Some((likeness, name)) if likeness > 0.85 => self.help(format!("did you mean `{name}`?")),
-            _ => self.help(format!("use one of: {}", known.join(", "))),
+            _ => self.help(format!("use one of: {}", known[..known.len().min(100)].join(", "))),
         }
     }
 }

@@ -71,9 +71,7 @@ pub(super) fn pairings(scene: &Scene) -> Vec<Pairing> {
     let pairing = |((a, b), surface): ((&Substance, &Substance), &Surface)| {
         let moduli = reduced_moduli(a, b).filter(|_| surface.compliance == 0.0);
         let restitution = surface.restitution;
-        let (linear, hertz) = *solved.entry((restitution.to_bits(), moduli.is_some())).or_insert_with(|| {
-            (linear_damping_ratio(restitution), moduli.map_or(0.0, |_| hertz_damping_ratio(restitution)))
-        });
+        let linear = *solved.entry(restitution.to_bits()).or_insert_with(|| linear_damping_ratio(restitution));
         let (hertz_modulus, shear_modulus) = moduli.unwrap_or_default();
         Pairing {
             static_friction: surface.static_friction as f32,
@@ -84,7 +82,7 @@ pub(super) fn pairings(scene: &Scene) -> Vec<Pairing> {
             loading: restitution.powi(2).max(LEAST_LOADING) as f32,
             hertz_modulus: hertz_modulus as f32,
             shear_modulus: shear_modulus as f32,
-            hertz_damping_ratio: hertz as f32,
+            hertz_damping_ratio: moduli.map_or(0.0, |_| hertz_damping_ratio(linear) as f32),
             spare: [0; 3],
         }
     };

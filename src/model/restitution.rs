@@ -3,24 +3,23 @@
 /// A restitution of 0 would need an endless dashpot. This one parts at 2% of the closing speed.
 const LEAST_RESTITUTION: f64 = 0.02;
 
+/// For a Hertz spring with the dashpot `2 z sqrt(m dF/dx)`, whose restitution does not depend on speed.
+///
+/// In the depth's power `y = sqrt(0.8) x^1.25`, its speed obeys `v dv/dy = -y - 2 z sqrt(1.2) v`. That is a linear spring
+/// and dashpot, with the ratio `z sqrt(1.2)` (Antypov and Elliott, 2011).
+pub(super) fn hertz_damping_ratio(linear_ratio: f64) -> f64 {
+    linear_ratio / 1.2_f64.sqrt()
+}
+
 /// For a linear spring and dashpot.
 pub(super) fn linear_damping_ratio(restitution: f64) -> f64 {
-    solve(restitution, linear_restitution)
-}
-
-/// For a Hertz spring with the dashpot `2 z sqrt(m dF/dx)`, whose restitution does not depend on speed.
-pub(super) fn hertz_damping_ratio(restitution: f64) -> f64 {
-    solve(restitution, hertz_restitution)
-}
-
-fn solve(restitution: f64, restitution_at: fn(f64) -> f64) -> f64 {
     if restitution >= 1.0 {
         return 0.0;
     }
     let (mut low, mut high) = (0.0, 8.0);
     for _ in 0..26 {
         let middle = (low + high) / 2.0;
-        *(if restitution_at(middle) > restitution.max(LEAST_RESTITUTION) { &mut low } else { &mut high }) = middle;
+        *(if linear_restitution(middle) > restitution.max(LEAST_RESTITUTION) { &mut low } else { &mut high }) = middle;
     }
     (low + high) / 2.0
 }
@@ -36,30 +35,30 @@ fn linear_restitution(z: f64) -> f64 {
     (-2.0 * z * deepest).exp()
 }
 
-/// Integrates x'' = -x^1.5 - 2 z sqrt(1.5 x^0.5) x' from x' = 1 until the force is zero.
-///
-/// The dashpot's impulse is a function of x alone, so u = x' + 1.6 z sqrt(1.5) x^1.25 changes only by the spring.
-fn hertz_restitution(z: f64) -> f64 {
-    const STEP: f64 = 2e-3;
-    let c = 2.0 * z * 1.5_f64.sqrt();
-    let rates = |x: f64, u: f64| {
-        let x = x.max(0.0);
-        (u - 0.8 * c * x * x.sqrt().sqrt(), -x * x.sqrt())
-    };
-    let (mut x, mut u) = (0.0, 1.0);
-    loop {
-        let (speed, spring) = rates(x, u);
-        if speed < 0.0 && (x <= 0.0 || c * x.sqrt().sqrt() * speed <= spring) {
-            return -speed;
-        }
-        let (speed, spring) = rates(x + speed * STEP / 2.0, u + spring * STEP / 2.0);
-        (x, u) = (x + speed * STEP, u + spring * STEP);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// Integrates x'' = -x^1.5 - 2 z sqrt(1.5 x^0.5) x' from x' = 1 until the force is zero.
+    ///
+    /// The dashpot's impulse is a function of x alone, so u = x' + 1.6 z sqrt(1.5) x^1.25 changes only by the spring.
+    fn hertz_restitution(z: f64) -> f64 {
+        const STEP: f64 = 2e-3;
+        let c = 2.0 * z * 1.5_f64.sqrt();
+        let rates = |x: f64, u: f64| {
+            let x = x.max(0.0);
+            (u - 0.8 * c * x * x.sqrt().sqrt(), -x * x.sqrt())
+        };
+        let (mut x, mut u) = (0.0, 1.0);
+        loop {
+            let (speed, spring) = rates(x, u);
+            if speed < 0.0 && (x <= 0.0 || c * x.sqrt().sqrt() * speed <= spring) {
+                return -speed;
+            }
+            let (speed, spring) = rates(x + speed * STEP / 2.0, u + spring * STEP / 2.0);
+            (x, u) = (x + speed * STEP, u + spring * STEP);
+        }
+    }
 
     #[test]
     fn a_critically_damped_contact_parts_at_e_to_the_minus_two() {
@@ -67,7 +66,10 @@ mod tests {
     }
 
     #[test]
-    fn an_undamped_hertz_contact_keeps_its_speed() {
-        assert!((hertz_restitution(0.0) - 1.0).abs() < 1e-5);
+    fn an_integrated_hertz_contact_parts_with_its_restitution() {
+        for wanted in [0.05, 0.3, 0.6, 0.9, 1.0] {
+            let got = hertz_restitution(hertz_damping_ratio(linear_damping_ratio(wanted)));
+            assert!((got - wanted).abs() < 1e-4, "{got}");
+        }
     }
 }

@@ -12,7 +12,7 @@ use crate::scenario::limits::MAX_SPEED;
 use crate::scenario::{Group, Scene};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 const LONGEST: f64 = 1e-3;
 /// A real stiffness's angular frequency, times the step.
@@ -30,6 +30,9 @@ const STANDING_OVERLAP: f64 = 5e-5;
 /// Overlaps of compacted boxes, as shares of their thickness: in an impact, and when squeezed.
 const COMPACTED_IMPACT_OVERLAP: f64 = 0.35;
 const COMPACTED_SQUEEZE_OVERLAP: f64 = 0.5;
+
+/// With more classes of body than this, only the extremes are paired, so that the time grows in step with their number.
+const MOST_PAIRED: usize = 2000;
 
 /// Bodies are given by the first id of their group, and the ground by NONE.
 #[derive(Clone, Copy, Debug)]
@@ -232,23 +235,9 @@ struct Judge<'a> {
 
 /// `kinds` has one for each group, and then the ground's.
 pub(super) fn limits(scene: &Scene, kinds: &[Kind], pairings: &[Pairing], world: &World, speed: f64) -> Limits {
-    let gravity = if scene.world.planar { 0.0 } else { DVec3::from(scene.world.gravity).length() };
-    let parties = parties(scene, kinds, gravity);
-    let judge = Judge { scene, pairings, world, anvils: Anvils::of(&parties), parties, speed, gravity };
+    let judge = Judge::new(scene, kinds, pairings, world, speed);
     let spin = scene.groups.iter().filter(|group| !group.round).map(|group| group.spin.length()).fold(0.0, f64::max);
-    let with_each = |(index, a): (usize, &Party)| {
-        let others = judge
-            .parties
-            .iter()
-            .enumerate()
-            .filter(|(other, b)| (*other != index || a.bodies > 1) && a.kind.flags & b.kind.flags & FIXED == 0);
-        others.fold(Limits::ANY, |limits, (_, b)| {
-            let [first, second] = [a, b].map(|party| party.group.map_or(NONE, |group| group.first_id));
-            let meeting = judge.meeting(a, b).because(Reason::Meeting(first, second));
-            limits.and(meeting).and(judge.squeeze(a, b).because(Reason::Squeeze(first, second)))
-        })
-    };
-    let pairs = judge.parties.par_iter().enumerate().map(with_each).reduce(|| Limits::ANY, Limits::and);
+    let pairs = if judge.parties.len() <= MOST_PAIRED { judge.all_pairs() } else { judge.extreme_pairs() };
     Limits::accurate(LONGEST).and(pairs).and(Limits::accurate(TURN / spin).because(Reason::Spin))
 }
 
@@ -274,9 +263,76 @@ fn parties<'a>(scene: &'a Scene, kinds: &'a [Kind], gravity: f64) -> Vec<Party<'
     classes.into_values().chain(ground).collect()
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    fn new(scene: &'a Scene, kinds: &'a [Kind], pairings: &'a [Pairing], world: &'a World, speed: f64) -> Self {
+        let gravity = if scene.world.planar { 0.0 } else { DVec3::from(scene.world.gravity).length() };
+        let parties = parties(scene, kinds, gravity);
+        Self { scene, pairings, world, anvils: Anvils::of(&parties), parties, speed, gravity }
+    }
+
     fn pairing(&self, a: &Kind, b: &Kind) -> &Pairing {
         &self.pairings[a.material as usize * self.scene.materials.len() + b.material as usize]
+    }
+
+    /// Class a on class b.
+    fn pair(&self, a: usize, b: usize) -> Limits {
+        let (is_same, a, b) = (a == b, &self.parties[a], &self.parties[b]);
+        if is_same && a.bodies == 1 || a.kind.flags & b.kind.flags & FIXED != 0 {
+            return Limits::ANY;
+        }
+        let [first, second] = [a, b].map(|party| party.group.map_or(NONE, |group| group.first_id));
+        let meeting = self.meeting(a, b).because(Reason::Meeting(first, second));
+        meeting.and(self.squeeze(a, b).because(Reason::Squeeze(first, second)))
+    }
+
+    fn all_pairs(&self) -> Limits {
+        let all = 0..self.parties.len();
+        let row = |a: usize| all.clone().map(|b| self.pair(a, b)).fold(Limits::ANY, Limits::and);
+        all.clone().into_par_iter().map(row).reduce(|| Limits::ANY, Limits::and)
+    }
+
+    /// Among the classes with each key, those that have the least and the most of each measure.
+    fn extremes(&self, key: fn(&Kind) -> u32, measures: &[fn(&Party) -> f64]) -> Vec<usize> {
+        let mut best = BTreeMap::new();
+        for (index, party) in self.parties.iter().enumerate() {
+            let values = measures.iter().flat_map(|measure| [measure(party), -measure(party)]);
+            for (which, value) in values.enumerate() {
+                let entry = best.entry((key(party.kind), which)).or_insert((value, index));
+                *entry = if value < entry.0 { (value, index) } else { *entry };
+            }
+        }
+        BTreeSet::from_iter(best.into_values().map(|entry| entry.1)).into_iter().collect()
+    }
+
+    /// Each class meets its own like and the extremes of the scene, and the extremes of each material meet each other. The
+    /// classes that fare worst then meet all, until that finds nothing worse.
+    fn extreme_pairs(&self) -> Limits {
+        const LEADS: usize = 8;
+        let measures: [fn(&Party) -> f64; 6] = [
+            |party| party.kind.mass.into(),
+            |party| party.kind.half.min_element().into(),
+            |party| (party.kind.mass / party.kind.faces.max_element()).into(),
+            |party| party.kind.faces.max_element().into(),
+            |party| (party.kind.mass * party.kind.compliance.min_element() / party.kind.faces.max_element()).into(),
+            |party| f64::from(party.kind.mass) * party.descent.powi(2),
+        ];
+        let with = |a: usize, others: &[usize]| {
+            others.iter().fold(Limits::ANY, |limits, &b| limits.and(self.pair(a, b)).and(self.pair(b, a)))
+        };
+        let mut found = Vec::from_iter((0..self.parties.len()).map(|a| self.pair(a, a)));
+        let of_materials = self.extremes(|kind| kind.material, &measures[..3]);
+        let among: Vec<Limits> = of_materials.par_iter().map(|&a| with(a, &of_materials)).collect();
+        of_materials.iter().zip(among).for_each(|(&a, limits)| found[a] = found[a].and(limits));
+        let (mut leads, mut met) =
+            (self.extremes(|kind| kind.flags & (ROUND | FIXED | CRUSHABLE), &measures), BTreeSet::new());
+        for _ in 0..LEADS {
+            found.par_iter_mut().enumerate().for_each(|(a, limits)| *limits = limits.and(with(a, &leads)));
+            met.extend(leads);
+            let mut order = Vec::from_iter(0..found.len());
+            order.sort_by(|a, b| found[*a].accurate.total_cmp(&found[*b].accurate));
+            leads = order.into_iter().take(LEADS).filter(|a| !met.contains(a)).collect();
+        }
+        found.into_iter().fold(Limits::ANY, Limits::and)
     }
 
     /// Group a strikes b, or stands on it.
@@ -390,10 +446,54 @@ fn greatest_stiffness(a: &Kind, b: &Kind, pairing: &Pairing) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+    use crate::model::kinds;
+    use crate::scenario::{Body, Draws, Material, Scenario};
+
+    #[test]
+    fn the_extremes_give_the_step_that_all_pairs_give() {
+        for seed in 0..24 {
+            let (mut draws, mut scenario) = (Draws::new(seed, 0), Scenario::new(1.0));
+            let mut spread = |least: f64, ratio: f64| least * ratio.powf(draws.share());
+            let bases = &["cardboard", "wood", "steel", "rubber"][..1 + seed as usize % 4];
+            for (index, base) in bases.iter().cycle().take(12).enumerate() {
+                let material = Material {
+                    base: Some(base.to_string()),
+                    restitution: Some(spread(0.05, 19.0)),
+                    ..Material::default()
+                };
+                scenario.materials.insert(index.to_string(), material);
+            }
+            scenario.bodies.extend((0..500).map(|index| {
+                let (position, size) = ([0.0, spread(1.0, 10.0), 0.0], [(); 3].map(|()| spread(0.05, 30.0)));
+                let body = if seed % 3 == 0 && index % 5 == 0 {
+                    Body::sphere(size[0], position)
+                } else {
+                    Body::cuboid(size, position)
+                };
+                Body {
+                    mass: Some(spread(0.1, 1000.0)),
+                    material: Some((index % 12).to_string()),
+                    fixed: index % 97 == 1,
+                    ..body
+                }
+            }));
+            let scene = scenario.scene().unwrap();
+            let kinds = Vec::from_iter(
+                scene.groups.iter().map(|group| kinds::kind(group, &scene)).chain(scene.ground.map(kinds::ground)),
+            );
+            let (pairings, world) = (kinds::pairings(&scene), World { crowd: 499.0, ..World::default() });
+            let judge = Judge::new(&scene, &kinds, &pairings, &world, greatest_speed(&scene));
+            let [all, extreme] = [judge.all_pairs(), judge.extreme_pairs()];
+            assert_eq!(extreme.accurate, all.accurate, "{seed}");
+            assert!(extreme.stable <= 1.1 * all.stable && extreme.solid <= 1.1 * all.solid, "{seed}");
+        }
+    }
+
     #[test]
     fn steps_round_down_to_round_numbers() {
         for (step, want) in [(1e-3, 1e-3), (9.9e-4, 5e-4), (2.8e-4, 2.5e-4), (2.4e-4, 2e-4), (1.9e-7, 1e-7)] {
-            assert_eq!(super::round_down(step), want);
+            assert_eq!(round_down(step), want);
         }
     }
 }

@@ -6,14 +6,17 @@ use super::tables::{Body, Pattern, Pile, Rider, World};
 use super::{Group, Scenario};
 use crate::error::InputError;
 use glam::{DMat3, DQuat, DVec3, UVec3};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::f64::consts::{FRAC_PI_2, PI};
 
 pub(super) struct Builder<'a> {
     pub world: &'a World,
     pub known: BTreeMap<String, Substance>,
+    /// The first known name of each spelling in lower case.
+    by_lower_case: HashMap<String, String>,
     pub used: Vec<String>,
-    names: HashSet<String>,
+    /// The index of each named group.
+    pub names: HashMap<String, usize>,
     pub groups: Vec<Group>,
     pub bodies: u32,
 }
@@ -25,15 +28,18 @@ impl<'a> Builder<'a> {
             .collect();
         for (name, keys) in &scenario.materials {
             // A table of a built-in name replaces that material, in whatever case it is written.
-            known.retain(|other, _| !other.eq_ignore_ascii_case(name) || scenario.materials.contains_key(other));
+            if !scenario.materials.contains_key(&name.to_ascii_lowercase()) {
+                known.remove(&name.to_ascii_lowercase());
+            }
             known.insert(name.clone(), materials::resolve(name, keys)?);
         }
-        Ok(Self { world, known, used: Vec::new(), names: HashSet::new(), groups: Vec::new(), bodies: 0 })
+        let by_lower_case = known.keys().rev().map(|name| (name.to_ascii_lowercase(), name.clone())).collect();
+        Ok(Self { world, known, by_lower_case, used: Vec::new(), names: HashMap::new(), groups: Vec::new(), bodies: 0 })
     }
 
     /// The known name that differs only in letter case, if it is not known itself.
     fn spelt<'b>(&'b self, name: &'b str) -> &'b str {
-        let alike = || self.known.keys().find(|known| known.eq_ignore_ascii_case(name.trim()));
+        let alike = || self.by_lower_case.get(&name.trim().to_ascii_lowercase());
         self.known.get_key_value(name).map(|known| known.0).or_else(alike).map_or(name, String::as_str)
     }
 
@@ -82,7 +88,11 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn add(&mut self, group: Group) -> Result<(), InputError> {
-        if let Some(name) = group.name.as_ref().filter(|name| name.is_empty() || !self.names.insert((*name).clone())) {
+        if let Some(name) = group
+            .name
+            .as_ref()
+            .filter(|name| name.is_empty() || self.names.insert((*name).clone(), self.groups.len()).is_some())
+        {
             let cause = if name.is_empty() {
                 "a name cannot be empty".to_owned()
             } else {

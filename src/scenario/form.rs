@@ -1,16 +1,14 @@
 //! A draft as sections of fields. They come from the scenario's schema, so a new table or key needs nothing here.
 
 use super::draft::DOT;
-use super::{Draft, Scenario, Scene};
+use super::schema::{OUTLINE, words};
+use super::{Draft, Scene};
 use serde_json::Value as Json;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 use toml_edit::{Item, Value};
 
 /// Of a longer list of tables, only the first so many get a section.
 const MOST_TABLES: usize = 100;
-
-static SCHEMA: LazyLock<Json> = LazyLock::new(Scenario::schema);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Input {
@@ -84,7 +82,7 @@ fn join(table: &str, part: &str) -> String {
 impl Form {
     pub(crate) fn of(draft: &Draft, implied: &Implied) -> Self {
         let mut form = Self::default();
-        form.add(draft, implied, "", &SCHEMA, false);
+        form.add(draft, implied, "", &OUTLINE, false);
         // In the file's order; then what it leaves out, and its title.
         let place = |key: &str| draft.get(key)?.as_table()?.position();
         form.sections.sort_by_cached_key(|Section { key, is_written, .. }| {
@@ -130,8 +128,7 @@ impl Form {
 
 impl Field {
     fn new(key: String, name: &str, schema: &Json, item: Option<&Item>, implied: &Implied) -> Self {
-        let variants = schema["oneOf"].as_array().into_iter().flatten().filter_map(|variant| variant["const"].as_str());
-        let variants: Vec<String> = variants.map(str::to_owned).collect();
+        let variants = Vec::from_iter(words(schema).into_iter().map(str::to_owned));
         let input = match (allows(schema, "string"), allows(schema, "boolean")) {
             _ if !variants.is_empty() => Input::Choice(variants),
             (or_one, _) if allows(schema, "array") => Input::List { or_one },
@@ -196,6 +193,7 @@ fn short(value: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Scenario;
     use std::path::Path;
 
     fn form(name: &str) -> (Draft, Vec<Field>) {

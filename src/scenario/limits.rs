@@ -10,8 +10,10 @@ pub(crate) const MAX_STEPS: u64 = 1_000_000_000;
 pub(crate) const MAX_SPEED: f64 = 1e4;
 /// The most materials in use.
 pub(super) const MAX_MATERIALS: usize = 256;
-/// The largest scenario file, in bytes.
+/// The largest scenario file, in bytes, in TOML's tables and in its tokens. It holds 100,000 `[[body]]` tables.
 pub(super) const MAX_FILE_BYTES: u64 = 16 << 20;
+pub(super) const MAX_TABLES: usize = 150_000;
+pub(super) const MAX_TOKENS: usize = 4_000_000;
 
 /// The largest CSV file, in bytes and in rows.
 pub(super) const MAX_SHEET_BYTES: u64 = 256 << 20;

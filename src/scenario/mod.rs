@@ -17,12 +17,15 @@ mod import;
 pub(crate) mod limits;
 mod materials;
 mod numerals;
+mod patterns;
 mod quantity;
 mod random;
 pub mod regatta;
 mod scene;
+mod schema;
 mod shatter;
 pub(crate) mod sheet;
+mod size;
 mod source;
 mod stage;
 mod tables;
@@ -178,13 +181,14 @@ impl Scenario {
             let cause = format!("there is no file or built-in scenario `{name}`");
             return Err(InputError::new(cause).suggest(&name, Self::built_in_names()).into());
         }
-        Ok(text::read(path, limits::MAX_FILE_BYTES, "describe many bodies with a [[pile]] or an [[import]]")?)
+        Ok(text::read(path, limits::MAX_FILE_BYTES, size::SMALLER)?)
     }
 
     /// Reads TOML text, and applies each `KEY=VALUE` of `overrides`. Errors call the text `name`, and the files that it imports
     /// are found beside that.
     pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
         let source = Source::new(name, text, overrides);
+        size::check(name, &source.text)?;
         let mut scenario = source.read()?;
         for Import { file, .. } in &mut scenario.imports {
             // Every system reads a slash.
@@ -210,8 +214,7 @@ impl Scenario {
 
     /// The JSON Schema of a scenario's file.
     pub(crate) fn schema() -> serde_json::Value {
-        let settings = schemars::generate::SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-        settings.into_generator().into_root_schema_for::<Self>().to_value()
+        schema::schema()
     }
 
     pub(crate) fn scene(&self) -> Result<Scene> {

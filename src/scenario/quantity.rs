@@ -3,6 +3,7 @@
 //!
 //! Each message completes the sentence "the key ...", and its second line is the help.
 
+use super::patterns;
 use super::units::{self, Dimension};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Deserialize, Deserializer, Error};
@@ -10,6 +11,10 @@ use serde::{Serialize, Serializer};
 use std::borrow::Cow;
 use std::f64::consts::TAU;
 use toml::Value;
+
+/// The points of the compass, clockwise from north.
+const POINTS: [&str; 16] =
+    ["n", "nne", "ne", "ene", "e", "ese", "se", "sse", "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw"];
 
 /// A field that is read from one or more quantities.
 pub(super) trait Quantities: Sized {
@@ -61,7 +66,7 @@ macro_rules! kinds {
                 $read(&Value::deserialize(deserializer)?).map_err(D::Error::custom)
             }
 
-                        pub(super) fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
+            pub(super) fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
                 value.serialize(serializer)
             }
         }
@@ -82,7 +87,7 @@ macro_rules! quantities {
     (one: $($one:ident),*; lists: $($list:ident = [$item:ident; $length:literal]),*) => {
         kinds! {
             $($one<Quantities>: reader(Dimension::$one), one(Dimension::$one);)*
-            $($list<Quantities>: reader(Dimension::$item), list(Dimension::$item, $length);)*
+            $($list<Quantities>: reader(Dimension::$item), list(one(Dimension::$item), $length);)*
         }
     };
 }
@@ -98,44 +103,60 @@ kinds! {
     /// One length for a cube, or three.
     Size<From<[f64; 3]>>: |value| size(value).map(T::from), one_or_three(Dimension::Length);
     /// A downward magnitude, or a vector.
-    Gravity<From<[f64; 3]>>: |value| gravity(value).map(T::from), one_or_three(Dimension::Acceleration);
+    Gravity<From<[f64; 3]>>: |value| gravity(value).map(T::from), gravity_schema();
     /// A material's name, or `false` for no ground.
     Ground<From<Option<String>>>: |value| ground(value).map(T::from), json_schema!({ "type": ["string", "boolean"] });
     /// Two points.
-    Corners<From<[[f64; 3]; 2]>>: |value| corners(value).map(T::from),
-        json_schema!({ "type": "array", "items": list(Dimension::Length, 3), "minItems": 2, "maxItems": 2 });
+    Corners<From<[[f64; 3]; 2]>>: |value| corners(value).map(T::from), list(list(one(Dimension::Length), 3), 2);
     /// A place on the water, two of them, and any number.
-    Spot<From<[f64; 2]>>: |value| spot(value).map(T::from), list(Dimension::Length, 2);
-    Line<From<[[f64; 2]; 2]>>: |value| line(value).map(T::from),
-        json_schema!({ "type": "array", "items": list(Dimension::Length, 2), "minItems": 2, "maxItems": 2 });
+    Spot<From<[f64; 2]>>: |value| spot(value).map(T::from), list(one(Dimension::Length), 2);
+    Line<From<[[f64; 2]; 2]>>: |value| line(value).map(T::from), list(list(one(Dimension::Length), 2), 2);
     Polygon<From<Vec<[f64; 2]>>>: |value| spots(value).map(T::from),
-        json_schema!({ "type": "array", "items": list(Dimension::Length, 2) });
+        json_schema!({ "type": "array", "items": list(one(Dimension::Length), 2) });
     /// An angle up to a whole turn, or a point of the compass; and an angle up to a quarter turn.
-    Bearing<From<f64>>: |value| bearing(value).map(T::from), one(Dimension::Angle);
+    Bearing<From<f64>>: |value| bearing(value).map(T::from), bearing_schema();
     Swing<From<f64>>: |value| angle(value, TAU / 4.0).map(T::from), one(Dimension::Angle);
     /// A whole number.
-    Whole<From<u64>>: |value| whole(value).map(T::from), one(Dimension::Number);
+    Whole<From<u64>>: |value| whole(value).map(T::from), whole_schema();
     /// Three whole numbers.
-    Count<From<[u64; 3]>>: |value| count(value).map(T::from), list(Dimension::Number, 3);
+    Count<From<[u64; 3]>>: |value| count(value).map(T::from), list(whole_schema(), 3);
 }
 
 fn reader<T: Quantities>(dimension: Dimension) -> impl Fn(&Value) -> Result<T, String> {
     move |value| T::read(value, dimension)
 }
 
-/// `x-unit` is the unit of a bare number.
+/// `x-unit` is the unit of a bare number. The schema's `definitions` have the pattern of each dimension's text.
 fn one(dimension: Dimension) -> Schema {
-    json_schema!({ "type": ["number", "string"], "x-unit": dimension.si_unit() })
+    let text = json_schema!({ "$ref": format!("#/definitions/{dimension:?}") });
+    json_schema!({ "type": ["number", "string"], "x-unit": dimension.si_unit(), "allOf": [text] })
 }
 
-fn list(dimension: Dimension, length: usize) -> Schema {
-    json_schema!({ "type": "array", "items": one(dimension), "minItems": length, "maxItems": length })
+fn list(item: Schema, length: usize) -> Schema {
+    json_schema!({ "type": "array", "items": item, "minItems": length, "maxItems": length })
+}
+
+fn joined(mut schema: Schema, mut more: Schema) -> Schema {
+    schema.ensure_object().append(more.ensure_object());
+    schema
 }
 
 fn one_or_three(dimension: Dimension) -> Schema {
-    let mut schema = list(dimension, 3);
-    schema.insert("type".to_owned(), ["number", "string", "array"].into());
-    schema
+    joined(joined(one(dimension), list(one(dimension), 3)), json_schema!({ "type": ["number", "string", "array"] }))
+}
+
+fn gravity_schema() -> Schema {
+    let downward = json_schema!({ "minimum": 0, "not": { "type": "string", "pattern": patterns::NEGATIVE } });
+    joined(one_or_three(Dimension::Acceleration), downward)
+}
+
+fn bearing_schema() -> Schema {
+    let point = json_schema!({ "type": "string", "pattern": patterns::compass(&POINTS) });
+    json_schema!({ "type": ["number", "string"], "x-unit": "rad", "anyOf": [one(Dimension::Angle), point] })
+}
+
+fn whole_schema() -> Schema {
+    joined(one(Dimension::Number), json_schema!({ "minimum": 1, "multipleOf": 1, "pattern": patterns::WHOLE }))
 }
 
 fn size(value: &Value) -> Result<[f64; 3], String> {
@@ -200,7 +221,7 @@ fn angle(value: &Value, most: f64) -> Result<f64, String> {
 fn bearing(value: &Value) -> Result<f64, String> {
     let words = value.as_str().unwrap_or_default().to_lowercase().replace([' ', '-'], "");
     let letters = ["north", "east", "south", "west"].iter().fold(words, |text, word| text.replace(word, &word[..1]));
-    let point = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split(' ').position(|point| point == letters);
+    let point = POINTS.iter().position(|point| *point == letters);
     point.map_or_else(|| angle(value, TAU), |point| Ok(point as f64 * TAU / 16.0))
 }
 

@@ -11,12 +11,16 @@ use super::tables::World;
 use super::{FORMAT, Group, Scenario, import};
 use crate::error::InputError;
 use glam::DVec3;
+use std::collections::HashSet;
 use std::hash::Hasher;
 
 /// Meeting something hard, or leaving the pile, counts above this speed, in m/s.
 pub(crate) const HARMFUL_SPEED: f64 = 1.0;
 /// A material is hard if meeting it at that speed gives this many m/s2: the crash-test limit at the chest, 60 g.
 const HARD_BLOW: f64 = 60.0 * super::units::STANDARD_GRAVITY;
+
+/// The most unused materials that earn a warning.
+const MOST_UNUSED: usize = 20;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
@@ -73,10 +77,10 @@ impl Scene {
             )?);
         }
         add_clouds(&mut builder, &scenario.clouds, scenario.rider.as_ref())?;
-        let mut breakages = Vec::new();
+        let (mut breakages, mut shattering) = (Vec::new(), HashSet::new());
         for (index, shatter) in scenario.shatters.iter().enumerate() {
             let table = format!("shatter.{index}");
-            let twice = scenario.shatters[..index].iter().any(|other| other.body == shatter.body);
+            let twice = !shattering.insert(&shatter.body);
             if twice || shatter.body == "rider" && scenario.rider.is_some() {
                 let cause = if twice { "this body shatters already" } else { "the rider cannot shatter" };
                 return Err(InputError::at(format!("{table}.body"), cause).help("remove the table"));
@@ -91,7 +95,7 @@ impl Scene {
             return Err(InputError::at("world", "the scenario has no bodies")
                 .help("add a [[body]], a [[pile]], an [[import]], a [[cloud]], a [rider] or a [regatta]"));
         }
-        let unused = scenario.materials.keys().filter(|name| !builder.used.contains(name));
+        let unused = scenario.materials.keys().filter(|name| !builder.used.contains(name)).take(MOST_UNUSED);
         let in_use = builder.used.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
         let scene = Self {
             warnings: unused

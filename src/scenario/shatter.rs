@@ -30,7 +30,7 @@ pub(super) fn add_fragments(builder: &mut Builder, table: &str, keys: &Shatter) 
     Range(1.0, 1000.0, "").check(table, "size_ratio", [keys.size_ratio])?;
     limits::SPEED.check(table, "speed", [keys.speed])?;
     builder.check_room(&format!("{table}.count"), keys.count as f64)?;
-    let Some(whole) = builder.groups.iter().find(|group| group.name.as_ref() == Some(&keys.body)).cloned() else {
+    let Some(whole) = builder.names.get(&keys.body).map(|at| builder.groups[*at].clone()) else {
         return Err(Group::unnamed(&builder.groups, format!("{table}.body"), &keys.body));
     };
 

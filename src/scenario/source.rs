@@ -1,9 +1,11 @@
 //! A scenario's text and its overrides: read into tables, and searched for the place of an error.
 
 use super::Scenario;
+use super::schema::{OUTLINE, words};
 use super::units::Units;
 use crate::error::InputError;
 use serde::Deserialize;
+use serde_json::Value;
 use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue};
@@ -22,8 +24,8 @@ type Node<'a> = Spanned<DeValue<'a>>;
 
 /// The most parts in a key. The TOML reader has a limit of its own on nesting.
 const MOST_PARTS: usize = 16;
-/// The keys whose values are words of a fixed list.
-const WORDED: [&str; 5] = ["until", "integrator", "pattern", "law", "side"];
+/// An error quotes at most this many bytes of a key or a value.
+const MOST_QUOTED: usize = 2000;
 
 impl Source {
     pub(super) fn new(name: &str, text: &str, overrides: &[String]) -> Self {
@@ -31,11 +33,12 @@ impl Source {
     }
 
     pub(super) fn read(&self) -> Result<Scenario, InputError> {
-        let tree = self.tree()?;
-        Scenario::deserialize(toml::de::ValueDeserializer::from(tree.clone())).map_err(|error| {
+        Scenario::deserialize(toml::de::ValueDeserializer::from(self.tree()?)).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
-            let key = key_at(&tree, &span).unwrap_or_default();
-            self.place(explain(error.message(), &key), span.start)
+            // The tree is made again, as a copy would double the memory.
+            let key = self.tree().ok().and_then(|tree| key_at(&tree, &span)).unwrap_or_default();
+            let [message, key] = [error.message(), &key].map(|text| &text[..text.floor_char_boundary(MOST_QUOTED)]);
+            self.place(explain(message, key), span.start)
         })
     }
 
@@ -85,22 +88,21 @@ impl Source {
 
     fn tree(&self) -> Result<Node<'_>, InputError> {
         let table = DeTable::parse(&self.text).map_err(|error| {
-            let problem = InputError::new(format!("this is not valid TOML: {}", error.message().trim())).help(
-                "write `key = value`, with straight quotes round text and units, and / in a path: size = \"30 cm\"",
-            );
-            self.place(problem, error.span().map_or(0, |span| span.start))
+            let at = error.span().map_or(0, |span| span.start);
+            let problem = InputError::new(format!("this is not valid TOML: {}", error.message().trim()));
+            self.place(problem.help(syntax_help(&self.text, at)), at)
         })?;
         let mut tree = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-        let twice = |key: Spanned<String>| {
-            let error = InputError::new(format!("`{}` is given twice, in different letter case", key.get_ref()));
-            self.place(error.help("remove one"), key.span().start)
-        };
-        fold_case(&mut tree, "").map_err(twice)?;
+        let placed = |(error, at): (InputError, usize)| self.place(error, at);
+        fold_case(&mut tree, &OUTLINE, "").map_err(placed)?;
+        if self.overrides.is_empty() {
+            return Ok(tree);
+        }
         for (n, setting) in self.overrides.iter().enumerate() {
             let at = self.text.len() + 1 + n;
             set(&mut tree, setting, at..at + 1).map_err(|error| self.place(error, at))?;
         }
-        fold_case(&mut tree, "").map_err(twice).map(|()| tree)
+        fold_case(&mut tree, &OUTLINE, "").map_err(placed).map(|()| tree)
     }
 }
 
@@ -112,17 +114,52 @@ fn child<'a, 'b>(node: &'a Node<'b>, part: &str) -> Option<&'a Node<'b>> {
     }
 }
 
-/// Puts keys and fixed words in lower case, but not the names of materials. `own` is the node's key.
-fn fold_case(node: &mut Node, own: &str) -> Result<(), Spanned<String>> {
+/// What to do about a line that is not TOML.
+fn syntax_help(text: &str, at: usize) -> &'static str {
+    let start = text[..text.floor_char_boundary(at)].rfind('\n').map_or(0, |end| end + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
+    match () {
+        () if line.trim_start().starts_with("```") => "remove the lines of backticks, which belong to Markdown",
+        () if line.contains(|each| matches!(each, '\u{3000}' | '\u{ff01}'..='\u{ff5e}')) => {
+            "this line has full-width characters; type the brackets, signs and digits in ASCII"
+        }
+        () => "write `key = value`, with straight quotes round text and units, and / in a path: size = \"30 cm\"",
+    }
+}
+
+/// Puts keys and fixed words in lower case, but not the names of materials. `own` is the node's key, and `outline` what it
+/// should be. An error comes with its offset.
+fn fold_case(node: &mut Node, outline: &Value, own: &str) -> Result<(), (InputError, usize)> {
+    let at = node.span().start;
+    // Serde would take a list for a table's values in order, and a table for a word.
+    let misplaced =
+        |wanted: &str, help: String| Err((InputError::at(own, format!("`{own}` must be {wanted}")).help(help), at));
     match node.get_mut() {
-        DeValue::String(word) if WORDED.contains(&own) => *word = word.trim().to_lowercase().into(),
-        DeValue::Array(items) => items.as_mut().iter_mut().try_for_each(|item| fold_case(item, own))?,
+        DeValue::String(word) if !words(outline).is_empty() => *word = word.trim().to_lowercase().into(),
+        DeValue::Table(_) if !words(outline).is_empty() => {
+            return misplaced("a word", format!("use one of: {}", words(outline).join(", ")));
+        }
+        DeValue::Array(_) if outline["properties"].is_object() => {
+            return misplaced(
+                "a table, not a list",
+                "write its heading in single brackets, and `key = value` under it".to_owned(),
+            );
+        }
+        DeValue::Array(items) => {
+            items.as_mut().iter_mut().try_for_each(|item| fold_case(item, &outline["items"], own))?
+        }
         DeValue::Table(table) => {
+            let has_names = outline["additionalProperties"]["properties"].is_object();
             for (key, mut child) in std::mem::take(table) {
-                let name = if own == "materials" { key.get_ref().to_string() } else { key.get_ref().to_lowercase() };
-                fold_case(&mut child, if own == "materials" { "" } else { &name })?;
-                if table.insert(Spanned::new(key.span(), name.clone().into()), child).is_some() {
-                    return Err(Spanned::new(key.span(), name));
+                let span = key.span();
+                let name = key.into_inner();
+                let name =
+                    if has_names || !name.contains(char::is_uppercase) { name } else { name.to_lowercase().into() };
+                let inner = if has_names { &outline["additionalProperties"] } else { &outline["properties"][&*name] };
+                fold_case(&mut child, inner, &name)?;
+                if table.insert(Spanned::new(span.clone(), name.clone()), child).is_some() {
+                    let error = InputError::new(format!("`{name}` is given twice, in different letter case"));
+                    return Err((error.help("remove one"), span.start));
                 }
             }
         }

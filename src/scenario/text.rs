@@ -1,18 +1,21 @@
 //! Text files as editors and spreadsheets save them.
 
 use crate::error::InputError;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use std::io::Read;
 use std::path::Path;
 
-/// UTF-8 or UTF-16, with or without a byte-order mark, or Windows-1252.
+/// The detector takes 0.2 s for a megabyte, so it is shown at most this many pieces, of this many bytes.
+const SAMPLE: [usize; 2] = [1024, 256];
+
+/// UTF-8, Windows-1252, or UTF-16 with its byte-order mark.
 fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    let encoding = match bytes {
-        [0, 1..=127, ..] => encoding_rs::UTF_16BE,
-        [1..=127, 0, ..] => encoding_rs::UTF_16LE,
-        _ if std::str::from_utf8(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    encoding.decode(bytes).0
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    let mut pieces = bytes.chunks(SAMPLE[1]).filter(|piece| !piece.is_ascii());
+    pieces.by_ref().take(SAMPLE[0]).for_each(|piece| _ = detector.feed(piece, false));
+    detector.feed(&[], pieces.next().is_none());
+    // The domain tells it to expect a Western encoding. Without one it takes `µm` for Chinese.
+    detector.guess(Some(b"uk"), Utf8Detection::Allow).decode(bytes).0
 }
 
 /// With one sort of line end and of space, and no mark at either end.
@@ -36,5 +39,10 @@ pub(super) fn read(path: &Path, most: u64, smaller: &str) -> Result<String, Inpu
         return Err(InputError::new(format!("{name} is a workbook or a document, and not text"))
             .help("save it as CSV, or as plain text"));
     }
-    Ok(tidy(&decode(&bytes)))
+    let text = tidy(&decode(&bytes));
+    if text.contains('\0') {
+        let cause = format!("{name} has zero bytes in it: it is not text, or is UTF-16 with no byte-order mark");
+        return Err(InputError::new(cause).help("save it as UTF-8"));
+    }
+    Ok(text)
 }

@@ -37,7 +37,7 @@ use Dimension::*;
 type Spelt = (&'static [&'static str], f64);
 
 impl Dimension {
-    const ALL: [Self; 15] = [
+    pub(super) const ALL: [Self; 15] = [
         Number,
         Length,
         Mass,
@@ -98,7 +98,7 @@ impl Dimension {
     }
 
     /// The units that are not the quotient of two others.
-    fn units(self) -> &'static [Spelt] {
+    pub(super) fn units(self) -> &'static [Spelt] {
         match self {
             Number => &[(&["%", "percent"], 0.01)],
             Length => &[
@@ -168,7 +168,7 @@ impl Dimension {
     }
 
     /// The numerator, the denominator and the denominator's power.
-    fn quotient(self) -> Option<(Self, Self, i32)> {
+    pub(super) fn quotient(self) -> Option<(Self, Self, i32)> {
         match self {
             Speed => Some((Length, Time, 1)),
             Acceleration => Some((Length, Time, 2)),
@@ -217,7 +217,7 @@ pub(crate) fn parse(text: &str, dimension: Dimension) -> Result<f64, String> {
     };
     let spelling: String = (powered(unit.to_lowercase().replace(" per ", "/")).replace('²', "2").replace('³', "3"))
         .chars()
-        .filter(|c| !c.is_whitespace() && !matches!(c, '^' | '.'))
+        .filter(|c| !is_ignored(*c))
         .collect();
     if spelling.is_empty() {
         return Ok(value);
@@ -233,9 +233,19 @@ pub(crate) fn parse(text: &str, dimension: Dimension) -> Result<f64, String> {
 
 /// With a power that is spelt out put after its unit, as a digit.
 fn powered(unit: String) -> String {
-    let before = [("square ", '2'), ("cubic ", '3')].into_iter().find(|(word, _)| unit.contains(word));
-    let unit = before.map_or_else(|| unit.clone(), |(word, power)| format!("{}{power}", unit.replace(word, "")));
-    unit.replace("squared", "2").replace("cubed", "3").replace("/s/s", "/s2")
+    let (above, below) = unit.split_once('/').unwrap_or((&unit, ""));
+    let stem = |word: &str| below.trim_start_matches(is_ignored).strip_prefix(word);
+    match (stem("square "), stem("cubic "), below.strip_prefix("s/s")) {
+        (Some(stem), ..) => format!("{above}/{stem}2"),
+        (_, Some(stem), _) => format!("{above}/{stem}3"),
+        (.., Some(rest)) => format!("{above}/s2{rest}"),
+        _ => unit.replace("squared", "2").replace("cubed", "3"),
+    }
+}
+
+/// Between the letters of a unit.
+fn is_ignored(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '^' | '.')
 }
 
 fn split_number(text: &str) -> (&str, &str) {
@@ -254,7 +264,9 @@ fn split_number(text: &str) -> (&str, &str) {
 /// "0,3" and "1,25" can only be decimals; "1,250" could be either.
 fn comma_is_ambiguous(number: &str) -> bool {
     let Some((whole, rest)) = number.trim_start_matches(['+', '-']).split_once(',') else { return false };
-    rest.contains([',', '.']) || whole.contains('.') || (rest.len() == 3 && whole != "0")
+    rest.contains([',', '.'])
+        || whole.contains('.')
+        || (rest.find(['e', 'E']).unwrap_or(rest.len()) == 3 && whole != "0")
 }
 
 /// A unit to write in.

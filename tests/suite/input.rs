@@ -89,7 +89,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         format!("\u{feff}{}", PLAIN.replace('\n', "\r\n")).into_bytes(),
         PLAIN.replace('\n', "\r").into_bytes(),
         utf16(&format!("\u{feff}{PLAIN}"), u16::to_le_bytes),
-        utf16(PLAIN, u16::to_be_bytes),
+        utf16(&format!("\u{feff}{PLAIN}"), u16::to_be_bytes),
         PLAIN.chars().map(|c| c as u8).collect(),
     ] {
         std::fs::write(folder.path().join("rig.toml"), bytes).unwrap();
@@ -136,5 +136,40 @@ fn what_is_allowed_but_doubtful_earns_a_warning() {
     ] {
         let run = crate::summary(&scenario(&format!("world.duration = 0.02\n{toml}")), Backend::Cpu);
         assert!(run.warnings.iter().any(|warning| warning.contains(words)), "{toml}: {:?}", run.warnings);
+    }
+}
+
+#[test]
+fn windows_1252_keeps_its_units_and_names_wherever_they_stand() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (padding, name) in [(0, "a"), (0, "boîte"), (0, "£3"), (400_000, "Größe"), (255, "é")] {
+        let text =
+            format!("#{}\nworld.duration = '250 µs'\n[[body]]\nsize = 1\nname = '{name}' # é", "-".repeat(padding));
+        for bytes in [text.chars().map(|c| c as u8).collect(), text.clone().into_bytes()] {
+            std::fs::write(&file, bytes).unwrap();
+            let read = Scenario::load(&file, &[]).unwrap();
+            assert_eq!((read.world.duration, read.bodies[0].name.as_deref()), (250.0 * 1e-6, Some(name)));
+        }
+    }
+    std::fs::write(&file, PLAIN.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()).unwrap();
+    assert!(Scenario::load(&file, &[]).unwrap_err().to_string().contains("byte-order mark"));
+}
+
+#[test]
+fn text_that_would_be_costly_to_parse_is_refused_by_its_limit() {
+    let dotted = String::from_iter((0..4000).map(|n| format!("k{n}{} = 1\n", ".a".repeat(40))));
+    let costly = [(dotted, "tables"), ("[[body]]\n".repeat(150_001), "tables"), ("1,".repeat(2_000_001), "signs")];
+    for (text, limit) in costly {
+        let error = Scenario::parse("a.toml", &text, &[]).unwrap_err().to_string();
+        assert!(error.contains("over the limit") && error.contains(limit), "{error}");
+    }
+}
+
+#[test]
+fn text_from_a_web_page_or_another_keyboard_is_refused_with_its_cause() {
+    for (text, cause) in
+        [("```toml\n[world]\nduration = 1\n```", "Markdown"), ("［world］\nduration = 1", "full-width")]
+    {
+        assert!(Scenario::parse("a.toml", text, &[]).unwrap_err().to_string().contains(cause));
     }
 }
