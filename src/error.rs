@@ -3,6 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 
+/// The bytes that are kept at each end of a long cause.
+const QUOTED: usize = 1000;
+
 /// The result of anything in Crumple that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -64,7 +67,15 @@ pub struct InputError {
 
 impl InputError {
     pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), key: None, place: None, excerpt: None, help: None }
+        let mut cause: String = cause.into();
+        // It may quote a value of any length.
+        if cause.len() > 2 * QUOTED {
+            cause.replace_range(
+                cause.floor_char_boundary(QUOTED)..cause.floor_char_boundary(cause.len() - QUOTED),
+                "...",
+            );
+        }
+        Self { cause, key: None, place: None, excerpt: None, help: None }
     }
 
     pub(crate) fn at(key: impl Into<String>, cause: impl Into<String>) -> Self {

@@ -13,11 +13,11 @@ fn trim() {
     var power = hands.power * (0.85 + 0.15 * hands.skill);
     var incidence = min(angle, RIGHT_ANGLE);
     if course.model == MODEL_B {
-        let sine = max(sin(angle), 1e-3);
-        let best = saturate((cos(angle) + sqrt(cos(angle) * cos(angle) + 32.0 * sine * sine)) / (8.0 * sine));
+        let across = max(sine(angle), 1e-3);
+        let best = saturate((cosine(angle) + sqrt(cosine(angle) * cosine(angle) + 32.0 * across * across)) / (8.0 * across));
         incidence = angle_of(vec2(best, sqrt(1.0 - best * best)));
     } else if course.model == MODEL_C {
-        let heeling = length(drawing_sail(air, 1.0, angle, 1.0)) * max(cos(angle), 0.4) * HEELING_ARM;
+        let heeling = length(drawing_sail(air, 1.0, angle, 1.0)) * max(cosine(angle), 0.4) * HEELING_ARM;
         let held = boat.hiking * (2.0 - hands.skill) / max(heeling, 1.0);
         power = max(min(power, held * (1.0 - 2.0 * hands.skill * max(boat.heel * boat.tack - 0.15, 0.0))), 0.0);
         incidence = angle - best_boom(angle);

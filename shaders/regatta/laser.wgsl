@@ -41,7 +41,7 @@ fn sail_force(air: vec2f, angle: f32, is_backed: bool) -> vec2f {
     let stall = select(saturate((incidence - best) / 0.6), 1.0, is_backed);
     let normal = -perp(toward(boat.boom));
     let plate = normal * (PLATE * HALF_AIR * SAIL_AREA * length(air) * dot(air, normal));
-    return mix(drawing_sail(air, boat.tack, angle, saturate(incidence / best)), plate, stall) * cos(boat.heel);
+    return mix(drawing_sail(air, boat.tack, angle, saturate(incidence / best)), plate, stall) * cosine(boat.heel);
 }
 
 fn windage(air: vec2f) -> vec2f {
@@ -55,7 +55,7 @@ fn water_force(way: vec2f) -> vec2f {
     let area = BOARD_AREA * boat.board + RUDDER_AREA;
     let aspect = 2.0 * BOARD_SPAN * BOARD_SPAN / BOARD_AREA * max(boat.board, 0.3);
     let lift = clamp(2.0 * HALF_TURN / (1.0 + 2.0 / aspect) * way.y / speed, -1.0, 1.0) * way.x / speed;
-    let across = abs(sin(boat.rudder));
+    let across = abs(sine(boat.rudder));
     let brake = PLATE * RUDDER_AREA * across * across * across;
     let resistance = hull + FOIL_DRAG * area / (BOARD_AREA + RUDDER_AREA) + brake + area * lift * lift / (HALF_TURN * aspect);
     let sideways = vec2(0.0, (BROADSIDE + PLATE * area) * way.y * abs(way.y));

@@ -43,7 +43,7 @@ fn simple_motion(air: vec2f, way: vec2f) -> vec4f {
 fn roll(of_sail: vec2f, dt: f32) {
     let heeling = -of_sail.y * HEELING_ARM;
     boat.hike = stepped(boat.hike, clamp(heeling / boat.hiking + 2.0 * boat.heel, -1.0, 1.0), HIKE_RATE * dt);
-    let righting = boat.hike * boat.hiking * cos(boat.heel) + FORM_MOMENT * sin(HALF_TURN * boat.heel / CAPSIZING_HEEL);
+    let righting = boat.hike * boat.hiking * cosine(boat.heel) + FORM_MOMENT * sine(HALF_TURN * boat.heel / CAPSIZING_HEEL);
     boat.heel += (heeling - righting) / ROLL_DAMPING * dt;
     if abs(boat.heel) > CAPSIZING_HEEL {
         boat.capsized = RIGHTING_TIME;
@@ -108,6 +108,6 @@ fn sail(is_touching: bool) {
     meet_bank();
 
     boat.is_fending = u32(is_touching || boat.clearance < SHOAL + 0.2);
-    let spin = select(way.x * sin(2.0 * boat.rudder) / TURNING_RADIUS, SPIN_AT_REST * boat.rudder, is_nimble());
+    let spin = select(way.x * sine(2.0 * boat.rudder) / TURNING_RADIUS, SPIN_AT_REST * boat.rudder, is_nimble());
     boat.torque = boat.inertia * (select(spin, 0.0, boat.capsized > 0.0) - boat.spin) / TURNING_LAG;
 }

@@ -4,7 +4,7 @@ fn waves_from(first: u32, place: vec2f) -> f32 {
     var sum = 0.0;
     for (var at = first; at < first + 3u; at++) {
         let wave = course.waves[at];
-        sum += wave.size * sin(wrapped(2.0 * HALF_TURN * (wave.phase + wave.frequency * clock + dot(wave.number, place))));
+        sum += wave.size * sine(2.0 * HALF_TURN * (wave.phase + wave.frequency * clock + dot(wave.number, place)));
     }
     return sum;
 }

@@ -43,7 +43,7 @@ pub(super) fn info(json: bool) -> Result<()> {
             false => "nothing: it allows a shader too few buffers".to_owned(),
         };
         let rows = [
-            ("  Driver", format!("{} ({})", adapter.driver, adapter.api)),
+            ("  Driver", format!("{} ({}) {}", adapter.driver, adapter.api, adapter.pci_bus_id).trim_end().to_owned()),
             (
                 "  Limits",
                 format!(

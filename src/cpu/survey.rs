@@ -9,6 +9,7 @@ use crate::model::constants::*;
 use crate::model::layout::{Pair, Pose};
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// What a survey has seen besides the state.
 pub(crate) struct Survey {
@@ -25,9 +26,10 @@ impl Cpu {
         self.bounds();
         self.grid();
         let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
-        let look = |slots: &[u32]| {
+        let first_faulty = AtomicUsize::new(usize::MAX);
+        let look = |(run, slots): (usize, &[u32])| {
             let (mut count, mut touching, mut first) = (0, Vec::new(), None);
-            for &slot in slots {
+            for &slot in slots.iter().take_while(|_| run < first_faulty.load(Relaxed)) {
                 self.find_partners(slot, |other| {
                     let pair = self.carried(slot, other);
                     count += 1;
@@ -40,19 +42,19 @@ impl Cpu {
                 });
                 // Bodies that are all in one place would take very long to go through.
                 if first.is_some() {
-                    break;
+                    first_faulty.fetch_min(run, Relaxed);
                 }
             }
             (count, touching, first)
         };
-        let seen: Vec<_> = self.awake.par_chunks(1024).map(look).collect();
+        let seen: Vec<_> = self.awake.par_chunks(1024).enumerate().map(look).collect();
         let pairs = seen.iter().map(|part| part.0).sum();
         // A box that starts crushed has dented what it lies against, and the law cuts this set down to that dent.
         let is_crushed = |slot: u32| self.poses.get(slot as usize).is_some_and(|pose| pose.flags & STATE != INTACT);
         let set = |a: u32, b: u32| if is_crushed(a) || is_crushed(b) { 1e9 } else { 0.0 };
         let touching = seen.iter().flat_map(|part| &part.1);
         self.pairs = touching.map(|&(a, b)| Pair { permanent_set: set(a, b), ..Pair::apart(a, b) }).collect();
-        let too_deep = seen.into_iter().filter_map(|part| part.2).min_by_key(|found| found.0);
+        let too_deep = seen.into_iter().find_map(|part| part.2);
         (self.bounds, self.grid) = Default::default();
         self.links();
         // What touches at the start has struck nothing.

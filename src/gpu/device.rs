@@ -9,12 +9,15 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 use wgpu::BufferUsages;
 
-/// The most storage buffers that a shader binds. Desktop and recent mobile GPUs allow at least this many.
+/// The most storage buffers that a shader binds. It must never pass 16, which is all that most DX12 devices allow.
 pub(super) const STORAGE_BUFFERS: u32 = 15;
 /// The pairs for each box in a pile whose rows stand apart.
 const TYPICAL_PAIRS: u64 = 4;
+/// A wait holds a lock that a window needs to show its picture, so each is short.
+const LONGEST_WAIT: Duration = Duration::from_millis(2);
 
 pub(crate) static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
@@ -23,11 +26,14 @@ pub(crate) static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     wgpu::Instance::new(descriptor.with_env())
 });
 
-/// The machine's adapters, the best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list.
+/// The machine's adapters, the best first. `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `CRUMPLE_PCI_BUS_ID` narrow the list.
 static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
     let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
     let mut adapters = pollster::block_on(INSTANCE.enumerate_adapters(wgpu::Backends::all()));
     adapters.retain(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted));
+    if let Some(id) = std::env::var("CRUMPLE_PCI_BUS_ID").ok().filter(|id| !id.trim().is_empty()) {
+        adapters.retain(|adapter| is_same_bus_id(&id, &adapter.get_info().device_pci_bus_id));
+    }
     adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
         wgpu::DeviceType::DiscreteGpu => 0,
         wgpu::DeviceType::IntegratedGpu => 1,
@@ -36,6 +42,15 @@ static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
     });
     adapters
 });
+
+/// Vulkan writes `0000:3b:00.0` where nvidia-smi writes `00000000:3B:00.0`, and lspci `3b:00.0`.
+fn is_same_bus_id(a: &str, b: &str) -> bool {
+    let numbers = |id: &str| {
+        let parts = id.trim().rsplit([':', '.']).chain(["0"]).take(4);
+        parts.map(|part| u32::from_str_radix(part, 16).ok()).collect::<Option<Vec<u32>>>()
+    };
+    numbers(a).is_some_and(|own| Some(own) == numbers(b))
+}
 
 /// The serial number of the next read-back.
 static SERIAL: AtomicU32 = AtomicU32::new(1);
@@ -59,6 +74,8 @@ pub struct Adapter {
     pub api: String,
     /// The driver and its version.
     pub driver: String,
+    /// Its place on the PCI bus, such as `0000:3b:00.0`; empty if the driver does not say.
+    pub pci_bus_id: String,
     /// True if it runs on the CPU, so that its times are not a GPU's.
     pub software: bool,
     /// Whether it allows the buffers that the shaders bind.
@@ -81,6 +98,7 @@ impl Adapter {
             name: info.name.clone(),
             api: info.backend.to_string(),
             driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+            pci_bus_id: info.device_pci_bus_id.clone(),
             software: info.device_type == wgpu::DeviceType::Cpu,
             usable: limits.max_storage_buffers_per_shader_stage >= STORAGE_BUFFERS,
             binding_bytes,
@@ -255,12 +273,18 @@ impl Device {
             encoder.copy_buffer_to_buffer(buffer, start, &staging, at, length);
             at += length;
         }
-        self.queue.submit([encoder.finish()]);
+        let submission_index = Some(self.queue.submit([encoder.finish()]));
         let (sender, receiver) = std::sync::mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
         let lost =
             |error: &dyn std::fmt::Display| Error::Device(format!("{} stopped answering: {error}", self.adapter.name));
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| lost(&error))?;
+        let wait = wgpu::PollType::Wait { submission_index, timeout: Some(LONGEST_WAIT) };
+        while let Err(error) = self.device.poll(wait.clone()) {
+            match error {
+                wgpu::PollError::Timeout => std::thread::yield_now(),
+                error => return Err(lost(&error)),
+            }
+        }
         receiver.recv().map_err(|error| lost(&error))?.map_err(|error| lost(&error))?;
         let bytes = staging.get_mapped_range(..).map_err(|error| lost(&error))?;
         bytes.strip_suffix(&serial).map(<[u8]>::to_vec).ok_or_else(|| self.dropped_work(""))
@@ -268,5 +292,25 @@ impl Device {
 
     pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bus_id_matches_however_a_tool_writes_it() {
+        let ids = ["00000000:3B:00.0\n", "3b:00.0", "0000:3b:00.1", "0001:3b:00.0", "0", "none", ""];
+        assert_eq!(ids.map(|id| is_same_bus_id(id, "0000:3b:00.0")), [true, true, false, false, false, false, false]);
+        assert!(!is_same_bus_id("none", ""));
+    }
+
+    #[test]
+    fn a_lost_device_gives_one_message_and_its_panic_is_known_as_guarded() {
+        let device = Device::open().unwrap();
+        let work = || -> Result<()> { panic!("Error in Device::poll\n  guarded: {}", is_guarded()) };
+        let error = device.guard(|| "after step 3".to_owned(), work).unwrap_err().to_string();
+        assert!(error.contains("after step 3: the device was lost (guarded: true)") && !is_guarded(), "{error}");
     }
 }

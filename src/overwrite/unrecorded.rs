@@ -1,6 +1,7 @@
 //! Results from before Crumple kept a record of them, which are known by their contents and their time.
 
 use super::record_of;
+use crate::scenario::Scenario;
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
@@ -59,6 +60,21 @@ fn is_plain_table(path: &Path, json: &str) -> bool {
         && table.byte_records().all(|row| row.is_ok())
 }
 
+/// Whether a design's rig has no comment of the user's, and still has the mass and the boxes that its description gives.
+fn is_plain_rig(path: &Path) -> bool {
+    const COMMENTS: [&str; 3] = ["# It is about to touch the pile", "# long, high, wide", "# kg in each box"];
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    let Ok(Scenario { description: Some(said), rider: Some(rider), piles, .. }) = Scenario::parse("", &text, &[])
+    else {
+        return false;
+    };
+    let boxes: f64 = piles.iter().map(|pile| pile.count.map(|count| count as f64).iter().product::<f64>()).sum();
+    let numbers = Vec::from_iter(said.split(' ').filter_map(|word| word.parse::<f64>().ok()));
+    let is_own = |line: &str| line.starts_with("name = ") || COMMENTS.iter().any(|comment| line.contains(comment));
+    matches!(numbers[..], [count, mass, _] if count == boxes && (mass - rider.mass).abs() < 1e-3)
+        && text.lines().filter(|line| line.contains('#')).all(is_own)
+}
+
 pub(super) fn is_own(path: &Path) -> bool {
     let changed = |path: &Path| path.metadata().and_then(|facts| facts.modified()).ok();
     let has_ending = |ending: &str| path.extension().is_some_and(|own| own == ending);
@@ -73,6 +89,7 @@ pub(super) fn is_own(path: &Path) -> bool {
         serde_json::from_str::<serde_json::Value>(&json).is_ok_and(|all| all["format"] == 1 && all.get(key).is_some())
             && changed(path).zip(changed(&anchor)).is_some_and(|(own, anchor)| own <= anchor + TOGETHER)
             && (!has_ending("csv") || is_plain_table(path, &json))
+            && (!has_ending("toml") || is_plain_rig(path))
     };
     // A search that failed wrote nothing else.
     LAYOUTS.iter().any(belongs)

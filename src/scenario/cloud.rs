@@ -1,12 +1,12 @@
 //! Scatters the clouds: a group for each size, and for each fragment a free place and a velocity.
 
-use super::Group;
 use super::builder::Builder;
 use super::fragment_tables::Cloud;
 use super::group::{Launched, Origin};
 use super::limits::{self, MAX_BODIES, Range};
 use super::random::Draws;
 use super::tables::{Body, Rider, World};
+use super::{Extents, Group};
 use crate::error::InputError;
 use fnv::FnvHashMap;
 use glam::{DMat3, DQuat, DVec3, I64Vec3};
@@ -43,7 +43,8 @@ pub(super) fn add_clouds(builder: &mut Builder, clouds: &[Cloud], rider: Option<
         }
     }
     let rider = rider.filter(|_| !clouds.is_empty()).map(|rider| builder.rider(rider)).transpose()?;
-    place(&mut batches, clouds, &Vec::from_iter(builder.groups.iter().chain(&rider)), world)?;
+    let others = builder.groups.iter().chain(&rider).filter(|_| !clouds.is_empty());
+    place(&mut batches, clouds, &Extents::of(others), world)?;
     for batches in batches.chunk_by_mut(|a, b| a.cloud == b.cloud) {
         launch(&clouds[batches[0].cloud], batches, world);
     }
@@ -157,7 +158,7 @@ fn fullness(cloud: &Cloud, batches: &[Batch]) -> f64 {
     batches.iter().map(volume).sum::<f64>() / (high - low + batches[0].group.size).element_product()
 }
 
-fn too_full(table: &str, fullness: f64, near: Option<&&Group>) -> InputError {
+fn too_full(table: &str, fullness: f64, near: Option<&Group>) -> InputError {
     let percent = 100.0 * fullness;
     let cause = format!("there is no room for all of `{table}`, which would fill {percent:.0}% of its `region`");
     let cause = cause + &near.map_or(String::new(), |group| format!(" and must keep clear of {}", group.describe()));
@@ -166,7 +167,7 @@ fn too_full(table: &str, fullness: f64, near: Option<&&Group>) -> InputError {
 }
 
 /// Tries random places for each fragment, largest first, until one is clear of the ground and of all other bodies.
-fn place(batches: &mut [Batch], clouds: &[Cloud], others: &[&Group], world: &World) -> Result<(), InputError> {
+fn place(batches: &mut [Batch], clouds: &[Cloud], others: &Extents, world: &World) -> Result<(), InputError> {
     let fullness: Vec<f64> =
         batches.chunk_by(|a, b| a.cloud == b.cloud).map(|own| fullness(&clouds[own[0].cloud], own)).collect();
     if let Some(cloud) = (0..clouds.len()).find(|&cloud| fullness[cloud] > FULLEST && clouds[cloud].count > 8) {
@@ -186,7 +187,15 @@ fn place(batches: &mut [Batch], clouds: &[Cloud], others: &[&Group], world: &Wor
             let (first, last) = other.extent();
             (first.cmple(high + group.size) & last.cmpge(low - group.size)).all()
         };
-        let near: Vec<&Group> = others.iter().copied().filter(is_near).collect();
+        // Against a tilted body a space counts as the box round it in that body's axes, which reaches further.
+        let is_clear = |space: &Space| {
+            let reach = 3.0 * space.reach.max_element();
+            !others
+                .meeting((space.centre - reach, space.centre + reach))
+                .filter(is_near)
+                .any(|other| space.meets_group(other))
+        };
+        let first_near = || others.meeting((low - group.size, high + group.size)).min_by_key(|other| other.first_id);
         let is_turned = group.turns && !group.round && !world.planar && fullness[*cloud] < ROOMY;
         for id in group.first_id..group.first_id + *count {
             let mut draws = Draws::new(world.seed, id);
@@ -199,8 +208,8 @@ fn place(batches: &mut [Batch], clouds: &[Cloud], others: &[&Group], world: &Wor
                 reach,
                 round: group.round,
             });
-            let space = spaces.find(|space| taken.is_free(space) && !near.iter().any(|other| space.meets_group(other)));
-            let space = space.ok_or_else(|| too_full(&group.table, fullness[*cloud], near.first()))?;
+            let space = spaces.find(|space| taken.is_free(space) && is_clear(space));
+            let space = space.ok_or_else(|| too_full(&group.table, fullness[*cloud], first_near()))?;
             taken.add(space);
             starts.push(Launched { centre: space.centre, orientation, velocity: DVec3::ZERO });
         }

@@ -93,10 +93,7 @@ type Checked<T> = Result<T, InputError>;
 
 /// Checks each table of a list, which `check` knows by its key.
 fn each<T, U>(list: &str, tables: &[T], most: usize, check: impl Fn(&str, &T) -> Checked<U>) -> Checked<Vec<U>> {
-    if tables.len() > most {
-        let cause = format!("there are {} [[{list}]] tables, over the limit of {most}", tables.len());
-        return Err(InputError::at(format!("{list}.{most}"), cause).help("use fewer"));
-    }
+    limits::check_tables(list, tables.len(), most)?;
     tables.iter().enumerate().map(|(index, table)| check(&format!("{list}.{index}"), table)).collect()
 }
 

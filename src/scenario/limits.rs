@@ -10,10 +10,12 @@ pub(crate) const MAX_STEPS: u64 = 1_000_000_000;
 pub(crate) const MAX_SPEED: f64 = 1e4;
 /// The most materials in use.
 pub(super) const MAX_MATERIALS: usize = 256;
-/// The largest scenario file, in bytes, in TOML's tables and in its tokens. It holds 100,000 `[[body]]` tables.
+/// The largest scenario file, in bytes and in tokens as `size` counts them.
 pub(super) const MAX_FILE_BYTES: u64 = 16 << 20;
-pub(super) const MAX_TABLES: usize = 150_000;
-pub(super) const MAX_TOKENS: usize = 4_000_000;
+pub(super) const MAX_TOKENS: usize = 9_000_000;
+/// The most `[[import]]` and `[[shatter]]` tables.
+pub(super) const MAX_IMPORTS: usize = 5_000;
+pub(super) const MAX_SHATTERS: usize = 10_000;
 
 /// The largest CSV file, in bytes and in rows.
 pub(super) const MAX_SHEET_BYTES: u64 = 256 << 20;
@@ -63,4 +65,12 @@ fn short(value: f64) -> String {
     } else {
         format!("{:e}", value as f32)
     }
+}
+
+pub(super) fn check_tables(list: &str, count: usize, most: usize) -> Result<(), InputError> {
+    if count <= most {
+        return Ok(());
+    }
+    let cause = format!("there are {count} [[{list}]] tables, over the limit of {most}");
+    Err(InputError::at(format!("{list}.{most}"), cause).help("use fewer"))
 }

@@ -5,6 +5,7 @@ mod built_in;
 mod cloud;
 #[cfg(feature = "viewer")]
 mod draft;
+mod extents;
 mod force_tables;
 mod forces;
 #[cfg(feature = "viewer")]
@@ -34,6 +35,7 @@ pub(crate) mod units;
 
 #[cfg(feature = "viewer")]
 pub(crate) use draft::Draft;
+pub(crate) use extents::Extents;
 pub use force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
 pub(crate) use forces::{Blast, Burst, Site};
 pub use fragment_tables::{Cloud, Shatter};

@@ -52,6 +52,8 @@ pub(crate) struct Scene {
 impl Scene {
     pub(super) fn new(scenario: &Scenario) -> Result<Self, InputError> {
         check_world(scenario)?;
+        limits::check_tables("import", scenario.imports.len(), limits::MAX_IMPORTS)?;
+        limits::check_tables("shatter", scenario.shatters.len(), limits::MAX_SHATTERS)?;
         let world = &if scenario.regatta.is_some() { regatta::water(scenario)? } else { scenario.world.clone() };
         let mut builder = Builder::new(scenario, world)?;
         let race = scenario.regatta.as_ref().map(|regatta| Race::new(regatta, world.seed)).transpose()?;

@@ -62,7 +62,9 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, StringRecord
         let start = record.position().map_or((1, 0), |position| (position.line(), position.byte() as usize));
         (start.0 + text.bytes().skip(start.1).take_while(|byte| *byte == b'\n').count() as u64, record)
     };
-    records.flatten().filter(|record| record.iter().any(|cell| !bare(cell).is_empty())).map(numbered)
+    // A table copied from a web page may keep Markdown's lines of backticks.
+    let has_text = |record: &StringRecord| record.iter().any(|cell| !bare(cell).is_empty() && !cell.starts_with("```"));
+    records.flatten().filter(has_text).map(numbered)
 }
 
 impl Sheet {

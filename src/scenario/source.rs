@@ -24,8 +24,8 @@ type Node<'a> = Spanned<DeValue<'a>>;
 
 /// The most parts in a key. The TOML reader has a limit of its own on nesting.
 const MOST_PARTS: usize = 16;
-/// An error quotes at most this many bytes of a key or a value.
-const MOST_QUOTED: usize = 2000;
+/// In a longer text, an error in a value gives its key and not its line, which would take a second parse.
+const MOST_SEARCHED: usize = 1 << 20;
 
 impl Source {
     pub(super) fn new(name: &str, text: &str, overrides: &[String]) -> Self {
@@ -36,15 +36,16 @@ impl Source {
         Scenario::deserialize(toml::de::ValueDeserializer::from(self.tree()?)).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
             // The tree is made again, as a copy would double the memory.
-            let key = self.tree().ok().and_then(|tree| key_at(&tree, &span)).unwrap_or_default();
-            let [message, key] = [error.message(), &key].map(|text| &text[..text.floor_char_boundary(MOST_QUOTED)]);
-            self.place(explain(message, key), span.start)
+            let is_needed = self.text.len() <= MOST_SEARCHED || !error.message().starts_with("unknown field");
+            let key = is_needed.then(|| key_at(&self.tree().ok()?, &span)).flatten().unwrap_or_default();
+            self.place(explain(error.message(), &key), span.start)
         })
     }
 
     /// Adds the place where the error's key, or else its nearest table, was written.
     pub(super) fn locate(&self, error: InputError) -> InputError {
-        let (Some(key), Ok(tree)) = (&error.key, self.tree()) else { return error };
+        let tree = (error.key.is_some() && self.text.len() <= MOST_SEARCHED).then(|| self.tree());
+        let (Some(key), Some(Ok(tree))) = (&error.key, tree) else { return error };
         let node =
             key.split('.').try_fold(&tree, |node, part| child(node, part).ok_or(node)).unwrap_or_else(|last| last);
         // An override of one item, as in `pile.0.count.0=5`, is the likelier cause than the list in the file.
@@ -93,7 +94,7 @@ impl Source {
             self.place(problem.help(syntax_help(&self.text, at)), at)
         })?;
         let mut tree = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-        let placed = |(error, at): (InputError, usize)| self.place(error, at);
+        let placed = |(error, at): (Box<InputError>, usize)| self.place(*error, at);
         fold_case(&mut tree, &OUTLINE, "").map_err(placed)?;
         if self.overrides.is_empty() {
             return Ok(tree);
@@ -129,11 +130,12 @@ fn syntax_help(text: &str, at: usize) -> &'static str {
 
 /// Puts keys and fixed words in lower case, but not the names of materials. `own` is the node's key, and `outline` what it
 /// should be. An error comes with its offset.
-fn fold_case(node: &mut Node, outline: &Value, own: &str) -> Result<(), (InputError, usize)> {
+fn fold_case(node: &mut Node, outline: &Value, own: &str) -> Result<(), (Box<InputError>, usize)> {
     let at = node.span().start;
     // Serde would take a list for a table's values in order, and a table for a word.
-    let misplaced =
-        |wanted: &str, help: String| Err((InputError::at(own, format!("`{own}` must be {wanted}")).help(help), at));
+    let misplaced = |wanted: &str, help: String| {
+        Err((InputError::at(own, format!("`{own}` must be {wanted}")).help(help).into(), at))
+    };
     match node.get_mut() {
         DeValue::String(word) if !words(outline).is_empty() => *word = word.trim().to_lowercase().into(),
         DeValue::Table(_) if !words(outline).is_empty() => {
@@ -159,7 +161,7 @@ fn fold_case(node: &mut Node, outline: &Value, own: &str) -> Result<(), (InputEr
                 fold_case(&mut child, inner, &name)?;
                 if table.insert(Spanned::new(span.clone(), name.clone()), child).is_some() {
                     let error = InputError::new(format!("`{name}` is given twice, in different letter case"));
-                    return Err((error.help("remove one"), span.start));
+                    return Err((error.help("remove one").into(), span.start));
                 }
             }
         }

@@ -40,8 +40,8 @@ pub(super) fn read(path: &Path, most: u64, smaller: &str) -> Result<String, Inpu
             .help("save it as CSV, or as plain text"));
     }
     let text = tidy(&decode(&bytes));
-    if text.contains('\0') {
-        let cause = format!("{name} has zero bytes in it: it is not text, or is UTF-16 with no byte-order mark");
+    if text.chars().take(2).any(|each| each == '\0') {
+        let cause = format!("{name} begins with zero bytes: it is not text, or is UTF-16 with no byte-order mark");
         return Err(InputError::new(cause).help("save it as UTF-8"));
     }
     Ok(text)

@@ -5,8 +5,9 @@ use crate::error::{InputError, Result};
 use crate::model::constants::{NONE, ROUND};
 use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State};
-use crate::scenario::Scenario;
+use crate::scenario::{Extents, Scenario};
 use glam::{DMat3, DVec3};
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 /// The share of the smaller body by which two may overlap at the start.
@@ -38,11 +39,13 @@ impl Start {
 
 /// A fixed body may lie in the ground or in another, but its fragments may not.
 fn embedded(model: &Model, state: &State) -> Option<InputError> {
-    let fixed = || model.scene.groups.iter().filter(|group| group.fixed).map(|group| group.first_id);
+    let fixed = LazyCell::new(|| Extents::of(model.scene.groups.iter().filter(|group| group.fixed)));
+    let pairs = |a: u32| {
+        let near = fixed.meeting(model.scene.group_of(a).extent()).map(|other| other.first_id).filter(move |b| *b != a);
+        near.chain(model.scene.ground.map(|_| NONE)).map(move |b| Pair::apart(a, b))
+    };
     let shattering = model.scene.breakages.iter().map(|each| each.body).filter(|id| model.scene.group_of(*id).fixed);
-    let mut pairs =
-        shattering.flat_map(|a| fixed().chain(model.scene.ground.map(|_| NONE)).map(move |b| Pair::apart(a, b)));
-    let Pair { a, b, .. } = pairs.find(|pair| pair.a != pair.b && excess(model, &state.poses, pair).is_some())?;
+    let Pair { a, b, .. } = shattering.flat_map(pairs).find(|pair| excess(model, &state.poses, pair).is_some())?;
     let cause = format!("{} cannot shatter, as it lies partly in {}", model.scene.describe(a), model.scene.describe(b));
     Some(
         InputError::at(format!("{}.position", model.scene.group_of(a).table), cause)

@@ -157,11 +157,11 @@ fn windows_1252_keeps_its_units_and_names_wherever_they_stand() {
 
 #[test]
 fn text_that_would_be_costly_to_parse_is_refused_by_its_limit() {
-    let dotted = String::from_iter((0..4000).map(|n| format!("k{n}{} = 1\n", ".a".repeat(40))));
-    let costly = [(dotted, "tables"), ("[[body]]\n".repeat(150_001), "tables"), ("1,".repeat(2_000_001), "signs")];
-    for (text, limit) in costly {
+    let dotted = String::from_iter((0..10_000).map(|n| format!("k{n}{} = 1\n", ".a".repeat(40))));
+    let costly = [dotted, "[[body]]\n".repeat(350_000)];
+    for text in costly {
         let error = Scenario::parse("a.toml", &text, &[]).unwrap_err().to_string();
-        assert!(error.contains("over the limit") && error.contains(limit), "{error}");
+        assert!(error.contains("over the limit of 9000000 tokens"), "{error}");
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod checkpoints;
 mod cli;
+#[cfg(target_os = "linux")]
+mod cluster;
 mod conservation;
 mod design;
 mod determinism;

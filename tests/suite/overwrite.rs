@@ -143,3 +143,18 @@ fn a_result_that_is_edited_while_the_command_runs_is_kept() {
     assert!(child.wait().unwrap().success());
     assert_eq!(read_to_string(folder.path().join("bodies.kept-1.csv")).unwrap(), "mine");
 }
+
+#[test]
+fn a_rig_with_no_record_is_known_by_its_contents() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, rig) = (folder.path(), include_str!("../fixtures/format-1-rig.toml"));
+    write(folder.join("design.json"), r#"{ "format": 1, "what_if": {} }"#).unwrap();
+    write(folder.join("search.csv"), "mine").unwrap();
+    let design = "design --mass 80 --height 2 --max-g 30 --out .";
+    for edited in [format!("{rig}# mine"), rig.replace("80.0", "90.0"), rig.replace("[4, 1, 2]", "[4, 2, 2]")] {
+        write(folder.join("rig.toml"), edited).unwrap();
+        is_refused(folder, design, "rig.toml");
+    }
+    write(folder.join("rig.toml"), rig).unwrap();
+    is_refused(folder, design, "search.csv");
+}

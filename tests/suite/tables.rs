@@ -22,6 +22,7 @@ fn each_way_of_heading_a_sphere_gives_the_same_one() {
         ("p_x; p_y; p_z; v_x; v_y; v_z; w_x; w_y; w_z; diameters;\n1.5; 1; 2; 3; 0; 0; 0; 0; 0; 0.25;", ""),
         ("\"Velocity:0\",\"radius\",\"Points:0\",\"Points:1\",\"Points:2\"\n3,0.125,1.5,1,2", ""),
         ("x,y,z,vx,r\n1.5,1,2,3,0.125", ""),
+        ("```csv\nx,y,z,vx,r\n1.5,1,2,3,0.125\n```", ""),
         ("x,y,z,vx,diameter,r,g,b\n1.5,1,2,3,0.25,255,0,0", ""),
         ("x,y,z,vx,diameter\n[cm],m,-,m/s,mm\n150,1,2,3,250", ""),
         ("Sizes in feet\nx (cm),y,z,vx,diameter\n150,1000,2000,3,250", "unit = 'mm'"),

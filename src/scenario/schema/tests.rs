@@ -30,8 +30,10 @@ fn least(node: &Value) -> Value {
     }
 }
 
-/// Visits each table, with a function that makes a whole document of it.
-fn each_table(node: &Value, wrap: &dyn Fn(Value) -> Value, visit: &mut dyn FnMut(&Value, &dyn Fn(Value) -> Value)) {
+/// Makes a whole document of a table.
+type Wrap<'a> = &'a dyn Fn(Value) -> Value;
+
+fn each_table(node: &Value, wrap: Wrap, visit: &mut dyn FnMut(&Value, Wrap)) {
     if node["items"].is_object() {
         each_table(&node["items"], &|item| wrap(json!([item])), visit);
     } else if node["additionalProperties"].is_object() {

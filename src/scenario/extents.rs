@@ -1,0 +1,23 @@
+//! Finds the groups that lie in a region, in time that does not grow in step with their number.
+
+use super::Group;
+use glam::DVec3;
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+
+pub(crate) struct Extents<'a>(RTree<GeomWithData<Rectangle<[f64; 3]>, &'a Group>>);
+
+impl<'a> Extents<'a> {
+    pub(crate) fn of(groups: impl Iterator<Item = &'a Group>) -> Self {
+        let entry = |group: &'a Group| {
+            let (low, high) = group.extent();
+            GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), group)
+        };
+        Self(RTree::bulk_load(groups.map(entry).collect()))
+    }
+
+    /// Those whose extents meet the box with these corners, in no set order.
+    pub(crate) fn meeting(&self, (low, high): (DVec3, DVec3)) -> impl Iterator<Item = &'a Group> {
+        self.0.locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into())).map(|entry| entry.data)
+    }
+}
