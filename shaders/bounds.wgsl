@@ -64,7 +64,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let pose = poses[slot];
     let kind = kinds[pose.kind];
     let half = pose.half * per_unit(setup);
-    let tight = select(reach(pose, half), vec3i(half) + 1, (kind.flags & ROUND) != 0u);
+    let tight = select(reach(pose, half), vec3i(half) + 1, (kind.flags & SPHERE) != 0u);
     let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (PADDING_STEPS * per_unit(setup));
     let padding = max(kind.skin, i32(min(travel, 2.0 * greatest(half))));
     // One more unit holds the offset from the cell.
@@ -91,12 +91,12 @@ fn wide(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let pose = poses[slot];
     let kind = kinds[pose.kind];
-    let is_ball = (kind.flags & (ROUND | FRAGMENT)) != 0u;
+    let is_ball = (kind.flags & (SPHERE | FRAGMENT)) != 0u;
     let tight = select(reach(pose, pose.half * per_unit(setup)), vec3(kind.radius), is_ball);
     let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (f32(STRIDE) * per_unit(setup));
     let extent = tight + select(0, max(setup.stride_reach, i32(min(travel, 1e7))), (kind.flags & FIXED) == 0u) + 1;
     let level = max(level_of(extent), setup.stride_level);
     let world = select(NONE, kind.world, (pose.flags & ABSENT) == 0u);
-    let flags = kind.flags | select(0u, ROUND, is_ball);
+    let flags = kind.flags | select(0u, SPHERE, is_ball);
     bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level, 0u, 0u, world, flags);
 }

@@ -84,7 +84,7 @@ fn is_parted(index: u32) -> bool {
     }
     let a = pose_of(pairs[index].a);
     let b = pose_of(pairs[index].b);
-    return !is_round(kind_of(a.kind)) && !is_round(kind_of(b.kind)) && placing_of(a, b, between(a, b)).overlap <= 0.0;
+    return !is_round(kind_of(a.kind)) && !is_round(kind_of(b.kind)) && placing_of(a, b, line_to(a, b)).overlap <= 0.0;
 }
 
 // A workgroup's pairs that may touch, that do, and that need clipping. The first and last lists take turns in one array.

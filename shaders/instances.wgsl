@@ -14,7 +14,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let pose = poses[slot];
-    let shape = u32((kinds[pose.kind].flags & ROUND) != 0u);
+    let shape = u32((kinds[pose.kind].flags & SPHERE) != 0u);
     let motion = motions[slot];
     // A coasting fragment is drawn where its velocity has taken it.
     let world = worlds[kinds[pose.kind].world];

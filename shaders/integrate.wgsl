@@ -78,10 +78,10 @@ fn fold(slot: u32, quantum: f32) {
 
 fn has_escaped(kind: Kind, low: vec3i, high: vec3i) -> bool {
     let radii = select(vec3(high.x - low.x), high - low, HAS_BOXES) >> vec3(1u);
-    let moved = vec3f(pose.cell - (low + radii)) * setup.unit + pose.offset;
+    let moved = displacement(low + radii, vec3(0.0), pose.cell, pose.offset, setup);
     // Half a unit is left for rounding.
     let room = (vec3f(radii) - 0.5) * setup.unit;
-    if !HAS_BOXES || (kind.flags & ROUND) != 0u {
+    if !HAS_BOXES || (kind.flags & SPHERE) != 0u {
         return length(moved) + pose.half.x > room.x;
     }
     return any(abs(moved) + reach_of(axes_of(pose.orientation), pose.half) > room);

@@ -26,6 +26,7 @@ mod cpu;
 mod error;
 mod forces;
 mod gpu;
+mod lanes;
 mod model;
 mod output;
 mod overwrite;

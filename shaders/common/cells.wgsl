@@ -27,7 +27,7 @@ fn may_touch(a: Bounds, b: Bounds) -> bool {
     if any(a.low > b.high) || any(b.low > a.high) || a.world != b.world || (a.flags & b.flags & FIXED) != 0u {
         return false;
     }
-    if !(HAS_SPHERES || HAS_FRAGMENTS) || (a.flags & b.flags & ROUND) == 0u {
+    if !(HAS_SPHERES || HAS_FRAGMENTS) || (a.flags & b.flags & SPHERE) == 0u {
         return true;
     }
     // The bounds of a sphere are a ball. Shift until the squares fit, rounding toward touching.

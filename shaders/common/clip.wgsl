@@ -3,10 +3,13 @@
 // A rectangle cut by six planes.
 const MAX_CORNERS = 10u;
 
-// Two polygons: a cut reads one and writes the other.
-var<private> corners: array<vec3f, 2u * MAX_CORNERS>;
-var<private> first_corner: u32;
-var<private> corner_count: u32;
+// A face of B, whose points are `frame * vec3(s, t, 1)`. Spare corners repeat the last, so no loop depends on the data.
+struct Polygon {
+    frame: mat3x3f,
+    scale: f32,
+    is_left: bool,
+    corners: array<vec2f, MAX_CORNERS>,
+}
 
 struct Integrals {
     area: f32,
@@ -15,63 +18,99 @@ struct Integrals {
     deepest: f32,
 }
 
-// Rounding can dent a sliver, which then has corners to spare.
-fn push_corner(corner: vec3f) {
-    if corner_count < MAX_CORNERS {
-        corners[first_corner + corner_count] = corner;
-        corner_count++;
-    }
+var<private> polygon: Polygon;
+
+fn point(corner: vec2f) -> vec3f {
+    let at = polygon.frame * vec3(corner, 1.0);
+    return vec3(at.xy, min(at.z, 0.0));
 }
 
-// Keeps the part where dot(r, outward) <= limit; `outward` lies along an axis.
-fn cut(outward: vec3f, limit: f32) {
-    let old = first_corner;
-    let count = corner_count;
-    first_corner = MAX_CORNERS - old;
-    corner_count = 0u;
-    var tail = corners[old + max(count, 1u) - 1u];
-    for (var corner = 0u; corner < count; corner++) {
-        let head = corners[old + corner];
-        let start = dot(tail, outward) - limit;
-        let end = dot(head, outward) - limit;
-        if (start > 0.0) != (end > 0.0) {
-            push_corner(select(tail + (head - tail) * (start / (start - end)), outward * limit, outward != vec3(0.0)));
-        }
-        if end <= 0.0 {
-            push_corner(head);
-        }
+// A corner's s and t, and how far it is beyond the line.
+fn against(corner: vec2f, line: vec3f) -> vec3f {
+    return vec3(corner, dot(corner, line.xy) + line.z);
+}
+
+fn crossing(inside: vec3f, outside: vec3f) -> vec2f {
+    return inside.xy + (outside.xy - inside.xy) * select(0.0, inside.z / (inside.z - outside.z), outside.z > inside.z);
+}
+
+// Keeps the part that is not beyond the line.
+fn cut(line: vec3f) {
+    let last = against(polygon.corners[MAX_CORNERS - 1u], line);
+    var ends = array(last, last, last, last);
+    var tail = last;
+    for (var corner = 0u; corner < MAX_CORNERS - 1u; corner++) {
+        let head = against(polygon.corners[corner], line);
+        let leaves = tail.z <= 0.0 && head.z > 0.0;
+        let enters = tail.z > 0.0 && head.z <= 0.0;
+        ends = array(select(ends[0], tail, leaves), select(ends[1], head, leaves), select(ends[2], head, enters),
+            select(ends[3], tail, enters));
         tail = head;
     }
+    let exit = crossing(ends[0], ends[1]);
+    let entry = crossing(ends[2], ends[3]);
+    var was_out = last.z > 0.0;
+    var has_entered = false;
+    var has_inside = false;
+    var moved = last.xy;
+    for (var corner = 0u; corner < MAX_CORNERS; corner++) {
+        let own = against(polygon.corners[corner], line);
+        let is_out = own.z > 0.0;
+        let before = moved;
+        moved = select(own.xy, exit, is_out);
+        polygon.corners[corner] = select(select(moved, entry, was_out & !is_out), before, has_entered);
+        has_entered |= was_out & !is_out;
+        has_inside |= !is_out;
+        was_out = is_out;
+    }
+    polygon.is_left &= has_inside;
 }
 
-// The corners run anticlockwise about `axis`.
-fn integrals(axis: vec3f) -> Integrals {
-    var sums = Integrals();
-    let a = corners[first_corner];
-    var b = corners[first_corner + 1u];
-    for (var corner = 2u; corner < corner_count; corner++) {
-        let c = corners[first_corner + corner];
-        let area = 0.5 * dot(cross(b - a, c - a), axis);
+fn may_meet(facing: Facing, low: vec3f, high: vec3f) -> bool {
+    return all(low < facing.high) && all(high.xy > facing.low.xy);
+}
+
+// Cuts by A's top, and then by each side that is still crossed.
+fn clip(facing: Facing) {
+    let rows = transpose(polygon.frame);
+    cut(rows[2]);
+    var low = vec3(FAR);
+    var high = vec3(-FAR);
+    for (var corner = 0u; corner < 5u; corner++) {
+        low = min(low, point(polygon.corners[corner]));
+        high = max(high, point(polygon.corners[corner]));
+    }
+    polygon.is_left &= may_meet(facing, low, high);
+    let crosses = vec2u(high.xy > facing.high.xy) | (vec2u(low.xy < facing.low.xy) << vec2(1u));
+    for (var sides = crosses.x | (crosses.y << 2u); sides != 0u && polygon.is_left; sides &= sides - 1u) {
+        let side = firstTrailingBit(sides);
+        let limits = select(facing.low, facing.high, side % 2u == 0u);
+        let line = select(rows[1] - Z * limits.y, rows[0] - Z * limits.x, side < 2u);
+        cut(line * select(-1.0, 1.0, side % 2u == 0u));
+    }
+}
+
+fn integrals() -> Integrals {
+    let hub = polygon.corners[0];
+    let a = point(hub);
+    var b = point(polygon.corners[1]);
+    var sums = Integrals(0.0, vec3(0.0), vec3(0.0), -min(a.z, b.z));
+    for (var corner = 2u; corner < MAX_CORNERS; corner++) {
+        // From the edge, and not from two spokes: a fused product would give a repeated corner some area.
+        let spoke = polygon.corners[corner - 1u] - hub;
+        let edge = polygon.corners[corner] - polygon.corners[corner - 1u];
+        let twice = spoke.x * edge.y - spoke.y * edge.x;
+        let c = point(polygon.corners[corner]);
         let sum = a + b + c;
-        sums.area += area;
-        sums.first += sum * (area / 3.0);
-        sums.second -= (a * a.z + b * b.z + c * c.z + sum * sum.z) * (area / 12.0);
-        sums.deepest = max(sums.deepest, -min(a.z, min(b.z, c.z)));
+        sums.area += twice;
+        sums.first += sum * twice;
+        sums.second += (a * a.z + b * b.z + c * c.z + sum * sum.z) * twice;
+        sums.deepest = max(sums.deepest, -c.z);
         b = c;
     }
-    return sums;
-}
-
-// Cuts by each of A's planes that the polygon crosses: its top, then its sides in x and in y.
-fn clip_polygon(facing: Facing, low: vec3f, high: vec3f) {
-    let over = vec3u(high > facing.high);
-    let under = vec3u(low < facing.low);
-    let crossed = over.z | (over.x << 1u) | (under.x << 2u) | (over.y << 3u) | (under.y << 4u);
-    for (var planes = crossed; planes != 0u; planes &= planes - 1u) {
-        let plane = firstTrailingBit(planes);
-        let outward = select(select(Y, X, plane < 3u) * select(-1.0, 1.0, plane % 2u == 1u), Z, plane == 0u);
-        cut(outward, max(dot(facing.low, outward), dot(facing.high, outward)));
-    }
+    let scale = select(0.0, polygon.scale, polygon.is_left);
+    let deepest = select(0.0, sums.deepest, polygon.is_left);
+    return Integrals(sums.area * scale * 0.5, sums.first * (scale / 6.0), sums.second * (scale / -24.0), deepest);
 }
 
 fn clipped_patch(facing: Facing) -> Patch {
@@ -79,40 +118,35 @@ fn clipped_patch(facing: Facing) -> Patch {
     var torque = vec3(0.0);
     var moment = vec3(0.0);
     var areas = vec3(0.0);
-    // The axes are passed round, so that the face's own is always the first.
-    var axes = facing.axes;
-    var half = facing.half;
     var gross_force = 0.0;
     var gross_area = 0.0;
     let thickness = -facing.low.z;
+    // A bit for each face that may meet A. The three that look toward it come first.
+    let axes = facing.axes;
+    let toward = select(vec3(1.0), vec3(-1.0), transpose(axes)[2] > vec3(0.0));
+    let edges = mat3x3(axes[0] * facing.half.x, axes[1] * facing.half.y, axes[2] * facing.half.z);
+    var faces = 0u;
     for (var face = 0u; face < 6u; face++) {
-        let axis = axes[0];
-        let normal = axis * select(-1.0, 1.0, face % 2u == 0u);
-        let centre = Z * facing.height + normal * half.x;
-        let u = axes[1] * half.y;
-        let v = axes[2] * half.z;
-        if face % 2u == 1u {
-            axes = mat3x3(axes[1], axes[2], axes[0]);
-            half = half.yzx;
-        }
-        let low = centre - (abs(u) + abs(v));
-        let high = centre + (abs(u) + abs(v));
-        if any(low >= facing.high) || any(high.xy <= facing.low.xy) {
-            continue;
-        }
-        first_corner = 0u;
-        corner_count = 4u;
-        corners[0] = centre - u - v;
-        corners[1] = centre + u - v;
-        corners[2] = centre + u + v;
-        corners[3] = centre - u + v;
-        clip_polygon(facing, low, high);
-        var inside = integrals(axis);
+        let centre = Z * facing.height + edges[face % 3u] * toward[face % 3u] * select(-1.0, 1.0, face < 3u);
+        let reach = abs(edges[(face + 1u) % 3u]) + abs(edges[(face + 2u) % 3u]);
+        faces |= u32(may_meet(facing, centre - reach, centre + reach)) << face;
+    }
+    for (; faces != 0u; faces &= faces - 1u) {
+        let face = firstTrailingBit(faces);
+        let own = vec3f(vec3(face % 3u) == vec3(0u, 1u, 2u));
+        let normal = axes * (own * toward) * select(-1.0, 1.0, face < 3u);
+        polygon.frame = mat3x3(edges * own.zxy, edges * own.yzx, Z * facing.height + normal * dot(facing.half, own));
+        polygon.scale = dot(facing.half, own.zxy) * dot(facing.half, own.yzx);
+        polygon.is_left = true;
+        let last = vec2(-1.0, 1.0);
+        polygon.corners = array(vec2(-1.0), vec2(1.0, -1.0), vec2(1.0), last, last, last, last, last, last, last);
+        clip(facing);
+        var inside = integrals();
         var back_volume = 0.0;
         var back_moment = vec3(0.0);
         if inside.deepest > thickness {
-            cut(Z, -thickness);
-            let behind = integrals(axis);
+            cut(transpose(polygon.frame)[2] + Z * thickness);
+            let behind = integrals();
             inside.area -= behind.area;
             inside.first -= behind.first;
             inside.second -= behind.second;

@@ -37,8 +37,8 @@ struct Outcome {
     detail: Detail,
 }
 
-fn between(a: Pose, b: Pose) -> vec3f {
-    return vec3f(b.cell - a.cell) * setup.unit + (b.offset - a.offset);
+fn line_to(a: Pose, b: Pose) -> vec3f {
+    return displacement(a.cell, a.offset, b.cell, b.offset, setup);
 }
 
 fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
@@ -52,10 +52,10 @@ fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
         b.pose = Pose(vec3(0), world.ground, vec3(0.0), 0u, vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0), NONE);
     } else {
         b.pose = pose_of(pair.b);
-        apart = between(a.pose, b.pose);
+        apart = line_to(a.pose, b.pose);
     }
     b.kind = kind_of(b.pose.kind);
-    let touch = touch_of(a, b, apart, pair);
+    let touch = touch_of(a, b, apart, pair.face);
     if touch.face == 0u {
         return Outcome();
     }
@@ -70,10 +70,10 @@ fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
     return forces(a, b, apart, touch, pair, loss_a, loss_b, pairing, world);
 }
 
-fn touch_of(a: Body, b: Body, apart: vec3f, pair: Pair) -> Touch {
+fn touch_of(a: Body, b: Body, apart: vec3f, old_face: u32) -> Touch {
     let round_a = !HAS_BOXES || is_round(a.kind);
     let round_b = !HAS_BOXES || is_round(b.kind);
-    if pair.b == NONE {
+    if (b.kind.flags & PLANE) != 0u {
         let height = f32(a.pose.cell.y) * setup.unit + a.pose.offset.y;
         if round_a || !HAS_LOOSE_BOXES {
             return sphere_on_ground(a.pose.half.x, height);
@@ -89,7 +89,7 @@ fn touch_of(a: Body, b: Body, apart: vec3f, pair: Pair) -> Touch {
     if round_a || !HAS_LOOSE_BOXES {
         return reversed(box_and_sphere(b.pose, a.pose.half.x, -apart), apart);
     }
-    return boxes(a.pose, b.pose, apart, pair.face, is_firmer(b, a));
+    return boxes(a.pose, b.pose, apart, old_face, is_firmer(b, a));
 }
 
 // Depth is measured from a face of the rigid body, or else of the thicker. But never from a body that the other
@@ -182,7 +182,7 @@ fn forces(
 ) -> Outcome {
     let normal = touch.normal;
     let lever_a = touch.point;
-    let is_central = !HAS_BOXES || (is_round(a.kind) && (is_round(b.kind) || old.b == NONE));
+    let is_central = !HAS_BOXES || (is_round(a.kind) && (b.kind.flags & (SPHERE | PLANE)) != 0u);
     let lever_b = select(touch.point - apart, normal * (0.5 * touch.depth - b.kind.half.x), is_central);
     let dt = world.time_step;
     let side_a = side_of(a, normal);
@@ -251,8 +251,7 @@ fn forces(
     }
 
     let energy = spring.energy * scale * scale;
-    // A loss across the normal gives a little by rounding alone.
-    let gave_way = relief * given > 1e-3 * abs(trial);
+    let gave_way = relief * given > GIVING_SHARE * abs(trial);
     var flags = TOUCHING | contact_flags(a) | (contact_flags(b) << 1u) | select(0u, GAVE_WAY, gave_way);
     flags |= select(0u, CENTRAL, is_central) | select(0u, FRESH, old.face == 0u);
     var detail = Detail();
@@ -265,12 +264,12 @@ fn forces(
         if touch.area > 0.0 {
             let turning = greatest(a.kind.inverse_inertia) + greatest(b.kind.inverse_inertia);
             let most = DAMPING_CAP / max(world.reference_step * turning, 1e-30);
-            let polar = touch.area / 6.0;
+            let polar = touch.area / POLAR_DIVISOR;
             let reach = push * sqrt(touch.area);
             let held = normal * dot(old.couple, normal);
-            let limit = 0.38 * coefficient * reach;
+            let limit = TWISTING_ARM * coefficient * reach;
             couple = slider(held, spin - rocking, gain * polar, min(shear_damping * polar, most), limit);
-            detail.damping_couple = capped(-rocking * min(0.5 * damping * polar, most), 0.25 * reach);
+            detail.damping_couple = capped(-rocking * min(0.5 * damping * polar, most), ROCKING_ARM * reach);
         } else if HAS_SPHERES {
             let radius = reduced_radius(a.kind, b.kind);
             let squared = radius * radius;

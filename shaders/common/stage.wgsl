@@ -23,14 +23,14 @@ fn offset_from(place: Place, pose: Pose) -> vec3f {
         cell = poses[slots[place.body]].cell;
         offset = poses[slots[place.body]].offset;
     }
-    return vec3f(pose.cell - cell) * setup.unit + (pose.offset - offset);
+    return displacement(cell, offset, pose.cell, pose.offset, setup);
 }
 
 // The area of its outline, seen along a unit vector.
 fn presented_area(own: Pushed, direction: vec3f) -> f32 {
     let half = own.pose.half;
     let of_box = dot(abs(rotate(conjugate(own.pose.orientation), direction)), 4.0 * half.yzx * half.zxy);
-    return select(of_box, half.x * half.x / FRAC_1_PI, (own.kind.flags & ROUND) != 0u);
+    return select(of_box, half.x * half.x / FRAC_1_PI, (own.kind.flags & SPHERE) != 0u);
 }
 
 // Zero has no direction.

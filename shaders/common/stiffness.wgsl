@@ -18,7 +18,7 @@ struct Sharing {
 }
 
 fn is_round(kind: Kind) -> bool {
-    return HAS_SPHERES && (kind.flags & ROUND) != 0u;
+    return HAS_SPHERES && (kind.flags & SPHERE) != 0u;
 }
 
 fn is_crushable(kind: Kind) -> bool {
@@ -39,7 +39,7 @@ fn sharing_of(a: Kind, b: Kind, world: World) -> Sharing {
 }
 
 fn is_hertz(a: Kind, b: Kind, pairing: Pairing) -> bool {
-    return HAS_HERTZ && pairing.hertz_modulus > 0.0 && ((a.flags | b.flags) & (ROUND | CRUSHABLE)) == ROUND;
+    return HAS_HERTZ && pairing.hertz_modulus > 0.0 && ((a.flags | b.flags) & (SPHERE | CRUSHABLE)) == SPHERE;
 }
 
 fn reduced_radius(a: Kind, b: Kind) -> f32 {

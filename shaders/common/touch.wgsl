@@ -95,7 +95,7 @@ fn box_on_ground(cuboid: Pose, height: f32) -> Touch {
 
 // Near ties go to y and then to x, so that rounding does not decide them.
 fn nearest_face(depths: vec3f, toward: vec3f) -> u32 {
-    let near = depths <= vec3(least(depths) + 1e-3 * abs(least(depths)));
+    let near = depths <= vec3(least(depths) + TIE_SHARE * abs(least(depths)));
     let faces = vec3(0u, 2u, 4u) + vec3u(toward < vec3(0.0));
     return select(select(faces.z, faces.x, near.x), faces.y, near.y);
 }

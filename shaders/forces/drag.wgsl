@@ -18,7 +18,7 @@ fn drag_push(own: Pushed) -> Push {
     let through = own.velocity - item.wind;
     let of_air = -through * steady_drag(item.air * presented_area(own, direction_of(through)) * length(through), own);
     let half = own.pose.half;
-    let reach = select(reach_of(axes_of(own.pose.orientation), half).y, half.x, (own.kind.flags & ROUND) != 0u);
+    let reach = select(reach_of(axes_of(own.pose.orientation), half).y, half.x, (own.kind.flags & SPHERE) != 0u);
     let touches = f32(own.pose.cell.y) * setup.unit + own.pose.offset.y < 1.001 * reach;
     var push = Push();
     push.force = of_air - own.velocity * select(0.0, steady_drag(item.ground, own), touches);

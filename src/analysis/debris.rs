@@ -83,7 +83,7 @@ pub(crate) fn pieces(model: &Model, state: &State) -> Vec<Piece> {
         let (position, start) = (pose.position(unit), group.start(id).centre);
         let is_at_rest = model.has_rested(motion.last_moved, state.step);
         let source = match group.origin() {
-            _ if pose.flags & ABSENT != 0 || group.fixed || scene.rider == Some(id) => return None,
+            _ if pose.flags.has(ABSENT) || group.fixed || scene.rider == Some(id) => return None,
             Some(Origin::Cloud(centre)) => centre,
             Some(Origin::Body(whole)) => state.poses[whole as usize].position(unit),
             None if position.distance(start) < 0.5 * group.size.min_element()

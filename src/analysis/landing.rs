@@ -90,7 +90,7 @@ impl Landing {
         let (samples, interval) = (&trace.samples[..], trace.interval);
         let accelerometer = Accelerometer::new(samples, interval);
         let along_spine = Vec::from_iter(accelerometer.readings.iter().map(|reading| reading.dot(scene.spine)));
-        let first_contact = samples.iter().position(|sample| sample.flags & IN_CONTACT != 0);
+        let first_contact = samples.iter().position(|sample| sample.flags.has(IN_CONTACT));
         let path = &samples[first_contact.unwrap_or(samples.len())..];
         let sunk = |sample: &Sample| (sample.position - path[0].position).as_dvec3().dot(scene.down());
         let bottomed = &samples[samples.iter().position(is_bottoming).unwrap_or(samples.len())..];
@@ -124,7 +124,7 @@ impl Landing {
             exit_speed,
             complete: (first_contact.is_some() || settled) && final_speed < STOPPED_SPEED,
             settled,
-            missed_pile: !path.iter().any(|sample| sample.flags & ON_PILE != 0),
+            missed_pile: !path.iter().any(|sample| sample.flags.has(ON_PILE)),
             incoming: None,
             pending: false,
             doubtful: false,

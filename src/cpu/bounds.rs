@@ -26,14 +26,14 @@ impl Cpu {
 /// Padded bounds, which also say whether they are next to sleepers that are left out.
 pub(super) fn flagged(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -> Bounds {
     let mut bounds = padded(model, slot, pose, motion);
-    if model.setup.block_side > 0 && bounds.flags & FIXED == 0 && is_near_stored(&bounds, model) {
+    if model.setup.block_side > 0 && !bounds.flags.has(FIXED) && is_near_stored(&bounds, model) {
         bounds.flags |= NEAR_STORED;
     }
     bounds
 }
 
 pub(super) fn has_strayed(pose: &Pose, bounds: &Bounds) -> bool {
-    bounds.flags & NEAR_STORED != 0 && pose.flags & ASLEEP == 0
+    bounds.flags.has(NEAR_STORED) && !pose.flags.has(ASLEEP)
 }
 
 fn is_near_stored(bounds: &Bounds, model: &Model) -> bool {
@@ -63,7 +63,7 @@ fn reach(pose: &Pose, half: Vec3) -> IVec3 {
 pub(crate) fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -> Bounds {
     let (setup, kind) = (&model.setup, &model.kinds[pose.kind as usize]);
     let half = pose.half * (1.0 / setup.unit);
-    let tight = if kind.is(ROUND) { half.as_ivec3() + 1 } else { reach(pose, half) };
+    let tight = if kind.is(SPHERE) { half.as_ivec3() + 1 } else { reach(pose, half) };
     let travel = motion.velocity.abs().max_element() * model.world.time_step * (PADDING_STEPS / setup.unit);
     let padding = kind.skin.max(travel.min(2.0 * half.max_element()) as i32);
     // One more unit holds the offset from the cell.
@@ -76,7 +76,7 @@ pub(crate) fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -
         level: level(extent.max_element(), setup.cell_size),
         first_row,
         rows,
-        world: if pose.flags & AWAY == 0 { kind.world } else { NONE },
+        world: if !pose.flags.has(AWAY) { kind.world } else { NONE },
         flags: kind.flags,
     }
 }
@@ -84,7 +84,7 @@ pub(crate) fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -
 /// All that a body could reach in a stride. A fragment may turn any way, so its bounds are a ball.
 pub(super) fn wide(model: &Model, pose: &Pose, motion: &Motion) -> Bounds {
     let (setup, kind) = (&model.setup, &model.kinds[pose.kind as usize]);
-    let is_ball = kind.is(ROUND | FRAGMENT);
+    let is_ball = kind.is(SPHERE | FRAGMENT);
     let tight = if is_ball { IVec3::splat(kind.radius) } else { reach(pose, pose.half * (1.0 / setup.unit)) };
     let travel = motion.velocity.abs().max_element() * model.world.time_step * (STRIDE as f32 / setup.unit);
     let extent = tight + if kind.is(FIXED) { 0 } else { setup.stride_reach.max(travel.min(1e7) as i32) } + 1;
@@ -93,8 +93,8 @@ pub(super) fn wide(model: &Model, pose: &Pose, motion: &Motion) -> Bounds {
         id: pose.id,
         high: pose.cell.wrapping_add(extent),
         level: level(extent.max_element(), setup.cell_size).max(setup.stride_level),
-        world: if pose.flags & ABSENT == 0 { kind.world } else { NONE },
-        flags: kind.flags | if is_ball { ROUND } else { 0 },
+        world: if !pose.flags.has(ABSENT) { kind.world } else { NONE },
+        flags: kind.flags | SPHERE.when(is_ball),
         ..Bounds::default()
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn choose(
     (poses, motions): (&mut [Pose], &[Motion]),
     (bounds, grid): (&mut Vec<Bounds>, &mut Grid),
 ) -> Vec<u32> {
-    let is_flying = |pose: &Pose| pose.flags & (ASLEEP | ABSENT) == 0 && model.kinds[pose.kind as usize].is(FRAGMENT);
+    let is_flying = |pose: &Pose| !pose.flags.has(ASLEEP | ABSENT) && model.kinds[pose.kind as usize].is(FRAGMENT);
     let may_coast = model.is_steady(step..step + STRIDE) && poses.iter().any(is_flying);
     if may_coast {
         let bodies = poses.par_iter().zip(motions).with_min_len(GRAIN);
@@ -42,7 +42,7 @@ pub(super) fn choose(
     }
     let change = |(slot, pose): (usize, &Pose)| {
         let coasts = may_coast && is_flying(pose) && is_clear(model, slot, (poses, motions), bounds, grid);
-        (coasts != (pose.flags & COASTING != 0)).then_some(slot as u32)
+        (coasts != (pose.flags.has(COASTING))).then_some(slot as u32)
     };
     let changed: Vec<u32> = poses.par_iter().enumerate().with_min_len(GRAIN).filter_map(change).collect();
     for &slot in &changed {

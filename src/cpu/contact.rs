@@ -1,33 +1,33 @@
 //! For each pair: its forces and its next history, if no box gives way. A pair of sleepers keeps its history.
 
-use super::common::law::Bodies;
+use super::bodies::Bodies;
 use super::give_way::losses;
 use super::{Cpu, PAIR_GRAIN};
 use crate::model::constants::{ASLEEP, DETAILED, FRESH, FROZEN, NONE, SLEEPS};
 use crate::model::layout::{Contact, Detail, Pair};
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use rayon::prelude::*;
 
 impl Cpu {
     pub(crate) fn contact(&mut self) {
         let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
         let (may_sleep, relisted) = (self.model.has(SLEEPS), std::mem::take(&mut self.relisted));
-        let is_still = |slot: u32| self.poses.get(slot as usize).is_none_or(|pose| pose.flags & ASLEEP != 0);
+        let is_still = |slot: u32| self.poses.get(slot as usize).is_none_or(|pose| pose.flags.has(ASLEEP));
         let records = (&mut self.pairs, &mut self.contacts, &mut self.details, &mut self.earlier).into_par_iter();
         records.with_min_len(PAIR_GRAIN).for_each(|(pair, contact, detail, earlier)| {
             let frozen = may_sleep && is_still(pair.a) && is_still(pair.b);
-            if frozen && !relisted && contact.flags & FROZEN != 0 {
+            if frozen && !relisted && contact.flags.has(FROZEN) {
                 return;
             }
-            let next = if frozen && pair.face == 0 { None } else { bodies.contact(pair, [Vec3A::ZERO; 2]) };
+            let next = if frozen && pair.face == 0 { None } else { bodies.contact(pair, None) };
             let Some(next) = next else {
                 if pair.face != 0 && !frozen {
                     *pair = Pair::apart(pair.a, pair.b);
                 }
-                contact.flags = 0;
+                contact.flags = Default::default();
                 return;
             };
-            if next.1.flags & DETAILED != 0 {
+            if next.1.flags.has(DETAILED) {
                 (*earlier, *detail) = (*pair, next.2);
             }
             *contact = next.1;
@@ -37,7 +37,7 @@ impl Cpu {
                 *pair = next.0;
             }
         });
-        for (pair, contact) in self.pairs.iter().zip(&self.contacts).filter(|record| record.1.flags & FRESH != 0) {
+        for (pair, contact) in self.pairs.iter().zip(&self.contacts).filter(|record| record.1.flags.has(FRESH)) {
             bodies.note(&mut self.strikes, self.step, pair, contact.normal);
         }
     }
@@ -47,7 +47,7 @@ impl Cpu {
         let slots = [pair.a, if pair.b == NONE { pair.a } else { pair.b }].map(|slot| slot as usize);
         let (mut poses, motions) = (slots.map(|slot| self.poses[slot]), slots.map(|slot| self.motions[slot]));
         poses[0].offset += nudge;
-        let losses = if gives_way { losses(&self.crushes, pair) } else { [Vec3A::ZERO; 2] };
+        let losses = losses(&self.crushes, pair).filter(|_| gives_way);
         let alone = Pair { a: 0, b: if pair.b == NONE { NONE } else { 1 }, ..*pair };
         Bodies { model: &self.model, poses: &poses, motions: &motions }.contact(&alone, losses).unwrap_or_default()
     }

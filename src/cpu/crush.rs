@@ -4,15 +4,16 @@
 
 use super::Cpu;
 use super::awake::for_each_awake;
-use super::common::load::{Contacts, links_in};
+use super::common::load::{Records, links_in};
+use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Crush, Kind, Link, Pose};
-use glam::{Vec3, Vec3A};
+use crate::model::layout::{Contacts, Crush, Crushes, Details, Kinds, Poses};
+use glam::Vec3;
 
 impl Cpu {
     pub(crate) fn crush(&mut self) {
         let (model, poses) = (&*self.model, &self.poses);
-        let contacts = Contacts { contacts: &self.contacts, details: &self.details };
+        let contacts = Records { contacts: &self.contacts, details: &self.details };
         self.shortened =
             for_each_awake(&self.awake, &mut self.crushes, &|slot, crush: &mut Crush, shortened: &mut bool| {
                 let pose = &poses[slot];
@@ -20,7 +21,8 @@ impl Cpu {
                 *crush = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
                 if kind.is(CRUSHABLE) && !pose.is_compacted() {
                     let links = links_in(&self.row_starts, &self.links, kind.rows(slot as u32, &model.setup));
-                    *crush = judge(pose, kind, &contacts, links);
+                    *crush = judge(&pose.widened(SCALAR), &kind.widened(SCALAR), contacts, contacts.touching(links))
+                        .only_lane();
                     *shortened |= crush.loss != Vec3::ZERO;
                 }
             });
@@ -29,58 +31,73 @@ impl Cpu {
 
 /// The load at which a box of this size buckles along each axis.
 #[inline(always)]
-pub(super) fn strength(kind: &Kind, half: Vec3A) -> Vec3A {
-    Vec3A::from(kind.stress) * 4.0 * Vec3A::new(half.y * half.z, half.z * half.x, half.x * half.y)
+pub(super) fn strength<S: Simd>(stress: Vectors<S>, half: Vectors<S>) -> Vectors<S> {
+    stress * 4.0 * Vectors { x: half.y * half.z, y: half.z * half.x, z: half.x * half.y }
 }
 
-pub(super) fn judge(pose: &Pose, kind: &Kind, contacts: &Contacts, links: &[Link]) -> Crush {
-    let half = Vec3A::from(pose.half);
-    let strength = strength(kind, half);
-    // What holds a fixed box bears on its other face.
-    let share = if kind.is(FIXED) { 1.0 } else { 0.5 };
-    let touching = || links.iter().filter(|link| contacts.contacts[link.index()].flags != 0);
-    let along =
-        |link: &Link| (pose.orientation.conjugate() * Vec3A::from(contacts.contacts[link.index()].normal)).abs();
+/// The records that a `Link::pair` leads to, and the size of the normal along each of the box's axes.
+#[inline(always)]
+fn linked<S: Simd>(pose: &Poses<S>, records: Records, link: Words<S>) -> (Contacts<S>, Details<S>, Vectors<S>) {
+    let picks = &picks::<S>(&(link >> 1));
+    let contact = Contacts::read(link.simd, records.contacts, picks);
+    (
+        contact,
+        Details::read(link.simd, records.details, picks),
+        pose.orientation.conjugate().rotate(contact.normal).abs(),
+    )
+}
 
-    if pose.flags & STATE == INTACT {
-        let buckling: Vec3A = touching().map(|link| along(link) * contacts.details[link.index()].buckling).sum();
-        if !(buckling * share).cmpgt(strength).any() {
-            return Crush { loss: Vec3::ZERO, state: INTACT };
-        }
+/// `links` has the `Link::pair` of each contact that touches. A lane that has run out of them leads to zeros.
+#[inline(always)]
+pub(super) fn judge<S: Simd>(
+    pose: &Poses<S>,
+    kind: &Kinds<S>,
+    records: Records,
+    links: impl Iterator<Item = Words<S>> + Clone,
+) -> Crushes<S> {
+    let (half, simd, zero) = (pose.half, pose.id.simd, Vec3::ZERO.widened(pose.id.simd));
+    // What holds a fixed box bears on its other face.
+    let (strength, share) = (strength(kind.stress, half), kind.are(FIXED).select(zero.x + 1.0, zero.x + 0.5));
+    let mut buckling = zero;
+    for link in links.clone() {
+        let (_, detail, along) = linked(pose, records, link);
+        buckling += along * detail.buckling;
+    }
+    let has_buckled = pose.flags.is(STATE, CRUSHING) | (buckling * share - strength).greatest().above(0.0);
+    if !has_buckled.any() {
+        return Crush::default().widened(simd);
     }
 
     // Newton's method on the loss that brings each load down to the plateau. One iteration leaves the work 7% high.
-    let mut loss = Vec3A::ZERO;
+    let mut loss = zero;
     for _ in 0..2 {
-        let [mut load, mut square_on, mut stiffness] = [Vec3A::ZERO; 3];
-        for link in touching() {
-            let (detail, along) = (&contacts.details[link.index()], along(link));
+        let [mut load, mut square_on, mut stiffness] = [zero; 3];
+        for link in links.clone() {
+            let (contact, detail, along) = linked(pose, records, link);
             // A partner that is shortening too is taken to give as much again.
-            let shared = contacts.contacts[link.index()].flags & (A_SHORTENED << (1 - link.side())) != 0;
-            let relief = if shared { 2.0 * detail.relief } else { detail.relief };
+            let is_shared = link.has(1).select(contact.flags.has(A_SHORTENED), contact.flags.has(B_SHORTENED));
+            let relief = is_shared.select(detail.relief * 2.0, detail.relief);
             let force = detail.trial - relief * along.dot(loss);
-            if force > 0.0 {
-                load += along * force;
-                square_on += along * along * force;
-                stiffness += along * (relief * along.element_sum());
-            }
+            load += along * force.max(0.0);
+            square_on += along * along * force.max(0.0);
+            stiffness += along * only(force.above(0.0), relief * along.sum());
         }
         let excess = load * share - strength * kind.plateau;
         // With no plateau, an axis that the load only grazes would shorten as much as the one that it presses.
-        let directness = (2.0 * square_on / load).min(Vec3A::ONE);
-        loss += Vec3A::select(excess.cmpgt(Vec3A::ZERO), directness * excess / (stiffness * share), Vec3A::ZERO);
+        let step = (square_on * 2.0 / load).min(zero + 1.0) * excess / (stiffness * share);
+        loss += each!(|excess, step| only(excess.above(0.0), step));
     }
 
-    // The loss stops where the volume is that of a compacted box.
-    let floor = kind.compacted_volume * kind.half.element_product();
-    loss = loss.min(half * 0.5);
-    if (half - loss).element_product() > floor {
-        return Crush { loss: loss.into(), state: CRUSHING };
-    }
-    let mut part = 0.0;
-    for _ in 0..3 {
+    // The loss stops where the volume is that of a compacted box. Newton's method finds that part of it.
+    let (floor, loss) = (kind.compacted_volume * kind.half.product(), loss.min(half * 0.5));
+    let is_compacted = has_buckled & !(half - loss).product().above(floor);
+    let mut part = zero.x;
+    for _ in 0..if is_compacted.any() { 3 } else { 0 } {
         let left = half - loss * part;
-        part += (1.0 - floor / left.element_product()) / (loss / left).element_sum().max(1e-20);
+        part += (-(floor / left.product()) + 1.0) / (loss / left).sum().max(1e-20);
     }
-    Crush { loss: (loss * part.clamp(0.0, 1.0)).into(), state: COMPACTED }
+    Crushes {
+        loss: is_compacted.select(loss * part.max(0.0).min(1.0), loss).only(has_buckled),
+        state: INTACT.widened(simd).with(CRUSHING, has_buckled & !is_compacted).with(COMPACTED, is_compacted),
+    }
 }

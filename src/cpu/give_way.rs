@@ -1,10 +1,10 @@
 //! For each pair in which a box has shortened: its forces and history again, allowing for the loss.
 
-use super::common::law::Bodies;
+use super::bodies::Bodies;
 use super::{Cpu, PAIR_GRAIN};
 use crate::model::constants::DETAILED;
 use crate::model::layout::{Crush, Pair};
-use glam::Vec3A;
+use glam::Vec3;
 use rayon::prelude::*;
 
 impl Cpu {
@@ -15,11 +15,11 @@ impl Cpu {
         let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
         let records = (&mut self.pairs, &mut self.contacts, &mut self.details, &self.earlier).into_par_iter();
         records.with_min_len(PAIR_GRAIN).for_each(|(pair, contact, detail, earlier)| {
-            if contact.flags & DETAILED == 0 {
+            if !contact.flags.has(DETAILED) {
                 return;
             }
             let losses = losses(&self.crushes, pair);
-            if losses != [Vec3A::ZERO; 2]
+            if losses.is_some()
                 && let Some(next) = bodies.contact(earlier, losses)
             {
                 (*pair, *contact, *detail) = next;
@@ -28,7 +28,8 @@ impl Cpu {
     }
 }
 
-/// How far each of a pair gives way. The ground does not.
-pub(super) fn losses(crushes: &[Crush], pair: &Pair) -> [Vec3A; 2] {
-    [pair.a, pair.b].map(|slot| crushes.get(slot as usize).map_or(Vec3A::ZERO, |crush| crush.loss.into()))
+/// How far each of a pair gives way. `None` if neither does, as the ground never does.
+pub(super) fn losses(crushes: &[Crush], pair: &Pair) -> Option<[Vec3; 2]> {
+    let losses = [pair.a, pair.b].map(|slot| crushes.get(slot as usize).map_or(Vec3::ZERO, |crush| crush.loss));
+    (losses != [Vec3::ZERO; 2]).then_some(losses)
 }

@@ -5,11 +5,12 @@
 use super::Cpu;
 use super::awake::Report;
 use super::common::dither::{dither, plus};
-use super::integrate::{Outcome, added, midpoint_spin, shift, turned};
+use super::common::moving::{Moving, Outcome, added, turned};
+use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Kind, Motion, Pose};
+use crate::model::layout::{Motion, Pose};
 use crate::model::{Crowd, Model, Pushed, State};
-use glam::{Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
 /// Fewer bodies than this are not worth another thread.
@@ -26,7 +27,7 @@ impl Cpu {
 /// `span` is the step that they arrive at, and how many steps they take.
 pub(super) fn leap_all(model: &Model, span: (u32, u32), poses: &mut [Pose], motions: &mut [Motion]) -> Outcome {
     let pass = |mut outcome: Outcome, (pose, motion): (&mut Pose, &mut Motion)| {
-        if pose.flags & COASTING != 0 {
+        if pose.flags.has(COASTING) {
             leap(model, span, pose, motion, &mut outcome);
         }
         outcome
@@ -37,7 +38,7 @@ pub(super) fn leap_all(model: &Model, span: (u32, u32), poses: &mut [Pose], moti
 
 /// A body as it is at this step, which may be in the middle of a stride.
 pub(crate) fn caught_up(model: &Model, step: u32, (mut pose, mut motion): (Pose, Motion)) -> (Pose, Motion) {
-    if pose.flags & COASTING != 0 && !step.is_multiple_of(STRIDE) {
+    if pose.flags.has(COASTING) && !step.is_multiple_of(STRIDE) {
         leap(model, (step, step % STRIDE), &mut pose, &mut motion, &mut Outcome::default());
     }
     (pose, motion)
@@ -62,32 +63,34 @@ fn leap(model: &Model, (step, steps): (u32, u32), pose: &mut Pose, motion: &mut 
     let gained = |force: Vec3| (force * kind.inverse_mass + world.gravity) * span;
     let middle = Pose { offset: pose.offset + old.velocity * (0.5 * span), ..*pose };
     let push = push_at(&middle, old.velocity + 0.5 * gained(push_at(pose, old.velocity).force));
-    motion.velocity = plus(old.velocity.into(), gained(push.force).into(), dither(model, step)).into();
-    shift(pose, ((old.velocity + motion.velocity) * (0.5 * span)).into(), model.setup.unit);
+    let mut lanes = (pose.widened(SCALAR), motion.widened(SCALAR));
+    let mut moving = Moving { kind: &kind.widened(SCALAR), pose: &mut lanes.0, motion: &mut lanes.1 };
+    moving.motion.velocity = plus(moving.motion.velocity, gained(push.force).widened(SCALAR), dither(model, step));
+    moving.shift((old.velocity.widened(SCALAR) + moving.motion.velocity) * (0.5 * span), model.setup.unit);
     if kind.inverse_inertia.x > 0.0 {
-        motion.momentum += push.torque * span;
-        tumble(pose, motion, kind, span);
+        moving.motion.momentum += (push.torque * span).widened(SCALAR);
+        tumble(&mut moving, span);
     }
+    moving.note_speed(world, step);
+    (*pose, *motion) = (lanes.0.only_lane(), Motion { slow_steps: 0, ..lanes.1.only_lane() });
     outcome.book(&push, (old.velocity, old.spin), motion, world, span);
-    motion.note_speed(pose, world, step);
-    motion.slow_steps = 0;
     outcome.inspect(pose, motion);
 }
 
-fn tumble(pose: &mut Pose, motion: &mut Motion, kind: &Kind, span: f32) {
-    let momentum = Vec3A::from(motion.momentum);
-    if kind.is(ISOTROPIC) {
+#[inline(always)]
+fn tumble(body: &mut Moving<Scalar>, span: f32) {
+    if body.kind.are(ISOTROPIC).all() {
         // Its spin is constant, so the turn of one step is doubled until it is the whole.
-        let spin = momentum * kind.inverse_inertia.x;
-        let turn =
-            (0..STRIDE.ilog2()).fold(turned(Quat::IDENTITY, spin * (span / STRIDE as f32)), |turn, _| turn * turn);
-        (pose.orientation, motion.spin) = ((turn * pose.orientation).normalize(), spin.into());
+        body.motion.spin = body.midpoint_spin(splat(SCALAR, span));
+        let first = turned(Quat::IDENTITY.widened(SCALAR), body.motion.spin * (span / STRIDE as f32));
+        let whole = (0..STRIDE.ilog2()).fold(first, |turn, _| turn.after(turn));
+        body.pose.orientation = whole.after(body.pose.orientation).normalized();
         return;
     }
-    let parts =
-        (momentum.length() * kind.inverse_inertia.max_element() * span / TUMBLE).ceil().clamp(1.0, STRIDE as f32);
+    let angle = body.motion.momentum.length() * body.kind.inverse_inertia.greatest() * span;
+    let parts = (angle[0] / TUMBLE).ceil().clamp(1.0, STRIDE as f32);
     for _ in 0..parts as u32 {
-        let spin = midpoint_spin(pose.orientation, momentum, kind, span / parts);
-        (pose.orientation, motion.spin) = (turned(pose.orientation, spin * (span / parts)), spin.into());
+        body.motion.spin = body.midpoint_spin(splat(SCALAR, span / parts));
+        body.pose.orientation = turned(body.pose.orientation, body.motion.spin * (span / parts));
     }
 }

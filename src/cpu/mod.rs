@@ -2,6 +2,7 @@
 //! `tuned` is what runs.
 
 mod awake;
+mod bodies;
 mod bounds;
 mod coast;
 mod common;

@@ -37,7 +37,7 @@ impl Cpu {
             }
             false
         });
-        if self.model.world.ground != NONE && own.low.y <= 0 && own.flags & FIXED == 0 {
+        if self.model.world.ground != NONE && own.low.y <= 0 && !own.flags.has(FIXED) {
             found(NONE);
         }
     }

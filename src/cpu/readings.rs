@@ -8,7 +8,7 @@ pub(crate) fn readings(model: &Model, state: &State) -> Vec<Reading> {
     let mut readings: Vec<Reading> = zeroed(state.poses.len());
     for pose in &state.poses {
         readings[pose.id as usize].flags =
-            model.kinds[pose.kind as usize].flags & (CRUSHABLE | FIXED) | pose.flags & ASLEEP;
+            (model.kinds[pose.kind as usize].flags & (CRUSHABLE | FIXED)).bits() | (pose.flags & ASLEEP).bits();
     }
     for pair in &state.pairs {
         let (a, b) = pair.ids(&state.poses);

@@ -1,13 +1,14 @@
 //! The first state's contacts and sleepers. It keeps only the pairs that touch, so a large pile needs little memory.
 
 use super::Cpu;
-use super::common::law::Bodies;
-use super::common::load::{Contacts, links_in};
-use super::common::sleep::is_balanced;
+use super::bodies::Bodies;
+use super::common::load::{Records, links_in};
+use super::common::moving::Moving;
+use crate::lanes::*;
 use crate::model::State;
 use crate::model::constants::*;
 use crate::model::layout::{Pair, Pose};
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -36,7 +37,7 @@ impl Cpu {
                     if let Some(overlap) = excess(&self.poses, &pair) {
                         let found = (pair.ids(&self.poses), overlap);
                         first = first.into_iter().chain([found]).min_by_key(|found| found.0);
-                    } else if bodies.contact(&pair, [Vec3A::ZERO; 2]).is_some() {
+                    } else if bodies.touches(&pair) {
                         touching.push((pair.a, pair.b));
                     }
                 });
@@ -74,23 +75,21 @@ impl Cpu {
 
     /// A body that starts still and balanced starts asleep.
     fn put_to_sleep(&mut self) {
-        let contacts = Contacts { contacts: &self.contacts, details: &self.details };
+        let contacts = Records { contacts: &self.contacts, details: &self.details };
         let model = &self.model;
         self.poses.par_iter_mut().enumerate().for_each(|(slot, pose)| {
             let (kind, motion) = (&model.kinds[pose.kind as usize], &self.motions[slot]);
-            if kind.is(SLEEPS)
-                && [motion.velocity, motion.spin] == [Vec3::ZERO; 2]
-                && is_balanced(
-                    SLEEPING_SHARE,
-                    pose,
-                    kind,
-                    &contacts.load(links_in(&self.row_starts, &self.links, (slot as u32, 1))),
-                    &self.crushes[slot],
-                    &model.world,
-                )
-            {
-                pose.flags |= ASLEEP;
+            if !kind.is(SLEEPS) || [motion.velocity, motion.spin] != [Vec3::ZERO; 2] {
+                return;
             }
+            let load = contacts.load_of(links_in(&self.row_starts, &self.links, (slot as u32, 1))).widened(SCALAR);
+            let body = Moving {
+                kind: &kind.widened(SCALAR),
+                pose: &mut pose.widened(SCALAR),
+                motion: &mut motion.widened(SCALAR),
+            };
+            let is_balanced = body.is_balanced(splat(SCALAR, SLEEPING_SHARE), [load.force, load.torque], &model.world);
+            pose.flags |= ASLEEP.when((is_balanced & !body.yields(&load, &self.crushes[slot].widened(SCALAR))).all());
         });
     }
 }

@@ -118,7 +118,7 @@ impl Stage for Attractors {
                 .sum()
         };
         let others =
-            (0..crowd.model.setup.bodies).filter(|id| *id != own.pose.id && crowd.body(*id).pose.flags & ABSENT == 0);
+            (0..crowd.model.setup.bodies).filter(|id| *id != own.pose.id && !crowd.body(*id).pose.flags.has(ABSENT));
         let of_bodies = match self.attracts(own.pose.id) {
             true => others.map(|id| toward(&Place::of_body(id), GRAVITATION * crowd.body(id).kind.mass)).sum(),
             false => sum(false),
@@ -136,7 +136,7 @@ impl Stage for Attractors {
 
     fn held(&self, crowd: &Crowd) -> [f64; 2] {
         let (unit, mut energy) = (crowd.model.setup.unit, 0.0);
-        for own in (0..crowd.model.setup.bodies).map(|id| crowd.body(id)).filter(|own| own.pose.flags & ABSENT == 0) {
+        for own in (0..crowd.model.setup.bodies).map(|id| crowd.body(id)).filter(|own| !own.pose.flags.has(ABSENT)) {
             let (centre, attracts) = (own.pose.position(unit), self.attracts(own.pose.id));
             for Item { place, pull, .. } in &self.0 {
                 energy += f64::from(own.kind.mass)

@@ -112,7 +112,7 @@ impl Stage for Custom {
     fn held(&self, crowd: &Crowd) -> [f64; 2] {
         let holders = || self.stages.iter().filter(|stage| stage.term() == Term::Potential);
         let bodies = (0..crowd.model.setup.bodies).map(|id| crowd.body(id));
-        let moving = bodies.filter(|own| !own.kind.is(FIXED) && own.pose.flags & ABSENT == 0);
+        let moving = bodies.filter(|own| !own.kind.is(FIXED) && !own.pose.flags.has(ABSENT));
         [moving.map(|own| holders().map(|stage| stage.potential(&target(crowd, &own))).sum::<f64>()).sum(), 0.0]
     }
 

@@ -1,14 +1,14 @@
 //! The drag of the air, `rho Cd A u^2 / 2` against the velocity u through it; and of the ground, `-c v`.
 
 use super::{direction_of, stage_files};
-use crate::model::constants::{FRAGMENT, ROUND};
+use crate::model::constants::{FRAGMENT, SPHERE};
 use crate::model::layout::Push;
 use crate::model::{Crowd, Model, Pushed, Stage, greatest_speed};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat3, Vec3};
 
 /// On the area presented: of a sphere, a box that tumbles, and a box that cannot.
-const SPHERE: f64 = 0.47;
+const SPHERE_DRAG: f64 = 0.47;
 const TUMBLING_BOX: f64 = 0.8;
 const STEADY_BOX: f64 = 1.05;
 /// The most of its speed that the air takes from a fragment in one stride.
@@ -34,7 +34,7 @@ impl Drag {
         let ground = if scene.ground.is_some() { scene.world.ground_drag } else { 0.0 };
         let items = model.kinds.iter().map(|kind| {
             let usual = match kind.inverse_inertia.x > 0.0 {
-                _ if kind.is(ROUND) => SPHERE,
+                _ if kind.is(SPHERE) => SPHERE_DRAG,
                 true => TUMBLING_BOX,
                 false => STEADY_BOX,
             };
@@ -67,7 +67,7 @@ impl Stage for Drag {
         let of_air =
             -through * steady(item.air * own.presented_area(direction_of(through)) * through.length(), crowd, own);
         let reach =
-            || if own.kind.is(ROUND) { pose.half.x } else { (Mat3::from_quat(pose.orientation).abs() * pose.half).y };
+            || if own.kind.is(SPHERE) { pose.half.x } else { (Mat3::from_quat(pose.orientation).abs() * pose.half).y };
         // A body that slides may hop by a rounding, and still counts as touching.
         let touches =
             item.ground > 0.0 && pose.cell.y as f32 * crowd.model.setup.unit + pose.offset.y < 1.001 * reach();

@@ -1,10 +1,13 @@
 //! What the host and `shaders/schedule.wgsl` tell each other, and the constants that only the GPU needs.
 
 use crate::model::constants::shared_constants;
-use crate::model::layout::{Link, shared_structs};
+use crate::model::layout::Link;
+use crate::model::record::{Atomic, records};
 
 /// The most that share a set of buffers.
 pub(crate) const MOST_WORLDS: usize = 256;
+/// In the totals of one world. A shader counts those of all.
+pub(super) const SPENT_WORDS: usize = size_of::<crate::model::Totals>() / 4;
 
 shared_constants! {
     GROUP_SIZE: u32 = 64;
@@ -33,18 +36,18 @@ shared_constants! {
     DISPATCHES: u32 = 10;
 }
 
-shared_structs! {
+records! {
     Status {
         /// Whether a body has left its bounds.
-        escaped: u32,
+        escaped: Atomic,
         /// Whether a box has shortened in this step.
-        shortened: u32,
+        shortened: Atomic,
         /// Four times a body's id plus the cause, or NONE.
-        fault: u32,
+        fault: Atomic,
         /// A bit for each level of the grid that has a body.
-        levels: u32,
+        levels: Atomic,
         /// The pairs that this search has found so far.
-        found: u32,
+        found: Atomic,
         /// The pairs that the buffers can hold.
         capacity: u32,
         /// The pairs in the list.
@@ -53,12 +56,12 @@ shared_structs! {
         wanted: u32,
         rebuilds: u32,
         /// Whether an awake body is next to sleepers that are left out. The device halts until the host adds them.
-        strayed: u32,
+        strayed: Atomic,
         /// The dispatches of `schedule.wgsl` that have run; one ends each step. The host counts those that it has sent.
         scheduled: u32,
         spare: u32,
         /// The low and high words of each total of `State::spent`. Those of any further worlds follow.
-        spent: [u32; 10],
+        spent: [Atomic; SPENT_WORDS],
     }
 
     /// A link in its row, but not yet in order.

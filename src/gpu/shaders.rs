@@ -2,8 +2,9 @@
 
 use super::{Adapter, control};
 use crate::error::{Error, Result};
-use crate::model::constants::{self, CRUSHABLE, NONE, ROUND, SLEEPS, WHEELED};
-use crate::model::{Model, Stage};
+use crate::model::constants::{self, CRUSHABLE, NONE, SLEEPS, SPHERE, WHEELED};
+use crate::model::record::wgsl_structs;
+use crate::model::{Model, Stage, layout};
 use naga::valid::{Capabilities, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,8 +18,8 @@ macro_rules! sources {
 pub(super) const PASSES: [(&str, &str); 16] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "forces",
     "integrate", "leap", "coast", "instances", "readings");
-const COMMON: [(&str, &str); 20] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
-    "tables", "subgroup", "alone", "instance", "moving", "stage", "strikes", "dither", "chains");
+const COMMON: [(&str, &str); 19] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
+    "tables", "subgroup", "alone", "moving", "stage", "strikes", "dither", "chains");
 
 /// Fewer bodies than this have too few pairs to share out in runs.
 const LEAST_SIFTED: u32 = 400;
@@ -60,7 +61,7 @@ impl Features {
         Self {
             boxes: model.scene.groups.iter().any(|group| !group.round),
             loose_boxes,
-            spheres: model.has(ROUND),
+            spheres: model.has(SPHERE),
             crush: model.has(CRUSHABLE),
             hertz: model.pairings.iter().any(|pairing| pairing.hertz_modulus > 0.0),
             details: loose_boxes || rolling || model.has(CRUSHABLE),
@@ -181,10 +182,15 @@ impl Shaders {
             ("ONE_KIND", body_kinds == 1),
             ("LEVERS", features.has_levers()),
         ];
-        let mut source = constants::as_wgsl() + &control::as_wgsl();
+        let mut source = constants::as_wgsl()
+            + &constants::flags_as_wgsl()
+            + &control::as_wgsl()
+            + &wgsl_structs(layout::RECORDS)
+            + &wgsl_structs(control::RECORDS);
         source.extend(flags.map(|(name, value)| format!("const HAS_{name} = {value};\n")));
         source += &format!("const FEW_KINDS = {}u;\n", if kinds <= 3 { kinds } else { 0 });
-        source += &format!("const WORLDS = {};\n", if worlds { control::MOST_WORLDS } else { 1 });
+        let most = if worlds { control::MOST_WORLDS } else { 1 };
+        source += &format!("const WORLDS = {most};\nconst SPENT_WORDS = {};\n", most * control::SPENT_WORDS);
         // The bodies of a subgroup may add to the totals of different worlds.
         let subgroups = subgroups && !(worlds && stem == "integrate");
         let mut waiting = vec![stem, "maths", "layout"];
@@ -229,7 +235,6 @@ pub(super) fn bindings(module: &naga::Module, info: &naga::valid::ModuleInfo, en
 mod tests {
     use super::*;
     use crate::gpu::device::STORAGE_BUFFERS;
-    use naga::{ArraySize, ScalarKind, TypeInner};
 
     fn features(bits: u32) -> Features {
         let [boxes, spheres, crush, hertz, details, chunks] = [0, 1, 2, 3, 4, 5].map(|bit| bits >> bit & 1 == 1);
@@ -286,46 +291,9 @@ mod tests {
         }
     }
 
-    /// The Rust type that stands for a WGSL type.
-    fn rust_name(module: &naga::Module, handle: naga::Handle<naga::Type>) -> String {
-        let scalar = |kind| match kind {
-            ScalarKind::Float => "f32",
-            ScalarKind::Sint => "i32",
-            _ => "u32",
-        };
-        match &module.types[handle].inner {
-            TypeInner::Scalar(of) | TypeInner::Atomic(of) => scalar(of.kind).to_owned(),
-            TypeInner::Vector { size, scalar: of } => match (*size as u32, scalar(of.kind)) {
-                (3, "f32") => "Vec3".to_owned(),
-                (3, "i32") => "IVec3".to_owned(),
-                (4, "f32") => "Quat".to_owned(),
-                other => format!("{other:?}"),
-            },
-            TypeInner::Array { base, size: ArraySize::Constant(length), .. } => {
-                format!("[{}; {length}]", rust_name(module, *base))
-            }
-            _ => module.types[handle].name.clone().unwrap(),
-        }
-    }
-
     #[test]
     fn each_wgsl_struct_has_the_layout_of_its_twin() {
-        let (module, _) = Shaders::default().module("instances", features(0), false).unwrap();
-        let twins: Vec<_> = crate::model::layout::LAYOUTS.iter().chain(control::LAYOUTS).collect();
-        let mut checked = 0;
-        for (_, declared) in module.types.iter() {
-            let TypeInner::Struct { members, span } = &declared.inner else { continue };
-            let name = declared.name.as_deref().unwrap();
-            let (_, size, fields) =
-                twins.iter().find(|twin| twin.0 == name).unwrap_or_else(|| panic!("{name} has no twin"));
-            let wgsl: Vec<_> = members
-                .iter()
-                .map(|field| (field.name.clone().unwrap(), rust_name(&module, field.ty), field.offset as usize))
-                .collect();
-            let rust: Vec<_> = fields.iter().map(|field| (field.0.to_owned(), field.1.to_owned(), field.2)).collect();
-            assert_eq!((*span as usize, wgsl), (*size, rust), "{name}");
-            checked += 1;
-        }
-        assert_eq!(checked, twins.len());
+        let constants = format!("const SPENT_WORDS = {};", control::SPENT_WORDS);
+        crate::model::record::check_layouts(&constants, &[layout::RECORDS, control::RECORDS].concat());
     }
 }

@@ -1,5 +1,7 @@
 //! Constants that the shaders and their twins share. Each shader begins with this list, written as WGSL.
 
+pub(crate) use super::flags::*;
+
 /// Declares constants, and `as_wgsl`, which declares the same ones in WGSL.
 macro_rules! shared_constants {
     ($($(#[$doc:meta])* $name:ident: $type:ident = $value:expr;)*) => {
@@ -16,55 +18,6 @@ shared_constants! {
     /// No body. As the second of a pair it is the ground, which so sorts after every id.
     NONE: u32 = u32::MAX;
 
-    // Kind::flags, copied to Bounds::flags.
-    ROUND: u32 = 1;
-    CRUSHABLE: u32 = 2;
-    FIXED: u32 = 4;
-    /// The same inertia about every axis, so that spin is parallel to angular momentum.
-    ISOTROPIC: u32 = 8;
-    /// It softens a blow: a box that crushes, until it is compacted, or a soft mat. Every other body is hard.
-    CUSHION: u32 = 16;
-    /// It may fall asleep.
-    SLEEPS: u32 = 32;
-    /// In Bounds::flags alone: they are next to sleepers that are left out of the step.
-    NEAR_STORED: u32 = 64;
-    /// It has a name, and its hits are counted.
-    TRACKED: u32 = 128;
-    /// Of a cloud, or of a body that shatters. It may coast, and it sleeps more readily.
-    FRAGMENT: u32 = 256;
-    /// Part of the pile that the rider is meant to land in.
-    PILED: u32 = 512;
-    /// It rolls along its own x.
-    WHEELED: u32 = 1024;
-
-    // Pose::flags.
-    STATE: u32 = 3;
-    INTACT: u32 = 0;
-    CRUSHING: u32 = 1;
-    COMPACTED: u32 = 2;
-    /// It lost size in the last step.
-    SHORTENED: u32 = 4;
-    ASLEEP: u32 = 16;
-    /// It fell asleep in the last step.
-    DROWSY: u32 = 32;
-    /// A sleeper some of whose neighbours are left out of the step. No stored state has this flag.
-    RIM: u32 = 64;
-    /// It is taking this stride as one step, and its pose and motion are those of the stride's start.
-    COASTING: u32 = 128;
-    /// It has shattered, or is a fragment of a body that has not.
-    ABSENT: u32 = 256;
-    /// With either, it touches nothing and a step does not move it.
-    AWAY: u32 = COASTING | ABSENT;
-
-    // Sample::flags.
-    /// Something presses on the rider.
-    IN_CONTACT: u32 = 1;
-    /// The pile does, directly or through hard bodies.
-    ON_PILE: u32 = 2;
-    /// The ground or a hard fixed body does, directly or through hard bodies.
-    GROUNDED: u32 = 4;
-    /// A body that cushions does, or a compacted box, directly or through hard bodies.
-    ON_CUSHION: u32 = 8;
     /// A force chain goes on through a contact whose normal is within 60 degrees of its first.
     CHAIN_COSINE: f32 = 0.5;
     /// A mat that is pressed through this share of its thickness has no cushioning left.
@@ -77,19 +30,6 @@ shared_constants! {
     /// In `Pair::face`: the face is b's. The bits below are one plus the face's number, from +x, -x, +y to -z.
     FACE_OF_B: u32 = 8;
 
-    // Contact::flags. The bit after one that is named for a says the same of b.
-    TOUCHING: u32 = 1;
-    /// The contact has a Detail. Two spheres need none unless they resist rolling.
-    DETAILED: u32 = 2;
-    /// A box gave way under it in this step, so what it dissipates is crush work.
-    GAVE_WAY: u32 = 4;
-    A_SHORTENED: u32 = 8;
-    /// Both bodies sleep, so the record holds until one wakes or the pairs are listed anew.
-    FROZEN: u32 = 128;
-    /// A sphere on a sphere or on the ground: the normal force goes through the centres, and turns neither.
-    CENTRAL: u32 = 256;
-    /// They did not touch in the last step.
-    FRESH: u32 = 512;
     /// A touch is a hit if the two close faster than this, in m/s.
     HIT_SPEED: f32 = 0.1;
     /// A body lands on a face, and wheels bear on one, whose slope has at least this cosine.
@@ -169,6 +109,18 @@ shared_constants! {
     /// Tangential over normal stiffness, for boxes and for linear spheres.
     BOX_SHEAR: f32 = 0.3;
     SPHERE_SHEAR: f32 = 2.0 / 7.0;
+    /// A square's polar moment of area is its area squared over this.
+    POLAR_DIVISOR: f32 = 6.0;
+    /// The mean distance of a square's points from its centre, over its side: (sqrt(2) + asinh(1)) / 6, to two places.
+    /// It is the arm of the friction that resists twisting.
+    TWISTING_ARM: f32 = 0.38;
+    /// The same from a line through its centre. It is the arm of the greatest couple that damps rocking.
+    ROCKING_ARM: f32 = 0.25;
+    /// A box has given way under a contact if that takes this share off the force. A loss across the normal takes a
+    /// little by rounding alone.
+    GIVING_SHARE: f32 = 1e-3;
+    /// Depths that differ by less than this share are a tie, so that rounding does not choose a face.
+    TIE_SHARE: f32 = 1e-3;
     /// Friction blends from static to kinetic over this slip speed, in m/s.
     SLIP_SPEED: f32 = 0.03;
     /// The force that resists a wheel's rolling, over its load. Assumed, for a tyre on a hard road.

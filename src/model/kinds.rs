@@ -23,17 +23,16 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
         inertia = DVec3::splat(inertia.dot(up * up));
     }
     let inverse_inertia = if group.turns { inertia.recip().as_vec3() } else { Vec3::ZERO };
-    let flag = |flag: u32, present: bool| if present { flag } else { 0 };
     let mut kind = Kind {
         half: (group.size / 2.0).as_vec3(),
-        flags: flag(ROUND, group.round)
-            | flag(FIXED, group.fixed)
-            | flag(TRACKED, group.name.is_some())
-            | flag(FRAGMENT, group.is_fragment())
-            | flag(WHEELED, scene.has_wheels && Some(group.first_id) == scene.rider)
-            | flag(CUSHION, scene.cushions(group))
-            | flag(PILED, scene.is_piled(group))
-            | flag(ISOTROPIC, inverse_inertia == Vec3::splat(inverse_inertia.x)),
+        flags: KindFlags::of_shape(if group.round { crate::Shape::Sphere } else { crate::Shape::Box })
+            | FIXED.when(group.fixed)
+            | TRACKED.when(group.name.is_some())
+            | FRAGMENT.when(group.is_fragment())
+            | WHEELED.when(scene.has_wheels && Some(group.first_id) == scene.rider)
+            | CUSHION.when(scene.cushions(group))
+            | PILED.when(scene.is_piled(group))
+            | ISOTROPIC.when(inverse_inertia == Vec3::splat(inverse_inertia.x)),
         inverse_inertia,
         inverse_mass: if group.fixed { 0.0 } else { group.mass.recip() as f32 },
         faces: group.faces().as_vec3(),
@@ -61,7 +60,12 @@ pub(super) fn stiffen_compacted(kind: &mut Kind, reference_step: f64) {
 }
 
 pub(super) fn ground(material: usize) -> Kind {
-    Kind { flags: FIXED | ISOTROPIC, faces: Vec3::splat(GROUND_FACE), material: material as u32, ..Kind::default() }
+    Kind {
+        flags: PLANE | FIXED | ISOTROPIC,
+        faces: Vec3::splat(GROUND_FACE),
+        material: material as u32,
+        ..Kind::default()
+    }
 }
 
 /// How material i meets material j, at `i * materials + j`.
@@ -83,7 +87,7 @@ pub(super) fn pairings(scene: &Scene) -> Vec<Pairing> {
             hertz_modulus: hertz_modulus as f32,
             shear_modulus: shear_modulus as f32,
             hertz_damping_ratio: moduli.map_or(0.0, |_| hertz_damping_ratio(linear) as f32),
-            spare: [0; 3],
+            ..Pairing::default()
         }
     };
     pairs.zip(&scene.surfaces).map(pairing).collect()

@@ -1,31 +1,12 @@
-//! The structs that the shaders and their twins share. A test holds each against `shaders/common/layout.wgsl`.
+//! The records that the shaders and their twins share.
 
-use super::constants::{COMPACTED, NONE, STATE};
+use super::constants::*;
+use super::record::{Atomic, records};
+use crate::scenario::Shape;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3, Quat, Vec3};
 
-/// Declares `#[repr(C)]` structs, and `LAYOUTS`: their fields, for the test against WGSL.
-macro_rules! shared_structs {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
-        $(
-            $(#[$doc])*
-            #[repr(C)]
-            #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-            pub(crate) struct $name { $($(#[$field_doc])* pub $field: $type,)* }
-        )*
-
-        /// Each struct's name and size, and each field's name, type and offset.
-        #[cfg(test)]
-        pub(crate) const LAYOUTS: &[(&str, usize, &[(&str, &str, usize)])] = &[$((
-            stringify!($name),
-            size_of::<$name>(),
-            &[$((stringify!($field), stringify!($type), std::mem::offset_of!($name, $field))),*],
-        )),*];
-    };
-}
-pub(crate) use shared_structs;
-
-shared_structs! {
+records! {
     /// What is fixed for a whole set of buffers.
     Setup {
         /// The length of one step of `Pose::cell`, a power of two, in m.
@@ -79,10 +60,10 @@ shared_structs! {
     }
 
     /// What like bodies have in common.
-    Kind {
+    Kind / Kinds {
         /// Half the size at the start; a sphere's radius on each axis.
         half: Vec3,
-        flags: u32,
+        flags: KindFlags,
         /// About its own axes; zero if it does not turn.
         inverse_inertia: Vec3,
         inverse_mass: f32,
@@ -110,7 +91,7 @@ shared_structs! {
     }
 
     /// How two materials meet.
-    Pairing {
+    Pairing / Pairings {
         static_friction: f32,
         kinetic_friction: f32,
         rolling_friction: f32,
@@ -124,15 +105,17 @@ shared_structs! {
         hertz_modulus: f32,
         shear_modulus: f32,
         hertz_damping_ratio: f32,
-        spare: [u32; 3],
+        spare_0: u32,
+        spare_1: u32,
+        spare_2: u32,
     }
 
     /// Where a body is, and its shape. Its centre is `cell * unit + offset`.
-    Pose {
+    Pose / Poses {
         cell: IVec3,
         kind: u32,
         offset: Vec3,
-        flags: u32,
+        flags: PoseFlags,
         orientation: Quat,
         half: Vec3,
         /// Permanent, unlike the slot that holds it.
@@ -140,7 +123,7 @@ shared_structs! {
     }
 
     /// How a body moves, and what it has been through.
-    Motion {
+    Motion / Motions {
         velocity: Vec3,
         peak_force: f32,
         /// In world axes, at the middle of the last step.
@@ -157,7 +140,7 @@ shared_structs! {
     }
 
     /// A body's padded bounding box, in units, and all else that the search for pairs needs.
-    Bounds {
+    Bounds / BoundsLanes {
         low: IVec3,
         id: u32,
         high: IVec3,
@@ -166,11 +149,11 @@ shared_structs! {
         rows: u32,
         /// NONE if it is to touch nothing.
         world: u32,
-        flags: u32,
+        flags: KindFlags,
     }
 
     /// Two bodies whose bounds meet, and their history, which is all zero unless they touch.
-    Pair {
+    Pair / Pairs {
         /// The force of the tangential spring on b.
         friction: Vec3,
         /// The elastic part of the normal force.
@@ -197,9 +180,9 @@ shared_structs! {
     }
 
     /// What a pair does in this step. Forces are those on b.
-    Contact {
+    Contact / Contacts {
         normal: Vec3,
-        flags: u32,
+        flags: ContactFlags,
         /// From each centre to the point of contact.
         lever_a: Vec3,
         /// The normal force.
@@ -212,7 +195,7 @@ shared_structs! {
     }
 
     /// The rest of a contact: its couples on b, and what the crush pass needs.
-    Detail {
+    Detail / Details {
         elastic_couple: Vec3,
         /// The normal force if neither box gives way.
         trial: f32,
@@ -224,18 +207,19 @@ shared_structs! {
         buckling: f32,
         crush_work: f32,
         set_work: f32,
-        spare: [u32; 2],
+        spare_0: u32,
+        spare_1: u32,
     }
 
     /// The crush pass's verdict on a box.
-    Crush {
+    Crush / Crushes {
         /// The loss of half-size along each axis in this step.
         loss: Vec3,
-        state: u32,
+        state: PoseFlags,
     }
 
     /// The sum of a body's contacts, and the parts of it that dissipate.
-    Load {
+    Load / Loads {
         force: Vec3,
         overlap: f32,
         torque: Vec3,
@@ -264,7 +248,7 @@ shared_structs! {
     }
 
     /// What the stages do to a body in this step. The part of the force that is in no term of the ledger has a potential.
-    Push {
+    Push / Pushes {
         force: Vec3,
         /// What the wind supplies, and drag spends, besides the work on the body.
         passed_power: f32,
@@ -288,9 +272,9 @@ shared_structs! {
 
     /// The hits on a named body.
     Hits {
-        count: u32,
+        count: Atomic,
         /// The bits of the greatest energy, which order as the number does.
-        energy: u32,
+        energy: Atomic,
     }
 
     /// A body's landings. The one with the greatest downward speed counts as where it fell.
@@ -313,7 +297,7 @@ shared_structs! {
         /// The greatest speed at which it closes on something hard that is fixed, or no lighter than itself.
         impact_speed: f32,
         velocity: Vec3,
-        flags: u32,
+        flags: SampleFlags,
         position: Vec3,
         /// The deceleration from its own friction on the ground and on decks, and from hard bodies that it shoves along.
         braking: f32,
@@ -347,16 +331,6 @@ pub(crate) fn zeroed<T: Pod + Zeroable>(count: usize) -> Vec<T> {
 }
 
 impl Pose {
-    /// The cell and the offset of a point.
-    pub(crate) fn locate(point: DVec3, unit: f32) -> (IVec3, Vec3) {
-        let cell = (point / f64::from(unit)).round();
-        (cell.as_ivec3(), (point - cell * f64::from(unit)).as_vec3())
-    }
-
-    pub(crate) fn position(&self, unit: f32) -> DVec3 {
-        self.cell.as_dvec3() * f64::from(unit) + self.offset.as_dvec3()
-    }
-
     pub(crate) fn is_compacted(&self) -> bool {
         self.flags & STATE == COMPACTED
     }
@@ -366,13 +340,6 @@ impl Motion {
     /// Of its centre, or of its corners about that, whichever is greater.
     pub(crate) fn speed_squared(&self, pose: &Pose) -> f32 {
         self.velocity.length_squared().max(self.spin.length_squared() * pose.half.length_squared())
-    }
-
-    /// Notes this step, if the body is not at rest in it.
-    pub(crate) fn note_speed(&mut self, pose: &Pose, world: &World, step: u32) {
-        if self.speed_squared(pose) > world.rest_speed * world.rest_speed {
-            self.last_moved = step;
-        }
     }
 }
 
@@ -410,9 +377,34 @@ impl Sample {
     }
 }
 
+impl KindFlags {
+    pub(crate) fn of_shape(shape: Shape) -> Self {
+        match shape {
+            Shape::Box => BOX,
+            Shape::Sphere => SPHERE,
+            Shape::Plane => PLANE,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn shape(self) -> Shape {
+        if self.has(SPHERE) {
+            Shape::Sphere
+        } else if self.has(BOX) {
+            Shape::Box
+        } else {
+            Shape::Plane
+        }
+    }
+}
+
 impl Kind {
-    pub(crate) fn is(&self, flag: u32) -> bool {
-        self.flags & flag != 0
+    pub(crate) fn shape(&self) -> Shape {
+        self.flags.shape()
+    }
+
+    pub(crate) fn is(&self, flag: KindFlags) -> bool {
+        self.flags.has(flag)
     }
 
     /// The first row of a body's links, and how many rows there are.

@@ -1,13 +1,16 @@
 //! The constant model of a scenario, and the state that a run changes.
 
 pub(crate) mod constants;
+mod flags;
 mod grid;
 mod joined;
 mod kinds;
 pub(crate) mod layout;
 mod order;
+pub(crate) mod record;
 mod restitution;
 mod routine;
+mod space;
 mod stage;
 mod state;
 pub(crate) mod stiffness;
@@ -17,7 +20,8 @@ mod times;
 pub(crate) use grid::{buckets, level};
 pub(crate) use joined::{Joined, Share};
 pub(crate) use order::Order;
-pub(crate) use routine::{Field, Memory, Routine};
+pub(crate) use routine::{Memory, Routine};
+pub(crate) use space::displacement;
 pub(crate) use stage::{Crowd, Pushed, Stage};
 pub(crate) use state::{Fault, State, Strikes, Totals, slots_of};
 pub(crate) use time_step::Demand;
@@ -28,7 +32,7 @@ use crate::error::InputError;
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::scenario::{Breakage, Integrator, Scene};
-use constants::{EULER, FRAGMENT, NONE, SEMI_IMPLICIT, SLEEPS, STRIDE, VERLET};
+use constants::{EULER, FRAGMENT, KindFlags, NONE, SEMI_IMPLICIT, SLEEPS, STRIDE, VERLET};
 use glam::{DVec3, IVec3};
 use layout::{Kind, Pairing, Setup, World};
 use std::ops::Range;
@@ -258,7 +262,7 @@ impl Model {
     }
 
     /// Whether any kind has this flag.
-    pub(crate) fn has(&self, flag: u32) -> bool {
+    pub(crate) fn has(&self, flag: KindFlags) -> bool {
         self.kinds.iter().any(|kind| kind.is(flag))
     }
 

@@ -1,20 +1,12 @@
 //! What a stage remembers from step to step, and the passes that keep it.
 
 use super::layout::{Motion, Pose};
+use super::record::Field;
 use super::{Crowd, Model};
 use std::collections::BTreeMap;
 
 /// The words of each routine's array, by the array's name.
 pub(crate) type Memory = BTreeMap<&'static str, Vec<u32>>;
-
-/// A part of a record.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Field {
-    pub name: &'static str,
-    /// Its type in Rust.
-    pub kind: &'static str,
-    pub words: usize,
-}
 
 /// A pass before the forces, with an array of at most one record for each body. An invocation writes one record, and
 /// reads no other of that array, so there are no races.
@@ -34,12 +26,6 @@ impl Routine {
     /// The field of each word of a record.
     pub(crate) fn words(&self) -> impl Iterator<Item = &'static Field> + Clone + use<> {
         self.fields.iter().flat_map(|field| std::iter::repeat_n(field, field.words))
-    }
-}
-
-impl Field {
-    pub(crate) fn is_whole(&self) -> bool {
-        self.kind.contains("u32")
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::constants::{AWAY, FIXED, NONE};
 use super::layout::{Kind, Motion, Place, Pose, Push};
-use super::{Memory, Model, Routine};
+use super::{Memory, Model, Routine, displacement};
+use crate::lanes::{OneLane, SCALAR, Wide};
 use glam::{DVec3, Vec3};
 use std::ops::Range;
 
@@ -102,13 +103,15 @@ impl Crowd<'_> {
             NONE => (place.cell, place.offset),
             id => (self.body(id).pose.cell, self.body(id).pose.offset),
         };
-        pose.cell.wrapping_sub(cell).as_vec3() * self.model.setup.unit + (pose.offset - offset)
+        let [from, to] =
+            [(cell, offset), (pose.cell, pose.offset)].map(|at| (at.0.widened(SCALAR), at.1.widened(SCALAR)));
+        displacement(from, to, self.model.setup.unit).only_lane()
     }
 
     /// The sum of all the stages on the body in a slot.
     pub(crate) fn push(&self, slot: usize) -> Push {
         let own = self.in_slot(slot);
-        if own.kind.is(FIXED) || own.pose.flags & AWAY != 0 { Push::default() } else { self.push_on(&own) }
+        if own.kind.is(FIXED) || own.pose.flags.has(AWAY) { Push::default() } else { self.push_on(&own) }
     }
 
     pub(crate) fn push_on(&self, own: &Pushed) -> Push {
@@ -121,7 +124,7 @@ impl Pushed<'_> {
     #[inline(always)]
     pub(crate) fn presented_area(&self, direction: Vec3) -> f32 {
         let half = self.pose.half;
-        if self.kind.is(super::constants::ROUND) {
+        if self.kind.is(super::constants::SPHERE) {
             return std::f32::consts::PI * half.x * half.x;
         }
         let faces = 4.0 * Vec3::new(half.y * half.z, half.z * half.x, half.x * half.y);

@@ -2,10 +2,11 @@
 
 use super::constants::*;
 use super::layout::{Contact, Hits, Kind, Motion, Pair, Pose, Push, Touchdown, zeroed};
-use super::stiffness::{Side, bed, is_hertz, reduced_radius, sharing};
+use super::stiffness::Terms;
 use super::{Memory, Model};
+use crate::lanes::{SCALAR, Wide};
 use crate::scenario::{Group, uniform};
-use glam::{DVec3, Vec3A, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 use std::hash::Hasher;
 
@@ -96,7 +97,7 @@ impl State {
         // Adding zero clears the sign of a zero, on which the CPU's paths differ.
         let plain = |pair: Pair| Pair { friction: pair.friction + 0.0, couple: pair.couple + 0.0, ..pair };
         self.pairs = touching.par_iter().map(|key| plain(pair(key.1 as usize))).collect();
-        let is_awake_on_ground = |pair: &Pair| pair.b == NONE && self.poses[pair.a as usize].flags & ASLEEP == 0;
+        let is_awake_on_ground = |pair: &Pair| pair.b == NONE && !self.poses[pair.a as usize].flags.has(ASLEEP);
         let on_ground = (self.pairs.iter().zip(&touching))
             .filter(|(pair, _)| is_awake_on_ground(pair))
             .filter_map(|(_, key)| contacts.get(key.1 as usize));
@@ -105,7 +106,7 @@ impl State {
 
     /// With the force on the sleepers, which is what their springs hold.
     pub(crate) fn whole_ground_force(&self) -> DVec3 {
-        let asleep = self.pairs.iter().filter(|pair| pair.b == NONE && self.poses[pair.a as usize].flags & ASLEEP != 0);
+        let asleep = self.pairs.iter().filter(|pair| pair.b == NONE && self.poses[pair.a as usize].flags.has(ASLEEP));
         asleep.fold(self.ground_force, |sum, pair| sum + DVec3::Y * f64::from(pair.elastic) - pair.friction.as_dvec3())
     }
 
@@ -132,7 +133,7 @@ impl State {
     }
 
     pub(crate) fn asleep(&self) -> u32 {
-        self.poses.iter().filter(|pose| pose.flags & ASLEEP != 0).count() as u32
+        self.poses.iter().filter(|pose| pose.flags.has(ASLEEP)).count() as u32
     }
 
     pub(crate) fn bytes(&self) -> u64 {
@@ -220,11 +221,11 @@ fn sinking(model: &Model, group: &Group) -> Vec<f64> {
 
 /// The overlap of one body that stands squarely on another.
 fn depth_under(model: &Model, above: &Kind, below: &Kind, load: f64) -> f64 {
-    let pairing = model.pairing(above, below);
-    if is_hertz(above, below, pairing) {
-        return (0.75 * load / f64::from(pairing.hertz_modulus * reduced_radius(above, below).sqrt())).powf(2.0 / 3.0);
+    let terms = Terms::of(above, below, model.pairing(above, below), &model.world);
+    if terms.is_hertz.all() {
+        let bed = terms.pairing.hertz_modulus[0] * terms.reduced_radius[0].sqrt();
+        return (0.75 * load / f64::from(bed)).powf(2.0 / 3.0);
     }
-    let [a, b] = [above, below].map(|kind| Side { kind, half: kind.half.into(), along: Vec3A::Y });
-    let bed = bed(&a, &b, pairing, &sharing(above, below, &model.world), &model.world);
-    load / f64::from(bed.modulus * above.faces.y)
+    let bed = terms.bed([terms.a.half, terms.b.half], [Vec3::Y.widened(SCALAR); 2]);
+    load / f64::from(bed.modulus[0] * above.faces.y)
 }

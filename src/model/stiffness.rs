@@ -1,98 +1,146 @@
-//! How stiff a contact is. Twin of `shaders/common/stiffness.wgsl`; the step and the first state use it too.
+//! How stiff a contact is. Twin of `shaders/common/stiffness.wgsl`; the step's length and the first state use it too.
 
 use super::constants::*;
-use super::layout::{Kind, Pairing, World};
-use glam::Vec3A;
+use super::layout::{Kind, Kinds, Pairing, Pairings, World};
+use crate::lanes::*;
+use glam::Vec3;
+use std::f32::consts::FRAC_1_PI;
 
-/// One body's part in a contact.
+/// An elastic foundation: pressure is `modulus * depth`.
 #[derive(Clone, Copy)]
-pub(crate) struct Side<'a> {
-    pub kind: &'a Kind,
-    pub half: Vec3A,
-    /// The size of the normal along each of the body's own axes.
-    pub along: Vec3A,
-}
-
-/// A bed of springs: pressure is `modulus * depth`.
-#[derive(Clone, Copy)]
-pub(crate) struct Bed {
-    pub modulus: f32,
+pub(crate) struct Beds<S: Simd> {
+    pub modulus: Floats<S>,
     /// The area on which a sphere bears.
-    pub area: f32,
+    pub area: Floats<S>,
 }
 
-/// The masses that one contact may count on.
+/// All of a contact that depends on the two kinds alone.
 ///
-/// A body may be covered with contacts like this one, and must be stable under them all. So each gets only the part
-/// of its mass that the contact's footprint is of its largest face.
-#[derive(Clone, Copy)]
-pub(crate) struct Sharing {
-    pub footprint: f32,
+/// A body may be covered with contacts like this one, and must be stable under them all. So each contact counts on only
+/// the part of a body's mass that its footprint is of the body's largest face.
+pub(crate) struct Terms<S: Simd> {
+    pub a: Kinds<S>,
+    pub b: Kinds<S>,
+    pub pairing: Pairings<S>,
+    footprint: Floats<S>,
     /// One over the reduced mass of the two parts.
-    pub inverse_mass: f32,
+    pub inverse_mass: Floats<S>,
     /// That mass over the reduced mass of the whole bodies: 1 for equal sizes.
-    pub share: f32,
+    pub share: Floats<S>,
+    /// The compliance at which the contact's angular frequency is one over the step.
+    unit_compliance: Floats<S>,
+    /// Whether neither material says how stiff it is. Its angular frequency times the step is then `rigid_rate`.
+    pub is_rigid: Mask<S>,
+    pub rigid_rate: Floats<S>,
+    rigid_modulus: Floats<S>,
+    pub is_hertz: Mask<S>,
+    /// A Hertz contact's tangential over its normal stiffness.
+    pub hertz_shear: Floats<S>,
+    /// Of a contact with at least one sphere.
+    pub reduced_radius: Floats<S>,
+    pub damping_ratio: Floats<S>,
+    /// The greatest rate of a dashpot, and the greatest dashpot on a turn.
+    damping_cap: Floats<S>,
+    pub turning_cap: Floats<S>,
+    /// The foundation and the dashpot of a linear contact with no box.
+    pub round_bed: Beds<S>,
+    pub round_damping: Floats<S>,
 }
 
-#[inline(always)]
-pub(crate) fn sharing(a: &Kind, b: &Kind, world: &World) -> Sharing {
-    let (face_a, face_b) = (a.faces.max_element(), b.faces.max_element());
-    let footprint = face_a.min(face_b);
-    let crowding = (face_a.max(face_b) / footprint).min(world.crowd);
-    let inverse_mass = if face_a > face_b {
-        a.inverse_mass * crowding + b.inverse_mass
-    } else {
-        a.inverse_mass + b.inverse_mass * crowding
-    };
-    Sharing { footprint, inverse_mass, share: (a.inverse_mass + b.inverse_mass) / inverse_mass }
-}
+impl<S: Simd> Kinds<S> {
+    #[inline(always)]
+    pub(crate) fn are(&self, flag: KindFlags) -> Mask<S> {
+        self.flags.has(flag)
+    }
 
-pub(crate) fn is_hertz(a: &Kind, b: &Kind, pairing: &Pairing) -> bool {
-    pairing.hertz_modulus > 0.0 && (a.flags | b.flags) & (ROUND | CRUSHABLE) == ROUND
-}
-
-/// Whether neither material says how stiff it is.
-pub(crate) fn is_rigid(a: &Kind, b: &Kind, pairing: &Pairing) -> bool {
-    pairing.compliance == 0.0 && (a.flags | b.flags) & CRUSHABLE == 0
-}
-
-/// The reduced radius of a contact with at least one sphere.
-pub(crate) fn reduced_radius(a: &Kind, b: &Kind) -> f32 {
-    match (a.is(ROUND), b.is(ROUND)) {
-        (true, true) => a.half.x * b.half.x / (a.half.x + b.half.x),
-        (true, false) => a.half.x,
-        _ => b.half.x,
+    /// Depth per pressure. It falls in step with the volume, from the intact value to the compacted one.
+    #[inline(always)]
+    fn compliance_at(&self, half: Vectors<S>, along_squared: Vectors<S>) -> Floats<S> {
+        let lost = -self.compacted_volume + 1.0;
+        let left = ((half.product() / self.half.product() - self.compacted_volume) / lost).max(0.0).min(1.0);
+        let intact = along_squared.dot(self.compliance);
+        only(self.are(CRUSHABLE), self.compacted_compliance + left * (intact - self.compacted_compliance))
     }
 }
 
-/// A rigid contact's angular frequency times the step: lowered until its dashpot fits under the cap.
-pub(crate) fn rigid_rate(pairing: &Pairing, sharing: &Sharing) -> f32 {
-    RIGID_RATE.min(DAMPING_CAP * sharing.share.sqrt() / (2.0 * pairing.damping_ratio).max(1e-6))
+impl Terms<Scalar> {
+    #[inline(always)]
+    pub(crate) fn of(a: &Kind, b: &Kind, pairing: &Pairing, world: &World) -> Self {
+        Self::new(a.widened(SCALAR), b.widened(SCALAR), pairing.widened(SCALAR), world)
+    }
 }
 
-/// Depth per pressure. It falls in step with the volume, from the intact value to the compacted one.
-#[inline(always)]
-fn compliance(side: &Side) -> f32 {
-    let kind = side.kind;
-    if !kind.is(CRUSHABLE) {
-        return 0.0;
+impl<S: Simd> Terms<S> {
+    #[inline(always)]
+    pub(crate) fn new(a: Kinds<S>, b: Kinds<S>, pairing: Pairings<S>, world: &World) -> Self {
+        let (simd, step) = (a.mass.simd, world.reference_step);
+        let (face_a, face_b) = (a.faces.greatest(), b.faces.greatest());
+        let footprint = face_a.min(face_b);
+        let crowding = (face_a.max(face_b) / footprint).min(world.crowd);
+        let inverse_mass = (face_a.above(face_b))
+            .select(a.inverse_mass * crowding + b.inverse_mass, a.inverse_mass + b.inverse_mass * crowding);
+        let share = (a.inverse_mass + b.inverse_mass) / inverse_mass;
+        let unit_compliance = inverse_mass * footprint * step * step;
+        // The rate is lowered until the dashpot, 2 z w dt, fits under the cap.
+        let rigid_rate = (share.sqrt() * DAMPING_CAP / (pairing.damping_ratio * 2.0).max(1e-6)).min(RIGID_RATE);
+        let crushes = a.are(CRUSHABLE) | b.are(CRUSHABLE);
+        let is_hertz = pairing.hertz_modulus.above(0.0) & (a.are(SPHERE) | b.are(SPHERE)) & !crushes;
+        let in_series = a.half.x * b.half.x / (a.half.x + b.half.x);
+        let turning = a.inverse_inertia.greatest() + b.inverse_inertia.greatest();
+        let mut terms = Self {
+            a,
+            b,
+            pairing,
+            footprint,
+            inverse_mass,
+            share,
+            unit_compliance,
+            is_rigid: pairing.compliance.equals(0.0) & !crushes,
+            rigid_rate,
+            rigid_modulus: rigid_rate * rigid_rate / unit_compliance,
+            is_hertz,
+            // Mindlin's 8 G* a over Hertz's 2 E* a, where a is the radius of the patch.
+            hertz_shear: pairing.shear_modulus * 4.0 / pairing.hertz_modulus,
+            reduced_radius: a.are(SPHERE).select(b.are(SPHERE).select(in_series, a.half.x), b.half.x),
+            damping_ratio: is_hertz.select(pairing.hertz_damping_ratio, pairing.damping_ratio),
+            damping_cap: share * DAMPING_CAP / step,
+            turning_cap: splat(simd, DAMPING_CAP) / (turning * step).max(1e-30),
+            round_bed: Beds { modulus: footprint, area: footprint },
+            round_damping: footprint,
+        };
+        terms.round_bed = terms.bed_with([Vec3::Y.widened(simd); 2], splat(simd, 0.0));
+        let stiffness = terms.round_bed.modulus * terms.round_bed.area;
+        terms.round_damping = terms.dashpot(stiffness, a.inverse_mass + b.inverse_mass, world.time_step)[1];
+        terms
     }
-    let volume = side.half.element_product() / kind.half.element_product();
-    let left = ((volume - kind.compacted_volume) / (1.0 - kind.compacted_volume)).clamp(0.0, 1.0);
-    let intact = (side.along * side.along).dot(kind.compliance.into());
-    kind.compacted_compliance + left * (intact - kind.compacted_compliance)
-}
 
-#[inline(always)]
-pub(crate) fn bed(a: &Side, b: &Side, pairing: &Pairing, sharing: &Sharing, world: &World) -> Bed {
-    // The compliance at which the contact's angular frequency is one over the step.
-    let unit_compliance = sharing.inverse_mass * sharing.footprint * world.reference_step * world.reference_step;
-    if is_rigid(a.kind, b.kind, pairing) {
-        let rate = rigid_rate(pairing, sharing);
-        return Bed { modulus: rate * rate / unit_compliance, area: sharing.footprint };
+    /// The contact's angular frequency w = sqrt(k / m), and its damping c = 2 z w m. `mobility` is 1 / m.
+    ///
+    /// The dashpot acts half a step late, which raises the restitution by the share z w dt. As e is about exp(-pi z),
+    /// raising z by the share w dt / pi makes up for that.
+    #[inline(always)]
+    pub(crate) fn dashpot(&self, stiffness: Floats<S>, mobility: Floats<S>, dt: f32) -> [Floats<S>; 2] {
+        let frequency = (stiffness * mobility).sqrt();
+        let rate = self.damping_ratio * 2.0 * frequency * (frequency * dt * FRAC_1_PI + 1.0);
+        [frequency, rate.min(self.damping_cap) / mobility]
     }
-    let facing = |side: &Side| (side.along * side.along).dot(side.kind.faces.into());
-    let area = facing(a).min(facing(b));
-    let total = compliance(a) + compliance(b) + pairing.compliance * area;
-    Bed { modulus: 1.0 / total.max(unit_compliance * (area / sharing.footprint) / (STABLE_RATE * STABLE_RATE)), area }
+
+    /// For bodies of these half-sizes. `along` is the size of the normal along each body's own axes.
+    #[inline(always)]
+    pub(crate) fn bed(&self, half: [Vectors<S>; 2], along: [Vectors<S>; 2]) -> Beds<S> {
+        let squared = [along[0] * along[0], along[1] * along[1]];
+        self.bed_with(squared, self.a.compliance_at(half[0], squared[0]) + self.b.compliance_at(half[1], squared[1]))
+    }
+
+    /// The compliances are in series: 1 / modulus = c_a + c_b + area / k.
+    #[inline(always)]
+    fn bed_with(&self, along_squared: [Vectors<S>; 2], compliance: Floats<S>) -> Beds<S> {
+        let area = along_squared[0].dot(self.a.faces).min(along_squared[1].dot(self.b.faces));
+        let stable = self.unit_compliance * (area / self.footprint) / (STABLE_RATE * STABLE_RATE);
+        let modulus = splat(area.simd, 1.0) / (compliance + self.pairing.compliance * area).max(stable);
+        Beds {
+            modulus: self.is_rigid.select(self.rigid_modulus, modulus),
+            area: self.is_rigid.select(self.footprint, area),
+        }
+    }
 }

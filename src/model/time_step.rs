@@ -6,8 +6,9 @@
 use super::constants::*;
 use super::kinds::COMPACTED_RATE_SQUARED;
 use super::layout::{Kind, Pairing, World};
-use super::stiffness::{Sharing, is_hertz, is_rigid, reduced_radius, rigid_rate, sharing};
+use super::stiffness::Terms;
 use crate::error::InputError;
+use crate::lanes::Scalar;
 use crate::scenario::limits::MAX_SPEED;
 use crate::scenario::{Group, Scene};
 use glam::{DVec3, Vec3};
@@ -142,9 +143,9 @@ impl Limits {
     }
 
     /// For a real stiffness: resolved, stable, and with its dashpot under the cap.
-    fn spring(stiffness: f64, damping_ratio: f32, sharing: &Sharing) -> Self {
-        let frequency = (stiffness * f64::from(sharing.inverse_mass)).sqrt();
-        let damped = f64::from(DAMPING_CAP * sharing.share.sqrt()) / f64::from(2.0 * damping_ratio);
+    fn spring(stiffness: f64, damping_ratio: f32, terms: &Terms<Scalar>) -> Self {
+        let frequency = (stiffness * f64::from(terms.inverse_mass[0])).sqrt();
+        let damped = f64::from(DAMPING_CAP * terms.share[0].sqrt()) / f64::from(2.0 * damping_ratio);
         Self {
             accurate: ACCURATE_RATE.min(damped) / frequency,
             stable: f64::from(STABLE_RATE) / frequency,
@@ -274,10 +275,15 @@ impl<'a> Judge<'a> {
         &self.pairings[a.material as usize * self.scene.materials.len() + b.material as usize]
     }
 
+    #[inline(always)]
+    fn terms(&self, a: &Kind, b: &Kind) -> Terms<Scalar> {
+        Terms::of(a, b, self.pairing(a, b), self.world)
+    }
+
     /// Class a on class b.
     fn pair(&self, a: usize, b: usize) -> Limits {
         let (is_same, a, b) = (a == b, &self.parties[a], &self.parties[b]);
-        if is_same && a.bodies == 1 || a.kind.flags & b.kind.flags & FIXED != 0 {
+        if is_same && a.bodies == 1 || (a.kind.flags & b.kind.flags).has(FIXED) {
             return Limits::ANY;
         }
         let [first, second] = [a, b].map(|party| party.group.map_or(NONE, |group| group.first_id));
@@ -324,7 +330,7 @@ impl<'a> Judge<'a> {
         let among: Vec<Limits> = of_materials.par_iter().map(|&a| with(a, &of_materials)).collect();
         of_materials.iter().zip(among).for_each(|(&a, limits)| found[a] = found[a].and(limits));
         let (mut leads, mut met) =
-            (self.extremes(|kind| kind.flags & (ROUND | FIXED | CRUSHABLE), &measures), BTreeSet::new());
+            (self.extremes(|kind| (kind.flags & (SPHERE | FIXED | CRUSHABLE)).bits(), &measures), BTreeSet::new());
         for _ in 0..LEADS {
             found.par_iter_mut().enumerate().for_each(|(a, limits)| *limits = limits.and(with(a, &leads)));
             met.extend(leads);
@@ -338,17 +344,17 @@ impl<'a> Judge<'a> {
     /// Group a strikes b, or stands on it.
     fn meeting(&self, a: &Party, b: &Party) -> Limits {
         let Some(group) = a.group else { return Limits::ANY };
-        let (pairing, sharing) = (self.pairing(a.kind, b.kind), sharing(a.kind, b.kind, self.world));
+        let (pairing, terms) = (self.pairing(a.kind, b.kind), self.terms(a.kind, b.kind));
         let column = if group.fixed { 0.0 } else { group.mass * f64::from(group.count.y) };
         let load = self.gravity * column / b.group.map_or(1.0, |below| bodies_under(group, below));
-        if is_hertz(a.kind, b.kind, pairing) {
-            let bed = 4.0 / 3.0 * f64::from(pairing.hertz_modulus * reduced_radius(a.kind, b.kind).sqrt());
+        if terms.is_hertz.all() {
+            let bed = 4.0 / 3.0 * f64::from(pairing.hertz_modulus * terms.reduced_radius[0].sqrt());
             let energy = 0.5 * self.speed.powi(2) / f64::from(a.kind.inverse_mass + b.kind.inverse_mass);
             let depth = (2.5 * energy / bed).powf(0.4).max((2.0 * load / bed).powf(2.0 / 3.0));
-            return Limits::spring(1.5 * bed * depth.sqrt(), pairing.hertz_damping_ratio, &sharing);
+            return Limits::spring(1.5 * bed * depth.sqrt(), pairing.hertz_damping_ratio, &terms);
         }
-        if !is_rigid(a.kind, b.kind, pairing) {
-            let limits = Limits::spring(greatest_stiffness(a.kind, b.kind, pairing), pairing.damping_ratio, &sharing);
+        if !terms.is_rigid.all() {
+            let limits = Limits::spring(greatest_stiffness(a.kind, b.kind, pairing), pairing.damping_ratio, &terms);
             return match a.kind.is(CRUSHABLE) {
                 true => limits.and(Limits::overlap(
                     self.speed / COMPACTED_RATE_SQUARED.sqrt(),
@@ -358,13 +364,13 @@ impl<'a> Judge<'a> {
                 false => limits,
             };
         }
-        let rate = f64::from(rigid_rate(pairing, &sharing));
-        let stiffness = rate * rate / f64::from(sharing.inverse_mass);
+        let rate = f64::from(terms.rigid_rate[0]);
+        let stiffness = rate * rate / f64::from(terms.inverse_mass[0]);
         let thickness = b.group.map_or(group.size.min_element(), |other| thickness(group, other));
         // 1 / (1 + 1.7 z) is within 3% of a damped impact's overlap over an undamped one's.
         let impact =
-            self.speed / (rate * f64::from(sharing.share).sqrt() * (1.0 + 1.7 * f64::from(pairing.damping_ratio)));
-        if (a.kind.flags | b.kind.flags) & FRAGMENT != 0 {
+            self.speed / (rate * f64::from(terms.share[0]).sqrt() * (1.0 + 1.7 * f64::from(pairing.damping_ratio)));
+        if (a.kind.flags | b.kind.flags).has(FRAGMENT) {
             return Limits::overlap(impact, FRAGMENT_OVERLAP, thickness);
         }
         let mut limits = Limits::overlap(impact, IMPACT_OVERLAP, thickness)
@@ -402,6 +408,7 @@ impl<'a> Judge<'a> {
             (2.0 * energy / (columns * (layers + 1.0) * rate_squared * light.mass / 2.0)).sqrt()
         };
         let (kind, pairing) = (cushion.kind, self.pairing(hammer.kind, cushion.kind));
+        let terms = self.terms(hammer.kind, kind);
         if kind.is(CRUSHABLE) {
             let stroke = light.size.y * f64::from(1.0 - kind.compacted_volume);
             let absorbed = columns * layers * f64::from(kind.plateau * kind.stress.y * kind.faces.y) * stroke;
@@ -409,8 +416,8 @@ impl<'a> Judge<'a> {
             let loading = overlap((energy - absorbed).max(0.0), COMPACTED_RATE_SQUARED * f64::from(pairing.loading));
             let worst = loading.max(overlap(energy, COMPACTED_RATE_SQUARED));
             Limits::overlap(worst, COMPACTED_SQUEEZE_OVERLAP, compacted_thickness(kind))
-        } else if is_rigid(hammer.kind, kind, pairing) && !is_hertz(hammer.kind, kind, pairing) {
-            let rate = f64::from(rigid_rate(pairing, &sharing(kind, kind, self.world)));
+        } else if (terms.is_rigid & !terms.is_hertz).all() {
+            let rate = f64::from(Terms::of(kind, kind, pairing, self.world).rigid_rate[0]);
             Limits::overlap(overlap(energy, rate * rate), SQUEEZE_OVERLAP, light.size.min_element())
         } else {
             Limits::ANY

@@ -23,6 +23,7 @@ pub(crate) use polar::steady;
 pub(crate) use view::Orders;
 
 use crate::model::layout::{Place, Pose, Push};
+use crate::model::record::{Record, wgsl_structs};
 use crate::model::{Crowd, Demand, Memory, Model, Pushed, Routine, Stage};
 use crate::scenario::Scene;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
@@ -120,7 +121,7 @@ impl Regatta {
         Some(Self {
             course,
             routines: routines.map(|(name, array, fields, first)| Routine { name, array, fields, sums: &SUMS, first }),
-            source: as_wgsl() + &structs_as_wgsl() + files,
+            source: as_wgsl() + &wgsl_structs(RECORDS) + files,
         })
     }
 

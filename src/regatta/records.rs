@@ -2,8 +2,8 @@
 //!
 //! A place is (east, north) in metres from the middle of the line. A positive angle is anticlockwise, or to port.
 
-use crate::model::Field;
 use crate::model::constants::shared_constants;
+use crate::model::record::records;
 use glam::Vec2;
 
 shared_constants! {
@@ -39,41 +39,6 @@ shared_constants! {
     BUOY_RADIUS: f32 = crate::scenario::regatta::BUOY_RADIUS as f32;
     /// A boat is aground with her centre this near the bank, so that she can be turned without touching it.
     SHOAL: f32 = 2.3;
-}
-
-fn wgsl_type(rust: &str) -> String {
-    match rust.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')?.split_once(';')) {
-        Some((item, length)) => format!("array<{}, {}>", wgsl_type(item.trim()), length.trim()),
-        None => rust.replace("Vec2", "vec2f"),
-    }
-}
-
-/// Declares `#[repr(C)]` structs, each with its `FIELDS`; and `RECORDS`, which lists them. Vectors come first in each,
-/// and an even number of words in all, so that WGSL pads nothing.
-macro_rules! records {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
-        $(
-            $(#[$doc])*
-            #[repr(C)]
-            #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-            pub(crate) struct $name { $($(#[$field_doc])* pub $field: $type,)* }
-
-            impl $name {
-                pub(super) const FIELDS: &[Field] =
-                    &[$(Field { name: stringify!($field), kind: stringify!($type), words: size_of::<$type>() / 4 }),*];
-            }
-        )*
-
-        pub(super) const RECORDS: &[(&str, &[Field])] = &[$((stringify!($name), $name::FIELDS)),*];
-    };
-}
-
-pub(super) fn structs_as_wgsl() -> String {
-    let member = |field: &Field| format!("{}: {}, ", field.name, wgsl_type(field.kind));
-    let declared = |(name, fields): &(&str, &[Field])| {
-        format!("struct {name} {{ {}}}\n", String::from_iter(fields.iter().map(member)))
-    };
-    RECORDS.iter().map(declared).collect()
 }
 
 records! {

@@ -282,14 +282,7 @@ fn the_wind_keeps_within_its_peaks_and_varies_in_time_and_place_with_the_seed() 
 
 #[test]
 fn wgsl_lays_out_each_record_as_rust_does() {
-    let module = naga::front::wgsl::parse_str(&structs_as_wgsl()).unwrap();
-    for (name, fields) in RECORDS {
-        let (_, declared) = module.types.iter().find(|(_, declared)| declared.name.as_deref() == Some(name)).unwrap();
-        assert_eq!(
-            declared.inner.size(module.to_ctx()) as usize,
-            fields.iter().map(|field| 4 * field.words).sum::<usize>()
-        );
-    }
+    crate::model::record::check_layouts("", RECORDS);
 }
 
 proptest! {

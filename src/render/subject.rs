@@ -3,7 +3,7 @@
 use super::Colouring;
 use super::scenery::Scenery;
 use crate::error::Result;
-use crate::model::constants::{ABSENT, CRUSHABLE, FIXED, ROUND};
+use crate::model::constants::{ABSENT, CRUSHABLE, FIXED, SPHERE};
 use crate::model::greatest_speed;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::simulation::Simulation;
@@ -35,7 +35,7 @@ impl Subject {
         let model = simulation.model.clone();
         let scene = &model.scene;
         let others = scene.groups.iter().filter(|group| Some(group.first_id) != scene.rider);
-        let flags: Vec<u32> = others.map(|group| model.kinds[model.kind_of(group.first_id) as usize].flags).collect();
+        let flags: Vec<_> = others.map(|group| model.kinds[model.kind_of(group.first_id) as usize].flags).collect();
         let commonest = scene.groups.iter().max_by_key(|group| (!group.fixed, group.len(), -group.mass as i64));
         let subject = Self {
             scenery: Arc::default(),
@@ -45,9 +45,9 @@ impl Subject {
             bodies: simulation.body_count(),
             rider: scene.rider,
             has_ground: scene.ground.is_some() || scene.race.is_some(),
-            has_crushable: flags.iter().any(|flags| flags & CRUSHABLE != 0),
-            has_rigid: flags.iter().any(|flags| flags & (CRUSHABLE | FIXED) == 0),
-            has_fixed: flags.iter().any(|flags| flags & FIXED != 0),
+            has_crushable: flags.iter().any(|flags| flags.has(CRUSHABLE)),
+            has_rigid: flags.iter().any(|flags| !flags.has(CRUSHABLE | FIXED)),
+            has_fixed: flags.iter().any(|flags| flags.has(FIXED)),
             top_speed: greatest_speed(scene),
             common_weight: STANDARD_GRAVITY * commonest.map_or(1.0, |group| group.mass),
         };
@@ -88,8 +88,8 @@ impl Extent {
     /// Round every body at this step.
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Self> {
         let (state, model) = (simulation.state()?, &simulation.model);
-        let extents = state.poses.iter().filter(|pose| pose.flags & ABSENT == 0).map(|pose| {
-            let is_round = model.kinds[pose.kind as usize].is(ROUND);
+        let extents = state.poses.iter().filter(|pose| !pose.flags.has(ABSENT)).map(|pose| {
+            let is_round = model.kinds[pose.kind as usize].is(SPHERE);
             let reach = if is_round { pose.half } else { Mat3::from_quat(pose.orientation).abs() * pose.half };
             let centre = pose.position(model.setup.unit).as_vec3();
             Self { low: centre - reach, high: centre + reach }

@@ -3,6 +3,7 @@
 use super::palette::{GROUND, SKY};
 use super::{Look, Subject};
 use crate::model::constants::{self, NONE, shared_constants};
+use crate::model::{layout, record::wgsl_structs};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
@@ -99,24 +100,16 @@ impl View {
 
 macro_rules! joined {
     ($($file:literal),*) => {
-        [constants::as_wgsl(), as_wgsl(), $(include_str!(concat!("../../shaders/", $file, ".wgsl")).to_owned()),*].concat()
+        [constants::as_wgsl(), constants::flags_as_wgsl(), wgsl_structs(layout::RECORDS), as_wgsl(), $(include_str!(concat!("../../shaders/", $file, ".wgsl")).to_owned()),*].concat()
     };
 }
 
 pub(super) fn culling_source() -> String {
-    joined!("common/instance", "render/view", "render/cull")
+    joined!("render/view", "render/cull")
 }
 
 pub(super) fn drawing_source() -> String {
-    joined!(
-        "common/instance",
-        "common/maths",
-        "render/view",
-        "render/light",
-        "render/bodies",
-        "render/ground",
-        "render/scenery"
-    )
+    joined!("common/maths", "render/view", "render/light", "render/bodies", "render/ground", "render/scenery")
 }
 
 #[cfg(test)]

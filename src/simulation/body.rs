@@ -1,21 +1,11 @@
 //! A body as users see it.
 
 use crate::model::Model;
-use crate::model::constants::{ABSENT, COMPACTED, CRUSHABLE, CRUSHING, FRAGMENT, ROUND, STATE};
+use crate::model::constants::{ABSENT, COMPACTED, CRUSHABLE, CRUSHING, FRAGMENT, STATE};
 use crate::model::layout::{Hits, Kind, Motion, Pose};
+use crate::scenario::Shape;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
-
-/// A body's form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Shape {
-    /// A cuboid.
-    Box,
-    /// A ball.
-    Sphere,
-}
 
 /// How far a box has been crushed. A rigid body is intact for as long as it is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,7 +62,7 @@ impl BodyState {
             (&model.kinds[pose.kind as usize], hits.get(pose.kind as usize).copied().unwrap_or_default());
         Self {
             id: pose.id,
-            shape: if kind.is(ROUND) { Shape::Sphere } else { Shape::Box },
+            shape: kind.shape(),
             position: pose.position(model.setup.unit).into(),
             velocity: motion.velocity.as_dvec3().into(),
             orientation: pose.orientation.as_dquat().into(),
@@ -91,8 +81,8 @@ impl BodyState {
 impl CrushState {
     pub(crate) fn of(pose: &Pose, kind: &Kind) -> Self {
         match pose.flags & STATE {
-            _ if pose.flags & ABSENT != 0 && kind.is(FRAGMENT) => Self::Unborn,
-            _ if pose.flags & ABSENT != 0 => Self::Shattered,
+            _ if pose.flags.has(ABSENT) && kind.is(FRAGMENT) => Self::Unborn,
+            _ if pose.flags.has(ABSENT) => Self::Shattered,
             CRUSHING => Self::Crushing,
             COMPACTED => Self::Compacted,
             _ => Self::Intact,

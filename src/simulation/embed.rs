@@ -41,10 +41,10 @@ impl Simulation {
     /// adds is booked as `input`. If it makes the body faster than any was at the start, set `World::top_speed`.
     pub fn apply_impulse(&mut self, id: u32, impulse: [f64; 3], at: Option<[f64; 3]>) -> Result<()> {
         let (mut pose, mut old) = self.engine.bodies(&[self.known(id)?])?[0];
-        if pose.flags & ABSENT != 0 {
+        if pose.flags.has(ABSENT) {
             return Err(InputError::new(format!("{} is not there to be pushed", self.model.scene.describe(id))).into());
         }
-        if pose.flags & COASTING != 0 {
+        if pose.flags.has(COASTING) {
             let (mut state, slot) = (State::clone(&*self.state()?), id as usize);
             catch_up(&self.model, &mut state, slot..slot + 1);
             (pose, old) = (state.poses[slot], state.motions[slot]);

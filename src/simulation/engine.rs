@@ -199,7 +199,7 @@ impl Engine {
 
     /// Gives a body this motion, and wakes it. Gives its pose as it now is.
     pub(super) fn set_motion(&mut self, pose: Pose, motion: Motion) -> Result<Pose> {
-        if pose.flags & ASLEEP != 0 {
+        if pose.flags.has(ASLEEP) {
             self.grow(Some((pose, motion)))?;
         }
         let (slot, pose) =

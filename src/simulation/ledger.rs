@@ -57,7 +57,7 @@ impl Energy {
             let (pose, motion) = (&state.poses[slot as usize], &state.present_motion(slot as usize, model));
             let kind = &model.kinds[pose.kind as usize];
             spent += motion.spent.as_dvec3();
-            if !kind.is(FIXED) && pose.flags & ABSENT == 0 {
+            if !kind.is(FIXED) && !pose.flags.has(ABSENT) {
                 energy.kinetic += kinetic(kind, pose, motion);
                 energy.potential -=
                     f64::from(kind.mass) * model.world.gravity.as_dvec3().dot(pose.position(model.setup.unit));

@@ -23,9 +23,10 @@ mod trace;
 mod verify;
 mod watch;
 
+pub use crate::scenario::Shape;
 pub(crate) use auto::Evidence;
 pub(crate) use batch::Batch;
-pub use body::{BodyState, CrushState, Shape};
+pub use body::{BodyState, CrushState};
 pub(crate) use checkpoint::check_signature;
 pub use embed::Snapshot;
 pub(crate) use fit::{boxes_in, free_memory};

@@ -24,7 +24,7 @@ fn moving<'a>(model: &'a Model, state: &'a State) -> impl Iterator<Item = Mover<
         let is_creeping = !kind.is(CUSHION) && motion.speed_squared(pose) > REST_SPEED * REST_SPEED;
         let has_moved = motion.last_moved > 0 && !model.has_rested(motion.last_moved, state.step);
         let is_lost = falls_freely && centre.dot(gravity) > bottom && gravity.dot(motion.velocity.into()) > 0.0;
-        let is_there = pose.id != model.world.rider && !kind.is(FIXED) && pose.flags & ABSENT == 0 && !is_lost;
+        let is_there = pose.id != model.world.rider && !kind.is(FIXED) && !pose.flags.has(ABSENT) && !is_lost;
         let mover = Mover { model, pose, motion, toward: rider - centre };
         (is_there && (is_creeping || has_moved)).then_some(mover)
     })

@@ -43,7 +43,14 @@ fn split(model: &Model, breakage: &Breakage, state: &mut State) {
     for id in breakage.fragments.clone() {
         let (arm, own) = (offset(id), &mut state.poses[id as usize]);
         let (cell, offset) = Pose::locate(pose.position(unit) + turn * arm, unit);
-        *own = Pose { cell, offset, flags: 0, orientation: pose.orientation, half: own.half * scale.as_vec3(), ..*own };
+        *own = Pose {
+            cell,
+            offset,
+            flags: crate::model::constants::INTACT,
+            orientation: pose.orientation,
+            half: own.half * scale.as_vec3(),
+            ..*own
+        };
         state.motions[id as usize] = Motion {
             velocity: motion.velocity + (turn * (own_spin.cross(arm) + breakage.spreading * arm) * free).as_vec3(),
             spin: (turn * own_spin).as_vec3(),

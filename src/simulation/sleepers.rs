@@ -83,7 +83,7 @@ impl Sleepers {
         // A back end needs a body, so the first is always live.
         let is_left_out = |pose: &Pose| pose.id > 0 && is_idle(pose);
         let sleepers = || stored.poses.iter().filter(|pose| is_left_out(pose));
-        let radius = |flag: u32, present: bool| {
+        let radius = |flag: KindFlags, present: bool| {
             let kinds = model.kinds.iter().filter(|kind| kind.is(flag) == present);
             kinds.map(|kind| kind.half.length() / model.setup.unit).fold(0.0, f32::max)
         };
@@ -158,8 +158,8 @@ impl Sleepers {
         for pose in &mut live.poses {
             let mut near =
                 blocks.between(blocks.of(pose.cell - 2 * blocks.radius), blocks.of(pose.cell + 2 * blocks.radius));
-            pose.flags = pose.flags & !RIM
-                | if is_idle(pose) && near.any(|block| self.is_stored[blocks.index(block)]) { RIM } else { 0 };
+            pose.flags =
+                pose.flags & !RIM | RIM.when(is_idle(pose) && near.any(|block| self.is_stored[blocks.index(block)]));
         }
     }
 

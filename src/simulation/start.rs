@@ -2,7 +2,7 @@
 
 use crate::cpu::Cpu;
 use crate::error::{InputError, Result};
-use crate::model::constants::{NONE, ROUND};
+use crate::model::constants::{NONE, SPHERE};
 use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State};
 use crate::scenario::{Extents, Scenario};
@@ -110,7 +110,7 @@ impl Solid {
             centre: pose.position(model.setup.unit),
             axes: DMat3::from_quat(pose.orientation.as_dquat().normalize()),
             half: pose.half.as_dvec3(),
-            round: model.kinds[pose.kind as usize].is(ROUND),
+            round: model.kinds[pose.kind as usize].is(SPHERE),
         }
     }
 

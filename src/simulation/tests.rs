@@ -38,7 +38,7 @@ fn brute_force(bounds: &[Bounds]) -> Vec<(u32, u32)> {
     let mut pairs = Vec::new();
     for (index, a) in bounds.iter().enumerate() {
         pairs.extend(bounds[index + 1..].iter().filter(|b| may_touch(a, b)).map(|b| (a.id, b.id)));
-        pairs.extend((a.low.y <= 0 && a.flags & FIXED == 0).then_some((a.id, NONE)));
+        pairs.extend((a.low.y <= 0 && !a.flags.has(FIXED)).then_some((a.id, NONE)));
     }
     pairs
 }
@@ -64,7 +64,7 @@ proptest! {
         // The bounds are no excuse either: each two bodies that the contact law finds touching are listed.
         let count = model.setup.bodies;
         for (a, b) in (0..count).flat_map(|a| (a + 1..count).chain([NONE]).map(move |b| (a, b))) {
-            let fixed = |slot: u32| cpu.bounds.get(slot as usize).is_none_or(|bounds| bounds.flags & FIXED != 0);
+            let fixed = |slot: u32| cpu.bounds.get(slot as usize).is_none_or(|bounds| bounds.flags.has(FIXED));
             if !(fixed(a) && fixed(b)) && cpu.nudged_contact(&Pair::apart(a, b), glam::Vec3::ZERO, false).0.face != 0 {
                 prop_assert!(want.binary_search(&(a, b)).is_ok(), "{a} touches {b}");
             }

@@ -2,7 +2,7 @@
 
 use crate::analysis::{BoxCounts, Landing};
 use crate::error::Result;
-use crate::model::constants::{ABSENT, ASLEEP, ROUND};
+use crate::model::constants::{ABSENT, ASLEEP, SPHERE};
 use crate::model::layout::Pose;
 use crate::regatta::records::Boat;
 use crate::regatta::{Fleet, Regatta};
@@ -66,7 +66,7 @@ fn inspect(simulation: &mut Simulation, id: u32) -> Result<Inspected> {
     Ok(Inspected {
         name: simulation.model.scene.describe(id).replace('`', ""),
         state: simulation.body(id)?,
-        is_asleep: reading.flags & ASLEEP != 0,
+        is_asleep: reading.flags & ASLEEP.bits() != 0,
         load: reading.load.into(),
     })
 }
@@ -76,7 +76,7 @@ pub(super) fn pick(simulation: &mut Simulation, start: DVec3, direction: DVec3) 
     let (state, model, direction) = (simulation.present()?, &simulation.model, direction.normalize());
     let distance = |pose: &Pose| {
         let (from, half) = (start - pose.position(model.setup.unit), pose.half.as_dvec3());
-        if model.kinds[pose.kind as usize].is(ROUND) {
+        if model.kinds[pose.kind as usize].is(SPHERE) {
             let room = half.x * half.x - from.reject_from_normalized(direction).length_squared();
             return (room >= 0.0).then(|| -from.dot(direction) - room.sqrt());
         }
@@ -84,7 +84,7 @@ pub(super) fn pick(simulation: &mut Simulation, start: DVec3, direction: DVec3) 
         let [low, high] = [-half, half].map(|face| (face - inward * from) / (inward * direction));
         Some(low.min(high).max_element()).filter(|entry| *entry <= low.max(high).min_element())
     };
-    let present = state.poses.iter().filter(|pose| pose.flags & ABSENT == 0);
+    let present = state.poses.iter().filter(|pose| !pose.flags.has(ABSENT));
     let hits = present.filter_map(|pose| Some((distance(pose).filter(|along| *along > 0.0)?, pose.id)));
     Ok(hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|hit| hit.1))
 }

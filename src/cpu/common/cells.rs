@@ -31,10 +31,10 @@ pub(in crate::cpu) fn is_filed_in(bounds: &Bounds, cell: IVec3, size: i32) -> bo
 /// Whether two bodies could touch before one of them leaves its bounds.
 #[inline(always)]
 pub(crate) fn may_touch(a: &Bounds, b: &Bounds) -> bool {
-    if (a.low.cmpgt(b.high) | b.low.cmpgt(a.high)).any() || a.world != b.world || a.flags & b.flags & FIXED != 0 {
+    if (a.low.cmpgt(b.high) | b.low.cmpgt(a.high)).any() || a.world != b.world || (a.flags & b.flags).has(FIXED) {
         return false;
     }
-    if a.flags & b.flags & ROUND == 0 {
+    if !(a.flags & b.flags).has(SPHERE) {
         return true;
     }
     // The bounds of a sphere are a ball. Shift until the squares fit, rounding toward touching.

@@ -12,7 +12,7 @@ use glam::{UVec3, Vec3};
 /// What the chains of one step give to its `Sample`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Chains {
-    flags: u32,
+    flags: SampleFlags,
     impact_speed: f32,
     /// In `BRAKING_UNIT`s.
     braking: i32,
@@ -42,7 +42,7 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
     /// The normal force of a link. A pair that does not touch keeps an old one.
     fn push(&self, link: Link) -> f32 {
         let contact = &self.contacts[link.index()];
-        if contact.flags == 0 { 0.0 } else { contact.push }
+        if contact.flags.is_empty() { 0.0 } else { contact.push }
     }
 
     /// The direction of that force, on the body whose link it is.
@@ -74,7 +74,7 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
     }
 
     /// The flags and the impact speed of the chain from one of the rider's links.
-    fn follow(&self, first: Link, rider_mass: f32) -> (u32, f32) {
+    fn follow(&self, first: Link, rider_mass: f32) -> (SampleFlags, f32) {
         let (direction, velocity) = (self.normal(first), self.velocity(first, first.side()));
         let (mut link, mut flags, mut speed) = (first, IN_CONTACT, 0.0_f32);
         for _ in 0..LONGEST_CHAIN {
@@ -84,7 +84,7 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
             }
             let pose = &self.poses[slot as usize];
             let kind = &self.model.kinds[pose.kind as usize];
-            flags |= if kind.is(PILED) { ON_PILE } else { 0 } | if kind.is(CUSHION) { ON_CUSHION } else { 0 };
+            flags |= ON_PILE.when(kind.is(PILED)) | ON_CUSHION.when(kind.is(CUSHION));
             let thickness = 2.0 * (pose.orientation.conjugate() * self.normal(link)).abs().dot(pose.half);
             let is_pierced = !kind.is(CRUSHABLE) && self.contacts[link.index()].overlap > MAT_STROKE * thickness;
             if kind.is(CUSHION) && !pose.is_compacted() && !is_pierced {
@@ -97,7 +97,7 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
                 return (flags | GROUNDED, speed);
             }
             // No blow has reached a sleeper yet, and its neighbours may be left out of the step.
-            let Some(next) = (pose.flags & ASLEEP == 0).then(|| self.strongest(slot, direction)).flatten() else {
+            let Some(next) = (!pose.flags.has(ASLEEP)).then(|| self.strongest(slot, direction)).flatten() else {
                 break;
             };
             link = next;
@@ -121,7 +121,7 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
             for (sum, part) in all.pressing.iter_mut().zip([own, -own]) {
                 *sum = sum.wrapping_add(part.max(Vec3::ZERO).as_uvec3());
             }
-            if flags & ON_CUSHION == 0 {
+            if !flags.has(ON_CUSHION) {
                 let friction = self.contacts[link.index()].friction * if link.side() == 1 { 1.0 } else { -1.0 };
                 let shove = if flags == IN_CONTACT { push.dot(level).max(0.0) } else { 0.0 };
                 let braking = (friction.dot(backward) + shove) * kind.inverse_mass / BRAKING_UNIT;

@@ -9,150 +9,225 @@
 //! or the area. The overlap still holds energy, so the contact must not come and go with the rounding. Each of the two is
 //! therefore given a floor, a small share of its sum without signs.
 
-use super::patch::{Facing, Patch};
+use super::patch::{Facings, Patches};
+use crate::lanes::*;
 use crate::model::constants::CANCELLED_SHARE;
-use glam::Vec3A;
+use glam::Vec3;
 
 /// A rectangle cut by six planes.
 const MAX_CORNERS: usize = 10;
 
-/// A cut reads one half of `corners` and writes the other.
-struct Polygon {
-    corners: [[Vec3A; MAX_CORNERS]; 2],
-    current: usize,
+/// A face of B, whose points are `centre + u s + v t`. It starts as the square in which s and t run from -1 to 1.
+///
+/// Every cut adds one corner, with no branch. Corners may repeat, which adds no area and changes no bit.
+struct Polygons<S: Simd> {
+    centre: Vectors<S>,
+    u: Vectors<S>,
+    v: Vectors<S>,
+    /// The area for a unit of s times t.
+    scale: Floats<S>,
+    corners: [[Floats<S>; 2]; MAX_CORNERS],
     count: usize,
+    /// The lanes in which anything is left.
+    is_left: Mask<S>,
 }
 
-#[derive(Default)]
-struct Integrals {
-    area: f32,
+struct Integrals<S: Simd> {
+    area: Floats<S>,
     /// `integral(r)`.
-    first: Vec3A,
+    first: Vectors<S>,
     /// M; S is `-first.z`.
-    second: Vec3A,
-    deepest: f32,
+    second: Vectors<S>,
+    deepest: Floats<S>,
 }
 
-impl Polygon {
-    /// Keeps the part where `sign * (r[AXIS] - limit) <= 0`.
+/// Where the line is crossed between two corners. Each has its s, its t, and how far it is beyond the line.
+#[inline(always)]
+fn crossing<S: Simd>([inside, outside]: [Vectors<S>; 2]) -> Vectors<S> {
+    inside + (outside - inside) * only(outside.z.above(inside.z), inside.z / (inside.z - outside.z))
+}
+
+impl<S: Simd> Polygons<S> {
     #[inline(always)]
-    fn cut<const AXIS: usize>(&mut self, sign: f32, limit: f32) {
-        let [first, second] = &mut self.corners;
-        let (old, new) =
-            if self.current == 0 { (&first[..self.count], second) } else { (&second[..self.count], first) };
-        let Some(mut from) = old.last().copied() else { return };
-        let (mut start, mut count) = (sign * (from[AXIS] - limit), 0);
-        // Rounding can dent a sliver, which then has corners to spare.
-        let mut push = |corner: Vec3A| {
-            if count < MAX_CORNERS {
-                new[count] = corner;
-                count += 1;
-            }
-        };
-        for to in old {
-            let end = sign * (to[AXIS] - limit);
-            if (start > 0.0) != (end > 0.0) {
-                let crossing = from + (*to - from) * (start / (start - end));
-                push(Vec3A::select(Vec3A::AXES[AXIS].cmpeq(Vec3A::ONE), Vec3A::splat(limit), crossing));
-            }
-            if end <= 0.0 {
-                push(*to);
-            }
-            (from, start) = (*to, end);
-        }
-        (self.current, self.count) = (1 - self.current, count);
+    fn point(&self, corner: usize) -> Vectors<S> {
+        let [s, t] = self.corners[corner];
+        let point = self.centre + self.u * s + self.v * t;
+        Vectors { z: point.z.min(0.0), ..point }
     }
 
-    /// Cuts by each of A's planes that the polygon crosses: its top, then its sides in x and in y.
     #[inline(always)]
-    fn clip(&mut self, facing: &Facing, low: Vec3A, high: Vec3A) {
-        let (over, under) = (high.cmpgt(facing.high), low.cmplt(facing.low));
-        if over.test(2) {
-            self.cut::<2>(1.0, 0.0);
+    fn against(&self, corner: usize, line: Vectors<S>) -> Vectors<S> {
+        let [s, t] = self.corners[corner];
+        Vectors { x: s, y: t, z: line.x * s + line.y * t + line.z }
+    }
+
+    /// Keeps the part where `line.x s + line.y t + line.z <= 0`. Each corner outside moves to where the boundary leaves
+    /// that part, and the point where it enters again goes before the next corner.
+    #[inline(always)]
+    fn cut(&mut self, line: Vectors<S>) {
+        let (count, last) = (self.count.min(MAX_CORNERS - 1), self.against(self.count - 1, line));
+        let (mut exit, mut entry, mut from) = ([last; 2], [last; 2], last);
+        for corner in 0..count {
+            let to = self.against(corner, line);
+            let (was_out, is_out) = (from.z.above(0.0), to.z.above(0.0));
+            let (leaves, enters) = (!was_out & is_out, was_out & !is_out);
+            exit = [leaves.select(from, exit[0]), leaves.select(to, exit[1])];
+            entry = [enters.select(to, entry[0]), enters.select(from, entry[1])];
+            from = to;
         }
-        if over.test(0) {
-            self.cut::<0>(1.0, facing.high.x);
+        let (exit, entry, none) = (crossing(exit), crossing(entry), Mask::splat(line.x.simd, false));
+        let (mut was_out, mut has_entered, mut has_inside, mut moved) = (last.z.above(0.0), none, none, last);
+        for corner in 0..count {
+            let (own, before) = (self.against(corner, line), moved);
+            let is_out = own.z.above(0.0);
+            moved = is_out.select(exit, own);
+            let new = has_entered.select(before, (was_out & !is_out).select(entry, moved));
+            self.corners[corner] = [new.x, new.y];
+            (has_entered, has_inside, was_out) = (has_entered | was_out & !is_out, has_inside | !is_out, is_out);
         }
-        if under.test(0) {
-            self.cut::<0>(-1.0, facing.low.x);
+        (self.corners[count], self.count, self.is_left) = ([moved.x, moved.y], count + 1, self.is_left & has_inside);
+    }
+
+    /// Cuts by A's top. Each lane then cuts by the next side that it crosses, until no lane has one.
+    #[inline(always)]
+    fn clip(&mut self, facing: &Facings<S>) {
+        let (centre, u, v, simd) = (self.centre, self.u, self.v, facing.height.simd);
+        let (mut low, mut high) = (Vec3::MAX.widened(simd), Vec3::MIN.widened(simd));
+        let mut line = Vectors { x: u.z, y: v.z, z: centre.z };
+        let sides = [
+            Vectors { x: u.x, y: v.x, z: centre.x - facing.high.x },
+            Vectors { x: -u.x, y: -v.x, z: facing.low.x - centre.x },
+            Vectors { x: u.y, y: v.y, z: centre.y - facing.high.y },
+            Vectors { x: -u.y, y: -v.y, z: facing.low.y - centre.y },
+        ];
+        self.cut(line);
+        for corner in 0..self.count {
+            (low, high) = (low.min(self.point(corner)), high.max(self.point(corner)));
         }
-        if over.test(1) {
-            self.cut::<1>(1.0, facing.high.y);
-        }
-        if under.test(1) {
-            self.cut::<1>(-1.0, facing.low.y);
+        self.is_left = self.is_left & facing.may_meet(low, high);
+        let mut crosses = [
+            high.x.above(facing.high.x),
+            low.x.below(facing.low.x),
+            high.y.above(facing.high.y),
+            low.y.below(facing.low.y),
+        ];
+        loop {
+            let mut is_chosen = Mask::splat(simd, false);
+            line = Vec3::NEG_Z.widened(simd);
+            for side in 0..4 {
+                let is_next = crosses[side] & self.is_left & !is_chosen;
+                line = is_next.select(sides[side], line);
+                (crosses[side], is_chosen) = (crosses[side] & !is_next, is_chosen | is_next);
+            }
+            if !is_chosen.any() {
+                return;
+            }
+            self.cut(line);
         }
     }
 
     /// A triangle of area t and corner sum s has `integral(r) = t s / 3` and `M = -t (sum(r z) + s s.z) / 12`.
-    /// The corners run anticlockwise about `axis`.
     #[inline(always)]
-    fn integrals(&self, axis: Vec3A) -> Integrals {
-        let mut total = Integrals::default();
-        let corners = &self.corners[self.current];
+    fn integrals(&self) -> Integrals<S> {
+        let ([s, t], a, mut b) = (self.corners[0], self.point(0), self.point(1));
+        let zero = Vec3::ZERO.widened(s.simd);
+        let (mut area, mut first, mut second, mut lowest) = (zero.x, zero, zero, a.z.min(b.z));
         for corner in 2..self.count {
-            let (a, b, c) = (corners[0], corners[corner - 1], corners[corner]);
-            let (area, sum) = (0.5 * (b - a).cross(c - a).dot(axis), a + b + c);
-            total.area += area;
-            total.first += sum * (area * (1.0 / 3.0));
-            total.second -= (a * a.z + b * b.z + c * c.z + sum * sum.z) * (area * (1.0 / 12.0));
-            total.deepest = total.deepest.max(-a.z.min(b.z).min(c.z));
+            let ([from, to], c) = ([self.corners[corner - 1], self.corners[corner]], self.point(corner));
+            let (twice, sum) = ((from[0] - s) * (to[1] - from[1]) - (from[1] - t) * (to[0] - from[0]), a + b + c);
+            area += twice;
+            first += sum * twice;
+            second += (a * a.z + b * b.z + c * c.z + sum * sum.z) * twice;
+            (lowest, b) = (lowest.min(c.z), c);
         }
-        total
+        Integrals {
+            area: only(self.is_left, area * self.scale * 0.5),
+            first: (first * (self.scale * (1.0 / 6.0))).only(self.is_left),
+            second: (second * (self.scale * (-1.0 / 24.0))).only(self.is_left),
+            deepest: only(self.is_left, -lowest),
+        }
     }
 }
 
-pub(super) fn clipped_patch(facing: &Facing) -> Patch {
-    let mut patch = Patch::default();
-    let (mut torque, mut moment, mut areas) = (Vec3A::ZERO, Vec3A::ZERO, Vec3A::ZERO);
-    let (mut gross_force, mut gross_area) = (0.0, 0.0);
-    let axes = [facing.axes.x_axis, facing.axes.y_axis, facing.axes.z_axis];
-    let edges = [axes[0] * facing.half.x, axes[1] * facing.half.y, axes[2] * facing.half.z];
-    let thickness = -facing.low.z;
-    let mut polygon = Polygon { corners: [[Vec3A::ZERO; MAX_CORNERS]; 2], current: 0, count: 0 };
+impl<S: Simd> Facings<S> {
+    /// Whether the box with these corners reaches under A's top.
+    #[inline(always)]
+    fn may_meet(&self, low: Vectors<S>, high: Vectors<S>) -> Mask<S> {
+        low.z.below(0.0)
+            & low.x.below(self.high.x)
+            & low.y.below(self.high.y)
+            & high.x.above(self.low.x)
+            & high.y.above(self.low.y)
+    }
+}
+
+/// The lanes that are not `wanted` get nothing. It is long, so its callers share one copy.
+#[inline(never)]
+pub(super) fn clipped_patch<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> Patches<S> {
+    vectorised!(wanted.simd => sum_over_faces(facing, wanted))
+}
+
+#[inline(always)]
+fn sum_over_faces<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> Patches<S> {
+    let (simd, thickness) = (wanted.simd, -facing.low.z);
+    let zero = Vec3::ZERO.widened(simd);
+    let [mut force, mut torque, mut moment, mut areas] = [zero; 4];
+    let [mut volume, mut deepest, mut gross_force, mut gross_area] = [zero.x; 4];
+    let (axes, half, [minus, plus]) =
+        (&facing.axes.0, [facing.half.x, facing.half.y, facing.half.z], [zero.x - 1.0, zero.x + 1.0]);
+    let mut polygon = Polygons {
+        centre: zero,
+        u: zero,
+        v: zero,
+        scale: plus,
+        corners: [[plus; 2]; MAX_CORNERS],
+        count: 0,
+        is_left: wanted,
+    };
+    // The three faces that look toward A come first. The others are seldom needed.
     for face in 0..6 {
-        let (axis, sign) = (face / 2, if face % 2 == 0 { 1.0 } else { -1.0 });
-        let (normal, centre) = (axes[axis] * sign, Vec3A::Z * facing.height + edges[axis] * sign);
-        let (u, v) = (edges[(axis + 1) % 3], edges[(axis + 2) % 3]);
-        let (low, high) = (centre - (u.abs() + v.abs()), centre + (u.abs() + v.abs()));
-        if low.cmpge(facing.high).any() || high.x <= facing.low.x || high.y <= facing.low.y {
+        let (axis, next, last) = (face % 3, (face + 1) % 3, (face + 2) % 3);
+        let normal = axes[axis].negated(axes[axis].z.above(0.0) ^ Mask::splat(simd, face >= 3));
+        let centre = Vectors { z: facing.height, ..zero } + normal * half[axis];
+        let (u, v) = (axes[next] * half[next], axes[last] * half[last]);
+        let is_left = wanted & facing.may_meet(centre - (u.abs() + v.abs()), centre + (u.abs() + v.abs()));
+        if !is_left.any() {
             continue;
         }
-        polygon.corners[0][..4].copy_from_slice(&[centre - u - v, centre + u - v, centre + u + v, centre - u + v]);
-        (polygon.current, polygon.count) = (0, 4);
-        polygon.clip(facing, low, high);
-        if polygon.count < 3 {
-            continue;
-        }
-        let mut inside = polygon.integrals(axes[axis]);
-        let (mut back_volume, mut back_moment) = (0.0, Vec3A::ZERO);
-        if inside.deepest > thickness {
-            polygon.cut::<2>(1.0, -thickness);
-            let behind = polygon.integrals(axes[axis]);
-            inside.area -= behind.area;
-            inside.first -= behind.first;
-            inside.second -= behind.second;
+        (polygon.centre, polygon.u, polygon.v, polygon.scale) = (centre, u, v, half[next] * half[last]);
+        (polygon.count, polygon.is_left) = (4, is_left);
+        polygon.corners[..4].copy_from_slice(&[[minus, minus], [plus, minus], [plus, plus], [minus, plus]]);
+        polygon.clip(facing);
+        let mut inside = polygon.integrals();
+        let (mut back_volume, mut back_moment) = (zero.x, zero);
+        polygon.is_left = inside.deepest.above(thickness);
+        if polygon.is_left.any() {
+            polygon.cut(Vectors { x: u.z, y: v.z, z: centre.z + thickness });
+            let behind = polygon.integrals();
+            inside.area = inside.area - behind.area;
+            (inside.first, inside.second) = (inside.first - behind.first, inside.second - behind.second);
             back_volume = thickness * behind.area;
-            back_moment = thickness * behind.first.with_z(-0.5 * back_volume);
+            back_moment = Vectors { z: back_volume * -0.5, ..behind.first } * thickness;
         }
-        patch.force += normal * inside.first.z;
-        torque -= inside.second.cross(normal);
+        force += normal * inside.first.z;
+        torque += normal.cross(inside.second);
         areas += normal * inside.area;
         (gross_force, gross_area) = (gross_force - inside.first.z, gross_area + inside.area);
-        patch.volume -= normal.z * (back_volume - inside.first.z);
-        moment -= normal.z * (back_moment + inside.second * Vec3A::new(1.0, 1.0, 0.5));
-        patch.deepest = patch.deepest.max(inside.deepest);
+        volume += normal.z * (inside.first.z - back_volume);
+        moment = moment - (back_moment + Vectors { z: inside.second.z * 0.5, ..inside.second }) * normal.z;
+        deepest = deepest.max(inside.deepest);
     }
-    if patch.volume > 0.0 {
-        // Rounding can throw a sliver's centroid anywhere.
-        patch.centroid = (moment / patch.volume).clamp(facing.low.with_z(-patch.deepest), facing.high);
-        patch.couple = torque - patch.centroid.cross(patch.force);
-        patch.area = areas.length().max(CANCELLED_SHARE * gross_area);
-        let floor = CANCELLED_SHARE * gross_force;
-        if patch.force.length() < floor {
-            // Under half the floor nothing of the rounding is left, and the force is square to the face.
-            patch.force = (Vec3A::Z * floor).lerp(patch.force, (2.0 * patch.force.length() / floor - 1.0).max(0.0));
-        }
+    // Rounding can throw a sliver's centroid anywhere.
+    let centroid = (moment / volume).max(Vectors { z: -deepest, ..facing.low }).min(facing.high);
+    let (floor, length) = (Vectors { z: gross_force * CANCELLED_SHARE, ..zero }, force.length());
+    // Under half the floor nothing of the rounding is left, and the force is square to the face.
+    let floored = floor + (force - floor) * (length * 2.0 / floor.z - 1.0).max(0.0);
+    Patches {
+        force: length.below(floor.z).select(floored, force),
+        couple: torque - centroid.cross(force),
+        centroid,
+        volume,
+        area: areas.length().max(gross_area * CANCELLED_SHARE),
+        deepest,
     }
-    patch
 }

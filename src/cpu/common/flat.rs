@@ -2,84 +2,92 @@
 //!
 //! The patch is then a rectangle, over which the depth d is linear, less any part where d < 0. With
 //! `U = integral(d^2 / 2)`, the normal force is `integral(d)`, and each edge that A bounds pushes B off with
-//! `integral(d^2 / 2)` along it. Each lane of a Vec4 is one edge.
+//! `integral(d^2 / 2)` along it.
 
-use super::patch::{Facing, Patch};
+use super::patch::{Facings, Patches};
+use crate::lanes::*;
 use crate::model::constants::{FLAT_COSINE, FLAT_TWIST};
-use glam::{Vec3A, Vec4, Vec4Swizzles};
 
 /// Plus or minus one on the axis of B that is nearest to a direction; zero if none is near.
-fn nearest_axis(direction: Vec3A) -> Vec3A {
-    Vec3A::select(direction.abs().cmpgt(Vec3A::splat(FLAT_COSINE)), Vec3A::ONE.copysign(direction), Vec3A::ZERO)
+#[inline(always)]
+fn nearest_axis<S: Simd>(direction: Vectors<S>) -> Vectors<S> {
+    each!(|direction| only(
+        direction.abs().above(FLAT_COSINE),
+        (direction.words() & (1 << 31) | 1.0_f32.to_bits()).floats()
+    ))
 }
 
-/// `None` if the contact is not flat.
-pub(super) fn flat_patch(facing: &Facing) -> Option<Patch> {
-    let rows = facing.axes.transpose();
-    let (pick_x, pick_z) = (nearest_axis(rows.x_axis), nearest_axis(rows.z_axis));
-    if pick_x == Vec3A::ZERO || pick_z == Vec3A::ZERO {
-        return None;
+#[inline(always)]
+fn total<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> Floats<S> {
+    (a + c) + (b + d)
+}
+
+/// With the lanes that are flat. The others hold anything.
+#[inline(always)]
+pub(super) fn flat_patch<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> (Patches<S>, Mask<S>) {
+    let (zero, rows) = (splat(wanted.simd, 0.0), facing.axes.transposed().0);
+    let (pick_x, pick_z) = (nearest_axis(rows[0]), nearest_axis(rows[2]));
+    let is_square = pick_x.abs().sum().above(0.0) & pick_z.abs().sum().above(0.0);
+    let none = Patches {
+        force: Vectors::all(zero),
+        couple: Vectors::all(zero),
+        centroid: Vectors::all(zero),
+        volume: zero,
+        area: zero,
+        deepest: zero,
+    };
+    if !(wanted & is_square).any() {
+        return (none, is_square);
     }
-    let pick_y = Vec3A::ONE - pick_x.abs() - pick_z.abs();
-    let half = Vec3A::new(pick_x.abs().dot(facing.half), pick_y.dot(facing.half), pick_z.abs().dot(facing.half));
-    let up = facing.axes * pick_z;
-    let face = Vec3A::Z * facing.height - up * half.z;
-    let (low, high) = (facing.low.max(face - half), facing.high.min(face + half));
+    let pick_y = -pick_x.abs() + 1.0 - pick_z.abs();
+    let half =
+        Vectors { x: pick_x.abs().dot(facing.half), y: pick_y.dot(facing.half), z: pick_z.abs().dot(facing.half) };
+    let up = facing.axes.times(pick_z);
+    let face = Vectors { x: zero, y: zero, z: facing.height } - up * half.z;
+    let (bound_low, bound_high, face_low, face_high) = (facing.low, facing.high, face - half, face + half);
+    let low = each!(|bound_low, face_low| bound_low.max(face_low));
+    let high = each!(|bound_high, face_high| bound_high.min(face_high));
     let (middle, reach) = ((low + high) * 0.5, (high - low) * 0.5);
-    let twist = pick_x.dot(rows.y_axis).abs();
-    if twist * half.x.max(half.y) >= 2.0 * FLAT_TWIST * reach.x.min(reach.y) {
-        return None;
-    }
+    let twist = pick_x.dot(rows[1]).abs();
+    let is_straight = (twist * half.x.max(half.y)).below(reach.x.min(reach.y) * (2.0 * FLAT_TWIST));
 
     let (slope_x, slope_y) = (up.x / up.z, up.y / up.z);
     let middle_depth = slope_x * (middle.x - face.x) + slope_y * (middle.y - face.y) - face.z;
     let spread = slope_x.abs() * reach.x + slope_y.abs() * reach.y;
     let deepest = middle_depth + spread;
-    if deepest <= 0.0 {
-        return Some(Patch::default());
-    }
-    if deepest > half.z.min(-facing.low.z) {
-        return None;
-    }
+    let is_flat = is_square & is_straight & deepest.at_most(half.z.min(-facing.low.z));
 
     // The patch is a fan of triangles. With the hub on the line d = 0, the edge along that line adds nothing.
-    let shift = if middle_depth < spread { -middle_depth / (slope_x * slope_x + slope_y * slope_y) } else { 0.0 };
-    let hub_depth = if middle_depth < spread { 0.0 } else { middle_depth };
-    let (hub_x, hub_y) = (shift * slope_x, shift * slope_y);
-    let x = Vec4::new(-1.0, 1.0, 1.0, -1.0) * reach.x - hub_x;
-    let y = Vec4::new(-1.0, -1.0, 1.0, 1.0) * reach.y - hub_y;
-    let d = x * slope_x + y * slope_y + hub_depth;
-    let (start_in, end_in) = (d.cmpgt(Vec4::ZERO), d.yzwx().cmpgt(Vec4::ZERO));
-    let t = Vec4::select(start_in ^ end_in, d / (d - d.yzwx()), Vec4::ZERO);
-    let (cut_x, cut_y) = (x + t * (x.yzwx() - x), y + t * (y.yzwx() - y));
-    let (x0, y0, d0) = (Vec4::select(start_in, x, cut_x), Vec4::select(start_in, y, cut_y), d.max(Vec4::ZERO));
-    let (x1, y1, d1) = (Vec4::select(end_in, x.yzwx(), cut_x), Vec4::select(end_in, y.yzwx(), cut_y), d0.yzwx());
-
-    let areas = 0.5 * (x0 * y1 - x1 * y0);
-    let sum = d0 + d1 + hub_depth;
-    let volume = areas.dot(sum) / 3.0;
-    if volume <= 0.0 {
-        return Some(Patch::default());
+    let lifts = middle_depth.below(spread);
+    let shift = only(lifts, -middle_depth / (slope_x * slope_x + slope_y * slope_y));
+    let (hub_x, hub_y, hub_depth) = (shift * slope_x, shift * slope_y, only(!lifts, middle_depth));
+    let x = [-reach.x - hub_x, reach.x - hub_x, reach.x - hub_x, -reach.x - hub_x];
+    let y = [-reach.y - hub_y, -reach.y - hub_y, reach.y - hub_y, reach.y - hub_y];
+    let overhangs =
+        [low.y.above(face_low.y), high.x.below(face_high.x), high.y.below(face_high.y), low.x.above(face_low.x)];
+    let mut d = [zero; 4];
+    for corner in 0..4 {
+        d[corner] = x[corner] * slope_x + y[corner] * slope_y + hub_depth;
     }
-    let moment = Vec3A::new(
-        areas.dot(x0 * d0 + x1 * d1 + (x0 + x1) * sum),
-        areas.dot(y0 * d0 + y1 * d1 + (y0 + y1) * sum),
-        -0.5 * areas.dot(d0 * d0 + d1 * d1 + sum * sum + hub_depth * hub_depth),
-    );
-    let overhang = Vec4::new(low.y, -high.x, -high.y, low.x).cmpgt(Vec4::new(
-        face.y - half.y,
-        -(face.x + half.x),
-        -(face.y + half.y),
-        face.x - half.x,
-    ));
-    let along_edge = ((x1 - x0).abs() + (y1 - y0).abs()) * (d0 * d0 + d0 * d1 + d1 * d1) / 6.0;
-    let off = Vec4::select(overhang, along_edge, Vec4::ZERO);
-    Some(Patch {
-        force: Vec3A::new(off.y - off.w, off.z - off.x, volume),
-        couple: Vec3A::ZERO,
-        centroid: Vec3A::new(middle.x + hub_x, middle.y + hub_y, 0.0) + moment / (12.0 * volume),
-        volume,
-        area: areas.element_sum(),
-        deepest,
-    })
+    let [mut areas, mut volumes, mut along_x, mut along_y, mut squares, mut off] = [[zero; 4]; 6];
+    for edge in 0..4 {
+        let next = (edge + 1) % 4;
+        let (start_in, end_in) = (d[edge].above(0.0), d[next].above(0.0));
+        let t = only(start_in ^ end_in, d[edge] / (d[edge] - d[next]));
+        let (cut_x, cut_y) = (x[edge] + t * (x[next] - x[edge]), y[edge] + t * (y[next] - y[edge]));
+        let (x0, y0, d0) = (start_in.select(x[edge], cut_x), start_in.select(y[edge], cut_y), d[edge].max(0.0));
+        let (x1, y1, d1) = (end_in.select(x[next], cut_x), end_in.select(y[next], cut_y), d[next].max(0.0));
+        let (area, sum) = ((x0 * y1 - x1 * y0) * 0.5, d0 + d1 + hub_depth);
+        areas[edge] = area;
+        volumes[edge] = area * sum;
+        along_x[edge] = area * (x0 * d0 + x1 * d1 + (x0 + x1) * sum);
+        along_y[edge] = area * (y0 * d0 + y1 * d1 + (y0 + y1) * sum);
+        squares[edge] = area * (d0 * d0 + d1 * d1 + sum * sum + hub_depth * hub_depth);
+        off[edge] = only(overhangs[edge], ((x1 - x0).abs() + (y1 - y0).abs()) * (d0 * d0 + d0 * d1 + d1 * d1) / 6.0);
+    }
+    let (volume, area) = (total(volumes) / 3.0, (areas[0] + areas[1]) + (areas[2] + areas[3]));
+    let moment = Vectors { x: total(along_x), y: total(along_y), z: total(squares) * -0.5 };
+    let force = Vectors { x: off[1] - off[3], y: off[2] - off[0], z: volume };
+    let centroid = Vectors { x: middle.x + hub_x, y: middle.y + hub_y, z: zero } + moment / (volume * 12.0);
+    (Patches { force, centroid, volume: only(deepest.above(0.0), volume), area, deepest, ..none }, is_flat)
 }

@@ -1,341 +1,287 @@
-//! The contact law: from two bodies and their history to forces. `docs/physics.md` gives the equations.
+//! The contact law: from two bodies and their history to forces. `docs/physics.md` explains it.
+//!
+//! A branch may skip only what would change no lane, or a pair's result would depend on its neighbours in the list.
 
-use super::touch::{self, Touch};
-use crate::model::Model;
+use super::touch::{SPHERE_ON_PLANE, SPHERES, Touches};
+use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Contact, Detail, Kind, Motion, Pair, Pairing, Pose, World};
-use crate::model::stiffness::{Sharing, Side, bed, is_hertz, reduced_radius, sharing};
-use glam::{Quat, Vec3A};
-use std::f32::consts::FRAC_1_PI;
+use crate::model::layout::{Contacts, Details, Kinds, Motions, Pairs, Poses, World};
+use crate::model::stiffness::Terms;
+use glam::Vec3;
 
-/// What a pass over pairs reads.
-pub(in crate::cpu) struct Bodies<'a> {
-    pub model: &'a Model,
-    pub poses: &'a [Pose],
-    pub motions: &'a [Motion],
+/// One body of a pair.
+pub(in crate::cpu) struct Sides<'a, S: Simd> {
+    pub kind: &'a Kinds<S>,
+    pub pose: &'a Poses<S>,
+    pub motion: &'a Motions<S>,
 }
 
-struct Body<'a> {
-    kind: &'a Kind,
-    pose: &'a Pose,
-    motion: &'a Motion,
+/// The records of a pair that touches.
+pub(in crate::cpu) struct Outcomes<S: Simd> {
+    pub pair: Pairs<S>,
+    pub contact: Contacts<S>,
+    pub detail: Details<S>,
 }
-
-pub(in crate::cpu) const GROUND_POSE: Pose = Pose { orientation: Quat::IDENTITY, ..bytemuck::zeroed() };
-const GROUND_MOTION: Motion = bytemuck::zeroed();
 
 /// The normal spring.
-struct Spring {
-    stiffness: f32,
-    force: f32,
-    energy: f32,
+struct Springs<S: Simd> {
+    stiffness: Floats<S>,
+    force: Floats<S>,
+    energy: Floats<S>,
     /// Pressure per depth; zero for a Hertz contact.
-    modulus: f32,
-    damping_ratio: f32,
+    modulus: Floats<S>,
     /// Tangential over normal, for the stiffness and for the dashpot.
-    shear: f32,
-    shear_damping: f32,
+    shear: Floats<S>,
+    shear_damping: Floats<S>,
 }
 
-impl Bodies<'_> {
-    fn body(&self, slot: u32) -> Body<'_> {
-        let pose = &self.poses[slot as usize];
-        Body { kind: &self.model.kinds[pose.kind as usize], pose, motion: &self.motions[slot as usize] }
+choice!(Springs { stiffness, force, energy, modulus, shear, shear_damping });
+
+impl<S: Simd> Sides<'_, S> {
+    /// The size of the normal along each of its own axes.
+    #[inline(always)]
+    fn along(&self, normal: Vectors<S>) -> Vectors<S> {
+        self.kind
+            .are(SPHERE)
+            .select(Vec3::Y.widened(normal.x.simd), self.pose.orientation.conjugate().rotate(normal).abs())
     }
 
-    fn second(&self, pair: &Pair) -> Body<'_> {
-        if pair.b != NONE {
-            return self.body(pair.b);
+    #[inline(always)]
+    fn velocity_at(&self, lever: Vectors<S>) -> Vectors<S> {
+        self.motion.velocity + self.motion.spin.cross(lever)
+    }
+
+    /// One over the mass that a push along n at r feels: 1 / m + (r x n) . I^-1 (r x n).
+    #[inline(always)]
+    fn mobility(&self, lever: Vectors<S>, normal: Vectors<S>) -> Floats<S> {
+        let (mut arm, is_isotropic) = (lever.cross(normal), self.kind.are(ISOTROPIC));
+        if !is_isotropic.all() {
+            arm = is_isotropic.select(arm, self.pose.orientation.conjugate().rotate(arm));
         }
-        Body { kind: &self.model.kinds[self.model.world.ground as usize], pose: &GROUND_POSE, motion: &GROUND_MOTION }
+        self.kind.inverse_mass + (arm * arm).dot(self.kind.inverse_inertia)
     }
 
-    /// The line from a's centre to b's, and the geometry of their contact, if they touch.
     #[inline(always)]
-    pub(in crate::cpu) fn touch(&self, pair: &Pair) -> Option<(Vec3A, Touch)> {
-        let (a, unit) = (self.body(pair.a), self.model.setup.unit);
-        if pair.b == NONE {
-            let height = a.pose.cell.y as f32 * unit + a.pose.offset.y;
-            let touch = match a.kind.is(ROUND) {
-                true => touch::sphere_on_ground(a.pose.half.x, height)?,
-                false => touch::box_on_ground(a.pose, height)?,
-            };
-            return Some((Vec3A::ZERO, touch));
-        }
-        let b = self.body(pair.b);
-        let apart =
-            (b.pose.cell - a.pose.cell).as_vec3a() * unit + (Vec3A::from(b.pose.offset) - Vec3A::from(a.pose.offset));
-        let touch = match (a.kind.is(ROUND), b.kind.is(ROUND)) {
-            (true, true) => touch::spheres(a.pose.half.x, b.pose.half.x, apart)?,
-            (false, true) => touch::box_and_sphere(a.pose, b.pose.half.x, apart)?,
-            (true, false) => touch::box_and_sphere(b.pose, a.pose.half.x, -apart)?.reversed(apart),
-            (false, false) => touch::boxes(a.pose, b.pose, apart, pair.face, || is_firmer(&b, &a))?,
-        };
-        Some((apart, touch))
+    fn is_compacted(&self) -> Mask<S> {
+        self.pose.flags.is(STATE, COMPACTED)
     }
 
-    /// The pair's next history and its forces, if it touches. `losses` is how far each box gives way in this step.
+    /// The direction in which it rolls on `other` if its wheels bear on that, and else zero. `normal` is that of the
+    /// force on it.
     #[inline(always)]
-    pub(in crate::cpu) fn contact(&self, pair: &Pair, losses: [Vec3A; 2]) -> Option<(Pair, Contact, Detail)> {
-        let (apart, touch) = self.touch(pair)?;
-        let (a, b) = (self.body(pair.a), self.second(pair));
-        Some(forces(&a, &b, apart, &touch, pair, losses, self.model.pairing(a.kind, b.kind), &self.model.world))
+    fn rolling_on(&self, other: &Self, normal: Vectors<S>) -> Vectors<S> {
+        let (turn, simd) = (self.pose.orientation, normal.x.simd);
+        let is_upright = normal.dot(turn.rotate(Vec3::Y.widened(simd))).above(FLOOR_COSINE);
+        let forward = across(turn.rotate(Vec3::X.widened(simd)), normal);
+        (forward / forward.length()).only(self.kind.are(WHEELED) & !other.kind.are(CRUSHABLE) & is_upright)
     }
 }
 
-/// Depth is measured from a face of the rigid body, or else of the thicker. But never from a body that the other
-/// could swallow, since only the other's faces feel the pressure.
-fn is_firmer(body: &Body, other: &Body) -> bool {
-    let fits_in = |inner: &Body, outer: &Body| inner.pose.half.max_element() < outer.pose.half.min_element();
-    match (body.kind.is(CRUSHABLE), other.kind.is(CRUSHABLE)) {
-        _ if fits_in(body, other) || fits_in(other, body) => fits_in(other, body),
-        (false, true) => true,
-        (true, false) => false,
-        _ => body.pose.half.min_element() > other.pose.half.min_element(),
+/// On an elastic foundation of modulus K, F = K A d. For Hertz, F = 4/3 E* sqrt(R) d^1.5, and U = 2/5 F d.
+#[inline(always)]
+fn spring_of<S: Simd>(
+    half: [Vectors<S>; 2],
+    along: Option<[Vectors<S>; 2]>,
+    touch: &Touches<S>,
+    terms: &Terms<S>,
+) -> Springs<S> {
+    let (depth, simd, is_patch) = (touch.depth, touch.depth.simd, touch.area.above(0.0));
+    let bed = if let Some(along) = along { terms.bed(half, along) } else { terms.round_bed };
+    let (modulus, stiffness) = (bed.modulus, bed.modulus * is_patch.select(touch.area, bed.area));
+    let energy = modulus * is_patch.select(touch.energy, bed.area * 0.5 * depth * depth);
+    let shear = is_patch.select(splat(simd, BOX_SHEAR), splat(simd, SPHERE_SHEAR));
+    let linear = Springs { stiffness, force: stiffness * depth, energy, modulus, shear, shear_damping: shear };
+    if !terms.is_hertz.any() {
+        return linear;
     }
+    let stiffness = terms.pairing.hertz_modulus * 2.0 * (terms.reduced_radius * depth).sqrt();
+    let (force, shear, modulus) = (stiffness * depth * (2.0 / 3.0), terms.hertz_shear, splat(simd, 0.0));
+    let hertz = Springs { stiffness, force, energy: force * 0.4 * depth, modulus, shear, shear_damping: shear.sqrt() };
+    terms.is_hertz.select(hertz, linear)
 }
 
-impl Body<'_> {
-    #[inline(always)]
-    fn side(&self, normal: Vec3A) -> Side<'_> {
-        let along = if self.kind.is(ROUND) { Vec3A::Y } else { (self.pose.orientation.conjugate() * normal).abs() };
-        Side { kind: self.kind, half: self.pose.half.into(), along }
-    }
+/// Past its strength, a compacted box loads along a softer line than it unloads, and so keeps a permanent set. A dashpot
+/// that is stable for the box's own mass would hardly slow a heavy body.
+#[inline(always)]
+fn yielded<S: Simd>([a, b]: [&Sides<S>; 2], depth: Floats<S>, modulus: Floats<S>, terms: &Terms<S>) -> Floats<S> {
+    let (board_a, board_b, far) = (a.kind.are(CRUSHABLE), b.kind.are(CRUSHABLE), splat(depth.simd, 1e30));
+    let is_flat = (!board_a | a.is_compacted()) & (!board_b | b.is_compacted());
+    let stress = a.kind.stress.y.max(b.kind.stress.y);
+    let thickness = board_a.select(a.pose.half.least(), far).min(board_b.select(b.pose.half.least(), far)) * 2.0;
+    only(is_flat, (-terms.pairing.loading + 1.0) * (depth - stress / modulus)).min(thickness * SET_LIMIT)
+}
 
-    #[inline(always)]
-    fn velocity_at(&self, lever: Vec3A) -> Vec3A {
-        Vec3A::from(self.motion.velocity) + Vec3A::from(self.motion.spin).cross(lever)
+/// The friction coefficient. It blends from static to kinetic as 3 x^2 - 2 x^3, where x is the slip over `SLIP_SPEED`.
+#[inline(always)]
+pub(in crate::cpu) fn coefficient<S: Simd>(sticking: Floats<S>, sliding: Floats<S>, slip: Vectors<S>) -> Floats<S> {
+    if sticking.equals(sliding).all() {
+        return sticking;
     }
-
-    /// One over the mass that a push along `normal` at `lever` feels.
-    #[inline(always)]
-    fn mobility(&self, lever: Vec3A, normal: Vec3A) -> f32 {
-        let mut arm = lever.cross(normal);
-        if !self.kind.is(ISOTROPIC) {
-            arm = self.pose.orientation.conjugate() * arm;
-        }
-        self.kind.inverse_mass + (arm * arm).dot(self.kind.inverse_inertia.into())
-    }
-
-    /// Its bits in `Contact::flags`, if it is a.
-    fn contact_flags(&self) -> u32 {
-        if self.pose.flags & SHORTENED != 0 { A_SHORTENED } else { 0 }
-    }
-
-    /// The direction in which it rolls on `other`, if its wheels bear on that. `normal` is that of the force on it.
-    #[inline(always)]
-    fn rolling_on(&self, other: &Self, normal: Vec3A) -> Option<Vec3A> {
-        let turn = self.pose.orientation;
-        (self.kind.is(WHEELED) && !other.kind.is(CRUSHABLE) && normal.dot(turn * Vec3A::Y) > FLOOR_COSINE).then(|| {
-            let forward = across(turn * Vec3A::X, normal);
-            forward / forward.length()
-        })
-    }
+    let blend = (slip.length() / SLIP_SPEED).min(1.0);
+    sticking + (sliding - sticking) * blend * blend * (-(blend * 2.0) + 3.0)
 }
 
 #[inline(always)]
-fn spring(a: &Side, b: &Side, touch: &Touch, pairing: &Pairing, sharing: &Sharing, world: &World) -> Spring {
-    let depth = touch.depth;
-    if is_hertz(a.kind, b.kind, pairing) {
-        let stiffness = 2.0 * pairing.hertz_modulus * (reduced_radius(a.kind, b.kind) * depth).sqrt();
-        let (force, shear) = (stiffness * depth * (2.0 / 3.0), 4.0 * pairing.shear_modulus / pairing.hertz_modulus);
-        let (energy, damping_ratio) = (0.4 * force * depth, pairing.hertz_damping_ratio);
-        return Spring { stiffness, force, energy, modulus: 0.0, damping_ratio, shear, shear_damping: shear.sqrt() };
-    }
-    let bed = bed(a, b, pairing, sharing, world);
-    let (area, energy, shear) = match touch.area > 0.0 {
-        true => (touch.area, touch.energy, BOX_SHEAR),
-        false => (bed.area, 0.5 * bed.area * depth * depth, SPHERE_SHEAR),
-    };
-    Spring {
-        stiffness: bed.modulus * area,
-        force: bed.modulus * area * depth,
-        energy: bed.modulus * energy,
-        modulus: bed.modulus,
-        damping_ratio: pairing.damping_ratio,
-        shear,
-        shear_damping: shear,
-    }
-}
-
-/// Past its strength, a compacted box loads along a softer line than it unloads, and so keeps a set. A dashpot that
-/// is stable for the box's own mass would hardly slow a heavy body.
-#[inline(always)]
-fn permanent_set(a: &Body, b: &Body, depth: f32, modulus: f32, pairing: &Pairing, old: f32) -> f32 {
-    let (mut stress, mut thickness, mut is_flat) = (0.0_f32, f32::MAX, true);
-    for body in [a, b].into_iter().filter(|body| body.kind.is(CRUSHABLE)) {
-        stress = stress.max(body.kind.stress.y);
-        thickness = thickness.min(2.0 * body.pose.half.min_element());
-        is_flat &= body.pose.is_compacted();
-    }
-    let yielded = if is_flat { (1.0 - pairing.loading) * (depth - stress / modulus) } else { 0.0 };
-    yielded.min(SET_LIMIT * thickness).max(old).min(depth)
+pub(in crate::cpu) fn capped<S: Simd>(vector: Vectors<S>, limit: Floats<S>) -> Vectors<S> {
+    let squared = vector.squared();
+    vector * squared.above(limit * limit).select(limit / squared.sqrt(), splat(limit.simd, 1.0))
 }
 
 #[inline(always)]
-fn capped(vector: Vec3A, limit: f32) -> Vec3A {
-    let squared = vector.length_squared();
-    if squared > limit * limit { vector * (limit / squared.sqrt()) } else { vector }
-}
-
-#[inline(always)]
-fn across(vector: Vec3A, normal: Vec3A) -> Vec3A {
+pub(in crate::cpu) fn across<S: Simd>(vector: Vectors<S>, normal: Vectors<S>) -> Vectors<S> {
     vector - normal * vector.dot(normal)
 }
 
 /// A spring and dashpot in series with a slider. Gives the spring's new load, and the whole load.
 #[inline(always)]
-fn slider(stored: Vec3A, rate: Vec3A, gain: f32, damping: f32, limit: f32) -> (Vec3A, Vec3A) {
+fn slider<S: Simd>(stored: Vectors<S>, rate: Vectors<S>, [gain, damping, limit]: [Floats<S>; 3]) -> [Vectors<S>; 2] {
     let stored = capped(stored - rate * gain, limit);
-    (stored, capped(stored - rate * damping, limit))
+    [stored, capped(stored - rate * damping, limit)]
 }
 
+/// `losses` is how far each box gives way in this step, if any does.
 #[inline(always)]
-#[expect(clippy::too_many_arguments, reason = "they are the law's inputs, in the shader's order")]
-fn forces(
-    a: &Body,
-    b: &Body,
-    apart: Vec3A,
-    touch: &Touch,
-    old: &Pair,
-    losses: [Vec3A; 2],
-    pairing: &Pairing,
+pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
+    [a, b]: [&Sides<S>; 2],
+    (apart, touch): &(Vectors<S>, Touches<S>),
+    old: &Pairs<S>,
+    losses: Option<[Vectors<S>; 2]>,
+    terms: &Terms<S>,
     world: &World,
-) -> (Pair, Contact, Detail) {
-    let (normal, lever_a, dt) = (touch.normal, touch.point, world.time_step);
+) -> Outcomes<S> {
+    let (normal, lever_a, depth, dt) = (touch.normal, touch.point, touch.depth, world.time_step);
+    let (simd, zero, is_central) = (depth.simd, splat(depth.simd, 0.0), matches!(SHAPES, SPHERES | SPHERE_ON_PLANE));
     // Two spheres' levers have the same form, so that either can work out the contact and get the same bits.
-    let is_central = a.kind.is(ROUND) && (b.kind.is(ROUND) || old.b == NONE);
-    let lever_b = if is_central { normal * (0.5 * touch.depth - b.kind.half.x) } else { touch.point - apart };
-    let (side_a, side_b, sharing) = (a.side(normal), b.side(normal), sharing(a.kind, b.kind, world));
-    let spring = spring(&side_a, &side_b, touch, pairing, &sharing, world);
+    let lever_b = if is_central { normal * (depth * 0.5 - b.kind.half.x) } else { touch.point - *apart };
+    let along = if is_central { None } else { Some([a.along(normal), b.along(normal)]) };
+    let spring = spring_of([a.pose.half, b.pose.half], along, touch, terms);
     let stiffness = spring.stiffness;
 
-    // The dashpot acts half a step late, which raises the restitution by the share z w dt. As e is about exp(-pi z),
-    // raising z by the share w dt / pi makes up for that.
     let mobility = match is_central {
         true => a.kind.inverse_mass + b.kind.inverse_mass,
         false => a.mobility(lever_a, normal) + b.mobility(lever_b, normal),
     };
-    let frequency = (stiffness * mobility).sqrt();
-    let damping_rate = 2.0 * spring.damping_ratio * frequency * (1.0 + frequency * dt * FRAC_1_PI);
-    let damping = damping_rate.min(DAMPING_CAP * sharing.share / world.reference_step) / mobility;
+    let [frequency, damping] = terms.dashpot(stiffness, mobility, dt);
     let velocity = b.velocity_at(lever_b) - a.velocity_at(lever_a);
     // A new contact has lasted only for part of the step.
-    let closing = if old.face == 0 { (-velocity.dot(normal)).min(touch.depth / dt) } else { -velocity.dot(normal) };
+    let (approach, is_fresh) = (-velocity.dot(normal), old.face.equals(0));
+    let closing = is_fresh.select(approach.min(depth / dt), approach);
 
-    // The history holds the set as a part of q = sqrt(energy / modulus), not of the depth. The force is then the
-    // gradient of modulus * (q - set)^2, however the patch changes its shape.
-    let crushes = (a.kind.flags | b.kind.flags) & CRUSHABLE != 0 && spring.energy > 0.0;
-    let per_depth = if crushes { (spring.energy / spring.modulus).sqrt() / touch.depth } else { 1.0 };
-    let old_set = old.permanent_set / per_depth;
-    let set = if crushes { permanent_set(a, b, touch.depth, spring.modulus, pairing, old_set) } else { 0.0 };
-    let loaded = (spring.force - stiffness * set).max(0.0);
+    // The normal force is F = k (d - set) + c v, and never pulls. The history holds the set as a part of
+    // q = sqrt(energy / modulus), not of the depth. The force is then the gradient of modulus * (q - set)^2, however the
+    // patch changes its shape.
+    let is_board = a.kind.are(CRUSHABLE) | b.kind.are(CRUSHABLE);
+    let may_set = is_board & (a.is_compacted() | b.is_compacted() | old.permanent_set.above(0.0));
+    let has_sets = !is_central && (may_set.any() || losses.is_some());
+    let (mut per_depth, mut old_set, mut set) = (zero, zero, zero);
+    if has_sets {
+        let crushes = is_board & spring.energy.above(0.0);
+        per_depth = crushes.select((spring.energy / spring.modulus).sqrt() / depth, zero + 1.0);
+        old_set = old.permanent_set / per_depth;
+        set = only(crushes, yielded([a, b], depth, spring.modulus, terms).max(old_set).min(depth));
+    }
+    let loaded = if has_sets { (spring.force - stiffness * set).max(0.0) } else { spring.force };
     let (trial, relief) = (loaded + damping * closing, stiffness + damping / dt);
-    let given = side_a.along.dot(losses[0]) + side_b.along.dot(losses[1]);
-    let elastic = (loaded - stiffness * given).max(0.0);
-    let push = (trial - relief * given).max(0.0);
-    let scale = if spring.force > 0.0 { elastic / spring.force } else { 0.0 };
-
-    // A box stiffens as it shortens. The contact keeps the set that leaves its energy as it is.
-    let mut next_set = set;
-    if losses != [Vec3A::ZERO; 2] && elastic > 0.0 {
-        let [a, b] =
-            [(side_a, losses[0]), (side_b, losses[1])].map(|(side, loss)| Side { half: side.half - loss, ..side });
-        next_set +=
-            elastic / stiffness * (1.0 - (spring.modulus / bed(&a, &b, pairing, &sharing, world).modulus).sqrt());
+    let (mut elastic, mut push, mut next_set) = (loaded, trial.max(0.0), set);
+    let (mut crush_work, mut gave_way) = (zero, Mask::splat(simd, false));
+    if let (Some(losses), Some(along)) = (losses, along) {
+        let given = along[0].dot(losses[0]) + along[1].dot(losses[1]);
+        (elastic, push) = ((loaded - stiffness * given).max(0.0), (trial - relief * given).max(0.0));
+        // A box stiffens as it shortens. The contact keeps the set that leaves its energy as it is.
+        let stiffer = terms.bed([a.pose.half - losses[0], b.pose.half - losses[1]], along).modulus;
+        next_set += only(elastic.above(0.0), elastic / stiffness * (-(spring.modulus / stiffer).sqrt() + 1.0));
+        // The bodies feel the elastic force only after the box has given way, so its work follows the trapezium rule.
+        crush_work = (old.elastic + elastic) * 0.5 * given.min(depth - set);
+        gave_way = (relief * given).above(trial.abs() * GIVING_SHARE);
+    }
+    let (mut scale, mut energy, mut set_work) = (only(spring.force.above(0.0), zero + 1.0), spring.energy, zero);
+    if has_sets {
+        scale = only(spring.force.above(0.0), elastic / spring.force);
+        energy = energy * scale * scale;
+        // U = modulus * (q - set)^2 gives dU = -2 sqrt(modulus * U) d(set). The force and the depth stay out of this,
+        // since either may vanish while U does not.
+        let slope = (spring.modulus * old.energy).sqrt() + (spring.modulus * energy).sqrt();
+        set_work = only(set.above(old_set), slope * ((set - old_set) * per_depth));
     }
 
-    let rolling = a.rolling_on(b, -normal).or_else(|| b.rolling_on(a, normal));
-    let sideways = |vector: Vec3A| rolling.map_or(vector, |forward| across(vector, forward));
-    let slip = sideways(across(velocity, normal));
-    let blend = (slip.length() / SLIP_SPEED).min(1.0);
-    let coefficient = pairing.static_friction
-        + (pairing.kinetic_friction - pairing.static_friction) * blend * blend * (3.0 - 2.0 * blend);
+    let (mut slip, mut stored, mut rolling) = (across(velocity, normal), across(old.friction, normal), None);
+    if !is_central && (a.kind.are(WHEELED) | b.kind.are(WHEELED)).any() {
+        let forward = a.rolling_on(b, -normal) + b.rolling_on(a, normal);
+        (slip, stored, rolling) = (across(slip, forward), across(stored, forward), Some(forward));
+    }
+    let coefficient = coefficient(terms.pairing.static_friction, terms.pairing.kinetic_friction, slip);
     let (gain, shear_damping) = (spring.shear * stiffness * dt, spring.shear_damping * damping);
-    let mut stored = sideways(across(old.friction.into(), normal));
-    if spring.modulus == 0.0 && elastic < old.elastic {
-        // A Hertz patch that shrinks lets go of the shear on its rim.
-        stored *= (elastic / old.elastic).cbrt();
+    // A Hertz patch that shrinks lets go of the shear on its rim. Its radius goes as the cube root of the force.
+    let shrinks = terms.is_hertz & elastic.below(old.elastic);
+    if shrinks.any() {
+        let (ratio, mut kept) = (elastic / old.elastic, zero + 1.0);
+        for lane in shrinks.lanes() {
+            kept[lane] = ratio[lane].cbrt();
+        }
+        stored = stored * kept;
     }
-    let (mut stored, mut friction) = slider(stored, slip, gain, shear_damping, coefficient * push);
+    let [mut stored, mut friction] = slider(stored, slip, [gain, shear_damping, coefficient * push]);
     // Wheels have that friction sideways. Along their path they have a slider of their own, with a far lower limit.
     if let Some(forward) = rolling {
-        let [held, rate] = [old.friction.into(), velocity].map(|vector: Vec3A| forward * vector.dot(forward));
-        let (held, resistance) = slider(held, rate, gain, shear_damping, ROLLING_RESISTANCE * push);
+        let (held, rate) = (forward * old.friction.dot(forward), forward * velocity.dot(forward));
+        let [held, resistance] = slider(held, rate, [gain, shear_damping, push * ROLLING_RESISTANCE]);
         (stored, friction) = (stored + held, friction + resistance);
     }
 
-    let energy = spring.energy * scale * scale;
-    // A loss across the normal gives a little by rounding alone.
-    let gave_way = relief * given > 1e-3 * trial.abs();
-    let mut flags = TOUCHING | a.contact_flags() | b.contact_flags() << 1 | if gave_way { GAVE_WAY } else { 0 };
-    flags |= if is_central { CENTRAL } else { 0 } | if old.face == 0 { FRESH } else { 0 };
-    let (mut detail, mut couple) = (Detail::default(), Vec3A::ZERO);
-    if touch.area > 0.0 || pairing.rolling_friction > 0.0 || (a.kind.flags | b.kind.flags) & CRUSHABLE != 0 {
-        flags |= DETAILED;
-        let spin = Vec3A::from(b.motion.spin) - Vec3A::from(a.motion.spin);
-        let (rocking, old_couple) = (across(spin, normal), Vec3A::from(old.couple));
-        let (friction_couple, damping_couple);
-        if touch.area > 0.0 {
-            let turning = a.kind.inverse_inertia.max_element() + b.kind.inverse_inertia.max_element();
-            let most = DAMPING_CAP / (world.reference_step * turning).max(1e-30);
-            let (polar, reach) = (touch.area / 6.0, push * touch.area.sqrt());
-            let held = normal * old_couple.dot(normal);
-            (couple, friction_couple) = slider(
-                held,
-                spin - rocking,
-                gain * polar,
-                (shear_damping * polar).min(most),
-                0.38 * coefficient * reach,
-            );
-            damping_couple = capped(-rocking * (0.5 * damping * polar).min(most), 0.25 * reach);
-        } else {
-            let radius = reduced_radius(a.kind, b.kind);
-            let (squared, limit) = (radius * radius, pairing.rolling_friction * radius * push);
-            (couple, friction_couple) =
-                slider(across(old_couple, normal), rocking, gain * squared, shear_damping * squared, limit);
-            damping_couple = Vec3A::ZERO;
-        }
-        // The bodies feel the elastic force only after the box has given way, so its work follows the trapezium rule.
-        let mean = 0.5 * (old.elastic + elastic);
-        detail = Detail {
-            elastic_couple: (touch.couple * (spring.modulus * scale)).into(),
+    // A patch resists twisting and damps rocking. A sphere resists rolling.
+    let is_patch = touch.area.above(0.0);
+    let is_detailed = is_patch | terms.pairing.rolling_friction.above(0.0) | is_board;
+    let (spin, [mut couple, mut friction_couple, mut damping_couple]) =
+        (b.motion.spin - a.motion.spin, [Vectors::all(zero); 3]);
+    let (rocking, rolls) = (across(spin, normal), is_detailed & !is_patch & touch.touches());
+    if rolls.any() {
+        let (radius, squared) = (terms.reduced_radius, terms.reduced_radius * terms.reduced_radius);
+        let sizes = [gain * squared, shear_damping * squared, terms.pairing.rolling_friction * radius * push];
+        let [held, whole] = slider(across(old.couple, normal), rocking, sizes);
+        (couple, friction_couple) = (held.only(rolls), whole.only(rolls));
+    }
+    if !is_central && is_patch.any() {
+        let (polar, reach, most) = (touch.area / POLAR_DIVISOR, push * touch.area.sqrt(), terms.turning_cap);
+        let sizes = [gain * polar, (shear_damping * polar).min(most), coefficient * TWISTING_ARM * reach];
+        let [held, whole] = slider(normal * old.couple.dot(normal), spin - rocking, sizes);
+        (couple, friction_couple) = (is_patch.select(held, couple), is_patch.select(whole, friction_couple));
+        damping_couple = capped(-rocking * (damping * 0.5 * polar).min(most), reach * ROCKING_ARM).only(is_patch);
+    }
+
+    let flags = (TOUCHING | CENTRAL.when(is_central)).widened(simd).with(DETAILED, is_detailed).with(FRESH, is_fresh);
+    let flags = flags.with(A_SHORTENED, a.pose.flags.has(SHORTENED)).with(B_SHORTENED, b.pose.flags.has(SHORTENED));
+    Outcomes {
+        pair: Pairs {
+            friction: stored,
+            elastic,
+            couple,
+            permanent_set: next_set * per_depth,
+            face: touch.face,
+            energy,
+            ..*old
+        },
+        contact: Contacts {
+            normal,
+            flags: flags.with(GAVE_WAY, gave_way),
+            lever_a,
+            push,
+            lever_b,
+            viscous: push - elastic,
+            friction,
+            overlap: touch.overlap,
+        },
+        detail: Details {
+            elastic_couple: touch.couple * (spring.modulus * scale),
             trial,
-            damping_couple: damping_couple.into(),
+            damping_couple,
             relief,
-            friction_couple: friction_couple.into(),
+            friction_couple,
             // No more of the dashpot's force enters the box than a stress wave would carry.
             buckling: (loaded + damping.min(frequency / mobility) * closing).max(0.0),
-            crush_work: mean * given.min(touch.depth - set),
-            // U = modulus * (q - set)^2 gives dU = -2 sqrt(modulus * U) d(set). The force and the depth stay out of this,
-            // since either may vanish while U does not.
-            set_work: if set > old_set {
-                ((spring.modulus * old.energy).sqrt() + (spring.modulus * energy).sqrt())
-                    * ((set - old_set) * per_depth)
-            } else {
-                0.0
-            },
-            spare: [0; 2],
-        };
+            crush_work,
+            set_work,
+            spare_0: zero.words(),
+            spare_1: zero.words(),
+        },
     }
-    let pair = Pair {
-        friction: stored.into(),
-        elastic,
-        couple: couple.into(),
-        permanent_set: next_set * per_depth,
-        face: touch.face,
-        energy,
-        ..*old
-    };
-    let contact = Contact {
-        normal: normal.into(),
-        flags,
-        lever_a: lever_a.into(),
-        push,
-        lever_b: lever_b.into(),
-        viscous: push - elastic,
-        friction: friction.into(),
-        overlap: touch.overlap,
-    };
-    (pair, contact, detail)
 }

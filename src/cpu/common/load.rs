@@ -1,12 +1,12 @@
 //! The sum of the contacts in a row of links, in the order of the partners' ids.
 
+use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Contact, Detail, Link, Load};
-use glam::Vec3A;
+use crate::model::layout::{Contact, Contacts, Detail, Details, Link, Load, Loads};
 
 /// What a pass over bodies reads of their pairs.
 #[derive(Clone, Copy)]
-pub(in crate::cpu) struct Contacts<'a> {
+pub(in crate::cpu) struct Records<'a> {
     pub contacts: &'a [Contact],
     pub details: &'a [Detail],
 }
@@ -16,49 +16,52 @@ pub(crate) fn links_in<'a>(row_starts: &[u32], links: &'a [Link], (first, rows):
     &links[row_starts[first as usize] as usize..row_starts[(first + rows) as usize] as usize]
 }
 
-impl Contacts<'_> {
+impl<'a> Records<'a> {
+    /// The `Link::pair` of each of these that touches, in one lane.
     #[inline(always)]
-    pub(in crate::cpu) fn load(&self, links: &[Link]) -> Load {
-        let mut load = Load::default();
-        // Force and torque: in all, and of crushing, friction and damping.
-        let [mut all, mut crush, mut friction, mut damping] = [[Vec3A::ZERO; 2]; 4];
-        let add = |sum: &mut [Vec3A; 2], force: Vec3A, torque: Vec3A| *sum = [sum[0] + force, sum[1] + torque];
-        for link in links {
-            let contact = &self.contacts[link.index()];
-            if contact.flags == 0 {
-                continue;
-            }
-            let (sign, lever) = if link.side() == 1 { (1.0, contact.lever_b) } else { (-1.0, contact.lever_a) };
-            let (lever, normal, rubbing) =
-                (Vec3A::from(lever), Vec3A::from(contact.normal) * sign, Vec3A::from(contact.friction) * sign);
-            let arm = if contact.flags & CENTRAL == 0 { lever.cross(normal) } else { Vec3A::ZERO };
-            let mut rubbing_torque = lever.cross(rubbing);
-            let mut couple = Vec3A::ZERO;
-            if contact.flags & DETAILED != 0 {
-                let detail = &self.details[link.index()];
-                let rocking = Vec3A::from(detail.damping_couple) * sign;
-                rubbing_torque += Vec3A::from(detail.friction_couple) * sign;
-                couple = Vec3A::from(detail.elastic_couple) * sign + rocking;
-                damping[1] += rocking;
-                if link.side() == 0 {
-                    load.crush_work += detail.crush_work;
-                    load.set_work += detail.set_work;
-                }
-            }
-            add(&mut all, normal * contact.push + rubbing, arm * contact.push + rubbing_torque + couple);
-            add(&mut friction, rubbing, rubbing_torque);
-            if contact.flags & GAVE_WAY != 0 {
-                add(&mut crush, normal * contact.viscous, arm * contact.viscous);
-            } else {
-                add(&mut damping, normal * contact.viscous, arm * contact.viscous);
-            }
-            load.overlap = load.overlap.max(contact.overlap);
+    pub(in crate::cpu) fn touching(self, links: &'a [Link]) -> impl Iterator<Item = Words<Scalar>> + Clone {
+        let touching = links.iter().filter(move |link| !self.contacts[link.index()].flags.is_empty());
+        touching.map(|link| link.pair.widened(SCALAR))
+    }
+
+    pub(in crate::cpu) fn load_of(self, links: &[Link]) -> Load {
+        let mut load = Load::default().widened(SCALAR);
+        for link in self.touching(links) {
+            self.add(&mut load, link);
         }
-        [load.force, load.torque] = all.map(Into::into);
-        [load.crush_force, load.crush_torque] = crush.map(Into::into);
-        [load.friction_force, load.friction_torque] = friction.map(Into::into);
-        [load.damping_force, load.damping_torque] = damping.map(Into::into);
-        load
+        load.only_lane()
+    }
+
+    /// Adds the contact that each `Link::pair` leads to.
+    #[inline(always)]
+    pub(in crate::cpu) fn add<S: Simd>(self, load: &mut Loads<S>, links: Words<S>) {
+        let (simd, picks, is_a) = (links.simd, &picks::<S>(&(links >> 1)), !links.has(1));
+        let contact = Contacts::read(simd, self.contacts, picks);
+        let lever = is_a.select(contact.lever_a, contact.lever_b);
+        let (normal, friction) = (contact.normal.negated(is_a), contact.friction.negated(is_a));
+        let (arm, mut friction_torque) = (lever.cross(normal).only(!contact.flags.has(CENTRAL)), lever.cross(friction));
+        let (gave_way, is_detailed) = (contact.flags.has(GAVE_WAY), contact.flags.has(DETAILED));
+        let mut couple = Vectors::all(splat(simd, 0.0));
+        if is_detailed.any() {
+            let detail = Details::read(simd, self.details, picks);
+            let rocking = detail.damping_couple.only(is_detailed).negated(is_a);
+            couple = detail.elastic_couple.only(is_detailed).negated(is_a) + rocking;
+            friction_torque += detail.friction_couple.only(is_detailed).negated(is_a);
+            load.damping_torque += rocking;
+            load.crush_work += only(is_detailed & is_a, detail.crush_work);
+            load.set_work += only(is_detailed & is_a, detail.set_work);
+        }
+        load.force += normal * contact.push + friction;
+        load.torque += arm * contact.push + friction_torque + couple;
+        load.friction_force += friction;
+        load.friction_torque += friction_torque;
+        if gave_way.any() {
+            load.crush_force += normal * only(gave_way, contact.viscous);
+            load.crush_torque += arm * only(gave_way, contact.viscous);
+        }
+        load.damping_force += normal * only(!gave_way, contact.viscous);
+        load.damping_torque += arm * only(!gave_way, contact.viscous);
+        load.overlap = load.overlap.max(contact.overlap);
     }
 }
 

@@ -3,64 +3,80 @@
 //! The face's frame has z outward, and its origin on the face under B's centre. Pressure is `modulus * depth`, so the
 //! overlap holds the energy `modulus * volume * depth(centroid)`, and the force is the gradient of that energy.
 
-use glam::{Mat3A, Vec3A};
+use super::{clip::clipped_patch, flat::flat_patch};
+use crate::lanes::*;
 
 /// Both bodies, in the face's frame.
-pub(super) struct Facing {
+#[derive(Clone, Copy)]
+pub(super) struct Facings<S: Simd> {
     /// B's axes, as columns.
-    pub axes: Mat3A,
-    pub half: Vec3A,
+    pub axes: Matrices<S>,
+    pub half: Vectors<S>,
     /// B's centre is at (0, 0, height).
-    pub height: f32,
+    pub height: Floats<S>,
     /// A's corners: `high.z` is 0, and `low.z` is minus its thickness.
-    pub low: Vec3A,
-    pub high: Vec3A,
+    pub low: Vectors<S>,
+    pub high: Vectors<S>,
 }
 
-/// The force and couple on B, for a modulus of 1.
-#[derive(Default)]
-pub(super) struct Patch {
-    pub force: Vec3A,
+/// The force and couple on B, for a modulus of 1. Where the volume is not positive, the rest holds anything.
+#[derive(Clone, Copy)]
+pub(super) struct Patches<S: Simd> {
+    pub force: Vectors<S>,
     /// About the centroid.
-    pub couple: Vec3A,
-    pub centroid: Vec3A,
-    pub volume: f32,
-    pub area: f32,
-    pub deepest: f32,
+    pub couple: Vectors<S>,
+    pub centroid: Vectors<S>,
+    pub volume: Floats<S>,
+    pub area: Floats<S>,
+    pub deepest: Floats<S>,
 }
 
-impl Patch {
-    pub(super) fn touches(&self) -> bool {
-        self.volume > 0.0 && self.area > 0.0 && self.force.length_squared() > 0.0
+choice!(Patches { force, couple, centroid, volume, area, deepest });
+
+impl<S: Simd> Patches<S> {
+    #[inline(always)]
+    pub(super) fn touches(&self) -> Mask<S> {
+        self.volume.above(0.0) & self.area.above(0.0) & self.force.squared().above(0.0)
     }
 }
 
-pub(super) fn patch(facing: &Facing) -> Patch {
-    super::flat::flat_patch(facing).unwrap_or_else(|| super::clip::clipped_patch(facing))
+/// With the lanes that were clipped. Those that are not `wanted` hold anything.
+#[inline(always)]
+pub(super) fn patch_of<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> (Patches<S>, Mask<S>) {
+    let (flat, is_flat) = flat_patch(facing, wanted);
+    let is_tilted = wanted & !is_flat;
+    if !is_tilted.any() {
+        return (flat, is_tilted);
+    }
+    // A copy, so that the flat path keeps its own in registers.
+    let facing = *facing;
+    (is_tilted.select(clipped_patch(&facing, is_tilted), flat), is_tilted)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::{clip::clipped_patch, flat::flat_patch};
     use super::*;
     use glam::{Quat, Vec3};
     use proptest::prelude::*;
 
-    fn facing(turn: Quat, centre: Vec3A) -> Facing {
-        let (corner, shift) = (Vec3A::new(0.4, 0.3, 0.0), centre.with_z(0.0));
-        let half = Vec3A::new(0.3, 0.2, 0.25);
-        Facing {
-            axes: Mat3A::from_quat(turn),
-            half,
-            height: centre.z,
-            low: (-corner - shift).with_z(-0.2),
-            high: corner - shift,
+    fn facing(turn: Quat, centre: Vec3) -> Facings<Scalar> {
+        let (corner, shift) = (Vec3::new(0.4, 0.3, 0.0), centre.with_z(0.0));
+        Facings {
+            axes: turn.widened(SCALAR).axes(),
+            half: Vec3::new(0.3, 0.2, 0.25).widened(SCALAR),
+            height: splat(SCALAR, centre.z),
+            low: (-corner - shift).with_z(-0.2).widened(SCALAR),
+            high: (corner - shift).widened(SCALAR),
         }
     }
 
-    fn energy(facing: &Facing) -> f32 {
-        let patch = clipped_patch(facing);
-        -patch.volume * patch.centroid.z
+    fn clipped(turn: Quat, centre: Vec3) -> Patches<Scalar> {
+        clipped_patch(&facing(turn, centre), Mask::splat(SCALAR, true))
+    }
+
+    fn energy(turn: Quat, centre: Vec3) -> f32 {
+        let patch = clipped(turn, centre);
+        if patch.volume[0] > 0.0 { -patch.volume[0] * patch.centroid.z[0] } else { 0.0 }
     }
 
     proptest! {
@@ -71,16 +87,30 @@ mod tests {
             turn in prop::array::uniform3(-2.0..2.0_f32),
             (x, y, z) in (-0.4..0.4_f32, -0.3..0.3_f32, 0.05..0.2_f32),
         ) {
-            let (turn, centre, h) = (Quat::from_scaled_axis(Vec3::from(turn)), Vec3A::new(x, y, z), 1e-3);
-            let patch = clipped_patch(&facing(turn, centre));
-            let torque = patch.couple + (patch.centroid - Vec3A::Z * z).cross(patch.force);
-            for axis in Vec3A::AXES {
-                let moved = |by: f32| energy(&facing(turn, centre + axis * by));
-                let turned = |by: f32| energy(&facing(Quat::from_axis_angle(axis.into(), by) * turn, centre));
-                let tolerance = 0.01 * patch.force.length() + 1e-6;
-                prop_assert!((patch.force.dot(axis) - (moved(-h) - moved(h)) / (2.0 * h)).abs() < tolerance);
+            let (turn, centre, h) = (Quat::from_scaled_axis(Vec3::from(turn)), Vec3::new(x, y, z), 1e-3);
+            let patch = clipped(turn, centre);
+            let force = patch.force.only_lane();
+            let torque = patch.couple.only_lane() + (patch.centroid.only_lane() - Vec3::Z * z).cross(force);
+            for axis in Vec3::AXES {
+                let moved = |by: f32| energy(turn, centre + axis * by);
+                let turned = |by: f32| energy(Quat::from_axis_angle(axis, by) * turn, centre);
+                let tolerance = 0.01 * force.length() + 1e-6;
+                prop_assert!((force.dot(axis) - (moved(-h) - moved(h)) / (2.0 * h)).abs() < tolerance);
                 prop_assert!((torque.dot(axis) - (turned(-h) - turned(h)) / (2.0 * h)).abs() < 0.3 * tolerance);
             }
+        }
+
+        #[test]
+        fn the_volume_is_that_of_the_points_that_lie_in_both(
+            turn in prop::array::uniform3(-2.0..2.0_f32),
+            (x, y, z) in (-0.5..0.5_f32, -0.4..0.4_f32, -0.3..0.2_f32),
+        ) {
+            let (turn, centre) = (Quat::from_scaled_axis(Vec3::from(turn)), Vec3::new(x, y, z));
+            let step = glam::DVec3::new(0.819_172_513_4, 0.671_043_606_7, 0.549_700_477_9);
+            let point = |n: u32| centre + turn * (((step * f64::from(n)).fract().as_vec3() - 0.5) * Vec3::new(0.6, 0.4, 0.5));
+            let is_inside = |at: &Vec3| at.x.abs() < 0.4 && at.y.abs() < 0.3 && (-0.2..0.0).contains(&at.z);
+            let share = (0..40_000).map(point).filter(is_inside).count() as f32 / 4e4;
+            prop_assert!((clipped(turn, centre).volume[0] / 0.12 - share).abs() < 0.004);
         }
 
         #[test]
@@ -88,11 +118,11 @@ mod tests {
             turn in prop::array::uniform3(-0.005..0.005_f32),
             (x, y, depth) in (-0.4..0.4_f32, -0.3..0.3_f32, 1e-3..0.02_f32),
         ) {
-            let facing = facing(Quat::from_scaled_axis(Vec3::from(turn)), Vec3A::new(x, y, 0.25 - depth));
-            let (fast, exact) = (flat_patch(&facing).unwrap(), clipped_patch(&facing));
-            prop_assert!(fast.force.distance(exact.force) < 0.015 * exact.force.length());
-            prop_assert!(fast.centroid.distance(exact.centroid) < 3e-3);
-            prop_assert!((fast.area / exact.area - 1.0).abs() < 0.015);
+            let (turn, centre) = (Quat::from_scaled_axis(Vec3::from(turn)), Vec3::new(x, y, 0.25 - depth));
+            let ((fast, is_flat), exact) = (flat_patch(&facing(turn, centre), Mask::splat(SCALAR, true)), clipped(turn, centre));
+            prop_assert!(is_flat.all() && (fast.force - exact.force).length()[0] < 0.015 * exact.force.length()[0]);
+            prop_assert!((fast.centroid - exact.centroid).length()[0] < 3e-3);
+            prop_assert!((fast.area[0] / exact.area[0] - 1.0).abs() < 0.015);
         }
     }
 }

@@ -3,55 +3,62 @@
 //! A sleeper is woken by its own net force alone, and two sleepers' contact does not change. So a sleeper among
 //! sleepers does nothing, and `Sleepers` can leave it out of the step without changing a bit.
 
+use super::moving::Moving;
+use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Crush, Kind, Load, Motion, Pose, World};
-use glam::Vec3;
+use crate::model::layout::{Crushes, Loads, World};
 
-/// Whether nothing yields, and the net force and torque are within this share of the weight. In flight they are not.
-pub(in crate::cpu) fn is_balanced(
-    share: f32,
-    pose: &Pose,
-    kind: &Kind,
-    load: &Load,
-    crush: &Crush,
-    world: &World,
-) -> bool {
-    let turning =
-        if kind.inverse_inertia.x > 0.0 { load.torque.length_squared() / pose.half.length_squared() } else { 0.0 };
-    let net = (load.force + world.gravity * kind.mass).length_squared() + turning;
-    let yields =
-        crush.state != pose.flags & STATE || crush.loss != Vec3::ZERO || load.crush_work + load.set_work != 0.0;
-    !yields && net < (world.gravity * (share * kind.mass)).length_squared()
-}
+impl<S: Simd> Moving<'_, S> {
+    /// Whether it shortens, changes its state, or takes a permanent set.
+    #[inline(always)]
+    pub(in crate::cpu) fn yields(&self, load: &Loads<S>, crush: &Crushes<S>) -> Mask<S> {
+        let is_same = crush.state.equals(self.pose.flags.among(STATE)) & (load.crush_work + load.set_work).equals(0.0);
+        !(is_same & crush.loss.sum().equals(0.0))
+    }
 
-/// Keeps a body asleep, wakes it, or puts it to sleep. Gives whether it sleeps through this step.
-#[inline(always)]
-pub(in crate::cpu) fn sleeps(
-    pose: &mut Pose,
-    motion: &mut Motion,
-    kind: &Kind,
-    load: &Load,
-    crush: &Crush,
-    world: &World,
-    is_supplied: bool,
-) -> bool {
-    let slack = if kind.is(FRAGMENT) && !is_supplied { FRAGMENT_SLACK } else { 1.0 };
-    if pose.flags & ASLEEP != 0 {
-        pose.flags &= !DROWSY;
-        return is_balanced(WAKING_SHARE * slack, pose, kind, load, crush, world);
+    /// Whether |F + m g|^2 + |T / r|^2 is within this share of the weight, squared. In flight it is not.
+    #[inline(always)]
+    pub(in crate::cpu) fn is_balanced(
+        &self,
+        share: Floats<S>,
+        [force, torque]: [Vectors<S>; 2],
+        world: &World,
+    ) -> Mask<S> {
+        let (kind, gravity) = (self.kind, world.gravity.widened(share.simd));
+        let turning = only(kind.inverse_inertia.x.above(0.0), torque.squared() / self.pose.half.squared());
+        ((force + gravity * kind.mass).squared() + turning).below((gravity * (share * kind.mass)).squared())
     }
-    let size_squared = pose.half.length_squared();
-    let speed_squared = motion.velocity.length_squared().max(motion.spin.length_squared() * size_squared);
-    let (slow_squared, haste) = match kind.is(FRAGMENT) {
-        true => (FRAGMENT_SLEEP_SPEED * FRAGMENT_SLEEP_SPEED, FRAGMENT_HASTE),
-        false => ((SLEEP_SPEED * SLEEP_SPEED).min(SLEEP_RATE * SLEEP_RATE * size_squared), 1),
-    };
-    motion.slow_steps = if speed_squared < slow_squared { motion.slow_steps.wrapping_add(haste) } else { 0 };
-    if motion.slow_steps < world.sleep_steps || !is_balanced(SLEEPING_SHARE * slack, pose, kind, load, crush, world) {
-        return false;
+
+    /// Keeps a body asleep, wakes it, or puts it to sleep. Gives those that sleep through this step.
+    #[inline(always)]
+    pub(in crate::cpu) fn sleeps(
+        &mut self,
+        net: [Vectors<S>; 2],
+        [yields, is_supplied]: [Mask<S>; 2],
+        world: &World,
+    ) -> Mask<S> {
+        let (simd, is_fragment, was_asleep) = (yields.simd, self.kind.are(FRAGMENT), self.pose.flags.has(ASLEEP));
+        let slow = (self.pose.half.squared() * (SLEEP_RATE * SLEEP_RATE)).min(SLEEP_SPEED * SLEEP_SPEED);
+        let is_slow = self
+            .speed_squared()
+            .below(is_fragment.select(splat(simd, FRAGMENT_SLEEP_SPEED * FRAGMENT_SLEEP_SPEED), slow));
+        let slow_steps =
+            (self.motion.slow_steps + 1 + is_fragment.bits_where(FRAGMENT_HASTE - 1)) & is_slow.bits_where(u32::MAX);
+        let counts = self.kind.are(SLEEPS) & !was_asleep;
+        self.motion.slow_steps = counts.select(slow_steps, self.motion.slow_steps);
+        let may_sleep = was_asleep | counts & !slow_steps.below(world.sleep_steps);
+        if !may_sleep.any() {
+            return may_sleep;
+        }
+        let share = was_asleep.select(splat(simd, WAKING_SHARE), splat(simd, SLEEPING_SHARE));
+        let share = (is_fragment & !is_supplied).select(share * FRAGMENT_SLACK, share);
+        let sleeps = may_sleep & !yields & self.is_balanced(share, net, world);
+        let (Self { kind, pose, motion }, falls) = (self, sleeps & !was_asleep);
+        motion.spent.z += only(falls, (kind.mass * motion.velocity.squared() + motion.spin.dot(motion.momentum)) * 0.5);
+        (motion.velocity, motion.spin) = (motion.velocity.only(!falls), motion.spin.only(!falls));
+        (motion.momentum, motion.slow_steps) =
+            (motion.momentum.only(!falls), motion.slow_steps & (!falls).bits_where(u32::MAX));
+        pose.flags = falls.select(pose.flags.among(STATE).with(ASLEEP | DROWSY, falls), pose.flags.among(!DROWSY));
+        sleeps
     }
-    motion.spent.z += 0.5 * (kind.mass * motion.velocity.length_squared() + motion.spin.dot(motion.momentum));
-    (motion.velocity, motion.spin, motion.momentum, motion.slow_steps) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, 0);
-    pose.flags = pose.flags & STATE | ASLEEP | DROWSY;
-    true
 }

@@ -1,10 +1,24 @@
 //! What a pair that has just begun to touch leaves on record: a hit on a named body, or a landing.
 
-use super::law::Bodies;
+use crate::cpu::bodies::Bodies;
 use crate::model::Strikes;
 use crate::model::constants::*;
-use crate::model::layout::Pair;
+use crate::model::layout::{Kind, Pair};
 use glam::Vec3;
+
+/// The energy of a hit on a named body, m v^2 / 2 with the reduced mass. `closing` is the partner's velocity less its own,
+/// and `normal` is that of the force on it.
+pub(in crate::cpu) fn hit_energy([own, partner]: [&Kind; 2], closing: Vec3, normal: Vec3) -> Option<f32> {
+    let is_hit = own.is(TRACKED) && closing.dot(normal) > HIT_SPEED;
+    is_hit.then(|| 0.5 * closing.length_squared() / (own.inverse_mass + partner.inverse_mass))
+}
+
+impl Strikes {
+    pub(in crate::cpu) fn add_hit(&mut self, kind: u32, energy: f32) {
+        let hits = &mut self.hits[kind as usize];
+        (hits.count, hits.energy) = (hits.count.wrapping_add(1), hits.energy.max(energy.to_bits()));
+    }
+}
 
 impl Bodies<'_> {
     pub(in crate::cpu) fn note(&self, strikes: &mut Strikes, step: u32, pair: &Pair, normal: Vec3) {
@@ -16,13 +30,11 @@ impl Bodies<'_> {
         {
             let [own, partner] = [slot, other].map(|slot| &self.model.kinds[self.poses[slot].kind as usize]);
             let closing = self.motions[other].velocity - self.motions[slot].velocity;
-            if own.is(TRACKED) && closing.dot(normal) > HIT_SPEED {
-                let energy = 0.5 * closing.length_squared() / (own.inverse_mass + partner.inverse_mass);
-                let hits = &mut strikes.hits[self.poses[slot].kind as usize];
-                (hits.count, hits.energy) = (hits.count.wrapping_add(1), hits.energy.max(energy.to_bits()));
+            if let Some(energy) = hit_energy([own, partner], closing, normal) {
+                strikes.add_hit(self.poses[slot].kind, energy);
             }
             let is_floor =
-                partner.is(FIXED) || self.poses[other].flags & ASLEEP != 0 || own.is(FRAGMENT) && !partner.is(FRAGMENT);
+                partner.is(FIXED) || self.poses[other].flags.has(ASLEEP) || own.is(FRAGMENT) && !partner.is(FRAGMENT);
             if is_floor && normal.y > FLOOR_COSINE {
                 self.land(strikes, step, slot);
             }

@@ -34,7 +34,7 @@ impl Grid {
     pub(super) fn new(bounds: &[Bounds], setup: &Setup) -> Self {
         let mut grid =
             Self { heads: vec![NONE; setup.buckets as usize], next: vec![NONE; bounds.len()], ..Self::default() };
-        let fragments = bounds.iter().filter(|own| own.flags & FRAGMENT != 0).map(|own| own.level);
+        let fragments = bounds.iter().filter(|own| own.flags.has(FRAGMENT)).map(|own| own.level);
         let (finest, coarsest) = fragments.fold((u32::MAX, 0), |(low, high), level| (low.min(level), high.max(level)));
         grid.top = if coarsest.saturating_sub(finest) < LEAST_SPREAD { 0 } else { coarsest & !1 };
         bounds.iter().enumerate().rev().for_each(|(slot, own)| grid.insert(slot as u32, own, setup));

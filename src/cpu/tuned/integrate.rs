@@ -1,19 +1,18 @@
 //! The integrate pass, over the restless bodies, a register at a time.
 
-use super::advance::{Crushes, Findings, Motions, Moved, Moving, Pushes, Rooms};
-use super::lanes::*;
+use super::cache;
 use super::list::List;
-use super::load::Loads;
+use super::moved::{Findings, Moved};
 use super::odometer::travel_ticks;
-use super::terms::Kinds;
-use super::touch::{Poses, ROUNDING, SWEEP};
-use super::vectors::Vectors;
 use super::{Bodies, Listed};
-use crate::cpu::common::load::{Contacts, joined};
-use crate::cpu::integrate::sample;
+use crate::cpu::common::load::joined;
+use crate::cpu::common::moving::Moving;
+use crate::cpu::common::touch::{ROUNDING, SWEEP};
+use crate::cpu::integrate::{Rooms, sample};
+use crate::lanes::*;
 use crate::model::Crowd;
 use crate::model::constants::*;
-use crate::model::layout::{Crush, Kind, Link, Load, Push};
+use crate::model::layout::*;
 use glam::Vec3;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -41,7 +40,7 @@ impl Listed {
         let Bodies { model, step, poses, motions, slots, memory, .. } = bodies;
         let crowd = Crowd { model, step: *step, poses, motions, slots, memory };
         let is_steady = model.is_steady(step.saturating_sub(1)..step + 1);
-        for &slot in bodies.named.iter().filter(|&&slot| poses[slot as usize].flags & AWAY == 0) {
+        for &slot in bodies.named.iter().filter(|&&slot| !poses[slot as usize].flags.has(AWAY)) {
             self.restless[slot as usize].store(true, Relaxed);
         }
         self.pushes.par_chunks_mut(2 * RUN).enumerate().for_each(|(index, pushes)| {
@@ -54,7 +53,7 @@ impl Listed {
             let (mut pushed, mut sleepers) = (0, Vec::new());
             for index in 0..count {
                 let (at, pose) = (usize::from(places[index]), &poses[first + usize::from(places[index])]);
-                if pose.flags & AWAY == 0 && !model.kinds[pose.kind as usize].is(FIXED) {
+                if !pose.flags.has(AWAY) && !model.kinds[pose.kind as usize].is(FIXED) {
                     if !restless[at].load(Relaxed) {
                         sleepers.push((at, pushes[at].force, pushes[at].torque));
                     }
@@ -116,47 +115,24 @@ impl Run<'_> {
         for slots in restless[..count].chunks(S::LANES) {
             let (picks, model) = (&picks::<S>(slots), self.moved.model);
             let load = self.gather(simd, &picks[..slots.len()]);
-            let mut pose = Poses::read(&picked(simd, self.moved.poses, picks));
-            let kind = Kinds::cached(&mut kinds, model, pose.kind);
-            let motion = &mut Motions::read(&picked(simd, self.moved.motions, picks));
-            let mut moving = Moving { kind, pose: &mut pose, motion };
-            let mut crush = None;
-            if !self.crushes.is_empty() {
-                let (loss, state) = Vectors::read(&picked(simd, self.crushes, picks), 0);
-                crush = Some(Crushes { loss, state: state.words() });
-            }
-            let (mut push, old) = (None, [moving.motion.velocity, moving.motion.spin]);
-            if !self.pushes.is_empty() {
-                push = Some(self.read_pushes(simd, &picks[..slots.len()]));
-            }
-            let awake = moving.advance(&load, crush.as_ref(), push.as_mut(), model, self.moved.step);
+            let (pose, motion) =
+                (&mut Poses::read(simd, self.moved.poses, picks), &mut Motions::read(simd, self.moved.motions, picks));
+            let mut moving = Moving { kind: cache::kinds(&mut kinds, model, pose.kind), pose, motion };
+            let crush = if self.crushes.is_empty() { None } else { Some(Crushes::read(simd, self.crushes, picks)) };
+            let mut push = if self.pushes.is_empty() { None } else { Some(Pushes::read(simd, self.pushes, picks)) };
+            let old = [moving.motion.velocity, moving.motion.spin];
+            let (awake, drift) = moving.advance(&load, crush.as_ref(), push.as_mut(), model, self.moved.step);
             self.moved.store(moving.pose, moving.motion, picks);
-            let mut drift = moving.motion.velocity;
             if let Some(push) = &push {
-                drift = push.drift;
                 self.book(push, &old, awake.bits(), &picks[..slots.len()]);
             }
-            let escapes = moving.has_escaped(&Rooms::read(&picked(simd, self.moved.bounds, picks)), model);
+            let escapes =
+                moving.has_escaped(&Rooms::of(&BoundsLanes::read(simd, self.moved.bounds, picks)), model.setup.unit);
             if self.moved.is_eventful(&moving, awake, escapes) {
                 self.moved.follow_up(&picks[..slots.len()], awake.bits(), escapes.bits());
             }
             self.follow(&moving, drift, awake, &picks[..slots.len()]);
         }
-    }
-
-    #[inline(always)]
-    fn read_pushes<S: Simd>(&self, simd: S, picks: &[usize]) -> Pushes<S> {
-        let zero = Vectors::splat(simd, Vec3::ZERO);
-        let mut lanes =
-            Pushes { force: zero, torque: zero, input_force: zero, earlier: zero, has_earlier: zero.x, drift: zero };
-        for (lane, push) in picks.iter().map(|&at| &self.pushes[at]).enumerate() {
-            lanes.force.set_lane(lane, push.force.into());
-            lanes.torque.set_lane(lane, push.torque.into());
-            lanes.input_force.set_lane(lane, push.input_force.into());
-            lanes.earlier.set_lane(lane, push.earlier.into());
-            lanes.has_earlier[lane] = push.has_earlier;
-        }
-        lanes
     }
 
     /// Stores the history of the pushes, and books their work. `awake` has a bit for each lane.
@@ -181,15 +157,16 @@ impl Run<'_> {
 
     #[inline(always)]
     fn gather<S: Simd>(&mut self, simd: S, picks: &[usize]) -> Loads<S> {
-        let (list, moved, mut load) = (self.list, &mut self.moved, Loads::none(simd));
+        let (list, moved, mut load) = (self.list, &mut self.moved, Load::default().widened(simd));
         let (mut touching, mut most) = ([Words::splat(simd, list.blank_link()); MOST_LINKS], 0);
+        let mut alone_in = Vec::new();
         for (lane, &at) in picks.iter().enumerate().take(S::LANES) {
             let (links, own, setup) = (list.rows.of(moved.first + at), &moved.bounds[at], &moved.model.setup);
             if links.len() >= MOST_LINKS || own.rows > 1 || own.id == moved.model.world.rider {
                 let (pose, motion) = (&moved.poses[at], &moved.motions[at]);
                 let kind = &moved.model.kinds[pose.kind as usize];
                 let alone = load_alone(list, links, kind);
-                load.set_lane(lane, &alone);
+                alone_in.push((lane, alone));
                 if own.id == moved.model.world.rider {
                     let felt = alone.force + self.pushes.get(at).map_or(Vec3::ZERO, Push::felt);
                     moved.findings.outcome.sample = Some(sample(pose, motion, kind, felt, setup));
@@ -205,32 +182,35 @@ impl Run<'_> {
             (touching[count % MOST_LINKS][lane], most) = (list.blank_link(), most.max(count));
         }
         for &links in &touching[..most] {
-            load.add_linked(simd, links, &list.contacts, &list.details);
+            list.records().add(&mut load, links);
+        }
+        if !alone_in.is_empty() {
+            let mut copy = load;
+            alone_in.iter().for_each(|(lane, alone)| copy.set_lane(simd, *lane, alone));
+            load = copy;
         }
         load
     }
 
-    /// Runs the odometers, stores the size of a box that has shortened, and lets sleepers rest.
+    /// Runs the odometers, and lets sleepers rest.
     #[inline(always)]
     fn follow<S: Simd>(&mut self, moving: &Moving<S>, drift: Vectors<S>, awake: Mask<S>, picks: &[usize]) {
         let (Moving { kind, pose, motion }, model) = (moving, self.moved.model);
         let mut distance = drift.length() * model.world.time_step;
-        if !kind.are(ROUND).all() {
+        if !kind.are(SPHERE).all() {
             let arc = (motion.spin.squared() * pose.half.squared()).sqrt() * model.world.time_step;
             let mut swept = arc * SWEEP + pose.half.sum() * ROUNDING;
-            for lane in has(pose.flags, SHORTENED).lanes().take_while(|&lane| lane < picks.len()) {
-                let loss = self.crushes[picks[lane]].loss;
-                self.moved.poses[picks[lane]].half -= loss;
-                swept[lane] += SWEEP * loss.element_sum();
+            for lane in pose.flags.has(SHORTENED).lanes().take_while(|&lane| lane < picks.len()) {
+                swept[lane] += SWEEP * self.crushes[picks[lane]].loss.element_sum();
             }
-            distance = distance + only(!kind.are(ROUND), swept);
+            distance += only(!kind.are(SPHERE), swept);
         }
-        let ticks = travel_ticks(distance, model.setup.unit) & flag(awake, u32::MAX);
+        let ticks = travel_ticks(distance, model.setup.unit) & awake.bits_where(u32::MAX);
         for (&at, &ticks) in picks.iter().zip(&*ticks) {
             self.odometers[at] = self.odometers[at].wrapping_add(ticks);
         }
         // A sleeper's verdict stands until one of its contacts changes.
-        for lane in (!awake & !has(pose.flags, DROWSY)).lanes().take_while(|&lane| lane < picks.len()) {
+        for lane in (!awake & !pose.flags.has(DROWSY)).lanes().take_while(|&lane| lane < picks.len()) {
             self.restless[picks[lane]].store(false, Relaxed);
         }
     }
@@ -238,7 +218,8 @@ impl Run<'_> {
 
 #[inline(never)]
 fn load_alone(list: &List, links: &[Link], kind: &Kind) -> Load {
-    let contacts = Contacts { contacts: &list.contacts, details: &list.details };
     let chunk = |link: &Link| link.partner % kind.chunks.max(1);
-    links.chunk_by(|a, b| chunk(a) == chunk(b)).fold(Load::default(), |sum, links| joined(sum, &contacts.load(links)))
+    links
+        .chunk_by(|a, b| chunk(a) == chunk(b))
+        .fold(Load::default(), |sum, links| joined(sum, &list.records().load_of(links)))
 }

@@ -2,17 +2,16 @@
 
 use super::Listed;
 use super::search::Neighbours;
-use crate::model::constants::{NONE, ROUND};
+use crate::cpu::common::load::Records;
+use crate::cpu::common::touch::shape_pair;
+use crate::model::constants::NONE;
 use crate::model::layout::{Bounds, Contact, Detail, Link, Pair, zeroed};
+use crate::scenario::Shape;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-// Watch::shapes. The pairs in a register are all of one.
-pub(super) const SPHERES: u32 = 1;
-pub(super) const BOXES: u32 = 2;
-pub(super) const BOX_AND_SPHERE: u32 = 4;
-pub(super) const SPHERE_ON_GROUND: u32 = 8;
-pub(super) const BOX_ON_GROUND: u32 = 16;
+/// In `Watch::shapes`: it was clipped in its last step. Such pairs share registers.
+pub(super) const CLIPPED: u32 = 1 << 30;
 
 /// Far from both zero and any real force.
 pub(super) const LEAST_PRESS: f32 = 1e-30;
@@ -26,7 +25,7 @@ pub(super) struct Watch {
     pub b: u32,
     /// Its records hold until the sum of its bodies' odometers reaches this.
     pub due: u32,
-    /// Zero if the entry is vacant.
+    /// Its pair of shapes; zero if the entry is vacant.
     pub shapes: u32,
 }
 
@@ -111,10 +110,9 @@ pub(super) struct List {
 pub(super) fn watch(slot: u32, other: u32, bounds: &[Bounds]) -> Watch {
     let own = &bounds[slot as usize];
     let Some(partner) = bounds.get(other as usize) else {
-        let shapes = if own.flags & ROUND == 0 { BOX_ON_GROUND } else { SPHERE_ON_GROUND };
-        return Watch { a: slot, b: bounds.len() as u32, due: 0, shapes };
+        return Watch { a: slot, b: bounds.len() as u32, due: 0, shapes: shape_pair(own.flags.shape(), Shape::Plane) };
     };
-    let shapes = [BOXES, BOX_AND_SPHERE, SPHERES][((own.flags & ROUND) + (partner.flags & ROUND)) as usize];
+    let shapes = shape_pair(own.flags.shape(), partner.flags.shape());
     let (a, b) = if own.id < partner.id { (slot, other) } else { (other, slot) };
     Watch { a, b, due: 0, shapes }
 }
@@ -171,6 +169,10 @@ impl List {
             vacant: Vec::new(),
             added: 0,
         }
+    }
+
+    pub(super) fn records(&self) -> Records<'_> {
+        Records { contacts: &self.contacts, details: &self.details }
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -1,52 +1,45 @@
-//! The CPU's tuned path. It computes what the twins compute, and a test holds it to them.
+//! The CPU's tuned path. It runs the reference's kernels at the widest width, and a test holds the two to the bit.
 //!
 //! It keeps the bodies sorted by cell, works on a pair or a body in each lane of a register, and leaves alone
 //! whatever cannot have changed: a pair that is still apart, a sleeper whose contacts are as they were, the neighbours
 //! of a body that is still in its bounds.
 
-mod advance;
 mod beads;
+mod cache;
 mod contact;
 mod crush;
-mod flat;
 mod grid;
 mod integrate;
-mod lanes;
-mod law;
 mod list;
-mod load;
+mod moved;
 mod odometer;
 mod search;
-mod simd;
 mod strides;
-mod terms;
 #[cfg(test)]
 mod tests;
-mod touch;
-mod vectors;
 
+use super::bodies::Bodies as Twin;
 use super::bounds::{flagged, has_strayed};
 use super::common::chains::{Chains, Network, rider_slot};
-use super::common::law::{Bodies as Twin, GROUND_POSE};
-use super::integrate::added;
+use super::common::moving::added;
+use crate::lanes::vectorised;
 use crate::model::constants::*;
-use crate::model::layout::{Bounds, Crush, Motion, Pose, Push, Sample, zeroed};
+use crate::model::layout::{Bounds, Crush, Motion, Pairing, Pose, Push, Sample, zeroed};
 use crate::model::{Fault, Memory, Model, Order, PassTimes, State, Strikes, Totals, slots_of};
-use advance::Findings;
 use beads::{AnyBeads, Beads};
 use glam::DVec3;
 use grid::Grid;
 use list::List;
+use moved::Findings;
 use pulp::Arch;
 use rayon::prelude::*;
-use simd::vectorised;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 pub(crate) struct Tuned {
     bodies: Bodies,
-    contacts: Contacts,
+    contacts: Storage,
     pub fault: Option<Fault>,
     spent: Totals,
     pub strikes: Strikes,
@@ -83,7 +76,7 @@ struct Bodies {
 }
 
 /// The two ways to keep the contacts. They give the same bits.
-enum Contacts {
+enum Storage {
     Listed(Box<Listed>),
     Beads(Box<dyn AnyBeads>),
 }
@@ -94,7 +87,7 @@ struct Listed {
     odometers: Vec<u32>,
     /// Whether a body is awake, or has a contact that has changed since it was last found balanced.
     restless: Vec<AtomicBool>,
-    /// Empty if nothing crushes.
+    /// With one for the ground; or empty, if nothing crushes.
     crushes: Vec<Crush>,
     /// Empty unless the model is staged.
     pushes: Vec<Push>,
@@ -104,14 +97,12 @@ struct Listed {
 
 impl Bodies {
     fn new(model: Arc<Model>, state: &State, given: &[u32], arch: Arch) -> Self {
-        // The ground sleeps, and like the rim it cannot wake.
-        let ground =
-            (Pose { kind: model.world.ground, flags: ASLEEP | RIM, id: NONE, ..GROUND_POSE }, Motion::default());
+        let ground = (Pose::of_ground(&model.world), Motion::default());
         let body = |&from: &u32| (state.poses[from as usize], state.motions[from as usize]);
         let (poses, motions): (Vec<Pose>, Vec<Motion>) = given.par_iter().map(body).chain([ground]).unzip();
         let padded = |slot: usize| flagged(&model, slot, &poses[slot], &motions[slot]);
         let bounds: Vec<Bounds> = (0..given.len()).into_par_iter().with_min_len(256).map(padded).collect();
-        let is_named = |slot: &u32| bounds[*slot as usize].flags & TRACKED != 0;
+        let is_named = |slot: &u32| bounds[*slot as usize].flags.has(TRACKED);
         Self {
             named: (0..if model.is_staged() { bounds.len() as u32 } else { 0 }).filter(is_named).collect(),
             arch,
@@ -129,16 +120,31 @@ impl Bodies {
         }
     }
 
-    /// `Beads` has the linear law alone. It passes over no sleeper, and a block waits for its most crowded body.
+    /// Whether the scene has only what the sphere kernel knows of. A new flag or coefficient therefore keeps a scene out of
+    /// it. It passes over no sleeper, and a block waits for its most crowded body.
     fn are_beads(&self) -> bool {
         let (setup, bodies) = (&self.model.setup, self.poses.iter().zip(&self.bounds));
+        let is_linear = |own: &Pairing| {
+            let Pairing { static_friction, kinetic_friction, damping_ratio, compliance, loading, .. } = *own;
+            *own == Pairing {
+                static_friction,
+                kinetic_friction,
+                damping_ratio,
+                compliance,
+                loading,
+                ..Pairing::default()
+            }
+        };
         setup.chunks == 0
             && !self.model.is_staged()
-            && !self.model.notes_strikes
-            && self.model.pairings.iter().all(|pairing| pairing.hertz_modulus + pairing.rolling_friction == 0.0)
+            && self.model.pairings.iter().all(is_linear)
             && setup.block_side == 0
-            && self.bounds.iter().all(|own| own.flags & ROUND != 0)
-            && 2 * bodies.filter(|body| body.0.flags & ASLEEP != 0).count() <= self.bounds.len()
+            && self
+                .model
+                .kinds
+                .iter()
+                .all(|kind| (SPHERE | PLANE | FIXED | ISOTROPIC | SLEEPS | TRACKED).contains(kind.flags))
+            && 2 * bodies.filter(|body| body.0.flags.has(ASLEEP)).count() <= self.bounds.len()
     }
 }
 
@@ -167,14 +173,14 @@ impl Tuned {
         let (watches, history) = (bodies.all_pairs(), state.pairs.iter().map(|pair| pair.moved(&order.sorted)));
         let pushes = state.pushes(&bodies.model);
         let contacts = match bodies.are_beads() {
-            true => Contacts::Beads(
+            true => Storage::Beads(
                 vectorised!(arch, simd => Box::new(Beads::new(simd, &bodies, &watches, history)) as Box<dyn AnyBeads>),
             ),
-            false => Contacts::Listed(Box::new(Listed {
+            false => Storage::Listed(Box::new(Listed {
                 list: List::new(watches, &bodies.bounds, history),
                 odometers: zeroed(count + 1),
-                restless: bodies.poses.iter().map(|pose| AtomicBool::new(pose.flags & (RIM | AWAY) == 0)).collect(),
-                crushes: zeroed(if bodies.model.has(CRUSHABLE) { count } else { 0 }),
+                restless: bodies.poses.iter().map(|pose| AtomicBool::new(!pose.flags.has(RIM | AWAY))).collect(),
+                crushes: zeroed(if bodies.model.has(CRUSHABLE) { count + 1 } else { 0 }),
                 pushes: order.given.iter().filter_map(|&from| pushes.get(from as usize).copied()).collect(),
                 shortened: Vec::new(),
             })),
@@ -196,7 +202,7 @@ impl Tuned {
 
     /// Goes on from another state, with its trace and its times.
     pub(crate) fn restore(&mut self, model: Arc<Model>, state: &State) {
-        if let Contacts::Listed(listed) = &mut self.contacts {
+        if let Storage::Listed(listed) = &mut self.contacts {
             // There need not be memory for two lists.
             listed.list = List::default();
         }
@@ -217,11 +223,11 @@ impl Tuned {
                 break;
             }
             let (bodies, mut chains) = (&mut self.bodies, Chains::default());
-            let Findings { outcome, escaped } = match &mut self.contacts {
-                Contacts::Beads(beads) => {
+            let Findings { outcome, escaped, hits } = match &mut self.contacts {
+                Storage::Beads(beads) => {
                     timed(&mut times, "spheres", || beads.step(bodies, bodies.step + 1 == end_step))
                 }
-                Contacts::Listed(listed) => {
+                Storage::Listed(listed) => {
                     for index in timed(&mut times, "contact", || listed.contact(bodies)) {
                         let (pair, normal) = (&listed.list.pairs[index], listed.list.contacts[index].normal);
                         let twin = Twin { model: &bodies.model, poses: &bodies.poses, motions: &bodies.motions };
@@ -248,6 +254,7 @@ impl Tuned {
             };
             (bodies.step, bodies.escaped, self.fault, self.ground_force) =
                 (bodies.step + 1, escaped, outcome.fault, None);
+            hits.into_iter().for_each(|(kind, energy)| self.strikes.add_hit(kind, energy));
             self.spent = added(self.spent, outcome.spent);
             self.trace.extend(outcome.sample.map(|sample| chains.complete(sample)));
             if self.bodies.model.coasts && self.step().is_multiple_of(STRIDE) && self.fault.is_none() {
@@ -260,8 +267,8 @@ impl Tuned {
     fn search(&mut self) {
         let is_mended = match &mut self.contacts {
             _ if self.bodies.escaped.is_empty() => true,
-            Contacts::Listed(listed) => self.bodies.search_escaped(&mut **listed),
-            Contacts::Beads(beads) => beads.search(&mut self.bodies),
+            Storage::Listed(listed) => self.bodies.search_escaped(&mut **listed),
+            Storage::Beads(beads) => beads.search(&mut self.bodies),
         };
         if !is_mended {
             self.restore(self.bodies.model.clone(), &self.state());
@@ -282,14 +289,14 @@ impl Tuned {
         };
         let touching;
         let (pairs, contacts) = match &self.contacts {
-            Contacts::Listed(listed) => (&listed.list.pairs[..listed.list.watches.len()], &listed.list.contacts),
-            Contacts::Beads(beads) => {
+            Storage::Listed(listed) => (&listed.list.pairs[..listed.list.watches.len()], &listed.list.contacts),
+            Storage::Beads(beads) => {
                 touching = beads.touching();
                 (&touching.0[..], &touching.1)
             }
         };
         state.set_contacts(pairs.len(), |index| pairs[index].moved(&self.order.given), contacts);
-        if let Contacts::Listed(listed) = &self.contacts {
+        if let Storage::Listed(listed) = &self.contacts {
             state.set_accelerations(&self.bodies.model, |slot| listed.pushes[self.order.sorted[slot] as usize]);
         }
         State { ground_force: self.ground_force.unwrap_or(state.ground_force), ..state }
@@ -306,8 +313,8 @@ impl Tuned {
         let own = self.order.sorted[slot as usize] as usize;
         (self.bodies.poses[own], self.bodies.motions[own]) = (pose, motion);
         match &mut self.contacts {
-            Contacts::Beads(beads) => beads.reload(&self.bodies, own),
-            Contacts::Listed(listed) => {
+            Storage::Beads(beads) => beads.reload(&self.bodies, own),
+            Storage::Listed(listed) => {
                 (listed.restless[own], listed.odometers[own]) = (true.into(), listed.odometers[own].wrapping_add(1));
             }
         }
@@ -322,8 +329,8 @@ impl Tuned {
         let Bodies { poses, motions, bounds, model, .. } = &self.bodies;
         let words = model.setup.buckets as usize + 3 * bounds.len();
         let contacts = match &self.contacts {
-            Contacts::Beads(beads) => beads.bytes(),
-            Contacts::Listed(listed) => {
+            Storage::Beads(beads) => beads.bytes(),
+            Storage::Listed(listed) => {
                 listed.list.bytes()
                     + size_of_val(&listed.crushes[..])
                     + size_of_val(&listed.pushes[..])
@@ -336,8 +343,8 @@ impl Tuned {
     /// Whether a box shortened in the last step, whether anything touched, and whether a stage supplied energy.
     pub(crate) fn activity(&self) -> [bool; 3] {
         match &self.contacts {
-            Contacts::Beads(beads) => [false, beads.has_contact(), false],
-            Contacts::Listed(listed) => {
+            Storage::Beads(beads) => [false, beads.has_contact(), false],
+            Storage::Listed(listed) => {
                 let presses = &listed.list.presses[..listed.list.watches.len()];
                 let supplies = listed.pushes.iter().any(|push| push.input_force != glam::Vec3::ZERO);
                 [!listed.shortened.is_empty(), presses.iter().any(|press| *press != 0.0), supplies]

@@ -4,7 +4,7 @@
 //! cannot touch until its two odometers have run that far between them, so it is not looked at till then. An awake
 //! body's odometer always runs and a sleeper's never does, so a gap of one tick holds a pair of sleepers until one wakes.
 
-use super::lanes::*;
+use crate::lanes::*;
 
 /// In a position unit. A tick is then about a rounding of the smallest body's size.
 const TICKS: f32 = 65536.0;

@@ -25,7 +25,7 @@ pub(super) trait Neighbours: Sync {
 
 impl Bodies {
     fn is_near_ground(&self, own: &Bounds) -> bool {
-        self.model.world.ground != NONE && own.low.y <= 0 && own.flags & FIXED == 0 && own.is_tangible()
+        self.model.world.ground != NONE && own.low.y <= 0 && !own.flags.has(FIXED) && own.is_tangible()
     }
 
     /// Every pair, with those of like shapes together.

@@ -21,28 +21,22 @@ fn compare(text: &str, steps: u32) -> (State, bool) {
     let first = Cpu::new(model.clone(), State::first(&model)).survey(|_, _| None).state;
     let mut twin = Cpu::new(model.clone(), first.clone());
     let mut tuned: Vec<_> = instruction_sets().into_iter().map(|arch| Tuned::on(arch, model.clone(), &first)).collect();
-    // Elsewhere glam groups its sums differently, and rounding soon grows.
-    let is_exact = cfg!(target_arch = "x86_64");
-    for end in if is_exact { [1, 7, steps / 2, steps] } else { [1, 2, 4, 8] } {
+    for end in [1, 7, steps / 2, steps] {
         twin.advance_to(end);
         let want = twin.state();
         for tuned in &mut tuned {
             tuned.advance_to(end);
             let (got, arch) = (tuned.state(), format!("{:?}", tuned.bodies.arch)[..2].to_owned());
             for (slot, (got, want)) in got.motions.iter().zip(&want.motions).enumerate() {
-                let is_close = got.velocity.distance(want.velocity) <= 1e-3 * (1.0 + want.velocity.length());
-                assert!(got == want || !is_exact && is_close, "body {slot} at step {end}, {arch}: {got:?}, {want:?}");
+                assert!(got == want, "body {slot} at step {end}, {arch}: {got:?}, {want:?}");
             }
-            assert!(
-                !is_exact || got == want && got.hash() == want.hash() && tuned.trace == twin.trace,
-                "step {end}, {arch}"
-            );
+            assert!(got == want && got.hash() == want.hash() && tuned.trace == twin.trace, "step {end}, {arch}");
         }
     }
-    (twin.state(), matches!(tuned[0].contacts, Contacts::Beads(_)))
+    (twin.state(), matches!(tuned[0].contacts, Storage::Beads(_)))
 }
 
-fn count(state: &State, mask: u32, flags: u32) -> usize {
+fn count(state: &State, mask: PoseFlags, flags: PoseFlags) -> usize {
     state.poses.iter().filter(|pose| pose.flags & mask == flags).count()
 }
 
@@ -102,7 +96,7 @@ fn wheels_on_a_deck_with_a_dithered_step_have_the_twins_bits() {
 
 #[test]
 fn beads_have_the_twins_bits() {
-    let ball = "[[body]]\nradius = 0.025\nmaterial = 'bead'\nposition = [0.05, 0.17, 0.03]\nvelocity = [0, -2, 0]\n";
+    let ball = "[[body]]\nname = 'ball'\nradius = 0.025\nmaterial = 'bead'\nposition = [0.05, 0.17, 0.03]\nvelocity = [0, -2, 0]\n";
     let post = "[[body]]\nradius = 0.02\nposition = [-0.025, 0.02, 0.03]\nfixed = true\n";
     for scene in [
         format!("sleep = false\n{BEAD}{BED}"),
@@ -110,7 +104,7 @@ fn beads_have_the_twins_bits() {
         format!("planar = true\n{BEAD}{BED}"),
     ] {
         let (end, are_beads) = compare(&scene, 1500);
-        assert!(are_beads && end.spent != [0; 5]);
+        assert!(are_beads && end.spent != [0; 5] && (end.strikes.hits[0].count > 0) == scene.contains("ball"));
     }
 }
 

@@ -83,7 +83,7 @@ impl Frames {
 
     pub(in crate::output) fn take(&mut self, simulation: &mut Simulation) -> Result<Option<Frame>> {
         let (Some(rider), trace) = (simulation.model.scene.rider, &simulation.trace) else { return Ok(None) };
-        let lands = |at: &usize| trace.samples[*at].flags & ON_PILE != 0 || is_bottoming(&trace.samples[*at]);
+        let lands = |at: &usize| trace.samples[*at].flags.has(ON_PILE) || is_bottoming(&trace.samples[*at]);
         self.landed = self.landed.or_else(|| (self.seen..trace.samples.len()).find(lands));
         self.seen = trace.samples.len().saturating_sub(1);
         let landed = self.landed.map_or(f64::INFINITY, |at| at as f64 * trace.interval);

@@ -47,7 +47,7 @@ pub(super) fn trace(old: &[OldSample], model: &Model, interval: f64) -> Vec<Samp
             acceleration: old.get(at + 1).filter(|_| has_forces).map_or(own.acceleration, gained),
             impact_speed: if is_on_floor { (-own.velocity.y).max(0.0) } else { 0.0 },
             velocity: own.velocity,
-            flags: if touches { IN_CONTACT | if is_on_floor { GROUNDED } else { ON_PILE } } else { 0 },
+            flags: (IN_CONTACT | if is_on_floor { GROUNDED } else { ON_PILE }).when(touches),
             position: own.position,
             braking: if is_on_floor { -level.dot(own.velocity.normalize_or_zero()) } else { 0.0 },
             orientation: if turns { own.orientation() } else { Quat::IDENTITY },

@@ -66,8 +66,8 @@ fn state(header: &Header, sections: &Sections, model: &Model) -> Option<State> {
 fn is_sound(state: &State, model: &Model) -> bool {
     let (bodies, limit) = (model.setup.bodies, crate::model::constants::WORLD_LIMIT);
     let is_placed = |(id, pose): (u32, &Pose)| {
-        (pose.id, pose.kind, pose.flags & RIM) == (id, model.kind_of(id), 0)
-            && (pose.flags & COASTING == 0 || model.kinds[pose.kind as usize].is(FRAGMENT))
+        (pose.id, pose.kind, pose.flags.has(RIM)) == (id, model.kind_of(id), false)
+            && (!pose.flags.has(COASTING) || model.kinds[pose.kind as usize].is(FRAGMENT))
             && pose.cell.to_array().iter().all(|part| (-limit..=limit).contains(part))
             && pose.offset.abs().cmple(glam::Vec3::splat(2.0 * model.setup.unit)).all()
             && pose.orientation.is_normalized()

@@ -111,14 +111,14 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
     }
     let details: Vec<Detail> = gpu.read("details", detailed)?;
     let record = |pair: Pair, contact: Contact, detail: Option<&Detail>| match contact.flags {
-        0 => (pair, Contact::default(), Detail::default()),
-        flags => (pair, contact, detail.copied().filter(|_| flags & DETAILED != 0).unwrap_or_default()),
+        flags if flags.is_empty() => (pair, Contact::default(), Detail::default()),
+        flags => (pair, contact, detail.copied().filter(|_| flags.has(DETAILED)).unwrap_or_default()),
     };
     for index in 0..count {
         let own = record(cpu.pairs[index], cpu.contacts[index], cpu.details.get(index));
         let other = record(pairs[index], contacts[index], details.get(index));
         let idle = if gives_way { GAVE_WAY } else { TOUCHING };
-        if (own.1.flags | other.1.flags) & idle == 0 && own.0 == other.0 {
+        if !(own.1.flags | other.1.flags).has(idle) && own.0 == other.0 {
             continue;
         }
         let size: f32 = [own.0.a, own.0.b]
@@ -129,7 +129,8 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
         let readings = |own: Record| contact_readings([own, other], size);
         let agrees = |own: Record| readings(own).iter().all(|reading| reading.share() <= 1.0);
         let nudged = |nudge: Vec3| cpu.nudged_contact(&before[index], nudge * (ROUNDING * size), gives_way);
-        let grazes = own.1.overlap.max(other.1.overlap) < 4.0 * ROUNDING * size && (own.1.flags | other.1.flags) != 0;
+        let grazes =
+            own.1.overlap.max(other.1.overlap) < 4.0 * ROUNDING * size && !(own.1.flags | other.1.flags).is_empty();
         if !agrees(own) && (grazes || Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(nudged).any(agrees)) {
             judge.excuse();
             is_exact = false;
@@ -166,7 +167,7 @@ fn contact_readings(both: [Record; 2], size: f32) -> Vec<Reading> {
             + detail.friction_couple
     };
     vec![
-        Reading::scalar("the contact's flags", both.map(|record| record.1.flags), 0.0),
+        Reading::scalar("the contact's flags", both.map(|record| record.1.flags.bits()), 0.0),
         Reading::scalar("the face", both.map(|record| record.0.face), 0.0),
         Reading::scalar("the overlap", both.map(|record| record.1.overlap), 2.0 * share * depth),
         Reading::vector("the normal force", both.map(|record| record.1.normal * record.1.push), force),
@@ -199,7 +200,7 @@ fn crush(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let crushes: Vec<Crush> = gpu.read("crushes", cpu.crushes.len())?;
     for ((pose, own), other) in cpu.poses.iter().zip(&cpu.crushes).zip(crushes) {
         let tolerance = FORCE_TOLERANCE * own.loss.length() + ROUNDING * pose.half.length();
-        let state = Reading::scalar("the state", [own.state, other.state], 0.0);
+        let state = Reading::scalar("the state", [own.state.bits(), other.state.bits()], 0.0);
         judge.weigh(pose.id, None, &[state, Reading::vector("the loss of size", [own.loss, other.loss], tolerance)]);
     }
     gpu.write("crushes", 0, &cpu.crushes)
@@ -208,7 +209,7 @@ fn crush(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
 /// The force and torque in some rows of links if none cancelled: the scale of the rounding in their sum.
 fn gross_load(cpu: &Cpu, rows: (u32, u32)) -> (f32, f32) {
     let links = links_in(&cpu.row_starts, &cpu.links, rows);
-    let contacts = links.iter().map(|link| &cpu.contacts[link.index()]).filter(|contact| contact.flags != 0);
+    let contacts = links.iter().map(|link| &cpu.contacts[link.index()]).filter(|contact| !contact.flags.is_empty());
     contacts.fold((0.0, 0.0), |(force, torque), contact| {
         let size = contact.push + contact.viscous.abs() + contact.friction.length();
         (force + size, torque + size * (contact.lever_a.length() + contact.lever_b.length()))
@@ -244,7 +245,7 @@ fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
 fn chain_readings(both: [Sample; 2]) -> [Reading; 4] {
     let reading = |name, values: [f32; 2]| Reading::scalar(name, values, FORCE_TOLERANCE * (values[0].abs() + 1.0));
     [
-        Reading::scalar("what it bears on", both.map(|sample| sample.flags), 0.0),
+        Reading::scalar("what it bears on", both.map(|sample| sample.flags.bits()), 0.0),
         reading("the impact speed", both.map(|sample| sample.impact_speed)),
         reading("the braking", both.map(|sample| sample.braking)),
         reading("the compression", both.map(|sample| sample.compression)),
@@ -305,7 +306,7 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         let work = old.spent.length() + motions[0].spent.length() + (force * speed + torque * spin) * dt;
         let within = |scale: f32| STATE_TOLERANCE * scale;
         let readings = [
-            Reading::scalar("the flags", poses.map(|pose| pose.flags), 0.0),
+            Reading::scalar("the flags", poses.map(|pose| pose.flags.bits()), 0.0),
             Reading::vector("the velocity", motions.map(|motion| motion.velocity), within(speed)),
             Reading::precise("the position", poses.map(|pose| pose.position(unit)), within(speed * dt + unit)),
             Reading::vector("the angular momentum", motions.map(|motion| motion.momentum), within(momentum)),

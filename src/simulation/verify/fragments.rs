@@ -53,7 +53,7 @@ pub(super) fn stride(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<
     gpu.leap()?;
     judge.begin("leap", "0.1% of what the stride changes, plus 0.001% of each value");
     let (ends, span) = ([cpu.state(), gpu.state()?], STRIDE as f32 * model.world.time_step);
-    for (slot, old) in state.motions.iter().enumerate().filter(|(slot, _)| state.poses[*slot].flags & COASTING != 0) {
+    for (slot, old) in state.motions.iter().enumerate().filter(|(slot, _)| state.poses[*slot].flags.has(COASTING)) {
         let (poses, motions) =
             (ends.each_ref().map(|end| end.poses[slot]), ends.each_ref().map(|end| end.motions[slot]));
         let gained = motions[0].velocity.distance(old.velocity) + model.world.gravity.length() * span;
@@ -78,7 +78,7 @@ pub(super) fn stride(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<
     gpu.coast()?;
     judge.begin("coast", "exact");
     for (own, other) in cpu.poses.iter().zip(gpu.read::<Pose>("poses", cpu.poses.len())?) {
-        judge.weigh(own.id, None, &[Reading::scalar("the flags", [own.flags, other.flags], 0.0)]);
+        judge.weigh(own.id, None, &[Reading::scalar("the flags", [own.flags.bits(), other.flags.bits()], 0.0)]);
     }
     Ok(())
 }

@@ -8,7 +8,8 @@ use super::judge::{Judge, Reading};
 use crate::cpu::Cpu;
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::model::{Field, Memory, Model, Routine};
+use crate::model::record::Field;
+use crate::model::{Memory, Model, Routine};
 use crate::scenario::uniform;
 
 /// How many such memories are tried, and how far each number in them is moved, as a share of it.

@@ -26,7 +26,7 @@ impl Ride {
         let real = ["pile.0.material=cardboard".to_owned(), "world.rotation=true".to_owned()];
         let mut simulation =
             findings.start_built_in(name, &[overrides, if boxes == Boxes::Real { &real } else { &[] }].concat())?;
-        let down = |samples: &[Sample]| samples.iter().position(|sample| sample.flags & GROUNDED != 0);
+        let down = |samples: &[Sample]| samples.iter().position(|sample| sample.flags.has(GROUNDED));
         while !simulation.is_finished() && down(&simulation.trace.samples).is_none() {
             simulation.run_for(256)?;
         }
@@ -49,7 +49,7 @@ impl Ride {
     pub(super) fn cell(&self) -> String {
         let ((forward, down), peak) =
             (self.last_speeds(), self.landing.as_ref().map_or(f64::NAN, |landing| landing.cushioned_peak_g));
-        let mark = if self.samples.last().is_some_and(|sample| sample.flags & GROUNDED != 0) { "" } else { " *" };
+        let mark = if self.samples.last().is_some_and(|sample| sample.flags.has(GROUNDED)) { "" } else { " *" };
         format!("{forward:.1} / {down:.1}, {peak:.0} g{mark}").replace("-0.0", "0.0")
     }
 }

@@ -1,6 +1,6 @@
 //! Fetches the next block's data into the cache while this one's is worked on.
 
-use crate::cpu::tuned::lanes::Simd;
+use crate::lanes::Simd;
 
 const LINE: usize = 64;
 

@@ -4,18 +4,17 @@
 //! cut into stages, and each stage runs over all the rungs, whose chains then overlap.
 
 use super::ahead::Ahead;
-use super::{Bead, Block, Extra, IS_B, PRESENT, Rung, SLOT, TOUCHES};
-use crate::cpu::tuned::advance::Motions;
-use crate::cpu::tuned::lanes::*;
-use crate::cpu::tuned::law::{across, capped, coefficient};
-use crate::cpu::tuned::load::Loads;
-use crate::cpu::tuned::terms::Terms;
-use crate::cpu::tuned::touch::{self, Poses, Touches};
-use crate::cpu::tuned::vectors::Vectors;
-use crate::model::Model;
+use super::{Bead, Block, Extra, IS_B, PRESENT, Published, Rung, SLOT, TOUCHES};
+use crate::cpu::common::law::{across, capped, coefficient};
+use crate::cpu::common::strikes::hit_energy;
+use crate::cpu::common::touch::{self, Touches};
+use crate::cpu::tuned::cache::{self, TermCache};
+use crate::lanes::*;
 use crate::model::constants::*;
+use crate::model::layout::{Loads, Motions, Poses};
+use crate::model::stiffness::Terms;
+use crate::model::{Model, displacement};
 use glam::Vec3;
-use std::mem::offset_of;
 
 /// In a packed bed. Each rung fetches this share of what comes next.
 const USUAL_RUNGS: usize = 6;
@@ -59,7 +58,7 @@ pub(super) struct Own<'a, S: Simd> {
 impl<S: Simd> Stage<S> {
     #[inline(always)]
     pub(super) fn blank(simd: S) -> Self {
-        let (vectors, zero, none) = (Vectors::splat(simd, Vec3::ZERO), splat(simd, 0.0), Mask::splat(simd, false));
+        let (vectors, zero, none) = (Vec3::ZERO.widened(simd), splat(simd, 0.0), Mask::splat(simd, false));
         Self {
             normal: vectors,
             slip: vectors,
@@ -79,17 +78,22 @@ impl<S: Simd> Stage<S> {
     }
 
     #[inline(always)]
-    pub(super) fn set_partner(&mut self, terms: &Terms<S>, own_flags: Words<S>, flags: Words<S>) {
+    pub(super) fn set_partner(
+        &mut self,
+        terms: &Terms<S>,
+        own_flags: FlagSets<S, PoseFlags>,
+        flags: FlagSets<S, PoseFlags>,
+    ) {
         (self.radius, self.static_friction, self.kinetic_friction) =
-            (terms.b.radius, terms.static_friction, terms.kinetic_friction);
+            (terms.b.half.x, terms.pairing.static_friction, terms.pairing.kinetic_friction);
         (self.modulus, self.area, self.damping) = (terms.round_bed.modulus, terms.round_bed.area, terms.round_damping);
-        self.frozen = has(own_flags & flags, ASLEEP);
+        self.frozen = own_flags.has(ASLEEP) & flags.has(ASLEEP);
     }
 
     #[inline(always)]
     fn set_touch(&mut self, touch: &Touches<S>, rung: &Rung<S>) {
-        let may_touch = has(rung.partners, PRESENT) & (has(rung.partners, TOUCHES) | !self.frozen);
-        (self.normal, self.depth, self.touches) = (touch.normal, touch.depth, has(touch.face, 1) & may_touch);
+        let may_touch = rung.partners.has(PRESENT) & (rung.partners.has(TOUCHES) | !self.frozen);
+        (self.normal, self.depth, self.touches) = (touch.normal, touch.depth, touch.touches() & may_touch);
     }
 
     /// On the partner.
@@ -106,24 +110,20 @@ impl<S: Simd> Own<'_, S> {
         stages: &mut [Stage<S>],
         rungs: &[Rung<S>],
         beads: &[Bead],
-        cache: &mut Option<Terms<S>>,
+        cache: &mut TermCache<S>,
     ) {
         let (simd, unit) = (self.radius.simd, self.model.setup.unit);
         for (stage, rung) in stages.iter_mut().zip(rungs) {
             let mut picks = [0; MOST_LANES];
             (0..S::LANES).for_each(|lane| picks[lane] = (rung.partners[lane] & SLOT) as usize);
-            let partners = &picked(simd, beads, &picks);
-            stage.slip = Vectors::read(partners, offset_of!(Bead, velocity)).0;
-            stage.friction = Vectors::read(partners, offset_of!(Bead, spin)).0;
-            let [x, y, z, kind] = partners.read(offset_of!(Bead, cell));
-            let (offset, flags) = Vectors::read(partners, offset_of!(Bead, offset));
-            stage.normal =
-                self.pose.line_to(&Poses { cell: [x.words(), y.words(), z.words()], offset, ..*self.pose }, unit);
+            let partner = Published::read(simd, beads, &picks);
+            (stage.slip, stage.friction) = (partner.velocity, partner.spin);
+            stage.normal = displacement((self.pose.cell, self.pose.offset), (partner.cell, partner.offset), unit);
             if !self.are_alike {
                 stage.set_partner(
-                    Terms::cached(cache, self.model, self.pose.kind, kind.words()),
+                    cache::terms(cache, self.model, self.pose.kind, partner.kind),
                     self.pose.flags,
-                    flags.words(),
+                    partner.flags,
                 );
             }
         }
@@ -131,17 +131,33 @@ impl<S: Simd> Own<'_, S> {
             // The bodies are sorted, so the next block's partners mostly follow this one's.
             let next = (rung.partners[S::LANES - 1] & SLOT) as usize + 1;
             Ahead::new(beads, next).fetch(simd, S::LANES * size_of::<Bead>());
-            stage.set_touch(&touch::spheres(self.radius, stage.radius, stage.normal, has(rung.partners, IS_B)), rung);
+            stage.set_touch(&touch::spheres(self.radius, stage.radius, stage.normal, rung.partners.has(IS_B)), rung);
         }
     }
 
     #[inline(always)]
-    pub(super) fn meet_ground(&self, stage: &mut Stage<S>, rung: &Rung<S>, cache: &mut Option<Terms<S>>) {
+    pub(super) fn meet_ground(&self, stage: &mut Stage<S>, rung: &Rung<S>, cache: &mut TermCache<S>) {
         let (simd, model) = (self.radius.simd, self.model);
-        let terms = Terms::cached(cache, model, self.pose.kind, Words::splat(simd, model.world.ground));
-        [stage.slip, stage.friction] = [Vectors::splat(simd, Vec3::ZERO); 2];
-        stage.set_partner(terms, self.pose.flags, Words::splat(simd, ASLEEP));
-        stage.set_touch(&touch::spheres_on_ground(self.radius, self.pose.height(model.setup.unit)), rung);
+        let terms = cache::terms(cache, model, self.pose.kind, Words::splat(simd, model.world.ground));
+        [stage.slip, stage.friction] = [Vec3::ZERO.widened(simd); 2];
+        stage.set_partner(terms, self.pose.flags, ASLEEP.widened(simd));
+        stage.set_touch(&touch::sphere_on_ground(self.radius, self.pose.height(model.setup.unit)), rung);
+    }
+
+    /// Of the spheres that it has just met.
+    #[inline(always)]
+    pub(super) fn note_hits(&self, stages: &[Stage<S>], rungs: &[Rung<S>], beads: &[Bead], hits: &mut Vec<(u32, f32)>) {
+        for (stage, rung) in stages.iter().zip(rungs) {
+            for lane in (stage.touches & !rung.partners.has(TOUCHES)).lanes() {
+                let (simd, partner) = (self.radius.simd, &beads[(rung.partners[lane] & SLOT) as usize]);
+                let kinds = [self.pose.kind[lane], partner.kind].map(|kind| &self.model.kinds[kind as usize]);
+                let closing = partner.velocity - self.motion.velocity.lane(simd, lane);
+                hits.extend(
+                    hit_energy(kinds, closing, -stage.normal.lane(simd, lane))
+                        .map(|energy| (self.pose.kind[lane], energy)),
+                );
+            }
+        }
     }
 
     /// Adds the contacts that it has met to `load`, and keeps their history.
@@ -162,7 +178,7 @@ impl<S: Simd> Own<'_, S> {
             let velocity =
                 (stage.slip + stage.friction.cross(lever_b)) - (self.motion.velocity + self.motion.spin.cross(lever_a));
             let (approach, stiffness) = (-velocity.dot(normal), stage.modulus * stage.area);
-            let closing = has(rung.partners, TOUCHES).select(approach, approach.min(depth / dt));
+            let closing = rung.partners.has(TOUCHES).select(approach, approach.min(depth / dt));
             stage.push = only(stage.touches, (stiffness * depth + stage.damping * closing).max(0.0));
             stage.slip = across(velocity, normal);
             stage.friction = across(rung.friction, normal) - stage.slip * (stiffness * SPHERE_SHEAR * dt);
@@ -171,8 +187,9 @@ impl<S: Simd> Own<'_, S> {
             next_rungs.fetch(simd, size_of::<Rung<S>>());
             stage.limit = coefficient(stage.static_friction, stage.kinetic_friction, stage.slip) * stage.push;
             stage.friction = capped(stage.friction, stage.limit);
-            rung.friction = Vectors::select(stage.frozen, rung.friction, stage.friction.only(stage.touches));
-            rung.partners = stage.frozen.select(rung.partners, rung.partners & !TOUCHES | flag(stage.touches, TOUCHES));
+            rung.friction = stage.frozen.select(rung.friction, stage.friction.only(stage.touches));
+            rung.partners =
+                stage.frozen.select(rung.partners, rung.partners & !TOUCHES | stage.touches.bits_where(TOUCHES));
         }
         for stage in &mut *stages {
             published.fetch(simd, S::LANES * size_of::<Bead>() / USUAL_RUNGS);
@@ -185,11 +202,12 @@ impl<S: Simd> Own<'_, S> {
                 normal * (self.radius - depth * 0.5),
                 stage.push - only(stage.touches, stage.modulus * stage.area * depth),
             );
-            load.all[0] = load.all[0] - stage.force();
-            load.friction = [load.friction[0] - stage.friction, load.friction[1] - lever.cross(stage.friction)];
-            (load.damping[0], load.overlap) = (load.damping[0] - normal * viscous, load.overlap.max(depth));
+            load.force = load.force - stage.force();
+            load.friction_force = load.friction_force - stage.friction;
+            load.friction_torque = load.friction_torque - lever.cross(stage.friction);
+            (load.damping_force, load.overlap) = (load.damping_force - normal * viscous, load.overlap.max(depth));
         }
-        load.all[1] = load.friction[1];
+        load.torque = load.friction_torque;
         for (stage, extra) in stages.iter().zip(extras).filter(|_| self.keeps) {
             let Stage { modulus, area, depth, touches, frozen, .. } = *stage;
             extra.elastic = frozen.select(extra.elastic, only(touches, modulus * area * depth));

@@ -8,14 +8,13 @@ mod forces;
 mod step;
 
 use super::Bodies;
-use super::advance::{Findings, Motions, Moved, Rooms};
-use super::lanes::*;
 use super::list::Watch;
+use super::moved::{Findings, Moved};
 use super::search::Neighbours;
-use super::touch::Poses;
-use super::vectors::Vectors;
-use crate::model::constants::NONE;
-use crate::model::layout::{Bounds, Contact, Pair};
+use crate::cpu::integrate::Rooms;
+use crate::lanes::*;
+use crate::model::constants::{NONE, PoseFlags};
+use crate::model::layout::{Bounds, BoundsLanes, Contact, Motions, Pair, Poses};
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 
@@ -46,10 +45,24 @@ struct Bead {
     cell: IVec3,
     kind: u32,
     offset: Vec3,
-    flags: u32,
-    velocity: [f32; 4],
-    spin: [f32; 4],
+    flags: PoseFlags,
+    velocity: Vec3,
+    spare_0: u32,
+    spin: Vec3,
+    spare_1: u32,
 }
+
+#[derive(Clone, Copy)]
+struct Published<S: Simd> {
+    cell: Cells<S>,
+    kind: Words<S>,
+    offset: Vectors<S>,
+    flags: FlagSets<S, PoseFlags>,
+    velocity: Vectors<S>,
+    spin: Vectors<S>,
+}
+
+compound!(Bead as Published { cell, kind, offset, flags, velocity, spin });
 
 /// One partner of each of a block's bodies. The history is as if the body were a.
 #[derive(Clone, Copy)]
@@ -104,13 +117,13 @@ struct Entry {
 
 impl Entry {
     fn get<S: Simd>(rung: &Rung<S>, extra: &Extra<S>, lane: usize) -> Self {
-        let friction = rung.friction.lane(lane);
+        let friction = rung.friction.lane(rung.partners.simd, lane);
         Self { partner: rung.partners[lane], friction, elastic: extra.elastic[lane], energy: extra.energy[lane] }
     }
 
     fn put<S: Simd>(self, rung: &mut Rung<S>, extra: &mut Extra<S>, lane: usize) {
         (rung.partners[lane], extra.elastic[lane], extra.energy[lane]) = (self.partner, self.elastic, self.energy);
-        rung.friction.set_lane(lane, self.friction.into());
+        rung.friction.set_lane(rung.partners.simd, lane, &self.friction);
     }
 
     fn pair(self, a: u32, b: u32) -> Pair {
@@ -140,7 +153,7 @@ fn place<S: Simd>(slot: u32) -> (usize, usize) {
 impl<S: Simd> Beads<S> {
     pub(super) fn new(simd: S, bodies: &Bodies, watches: &[Watch], history: impl Iterator<Item = Pair>) -> Self {
         let (bounds, blocks) = (&bodies.bounds, bodies.bounds.len().div_ceil(S::LANES));
-        let (zero, force) = (splat(simd, 0.0), Vectors::splat(simd, Vec3::ZERO));
+        let (zero, force) = (splat(simd, 0.0), Vec3::ZERO.widened(simd));
         let (rung, extra) = (Rung { partners: zero.words(), friction: force }, Extra { elastic: zero, energy: zero });
         let block = |index: usize| {
             let (pose, motion, room) = vectorised!(simd => Block::fetch(simd, bodies, index));
@@ -209,7 +222,8 @@ impl<S: Simd> AnyBeads for Beads<S> {
         if bodies.search_escaped(self) {
             for index in escaped.into_iter().map(|slot| place::<S>(slot).0) {
                 let picks = &step::block_picks::<S>(index * S::LANES, bodies.bounds.len()).0;
-                self.blocks[index].room = vectorised!(simd => Rooms::read(&picked(simd, &bodies.bounds, picks)));
+                self.blocks[index].room =
+                    vectorised!(simd => Rooms::of(&BoundsLanes::read(simd, &bodies.bounds, picks)));
             }
             return true;
         }
@@ -243,7 +257,7 @@ impl<S: Simd> AnyBeads for Beads<S> {
             let (block, lane) = (&self.blocks[place::<S>(slot).0], place::<S>(slot).1);
             if let Some(floor) = block.floor.as_ref().filter(|floor| floor.rung.partners[lane] & TOUCHES != 0) {
                 on_ground.push(Entry::get(&floor.rung, &floor.extra, lane).pair(slot, NONE));
-                contacts.push(Contact { friction: floor.force.lane(lane), ..Contact::default() });
+                contacts.push(Contact { friction: floor.force.lane(floor.force.x.simd, lane), ..Contact::default() });
             }
             for (at, partner) in block.partners(lane).enumerate().filter(|entry| entry.1 & (TOUCHES | IS_B) == TOUCHES)
             {

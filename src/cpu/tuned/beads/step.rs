@@ -2,16 +2,15 @@
 
 use super::ahead::Ahead;
 use super::forces::{Own, Stage};
-use super::{Bead, Beads, Block};
-use crate::cpu::tuned::Bodies;
-use crate::cpu::tuned::advance::{Findings, Motions, Moved, Moving, Rooms};
-use crate::cpu::tuned::lanes::*;
-use crate::cpu::tuned::load::Loads;
-use crate::cpu::tuned::terms::{Kinds, Terms};
-use crate::cpu::tuned::touch::Poses;
-use crate::model::constants::{NONE, SLEEPS};
+use super::{Bead, Beads, Block, Published};
+use crate::cpu::common::moving::Moving;
+use crate::cpu::integrate::Rooms;
+use crate::cpu::tuned::moved::{Findings, Moved};
+use crate::cpu::tuned::{Bodies, cache};
+use crate::lanes::*;
+use crate::model::constants::{NONE, SLEEPS, TRACKED};
+use crate::model::layout::{BoundsLanes, Load, Motions, Poses};
 use rayon::prelude::*;
-use std::mem::offset_of;
 use std::slice::from_mut;
 
 /// The most bodies in a task.
@@ -30,12 +29,9 @@ pub(super) fn block_picks<S: Simd>(first: usize, bodies: usize) -> (Picks, usize
 impl<S: Simd> Block<S> {
     #[inline(always)]
     pub(super) fn publish(&self, beads: &mut [Bead]) {
-        let (Self { pose, motion, .. }, picks) = (self, &std::array::from_fn(|lane| lane));
-        let beads = &mut beads[..S::LANES];
-        write(beads, picks, offset_of!(Bead, cell), pose.place());
-        write(beads, picks, offset_of!(Bead, offset), pose.offset.and(pose.flags.floats()));
-        write(beads, picks, offset_of!(Bead, velocity), motion.velocity.and(motion.velocity.z));
-        write(beads, picks, offset_of!(Bead, spin), motion.spin.and(motion.spin.z));
+        let (Poses { cell, kind, offset, flags, .. }, Motions { velocity, spin, .. }) = (self.pose, self.motion);
+        let picks = &std::array::from_fn(|lane| lane);
+        Published { cell, kind, offset, flags, velocity, spin }.write(kind.simd, &mut beads[..S::LANES], picks);
     }
 
     /// Takes the block's bodies from their records.
@@ -43,9 +39,9 @@ impl<S: Simd> Block<S> {
     pub(super) fn fetch(simd: S, bodies: &Bodies, index: usize) -> (Poses<S>, Motions<S>, Rooms<S>) {
         let picks = &block_picks::<S>(index * S::LANES, bodies.bounds.len()).0;
         (
-            Poses::read(&picked(simd, &bodies.poses, picks)),
-            Motions::read(&picked(simd, &bodies.motions, picks)),
-            Rooms::read(&picked(simd, &bodies.bounds, picks)),
+            Poses::read(simd, &bodies.poses, picks),
+            Motions::read(simd, &bodies.motions, picks),
+            Rooms::of(&BoundsLanes::read(simd, &bodies.bounds, picks)),
         )
     }
 }
@@ -82,7 +78,7 @@ fn run<S: Simd>(simd: S, blocks: &mut [Block<S>], halts: bool, beads: &[Bead], n
     let keeps = halts || model.scene.world.sleep;
     let are_alike = model.kinds.len() == 1 + usize::from(model.world.ground != NONE) && !model.kinds[0].is(SLEEPS);
     if are_alike {
-        let terms = Terms::cached(&mut terms, model, first.kind, first.kind);
+        let terms = cache::terms(&mut terms, model, first.kind, first.kind);
         for stage in &mut stages {
             stage.set_partner(terms, first.flags, first.flags);
         }
@@ -91,11 +87,14 @@ fn run<S: Simd>(simd: S, blocks: &mut [Block<S>], halts: bool, beads: &[Bead], n
         let next_rungs = &blocks[(index + 1).min(blocks.len() - 1)].rungs;
         let ahead = [Ahead::new(blocks, index + 1), Ahead::new(next_rungs, 0), Ahead::new(next, index * S::LANES)];
         let block = &mut blocks[index];
-        let (kind, mut load) = (Kinds::cached(&mut kinds, model, block.pose.kind), Loads::none(simd));
-        let own = Own { model, pose: &block.pose, motion: &block.motion, radius: kind.radius, keeps, ahead, are_alike };
+        let (kind, mut load) = (cache::kinds(&mut kinds, model, block.pose.kind), Load::default().widened(simd));
+        let own = Own { model, pose: &block.pose, motion: &block.motion, radius: kind.half.x, keeps, ahead, are_alike };
         for (rungs, extras) in block.rungs.chunks_mut(STAGES).zip(block.extras.chunks_mut(STAGES)) {
             let stages = &mut stages[..rungs.len()];
             own.meet_spheres(stages, rungs, beads, &mut terms);
+            if kind.are(TRACKED).any() {
+                own.note_hits(stages, rungs, beads, &mut moved.findings.hits);
+            }
             own.press(stages, rungs, extras, &mut load);
         }
         if let Some(floor) = &mut block.floor {
@@ -104,13 +103,13 @@ fn run<S: Simd>(simd: S, blocks: &mut [Block<S>], halts: bool, beads: &[Bead], n
             floor.force = on_ground.force();
         }
         let mut moving = Moving { kind, pose: &mut block.pose, motion: &mut block.motion };
-        let awake = moving.advance(&load, None, None, model, moved.step);
-        let escapes = moving.has_escaped(&block.room, model);
+        let (awake, _) = moving.advance(&load, None, None, model, moved.step);
+        let escapes = moving.has_escaped(&block.room, model.setup.unit);
         if halts || moved.is_eventful(&moving, awake, escapes) {
             let (picks, count) = block_picks::<S>(index * S::LANES, moved.poses.len());
             moved.store(&block.pose, &block.motion, &picks);
             moved.follow_up(&picks[..count], awake.bits(), escapes.bits());
-            block.motion = Motions::read(&picked(simd, moved.motions, &picks));
+            block.motion = Motions::read(simd, moved.motions, &picks);
         }
         block.publish(&mut next[index * S::LANES..]);
     }

@@ -1,12 +1,27 @@
-//! A float, a word or a truth in each lane of a register, and the moves between registers and records.
+//! Arithmetic with a value in each lane of a register.
+//!
+//! The step is written once over these types. With `Scalar` there is one lane, and that is the CPU reference. Nothing is
+//! fused or regrouped, so every width gives the same bits.
 
-pub(super) use super::simd::{MOST_LANES, Simd, vectorised};
+mod flags;
+mod records;
+pub(crate) mod simd;
+mod vectors;
+
+pub(crate) use flags::{FlagBits, FlagSets};
+pub(crate) use pulp::Scalar;
+pub(crate) use records::{Lanes, OneLane, Picks, Source, Wide, compound, picks};
+pub(crate) use simd::{MOST_LANES, Simd, vectorised};
+pub(crate) use vectors::{Cells, Matrices, Quaternions, Vectors, each};
+
 use bytemuck::{Pod, cast, cast_slice, cast_slice_mut};
 use std::ops::*;
 use std::slice::{from_mut, from_ref};
 
+pub(crate) const SCALAR: Scalar = Scalar;
+
 #[derive(Clone, Copy)]
-pub(super) struct Floats<S: Simd> {
+pub(crate) struct Floats<S: Simd> {
     pub simd: S,
     register: S::f32s,
     _aligned: [S::Aligned; 0],
@@ -14,23 +29,20 @@ pub(super) struct Floats<S: Simd> {
 
 /// Sums wrap, so they serve for signed integers too.
 #[derive(Clone, Copy)]
-pub(super) struct Words<S: Simd> {
+pub(crate) struct Words<S: Simd> {
     pub simd: S,
     register: S::u32s,
     _aligned: [S::Aligned; 0],
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Mask<S: Simd> {
-    simd: S,
+pub(crate) struct Mask<S: Simd> {
+    pub simd: S,
     register: S::m32s,
 }
 
-/// The index of each lane's record. Spare lanes repeat the last.
-pub(super) type Picks = [usize; MOST_LANES];
-
 /// A register, or one value for all of its lanes.
-pub(super) trait Operand<S: Simd, Register> {
+pub(crate) trait Operand<S: Simd, Register> {
     fn register(self, simd: S) -> Register;
 }
 
@@ -84,12 +96,12 @@ macro_rules! lanes {
             }
 
             #[inline(always)]
-            pub(super) fn splat(simd: S, value: $scalar) -> Self {
+            pub(crate) fn splat(simd: S, value: $scalar) -> Self {
                 Self::new(simd, simd.$splat(value))
             }
 
             $(#[inline(always)]
-            pub(super) fn $own(self, other: impl Operand<S, S::$register>) -> $result<S> {
+            pub(crate) fn $own(self, other: impl Operand<S, S::$register>) -> $result<S> {
                 $result::new(self.simd, self.simd.$pulp(self.register, other.register(self.simd)))
             })*
         }
@@ -135,6 +147,13 @@ impl<S: Simd> Not for Mask<S> {
     }
 }
 
+impl<S: Simd, T: Operand<S, S::f32s>> AddAssign<T> for Floats<S> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: T) {
+        *self = *self + other;
+    }
+}
+
 impl<S: Simd> Neg for Floats<S> {
     type Output = Self;
     #[inline(always)]
@@ -145,23 +164,23 @@ impl<S: Simd> Neg for Floats<S> {
 
 impl<S: Simd> Floats<S> {
     #[inline(always)]
-    pub(super) fn abs(self) -> Self {
+    pub(crate) fn abs(self) -> Self {
         Self { register: self.simd.abs_f32s(self.register), ..self }
     }
 
     #[inline(always)]
-    pub(super) fn sqrt(self) -> Self {
+    pub(crate) fn sqrt(self) -> Self {
         Self { register: self.simd.sqrt_f32s(self.register), ..self }
     }
 
     /// The same bits.
     #[inline(always)]
-    pub(super) fn words(self) -> Words<S> {
+    pub(crate) fn words(self) -> Words<S> {
         Words::new(self.simd, cast(self.register))
     }
 
     #[inline(always)]
-    pub(super) fn truncated(self) -> Words<S> {
+    pub(crate) fn truncated(self) -> Words<S> {
         Words::new(self.simd, self.simd.truncate(self.register))
     }
 }
@@ -169,21 +188,40 @@ impl<S: Simd> Floats<S> {
 impl<S: Simd> Words<S> {
     /// The same bits.
     #[inline(always)]
-    pub(super) fn floats(self) -> Floats<S> {
+    pub(crate) fn floats(self) -> Floats<S> {
         Floats::new(self.simd, cast(self.register))
+    }
+
+    /// The lanes that have any of these bits.
+    #[inline(always)]
+    pub(crate) fn has(self, bits: u32) -> Mask<S> {
+        !(self & bits).equals(0)
     }
 
     /// As a signed integer.
     #[inline(always)]
-    pub(super) fn converted(self) -> Floats<S> {
+    pub(crate) fn converted(self) -> Floats<S> {
         Floats::new(self.simd, self.simd.convert(self.register))
     }
 }
 
 /// What a mask can choose between.
-pub(super) trait Choice<S: Simd> {
+pub(crate) trait Choice<S: Simd> {
     fn choose(mask: Mask<S>, chosen: Self, other: Self) -> Self;
 }
+
+/// Lets a mask choose between two of a struct, field by field.
+macro_rules! choice {
+    ($name:ident { $($field:ident),* }) => {
+        impl<S: Simd> Choice<S> for $name<S> {
+            #[inline(always)]
+            fn choose(mask: Mask<S>, chosen: Self, other: Self) -> Self {
+                Self { $($field: mask.select(chosen.$field, other.$field)),* }
+            }
+        }
+    };
+}
+pub(crate) use choice;
 
 impl<S: Simd> Choice<S> for Floats<S> {
     #[inline(always)]
@@ -213,33 +251,40 @@ impl<S: Simd> Mask<S> {
     }
 
     #[inline(always)]
-    pub(super) fn splat(simd: S, value: bool) -> Self {
+    pub(crate) fn splat(simd: S, value: bool) -> Self {
         Words::splat(simd, value.into()).equals(1)
     }
 
     #[inline(always)]
-    pub(super) fn select<T: Choice<S>>(self, chosen: T, other: T) -> T {
+    pub(crate) fn select<T: Choice<S>>(self, chosen: T, other: T) -> T {
         T::choose(self, chosen, other)
     }
 
+    /// `bits` where it holds, else zero.
     #[inline(always)]
-    pub(super) fn bits(self) -> u32 {
+    pub(crate) fn bits_where(self, bits: u32) -> Words<S> {
+        self.select(Words::splat(self.simd, bits), Words::splat(self.simd, 0))
+    }
+
+    /// A bit for each lane.
+    #[inline(always)]
+    pub(crate) fn bits(self) -> u32 {
         self.simd.bits(self.register)
     }
 
     #[inline(always)]
-    pub(super) fn any(self) -> bool {
+    pub(crate) fn any(self) -> bool {
         self.bits() != 0
     }
 
     #[inline(always)]
-    pub(super) fn all(self) -> bool {
+    pub(crate) fn all(self) -> bool {
         self.bits() == (1 << S::LANES) - 1
     }
 
     /// Those in which it holds.
     #[inline(always)]
-    pub(super) fn lanes(self) -> impl Iterator<Item = usize> {
+    pub(crate) fn lanes(self) -> impl Iterator<Item = usize> {
         let mut bits = self.bits();
         std::iter::from_fn(move || {
             let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % S::LANES);
@@ -250,73 +295,12 @@ impl<S: Simd> Mask<S> {
 }
 
 #[inline(always)]
-pub(super) fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
+pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
     Floats::splat(simd, value)
-}
-
-/// The lanes that have any of these bits.
-#[inline(always)]
-pub(super) fn has<S: Simd>(flags: Words<S>, bits: u32) -> Mask<S> {
-    !(flags & bits).equals(0)
-}
-
-/// `bits` where the mask holds, else zero.
-#[inline(always)]
-pub(super) fn flag<S: Simd>(mask: Mask<S>, bits: u32) -> Words<S> {
-    mask.select(Words::splat(mask.simd, bits), Words::splat(mask.simd, 0))
 }
 
 /// `value` where the mask holds, else zero.
 #[inline(always)]
-pub(super) fn only<S: Simd>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
+pub(crate) fn only<S: Simd>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
     mask.select(value, splat(mask.simd, 0.0))
-}
-
-/// From at least one index.
-#[inline(always)]
-pub(super) fn picks<S: Simd>(indices: &[u32]) -> Picks {
-    let mut picks = [0; MOST_LANES];
-    match indices.get(..S::LANES) {
-        Some(whole) => (0..S::LANES).for_each(|lane| picks[lane] = whole[lane] as usize),
-        None => (0..S::LANES).for_each(|lane| picks[lane] = indices[lane.min(indices.len() - 1)] as usize),
-    }
-    picks
-}
-
-/// A record for each lane.
-pub(super) struct Picked<'a, S, T> {
-    simd: S,
-    records: [&'a T; MOST_LANES],
-}
-
-#[inline(always)]
-pub(super) fn picked<'a, S: Simd, T>(simd: S, records: &'a [T], picks: &Picks) -> Picked<'a, S, T> {
-    let mut picked = [&records[picks[0]]; MOST_LANES];
-    for lane in 1..S::LANES {
-        picked[lane] = &records[picks[lane]];
-    }
-    Picked { simd, records: picked }
-}
-
-impl<S: Simd, T: Pod> Picked<'_, S, T> {
-    /// Four words of each record, from the byte `offset`: a register for each word.
-    #[inline(always)]
-    pub(super) fn read(&self, offset: usize) -> [Floats<S>; 4] {
-        let (simd, mut rows) = (self.simd, [[0.0; 4]; MOST_LANES]);
-        for (row, record) in rows[..S::LANES].iter_mut().zip(self.records) {
-            *row = bytemuck::pod_read_unaligned(&bytemuck::bytes_of(record)[offset..offset + 16]);
-        }
-        let [a, b, c, d] = simd.columns(&rows);
-        [Floats::new(simd, a), Floats::new(simd, b), Floats::new(simd, c), Floats::new(simd, d)]
-    }
-}
-
-/// The reverse of `Picked::read`. Of lanes with the same index, the first is kept.
-#[inline(always)]
-pub(super) fn write<S: Simd, T: Pod>(records: &mut [T], picks: &Picks, offset: usize, [a, b, c, d]: [Floats<S>; 4]) {
-    let rows = a.simd.rows([a.register, b.register, c.register, d.register]);
-    for lane in (0..S::LANES).rev() {
-        bytemuck::bytes_of_mut(&mut records[picks[lane]])[offset..offset + 16]
-            .copy_from_slice(bytemuck::bytes_of(&rows[lane]));
-    }
 }

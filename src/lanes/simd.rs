@@ -7,10 +7,10 @@ use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
 use std::slice::{from_mut, from_ref};
 
 /// In the widest register.
-pub(super) const MOST_LANES: usize = 16;
+pub(crate) const MOST_LANES: usize = 16;
 
 /// Four words of each lane's record.
-pub(super) type Rows = [[f32; 4]; MOST_LANES];
+pub(crate) type Rows = [[f32; 4]; MOST_LANES];
 
 /// Evaluates `$work` with the instructions of a `pulp::Arch`, or of a `Simd` that is already chosen.
 macro_rules! vectorised {
@@ -22,21 +22,21 @@ macro_rules! vectorised {
             pulp::Arch::V3($simd) => vectorised!($simd => $work),
             #[cfg(target_arch = "aarch64")]
             pulp::Arch::Neon($simd) => vectorised!($simd => $work),
-_ => {
+            _ => {
                 let $simd = pulp::Scalar::new();
                 vectorised!($simd => $work)
             }
         }
     };
     ($simd:expr => $work:expr) => {
-        $crate::cpu::tuned::simd::inlined($simd, #[inline(always)] || $work)
+        $crate::lanes::simd::inlined($simd, #[inline(always)] || $work)
     };
 }
-pub(super) use vectorised;
+pub(crate) use vectorised;
 
 /// The bound makes the closure `FnOnce` alone. Any other kind is called through a shim, which is not inlined.
 #[inline(always)]
-pub(super) fn inlined<S: Simd, T>(simd: S, work: impl FnOnce() -> T) -> T {
+pub(crate) fn inlined<S: Simd, T>(simd: S, work: impl FnOnce() -> T) -> T {
     simd.vectorize(work)
 }
 
@@ -50,7 +50,7 @@ fn each<A: Pod, B: Pod, From: Pod, To: Pod>(register: From, convert: impl Fn(A) 
 }
 
 /// The defaults go lane by lane.
-pub(super) trait Simd: pulp::Simd {
+pub(crate) trait Simd: pulp::Simd {
     const LANES: usize = Self::F32_LANES;
     /// Has the alignment of a register, which pulp's own types lack.
     type Aligned: Copy + Send + Sync;

@@ -1,26 +1,29 @@
 //! Vectors, matrices and quaternions, one to a lane.
-//!
-//! Each sum is grouped as glam groups it on x86-64, and nothing is fused, so there the kernels round as the twins do.
 
-use super::lanes::*;
-use bytemuck::Pod;
-use glam::Vec3;
-use std::ops::{Add, Div, Mul, Neg, Sub};
+use super::*;
 
 #[derive(Clone, Copy)]
-pub(super) struct Vectors<S: Simd> {
+pub(crate) struct Vectors<S: Simd> {
     pub x: Floats<S>,
     pub y: Floats<S>,
     pub z: Floats<S>,
 }
 
+/// Signed integers.
+#[derive(Clone, Copy)]
+pub(crate) struct Cells<S: Simd> {
+    pub x: Words<S>,
+    pub y: Words<S>,
+    pub z: Words<S>,
+}
+
 /// The columns of a matrix.
 #[derive(Clone, Copy)]
-pub(super) struct Matrices<S: Simd>(pub [Vectors<S>; 3]);
+pub(crate) struct Matrices<S: Simd>(pub [Vectors<S>; 3]);
 
 /// The vector part of a quaternion, and then w.
 #[derive(Clone, Copy)]
-pub(super) struct Quaternions<S: Simd>(pub Vectors<S>, pub Floats<S>);
+pub(crate) struct Quaternions<S: Simd>(pub Vectors<S>, pub Floats<S>);
 
 /// The same expression of each component.
 macro_rules! each {
@@ -32,7 +35,7 @@ macro_rules! each {
         }
     };
 }
-pub(super) use each;
+pub(crate) use each;
 
 macro_rules! operators {
     ($($trait:ident $method:ident),*) => {$(
@@ -68,97 +71,106 @@ impl<S: Simd> Neg for Vectors<S> {
     }
 }
 
+impl<S: Simd> AddAssign for Vectors<S> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+choice!(Vectors { x, y, z });
+
+impl<S: Simd> Choice<S> for Quaternions<S> {
+    #[inline(always)]
+    fn choose(mask: Mask<S>, chosen: Self, other: Self) -> Self {
+        Self(mask.select(chosen.0, other.0), mask.select(chosen.1, other.1))
+    }
+}
+
+impl<S: Simd> Choice<S> for Matrices<S> {
+    #[inline(always)]
+    fn choose(mask: Mask<S>, Self(chosen): Self, Self(other): Self) -> Self {
+        Self([mask.select(chosen[0], other[0]), mask.select(chosen[1], other[1]), mask.select(chosen[2], other[2])])
+    }
+}
+
 impl<S: Simd> Vectors<S> {
     #[inline(always)]
-    pub(super) fn splat(simd: S, vector: Vec3) -> Self {
-        Self { x: splat(simd, vector.x), y: splat(simd, vector.y), z: splat(simd, vector.z) }
-    }
-
-    /// The vector at the byte `offset` of each record, and the word after it.
-    #[inline(always)]
-    pub(super) fn read<T: Pod>(records: &Picked<S, T>, offset: usize) -> (Self, Floats<S>) {
-        let [x, y, z, after] = records.read(offset);
-        (Self { x, y, z }, after)
+    pub(crate) fn all(value: Floats<S>) -> Self {
+        Self { x: value, y: value, z: value }
     }
 
     #[inline(always)]
-    pub(super) fn and(self, after: Floats<S>) -> [Floats<S>; 4] {
-        [self.x, self.y, self.z, after]
-    }
-
-    pub(super) fn lane(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.x[lane], self.y[lane], self.z[lane])
+    pub(crate) fn min(self, other: Self) -> Self {
+        let own = self;
+        each!(|own, other| own.min(other))
     }
 
     #[inline(always)]
-    pub(super) fn set_lane(&mut self, lane: usize, vector: glam::Vec3A) {
-        [self.x[lane], self.y[lane], self.z[lane]] = vector.to_array();
+    pub(crate) fn max(self, other: Self) -> Self {
+        let own = self;
+        each!(|own, other| own.max(other))
     }
 
     #[inline(always)]
-    pub(super) fn select(mask: Mask<S>, chosen: Self, other: Self) -> Self {
-        each!(|chosen, other| mask.select(chosen, other))
-    }
-
-    #[inline(always)]
-    pub(super) fn only(self, mask: Mask<S>) -> Self {
+    pub(crate) fn only(self, mask: Mask<S>) -> Self {
         Self { x: only(mask, self.x), y: only(mask, self.y), z: only(mask, self.z) }
     }
 
     /// Negated where the mask holds.
     #[inline(always)]
-    pub(super) fn negated(self, mask: Mask<S>) -> Self {
-        let (own, sign) = (self, flag(mask, 1 << 31));
+    pub(crate) fn negated(self, mask: Mask<S>) -> Self {
+        let (own, sign) = (self, mask.bits_where(1 << 31));
         each!(|own| (own.words() ^ sign).floats())
     }
 
     #[inline(always)]
-    pub(super) fn abs(self) -> Self {
+    pub(crate) fn abs(self) -> Self {
         Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
     }
 
     #[inline(always)]
-    pub(super) fn sum(self) -> Floats<S> {
+    pub(crate) fn sum(self) -> Floats<S> {
         self.x + self.y + self.z
     }
 
     #[inline(always)]
-    pub(super) fn product(self) -> Floats<S> {
+    pub(crate) fn product(self) -> Floats<S> {
         self.x * self.y * self.z
     }
 
     #[inline(always)]
-    pub(super) fn least(self) -> Floats<S> {
+    pub(crate) fn least(self) -> Floats<S> {
         self.x.min(self.y).min(self.z)
     }
 
     #[inline(always)]
-    pub(super) fn greatest(self) -> Floats<S> {
+    pub(crate) fn greatest(self) -> Floats<S> {
         self.x.max(self.y).max(self.z)
     }
 
     #[inline(always)]
-    pub(super) fn median(self) -> Floats<S> {
+    pub(crate) fn median(self) -> Floats<S> {
         self.x.min(self.y).max(self.x.max(self.y).min(self.z))
     }
 
     #[inline(always)]
-    pub(super) fn dot(self, other: Self) -> Floats<S> {
+    pub(crate) fn dot(self, other: Self) -> Floats<S> {
         (self * other).sum()
     }
 
     #[inline(always)]
-    pub(super) fn squared(self) -> Floats<S> {
+    pub(crate) fn squared(self) -> Floats<S> {
         self.dot(self)
     }
 
     #[inline(always)]
-    pub(super) fn length(self) -> Floats<S> {
+    pub(crate) fn length(self) -> Floats<S> {
         self.squared().sqrt()
     }
 
     #[inline(always)]
-    pub(super) fn cross(self, other: Self) -> Self {
+    pub(crate) fn cross(self, other: Self) -> Self {
         Self {
             x: self.y * other.z - self.z * other.y,
             y: self.z * other.x - self.x * other.z,
@@ -169,12 +181,12 @@ impl<S: Simd> Vectors<S> {
 
 impl<S: Simd> Matrices<S> {
     #[inline(always)]
-    pub(super) fn times(&self, vector: Vectors<S>) -> Vectors<S> {
+    pub(crate) fn times(&self, vector: Vectors<S>) -> Vectors<S> {
         self.0[0] * vector.x + self.0[1] * vector.y + self.0[2] * vector.z
     }
 
     #[inline(always)]
-    pub(super) fn transposed(&self) -> Self {
+    pub(crate) fn transposed(&self) -> Self {
         let [a, b, c] = self.0;
         Self([
             Vectors { x: a.x, y: b.x, z: c.x },
@@ -184,37 +196,26 @@ impl<S: Simd> Matrices<S> {
     }
 
     #[inline(always)]
-    pub(super) fn abs(&self) -> Self {
+    pub(crate) fn abs(&self) -> Self {
         Self([self.0[0].abs(), self.0[1].abs(), self.0[2].abs()])
     }
 }
 
 impl<S: Simd> Quaternions<S> {
     #[inline(always)]
-    pub(super) fn read<T: Pod>(records: &Picked<S, T>, offset: usize) -> Self {
-        let (vector, w) = Vectors::read(records, offset);
-        Self(vector, w)
-    }
-
-    #[inline(always)]
-    pub(super) fn select(mask: Mask<S>, chosen: Self, other: Self) -> Self {
-        Self(Vectors::select(mask, chosen.0, other.0), mask.select(chosen.1, other.1))
-    }
-
-    #[inline(always)]
-    pub(super) fn conjugate(self) -> Self {
+    pub(crate) fn conjugate(self) -> Self {
         Self(-self.0, self.1)
     }
 
     #[inline(always)]
-    pub(super) fn rotate(self, vector: Vectors<S>) -> Vectors<S> {
+    pub(crate) fn rotate(self, vector: Vectors<S>) -> Vectors<S> {
         let Self(axis, w) = self;
         vector * (w * w - axis.squared()) + axis * (vector.dot(axis) * 2.0) + axis.cross(vector) * (w * 2.0)
     }
 
     /// The turn `first`, and then this one.
     #[inline(always)]
-    pub(super) fn after(self, first: Self) -> Self {
+    pub(crate) fn after(self, first: Self) -> Self {
         let (Self(a, aw), Self(b, bw)) = (self, first);
         let vector = Vectors {
             x: (aw * b.x + a.x * bw) + (a.y * b.z - a.z * b.y),
@@ -225,14 +226,14 @@ impl<S: Simd> Quaternions<S> {
     }
 
     #[inline(always)]
-    pub(super) fn normalized(self) -> Self {
+    pub(crate) fn normalized(self) -> Self {
         let (squares, w) = (self.0 * self.0, self.1);
         let length = ((squares.x + squares.z) + (squares.y + w * w)).sqrt();
         Self(self.0 / length, w / length)
     }
 
     #[inline(always)]
-    pub(super) fn axes(self) -> Matrices<S> {
+    pub(crate) fn axes(self) -> Matrices<S> {
         let (twice, one) = (self.0 + self.0, splat(self.1.simd, 1.0));
         let (x, y, z, w) = (twice * self.0.x, twice * self.0.y, twice * self.0.z, twice * self.1);
         Matrices([
