@@ -115,7 +115,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let slot = awake[index];
     pose = pose_of(slot);
-    if (HAS_SLEEP || HAS_FRAGMENTS) && (pose.flags & (RIM | AWAY)) != 0u {
+    if (pose.flags & (RIM | STATIC | AWAY)) != 0u {
         return;
     }
     motion = motions[slot];

@@ -26,5 +26,5 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     for (var link = start; link < end; link += stride) {
         sum += pairs[links[link].pair >> 1u].elastic;
     }
-    readings[pose.id] = Reading(0.5 * sum * f32(stride), (kind.flags & (CRUSHABLE | FIXED)) | (pose.flags & ASLEEP));
+    readings[pose.id] = Reading(0.5 * sum * f32(stride), (kind.flags & (CRUSHABLE | FIXED)) | select(pose.flags & ASLEEP, 0u, (pose.flags & STATIC) != 0u));
 }

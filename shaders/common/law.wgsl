@@ -254,6 +254,7 @@ fn forces(
     let gave_way = relief * given > GIVING_SHARE * abs(trial);
     var flags = TOUCHING | contact_flags(a) | (contact_flags(b) << 1u) | select(0u, GAVE_WAY, gave_way);
     flags |= select(0u, CENTRAL, is_central) | select(0u, FRESH, old.face == 0u);
+    flags |= select(0u, A_STATIC, (a.pose.flags & STATIC) != 0u);
     var detail = Detail();
     var couple = Slider();
     let is_board = is_crushable(a.kind) || is_crushable(b.kind);

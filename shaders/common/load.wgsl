@@ -32,7 +32,7 @@ fn load_of(row: u32, radius: f32) -> Load {
             rubbing_torque += detail.friction_couple * direction;
             couple = detail.elastic_couple * direction + rocking;
             load.damping_torque += rocking;
-            if side == 0u {
+            if side == 0u || (flags & A_STATIC) != 0u {
                 load.crush_work += detail.crush_work;
                 load.set_work += detail.set_work;
             }

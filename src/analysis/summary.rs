@@ -106,7 +106,7 @@ impl Summary {
             warnings: simulation.warnings().into_iter().chain(skidded).collect(),
             setup_seconds: simulation.setup_seconds,
             step_seconds: simulation.step_seconds,
-            state_hash: format!("{:016x}", state.hash()),
+            state_hash: format!("{:016x}", state.hash(&simulation.model)),
             boxes: BoxCounts::of(&model, &state),
             asleep: state.asleep(),
             energy,

@@ -86,9 +86,9 @@ impl Run {
         let to = Destinations { folder, exports: &self.export, rate: self.fps, checkpoint };
         let options = self.backend.options(self.common.threads);
         let mut simulation = Simulation::vetted(&scenario, &options, None, |model| to.check(model, &inputs))?;
+        let (mut recorder, notes) = Recorder::start(to, self.resume.as_deref(), &mut simulation)?;
         let early = simulation.warnings();
         early.iter().for_each(|warning| note("warning", warning));
-        let (mut recorder, notes) = Recorder::start(to, self.resume.as_deref(), &mut simulation)?;
         notes.iter().for_each(|text| note("note", text));
         if simulation.is_finished() {
             note(

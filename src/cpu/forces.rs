@@ -7,7 +7,7 @@ use crate::model::layout::Push;
 
 impl Cpu {
     pub(crate) fn forces(&mut self) {
-        if self.model.is_staged() {
+        if self.model.has_loads() {
             let crowd = Crowd {
                 model: &self.model,
                 step: self.step,

@@ -21,7 +21,7 @@ impl Cpu {
         let mut moving: Vec<(Motion, Push)> =
             self.motions.iter().enumerate().map(|(slot, motion)| (*motion, push_in(slot))).collect();
         let pass = |slot: usize, pose: &mut Pose, (motion, push): &mut (Motion, Push), outcome: &mut Outcome| {
-            if pose.flags.has(RIM | AWAY) {
+            if pose.flags.has(RIM | STATIC | AWAY) {
                 return;
             }
             let kind = &model.kinds[pose.kind as usize];
@@ -38,7 +38,7 @@ impl Cpu {
             let (old, mut lanes) =
                 ((motion.velocity, motion.spin), (pose.widened(SCALAR), motion.widened(SCALAR), push.widened(SCALAR)));
             let mut moving = Moving { kind: &kind.widened(SCALAR), pose: &mut lanes.0, motion: &mut lanes.1 };
-            let staged = Some(&mut lanes.2).filter(|_| model.is_staged());
+            let staged = Some(&mut lanes.2).filter(|_| model.has_loads());
             let (awake, _) = moving.advance(&load.widened(SCALAR), Some(&crush.widened(SCALAR)), staged, model, step);
             let escapes = moving.has_escaped(&Rooms::of(&self.bounds[slot].widened(SCALAR)), setup.unit);
             (*pose, *motion, *push) = (lanes.0.only_lane(), lanes.1.only_lane(), lanes.2.only_lane());
@@ -124,6 +124,7 @@ impl<S: Simd> Moving<'_, S> {
         }
         let awake =
             if kind.are(SLEEPS).any() { !self.sleeps([force, torque], [yields, is_supplied], world) } else { !none };
+        let awake = awake & !self.pose.flags.has(STATIC);
         self.pose.flags = awake.select(flags, self.pose.flags);
 
         let free = if world.planar == 0 { Vec3::ONE } else { 1.0 - Vec3::Y }.widened(simd);

@@ -98,7 +98,7 @@ impl Cpu {
             chains: Chains::default(),
             awake: (0..bodies as u32).collect(),
             pushes: state.pushes(&model),
-            slots: if model.is_staged() { state.slots() } else { Vec::new() },
+            slots: if model.has_loads() { state.slots() } else { Vec::new() },
             poses: state.poses,
             motions: state.motions,
             bounds: zeroed(bodies),

@@ -68,6 +68,7 @@ impl Cpu {
         (self.details, self.earlier) = Default::default();
         let mut state =
             State { poses: self.poses, motions: self.motions, strikes, memory: self.memory, ..State::default() };
+        state.set_accelerations(&self.model, |slot| self.pushes[slot]);
         state.set_contacts(self.pairs.len(), |index| self.pairs[index], &self.contacts);
         state.pairs.iter_mut().for_each(|pair| (pair.friction, pair.couple) = (Vec3::ZERO, Vec3::ZERO));
         Survey { state, pairs, too_deep }

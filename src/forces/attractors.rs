@@ -5,7 +5,7 @@
 use super::stage_files;
 use crate::model::constants::{ABSENT, FIXED, GRAVITATION, NONE};
 use crate::model::layout::{Place, Push};
-use crate::model::{Crowd, Demand, Model, Pushed, Stage};
+use crate::model::{Crowd, Demand, Model, Pushed, Reach, Stage};
 use crate::scenario::Scene;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
@@ -126,8 +126,8 @@ impl Stage for Attractors {
         Push::gravitational((sum(true) + of_bodies) * own.kind.mass)
     }
 
-    fn is_steady(&self, _steps: Range<u32>) -> bool {
-        self.0.iter().all(|item| item.place.body == NONE)
+    fn reach(&self, _steps: Range<u32>) -> Reach {
+        if self.0.iter().all(|item| item.place.body == NONE) { Reach::Steady } else { Reach::All }
     }
 
     fn longest_stride(&self, model: &Model) -> f64 {

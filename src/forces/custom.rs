@@ -3,7 +3,7 @@
 use crate::error::InputError;
 use crate::model::constants::{ABSENT, FIXED};
 use crate::model::layout::Push;
-use crate::model::{Crowd, Demand, Model, Pushed, Stage};
+use crate::model::{Crowd, Demand, Model, Pushed, Reach, Stage};
 use crate::scenario::{self, Scene, Target, Term};
 use glam::Vec3;
 use std::ops::Range;
@@ -116,8 +116,8 @@ impl Stage for Custom {
         [moving.map(|own| holders().map(|stage| stage.potential(&target(crowd, &own))).sum::<f64>()).sum(), 0.0]
     }
 
-    fn is_steady(&self, _steps: Range<u32>) -> bool {
-        self.stages.iter().all(|stage| stage.is_steady())
+    fn reach(&self, _steps: Range<u32>) -> Reach {
+        if self.stages.iter().all(|stage| stage.is_steady()) { Reach::Steady } else { Reach::All }
     }
 
     fn longest_stride(&self, model: &Model) -> f64 {

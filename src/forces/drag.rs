@@ -3,9 +3,10 @@
 use super::{direction_of, stage_files};
 use crate::model::constants::{FRAGMENT, SPHERE};
 use crate::model::layout::Push;
-use crate::model::{Crowd, Model, Pushed, Stage, greatest_speed};
+use crate::model::{Crowd, Model, Pushed, Reach, Stage, greatest_speed};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat3, Vec3};
+use std::ops::Range;
 
 /// On the area presented: of a sphere, a box that tumbles, and a box that cannot.
 const SPHERE_DRAG: f64 = 0.47;
@@ -73,6 +74,10 @@ impl Stage for Drag {
             item.ground > 0.0 && pose.cell.y as f32 * crowd.model.setup.unit + pose.offset.y < 1.001 * reach();
         let force = of_air - own.velocity * if touches { steady(item.ground, crowd, own) } else { 0.0 };
         Push { force, drag_force: force, passed_power: of_air.dot(item.wind), ..Push::default() }
+    }
+
+    fn reach(&self, _steps: Range<u32>) -> Reach {
+        if self.0[0].wind == Vec3::ZERO { Reach::Named } else { Reach::Steady }
     }
 
     fn longest_stride(&self, model: &Model) -> f64 {

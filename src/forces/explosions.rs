@@ -6,7 +6,7 @@
 
 use super::{direction_of, stage_files, steps_of};
 use crate::model::layout::{Place, Push};
-use crate::model::{Crowd, Demand, Model, Pushed, Stage, greatest_speed};
+use crate::model::{Crowd, Demand, Model, Pushed, Reach, Stage, greatest_speed};
 use crate::scenario::{Blast, Burst, Group, Scene};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -177,8 +177,12 @@ impl Stage for Explosions {
         self.1
     }
 
-    fn is_steady(&self, steps: Range<u32>) -> bool {
-        self.2.iter().all(|active| active.end <= steps.start || steps.end <= active.start)
+    fn reach(&self, steps: Range<u32>) -> Reach {
+        if self.2.iter().all(|active| active.end <= steps.start || steps.end <= active.start) {
+            Reach::Named
+        } else {
+            Reach::All
+        }
     }
 }
 

@@ -2,11 +2,12 @@
 
 use super::{stage_files, steps_of};
 use crate::model::layout::Push;
-use crate::model::{Crowd, Demand, Model, Pushed, Stage};
+use crate::model::{Crowd, Demand, Model, Pushed, Reach, Stage};
 use crate::scenario::Scene;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -48,6 +49,10 @@ impl Stage for Shoves {
             item.body == own.pose.id && crowd.step.checked_sub(item.first_step).is_some_and(|steps| steps < item.steps)
         };
         Push::supplied(self.0.iter().filter(acts).map(|item| item.force).sum())
+    }
+
+    fn reach(&self, _steps: Range<u32>) -> Reach {
+        Reach::Named
     }
 
     fn busy_until(&self) -> u32 {

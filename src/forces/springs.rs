@@ -3,11 +3,12 @@
 use super::{direction_of, stage_files};
 use crate::model::constants::NONE;
 use crate::model::layout::{Place, Push};
-use crate::model::{Crowd, Demand, Model, Pushed, Stage};
+use crate::model::{Crowd, Demand, Model, Pushed, Reach, Stage};
 use crate::scenario::{Scene, Site};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// A body's angular frequency on its springs, and its rate of damping, times the step.
 const ACCURATE_RATE: f64 = 0.02;
@@ -86,6 +87,10 @@ impl Stage for Springs {
             push.damping_force += damping;
         }
         push
+    }
+
+    fn reach(&self, _steps: Range<u32>) -> Reach {
+        Reach::Named
     }
 
     fn held(&self, crowd: &Crowd) -> [f64; 2] {

@@ -24,13 +24,13 @@ pub(super) fn scan_blocks(length: usize) -> usize {
 /// The buffers whose size is fixed for a run.
 fn body_plans(model: &Model) -> Vec<Plan> {
     let (bodies, buckets, rows) = (model.setup.bodies as usize, model.setup.buckets as usize + 1, model.rows() + 1);
-    let staged = if model.is_staged() { bodies } else { 0 };
+    let staged = if model.has_loads() { bodies } else { 0 };
     let [hits, touchdowns] = Strikes::lengths(model);
     let core = [
         array::<Hits>("hits", hits),
         array::<Touchdown>("touchdowns", touchdowns),
         array::<Push>("pushes", staged),
-        array::<u32>("slots", staged),
+        array::<u32>("slots", if model.has_loads() { model.most_bodies() as usize } else { 0 }),
         array::<Setup>("setup", 1),
         array::<[u32; 4]>("schedule", DISPATCHES as usize),
         array::<u8>("status", size_of::<Status>() + (MOST_WORLDS - 1) * size_of::<Totals>()),

@@ -149,7 +149,7 @@ impl Gpu {
             gpu.buffers.write("poses", 0, &state.poses);
             gpu.buffers.write("motions", 0, &state.motions);
             gpu.buffers.write("riders", 0, &riders(&gpu.model, &state.poses));
-            if gpu.model.is_staged() {
+            if gpu.model.has_loads() {
                 gpu.buffers.write("pushes", 0, &state.pushes(&gpu.model));
                 gpu.buffers.write("slots", 0, &state.slots());
             }

@@ -65,7 +65,7 @@ impl Features {
             crush: model.has(CRUSHABLE),
             hertz: model.pairings.iter().any(|pairing| pairing.hertz_modulus > 0.0),
             details: loose_boxes || rolling || model.has(CRUSHABLE),
-            stages: model.is_staged(),
+            stages: model.has_loads(),
             fragments: model.scene.has_fragments(),
             debris: model.scene.has_debris(),
             strikes: model.notes_strikes,

@@ -70,6 +70,8 @@ flags! {
         COMPACTED = 2;
         /// It lost size in the last step.
         SHORTENED = 4;
+        /// It never wakes, and its contacts are not summed.
+        STATIC = 8;
         ASLEEP = 16;
         /// It fell asleep in the last step.
         DROWSY = 32;
@@ -92,6 +94,8 @@ flags! {
         /// Each lost size in the last step.
         A_SHORTENED = 8;
         B_SHORTENED = 16;
+        /// So b books the work of the contact, which is else for a to book.
+        A_STATIC = 32;
         /// Both bodies sleep, so the record holds until one wakes or the pairs are listed anew.
         FROZEN = 128;
         /// A sphere on a sphere or on the ground: the normal force goes through the centres, and turns neither.

@@ -4,7 +4,7 @@
 //! the order of its sums. The worlds take their steps together, each of its own length.
 
 use super::constants::NONE;
-use super::layout::{Kind, Pair, Pairing, Pose, Setup, World};
+use super::layout::{Kind, Pair, Pairing, Setup, World};
 use super::{Model, State, Totals, grid};
 use std::ops::Range;
 
@@ -47,8 +47,8 @@ impl Joined {
                     .extend(row.iter().copied().chain(std::iter::repeat(Pairing::default())).take(materials as usize));
             }
             each_world.push(World { ground: shifted(model.world.ground, first_kind), ..model.world });
-            state.poses.extend(own.poses.iter().map(|pose| Pose { kind: pose.kind + first_kind, ..*pose }));
-            state.motions.extend(&own.motions);
+            state.append_bodies(own, &Vec::from_iter(0..own.poses.len() as u32));
+            state.poses[first_slot as usize..].iter_mut().for_each(|pose| pose.kind += first_kind);
             state.pairs.extend(own.pairs.iter().map(|pair| Pair {
                 a: pair.a + first_slot,
                 b: shifted(pair.b, first_slot),

@@ -270,6 +270,12 @@ records! {
         has_earlier: f32,
     }
 
+    /// The part of `Push` that a state keeps.
+    Acceleration {
+        earlier: Vec3,
+        has_earlier: f32,
+    }
+
     /// The hits on a named body.
     Hits {
         count: Atomic,
@@ -399,6 +405,12 @@ impl KindFlags {
 }
 
 impl Kind {
+    /// Nothing that touches a fixed, rigid body with no name changes it or is reported of it. So it sleeps for good, as the
+    /// ground does.
+    pub(crate) fn static_flags(&self) -> PoseFlags {
+        (ASLEEP | STATIC).when(self.is(FIXED) && !self.is(CRUSHABLE | TRACKED))
+    }
+
     pub(crate) fn shape(&self) -> Shape {
         self.flags.shape()
     }

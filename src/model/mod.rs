@@ -1,5 +1,6 @@
 //! The constant model of a scenario, and the state that a run changes.
 
+pub(crate) mod arrays;
 pub(crate) mod constants;
 mod flags;
 mod grid;
@@ -22,7 +23,7 @@ pub(crate) use joined::{Joined, Share};
 pub(crate) use order::Order;
 pub(crate) use routine::{Memory, Routine};
 pub(crate) use space::displacement;
-pub(crate) use stage::{Crowd, Pushed, Stage};
+pub(crate) use stage::{Crowd, Pushed, Reach, Stage};
 pub(crate) use state::{Fault, State, Strikes, Totals, slots_of};
 pub(crate) use time_step::Demand;
 pub(crate) use time_step::greatest_speed;
@@ -37,6 +38,9 @@ use glam::{DVec3, IVec3};
 use layout::{Kind, Pairing, Setup, World};
 use std::ops::Range;
 use std::sync::Arc;
+
+/// Raised whenever the same scenario gives other bits, as the pinned hashes in `tests/suite/determinism.rs` show.
+pub(crate) const ENGINE_VERSION: u32 = 2;
 
 /// Below these speeds, in m/s, a rider and any other body are at rest. A rider sways on its boxes for a long time.
 const RIDER_REST_SPEED: f32 = 0.1;
@@ -205,9 +209,19 @@ impl Model {
         Self { stages, coasts, setup, ..self }
     }
 
-    /// Whether, in these steps, the stages' force on a body with no name depends on its own pose and motion alone.
+    /// The most that any stage reaches in these steps.
+    pub(crate) fn reach(&self, steps: Range<u32>) -> Reach {
+        self.stages.iter().map(|stage| stage.reach(steps.clone())).max().unwrap_or(Reach::Named)
+    }
+
     pub(crate) fn is_steady(&self, steps: Range<u32>) -> bool {
-        self.stages.iter().all(|stage| stage.is_steady(steps.clone()))
+        self.reach(steps) < Reach::All
+    }
+
+    /// Whether the far sleepers may be left out of these steps. A fragment in flight looks for obstacles among all bodies.
+    pub(crate) fn may_store_sleepers(&self, steps: Range<u32>) -> bool {
+        let most = if steps.start == 0 { Reach::Named } else { Reach::Steady };
+        !self.scene.has_fragments() && self.reach(steps.start.saturating_sub(1)..steps.end) <= most
     }
 
     /// Each body that shatters, and the step after which it does.
@@ -255,9 +269,8 @@ impl Model {
         &self.pairings[(a.material * self.setup.materials + b.material) as usize]
     }
 
-    /// Whether each body has a `Push`. Such a model keeps its sleepers in the step, since a force or a fragment may
-    /// reach any.
-    pub(crate) fn is_staged(&self) -> bool {
+    /// Whether each body has a `Push`.
+    pub(crate) fn has_loads(&self) -> bool {
         !self.stages.is_empty() || self.setup.integrator != SEMI_IMPLICIT || self.scene.has_fragments()
     }
 

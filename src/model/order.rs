@@ -37,18 +37,9 @@ impl Order {
 }
 
 fn permuted(state: &State, from: &[u32], to: &[u32]) -> State {
-    let (poses, motions) =
-        from.par_iter().map(|&slot| (state.poses[slot as usize], state.motions[slot as usize])).unzip();
-    let accelerations = from.iter().filter_map(|&slot| state.accelerations.get(slot as usize)).copied().collect();
-    State {
-        poses,
-        motions,
-        accelerations,
-        pairs: state.pairs.par_iter().map(|pair| pair.moved(to)).collect(),
-        strikes: state.strikes.clone(),
-        memory: state.memory.clone(),
-        ..*state
-    }
+    let mut sorted = State { pairs: state.pairs.par_iter().map(|pair| pair.moved(to)).collect(), ..state.emptied() };
+    sorted.append_bodies(state, from);
+    sorted
 }
 
 impl Pair {

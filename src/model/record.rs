@@ -24,9 +24,9 @@ impl Field {
             .contains(&self.type_name.trim_start_matches('[').split(';').next().unwrap_or_default().trim())
     }
 
-    /// Padding, which holds nothing.
-    pub(crate) fn is_spare(&self) -> bool {
-        self.name.starts_with("spare")
+    /// Padding holds nothing, and a body's kind is derived from the scenario.
+    pub(crate) fn is_stored(&self) -> bool {
+        !self.name.starts_with("spare") && self.name != "kind"
     }
 }
 

@@ -25,9 +25,9 @@ impl<S: Simd> Poses<S> {
 }
 
 impl Pose {
-    /// The ground is the plane y = 0. It sleeps, and like the rim it cannot wake.
+    /// The ground is the plane y = 0.
     pub(crate) fn of_ground(world: &World) -> Self {
-        Self { kind: world.ground, flags: ASLEEP | RIM, orientation: Quat::IDENTITY, id: NONE, ..Self::default() }
+        Self { kind: world.ground, flags: ASLEEP | STATIC, orientation: Quat::IDENTITY, id: NONE, ..Self::default() }
     }
 
     /// The cell and the offset of a point.

@@ -55,15 +55,24 @@ pub(crate) trait Stage: std::any::Any + std::fmt::Debug + Send + Sync {
         0
     }
 
-    /// Whether, in these steps, its force on a body with no name depends on that body's pose and motion alone.
-    fn is_steady(&self, _steps: Range<u32>) -> bool {
-        true
-    }
+    /// Which bodies it acts on in these steps.
+    fn reach(&self, steps: Range<u32>) -> Reach;
 
     /// The longest time that a fragment may take as one step under it.
     fn longest_stride(&self, _model: &Model) -> f64 {
         f64::INFINITY
     }
+}
+
+/// What a force does to the bodies that have no name. The less it reaches, the more of them may be passed over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    /// Nothing, while they are at rest.
+    Named,
+    /// Its force on each depends on that body's pose and motion alone, so a sleeper that has borne it for a step stays asleep.
+    Steady,
+    /// It may wake any.
+    All,
 }
 
 /// All the bodies, at the start of a step.

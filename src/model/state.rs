@@ -1,14 +1,13 @@
 //! Everything that changes in a run, and its value at the start.
 
 use super::constants::*;
-use super::layout::{Contact, Hits, Kind, Motion, Pair, Pose, Push, Touchdown, zeroed};
+use super::layout::{Acceleration, Contact, Hits, Kind, Motion, Pair, Pose, Push, Touchdown, zeroed};
 use super::stiffness::Terms;
 use super::{Memory, Model};
 use crate::lanes::{SCALAR, Wide};
 use crate::scenario::{Group, uniform};
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
-use std::hash::Hasher;
 
 pub(crate) type Totals = [i64; 5];
 
@@ -22,8 +21,8 @@ pub(crate) struct State {
     pub pairs: Vec<Pair>,
     /// Crush, friction and damping work up to the last fold, in quanta; and the stages' drag and input, in fine quanta.
     pub spent: Totals,
-    /// For velocity Verlet, and else empty: each body's `Push::earlier` and `Push::has_earlier`.
-    pub accelerations: Vec<Vec4>,
+    /// For velocity Verlet, and else empty.
+    pub accelerations: Vec<Acceleration>,
     /// The force of the ground on the awake bodies, in the last step.
     pub ground_force: DVec3,
     pub strikes: Strikes,
@@ -69,7 +68,7 @@ impl State {
                 cell,
                 kind,
                 offset,
-                flags: if group.is_shard() { ABSENT } else { state },
+                flags: if group.is_shard() { ABSENT } else { state | model.kinds[kind as usize].static_flags() },
                 orientation: start.orientation.as_quat(),
                 half: crushed.map_or(model.kinds[kind as usize].half, |(size, _)| (size / 2.0).as_vec3()),
                 id,
@@ -81,6 +80,7 @@ impl State {
         Self {
             poses,
             motions,
+            accelerations: zeroed(if model.setup.integrator == VERLET { scene.bodies() as usize } else { 0 }),
             strikes: Strikes { hits: zeroed(hits), touchdowns: zeroed(touchdowns) },
             memory: model.routines().map(|routine| (routine.array, routine.first.clone())).collect(),
             ..Self::default()
@@ -114,7 +114,7 @@ impl State {
     pub(crate) fn present_motion(&self, slot: usize, model: &Model) -> Motion {
         let mut motion = self.motions[slot];
         if let Some(acceleration) = self.accelerations.get(slot) {
-            motion.velocity += acceleration.truncate() * (0.5 * model.world.time_step);
+            motion.velocity += acceleration.earlier * (0.5 * model.world.time_step);
         }
         motion
     }
@@ -122,54 +122,30 @@ impl State {
     /// With only their history; none if the model has no use for them.
     pub(crate) fn pushes(&self, model: &Model) -> Vec<Push> {
         let history = |slot: usize| self.accelerations.get(slot).copied().unwrap_or_default();
-        let push = |slot| Push { earlier: history(slot).truncate(), has_earlier: history(slot).w, ..Push::default() };
-        (0..if model.is_staged() { self.poses.len() } else { 0 }).map(push).collect()
+        let push = |Acceleration { earlier, has_earlier }| Push { earlier, has_earlier, ..Push::default() };
+        (0..if model.has_loads() { self.poses.len() } else { 0 }).map(history).map(push).collect()
     }
 
     /// From the push in each slot.
     pub(crate) fn set_accelerations(&mut self, model: &Model, push: impl Fn(usize) -> Push) {
         let slots = 0..if model.setup.integrator == VERLET { self.poses.len() } else { 0 };
-        self.accelerations = slots.map(push).map(|push| (push.earlier + 0.0).extend(push.has_earlier)).collect();
+        let history = |push: Push| Acceleration { earlier: push.earlier + 0.0, has_earlier: push.has_earlier };
+        self.accelerations = slots.map(push).map(history).collect();
     }
 
     pub(crate) fn asleep(&self) -> u32 {
-        self.poses.iter().filter(|pose| pose.flags.has(ASLEEP)).count() as u32
-    }
-
-    pub(crate) fn bytes(&self) -> u64 {
-        (size_of_val(&self.poses[..])
-            + size_of_val(&self.motions[..])
-            + size_of_val(&self.pairs[..])
-            + size_of_val(&self.accelerations[..])
-            + self.memory.values().map(|words| size_of_val(&words[..])).sum::<usize>()
-            + size_of_val(&self.strikes.touchdowns[..])) as u64
+        self.poses.iter().filter(|pose| pose.flags & (ASLEEP | STATIC) == ASLEEP).count() as u32
     }
 
     /// The slot of each id.
     pub(crate) fn slots(&self) -> Vec<u32> {
         slots_of(&self.poses)
     }
-
-    /// FNV-1a of the bodies and their contacts' history, in the order of ids.
-    pub(crate) fn hash(&self) -> u64 {
-        let mut hasher = fnv::FnvHasher::default();
-        hasher.write(&self.step.to_le_bytes());
-        for slot in self.slots() {
-            hasher.write(bytemuck::bytes_of(&self.poses[slot as usize]));
-            hasher.write(bytemuck::bytes_of(&self.motions[slot as usize]));
-        }
-        for pair in &self.pairs {
-            let (a, b) = pair.ids(&self.poses);
-            hasher.write(bytemuck::bytes_of(&Pair { a, b, ..*pair }));
-        }
-        self.memory.values().for_each(|words| hasher.write(bytemuck::cast_slice(words)));
-        hasher.finish()
-    }
 }
 
-/// The slot of each id, where every body is present.
+/// The slot of each id, up to the greatest that is present.
 pub(crate) fn slots_of(poses: &[Pose]) -> Vec<u32> {
-    let mut slots = vec![0; poses.len()];
+    let mut slots = vec![0; poses.iter().map(|pose| pose.id as usize + 1).max().unwrap_or(0)];
     for (slot, pose) in poses.iter().enumerate() {
         slots[pose.id as usize] = slot as u32;
     }

@@ -99,7 +99,9 @@ impl Folder {
         type Row = (f64, String, [f64; 3], [f32; 3], [f32; 3], CrushState, [f32; 4], [f32; 3]);
         let summary = std::fs::read(folder.join("summary.json")).unwrap_or_default();
         let summary: serde_json::Value = serde_json::from_slice(&summary).unwrap_or_default();
-        let is_own = summary["state_hash"] == format!("{:016x}", simulation.state()?.hash());
+        let energy = serde_json::to_value(simulation.unaudited_energy()?).unwrap_or_default();
+        let is_same = |term: &&str| summary["energy"][term] == energy[term];
+        let is_own = summary["time"] == simulation.time() && ["kinetic", "potential", "friction"].iter().all(is_same);
         let Some(table) = csv::Reader::from_path(folder.join("tracks.csv")).ok().filter(|_| is_own) else {
             return Ok(None);
         };

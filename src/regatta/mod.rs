@@ -24,7 +24,7 @@ pub(crate) use view::Orders;
 
 use crate::model::layout::{Place, Pose, Push};
 use crate::model::record::{Record, wgsl_structs};
-use crate::model::{Crowd, Demand, Memory, Model, Pushed, Routine, Stage};
+use crate::model::{Crowd, Demand, Memory, Model, Pushed, Reach, Routine, Stage};
 use crate::scenario::Scene;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use glam::{Vec2, Vec3};
@@ -171,6 +171,10 @@ impl Stage for Regatta {
 
     fn items(&self) -> &[u8] {
         bytemuck::bytes_of(&*self.course)
+    }
+
+    fn reach(&self, _steps: std::ops::Range<u32>) -> Reach {
+        Reach::Named
     }
 
     fn routines(&self) -> &[Routine] {

@@ -1,7 +1,8 @@
-//! What makes two scenarios the same, for a checkpoint: every key that bears on the physics, and its value in SI.
+//! What makes two scenarios the same, for a checkpoint: the keys that bear on the physics, with their values in SI.
 //!
-//! A key that a later release adds must be null, or an empty list, where it is not given.
+//! A key that has its default is not stored, so a new key with a default leaves an old checkpoint as good as it was.
 
+use super::schema::OUTLINE;
 use super::{Scenario, Scene};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -12,16 +13,30 @@ const IGNORED: [&str; 5] = ["format", "name", "description", "world.duration", "
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Identity(Map<String, Value>);
 
-/// Tables become dotted keys, and a list of numbers stays whole.
-fn flatten(key: &str, value: Value, keys: &mut Map<String, Value>) {
+/// Tables become dotted keys, and a list of numbers stays whole. `outline` is the value's schema, if its defaults are to be
+/// left out. A table that has only defaults, such as `[air]`, then stands for itself.
+fn flatten(key: &str, value: Value, outline: &Value, keys: &mut Map<String, Value>) {
     let child = |part: &str| if key.is_empty() { part.to_owned() } else { format!("{key}.{part}") };
     match value {
+        Value::Null if key == "world.ground" => drop(keys.insert(key.to_owned(), false.into())),
         Value::Null => {}
         _ if IGNORED.contains(&key) => {}
-        Value::Object(table) => table.into_iter().for_each(|(part, value)| flatten(&child(&part), value, keys)),
-        Value::Array(items) if items.iter().all(Value::is_object) => {
-            (0..).zip(items).for_each(|(at, item): (usize, _)| flatten(&child(&at.to_string()), item, keys));
+        Value::Object(table) => {
+            let (before, has_values) = (keys.len(), table.values().any(|value| !value.is_null()));
+            for (part, value) in table {
+                let own = outline["properties"].get(&part).unwrap_or(&outline["additionalProperties"]);
+                flatten(&child(&part), value, own, keys);
+            }
+            if keys.len() == before && has_values && !["", "world"].contains(&key) {
+                keys.insert(key.to_owned(), Map::new().into());
+            }
         }
+        Value::Array(items) if items.iter().all(Value::is_object) => {
+            (0..)
+                .zip(items)
+                .for_each(|(at, item): (usize, _)| flatten(&child(&at.to_string()), item, &outline["items"], keys));
+        }
+        value if value == outline["default"] => {}
         value => drop(keys.insert(key.to_owned(), value)),
     }
 }
@@ -36,9 +51,13 @@ fn is_same(a: &Value, b: &Value) -> bool {
 }
 
 impl Identity {
-    pub(crate) fn of(scenario: &Scenario, scene: &Scene) -> Self {
+    pub(crate) fn written(scenario: &Scenario, scene: &Scene) -> Self {
+        Self::of(scenario, scene, &OUTLINE)
+    }
+
+    fn of(scenario: &Scenario, scene: &Scene, outline: &Value) -> Self {
         let mut keys = Map::new();
-        flatten("", serde_json::to_value(scenario).unwrap_or_default(), &mut keys);
+        flatten("", serde_json::to_value(scenario).unwrap_or_default(), outline, &mut keys);
         keys.extend(scene.imports.map(|digest| ("import".to_owned(), format!("rows with the hash {digest:x}").into())));
         for stage in &scenario.stages {
             let mut hasher = fnv::FnvHasher::default();
@@ -52,13 +71,30 @@ impl Identity {
         Self(keys)
     }
 
-    /// The first key that differs, in words.
-    pub(crate) fn difference(&self, now: &Self) -> Option<String> {
-        let both = |key: &String| [self, now].map(|keys| keys.0.get(key));
+    /// Format 1 has nothing where there is no ground.
+    pub(crate) fn migrate(&mut self) {
+        self.0.entry("world.ground").or_insert(false.into());
+    }
+
+    /// The first key that differs in this scenario, in words. Format 1 stored the defaults too.
+    pub(crate) fn difference(&self, scenario: &Scenario, scene: &Scene) -> Option<String> {
+        let (written, all) = (Self::written(scenario, scene), Self::of(scenario, scene, &Value::Null));
+        let has_table = |keys: &Self, key: &String| {
+            keys.0.keys().any(|own| own.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+        };
+        let is_kept = |(key, was): &(&String, &Value)| match was {
+            Value::Object(_) => has_table(&all, key),
+            _ => IGNORED.contains(&key.as_str()) || all.0.get(*key).is_some_and(|is| is_same(was, is)),
+        };
+        let was_there = |(key, is): &(&String, &Value)| match is {
+            Value::Object(_) => has_table(self, key),
+            _ => self.0.contains_key(*key),
+        };
         let key =
-            self.0.keys().chain(now.0.keys()).find(|key| !matches!(both(key), [Some(a), Some(b)] if is_same(a, b)))?;
-        let [was, is] = both(key)
-            .map(|value| value.map_or("not set".to_owned(), |value| value.to_string().chars().take(80).collect()));
+            self.0.iter().find(|entry| !is_kept(entry)).or_else(|| written.0.iter().find(|entry| !was_there(entry)))?.0;
+        let [was, is] = [self, &all].map(|keys| {
+            keys.0.get(key).map_or("not set".to_owned(), |value| value.to_string().chars().take(80).collect())
+        });
         Some(format!("`{key}` was {was}, and is {is}"))
     }
 }

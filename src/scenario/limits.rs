@@ -74,3 +74,8 @@ pub(super) fn check_tables(list: &str, count: usize, most: usize) -> Result<(), 
     let cause = format!("there are {count} [[{list}]] tables, over the limit of {most}");
     Err(InputError::at(format!("{list}.{most}"), cause).help("use fewer"))
 }
+
+/// In s. A rider's trace is kept whole, at about 1 MB a second.
+pub(crate) fn longest_duration(has_rider: bool) -> f64 {
+    if has_rider { 1e3 } else { 1e6 }
+}

@@ -200,11 +200,12 @@ fn check_world(scenario: &Scenario) -> Result<(), InputError> {
         .help("use a newer Crumple"));
     }
     let world = &scenario.world;
-    Range(1e-9, 1e6, " s").check("world", "duration", [world.duration])?;
-    if scenario.rider.is_some() {
-        // The rider's trace is kept whole, at about 1 MB a second.
-        Range(1e-9, 1e3, " s, with a rider").check("world", "duration", [world.duration])?;
-    }
+    let (has_rider, units) = (scenario.rider.is_some(), [" s", " s, with a rider"]);
+    Range(1e-9, limits::longest_duration(has_rider), units[usize::from(has_rider)]).check(
+        "world",
+        "duration",
+        [world.duration],
+    )?;
     Range(1e-12, 10.0, " s").check("world", "time_step", world.time_step)?;
     Range(-1e5, 1e5, " m/s2").check("world", "gravity", world.gravity)?;
     limits::DAMPING.check("world", "ground_drag", [world.ground_drag])?;

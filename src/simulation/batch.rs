@@ -53,7 +53,7 @@ impl Batch<'_> {
     /// As if all the worlds were like the first.
     fn gains_from_gpu(count: usize, first: &Scenario, threads: usize) -> bool {
         let Ok(Ok(model)) = first.scene().map(crate::forces::model) else { return false };
-        let together = if model.is_staged() { 1 } else { count.min(MOST_WORLDS) as u32 };
+        let together = if model.has_loads() { 1 } else { count.min(MOST_WORLDS) as u32 };
         let job = Job::new(&model, model.setup.bodies.saturating_mul(together), threads);
         job.outlasts_starting_a_gpu()
             && gpu::best_adapter().is_some_and(|adapter| job.gains_from(&adapter, Evidence::kept()))

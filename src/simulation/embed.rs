@@ -8,7 +8,7 @@ use super::trace::Trace;
 use crate::cpu::catch_up;
 use crate::error::{InputError, Result};
 use crate::gpu::Device;
-use crate::model::constants::{ABSENT, COASTING};
+use crate::model::constants::{ABSENT, COASTING, STATIC};
 use crate::model::layout::{Kind, Pairing, Setup, World};
 use crate::model::{Stage, State};
 use glam::DVec3;
@@ -63,6 +63,9 @@ impl Simulation {
             return Err(
                 InputError::new(format!("the impulse on {} is not finite", self.model.scene.describe(id))).into()
             );
+        }
+        if pose.flags.has(STATIC) {
+            return Ok(());
         }
         let pose = self.pool.run(|| self.engine.set_motion(pose, motion))?;
         self.input += kinetic(kind, &pose, &motion) - kinetic(kind, &pose, &old);

@@ -14,6 +14,13 @@ use std::sync::Arc;
 /// Fewer sleepers than this are not worth leaving out.
 pub(super) const LEAST_SLEEPERS: usize = 2000;
 
+/// Whether they may be is decided for this many steps at a time.
+const PERIOD: u32 = 256;
+
+fn may_store(model: &Model, step: u32) -> bool {
+    model.may_store_sleepers(step / PERIOD * PERIOD..(step / PERIOD + 1) * PERIOD)
+}
+
 pub(super) enum Stepper {
     Cpu(Box<Tuned>),
     Gpu(Box<Gpu>, Order),
@@ -49,7 +56,7 @@ enum Roster {
 impl Roster {
     /// With the model and the state that the stepper gets.
     fn new(model: &Arc<Model>, state: &Arc<State>, least_sleepers: usize) -> (Self, Arc<Model>, Arc<State>) {
-        match Sleepers::split(model, state, least_sleepers) {
+        match may_store(model, state.step).then(|| Sleepers::split(model, state, least_sleepers)).flatten() {
             Some((sleepers, live)) => {
                 let part = sleepers.model(&live);
                 (Self::Split(Box::new(sleepers)), part, Arc::new(live))
@@ -136,18 +143,26 @@ impl Engine {
     pub(super) fn advance_to(&mut self, end_step: u32) -> Result<Vec<Sample>> {
         let mut samples = Vec::new();
         loop {
+            // A force may begin or cease to reach the sleepers.
+            let (now, periods) = (may_store(&self.model, self.step()), self.step() / PERIOD + 1..=end_step / PERIOD);
+            let change = periods.map(|period| period * PERIOD).find(|step| may_store(&self.model, *step) != now);
+            let stop = change.unwrap_or(end_step);
             samples.append(match &mut self.stepper {
                 Stepper::Cpu(cpu) => {
-                    cpu.advance_to(end_step);
+                    cpu.advance_to(stop);
                     &mut cpu.trace
                 }
-                Stepper::Gpu(gpu, _) => gpu.advance_to(end_step).map(|()| &mut gpu.traces[0])?,
+                Stepper::Gpu(gpu, _) => gpu.advance_to(stop).map(|()| &mut gpu.traces[0])?,
             });
+            if self.fault().is_none() && self.step() < stop {
+                // An awake body has come near the sleepers that are left out.
+                self.grow(None)?;
+            } else if self.fault().is_none() && change.is_some() {
+                self.state().and_then(|state| self.restore(&state))?;
+            }
             if self.step() >= end_step || self.fault().is_some() {
                 return Ok(samples);
             }
-            // An awake body has come near the sleepers that are left out.
-            self.grow(None)?;
         }
     }
 

@@ -43,12 +43,13 @@ fn pairs_in(group: &Group, skin: f64, has_ground: bool) -> [f64; 2] {
 impl Need {
     pub(super) fn of(model: &Model) -> Self {
         let (mut awake, mut pairs, mut touching) = (0, 0.0, 0.0);
+        let may_store = model.may_store_sleepers(0..model.steps);
         for group in &model.scene.groups {
             let kind = &model.kinds[model.kind_of(group.first_id) as usize];
             let [near, bearing] =
                 pairs_in(group, f64::from(kind.skin + 1) * f64::from(model.setup.unit), model.scene.ground.is_some());
             touching += bearing;
-            if model.is_staged() || !(kind.is(SLEEPS) && group.is_standing() && group.velocity == DVec3::ZERO) {
+            if !(may_store && kind.is(SLEEPS) && group.is_standing() && group.velocity == DVec3::ZERO) {
                 (awake, pairs) = (awake + group.len(), pairs + near);
             }
         }

@@ -17,7 +17,7 @@ use std::time::Instant;
 pub(super) const MOST_BODIES: u32 = 200_000;
 
 pub(super) fn can_join(model: &Model) -> bool {
-    !model.is_staged() && 4 * model.setup.bodies <= MOST_BODIES
+    !model.has_loads() && 4 * model.setup.bodies <= MOST_BODIES
 }
 
 /// With its number in the batch.

@@ -71,25 +71,25 @@ impl Blocks {
     }
 }
 
-/// In the step after a body falls asleep its neighbours' forces still change, so it counts as awake.
-fn is_idle(pose: &Pose) -> bool {
+/// In the step after a body falls asleep its neighbours' forces still change, so it counts as awake. So does a named body,
+/// if there are forces that may reach it.
+fn is_idle(model: &Model, pose: &Pose) -> bool {
     pose.flags & (ASLEEP | DROWSY) == ASLEEP
+        && (model.stages.is_empty() || !model.kinds[pose.kind as usize].is(TRACKED))
 }
 
 impl Sleepers {
-    /// Gives the live state too. `None` if the model has stages, fewer than `least` bodies sleep, or a moving body is
-    /// too large for the grid.
+    /// Gives the live state too. `None` if fewer than `least` bodies sleep, or a moving body is too large for the grid.
     pub(super) fn split(model: &Arc<Model>, stored: &Arc<State>, least: usize) -> Option<(Self, State)> {
         // A back end needs a body, so the first is always live.
-        let is_left_out = |pose: &Pose| pose.id > 0 && is_idle(pose);
+        let is_left_out = |pose: &Pose| pose.id > 0 && is_idle(model, pose) && !pose.flags.has(STATIC);
         let sleepers = || stored.poses.iter().filter(|pose| is_left_out(pose));
         let radius = |flag: KindFlags, present: bool| {
             let kinds = model.kinds.iter().filter(|kind| kind.is(flag) == present);
             kinds.map(|kind| kind.half.length() / model.setup.unit).fold(0.0, f32::max)
         };
         // Padding makes bounds at most three times as wide as the body, and a block is three radii wide.
-        if model.is_staged()
-            || sleepers().count() < least.max(1)
+        if sleepers().count() < least.max(1)
             || (2.0 * radius(FIXED, false) / radius(SLEEPS, true) + 2.0).powi(3) > MOST_BLOCKS
         {
             return None;
@@ -114,13 +114,7 @@ impl Sleepers {
         let slots = vec![NONE; stored.poses.len()];
         let mut sleepers =
             Self { model: model.clone(), stored: stored.clone(), blocks, starts, ids, is_stored, stored_near, slots };
-        let mut live = State {
-            step: stored.step,
-            spent: stored.spent,
-            ground_force: stored.ground_force,
-            strikes: stored.strikes.clone(),
-            ..State::default()
-        };
+        let mut live = stored.emptied();
         sleepers.add(&mut live, stored.poses.iter().filter(|pose| !is_left_out(pose)).map(|pose| pose.id).collect());
         sleepers.grow(&mut live, None);
         Some((sleepers, live))
@@ -143,7 +137,7 @@ impl Sleepers {
     /// Brings in the sleepers round each awake body, and round the body `also`, which is about to be woken.
     pub(super) fn grow(&mut self, live: &mut State, also: Option<(Pose, Motion)>) {
         let (blocks, mut joining) = (self.blocks, Vec::new());
-        let awake = live.poses.iter().zip(&live.motions).filter(|(pose, _)| !is_idle(pose) || pose.id == 0);
+        let awake = live.poses.iter().zip(&live.motions).filter(|(pose, _)| !is_idle(&self.model, pose));
         for (pose, motion) in awake.chain(also.iter().map(|(pose, motion)| (pose, motion))) {
             let bounds = padded(&self.model, 0, pose, motion);
             for block in blocks.between(blocks.of(bounds.low) - MARGIN, blocks.of(bounds.high) + MARGIN) {
@@ -158,8 +152,8 @@ impl Sleepers {
         for pose in &mut live.poses {
             let mut near =
                 blocks.between(blocks.of(pose.cell - 2 * blocks.radius), blocks.of(pose.cell + 2 * blocks.radius));
-            pose.flags =
-                pose.flags & !RIM | RIM.when(is_idle(pose) && near.any(|block| self.is_stored[blocks.index(block)]));
+            pose.flags = pose.flags & !RIM
+                | RIM.when(is_idle(&self.model, pose) && near.any(|block| self.is_stored[blocks.index(block)]));
         }
     }
 
@@ -167,11 +161,8 @@ impl Sleepers {
     fn add(&mut self, live: &mut State, mut ids: Vec<u32>) {
         ids.sort_unstable();
         let (stored, first_new) = (&self.stored, live.poses.len() as u32);
-        for id in ids {
-            self.slots[id as usize] = live.poses.len() as u32;
-            live.poses.push(stored.poses[id as usize]);
-            live.motions.push(stored.motions[id as usize]);
-        }
+        (first_new..).zip(&ids).for_each(|(slot, &id)| self.slots[id as usize] = slot);
+        live.append_bodies(stored, &ids);
         for (a, pose) in (0..).zip(&live.poses) {
             let own = stored.pairs[stored.pairs.partition_point(|pair| pair.a < pose.id)..]
                 .iter()
@@ -201,10 +192,9 @@ impl Sleepers {
         let whole = Arc::make_mut(&mut self.stored);
         (whole.pairs, whole.step, whole.spent, whole.ground_force) = (pairs, live.step, live.spent, live.ground_force);
         whole.strikes.clone_from(&live.strikes);
-        for (pose, motion) in live.poses.iter().zip(&live.motions) {
-            (whole.poses[pose.id as usize], whole.motions[pose.id as usize]) =
-                (Pose { flags: pose.flags & !RIM, ..*pose }, *motion);
-        }
+        whole.memory.clone_from(&live.memory);
+        whole.update_bodies(live);
+        live.poses.iter().for_each(|pose| whole.poses[pose.id as usize].flags &= !RIM);
         self.stored.clone()
     }
 }

@@ -80,7 +80,7 @@ fn results_do_not_depend_on_which_slot_holds_a_body() {
         let mut simulation = Simulation::new(&scenario, &backend.into()).unwrap();
         let mut state = (*simulation.state().unwrap()).clone();
         simulation.advance(100).unwrap();
-        let want = simulation.state().unwrap().hash();
+        let want = simulation.state().unwrap();
 
         state.poses.reverse();
         state.motions.reverse();
@@ -88,7 +88,8 @@ fn results_do_not_depend_on_which_slot_holds_a_body() {
         state.pairs.iter_mut().for_each(|pair| (pair.a, pair.b) = (mirrored(pair.a), mirrored(pair.b)));
         simulation.engine.restore(&Arc::new(state)).unwrap();
         simulation.advance(100).unwrap();
-        assert_eq!(simulation.state().unwrap().hash(), want, "{backend:?}");
+        let (got, slots) = (simulation.state().unwrap(), Vec::from_iter((0..simulation.body_count()).rev()));
+        assert!(crate::model::Order { given: slots.clone(), sorted: slots }.sort(&got) == *want, "{backend:?}");
     }
 }
 
@@ -127,5 +128,57 @@ fn leaving_the_far_sleepers_out_changes_no_bit() {
         });
         assert!(whole.0 == split.0, "{backend:?}");
         assert!(split.1[0] < split.1[1] && split.1[0] < 200 && whole.1 == [241; 2], "{:?}", split.1);
+    }
+}
+
+#[test]
+fn a_force_leaves_out_the_sleepers_that_it_does_not_reach_and_that_changes_no_bit() {
+    let scene = "world = { duration = 1, time_step = 2.5e-4, integrator = 'verlet' }
+        pile = [{ size = 0.3, count = [30, 2, 4], gap = [0.1, 0, 0.1] }]
+        body = [
+            { size = [30, 0.2, 9], position = [0, 2, 0], material = 'asphalt', fixed = true },
+            { name = 'a', size = 0.3, position = [-0.2, 0.15, 0.15] },
+        ]
+        push = [{ body = 'a', start = 0.02, impulse = [0.3, 0, 0] }]
+        spring = [{ body = 'a', anchor = [-2, 0.15, 0.15], stiffness = 2 }]";
+    let blast = "explosion = [{ position = [6, 0.3, -0.4], law = 'inverse-square', strength = 0.05, start = 0.07, duration = 0.01 }]";
+    for (more, stored) in
+        [("", [true; 3]), (blast, [true, false, true]), ("air.wind = [0.1, 0, 0]", [false, true, true])]
+    {
+        let scenario = Scenario::parse("test", &format!("{scene}\n{more}"), &[]).unwrap();
+        for backend in [Backend::Cpu, Backend::Gpu] {
+            let [whole, split] = [usize::MAX, 1].map(|least_sleepers| {
+                let mut simulation = Simulation::new(&scenario, &backend.into()).unwrap();
+                let first = simulation.state().unwrap();
+                simulation.engine.least_sleepers = least_sleepers;
+                simulation.engine.restore(&first).unwrap();
+                let is_split = [200, 100, 300]
+                    .map(|steps| simulation.advance(steps).is_ok() && simulation.engine.live_bodies < 200);
+                (simulation.state().unwrap(), is_split)
+            });
+            assert!(whole.0 == split.0, "{backend:?} {more}");
+            assert_eq!(split.1, stored, "{backend:?} {more}");
+        }
+    }
+}
+
+#[test]
+fn the_sleepers_on_a_fixed_deck_are_left_out_and_that_changes_no_bit() {
+    let scene = "world = { duration = 1, ground = false, time_step = 1e-3 }
+        pile = [{ size = 0.3, count = [30, 1, 4], gap = [0.1, 0, 0.1] }]
+        body = [{ size = [30, 0.2, 9], position = [0, -0.1, 0], material = 'asphalt', fixed = true }]";
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        let [whole, split] = [usize::MAX, 1].map(|least_sleepers| {
+            let mut simulation =
+                Simulation::new(&Scenario::parse("test", scene, &[]).unwrap(), &backend.into()).unwrap();
+            simulation.advance(300).unwrap();
+            let settled = simulation.state().unwrap();
+            simulation.engine.least_sleepers = least_sleepers;
+            simulation.engine.restore(&settled).unwrap();
+            simulation.apply_impulse(1, [0.5, 0.0, 0.0], None).unwrap();
+            simulation.advance(200).unwrap();
+            (simulation.state().unwrap(), simulation.engine.live_bodies)
+        });
+        assert!(whole.0 == split.0 && split.1 < 60, "{backend:?}: {}", split.1);
     }
 }

@@ -26,6 +26,28 @@ impl Trace {
         Self { interval: time_step * f64::from(stride), samples: Vec::new(), stride, filled: stride }
     }
 
+    /// The same trace, for so many steps of another length. Each new sample is the mean of the old ones over its time, so no
+    /// impulse is lost.
+    pub(super) fn resampled(&self, time_step: f64, steps: u32) -> Self {
+        let mut new = Self::new(time_step);
+        let (ratio, last) = (new.interval / self.interval, self.samples.len().saturating_sub(1));
+        let count = if self.samples.is_empty() { 0 } else { steps.div_ceil(new.stride) };
+        for [start, end] in (0..count).map(|at| [at, at + 1].map(|at| f64::from(at) * ratio)) {
+            let first = self.samples[(start as usize).min(last)];
+            let mut mean = Sample { acceleration: Vec3::ZERO, braking: 0.0, compression: 0.0, ..first };
+            for at in start as usize..end.ceil() as usize {
+                let (old, share) =
+                    (&self.samples[at.min(last)], (end.min(at as f64 + 1.0) - start.max(at as f64)) / ratio);
+                mean.acceleration += old.acceleration * share as f32;
+                mean.braking += old.braking * share as f32;
+                mean.compression += old.compression * share as f32;
+                (mean.impact_speed, mean.flags) = (mean.impact_speed.max(old.impact_speed), mean.flags | old.flags);
+            }
+            new.samples.push(mean);
+        }
+        Self { filled: (steps + new.stride - 1) % new.stride + 1, ..new }
+    }
+
     /// Counts a sudden change of velocity as part of the last step. Before the first, it is only how the rider starts.
     pub(super) fn add_impulse(&mut self, change: Vec3) {
         if let Some(mean) = self.samples.last_mut() {

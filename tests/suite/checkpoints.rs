@@ -56,6 +56,70 @@ fn a_resumed_run_equals_an_unbroken_one_to_the_bit() {
     assert_eq!(result(&mut resumed(&large, 0.021, [Backend::Cpu; 2])), whole);
 }
 
+/// With its header changed.
+fn rewritten(bytes: &[u8], change: impl FnOnce(&mut serde_json::Value)) -> Vec<u8> {
+    let at = bytes.windows(6).position(|name| name == b"header").unwrap() + 6;
+    let end = at + 8 + u64::from_le_bytes(bytes[at..at + 8].try_into().unwrap()) as usize;
+    let mut header = serde_json::from_slice(&bytes[at + 8..end]).unwrap();
+    change(&mut header);
+    let header = header.to_string();
+    sealed([&bytes[..at], &(header.len() as u64).to_le_bytes(), header.as_bytes(), &bytes[end..]].concat())
+}
+
+fn saved(scenario: &Scenario) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    finished(scenario, Backend::Cpu).save_checkpoint(&file).unwrap();
+    std::fs::read(&file).unwrap()
+}
+
+fn opened(scenario: &Scenario, bytes: &[u8]) -> Simulation {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let mut simulation = Simulation::new(scenario, &Backend::Cpu.into()).unwrap();
+    simulation.resume(&file).unwrap();
+    simulation
+}
+
+#[test]
+fn fields_are_found_by_name_and_defaults_are_not_stored() {
+    let scenario = small_landing();
+    let (bytes, want) = (saved(&scenario), finished(&scenario, Backend::Cpu).body(54).unwrap());
+    // As if the record had had no velocity, its peak force elsewhere, and two fields that it no longer has.
+    let bytes = rewritten(&bytes, |header| {
+        assert!(header["scenario"]["rider.mass"] == 150.0 && header["scenario"]["world.gravity"].is_null());
+        let columns = &mut header["layouts"]["arrays"]["motions"];
+        (columns[0][0], columns[1][0], columns[3][0]) = ("old".into(), "gone".into(), "peak_force".into());
+    });
+    let got = opened(&scenario, &bytes).body(54).unwrap();
+    assert_eq!((got.position, got.velocity), (want.position, [0.0; 3]));
+    assert!(want.peak_force > 1e3 && (1e-4..0.3).contains(&got.peak_force));
+    for change in ["world.ground=false", "world.seed=2", "air.density=1.225", "world.gravity=9"] {
+        let other = built_in("stunt", &["pile.0.count=[6,3,3]", "rider.position.1=1.61", change]);
+        assert!(refusal(&other, &bytes).unwrap().contains("another scenario"), "{change}");
+    }
+}
+
+#[test]
+fn a_checkpoint_of_another_step_goes_on_with_its_time_its_trace_and_its_ledger() {
+    let whole = summary(&small_landing(), Backend::Cpu);
+    for step in [2e-5, 1e-4, 3e-4] {
+        let mut start = small_landing();
+        (start.world.duration, start.world.time_step) = (0.03, Some(step));
+        let bytes = rewritten(&saved(&start), |header| {
+            _ = header["scenario"].as_object_mut().unwrap().remove("world.time_step")
+        });
+        let mut simulation = opened(&small_landing(), &bytes);
+        near(simulation.time(), 0.03, 1e-9);
+        simulation.run().unwrap();
+        let got = Summary::of(&mut simulation).unwrap();
+        assert!(got.warnings.iter().any(|warning| warning.contains("not to the bit")));
+        let [got_peak, peak] = [&got, &whole].map(|each| each.landing.as_ref().unwrap().peak_g);
+        near(got_peak, peak, 0.05 * peak);
+        near(got.energy.crush, whole.energy.crush, 0.05 * whole.energy.crush);
+        near(got.energy.residual, 0.0, 0.005 * got.energy.initial);
+    }
+}
+
 #[test]
 fn a_checkpoint_from_one_back_end_opens_on_the_other() {
     let speed = |mut simulation: Simulation| Summary::of(&mut simulation).unwrap().landing.unwrap().final_speed;

@@ -53,11 +53,21 @@ fn a_sweep_shows_each_variants_limits_and_warnings_and_runs_an_older_verdict_aga
     let column = table.headers().unwrap().iter().position(|name| name == "landing.exceeded").unwrap();
     assert_eq!(Vec::from_iter(table.records().map(|row| row.unwrap()[column].to_owned())), ["DRI", ""]);
 
-    let path = folder.path().join("grid/variants/0.json");
-    let mut old: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-    old["summary"]["landing"].as_object_mut().unwrap().remove("exceeded");
-    old["summary"]["landing"]["stopped"] = true.into();
-    std::fs::write(&path, old.to_string()).unwrap();
+    // The folder is made as the first release left it: first in part, and then whole.
+    let edit = |name: &str, change: fn(&mut serde_json::Value)| {
+        let path = folder.path().join("grid").join(name);
+        let mut value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        change(&mut value);
+        std::fs::write(&path, value.to_string()).unwrap();
+    };
+    let age: fn(&mut serde_json::Value) = |old| {
+        old["summary"]["landing"].as_object_mut().unwrap().remove("exceeded");
+        (old["summary"]["landing"]["stopped"], old["inputs"]) = (true.into(), serde_json::Value::Null);
+    };
+    edit("plan.json", |plan| plan["stamped"] = false.into());
+    edit("variants/0.json", age);
+    assert!(run("merge grid").2.contains("1 of 2 variants are missing"));
+    edit("variants/1.json", age);
     let (status, merged, _) = run("merge grid");
     assert!(status == 0 && merged.lines().nth(1).unwrap().contains("older Crumple"), "{merged}");
     assert_eq!(run(sweep).1, text);

@@ -53,3 +53,16 @@ fn with_sleep_off_nothing_sleeps() {
         |setting: &str| crate::summary(&built_in("stunt", &["world.duration=1e-3", setting]), BACKENDS[0]).asleep;
     assert!(asleep("world.sleep=true") > 450 && asleep("world.sleep=false") == 0);
 }
+
+#[test]
+fn a_pile_on_a_fixed_deck_sleeps_and_books_its_work_as_on_the_ground() {
+    let pile = "pile = [{ size = 0.3, count = [4, 2, 1], gap = [0.5, 0, 0] }]
+        rider = { mass = 30, size = 0.3, position = [0.15, 0.76, 0.15], velocity = [0, -5, 0] }";
+    let deck = "body = [{ size = [9, 0.2, 9], position = [0, -0.1, 0], material = 'asphalt', fixed = true }]";
+    let on_ground = on_both(&format!("world.duration = 0.3\n{pile}"));
+    for (got, want) in on_both(&format!("world.duration = 0.3\n{deck}\n{pile}")).iter().zip(on_ground) {
+        assert_eq!((got.asleep, want.asleep), (6, 6));
+        near(got.energy.crush, want.energy.crush, 0.03 * want.energy.crush);
+        near(got.energy.residual, want.energy.residual, 0.005 * want.energy.initial);
+    }
+}

@@ -262,7 +262,7 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
         },
         contact: Contacts {
             normal,
-            flags: flags.with(GAVE_WAY, gave_way),
+            flags: flags.with(GAVE_WAY, gave_way).with(A_STATIC, a.pose.flags.has(STATIC)),
             lever_a,
             push,
             lever_b,

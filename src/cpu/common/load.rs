@@ -48,8 +48,9 @@ impl<'a> Records<'a> {
             couple = detail.elastic_couple.only(is_detailed).negated(is_a) + rocking;
             friction_torque += detail.friction_couple.only(is_detailed).negated(is_a);
             load.damping_torque += rocking;
-            load.crush_work += only(is_detailed & is_a, detail.crush_work);
-            load.set_work += only(is_detailed & is_a, detail.set_work);
+            let books = is_detailed & (is_a | contact.flags.has(A_STATIC));
+            load.crush_work += only(books, detail.crush_work);
+            load.set_work += only(books, detail.set_work);
         }
         load.force += normal * contact.push + friction;
         load.torque += arm * contact.push + friction_torque + couple;

@@ -202,7 +202,7 @@ impl Run<'_> {
             let has_history = !old.face.equals(0);
             let touches = touch.touches() & (has_history | !frozen);
             for (slots, pose) in [(&ends.a, a), (&ends.b, b)] {
-                for lane in ((touches | has_history) & pose.flags.is(ASLEEP | RIM, ASLEEP)).lanes() {
+                for lane in ((touches | has_history) & pose.flags.is(ASLEEP | RIM | STATIC, ASLEEP)).lanes() {
                     scene.restless[slots[lane]].store(true, Relaxed);
                 }
             }

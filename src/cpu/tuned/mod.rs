@@ -104,14 +104,14 @@ impl Bodies {
         let bounds: Vec<Bounds> = (0..given.len()).into_par_iter().with_min_len(256).map(padded).collect();
         let is_named = |slot: &u32| bounds[*slot as usize].flags.has(TRACKED);
         Self {
-            named: (0..if model.is_staged() { bounds.len() as u32 } else { 0 }).filter(is_named).collect(),
+            named: (0..if model.has_loads() { bounds.len() as u32 } else { 0 }).filter(is_named).collect(),
             arch,
             rider: rider_slot(&model, &poses),
             memory: state.memory.clone(),
             step: state.step,
             grid: Grid::new(&bounds, &model.setup),
             escaped: Vec::new(),
-            slots: if model.is_staged() { slots_of(&poses[..given.len()]) } else { Vec::new() },
+            slots: if model.has_loads() { slots_of(&poses[..given.len()]) } else { Vec::new() },
             has_strayed: poses.iter().zip(&bounds).any(|(pose, own)| has_strayed(pose, own)),
             poses,
             motions,
@@ -136,7 +136,7 @@ impl Bodies {
             }
         };
         setup.chunks == 0
-            && !self.model.is_staged()
+            && !self.model.has_loads()
             && self.model.pairings.iter().all(is_linear)
             && setup.block_side == 0
             && self
@@ -179,7 +179,11 @@ impl Tuned {
             false => Storage::Listed(Box::new(Listed {
                 list: List::new(watches, &bodies.bounds, history),
                 odometers: zeroed(count + 1),
-                restless: bodies.poses.iter().map(|pose| AtomicBool::new(!pose.flags.has(RIM | AWAY))).collect(),
+                restless: bodies
+                    .poses
+                    .iter()
+                    .map(|pose| AtomicBool::new(!pose.flags.has(RIM | STATIC | AWAY)))
+                    .collect(),
                 crushes: zeroed(if bodies.model.has(CRUSHABLE) { count + 1 } else { 0 }),
                 pushes: order.given.iter().filter_map(|&from| pushes.get(from as usize).copied()).collect(),
                 shortened: Vec::new(),

@@ -30,7 +30,10 @@ fn compare(text: &str, steps: u32) -> (State, bool) {
             for (slot, (got, want)) in got.motions.iter().zip(&want.motions).enumerate() {
                 assert!(got == want, "body {slot} at step {end}, {arch}: {got:?}, {want:?}");
             }
-            assert!(got == want && got.hash() == want.hash() && tuned.trace == twin.trace, "step {end}, {arch}");
+            assert!(
+                got == want && got.hash(&model) == want.hash(&model) && tuned.trace == twin.trace,
+                "step {end}, {arch}"
+            );
         }
     }
     (twin.state(), matches!(tuned[0].contacts, Storage::Beads(_)))

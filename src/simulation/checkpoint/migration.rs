@@ -1,11 +1,55 @@
-//! Format 1 differs from format 2 in the rider's trace alone. Its samples have the force of the contacts, no orientation,
-//! and only one fact about what the rider bore on, so the rest is inferred.
+//! Format 1 does not name its fields, so their layout is kept here. Its trace also has the force of the contacts alone, no
+//! orientation, and only one fact about what the rider bore on, so the rest is inferred.
 
+use super::layouts::Layouts;
 use crate::model::Model;
 use crate::model::constants::{GROUNDED, IN_CONTACT, ON_PILE};
 use crate::model::layout::Sample;
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
+
+/// Each array's fields, with their words where that is not one.
+const ARRAYS: [(&str, &str); 10] = [
+    ("poses", "cell:3 kind offset:3 flags orientation:4 half:3 id"),
+    ("motions", "velocity:3 peak_force spin:3 max_overlap momentum:3 last_moved spent:3 slow_steps"),
+    ("accelerations", "earlier:3 has_earlier"),
+    ("pairs", "friction:3 elastic couple:3 permanent_set a b face energy"),
+    ("hits", "count energy"),
+    ("touchdowns", "position:3 descent last_hazard:3 most_energy energy step spare:2"),
+    (
+        "memory.boats",
+        "position:2 heading:2 velocity:2 wind:2 force:2 air_force:2 spin torque mass inertia hiking hike tack \
+        boom heel sheet rudder board capsized capsizes clearance is_fending",
+    ),
+    ("memory.standings", "state tack is_tacking tacked_at swerve buoy zone entered_at inside:4"),
+    (
+        "memory.logs",
+        "position:2 heading:2 leg swept swept_before started_at finished_at owed turned idle penalties \
+        penalised_at rule contacts bumped_at touched_at partners:2",
+    ),
+    ("memory.helms", "mode course power tiller sheet board backed hand tacked_at berth skill patience lane spare"),
+];
+const FLAGS: [(&str, u32); 8] = [
+    ("CRUSHING", 1),
+    ("COMPACTED", 2),
+    ("SHORTENED", 4),
+    ("ASLEEP", 16),
+    ("DROWSY", 32),
+    ("RIM", 64),
+    ("COASTING", 128),
+    ("ABSENT", 256),
+];
+
+pub(super) fn layouts() -> Layouts {
+    let column = |text: &str| {
+        let (name, words) = text.split_once(':').unwrap_or((text, "1"));
+        (name.to_owned(), words.parse().unwrap_or_default())
+    };
+    Layouts {
+        arrays: ARRAYS.map(|(name, fields)| (name.to_owned(), fields.split(' ').map(column).collect())).into(),
+        flags: FLAGS.map(|(name, bit)| (name.to_owned(), bit)).into(),
+    }
+}
 
 /// In `OldSample::flags`: it bore on a floor, directly or through hard bodies.
 const ON_FLOOR: u32 = 8;

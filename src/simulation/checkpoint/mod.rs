@@ -1,20 +1,27 @@
 //! A moment of a run, in a file.
 //!
-//! The arrays are the records of `model::layout` and of the stages' routines, as they lie in memory. A change to one of
-//! those needs a new version, a migration here, and a fixture in `tests/fixtures`.
+//! Its header names each field and flag of each array, and gives the step and the fixed-point units in SI. So a record may
+//! gain, lose or move a field, and the derived step may change, with no new format. A field that changes its meaning needs
+//! a new name.
 
+mod conversion;
 mod format;
+mod layouts;
 mod migration;
 
-use super::{Energy, Simulation};
+use super::{Energy, Simulation, Trace};
 use crate::error::{Error, InputError, Result};
-use crate::model::constants::{COASTING, FACE_OF_B, FRAGMENT, NONE, RIM};
-use crate::model::layout::{Pair, Pose};
-use crate::model::{Model, State, Strikes, Totals};
+use crate::model::arrays::{Array, Per, width};
+use crate::model::constants::*;
+use crate::model::layout::{Pair, Pose, Sample, zeroed};
+use crate::model::{ENGINE_VERSION, Model, State, Strikes, Totals};
 use crate::scenario::Identity;
+use crate::scenario::limits::{MAX_STEPS, longest_duration};
 use crate::whole_file::WholeFile;
-use bytemuck::{Pod, cast_slice};
+use bytemuck::cast_slice;
+use conversion::{LAW_SINCE, Scales};
 use format::{Flaw, Sections};
+use layouts::Layouts;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::sync::Arc;
@@ -23,8 +30,12 @@ use std::sync::Arc;
 #[derive(Serialize, Deserialize)]
 struct Header {
     scenario: Identity,
-    /// The time step, the position unit and the ledger's quantum.
-    scales: [f32; 3],
+    /// Format 1 has none of these three.
+    engine: Option<u32>,
+    layouts: Option<Layouts>,
+    /// The record in `hits` of each named body, in the order of their ids.
+    hit_records: Option<Vec<u32>>,
+    scales: Scales,
     step: u32,
     spent: Totals,
     ground_force: [f64; 3],
@@ -35,38 +46,59 @@ struct Header {
     filled: u32,
 }
 
-fn scales(model: &Model) -> [f32; 3] {
-    [model.world.time_step, model.setup.unit, model.world.quantum]
+/// The ids of the bodies that have names.
+fn named(model: &Model) -> impl Iterator<Item = u32> {
+    model.scene.groups.iter().filter(|group| group.name.is_some()).map(|group| group.first_id)
 }
 
-fn array<T: Pod>(sections: &Sections, name: &str) -> Option<Vec<T>> {
-    sections
-        .get(name)
-        .filter(|bytes| bytes.len().is_multiple_of(size_of::<T>()))
-        .map(|bytes| bytemuck::pod_collect_to_vec(bytes))
+fn read_into(array: &mut dyn Array, name: &str, layouts: &Layouts, sections: &Sections, most: usize) -> Option<()> {
+    let (bytes, fields) = (sections.get(name).copied().unwrap_or_default(), array.fields());
+    // An array that is newer than the file is empty.
+    if bytes.is_empty() {
+        return Some(());
+    }
+    layouts.unpack(name, bytes, fields, array.reset(layouts.count(name, bytes).filter(|count| *count <= most)?))
 }
 
-fn state(header: &Header, sections: &Sections, model: &Model) -> Option<State> {
-    let memory =
-        model.routines().map(|routine| Some((routine.array, array(sections, &format!("memory.{}", routine.array))?)));
-    Some(State {
-        step: header.step,
-        poses: array(sections, "poses")?,
-        motions: array(sections, "motions")?,
-        pairs: array(sections, "pairs")?,
-        spent: header.spent,
-        accelerations: array(sections, "accelerations")?,
-        ground_force: header.ground_force.into(),
-        strikes: Strikes { hits: array(sections, "hits")?, touchdowns: array(sections, "touchdowns")? },
-        memory: memory.collect::<Option<_>>()?,
-    })
+/// In today's records and units, with each body's kind derived again.
+fn state(header: &Header, layouts: &Layouts, sections: &Sections, model: &Model) -> Option<State> {
+    let Header { step, spent, ground_force, .. } = *header;
+    let (mut state, bodies) =
+        (State { step, spent, ground_force: ground_force.into(), ..State::default() }, model.setup.bodies);
+    for (name, per, array) in state.arrays_mut() {
+        read_into(array, name, layouts, sections, if per == Per::Pair { usize::MAX } else { bodies as usize + 1 })?;
+    }
+    for routine in model.routines() {
+        let (name, mut words) = (format!("memory.{}", routine.array), zeroed(routine.first.len()));
+        let bytes = sections
+            .get(&name[..])
+            .filter(|bytes| layouts.count(&name, bytes) == Some(words.len() / width(routine.fields)))?;
+        layouts.unpack(&name, bytes, routine.fields, &mut words)?;
+        state.memory.insert(routine.array, words);
+    }
+    // Format 1 has each body's kind in its pose.
+    let records = header
+        .hit_records
+        .clone()
+        .or_else(|| named(model).map(|id| Some(state.poses.get(id as usize)?.kind)).collect())?;
+    let stored = std::mem::replace(&mut state.strikes.hits, zeroed(model.kinds.len()));
+    for (id, record) in named(model).zip(records) {
+        state.strikes.hits[model.kind_of(id) as usize] = *stored.get(record as usize)?;
+    }
+    for (id, pose) in (0..bodies).zip(&mut state.poses) {
+        pose.kind = model.kind_of(id);
+        pose.flags = pose.flags & !STATIC | model.kinds[pose.kind as usize].static_flags();
+    }
+    header.scales.convert_units(&mut state, model);
+    Some(state)
 }
 
 /// Whether the back ends can go on from it. The checksum cannot tell, of a file that some other program wrote.
 fn is_sound(state: &State, model: &Model) -> bool {
-    let (bodies, limit) = (model.setup.bodies, crate::model::constants::WORLD_LIMIT);
+    let (bodies, limit) = (model.setup.bodies, WORLD_LIMIT);
     let is_placed = |(id, pose): (u32, &Pose)| {
-        (pose.id, pose.kind, pose.flags.has(RIM)) == (id, model.kind_of(id), false)
+        pose.id == id
+            && !pose.flags.has(RIM)
             && (!pose.flags.has(COASTING) || model.kinds[pose.kind as usize].is(FRAGMENT))
             && pose.cell.to_array().iter().all(|part| (-limit..=limit).contains(part))
             && pose.offset.abs().cmple(glam::Vec3::splat(2.0 * model.setup.unit)).all()
@@ -80,17 +112,15 @@ fn is_sound(state: &State, model: &Model) -> bool {
             && (1..=6).contains(&(pair.face & !FACE_OF_B))
     };
     let is_in_world = |place: glam::Vec3| place.length() <= 2.0 * limit as f32 * model.setup.unit;
-    let speed_limit = crate::model::constants::SPEED_LIMIT;
+    let speed_limit = SPEED_LIMIT;
     [state.poses.len(), state.motions.len()] == [bodies as usize; 2]
-        && [0, bodies as usize].contains(&state.accelerations.len())
+        && state.accelerations.len() == if model.setup.integrator == VERLET { bodies as usize } else { 0 }
         && [state.strikes.hits.len(), state.strikes.touchdowns.len()] == Strikes::lengths(model)
-        && u64::from(state.step) <= crate::scenario::limits::MAX_STEPS
         && (0..).zip(&state.poses).all(is_placed)
         && state.motions.iter().all(|motion| motion.velocity.length() <= speed_limit && motion.spin.is_finite())
         && state.strikes.touchdowns.iter().all(|each| is_in_world(each.position) && is_in_world(each.last_hazard))
         && state.pairs.iter().all(is_pair)
         && state.pairs.is_sorted_by(|a, b| (a.a, a.b) < (b.a, b.b))
-        && model.routines().all(|routine| state.memory[routine.array].len() == routine.first.len())
         && model.stages.iter().all(|stage| stage.can_recall(&state.memory))
 }
 
@@ -122,10 +152,16 @@ impl Simulation {
     /// Gives the file, for the caller to commit. `resume_with_attachment` gives the attachment back.
     pub(crate) fn write_checkpoint(&mut self, path: &Path, attachment: Option<&[u8]>) -> Result<WholeFile> {
         let (state, Energy { kinetic, potential, elastic, initial, .. }) = (self.state()?, self.opening);
-        let (whole, mut file) = WholeFile::at(path)?;
+        let ((whole, mut file), mut layouts) = (WholeFile::at(path)?, Layouts::default());
+        let samples = &self.trace.samples;
+        let arrays = state.named(&self.model).chain([("trace".to_owned(), samples.fields(), samples.words())]);
+        let packed = Vec::from_iter(arrays.map(|(name, fields, words)| (layouts.pack(&name, fields, words), name)));
         let header = Header {
-            scenario: Identity::of(&self.scenario, &self.model.scene),
-            scales: scales(&self.model),
+            scenario: Identity::written(&self.scenario, &self.model.scene),
+            engine: Some(ENGINE_VERSION),
+            layouts: Some(layouts),
+            hit_records: Some(named(&self.model).map(|id| self.model.kind_of(id)).collect()),
+            scales: Scales::of(&self.model),
             step: state.step,
             spent: state.spent,
             ground_force: state.ground_force.into(),
@@ -134,19 +170,8 @@ impl Simulation {
             filled: self.trace.filled,
         };
         let header = serde_json::to_vec(&header).map_err(|error| whole.failed(error))?;
-        let mut sections = Sections::from([
-            ("header", &header[..]),
-            ("poses", cast_slice(&state.poses)),
-            ("motions", cast_slice(&state.motions)),
-            ("pairs", cast_slice(&state.pairs)),
-            ("accelerations", cast_slice(&state.accelerations)),
-            ("hits", cast_slice(&state.strikes.hits)),
-            ("touchdowns", cast_slice(&state.strikes.touchdowns)),
-            ("trace", cast_slice(&self.trace.samples)),
-        ]);
-        sections.extend(attachment.map(|bytes| ("attachment", bytes)));
-        let names: Vec<String> = state.memory.keys().map(|array| format!("memory.{array}")).collect();
-        sections.extend(names.iter().zip(state.memory.values()).map(|(name, words)| (&name[..], cast_slice(words))));
+        let mut sections = Sections::from_iter(packed.iter().map(|(words, name)| (&name[..], cast_slice(words))));
+        sections.extend([("header", &header[..])].into_iter().chain(attachment.map(|bytes| ("attachment", bytes))));
         format::write(&mut file, &sections).map_err(|error| whole.failed(error))?;
         Ok(whole)
     }
@@ -162,29 +187,56 @@ impl Simulation {
         let refuse = |flaw: Flaw| refusal(path, flaw);
         let bytes = format::read(path).map_err(refuse)?;
         let (version, sections) = format::sections(&bytes).map_err(refuse)?;
-        let header: Header = sections
+        let mut header: Header = sections
             .get("header")
             .and_then(|json| serde_json::from_slice(json).ok())
             .ok_or_else(|| refuse(unsound()))?;
-        if let Some(difference) = header.scenario.difference(&Identity::of(&self.scenario, &self.model.scene)) {
+        if version == 1 {
+            header.scenario.migrate();
+        }
+        if let Some(difference) = header.scenario.difference(&self.scenario, &self.model.scene) {
             return Err(InputError::new(format!("the checkpoint {} is of another scenario: {difference}", path.display()))
                 .help("give the scenario and each --set that it was made with; only `world.duration` and `world.until` may change")
                 .into());
         }
-        let state = state(&header, &sections, &self.model)
-            .filter(|state| header.scales == scales(&self.model) && is_sound(state, &self.model));
-        let samples = match version {
-            1 => array(&sections, "trace").map(|old| migration::trace(&old, &self.model, self.trace.interval)),
-            _ => array(&sections, "trace"),
+        let (layouts, model) = (header.layouts.take().unwrap_or_else(migration::layouts), self.model.clone());
+        let time = f64::from(header.step) * f64::from(header.scales.time_step);
+        let is_in_time = header.scales.time_step >= 1e-12
+            && time <= 1.001 * longest_duration(model.scene.rider.is_some()).min(MAX_STEPS as f64 * model.time_step);
+        let mut state =
+            state(&header, &layouts, &sections, &model).filter(|_| is_in_time).ok_or_else(|| refuse(unsound()))?;
+        // Before its first step, format 1 has none.
+        if state.step == 0 && model.setup.integrator == VERLET {
+            state.accelerations = zeroed(state.poses.len());
+        }
+        let is_same_step = header.scales.time_step == model.world.time_step;
+        let (mut trace, mut samples) = (
+            Trace::new(if is_same_step { model.time_step } else { header.scales.time_step.into() }),
+            Vec::<Sample>::new(),
+        );
+        let has_trace = match version {
+            1 => sections
+                .get("trace")
+                .map(|old| samples = migration::trace(&bytemuck::pod_collect_to_vec(old), &model, trace.interval)),
+            _ => read_into(&mut samples, "trace", &layouts, &sections, usize::MAX),
         };
-        let (state, samples) = state.zip(samples).ok_or_else(|| refuse(unsound()))?;
+        has_trace.filter(|()| is_sound(&state, &model)).ok_or_else(|| refuse(unsound()))?;
+        (trace.samples, trace.filled) = (samples, header.filled);
         let attachment = sections.get("attachment").map(|bytes| bytes.to_vec());
         drop(bytes);
+        let is_same_law = header.engine.unwrap_or(1) >= LAW_SINCE;
+        if !(is_same_step && is_same_law) {
+            header.input += self.pool.run(|| header.scales.convert_step(&mut state, &model, is_same_law));
+            trace = trace.resampled(model.time_step, state.step);
+            let change = if is_same_law { "time step" } else { "contact law" };
+            self.warnings.push(format!(
+                "the checkpoint was made with another {change}; the run goes on from it, but not to the bit"
+            ));
+        }
         self.go_on_from(Arc::new(state))?;
         let [kinetic, potential, elastic, initial] = header.opening;
         self.opening = Energy { kinetic, potential, elastic, initial, ..self.opening };
-        (self.trace.samples, self.trace.filled, self.input, self.rested) =
-            (samples, header.filled, header.input, false);
+        (self.trace, self.input, self.rested) = (trace, header.input, false);
         self.look_for_rest().map(|()| attachment)
     }
 }

@@ -5,6 +5,7 @@
 
 use super::{Outcome, Plan, Results, Shard};
 use crate::error::{InputError, Result};
+use crate::model::ENGINE_VERSION;
 use crate::overwrite::{check_results, checksum};
 use crate::whole_file::write_json;
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ struct Stamp {
     /// The checksums of the plan, and of each file that it imports.
     plan: u32,
     imports: Vec<Option<String>>,
+    #[serde(default)]
+    engine: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -108,17 +111,15 @@ impl Writer {
         let (store, own) = (Store::create(folder, plan, shard)?, plan.checksum());
         let stamped = |files: Vec<PathBuf>| {
             let imports = files.iter().map(|file| checksums[file].clone()).collect();
-            (files, Stamp { plan: own, imports })
+            (files, Stamp { plan: own, imports, engine: ENGINE_VERSION })
         };
         let inputs = BTreeMap::from_iter(variants.iter().copied().zip(imports.into_iter().map(stamped)));
-        let (load, hashed_files) = (store.loader(own)?, plan.imported_files(name, [0]).next().unwrap_or_default());
-        let reusable = |(variant, (files, stamp)): (&usize, &(Vec<PathBuf>, Stamp))| {
+        let load = store.loader(own)?;
+        let reusable = |(variant, (_, stamp)): (&usize, &(Vec<PathBuf>, Stamp))| {
             let Saved { outcome, inputs } = load(*variant)?;
-            // With no stamp, only the plan's hash vouches for imports.
-            let is_current = inputs.map_or(*files == hashed_files, |was| was == *stamp);
+            let is_current = inputs.as_ref() == Some(stamp);
             // One that failed may only have lacked memory.
-            (is_current && matches!(outcome, Outcome::Summary(_)) && !outcome.is_outdated())
-                .then_some((*variant, outcome))
+            (is_current && matches!(outcome, Outcome::Summary(_))).then_some((*variant, outcome))
         };
         let outcomes = inputs.iter().filter_map(reusable).collect();
         drop(load);
@@ -149,8 +150,14 @@ pub(crate) fn merge(folders: &[PathBuf]) -> Result<Result<Results, String>> {
         }
     }
     let loaders = stores.iter().map(|store| store.loader(plan.checksum())).collect::<Result<Vec<_>>>()?;
-    let find = |variant: usize| Some((variant, loaders.iter().find_map(|load| load(variant))?.outcome));
-    let outcomes: BTreeMap<usize, Outcome> = (0..plan.variants()).filter_map(find).collect();
+    let mut saved = Vec::from_iter(
+        (0..plan.variants()).flat_map(|variant| loaders.iter().filter_map(move |load| Some((variant, load(variant)?)))),
+    );
+    // Results of an older engine count as missing beside those of a newer.
+    let engine = |saved: &Saved| saved.inputs.as_ref().map_or(0, |stamp| stamp.engine);
+    let newest = saved.iter().map(|each| engine(&each.1)).max();
+    saved.retain(|each| Some(engine(&each.1)) == newest);
+    let outcomes = BTreeMap::from_iter(saved.into_iter().rev().map(|(variant, saved)| (variant, saved.outcome)));
     if outcomes.len() == plan.variants() {
         return Ok(Ok(Results { plan, outcomes }));
     }

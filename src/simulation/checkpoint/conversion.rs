@@ -1,0 +1,73 @@
+//! Brings a state to the step and the fixed-point units that the scenario is given today.
+
+use crate::cpu::{Cpu, catch_up};
+use crate::model::constants::*;
+use crate::model::layout::Pose;
+use crate::model::{Model, State};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// The friction that older engines stored in a contact has no meaning under today's law.
+pub(super) const LAW_SINCE: u32 = 1;
+
+/// What a step, a cell and a quantum stand for: in s, in m and in J.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Scales {
+    pub time_step: f32,
+    pub unit: f32,
+    pub quantum: f32,
+}
+
+impl Scales {
+    pub(super) fn of(model: &Model) -> Self {
+        Self { time_step: model.world.time_step, unit: model.setup.unit, quantum: model.world.quantum }
+    }
+
+    /// To today's units, which keeps each position and each energy. The step is left as it is.
+    pub(super) fn convert_units(self, state: &mut State, model: &Model) {
+        if self.unit != model.setup.unit {
+            let relocate =
+                |pose: &mut Pose| (pose.cell, pose.offset) = Pose::locate(pose.position(self.unit), model.setup.unit);
+            state.poses.iter_mut().for_each(relocate);
+        }
+        if self.quantum != model.world.quantum {
+            let ratio = f64::from(self.quantum) / f64::from(model.world.quantum);
+            state.spent = state.spent.map(|quanta| (quanta as f64 * ratio).round() as i64);
+        }
+    }
+
+    /// To today's step and law. Gives the energy that this adds to the contacts, whose stiffness may depend on both.
+    pub(super) fn convert_step(self, state: &mut State, model: &Arc<Model>, keeps_friction: bool) -> f64 {
+        let mut old = Model::clone(model);
+        old.world.time_step = self.time_step;
+        catch_up(&old, state, 0..state.poses.len());
+        let steps = |count: u32| {
+            (f64::from(count) * f64::from(self.time_step) / f64::from(model.world.time_step)).round() as u32
+        };
+        state.step = steps(state.step);
+        state.strikes.touchdowns.iter_mut().for_each(|landing| landing.step = steps(landing.step));
+        for (slot, (pose, motion)) in state.poses.iter_mut().zip(&mut state.motions).enumerate() {
+            // A sleeper's balance may no longer hold.
+            pose.flags &= !(ASLEEP | DROWSY).when(!pose.flags.has(STATIC));
+            (motion.last_moved, motion.slow_steps) = (steps(motion.last_moved), 0);
+            // Velocity Verlet keeps the velocity of half a step before.
+            let acceleration = state.accelerations.get(slot).map_or(Vec3::ZERO, |each| each.earlier);
+            motion.velocity += acceleration * (0.5 * (self.time_step - model.world.time_step));
+        }
+        let mut cpu = Cpu::new(model.clone(), state.clone());
+        cpu.rebuild();
+        cpu.contact();
+        let (now, mut added) = (cpu.state().pairs, 0.0);
+        for pair in &mut state.pairs {
+            let found = now.binary_search_by_key(&(pair.a, pair.b), |each| (each.a, each.b));
+            let (elastic, energy) = found.map_or((0.0, 0.0), |at| (now[at].elastic, now[at].energy));
+            added += f64::from(energy - pair.energy);
+            (pair.elastic, pair.energy) = (elastic, energy);
+            if !keeps_friction {
+                (pair.friction, pair.couple) = (Vec3::ZERO, Vec3::ZERO);
+            }
+        }
+        added
+    }
+}
