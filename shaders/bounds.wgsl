@@ -2,17 +2,17 @@
 //
 // No float is added here, and a single product rounds alike everywhere, so the twin gives the same integers.
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<uniform> setup: Setup;
-@group(0) @binding(2) var<storage> worlds: array<World>;
-@group(0) @binding(3) var<storage> kinds: array<Kind>;
-@group(0) @binding(4) var<storage> awake: array<u32>;
-@group(0) @binding(5) var<storage> poses: array<Pose>;
-@group(0) @binding(6) var<storage> motions: array<Motion>;
-@group(0) @binding(7) var<storage, read_write> bounds: array<Bounds>;
-@group(0) @binding(8) var<storage, read_write> status: Status;
+var<uniform> schedule: Schedule;
+var<uniform> setup: Setup;
+var<storage> worlds: array<World>;
+var<storage> kinds: array<Kind>;
+var<storage> awake: array<u32>;
+var<storage> poses: array<Pose>;
+var<storage> motions: array<Motion>;
+var<storage, read_write> bounds: array<Bounds>;
+var<storage, read_write> status: Status;
 // A byte for each block.
-@group(0) @binding(9) var<storage> stored_near: array<u32>;
+var<storage> stored_near: array<u32>;
 
 // One, in the fixed point of the rotation matrix.
 const ONE = 16384;

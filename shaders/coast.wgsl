@@ -2,16 +2,16 @@
 // explains it.
 //#include cells
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<uniform> setup: Setup;
-@group(0) @binding(2) var<storage> worlds: array<World>;
-@group(0) @binding(3) var<storage> bounds: array<Bounds>;
-@group(0) @binding(4) var<storage> bucket_starts: array<u32>;
-@group(0) @binding(5) var<storage> bucket_slots: array<u32>;
-@group(0) @binding(6) var<storage, read_write> status: Status;
-@group(0) @binding(7) var<storage, read_write> poses: array<Pose>;
-@group(0) @binding(8) var<storage> kinds: array<Kind>;
-@group(0) @binding(9) var<storage> motions: array<Motion>;
+var<uniform> schedule: Schedule;
+var<uniform> setup: Setup;
+var<storage> worlds: array<World>;
+var<storage> bounds: array<Bounds>;
+var<storage> bucket_starts: array<u32>;
+var<storage> bucket_slots: array<u32>;
+var<storage, read_write> status: Status;
+var<storage, read_write> poses: array<Pose>;
+var<storage> kinds: array<Kind>;
+var<storage> motions: array<Motion>;
 
 var<private> least_gap: i32;
 var<private> most_travel: i32;

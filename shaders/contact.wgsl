@@ -1,11 +1,11 @@
 // For each pair: its forces and its next history, if no box gives way. A pair of sleepers keeps its history.
 //#include law strikes
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<storage, read_write> pairs: array<Pair>;
-@group(0) @binding(2) var<storage, read_write> earlier: array<Pair>;
-@group(0) @binding(3) var<storage, read_write> contacts: array<Contact>;
-@group(0) @binding(4) var<storage, read_write> details: array<Detail>;
+var<uniform> schedule: Schedule;
+var<storage, read_write> pairs: array<Pair>;
+var<storage, read_write> earlier: array<Pair>;
+var<storage, read_write> contacts: array<Contact>;
+var<storage, read_write> details: array<Detail>;
 
 fn is_still(slot: u32) -> bool {
     return slot == NONE || (poses[slot].flags & ASLEEP) != 0u;

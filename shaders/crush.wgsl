@@ -3,13 +3,13 @@
 // Yield belongs to the body, not to a contact: the load along an axis is the mean of the loads on its two faces.
 //#include load
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<uniform> setup: Setup;
-@group(0) @binding(2) var<storage> kinds: array<Kind>;
-@group(0) @binding(3) var<storage> awake: array<u32>;
-@group(0) @binding(4) var<storage> poses: array<Pose>;
-@group(0) @binding(5) var<storage, read_write> status: Status;
-@group(0) @binding(6) var<storage, read_write> crushes: array<Crush>;
+var<uniform> schedule: Schedule;
+var<uniform> setup: Setup;
+var<storage> kinds: array<Kind>;
+var<storage> awake: array<u32>;
+var<storage> poses: array<Pose>;
+var<storage, read_write> status: Status;
+var<storage, read_write> crushes: array<Crush>;
 
 fn along_axes(pose: Pose, index: u32) -> vec3f {
     return abs(rotate(conjugate(pose.orientation), contacts[index].normal));

@@ -1,16 +1,16 @@
 // For each body: the sum of the stages' forces.
 //#include stage
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<uniform> setup: Setup;
-@group(0) @binding(2) var<storage> worlds: array<World>;
-@group(0) @binding(3) var<storage> kinds: array<Kind>;
-@group(0) @binding(4) var<storage> awake: array<u32>;
-@group(0) @binding(5) var<storage> poses: array<Pose>;
-@group(0) @binding(6) var<storage> motions: array<Motion>;
+var<uniform> schedule: Schedule;
+var<uniform> setup: Setup;
+var<storage> worlds: array<World>;
+var<storage> kinds: array<Kind>;
+var<storage> awake: array<u32>;
+var<storage> poses: array<Pose>;
+var<storage> motions: array<Motion>;
 // The slot of each id.
-@group(0) @binding(7) var<storage> slots: array<u32>;
-@group(0) @binding(8) var<storage, read_write> pushes: array<Push>;
+var<storage> slots: array<u32>;
+var<storage, read_write> pushes: array<Push>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

@@ -2,8 +2,8 @@
 // rider. The rest sum the contacts in each chunk of a large body's links.
 //#include chains load
 
-@group(0) @binding(0) var<uniform> setup: Setup;
-@group(0) @binding(1) var<storage, read_write> loads: array<Load>;
+var<uniform> setup: Setup;
+var<storage, read_write> loads: array<Load>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {

@@ -1,13 +1,13 @@
 // For each pair in which a box has shortened: its forces and history again, allowing for the loss.
 //#include law
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<storage> crushes: array<Crush>;
-@group(0) @binding(2) var<storage> earlier: array<Pair>;
-@group(0) @binding(3) var<storage, read_write> status: Status;
-@group(0) @binding(4) var<storage, read_write> pairs: array<Pair>;
-@group(0) @binding(5) var<storage, read_write> contacts: array<Contact>;
-@group(0) @binding(6) var<storage, read_write> details: array<Detail>;
+var<uniform> schedule: Schedule;
+var<storage> crushes: array<Crush>;
+var<storage> earlier: array<Pair>;
+var<storage, read_write> status: Status;
+var<storage, read_write> pairs: array<Pair>;
+var<storage, read_write> contacts: array<Contact>;
+var<storage, read_write> details: array<Detail>;
 
 fn loss_of(slot: u32) -> vec3f {
     if slot == NONE {

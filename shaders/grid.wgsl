@@ -1,14 +1,14 @@
 // Sorts the bodies into the buckets of the hashed grid: clear, count, then scan.wgsl, then scatter.
 //#include cells
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<uniform> setup: Setup;
-@group(0) @binding(2) var<storage> awake: array<u32>;
-@group(0) @binding(3) var<storage> bounds: array<Bounds>;
-@group(0) @binding(4) var<storage, read_write> status: Status;
-@group(0) @binding(5) var<storage, read_write> bucket_starts: array<atomic<u32>>;
-@group(0) @binding(6) var<storage, read_write> bucket_slots: array<u32>;
-@group(0) @binding(7) var<storage, read_write> next_starts: array<u32>;
+var<uniform> schedule: Schedule;
+var<uniform> setup: Setup;
+var<storage> awake: array<u32>;
+var<storage> bounds: array<Bounds>;
+var<storage, read_write> status: Status;
+var<storage, read_write> bucket_starts: array<atomic<u32>>;
+var<storage, read_write> bucket_slots: array<u32>;
+var<storage, read_write> next_starts: array<u32>;
 
 // Also clears the counts of the rows of links, for pairs.wgsl.
 @compute @workgroup_size(GROUP_SIZE)

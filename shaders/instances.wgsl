@@ -1,11 +1,11 @@
 // For each body: what a renderer needs, at the index of its id.
 
-@group(0) @binding(0) var<uniform> setup: Setup;
-@group(0) @binding(1) var<storage> kinds: array<Kind>;
-@group(0) @binding(2) var<storage> poses: array<Pose>;
-@group(0) @binding(3) var<storage> motions: array<Motion>;
-@group(0) @binding(4) var<storage, read_write> instances: array<Instance>;
-@group(0) @binding(5) var<storage> worlds: array<World>;
+var<uniform> setup: Setup;
+var<storage> kinds: array<Kind>;
+var<storage> poses: array<Pose>;
+var<storage> motions: array<Motion>;
+var<storage, read_write> instances: array<Instance>;
+var<storage> worlds: array<World>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

@@ -1,19 +1,19 @@
 // For each body: gather its contacts, move it, and book what it has dissipated.
 //#include load moving sleep tables
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<uniform> setup: Setup;
-@group(0) @binding(2) var<storage> worlds: array<World>;
-@group(0) @binding(3) var<storage> kinds: array<Kind>;
-@group(0) @binding(4) var<storage> awake: array<u32>;
-@group(0) @binding(5) var<storage> bounds: array<Bounds>;
-@group(0) @binding(6) var<storage> crushes: array<Crush>;
-@group(0) @binding(7) var<storage> loads: array<Load>;
-@group(0) @binding(8) var<storage, read_write> status: Status;
-@group(0) @binding(9) var<storage, read_write> poses: array<Pose>;
-@group(0) @binding(10) var<storage, read_write> motions: array<Motion>;
-@group(0) @binding(11) var<storage, read_write> trace: array<Sample>;
-@group(0) @binding(12) var<storage, read_write> pushes: array<Push>;
+var<uniform> schedule: Schedule;
+var<uniform> setup: Setup;
+var<storage> worlds: array<World>;
+var<storage> kinds: array<Kind>;
+var<storage> awake: array<u32>;
+var<storage> bounds: array<Bounds>;
+var<storage> crushes: array<Crush>;
+var<storage> loads: array<Load>;
+var<storage, read_write> status: Status;
+var<storage, read_write> poses: array<Pose>;
+var<storage, read_write> motions: array<Motion>;
+var<storage, read_write> trace: array<Sample>;
+var<storage, read_write> pushes: array<Push>;
 
 // gather.wgsl has written the rest of the sample.
 fn sample(at: u32, kind: Kind, contact_force: vec3f) {

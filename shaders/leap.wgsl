@@ -2,14 +2,14 @@
 // chooses it again.
 //#include moving stage
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<uniform> setup: Setup;
-@group(0) @binding(2) var<storage> worlds: array<World>;
-@group(0) @binding(3) var<storage> kinds: array<Kind>;
-@group(0) @binding(4) var<storage, read_write> status: Status;
-@group(0) @binding(5) var<storage, read_write> poses: array<Pose>;
-@group(0) @binding(6) var<storage, read_write> motions: array<Motion>;
-@group(0) @binding(7) var<storage> slots: array<u32>;
+var<uniform> schedule: Schedule;
+var<uniform> setup: Setup;
+var<storage> worlds: array<World>;
+var<storage> kinds: array<Kind>;
+var<storage, read_write> status: Status;
+var<storage, read_write> poses: array<Pose>;
+var<storage, read_write> motions: array<Motion>;
+var<storage> slots: array<u32>;
 
 fn tumble(kind: Kind, span: f32) {
     if (kind.flags & ISOTROPIC) != 0u {

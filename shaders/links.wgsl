@@ -1,15 +1,15 @@
 // Sorts each row of links by the partner's id, and puts the new pairs and rows in place of the old.
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<uniform> setup: Setup;
-@group(0) @binding(2) var<storage> poses: array<Pose>;
-@group(0) @binding(3) var<storage> next_starts: array<u32>;
-@group(0) @binding(4) var<storage> next_pairs: array<Pair>;
-@group(0) @binding(5) var<storage> loose_links: array<LooseLink>;
-@group(0) @binding(6) var<storage, read_write> status: Status;
-@group(0) @binding(7) var<storage, read_write> row_starts: array<u32>;
-@group(0) @binding(8) var<storage, read_write> links: array<Link>;
-@group(0) @binding(9) var<storage, read_write> pairs: array<Pair>;
+var<uniform> schedule: Schedule;
+var<uniform> setup: Setup;
+var<storage> poses: array<Pose>;
+var<storage> next_starts: array<u32>;
+var<storage> next_pairs: array<Pair>;
+var<storage> loose_links: array<LooseLink>;
+var<storage, read_write> status: Status;
+var<storage, read_write> row_starts: array<u32>;
+var<storage, read_write> links: array<Link>;
+var<storage, read_write> pairs: array<Pair>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

@@ -4,20 +4,20 @@
 // which links.wgsl then replaces. So a full buffer loses nothing.
 //#include cells subgroup
 
-@group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<uniform> setup: Setup;
-@group(0) @binding(2) var<storage> worlds: array<World>;
-@group(0) @binding(3) var<storage> awake: array<u32>;
-@group(0) @binding(4) var<storage> bounds: array<Bounds>;
-@group(0) @binding(5) var<storage> bucket_starts: array<u32>;
-@group(0) @binding(6) var<storage> bucket_slots: array<u32>;
-@group(0) @binding(7) var<storage> row_starts: array<u32>;
-@group(0) @binding(8) var<storage> links: array<Link>;
-@group(0) @binding(9) var<storage> pairs: array<Pair>;
-@group(0) @binding(10) var<storage, read_write> status: Status;
-@group(0) @binding(11) var<storage, read_write> next_starts: array<atomic<u32>>;
-@group(0) @binding(12) var<storage, read_write> next_pairs: array<Pair>;
-@group(0) @binding(13) var<storage, read_write> loose_links: array<LooseLink>;
+var<uniform> schedule: Schedule;
+var<uniform> setup: Setup;
+var<storage> worlds: array<World>;
+var<storage> awake: array<u32>;
+var<storage> bounds: array<Bounds>;
+var<storage> bucket_starts: array<u32>;
+var<storage> bucket_slots: array<u32>;
+var<storage> row_starts: array<u32>;
+var<storage> links: array<Link>;
+var<storage> pairs: array<Pair>;
+var<storage, read_write> status: Status;
+var<storage, read_write> next_starts: array<atomic<u32>>;
+var<storage, read_write> next_pairs: array<Pair>;
+var<storage, read_write> loose_links: array<LooseLink>;
 
 // A body holds this many partners while its place in the list is settled. One that finds more looks for them again.
 const HELD = 16u;

@@ -1,12 +1,12 @@
 // For each body: its load, and whether it sleeps, at the index of its id.
 
-@group(0) @binding(0) var<uniform> setup: Setup;
-@group(0) @binding(1) var<storage> kinds: array<Kind>;
-@group(0) @binding(2) var<storage> poses: array<Pose>;
-@group(0) @binding(3) var<storage> row_starts: array<u32>;
-@group(0) @binding(4) var<storage> links: array<Link>;
-@group(0) @binding(5) var<storage> pairs: array<Pair>;
-@group(0) @binding(6) var<storage, read_write> readings: array<Reading>;
+var<uniform> setup: Setup;
+var<storage> kinds: array<Kind>;
+var<storage> poses: array<Pose>;
+var<storage> row_starts: array<u32>;
+var<storage> links: array<Link>;
+var<storage> pairs: array<Pair>;
+var<storage, read_write> readings: array<Reading>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {

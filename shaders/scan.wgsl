@@ -2,8 +2,8 @@
 // `reduce` sums each block, `spine` turns those sums into each block's start, and `apply` scans within the blocks.
 // A single block needs only `apply`.
 
-@group(0) @binding(0) var<storage, read_write> counts: array<u32>;
-@group(0) @binding(1) var<storage, read_write> block_sums: array<u32>;
+var<storage, read_write> counts: array<u32>;
+var<storage, read_write> block_sums: array<u32>;
 
 const RUN = SCAN_BLOCK / GROUP_SIZE;
 

@@ -5,11 +5,11 @@
 // and once one has, the steps are empty until the next search. A fault, a full pair buffer, a body that has
 // strayed toward sleepers that are left out, or the last step empties them all.
 
-@group(0) @binding(0) var<uniform> setup: Setup;
-@group(0) @binding(1) var<storage> awake: array<u32>;
-@group(0) @binding(2) var<storage, read_write> schedule: Schedule;
-@group(0) @binding(3) var<storage, read_write> status: Status;
-@group(0) @binding(4) var<storage, read_write> worlds: array<World>;
+var<uniform> setup: Setup;
+var<storage> awake: array<u32>;
+var<storage, read_write> schedule: Schedule;
+var<storage, read_write> status: Status;
+var<storage, read_write> worlds: array<World>;
 
 fn dispatch(items: u32, per_group: u32, runs: bool) -> vec4u {
     let groups = (items + per_group - 1u) / per_group;

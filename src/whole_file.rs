@@ -36,7 +36,7 @@ fn clear_leavings(folder: &Path, name: &str) {
     for entry in entries.into_iter().flatten().flatten() {
         let own = entry.file_name();
         let mark = own.to_str().and_then(|own| own.strip_prefix(&format!(".{name}."))?.strip_suffix(".partial"));
-        if mark.is_some_and(|mark| u32::from_str_radix(mark, 16).is_ok())
+        if mark.is_some_and(|mark| mark.bytes().all(|each| each.is_ascii_alphanumeric()))
             && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
         {
             remove(&entry.path());
@@ -61,24 +61,18 @@ pub(crate) struct WholeFile {
 impl WholeFile {
     pub(crate) fn create(folder: &Path, name: &str) -> Result<(Self, File)> {
         make_folder(folder)?;
-        // Machines that share a folder may have the same process id.
-        let mark = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id()) as u32;
-        let whole = Self {
-            path: folder.join(name),
-            partial: folder.join(format!(".{name}.{mark:x}.partial")),
-            held: None,
-            is_result: true,
-        };
-        if whole.path.is_dir() {
-            return Err(whole.failed(std::io::Error::other("it is a folder")));
+        let (path, prefix) = (folder.join(name), format!(".{name}."));
+        let failed = |source| Error::Write { path: path.clone(), source };
+        if path.is_dir() {
+            return Err(failed(std::io::Error::other("it is a folder")));
         }
-        let created = {
-            let mut all = partials();
-            all.insert(whole.partial.clone());
-            File::create(&whole.partial)
-        };
-        let file = created.map_err(|error| whole.failed(error))?;
-        Ok((whole, file))
+        let mut all = partials();
+        // It gets the permissions of any new file, where a temporary one is private.
+        let made =
+            tempfile::Builder::new().prefix(&prefix).suffix(".partial").make_in(folder, |path| File::create_new(path));
+        let (file, partial) = made.and_then(|made| Ok(made.keep()?)).map_err(failed)?;
+        all.insert(partial.clone());
+        Ok((Self { path, partial, held: None, is_result: true }, file))
     }
 
     /// The same, for one that may be large. It first clears away any attempt that was killed.

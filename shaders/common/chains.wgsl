@@ -1,15 +1,15 @@
 // What stands behind each of a rider's contacts. src/cpu/common/chains.rs is the twin, and gives the reasons. The
 // including file binds `setup`, and has load.wgsl, which binds the links and the contacts.
 
-@group(0) @binding(10) var<storage> worlds: array<World>;
-@group(0) @binding(11) var<storage> kinds: array<Kind>;
+var<storage> worlds: array<World>;
+var<storage> kinds: array<Kind>;
 // The slot of each world's rider, or NONE.
-@group(0) @binding(12) var<storage> riders: array<u32>;
-@group(0) @binding(13) var<storage> poses: array<Pose>;
-@group(0) @binding(14) var<storage> motions: array<Motion>;
-@group(0) @binding(15) var<storage> pairs: array<Pair>;
-@group(0) @binding(16) var<storage, read_write> status: Status;
-@group(0) @binding(17) var<storage, read_write> trace: array<Sample>;
+var<storage> riders: array<u32>;
+var<storage> poses: array<Pose>;
+var<storage> motions: array<Motion>;
+var<storage> pairs: array<Pair>;
+var<storage, read_write> status: Status;
+var<storage, read_write> trace: array<Sample>;
 
 var<workgroup> all_flags: atomic<u32>;
 // The bits of the speed, which order as the number does.

@@ -1,12 +1,12 @@
 // The contact law: from two bodies and their history to forces. docs/physics.md gives the equations.
 //#include stiffness tables touch
 
-@group(0) @binding(20) var<uniform> setup: Setup;
-@group(0) @binding(21) var<storage> worlds: array<World>;
-@group(0) @binding(22) var<storage> kinds: array<Kind>;
-@group(0) @binding(23) var<storage> pairings: array<Pairing>;
-@group(0) @binding(24) var<storage> poses: array<Pose>;
-@group(0) @binding(25) var<storage> motions: array<Motion>;
+var<uniform> setup: Setup;
+var<storage> worlds: array<World>;
+var<storage> kinds: array<Kind>;
+var<storage> pairings: array<Pairing>;
+var<storage> poses: array<Pose>;
+var<storage> motions: array<Motion>;
 
 struct Body {
     kind: Kind,

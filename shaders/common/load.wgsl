@@ -1,9 +1,9 @@
 // The sum of the contacts in a row of links, in the order of the partners' ids.
 
-@group(0) @binding(20) var<storage> row_starts: array<u32>;
-@group(0) @binding(21) var<storage> links: array<Link>;
-@group(0) @binding(22) var<storage> contacts: array<Contact>;
-@group(0) @binding(23) var<storage> details: array<Detail>;
+var<storage> row_starts: array<u32>;
+var<storage> links: array<Link>;
+var<storage> contacts: array<Contact>;
+var<storage> details: array<Detail>;
 
 // Among spheres alone the levers are not stored: they follow from `radius`.
 fn load_of(row: u32, radius: f32) -> Load {

@@ -1,8 +1,8 @@
 // What a pair that has just begun to touch leaves on record: a hit on a named body, or a landing.
 
-@group(0) @binding(5) var<storage, read_write> hits: array<Hits>;
+var<storage, read_write> hits: array<Hits>;
 // What is written here depends on the body alone, so two of its pairs may write at once.
-@group(0) @binding(6) var<storage, read_write> touchdowns: array<Touchdown>;
+var<storage, read_write> touchdowns: array<Touchdown>;
 
 fn land(slot: u32) {
     let id = poses[slot].id;

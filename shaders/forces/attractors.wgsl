@@ -5,7 +5,7 @@ struct Attractor {
     pull: f32, spare: array<u32, 3>,
 }
 
-@group(0) @binding(32) var<storage> attractors: array<Attractor>;
+var<storage> attractors: array<Attractor>;
 
 // The acceleration toward a mass whose G M is `pull`, from this far off.
 fn attraction(away: vec3f, pull: f32, core: f32) -> vec3f {

@@ -17,7 +17,7 @@ struct Wrench {
 }
 
 // Their tables, end to end.
-@group(0) @binding(35) var<storage> custom: array<f32>;
+var<storage> custom: array<f32>;
 
 fn target_of(own: Pushed) -> Target {
     let world = world_of(own.kind);

@@ -6,7 +6,7 @@ struct Drag {
 }
 
 // One for each kind.
-@group(0) @binding(30) var<storage> drag: array<Drag>;
+var<storage> drag: array<Drag>;
 
 fn steady_drag(coefficient: f32, own: Pushed) -> f32 {
     let most = own.kind.mass / world_of(own.kind).time_step;

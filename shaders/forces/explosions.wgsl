@@ -6,7 +6,7 @@ struct Explosion {
     size: f32, pulse: f32, sound_speed: f32, spare: u32,
 }
 
-@group(0) @binding(33) var<storage> explosions: array<Explosion>;
+var<storage> explosions: array<Explosion>;
 
 fn blast_impulse(scaled: f32) -> f32 {
     let near = 1.0 / (scaled * scaled);

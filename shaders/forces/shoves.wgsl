@@ -5,7 +5,7 @@ struct Shove {
     first_step: u32, steps: u32, spare: vec2u,
 }
 
-@group(0) @binding(34) var<storage> shoves: array<Shove>;
+var<storage> shoves: array<Shove>;
 
 fn shoves_push(own: Pushed) -> Push {
     let step = world_of(own.kind).step;

@@ -6,7 +6,7 @@ struct SpringEnd {
 }
 
 // In the order of their bodies' ids.
-@group(0) @binding(31) var<storage> springs: array<SpringEnd>;
+var<storage> springs: array<SpringEnd>;
 
 fn springs_push(own: Pushed) -> Push {
     var first = 0u;

@@ -5,11 +5,11 @@ const MOORING_STIFFNESS = 4000.0;
 const MOORING_DRAG = 400.0;
 const WITHIN_REACH = 1.0;
 
-@group(0) @binding(40) var<storage> course: Course;
-@group(0) @binding(41) var<storage, read_write> boats: array<Boat>;
-@group(0) @binding(42) var<storage, read_write> standings: array<Standing>;
-@group(0) @binding(43) var<storage, read_write> logs: array<Log>;
-@group(0) @binding(44) var<storage, read_write> helms: array<Helm>;
+var<storage> course: Course;
+var<storage, read_write> boats: array<Boat>;
+var<storage, read_write> standings: array<Standing>;
+var<storage, read_write> logs: array<Log>;
+var<storage, read_write> helms: array<Helm>;
 
 // This invocation's boat, and her records.
 var<private> me: u32;

@@ -1,6 +1,7 @@
 //! `crumple bench`: the same scenes on each back end.
 
-use super::arguments::{Bench, Choice, inputs};
+use super::arguments::Bench;
+use super::common::{Choice, inputs};
 use super::report;
 use super::terminal::{Progress, columns, note, print};
 use crate::error::{Error, Result};

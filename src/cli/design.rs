@@ -1,6 +1,6 @@
 //! `crumple design`.
 
-use super::arguments::{Choice, within};
+use super::common::{Choice, within};
 use super::signals;
 use super::terminal::{Progress, columns, note, print};
 use crate::error::{InputError, Result};

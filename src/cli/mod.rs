@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod catalogue;
 mod check;
+mod common;
 mod design;
 mod polar;
 #[cfg(feature = "render")]
@@ -22,8 +23,9 @@ mod view;
 
 use crate::error::{Error, Result};
 use crate::study::validate::Effort;
-use arguments::{Arguments, Choice, Command};
+use arguments::{Arguments, Command};
 use clap::Parser;
+use common::Choice;
 use std::process::ExitCode;
 
 /// Runs the command line. The status is 0 if it is done, 1 if the run failed, and 2 for bad input.

@@ -1,6 +1,6 @@
 //! `crumple polar`.
 
-use super::arguments::within;
+use super::common::within;
 use super::terminal::{columns, print};
 use crate::error::{InputError, Result};
 use crate::overwrite::check_results;

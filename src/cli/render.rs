@@ -1,6 +1,6 @@
 //! `crumple render`.
 
-use super::arguments::{Choice, Common, within};
+use super::common::{Choice, Common, within};
 use super::report;
 use super::shot::{Aim, Shot};
 use super::terminal::{Progress, note, print};
@@ -118,7 +118,7 @@ impl Render {
 
     pub(super) fn run(&self, json: bool) -> Result<()> {
         let scenario = self.common.load(&self.scenario)?;
-        crate::overwrite::check_named(&self.out, &super::arguments::inputs(&self.scenario, &scenario))?;
+        crate::overwrite::check_named(&self.out, &super::common::inputs(&self.scenario, &scenario))?;
         let duration = scenario.scene()?.world.duration;
         let times = self.times(duration)?;
         let (device, _) = Device::open_to_draw(|_| true)?;

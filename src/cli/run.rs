@@ -1,6 +1,6 @@
 //! `crumple run`.
 
-use super::arguments::{Choice, Common, inputs, within};
+use super::common::{Choice, Common, inputs, within};
 use super::terminal::{Progress, note, print};
 use super::{report, signals};
 use crate::analysis::Summary;

@@ -1,6 +1,6 @@
 //! The flags that `view` and `render` share: where the camera stands, the colours, and slow motion.
 
-use super::arguments::within;
+use super::common::within;
 use crate::error::{InputError, Result};
 use crate::render::{Camera, Colouring, Extent, Viewpoint};
 use crate::scenario::units::Dimension;

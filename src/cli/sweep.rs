@@ -1,6 +1,6 @@
 //! `crumple sweep` and `crumple merge`.
 
-use super::arguments::{Choice, Common};
+use super::common::{Choice, Common};
 use super::terminal::{Progress, columns, note, print};
 use crate::error::Result;
 use crate::overwrite::check_results;

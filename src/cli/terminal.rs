@@ -59,12 +59,14 @@ impl Progress {
 
 /// Rows of cells, with each column as wide as its widest.
 pub(super) fn columns(rows: &[Vec<String>]) -> String {
-    let width =
-        |column: usize| rows.iter().filter(|row| column + 1 < row.len()).map(|row| row[column].chars().count()).max();
-    let line = |row: &Vec<String>| {
-        let cells: Vec<String> =
-            row.iter().enumerate().map(|(at, cell)| format!("{cell:<0$}", width(at).unwrap_or(0))).collect();
-        cells.join("  ").trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
+    let mut table = tabwriter::TabWriter::new(Vec::new()).minwidth(0).padding(2);
+    for row in rows {
+        // Writing to memory cannot fail.
+        let _ =
+            writeln!(table, "{}", Vec::from_iter(row.iter().map(|cell| cell.replace(['\t', '\n'], " "))).join("\t"));
+    }
+    String::from_utf8_lossy(&table.into_inner().unwrap_or_default())
+        .lines()
+        .map(|line| line.trim_end().to_owned() + "\n")
+        .collect()
 }

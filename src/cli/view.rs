@@ -1,6 +1,6 @@
 //! `crumple view`.
 
-use super::arguments::{Choice, Common};
+use super::common::{Choice, Common};
 use super::shot::Shot;
 use super::terminal::print;
 use crate::error::Result;

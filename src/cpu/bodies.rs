@@ -1,20 +1,13 @@
 //! One pair at a time through the contact law: the instance with one lane.
 
 use super::common::law::{Sides, forces};
+use super::common::strikes::Bodies;
 use super::common::touch::{Touches, shape_pair, touch_of, with_shapes};
 use crate::lanes::*;
-use crate::model::Model;
 use crate::model::constants::*;
 use crate::model::layout::{Contact, Detail, Kind, Motion, Pair, Pose};
 use crate::model::stiffness::Terms;
 use glam::Vec3;
-
-/// What a pass over pairs reads.
-pub(super) struct Bodies<'a> {
-    pub model: &'a Model,
-    pub poses: &'a [Pose],
-    pub motions: &'a [Motion],
-}
 
 impl Bodies<'_> {
     #[inline(always)]

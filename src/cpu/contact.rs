@@ -1,6 +1,6 @@
 //! For each pair: its forces and its next history, if no box gives way. A pair of sleepers keeps its history.
 
-use super::bodies::Bodies;
+use super::common::strikes::Bodies;
 use super::give_way::losses;
 use super::{Cpu, PAIR_GRAIN};
 use crate::model::constants::{ASLEEP, DETAILED, FRESH, FROZEN, NONE, SLEEPS};

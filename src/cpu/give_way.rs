@@ -1,6 +1,6 @@
 //! For each pair in which a box has shortened: its forces and history again, allowing for the loss.
 
-use super::bodies::Bodies;
+use super::common::strikes::Bodies;
 use super::{Cpu, PAIR_GRAIN};
 use crate::model::constants::DETAILED;
 use crate::model::layout::{Crush, Pair};

@@ -1,9 +1,9 @@
 //! The first state's contacts and sleepers. It keeps only the pairs that touch, so a large pile needs little memory.
 
 use super::Cpu;
-use super::bodies::Bodies;
 use super::common::load::{Records, links_in};
 use super::common::moving::Moving;
+use super::common::strikes::Bodies;
 use crate::lanes::*;
 use crate::model::State;
 use crate::model::constants::*;

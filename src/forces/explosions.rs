@@ -63,7 +63,7 @@ fn speed(blast: &Blast, group: &Group) -> f64 {
             (force * duration / group.mass).min((2.0 * work / group.mass).sqrt())
         }
         Burst::KinneyGraham { size, reflection } => {
-            let area = if group.round { group.faces().x } else { group.faces().length() };
+            let area = if group.shape.is_round() { group.faces().x } else { group.faces().length() };
             reflection * size * f64::from(blast_impulse((distance / size).max(LEAST_SCALED) as f32)) * area / group.mass
         }
     }

@@ -8,73 +8,102 @@ use crate::model::layout::*;
 use crate::model::{Model, Strikes, Totals};
 use bytemuck::Pod;
 use std::collections::HashMap;
+use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
 
-/// A name, and a size in bytes.
-type Plan = (&'static str, u64);
+/// A buffer of these items. A shader binds it by declaring a variable of its name.
+#[derive(Clone, Copy)]
+pub(crate) struct Handle<T>(pub &'static str, PhantomData<T>);
 
-fn array<T>(name: &'static str, length: usize) -> Plan {
-    (name, (size_of::<T>() * length.max(1)) as u64)
+impl<T> Handle<T> {
+    pub(crate) const fn named(name: &'static str) -> Self {
+        Self(name, PhantomData)
+    }
+
+    /// Its name, and its size in bytes.
+    fn plan(self, length: usize) -> (&'static str, u64) {
+        (self.0, (size_of::<T>() * length.max(1)) as u64)
+    }
 }
 
 pub(super) fn scan_blocks(length: usize) -> usize {
     length.div_ceil(SCAN_BLOCK as usize)
 }
 
-/// The buffers whose size is fixed for a run.
-fn body_plans(model: &Model) -> Vec<Plan> {
-    let (bodies, buckets, rows) = (model.setup.bodies as usize, model.setup.buckets as usize + 1, model.rows() + 1);
-    let staged = if model.has_loads() { bodies } else { 0 };
-    let [hits, touchdowns] = Strikes::lengths(model);
-    let core = [
-        array::<Hits>("hits", hits),
-        array::<Touchdown>("touchdowns", touchdowns),
-        array::<Push>("pushes", staged),
-        array::<u32>("slots", if model.has_loads() { model.most_bodies() as usize } else { 0 }),
-        array::<Setup>("setup", 1),
-        array::<[u32; 4]>("schedule", DISPATCHES as usize),
-        array::<u8>("status", size_of::<Status>() + (MOST_WORLDS - 1) * size_of::<Totals>()),
-        array::<World>("worlds", model.worlds().count()),
-        array::<Kind>("kinds", model.kinds.len()),
-        array::<Pairing>("pairings", model.pairings.len()),
-        array::<Sample>("trace", model.worlds().count() * TRACE_LENGTH as usize),
-        array::<u32>("riders", model.worlds().count()),
-        array::<u32>("stored_near", model.stored_near.len() / 4),
-        array::<u32>("awake", bodies),
-        array::<Pose>("poses", bodies),
-        array::<Motion>("motions", bodies),
-        array::<Bounds>("bounds", bodies),
-        array::<Crush>("crushes", bodies),
-        array::<Load>("loads", model.setup.chunks as usize),
-        array::<u32>("bucket_starts", buckets),
-        array::<u32>("bucket_sums", scan_blocks(buckets)),
-        array::<u32>("bucket_slots", bodies),
-        array::<u32>("row_starts", rows),
-        array::<u32>("next_starts", rows),
-        array::<u32>("row_sums", scan_blocks(rows)),
-    ];
-    let items = model.stages.iter().map(|stage| array::<u8>(stage.name(), stage.items().len()));
-    core.into_iter()
-        .chain(items)
-        .chain(model.routines().map(|each| array::<u32>(each.array, each.first.len())))
-        .collect()
+/// Declares each handle, and a function that gives the plans of all from their lengths.
+macro_rules! buffers {
+    (fn $plans:ident $arguments:tt { $(let $local:pat = $value:expr;)* => $($handle:ident $name:literal: [$item:ty; $length:expr],)* }) => {
+        $(pub(crate) const $handle: Handle<$item> = Handle::named($name);)*
+
+        fn $plans $arguments -> Vec<(&'static str, u64)> {
+            $(let $local = $value;)*
+            vec![$($handle.plan($length)),*]
+        }
+    };
 }
 
-/// The buffers that grow.
-fn pair_plans(model: &Model, capacity: usize) -> [Plan; 5] {
-    const { assert!(2 * size_of::<LooseLink>() <= size_of::<Contact>()) };
-    [
-        array::<Pair>("pairs", capacity),
-        array::<Link>("links", 2 * capacity),
-        array::<Pair>("earlier", capacity),
-        array::<Contact>("contacts", capacity),
-        array::<Detail>("details", if Features::of(model).details { capacity } else { 0 }),
-    ]
+// The buffers whose size is fixed for a run.
+buffers! {
+    fn body_plans(model: &Model) {
+        let (bodies, buckets, rows) = (model.setup.bodies as usize, model.setup.buckets as usize + 1, model.rows() + 1);
+        let (worlds, loaded) = (model.worlds().count(), usize::from(model.has_loads()));
+        =>
+        SETUP "setup": [Setup; 1],
+        SCHEDULE "schedule": [[u32; 4]; DISPATCHES as usize],
+        STATUS "status": [Status; 1 + (MOST_WORLDS * size_of::<Totals>()).div_ceil(size_of::<Status>())],
+        WORLDS "worlds": [World; worlds],
+        KINDS "kinds": [Kind; model.kinds.len()],
+        PAIRINGS "pairings": [Pairing; model.pairings.len()],
+        TRACE "trace": [Sample; worlds * TRACE_LENGTH as usize],
+        RIDERS "riders": [u32; worlds],
+        STORED_NEAR "stored_near": [u8; model.stored_near.len().max(4)],
+        HITS "hits": [Hits; Strikes::lengths(model)[0]],
+        TOUCHDOWNS "touchdowns": [Touchdown; Strikes::lengths(model)[1]],
+        PUSHES "pushes": [Push; loaded * bodies],
+        SLOTS "slots": [u32; loaded * model.most_bodies() as usize],
+        AWAKE "awake": [u32; bodies],
+        POSES "poses": [Pose; bodies],
+        MOTIONS "motions": [Motion; bodies],
+        BOUNDS "bounds": [Bounds; bodies],
+        CRUSHES "crushes": [Crush; bodies],
+        LOADS "loads": [Load; model.setup.chunks as usize],
+        BUCKET_STARTS "bucket_starts": [u32; buckets],
+        BUCKET_SUMS "bucket_sums": [u32; scan_blocks(buckets)],
+        BUCKET_SLOTS "bucket_slots": [u32; bodies],
+        ROW_STARTS "row_starts": [u32; rows],
+        NEXT_STARTS "next_starts": [u32; rows],
+        ROW_SUMS "row_sums": [u32; scan_blocks(rows)],
+    }
+}
+
+// The buffers that grow.
+buffers! {
+    fn pair_plans(model: &Model, capacity: usize) {
+        let () = const { assert!(2 * size_of::<LooseLink>() <= size_of::<Contact>()) };
+        =>
+        PAIRS "pairs": [Pair; capacity],
+        LINKS "links": [Link; 2 * capacity],
+        EARLIER "earlier": [Pair; capacity],
+        CONTACTS "contacts": [Contact; capacity],
+        DETAILS "details": [Detail; if Features::of(model).details { capacity } else { 0 }],
+    }
+}
+
+/// The status again, as the totals that follow it.
+pub(super) const TOTALS: Handle<i64> = Handle::named(STATUS.0);
+/// A renderer's, which the engine makes.
+pub(crate) const INSTANCES: Handle<Instance> = Handle::named("instances");
+pub(crate) const READINGS: Handle<Reading> = Handle::named("readings");
+
+fn plans(model: &Model, capacity: usize) -> impl Iterator<Item = (&'static str, u64)> {
+    let items = model.stages.iter().map(|stage| Handle::<u8>::named(stage.name()).plan(stage.items().len()));
+    let records = model.routines().map(|each| Handle::<u32>::named(each.array).plan(each.first.len()));
+    body_plans(model).into_iter().chain(pair_plans(model, capacity)).chain(items).chain(records)
 }
 
 /// The bytes of a model's arrays with room for `capacity` pairs, on either back end.
 pub(crate) fn memory(model: &Model, capacity: usize) -> u64 {
-    body_plans(model).iter().chain(&pair_plans(model, capacity)).map(|plan| plan.1).sum()
+    plans(model, capacity).map(|plan| plan.1).sum()
 }
 
 pub(super) struct Buffers {
@@ -87,14 +116,14 @@ pub(super) struct Buffers {
 impl Buffers {
     pub(super) fn new(device: &Device, model: &Model, capacity: usize) -> Result<Self> {
         let mut buffers = Self { device: device.clone(), buffers: HashMap::new(), scheduled: AtomicU32::new(0) };
-        for plan in body_plans(model).into_iter().chain(pair_plans(model, capacity)) {
+        for plan in plans(model, capacity) {
             buffers.create(plan)?;
         }
         Ok(buffers)
     }
 
     /// Gives the buffer that the new one replaces.
-    fn create(&mut self, (name, size): Plan) -> Result<Option<wgpu::Buffer>> {
+    fn create(&mut self, (name, size): (&'static str, u64)) -> Result<Option<wgpu::Buffer>> {
         Ok(self.buffers.insert(name, self.device.create_buffer(name, size)?))
     }
 
@@ -106,40 +135,45 @@ impl Buffers {
     pub(super) fn grow(&mut self, model: &Model, capacity: usize) -> Result<()> {
         let mut encoder = self.device.encoder();
         for plan in pair_plans(model, capacity) {
-            if let (Some(old), "pairs" | "links") = (self.create(plan)?, plan.0) {
-                encoder.copy_buffer_to_buffer(&old, 0, self.get(plan.0), 0, old.size());
+            if let Some(old) = self.create(plan)?.filter(|_| [PAIRS.0, LINKS.0].contains(&plan.0)) {
+                encoder.copy_buffer_to_buffer(&old, 0, self.bound_as(plan.0), 0, old.size());
             }
         }
         self.device.queue.submit([encoder.finish()]);
         Ok(())
     }
 
-    pub(super) fn get(&self, name: &str) -> &wgpu::Buffer {
+    pub(super) fn get<T>(&self, handle: Handle<T>) -> &wgpu::Buffer {
+        &self.buffers[handle.0]
+    }
+
+    /// The one for a shader's variable.
+    pub(super) fn bound_as(&self, name: &str) -> &wgpu::Buffer {
         // A search for pairs writes its new lists in buffers that hold nothing between steps.
         &self.buffers[match name {
-            "next_pairs" => "earlier",
-            "loose_links" => "contacts",
+            "next_pairs" => EARLIER.0,
+            "loose_links" => CONTACTS.0,
             name => name,
         }]
     }
 
-    pub(super) fn write<T: Pod>(&self, name: &str, first: usize, items: &[T]) {
-        self.device.queue.write_buffer(self.get(name), (first * size_of::<T>()) as u64, bytemuck::cast_slice(items));
+    pub(super) fn write<T: Pod>(&self, handle: Handle<T>, first: usize, items: &[T]) {
+        self.device.queue.write_buffer(self.get(handle), (first * size_of::<T>()) as u64, bytemuck::cast_slice(items));
     }
 
-    pub(super) fn read<T: Pod>(&self, name: &str, count: usize) -> Result<Vec<T>> {
-        self.read_runs(name, [(0, count)])
+    pub(super) fn read<T: Pod>(&self, handle: Handle<T>, count: usize) -> Result<Vec<T>> {
+        self.read_runs(handle, [(0, count)])
     }
 
     /// Reads each run of items, given by its first and its length.
     pub(super) fn read_runs<T: Pod>(
         &self,
-        name: &str,
+        handle: Handle<T>,
         runs: impl IntoIterator<Item = (usize, usize)>,
     ) -> Result<Vec<T>> {
         let bytes = |items: usize| (items * size_of::<T>()) as u64;
         let parts: Vec<_> =
-            runs.into_iter().map(|(first, count)| (self.get(name), bytes(first), bytes(count))).collect();
+            runs.into_iter().map(|(first, count)| (self.get(handle), bytes(first), bytes(count))).collect();
         Ok(bytemuck::pod_collect_to_vec(&self.device.finish_and_read(self.device.encoder(), &parts)?))
     }
 }

@@ -1,6 +1,6 @@
 //! The GPU back end. The state stays on the device; the host submits many steps, and then reads how far they got.
 
-mod buffers;
+pub(crate) mod buffers;
 mod control;
 mod device;
 mod passes;
@@ -23,7 +23,7 @@ use crate::error::Result;
 use crate::model::constants::{NONE, STRIDE, VERLET};
 use crate::model::layout::{Motion, Pair, Pose, Push, Sample, World};
 use crate::model::{Fault, Model, PassTimes, State, Strikes};
-use buffers::Buffers;
+use buffers::{Buffers, Handle};
 use bytemuck::Pod;
 use control::{Status, TRACE_LENGTH};
 use passes::{Pass, Passes, Plan, Size, record};
@@ -115,13 +115,13 @@ impl Gpu {
 
     fn load_model(&mut self) -> Result<()> {
         self.passes.bind(&self.device, &self.buffers);
-        self.buffers.write("setup", 0, &[self.model.setup]);
-        self.buffers.write("worlds", 1, &self.model.further_worlds);
-        self.buffers.write("kinds", 0, &self.model.kinds);
-        self.buffers.write("pairings", 0, &self.model.pairings);
-        self.model.stages.iter().for_each(|stage| self.buffers.write(stage.name(), 0, stage.items()));
-        self.buffers.write("stored_near", 0, &self.model.stored_near);
-        self.buffers.write("awake", 0, &(0..self.model.setup.bodies).collect::<Vec<_>>());
+        self.buffers.write(buffers::SETUP, 0, &[self.model.setup]);
+        self.buffers.write(buffers::WORLDS, 1, &self.model.further_worlds);
+        self.buffers.write(buffers::KINDS, 0, &self.model.kinds);
+        self.buffers.write(buffers::PAIRINGS, 0, &self.model.pairings);
+        self.model.stages.iter().for_each(|stage| self.buffers.write(Handle::named(stage.name()), 0, stage.items()));
+        self.buffers.write(buffers::STORED_NEAR, 0, &self.model.stored_near);
+        self.buffers.write(buffers::AWAKE, 0, &(0..self.model.setup.bodies).collect::<Vec<_>>());
         Ok(())
     }
 
@@ -145,21 +145,21 @@ impl Gpu {
                 ..Status::default()
             };
             (gpu.step, gpu.traces) = (state.step, gpu.model.worlds().map(|_| Vec::new()).collect());
-            gpu.buffers.write("status", 0, &[gpu.status]);
-            gpu.buffers.write("poses", 0, &state.poses);
-            gpu.buffers.write("motions", 0, &state.motions);
-            gpu.buffers.write("riders", 0, &riders(&gpu.model, &state.poses));
+            gpu.buffers.write(buffers::STATUS, 0, &[gpu.status]);
+            gpu.buffers.write(buffers::POSES, 0, &state.poses);
+            gpu.buffers.write(buffers::MOTIONS, 0, &state.motions);
+            gpu.buffers.write(buffers::RIDERS, 0, &riders(&gpu.model, &state.poses));
             if gpu.model.has_loads() {
-                gpu.buffers.write("pushes", 0, &state.pushes(&gpu.model));
-                gpu.buffers.write("slots", 0, &state.slots());
+                gpu.buffers.write(buffers::PUSHES, 0, &state.pushes(&gpu.model));
+                gpu.buffers.write(buffers::SLOTS, 0, &state.slots());
             }
-            state.memory.iter().for_each(|(array, words)| gpu.buffers.write(array, 0, words));
-            gpu.buffers.write("hits", 0, &state.strikes.hits);
-            gpu.buffers.write("touchdowns", 0, &state.strikes.touchdowns);
+            state.memory.iter().for_each(|(array, words)| gpu.buffers.write(Handle::named(array), 0, words));
+            gpu.buffers.write(buffers::HITS, 0, &state.strikes.hits);
+            gpu.buffers.write(buffers::TOUCHDOWNS, 0, &state.strikes.touchdowns);
             gpu.begin_until(gpu.step);
-            gpu.buffers.write("pairs", 0, &state.pairs);
-            gpu.buffers.write("row_starts", 0, &row_starts);
-            gpu.buffers.write("links", 0, &links);
+            gpu.buffers.write(buffers::PAIRS, 0, &state.pairs);
+            gpu.buffers.write(buffers::ROW_STARTS, 0, &row_starts);
+            gpu.buffers.write(buffers::LINKS, 0, &links);
             Ok(())
         })
     }
@@ -243,15 +243,16 @@ impl Gpu {
     }
 
     fn begin_until(&self, end_step: u32) {
-        self.buffers.write("worlds", 0, &[World { step: self.step, end_step, ..self.model.world }]);
+        self.buffers.write(buffers::WORLDS, 0, &[World { step: self.step, end_step, ..self.model.world }]);
     }
 
     /// Runs `encoder`, reads how far the device got, and makes room for the pairs if that is what stopped it.
     fn settle(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
-        let traced = self.model.worlds().any(|world| world.rider != NONE).then(|| self.buffers.get("trace").size());
-        let sizes = [("status", size_of::<Status>() as u64), ("worlds", size_of::<World>() as u64)];
-        let sizes = sizes.into_iter().chain(traced.map(|size| ("trace", size)));
-        let parts: Vec<_> = sizes.map(|(name, size)| (self.buffers.get(name), 0, size)).collect();
+        let (status, worlds) = (self.buffers.get(buffers::STATUS), self.buffers.get(buffers::WORLDS));
+        let mut parts = vec![(status, 0, size_of::<Status>() as u64), (worlds, 0, size_of::<World>() as u64)];
+        let trace =
+            Some(self.buffers.get(buffers::TRACE)).filter(|_| self.model.worlds().any(|world| world.rider != NONE));
+        parts.extend(trace.map(|trace| (trace, 0, trace.size())));
         let bytes = self.device.finish_and_read(encoder, &parts)?;
         let (status, rest) = bytes.split_at(size_of::<Status>());
         if bytemuck::pod_read_unaligned::<Status>(status).scheduled != self.buffers.scheduled.load(Relaxed) {
@@ -269,7 +270,7 @@ impl Gpu {
         if self.status.wanted > 0 {
             self.make_room(self.status.wanted)?;
             self.status.wanted = 0;
-            self.buffers.write("status", 0, &[self.status]);
+            self.buffers.write(buffers::STATUS, 0, &[self.status]);
         }
         Ok(())
     }
@@ -278,20 +279,23 @@ impl Gpu {
         let (bodies, pairs) = (self.model.setup.bodies as usize, self.pair_count());
         let [hits, touchdowns] = Strikes::lengths(&self.model);
         let mut state = State {
-            strikes: Strikes { hits: self.read("hits", hits)?, touchdowns: self.read("touchdowns", touchdowns)? },
+            strikes: Strikes {
+                hits: self.read(buffers::HITS, hits)?,
+                touchdowns: self.read(buffers::TOUCHDOWNS, touchdowns)?,
+            },
             step: self.step,
-            poses: self.read("poses", bodies)?,
-            motions: self.read("motions", bodies)?,
+            poses: self.read(buffers::POSES, bodies)?,
+            motions: self.read(buffers::MOTIONS, bodies)?,
             spent: bytemuck::cast(self.status.spent),
             ..State::default()
         };
         for routine in self.model.clone().routines() {
-            state.memory.insert(routine.array, self.read(routine.array, routine.first.len())?);
+            state.memory.insert(routine.array, self.read(Handle::named(routine.array), routine.first.len())?);
         }
-        let listed: Vec<Pair> = self.read("pairs", pairs)?;
-        state.set_contacts(pairs, |index| listed[index], &self.read("contacts", pairs)?);
+        let listed: Vec<Pair> = self.read(buffers::PAIRS, pairs)?;
+        state.set_contacts(pairs, |index| listed[index], &self.read(buffers::CONTACTS, pairs)?);
         if self.model.setup.integrator == VERLET {
-            let pushes: Vec<Push> = self.read("pushes", bodies)?;
+            let pushes: Vec<Push> = self.read(buffers::PUSHES, bodies)?;
             state.set_accelerations(&self.model, |slot| pushes[slot]);
         }
         Ok(state)
@@ -306,8 +310,8 @@ impl Gpu {
             false => slots.iter().map(|&slot| (slot as usize, 1)).collect(),
         };
         self.guarded(|gpu| {
-            let poses: Vec<Pose> = gpu.buffers.read_runs("poses", runs.iter().copied())?;
-            let motions: Vec<Motion> = gpu.buffers.read_runs("motions", runs)?;
+            let poses: Vec<Pose> = gpu.buffers.read_runs(buffers::POSES, runs.iter().copied())?;
+            let motions: Vec<Motion> = gpu.buffers.read_runs(buffers::MOTIONS, runs)?;
             let places = slots.iter().enumerate().map(|(at, slot)| if is_dense { (slot - first) as usize } else { at });
             Ok(places.map(|at| (poses[at], motions[at])).collect())
         })
@@ -331,16 +335,16 @@ impl Gpu {
 
     /// What the passes so far have written of the rider's sample for the coming step.
     pub(crate) fn next_sample(&mut self) -> Result<Sample> {
-        self.guarded(|gpu| Ok(gpu.buffers.read_runs("trace", [((gpu.step % TRACE_LENGTH) as usize, 1)])?[0]))
+        self.guarded(|gpu| Ok(gpu.buffers.read_runs(buffers::TRACE, [((gpu.step % TRACE_LENGTH) as usize, 1)])?[0]))
     }
 
-    pub(crate) fn read<T: Pod>(&mut self, name: &str, count: usize) -> Result<Vec<T>> {
-        self.guarded(|gpu| gpu.buffers.read(name, count))
+    pub(crate) fn read<T: Pod>(&mut self, handle: Handle<T>, count: usize) -> Result<Vec<T>> {
+        self.guarded(|gpu| gpu.buffers.read(handle, count))
     }
 
-    pub(crate) fn write<T: Pod>(&mut self, name: &str, first: usize, items: &[T]) -> Result<()> {
+    pub(crate) fn write<T: Pod>(&mut self, handle: Handle<T>, first: usize, items: &[T]) -> Result<()> {
         self.guarded(|gpu| {
-            gpu.buffers.write(name, first, items);
+            gpu.buffers.write(handle, first, items);
             Ok(())
         })
     }

@@ -1,6 +1,6 @@
 //! The dispatches of a search for pairs and of a step, in their order, and the pipelines that run them.
 
-use super::buffers::{Buffers, scan_blocks};
+use super::buffers::{self, Buffers, scan_blocks};
 use super::control::*;
 use super::device::Device;
 use super::shaders::{Features, Shaders, bindings};
@@ -53,7 +53,11 @@ fn grid(model: &Model, bounds: &'static str) -> Vec<Plan> {
         Plan::scheduled("grid", "clear", CLEAR),
         Plan::scheduled("grid", "count", SEARCH_BODIES),
     ];
-    plans.extend(scan(["bucket_starts", "bucket_sums"], BUCKET_BLOCKS, buckets(model.most_bodies()) as usize + 1));
+    plans.extend(scan(
+        [buffers::BUCKET_STARTS.0, buffers::BUCKET_SUMS.0],
+        BUCKET_BLOCKS,
+        buckets(model.most_bodies()) as usize + 1,
+    ));
     plans.push(Plan::scheduled("grid", "scatter", SEARCH_BODIES));
     plans
 }
@@ -68,7 +72,11 @@ fn stride(model: &Model) -> Vec<Plan> {
 fn search(model: &Model) -> Vec<Plan> {
     let (bodies, mut plans) = (model.most_bodies(), grid(model, "main"));
     plans.push(Plan::scheduled("pairs", "find", SEARCH_BODIES));
-    plans.extend(scan(["next_starts", "row_sums"], ROW_BLOCKS, (bodies + model.setup.chunks) as usize + 1));
+    plans.extend(scan(
+        [buffers::NEXT_STARTS.0, buffers::ROW_SUMS.0],
+        ROW_BLOCKS,
+        (bodies + model.setup.chunks) as usize + 1,
+    ));
     plans.push(Plan::new("schedule", "admit", Size::Direct(1)));
     plans.push(Plan::scheduled("pairs", "fill", FILL_PAIRS));
     plans.push(Plan::scheduled("links", "main", FILL_LINKS));
@@ -134,7 +142,7 @@ impl Pass {
                 "block_sums" => self.plan.scanned[1],
                 name => name,
             };
-            wgpu::BindGroupEntry { binding: *binding, resource: buffers.get(name).as_entire_binding() }
+            wgpu::BindGroupEntry { binding: *binding, resource: buffers.bound_as(name).as_entire_binding() }
         };
         self.bind_group = Some(device.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(self.plan.stem),
@@ -148,8 +156,10 @@ impl Pass {
         compute.set_pipeline(&self.pipeline);
         compute.set_bind_group(0, &self.bind_group, &[]);
         match self.plan.size {
-            Size::Scheduled(entry) => compute
-                .dispatch_workgroups_indirect(buffers.get("schedule"), u64::from(entry) * size_of::<[u32; 4]>() as u64),
+            Size::Scheduled(entry) => compute.dispatch_workgroups_indirect(
+                buffers.get(buffers::SCHEDULE),
+                u64::from(entry) * size_of::<[u32; 4]>() as u64,
+            ),
             Size::Direct(items) => {
                 let groups = items.div_ceil(GROUP_SIZE);
                 compute.dispatch_workgroups(groups.min(ROW_GROUPS), groups.div_ceil(ROW_GROUPS), 1);

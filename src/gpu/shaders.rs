@@ -6,7 +6,7 @@ use crate::model::constants::{self, CRUSHABLE, NONE, SLEEPS, SPHERE, WHEELED};
 use crate::model::record::wgsl_structs;
 use crate::model::{Model, Stage, layout};
 use naga::valid::{Capabilities, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 macro_rules! sources {
@@ -59,7 +59,7 @@ impl Features {
         let body_kinds = model.kinds.len() - usize::from(model.world.ground != NONE);
         let rolling = model.pairings.iter().any(|pairing| pairing.rolling_friction > 0.0);
         Self {
-            boxes: model.scene.groups.iter().any(|group| !group.round),
+            boxes: model.has(constants::BOX),
             loose_boxes,
             spheres: model.has(SPHERE),
             crush: model.has(CRUSHABLE),
@@ -136,7 +136,7 @@ impl Shaders {
         shaders
     }
 
-    /// Every pass has `layout` and `maths`, and then what its `//#include` lines name.
+    /// Every pass has `layout` and `maths`, and then what its `//#include` lines name, once each. Its buffers are numbered here.
     fn source(&self, stem: &str, features: Features, subgroups: bool) -> String {
         let Features {
             boxes,
@@ -193,13 +193,16 @@ impl Shaders {
         source += &format!("const WORLDS = {most};\nconst SPENT_WORDS = {};\n", most * control::SPENT_WORDS);
         // The bodies of a subgroup may add to the totals of different worlds.
         let subgroups = subgroups && !(worlds && stem == "integrate");
-        let mut waiting = vec![stem, "maths", "layout"];
+        let (mut waiting, mut included, mut bindings) = (vec![stem, "maths", "layout"], BTreeSet::new(), 0..);
         while let Some(stem) = waiting.pop() {
             let text = &self.0[if stem == "subgroup" && !subgroups { "alone" } else { stem }];
-            waiting.extend(
-                text.lines().filter_map(|line| line.strip_prefix("//#include")).flat_map(str::split_whitespace),
-            );
-            source += text;
+            let lines = included.insert(stem).then(|| text.split_inclusive('\n'));
+            for line in lines.into_iter().flatten() {
+                waiting.extend(line.strip_prefix("//#include").into_iter().flat_map(str::split_whitespace));
+                let is_buffer = line.starts_with("var<storage") || line.starts_with("var<uniform");
+                source.extend(bindings.by_ref().take(is_buffer.into()).map(|at| format!("@group(0) @binding({at}) ")));
+                source += line;
+            }
         }
         source
     }

@@ -1,7 +1,7 @@
 //! What the device does between two strides. The host stops it there, so the schedule knows nothing of them.
 
-use super::Gpu;
 use super::passes::record;
+use super::{Gpu, buffers};
 use crate::error::Result;
 use crate::model::constants::STRIDE;
 
@@ -30,7 +30,7 @@ impl Gpu {
     fn between_strides(&mut self, chosen: std::ops::Range<usize>) -> Result<()> {
         self.guarded(|gpu| {
             gpu.status.escaped = 1;
-            gpu.buffers.write("status", 0, &[gpu.status]);
+            gpu.buffers.write(buffers::STATUS, 0, &[gpu.status]);
             gpu.begin_until(gpu.step + 1);
             let passes = &gpu.passes.stride[chosen];
             let mut encoder = gpu.device.encoder();

@@ -1,8 +1,8 @@
 //! Sends several worlds to the device, and reads each back as if it had run alone.
 
-use super::Gpu;
 use super::control::Status;
 use super::shaders::Features;
+use super::{Gpu, buffers};
 use crate::error::Result;
 use crate::model::constants::NONE;
 use crate::model::layout::{Contact, Hits, Motion, Pair, Pose};
@@ -23,17 +23,18 @@ impl Gpu {
     /// Gives where each world lies.
     pub(crate) fn restore_worlds(&mut self, Joined { model, state, totals, shares }: Joined) -> Result<Vec<Share>> {
         self.restore(Arc::new(model), &state)?;
-        self.write("status", TOTALS_AT, totals.as_flattened())?;
+        self.write(buffers::TOTALS, TOTALS_AT, totals.as_flattened())?;
         Ok(shares)
     }
 
     pub(crate) fn world_states(&mut self, shares: &[Share]) -> Result<Vec<State>> {
         let (bodies, count) = (self.model.setup.bodies as usize, self.pair_count());
-        let (poses, motions): (Vec<Pose>, Vec<Motion>) = (self.read("poses", bodies)?, self.read("motions", bodies)?);
-        let hits: Vec<Hits> = self.read("hits", self.model.kinds.len())?;
-        let words: Vec<i64> = self.read("status", TOTALS_AT + shares.len() * Totals::default().len())?;
+        let (poses, motions): (Vec<Pose>, Vec<Motion>) =
+            (self.read(buffers::POSES, bodies)?, self.read(buffers::MOTIONS, bodies)?);
+        let hits: Vec<Hits> = self.read(buffers::HITS, self.model.kinds.len())?;
+        let words: Vec<i64> = self.read(buffers::TOTALS, TOTALS_AT + shares.len() * Totals::default().len())?;
         let mut records: Vec<Records> = vec![Default::default(); shares.len()];
-        for (pair, contact) in self.read::<Pair>("pairs", count)?.into_iter().zip(self.read("contacts", count)?) {
+        for (pair, contact) in self.read(buffers::PAIRS, count)?.into_iter().zip(self.read(buffers::CONTACTS, count)?) {
             let world = shares.partition_point(|share| share.slots.end <= pair.a);
             let first = shares[world].slots.start;
             records[world].0.push(Pair {

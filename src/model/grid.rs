@@ -23,7 +23,7 @@ pub(super) fn unit(scene: &Scene, speed: f64) -> f64 {
 /// The least padding of a body's bounds, in units.
 pub(super) fn skin(group: &Group, unit: f64) -> i32 {
     let middle = group.size.element_sum() - group.size.min_element() - group.size.max_element();
-    ((if group.round { 0.05 } else { 0.1 } * middle / unit) as i32).max(1)
+    ((if group.shape.is_round() { 0.05 } else { 0.1 } * middle / unit) as i32).max(1)
 }
 
 /// The side of the finest cells, in units. At some level they just fit the commonest body.

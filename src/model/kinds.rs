@@ -25,7 +25,7 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
     let inverse_inertia = if group.turns { inertia.recip().as_vec3() } else { Vec3::ZERO };
     let mut kind = Kind {
         half: (group.size / 2.0).as_vec3(),
-        flags: KindFlags::of_shape(if group.round { crate::Shape::Sphere } else { crate::Shape::Box })
+        flags: KindFlags::of_shape(group.shape)
             | FIXED.when(group.fixed)
             | TRACKED.when(group.name.is_some())
             | FRAGMENT.when(group.is_fragment())
@@ -41,7 +41,7 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
         ..Kind::default()
     };
     let substance = &scene.materials[group.material];
-    if let Some(board) = substance.board.filter(|_| !group.round && !group.is_shard()) {
+    if let Some(board) = substance.board.filter(|_| group.shape == crate::Shape::Box && !group.is_shard()) {
         let stress = board.strength(group.size) / group.faces();
         kind.flags |= CRUSHABLE;
         kind.stress = stress.as_vec3();

@@ -126,7 +126,7 @@ impl Model {
         let (unit, largest_sleeper) = (grid::unit(&scene, speed), grid::largest_sleeper(&scene));
         let (mut kinds, mut first_kinds, mut chunks) = (Vec::new(), Vec::new(), 0);
         for ((group, kind), rows) in scene.groups.iter().zip(&group_kinds).zip(grid::chunks(&scene)) {
-            let radius = (0.5 * if group.round { group.size.x } else { group.size.length() } / unit) as i32 + 1;
+            let radius = (0.5 * group.shape.diameter(group.size) / unit) as i32 + 1;
             let mut kind = Kind { skin: grid::skin(group, unit), chunks: rows, radius, ..*kind };
             if rows == 0
                 && !group.fixed

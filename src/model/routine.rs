@@ -1,8 +1,6 @@
 //! What a stage remembers from step to step, and the passes that keep it.
 
-use super::layout::{Motion, Pose};
 use super::record::Field;
-use super::{Crowd, Model};
 use std::collections::BTreeMap;
 
 /// The words of each routine's array, by the array's name.
@@ -26,26 +24,5 @@ impl Routine {
     /// The field of each word of a record.
     pub(crate) fn words(&self) -> impl Iterator<Item = &'static Field> + Clone + use<> {
         self.fields.iter().flat_map(|field| std::iter::repeat_n(field, field.words))
-    }
-}
-
-/// The bodies as a routine sees them: the steps done, and the poses, motions and slots of `Crowd`.
-pub(crate) type Sight<'a> = (u32, &'a [Pose], &'a [Motion], &'a [u32]);
-
-impl Model {
-    pub(crate) fn routines(&self) -> impl Iterator<Item = &Routine> {
-        self.stages.iter().flat_map(|stage| stage.routines())
-    }
-
-    /// Runs the twin of each routine that is `wanted`, in their order.
-    pub(crate) fn run_routines(&self, sight: Sight, memory: &mut Memory, wanted: impl Fn(&Routine) -> bool) {
-        let (step, poses, motions, slots) = sight;
-        for stage in &self.stages {
-            for routine in stage.routines().iter().filter(|routine| wanted(routine)) {
-                let mut records = memory.get_mut(routine.array).map(std::mem::take).unwrap_or_default();
-                stage.run(routine, &Crowd { model: self, step, poses, motions, slots, memory }, &mut records);
-                memory.insert(routine.array, records);
-            }
-        }
     }
 }

@@ -189,3 +189,24 @@ impl Push {
         }
     }
 }
+
+/// The bodies as a routine sees them: the steps done, and the poses, motions and slots of `Crowd`.
+pub(crate) type Sight<'a> = (u32, &'a [Pose], &'a [Motion], &'a [u32]);
+
+impl Model {
+    pub(crate) fn routines(&self) -> impl Iterator<Item = &Routine> {
+        self.stages.iter().flat_map(|stage| stage.routines())
+    }
+
+    /// Runs the twin of each routine that is `wanted`, in their order.
+    pub(crate) fn run_routines(&self, sight: Sight, memory: &mut Memory, wanted: impl Fn(&Routine) -> bool) {
+        let (step, poses, motions, slots) = sight;
+        for stage in &self.stages {
+            for routine in stage.routines().iter().filter(|routine| wanted(routine)) {
+                let mut records = memory.get_mut(routine.array).map(std::mem::take).unwrap_or_default();
+                stage.run(routine, &Crowd { model: self, step, poses, motions, slots, memory }, &mut records);
+                memory.insert(routine.array, records);
+            }
+        }
+    }
+}

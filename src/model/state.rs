@@ -181,7 +181,7 @@ fn sinking(model: &Model, group: &Group) -> Vec<f64> {
     let kind = &model.kinds[model.kind_of(group.first_id) as usize];
     // A brick lies on two boxes, with the gap between them.
     let bearing = 1.0 - group.stagger.min(group.pitch.x - group.size.x) / group.size.x;
-    let clearance = if group.round { 0.0 } else { group.size.y / 2.0 - f64::from(kind.half.y * CLEARANCE) };
+    let clearance = if group.shape.is_round() { 0.0 } else { group.size.y / 2.0 - f64::from(kind.half.y * CLEARANCE) };
     let sink = |total: &mut f64, layer: u32| {
         let load = -world.gravity[1] * group.mass * f64::from(group.count.y - layer);
         *total += match layer {

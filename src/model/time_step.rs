@@ -171,7 +171,7 @@ pub(crate) fn greatest_speed(scene: &Scene) -> f64 {
     for group in &scene.groups {
         slowest = slowest.min(group.velocities().0);
         fastest = fastest.max(group.velocities().1);
-        rim = rim.max(if group.round { 0.0 } else { group.spin.length() * group.size.length() / 2.0 });
+        rim = rim.max(if group.shape.is_round() { 0.0 } else { group.spin.length() * group.size.length() / 2.0 });
         low = low.min(group.extent().0);
         high = high.max(group.extent().1 - group.reach());
     }
@@ -237,7 +237,12 @@ struct Judge<'a> {
 /// `kinds` has one for each group, and then the ground's.
 pub(super) fn limits(scene: &Scene, kinds: &[Kind], pairings: &[Pairing], world: &World, speed: f64) -> Limits {
     let judge = Judge::new(scene, kinds, pairings, world, speed);
-    let spin = scene.groups.iter().filter(|group| !group.round).map(|group| group.spin.length()).fold(0.0, f64::max);
+    let spin = scene
+        .groups
+        .iter()
+        .filter(|group| !group.shape.is_round())
+        .map(|group| group.spin.length())
+        .fold(0.0, f64::max);
     let pairs = if judge.parties.len() <= MOST_PAIRED { judge.all_pairs() } else { judge.extreme_pairs() };
     Limits::accurate(LONGEST).and(pairs).and(Limits::accurate(TURN / spin).because(Reason::Spin))
 }
@@ -375,7 +380,7 @@ impl<'a> Judge<'a> {
         }
         let mut limits = Limits::overlap(impact, IMPACT_OVERLAP, thickness)
             .and(Limits::accurate((LOAD_OVERLAP * thickness * stiffness / load).sqrt()));
-        if group.turns && !group.round && b.group.is_none() {
+        if group.turns && !group.shape.is_round() && b.group.is_none() {
             // A column of n buckles when each contact sinks by 0.65 / n^3 of the base under one box's weight.
             let share = STANDING_OVERLAP.min(0.1 / f64::from(group.count.y).powi(3));
             let standing = stiffness * group.faces().y / group.faces().max_element();
@@ -433,8 +438,9 @@ fn bodies_under(above: &Group, below: &Group) -> f64 {
 
 /// The overlap at which one body would be lost in the other. A sphere is not lost in a thin plate.
 fn thickness(a: &Group, b: &Group) -> f64 {
-    let depth =
-        |group: &Group, other: &Group| if other.round { group.size.max_element() } else { group.size.min_element() };
+    let depth = |group: &Group, other: &Group| {
+        if other.shape.is_round() { group.size.max_element() } else { group.size.min_element() }
+    };
     depth(a, b).min(depth(b, a))
 }
 

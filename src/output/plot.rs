@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::whole_file::{WholeFile, write_text};
+use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 use std::ops::Range;
 use std::path::Path;
@@ -28,6 +29,8 @@ const MAX_RUNS: usize = 600;
 const ASPECT: f64 = 548.0 / 302.0;
 /// Of more points than this in a series of a map, one is kept in each small square.
 const MAX_SPOTS: usize = 4000;
+
+type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
@@ -106,9 +109,8 @@ impl Plot {
     }
 
     pub(crate) fn add(&mut self, label: impl Into<String>, mark: Mark, points: impl IntoIterator<Item = (f64, f64)>) {
-        let scaled = |(x, y): (f64, f64)| if self.is_logarithmic { (x.log10(), y.log10()) } else { (x, y) };
-        let points: Vec<_> =
-            points.into_iter().map(scaled).filter(|point| point.0.is_finite() && point.1.is_finite()).collect();
+        let fits = |value: f64| value.is_finite() && (value > 0.0 || !self.is_logarithmic);
+        let points: Vec<_> = points.into_iter().filter(|point| fits(point.0) && fits(point.1)).collect();
         let points = match points.len() {
             count if self.is_map && count > MAX_SPOTS => spread(points),
             count if !self.is_map && mark != Mark::Points && count > 2 * MAX_RUNS => thinned(&points),
@@ -152,27 +154,33 @@ impl Plot {
         Ok(svg)
     }
 
-    fn draw(&self, svg: &mut String) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
+    fn draw(&self, svg: &mut String) -> Drawn {
+        let points = || self.series.iter().flat_map(|series| &series.points);
+        let (across, up) = (points().map(|point| point.0), points().map(|point| point.1));
+        match self.is_logarithmic {
+            _ if self.is_map => self.draw_within(svg, to_scale(extremes(across), extremes(up))),
+            true => self.draw_within(svg, (decades(across).log_scale(), decades(up).log_scale())),
+            false => self.draw_within(svg, (span(across, 0.02), span(up, 0.05))),
+        }
+    }
+
+    /// The legend is drawn beside the axes. That of plotters lies within them, where it could hide a peak.
+    fn draw_within<A: AsRangedCoord<Value = f64>>(&self, svg: &mut String, (across, up): (A, A)) -> Drawn
+    where
+        A::CoordDescType: ValueFormatter<f64>,
+    {
         let whole = SVGBackend::with_string(svg, (CHART.0 + LEGEND, CHART.1)).into_drawing_area();
         whole.fill(&WHITE)?;
         let (area, legend) = whole.split_horizontally(CHART.0);
-        let points = || self.series.iter().flat_map(|series| &series.points);
-        let (across, up) = (points().map(|point| point.0), points().map(|point| point.1));
-        let (across, up) = match self.is_logarithmic {
-            _ if self.is_map => to_scale(extremes(across), extremes(up)),
-            true => (decades(across), decades(up)),
-            false => (span(across, 0.02), span(up, 0.05)),
-        };
         let mut chart = ChartBuilder::on(&area)
             .caption(&self.title, (FONT, 20))
             .margin(12)
             .x_label_area_size(44)
             .y_label_area_size(68)
             .build_cartesian_2d(across, up)?;
-        let tick = |value: &f64| match ((value * 1e9).round() / 1e9) as f32 + 0.0 {
-            power if self.is_logarithmic && power.fract() == 0.0 => format!("1e{power}"),
-            _ if self.is_logarithmic => String::new(),
-            value => value.to_string(),
+        let tick = |value: &f64| match self.is_logarithmic {
+            true => format!("{value:.0e}"),
+            false => (((value * 1e9).round() / 1e9) as f32 + 0.0).to_string(),
         };
         (chart.configure_mesh().x_desc(&self.axes[0]).y_desc(&self.axes[1]).label_style((FONT, 15)))
             .x_labels(8)
@@ -241,10 +249,11 @@ fn to_scale(across: (f64, f64), up: (f64, f64)) -> (Range<f64>, Range<f64>) {
     (round(across, half * ASPECT), round(up, half))
 }
 
-/// The whole numbers round the values, and a little more.
+/// The powers of ten round the values, and a little more.
 fn decades(values: impl Iterator<Item = f64>) -> Range<f64> {
     let (low, high) = extremes(values);
-    if low > high { 0.0..1.0 } else { (low + 0.01).floor() - 0.05..(high - 0.01).ceil() + 0.05 }
+    let (low, high) = if low > high { (1.0, 10.0) } else { (low, high) };
+    10_f64.powf((low.log10() + 0.01).floor() - 0.05)..10_f64.powf((high.log10() - 0.01).ceil() + 0.05)
 }
 
 /// A range that holds zero and all the values, with a margin.

@@ -1,7 +1,13 @@
 //! What the colours of bodies mean. They differ in lightness, so that colour-blind people can read them.
 
-use super::Subject;
-use super::uniforms::{BY_LOAD, BY_SLEEP, BY_SPEED, BY_STATE};
+use crate::model::constants::shared_constants;
+
+shared_constants! {
+    BY_STATE: u32 = 0;
+    BY_SPEED: u32 = 1;
+    BY_LOAD: u32 = 2;
+    BY_SLEEP: u32 = 3;
+}
 
 /// sRGB.
 pub(crate) type Colour = [u8; 3];
@@ -16,7 +22,7 @@ const STATES: [Colour; 6] = [[236, 204, 154], [213, 94, 0], [74, 34, 72], RIGID,
 /// Asleep and awake.
 const SLEEP: [Colour; 6] = [[84, 92, 140], [245, 205, 70], RIGID, RIGID, [190, 192, 194], [86, 180, 233]];
 /// Five stops of viridis.
-const RAMP: [Colour; 6] = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37], RIGID];
+pub(super) const RAMP: [Colour; 6] = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37], RIGID];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[repr(u32)]
@@ -57,32 +63,6 @@ impl Colouring {
     /// Whether its colours are stops along a scale.
     pub(crate) fn is_scale(self) -> bool {
         matches!(self, Self::Speed | Self::Load)
-    }
-
-    pub(super) fn range(self, subject: &Subject) -> Option<[f64; 2]> {
-        let decade = |value: f64| 10_f64.powf(value.log10().ceil());
-        match self {
-            Self::Speed => Some([1e-4, 1.0].map(|share| share * decade(subject.top_speed.max(0.1)))),
-            Self::Load => Some([0.1, 1e3].map(|share| share * decade(subject.common_weight))),
-            Self::State | Self::Sleep => None,
-        }
-    }
-
-    pub(super) fn legend(self, subject: &Subject) -> Legend {
-        if let Some(range) = self.range(subject) {
-            let (name, unit) = if self == Self::Speed { ("Speed", "m/s") } else { ("Load", "N") };
-            return Legend::Ramp { name, unit, range, stops: RAMP[..5].to_vec() };
-        }
-        let own = match self {
-            Self::Sleep => [("asleep", true), ("awake", true), ("", false), ("", false)],
-            _ => {
-                let crushes = subject.has_crushable;
-                [("intact", crushes), ("crushing", crushes), ("compacted", crushes), ("rigid", subject.has_rigid)]
-            }
-        };
-        let names = own.into_iter().chain([("fixed", subject.has_fixed), ("rider", subject.rider.is_some())]);
-        let present = names.zip(self.colours()).filter(|((_, is_present), _)| *is_present);
-        Legend::Swatches(present.map(|((name, _), colour)| (name, colour)).collect())
     }
 }
 

@@ -1,6 +1,6 @@
 //! What drawing needs to know of a simulation: the facts that hold for the whole run, and its buffers.
 
-use super::Colouring;
+use super::palette::{Colouring, Legend, RAMP};
 use super::scenery::Scenery;
 use crate::error::Result;
 use crate::model::constants::{ABSENT, CRUSHABLE, FIXED, SPHERE};
@@ -99,5 +99,33 @@ impl Extent {
 
     pub(crate) fn and(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+}
+
+impl Colouring {
+    pub(super) fn range(self, subject: &Subject) -> Option<[f64; 2]> {
+        let decade = |value: f64| 10_f64.powf(value.log10().ceil());
+        match self {
+            Self::Speed => Some([1e-4, 1.0].map(|share| share * decade(subject.top_speed.max(0.1)))),
+            Self::Load => Some([0.1, 1e3].map(|share| share * decade(subject.common_weight))),
+            Self::State | Self::Sleep => None,
+        }
+    }
+
+    pub(super) fn legend(self, subject: &Subject) -> Legend {
+        if let Some(range) = self.range(subject) {
+            let (name, unit) = if self == Self::Speed { ("Speed", "m/s") } else { ("Load", "N") };
+            return Legend::Ramp { name, unit, range, stops: RAMP[..5].to_vec() };
+        }
+        let own = match self {
+            Self::Sleep => [("asleep", true), ("awake", true), ("", false), ("", false)],
+            _ => {
+                let crushes = subject.has_crushable;
+                [("intact", crushes), ("crushing", crushes), ("compacted", crushes), ("rigid", subject.has_rigid)]
+            }
+        };
+        let names = own.into_iter().chain([("fixed", subject.has_fixed), ("rider", subject.rider.is_some())]);
+        let present = names.zip(self.colours()).filter(|((_, is_present), _)| *is_present);
+        Legend::Swatches(present.map(|((name, _), colour)| (name, colour)).collect())
     }
 }

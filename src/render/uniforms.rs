@@ -14,10 +14,6 @@ shared_constants! {
     CULL_GROUP: u32 = 128;
     /// Along each side of the shadow map.
     SHADOW_TEXELS: u32 = 2048;
-    BY_STATE: u32 = 0;
-    BY_SPEED: u32 = 1;
-    BY_LOAD: u32 = 2;
-    BY_SLEEP: u32 = 3;
 }
 
 #[repr(C)]
@@ -100,7 +96,7 @@ impl View {
 
 macro_rules! joined {
     ($($file:literal),*) => {
-        [constants::as_wgsl(), constants::flags_as_wgsl(), wgsl_structs(layout::RECORDS), as_wgsl(), $(include_str!(concat!("../../shaders/", $file, ".wgsl")).to_owned()),*].concat()
+        [constants::as_wgsl(), constants::flags_as_wgsl(), wgsl_structs(layout::RECORDS), as_wgsl(), super::palette::as_wgsl(), $(include_str!(concat!("../../shaders/", $file, ".wgsl")).to_owned()),*].concat()
     };
 }
 

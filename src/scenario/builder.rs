@@ -3,11 +3,11 @@
 use super::limits::{self, MAX_BODIES, MAX_MATERIALS, Range};
 use super::materials::{self, MassRule, Substance, Surface};
 use super::tables::{Body, Pattern, Pile, Rider, World};
-use super::{Group, Scenario};
+use super::{Group, Scenario, Shape};
 use crate::error::InputError;
 use glam::{DMat3, DQuat, DVec3, UVec3};
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::f64::consts::{FRAC_PI_2, PI};
+use std::f64::consts::FRAC_PI_2;
 
 pub(super) struct Builder<'a> {
     pub world: &'a World,
@@ -116,24 +116,19 @@ impl<'a> Builder<'a> {
         limits::POSITION.check(&table, "position", body.position.into_iter().flatten())?;
         limits::VELOCITY.check(&table, "velocity", body.velocity)?;
         limits::SPIN.check(&table, "angular_velocity", body.angular_velocity)?;
-        let (size, round) = match (body.size, body.radius) {
-            (Some(size), None) => (DVec3::from(size), false),
-            (None, Some(radius)) => (DVec3::splat(2.0 * radius), true),
+        let (size, shape) = match (body.size, body.radius) {
+            (Some(size), None) => (DVec3::from(size), Shape::Box),
+            (None, Some(radius)) => (DVec3::splat(2.0 * radius), Shape::Sphere),
             _ => {
                 return Err(InputError::at(&table, format!("`{table}` needs a `size` or a `radius`, and not both"))
                     .help("`size` makes a box, and `radius` a sphere"));
             }
         };
-        let name = body.material.as_deref().unwrap_or(if round { "steel" } else { "cardboard" });
+        let name = body.material.as_deref().unwrap_or(if shape == Shape::Box { "cardboard" } else { "steel" });
         let material = self.material(&format!("{table}.material"), name)?;
-        let (volume, surface) = if round {
-            (PI / 6.0 * size.x.powi(3), PI * size.x.powi(2))
-        } else {
-            (size.element_product(), 2.0 * (size.element_product() / size).element_sum())
-        };
         let (own_mass, hollow) = match self.known[&self.used[material]].mass {
-            MassRule::Solid(density) => (body.mass.unwrap_or(density * volume), false),
-            MassRule::Hollow(density) => (body.mass.unwrap_or(density * surface), true),
+            MassRule::Solid(density) => (body.mass.unwrap_or(density * shape.volume(size)), false),
+            MassRule::Hollow(density) => (body.mass.unwrap_or(density * shape.surface(size)), true),
         };
         let orientation = body.orientation.map_or(DQuat::IDENTITY, DQuat::from_array);
         if !(0.9..=1.1).contains(&orientation.length()) {
@@ -145,7 +140,7 @@ impl<'a> Builder<'a> {
             table,
             name: body.name.clone(),
             first_id: self.bodies,
-            round,
+            shape,
             size,
             material,
             mass: own_mass + body.fill,
@@ -206,7 +201,7 @@ impl<'a> Builder<'a> {
             table,
             &Body { size, radius, mass, fill, velocity, material: pile.material.clone(), ..Body::default() },
         )?;
-        if one.round && pile.pattern == Pattern::Brick {
+        if one.shape.is_round() && pile.pattern == Pattern::Brick {
             return Err(InputError::at(format!("{}.pattern", one.table), "spheres cannot be laid as bricks")
                 .help("use pattern = \"columns\", with a `velocity_spread` to let them settle"));
         }

@@ -11,7 +11,7 @@ use crate::error::InputError;
 use fnv::FnvHashMap;
 use glam::{DMat3, DQuat, DVec3, I64Vec3};
 use std::collections::BTreeSet;
-use std::f64::consts::{FRAC_PI_6, PI};
+use std::f64::consts::PI;
 
 /// A cloud has at most this many sizes. Each is a kind.
 const MOST_SIZES: u32 = 64;
@@ -111,7 +111,7 @@ impl Space {
     }
 
     fn meets_group(&self, group: &Group) -> bool {
-        if group.orientation != DQuat::IDENTITY && !group.round {
+        if group.orientation != DQuat::IDENTITY && !group.shape.is_round() {
             let into = DMat3::from_quat(group.orientation.inverse());
             let reach = if self.round { self.reach } else { into.abs() * self.reach };
             return (into * (self.centre - group.first_centre)).abs().cmplt(reach + group.size / 2.0).all();
@@ -122,7 +122,7 @@ impl Space {
             let mut place = group.nearest_place(self.centre);
             place.y = (layer.max(0.0) as u32).min(group.count.y - 1);
             place.x = group.nearest_place(self.centre - DVec3::X * group.stagger * f64::from(place.y % 2)).x;
-            self.meets(&Self { centre: group.centre(place), reach: group.reach(), round: group.round })
+            self.meets(&Self { centre: group.centre(place), reach: group.reach(), round: group.shape.is_round() })
         })
     }
 }
@@ -151,9 +151,7 @@ impl Taken {
 
 /// The share of a cloud's region that its fragments fill.
 fn fullness(cloud: &Cloud, batches: &[Batch]) -> f64 {
-    let volume = |batch: &Batch| {
-        f64::from(batch.count) * batch.group.size.element_product() * if batch.group.round { FRAC_PI_6 } else { 1.0 }
-    };
+    let volume = |batch: &Batch| f64::from(batch.count) * batch.group.shape.volume(batch.group.size);
     let (low, high) = corners(cloud);
     batches.iter().map(volume).sum::<f64>() / (high - low + batches[0].group.size).element_product()
 }
@@ -196,7 +194,7 @@ fn place(batches: &mut [Batch], clouds: &[Cloud], others: &Extents, world: &Worl
                 .any(|other| space.meets_group(other))
         };
         let first_near = || others.meeting((low - group.size, high + group.size)).min_by_key(|other| other.first_id);
-        let is_turned = group.turns && !group.round && !world.planar && fullness[*cloud] < ROOMY;
+        let is_turned = group.turns && !group.shape.is_round() && !world.planar && fullness[*cloud] < ROOMY;
         for id in group.first_id..group.first_id + *count {
             let mut draws = Draws::new(world.seed, id);
             let orientation = if is_turned { draws.orientation() } else { DQuat::IDENTITY };
@@ -206,7 +204,7 @@ fn place(batches: &mut [Batch], clouds: &[Cloud], others: &Extents, world: &Worl
             let mut spaces = (0..MOST_TRIES).map(|_| Space {
                 centre: draws.point(low.max(floor), high.max(floor)),
                 reach,
-                round: group.round,
+                round: group.shape.is_round(),
             });
             let space = spaces.find(|space| taken.is_free(space) && is_clear(space));
             let space = space.ok_or_else(|| too_full(&group.table, fullness[*cloud], first_near()))?;

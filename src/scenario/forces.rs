@@ -2,7 +2,7 @@
 
 use super::force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
 use super::limits::{self, Range, START};
-use super::{Group, Scenario, Scene, Stage};
+use super::{Breakage, Group, Scenario, Stage};
 use crate::error::InputError;
 use glam::DVec3;
 use std::collections::HashMap;
@@ -75,17 +75,15 @@ pub(crate) struct Forces {
 }
 
 impl Site {
+    pub(super) fn start(self, groups: &[Group]) -> DVec3 {
+        match self {
+            Self::Body(id) => Group::holding(groups, id).first_centre,
+            Self::Point(point) => point,
+        }
+    }
+
     pub(crate) fn body(self) -> Option<u32> {
         if let Self::Body(id) = self { Some(id) } else { None }
-    }
-}
-
-impl Scene {
-    pub(crate) fn start_of(&self, site: Site) -> DVec3 {
-        match site {
-            Site::Body(id) => self.group_of(id).first_centre,
-            Site::Point(point) => point,
-        }
     }
 }
 
@@ -102,13 +100,13 @@ fn needs(table: &str, what: &str, help: &str) -> InputError {
 }
 
 impl Forces {
-    pub(super) fn new(scenario: &Scenario, scene: &Scene) -> Checked<Self> {
+    pub(super) fn new(scenario: &Scenario, groups: &[Group], breakages: &[Breakage]) -> Checked<Self> {
         if let Some(air) = &scenario.air {
             Range(0.0, 2e4, " kg/m3").check("air", "density", [air.density])?;
             limits::VELOCITY.check("air", "wind", air.wind)?;
         }
-        let names = scene.groups.iter().filter_map(|group| Some((group.name.as_deref()?, group.first_id)));
-        let checker = Checker { scene, ids: names.collect() };
+        let names = groups.iter().filter_map(|group| Some((group.name.as_deref()?, group.first_id)));
+        let checker = Checker { groups, breakages, ids: names.collect() };
         let attractors =
             each("attractor", &scenario.attractors, MAX_TABLES, |key, table| checker.attractor(key, table))?;
         let is_repeated =
@@ -171,19 +169,20 @@ fn blast(table: &str, keys: &Explosion) -> Checked<Blast> {
 }
 
 struct Checker<'a> {
-    scene: &'a Scene,
+    groups: &'a [Group],
+    breakages: &'a [Breakage],
     ids: HashMap<&'a str, u32>,
 }
 
 impl Checker<'_> {
     fn id(&self, table: &str, key: &str, name: &str) -> Checked<u32> {
-        self.ids.get(name).copied().ok_or_else(|| Group::unnamed(&self.scene.groups, format!("{table}.{key}"), name))
+        self.ids.get(name).copied().ok_or_else(|| Group::unnamed(self.groups, format!("{table}.{key}"), name))
     }
 
     /// Of a body that must be there for the whole run.
     fn lasting(&self, table: &str, key: &str, name: &str) -> Checked<u32> {
         let id = self.id(table, key, name)?;
-        if self.scene.breakages.iter().any(|breakage| breakage.body == id) {
+        if self.breakages.iter().any(|breakage| breakage.body == id) {
             return Err(InputError::at(
                 format!("{table}.{key}"),
                 format!("`{table}` cannot use `{name}`, which shatters"),
@@ -210,7 +209,7 @@ impl Checker<'_> {
                 ));
             }
         };
-        let length = self.scene.start_of(ends[0]).distance(self.scene.start_of(ends[1]));
+        let length = ends[0].start(self.groups).distance(ends[1].start(self.groups));
         Ok(Tie {
             ends,
             stiffness: keys.stiffness,
@@ -224,12 +223,12 @@ impl Checker<'_> {
         Range(1e-10, 1e31, " kg").check(table, "mass", keys.mass)?;
         match (keys.position, keys.mass, &keys.body) {
             (Some(position), Some(mass), None) => Ok((Site::Point(position.into()), mass)),
-            (None, None, Some(_)) if self.scene.bodies() > MAX_ATTRACTING => {
+            (None, None, Some(_)) if self.groups.last().map_or(0, |group| group.ids().end) > MAX_ATTRACTING => {
                 let cause = format!("a body can attract at most {MAX_ATTRACTING} others");
                 Err(InputError::at(format!("{table}.body"), cause).help("give a `position` and a `mass` in its place"))
             }
             (None, None, Some(name)) => {
-                self.lasting(table, "body", name).map(|id| (Site::Body(id), self.scene.group_of(id).mass))
+                self.lasting(table, "body", name).map(|id| (Site::Body(id), Group::holding(self.groups, id).mass))
             }
             _ => Err(needs(table, "a `position` and a `mass`, or else a `body`", "a body attracts with its own mass")),
         }
@@ -241,11 +240,11 @@ impl Checker<'_> {
         Range(-1e15, 1e15, " N s").check(table, "impulse", keys.impulse.into_iter().flatten())?;
         Range(-1e15, 1e15, " N").check(table, "force", keys.force.into_iter().flatten())?;
         let body = self.id(table, "body", &keys.body)?;
-        if self.scene.group_of(body).fixed {
+        if Group::holding(self.groups, body).fixed {
             let cause = format!("`{table}` cannot take effect: `{}` is fixed", keys.body);
             return Err(InputError::at(format!("{table}.body"), cause).help("remove one or the other"));
         }
-        if self.scene.breakages.iter().any(|breakage| breakage.body == body && breakage.time <= keys.start) {
+        if self.breakages.iter().any(|breakage| breakage.body == body && breakage.time <= keys.start) {
             let cause = format!("`{table}` cannot take effect: `{}` has shattered by then", keys.body);
             return Err(InputError::at(format!("{table}.start"), cause).help("push it sooner"));
         }

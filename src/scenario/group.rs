@@ -1,7 +1,8 @@
 //! A group of like bodies: a pile, one body, or the fragments of one size.
 
+use super::Shape;
 use crate::error::InputError;
-use glam::{DMat3, DQuat, DVec3, UVec3};
+use glam::{DQuat, DVec3, UVec3};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -38,7 +39,7 @@ pub(crate) struct Group {
     pub table: String,
     pub name: Option<String>,
     pub first_id: u32,
-    pub round: bool,
+    pub shape: Shape,
     /// Full size; a sphere's diameter on each axis.
     pub size: DVec3,
     pub material: usize,
@@ -58,7 +59,17 @@ pub(crate) struct Group {
     pub fixed: bool,
     pub turns: bool,
     pub scatter: Option<Arc<Scatter>>,
-    pub imported: Option<super::import::Imported>,
+    pub imported: Option<Imported>,
+}
+
+/// What a row says besides what a `[[body]]` could.
+#[derive(Clone, Debug)]
+pub(crate) struct Imported {
+    pub line: u64,
+    /// It has a `state`, so it is taken to be from a run, in which bodies sink into each other.
+    pub is_from_a_run: bool,
+    /// If it has been crushed: its present size, and whether it is compacted.
+    pub crushed: Option<(DVec3, bool)>,
 }
 
 impl Group {
@@ -84,6 +95,11 @@ impl Group {
         let error = InputError::at(key, format!("no body is named `{name}`"));
         let mut names = groups.iter().filter_map(|group| group.name.as_deref()).take(50).peekable();
         if names.peek().is_none() { error.help("give a [[body]] that `name`") } else { error.suggest(name, names) }
+    }
+
+    /// The one of these that has this body.
+    pub(super) fn holding(groups: &[Self], id: u32) -> &Self {
+        &groups[groups.partition_point(|group| group.first_id <= id) - 1]
     }
 
     pub(crate) fn is_fragment(&self) -> bool {
@@ -173,7 +189,7 @@ impl Group {
 
     /// How far one body reaches from its centre along each world axis.
     pub(crate) fn reach(&self) -> DVec3 {
-        if self.round { self.size / 2.0 } else { DMat3::from_quat(self.orientation).abs() * self.size / 2.0 }
+        self.shape.reach(self.size, self.orientation)
     }
 
     /// The lowest and highest corners of the whole group.
@@ -189,13 +205,13 @@ impl Group {
     /// The area that faces each of a body's own axes.
     pub(crate) fn faces(&self) -> DVec3 {
         let square = self.size.element_product() / self.size;
-        if self.round { square * std::f64::consts::FRAC_PI_4 } else { square }
+        square * self.shape.outline_share()
     }
 
     /// Principal moments of inertia: thin walls, and a solid for the rest of the mass.
     pub(crate) fn inertia(&self) -> DVec3 {
         let (squares, solid_mass) = (self.size * self.size, self.mass - self.wall_mass);
-        if self.round {
+        if self.shape.is_round() {
             return squares * (solid_mass / 10.0 + self.wall_mass / 6.0);
         }
         // The two walls across an axis lie at s/2 along it; the other four spread evenly, as a solid does.

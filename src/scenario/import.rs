@@ -1,6 +1,7 @@
 //! Bodies from the rows of a CSV file, such as the `bodies.csv` of an earlier run.
 
 use super::builder::Builder;
+use super::group::Imported;
 use super::headings::{Aliases, Layout};
 use super::sheet::{Row, Sheet, is_formula};
 use super::units::Dimension::{self, Length, Mass, Number, Speed, Spin};
@@ -63,16 +64,6 @@ const ALIASES: [Aliases; 7] = [
     },
     Aliases { unless: &["mass"], headings: &[("weight", "mass")] },
 ];
-
-/// What a row says besides what a `[[body]]` could.
-#[derive(Clone, Debug)]
-pub(crate) struct Imported {
-    pub line: u64,
-    /// It has a `state`, so it is taken to be from a run, in which bodies sink into each other.
-    pub is_from_a_run: bool,
-    /// If it has been crushed: its present size, and whether it is compacted.
-    pub crushed: Option<(DVec3, bool)>,
-}
 
 /// Within the limits of its kind.
 fn value(row: &Row, column: &str, dimension: Dimension) -> Result<Option<f64>, InputError> {
@@ -245,8 +236,7 @@ pub(super) fn add(
             imported.crushed.map_or(group.size, |(size, is_compacted)| if is_compacted { -size } else { size });
         let numbers =
             [group.first_centre, group.velocity, group.spin, group.size, present].map(|vector| vector.to_array());
-        let marks =
-            [group.mass, f64::from(u8::from(group.round) + 2 * u8::from(group.fixed) + 4 * u8::from(group.turns))];
+        let marks = [group.mass, f64::from(group.shape as u8 + 2 * u8::from(group.fixed) + 4 * u8::from(group.turns))];
         let all = numbers.as_flattened().iter().copied().chain(group.orientation.to_array()).chain(marks);
         all.for_each(|number| digest.write(&(number as f32 + 0.0).to_le_bytes()));
         [body.name.as_deref().unwrap_or_default(), &builder.used[group.material]]

@@ -132,7 +132,7 @@ impl Substance {
 impl Substance {
     /// The peak force when a rigid, flat mass meets one of these bodies at this speed; infinite if they are rigid too.
     pub(super) fn peak_force(&self, group: &Group, mass: f64, speed: f64) -> f64 {
-        match self.elasticity.filter(|_| group.round) {
+        match self.elasticity.filter(|_| group.shape.is_round()) {
             // Hertz: F = k d^1.5 with k = 4/3 E* sqrt(R), and m v^2 / 2 = 2/5 F d.
             Some((modulus, ratio)) => {
                 let stiffness = 4.0 / 3.0 * modulus / (1.0 - ratio * ratio) * (group.size.x / 2.0).sqrt();

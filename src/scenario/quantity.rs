@@ -12,6 +12,7 @@ use std::borrow::Cow;
 use std::f64::consts::TAU;
 use toml::Value;
 
+pub(super) const DEFAULT_GROUND: &str = "asphalt";
 /// The points of the compass, clockwise from north.
 const POINTS: [&str; 16] =
     ["n", "nne", "ne", "ene", "e", "ese", "se", "sse", "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw"];
@@ -182,7 +183,7 @@ fn gravity(value: &Value) -> Result<[f64; 3], String> {
 fn ground(value: &Value) -> Result<Option<String>, String> {
     match value {
         Value::String(name) => Ok(Some(name.clone())),
-        Value::Boolean(present) => Ok(present.then(|| super::tables::DEFAULT_GROUND.to_owned())),
+        Value::Boolean(present) => Ok(present.then(|| DEFAULT_GROUND.to_owned())),
         _ => Err("must be a material's name, or false\nwrite \"asphalt\", for example".to_owned()),
     }
 }

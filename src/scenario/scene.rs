@@ -2,13 +2,13 @@
 
 use super::builder::Builder;
 use super::cloud::add_clouds;
-use super::forces::Forces;
+use super::forces::{Forces, Site};
 use super::limits::{self, Range};
 use super::materials::{Substance, Surface};
 use super::regatta::{self, Race};
 use super::shatter::{Breakage, add_fragments};
 use super::tables::World;
-use super::{FORMAT, Group, Scenario, import};
+use super::{FORMAT, Group, Scenario, Shape, import};
 use crate::error::InputError;
 use glam::DVec3;
 use std::collections::HashSet;
@@ -121,7 +121,7 @@ impl Scene {
             race,
         };
         let has_cushion = scene.groups.iter().any(|group| scene.cushions(group));
-        Ok(Self { forces: Forces::new(scenario, &scene)?, has_cushion, ..scene })
+        Ok(Self { forces: Forces::new(scenario, &scene.groups, &scene.breakages)?, has_cushion, ..scene })
     }
 
     pub(crate) fn rider_group(&self) -> Option<&Group> {
@@ -132,7 +132,7 @@ impl Scene {
     pub(crate) fn cushions(&self, group: &Group) -> bool {
         let Some(rider) = self.rider_group().filter(|rider| rider.first_id != group.first_id) else { return false };
         let substance = &self.materials[group.material];
-        substance.board.is_some() && !group.round && !group.is_shard()
+        substance.board.is_some() && group.shape == Shape::Box && !group.is_shard()
             || substance.peak_force(group, rider.mass, HARMFUL_SPEED) < HARD_BLOW * rider.mass
     }
 
@@ -161,11 +161,15 @@ impl Scene {
 
     /// Boxes that are not fixed.
     pub(crate) fn has_loose_boxes(&self) -> bool {
-        self.groups.iter().any(|group| !group.round && !group.fixed)
+        self.groups.iter().any(|group| group.shape == Shape::Box && !group.fixed)
     }
 
     pub(crate) fn group_of(&self, id: u32) -> &Group {
-        &self.groups[self.groups.partition_point(|group| group.first_id <= id) - 1]
+        Group::holding(&self.groups, id)
+    }
+
+    pub(crate) fn start_of(&self, site: Site) -> DVec3 {
+        site.start(&self.groups)
     }
 
     /// How a message names a body. The ground has the id after them all.

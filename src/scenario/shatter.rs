@@ -38,8 +38,7 @@ pub(super) fn add_fragments(builder: &mut Builder, table: &str, keys: &Shatter) 
     let (mut draws, count) = (Draws::new(builder.world.seed, builder.bodies), keys.count as f64);
     let volume = |step: u64| keys.size_ratio.powf(-3.0 * (step as f64 + draws.share()) / count);
     let volumes: Vec<f64> = (0..keys.count).map(volume).collect();
-    // Of a ball, the largest cube within it.
-    let (outline, mut parts) = (whole.size / if whole.round { 3_f64.sqrt() } else { 1.0 }, Vec::new());
+    let (outline, mut parts) = (whole.shape.inscribed(whole.size), Vec::new());
     cut(&volumes, DVec3::ZERO, outline, &mut draws, &mut parts);
     let thinnest = parts.iter().map(|part| CLEARED * part.1.min_element()).fold(f64::MAX, f64::min);
     if thinnest < limits::SIZE.0 {
@@ -50,7 +49,7 @@ pub(super) fn add_fragments(builder: &mut Builder, table: &str, keys: &Shatter) 
 
     let spreading = keys.speed / parts.iter().map(|part| part.0.length()).fold(0.0, f64::max);
     // The derived step allows for the rim speed of a box, but not of a ball.
-    let (first_id, rim_spin) = (builder.bodies, if whole.round { whole.spin } else { DVec3::ZERO });
+    let (first_id, rim_spin) = (builder.bodies, if whole.shape.is_round() { whole.spin } else { DVec3::ZERO });
     for (offset, size) in parts {
         let away = whole.orientation * offset;
         let start = Launched {
@@ -62,7 +61,7 @@ pub(super) fn add_fragments(builder: &mut Builder, table: &str, keys: &Shatter) 
             table: table.to_owned(),
             name: None,
             first_id: builder.bodies,
-            round: false,
+            shape: super::Shape::Box,
             size: CLEARED * size,
             mass: whole.mass * (size / outline).element_product(),
             wall_mass: 0.0,

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub(super) const DEFAULT_GROUND: &str = "asphalt";
 const DEFAULT_GRAVITY: [f64; 3] = [0.0, -9.81, 0.0];
 const DEFAULT_RIDER_SIZE: [f64; 3] = [2.0, 1.4, 0.8];
 
@@ -65,7 +64,7 @@ fn default_gravity() -> [f64; 3] {
 }
 
 fn default_ground() -> Option<String> {
-    Some(DEFAULT_GROUND.to_owned())
+    Some(q::DEFAULT_GROUND.to_owned())
 }
 
 fn default_seed() -> u64 {

@@ -6,23 +6,13 @@
 use super::auto::{Evidence, Job};
 use super::lockstep::{self, MOST_BODIES};
 use super::options::Pool;
-use super::{Backend, Options, Simulation};
+use super::{Backend, Batch, Options, Simulation};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Device, MOST_WORLDS};
 use crate::scenario::Scenario;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-/// Worlds to run, numbered from 0.
-pub(crate) struct Batch<'a> {
-    pub count: usize,
-    pub scenario: &'a (dyn Fn(usize) -> Result<Scenario> + Sync),
-    /// Whether a world may end early, by its rider's trace alone. It is asked whenever rest is looked for.
-    pub is_over: &'a (dyn Fn(usize, &Simulation) -> bool + Sync),
-    /// Hears each world as it ends, or why it could not run. An error that it gives ends the batch.
-    pub done: &'a (dyn Fn(usize, Result<Simulation>) -> Result<()> + Sync),
-}
 
 impl Batch<'_> {
     pub(crate) fn run(&self, options: &Options) -> Result<()> {

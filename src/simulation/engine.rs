@@ -3,6 +3,7 @@
 use super::sleepers::Sleepers;
 use crate::cpu::{Tuned, instance, readings};
 use crate::error::Result;
+use crate::gpu::buffers;
 use crate::gpu::{Device, Gpu, Shaders};
 use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM};
 use crate::model::layout::{Hits, Instance, Motion, Pose, Sample, zeroed};
@@ -208,7 +209,7 @@ impl Engine {
     pub(super) fn hits(&mut self) -> Result<Vec<Hits>> {
         match &mut self.stepper {
             Stepper::Cpu(cpu) => Ok(cpu.strikes.hits.clone()),
-            Stepper::Gpu(gpu, _) => gpu.read("hits", self.model.kinds.len()),
+            Stepper::Gpu(gpu, _) => gpu.read(buffers::HITS, self.model.kinds.len()),
         }
     }
 
@@ -223,7 +224,7 @@ impl Engine {
             Stepper::Cpu(cpu) => cpu.set_body(slot as u32, pose, motion),
             Stepper::Gpu(gpu, order) => {
                 let slot = order.sorted[slot] as usize;
-                gpu.write("poses", slot, &[pose]).and_then(|()| gpu.write("motions", slot, &[motion]))?
+                gpu.write(buffers::POSES, slot, &[pose]).and_then(|()| gpu.write(buffers::MOTIONS, slot, &[motion]))?
             }
         }
         Ok(pose)
@@ -234,38 +235,38 @@ impl Engine {
         let stored = self.roster.stored();
         let cpu = if let Stepper::Cpu(cpu) = &self.stepper { Some(cpu) } else { None };
         let mut instances: Vec<Instance> = Vec::new();
-        if cpu.is_some() || stored.is_some() && !self.sent_sleepers.contains("instances") {
+        if cpu.is_some() || stored.is_some() && !self.sent_sleepers.contains(buffers::INSTANCES.0) {
             instances = zeroed(self.model.setup.bodies as usize);
             let stored = stored.into_iter().flat_map(|stored| stored.poses.iter().zip(&stored.motions));
             for (pose, motion) in stored.chain(cpu.into_iter().flat_map(|cpu| cpu.bodies())) {
                 instances[pose.id as usize] = instance(&self.model, self.step(), pose, motion);
             }
         }
-        self.export("instances", device, buffer, &instances)
+        self.export(buffers::INSTANCES, device, buffer, &instances)
     }
 
     /// The same, for the readings.
     pub(super) fn readings(&mut self, device: &Device, buffer: &mut Option<wgpu::Buffer>) -> Result<wgpu::Buffer> {
         let known = match (&self.stepper, self.roster.stored()) {
             (Stepper::Cpu(_), _) => self.state().map(|state| readings(&self.model, &state))?,
-            (_, Some(stored)) if !self.sent_sleepers.contains("readings") => readings(&self.model, stored),
+            (_, Some(stored)) if !self.sent_sleepers.contains(buffers::READINGS.0) => readings(&self.model, stored),
             _ => Vec::new(),
         };
-        self.export("readings", device, buffer, &known)
+        self.export(buffers::READINGS, device, buffer, &known)
     }
 
     /// Sends what the host knows of the bodies, and has the GPU write those that it holds over that.
     fn export<T: Pod>(
         &mut self,
-        name: &'static str,
+        handle: buffers::Handle<T>,
         device: &Device,
         buffer: &mut Option<wgpu::Buffer>,
         known: &[T],
     ) -> Result<wgpu::Buffer> {
-        let buffer = device.upload(name, buffer, self.model.setup.bodies, known)?;
-        self.sent_sleepers.insert(name);
+        let buffer = device.upload(handle.0, buffer, self.model.setup.bodies, known)?;
+        self.sent_sleepers.insert(handle.0);
         if let Stepper::Gpu(gpu, _) = &mut self.stepper {
-            gpu.export(name, &buffer)?;
+            gpu.export(handle.0, &buffer)?;
         }
         Ok(buffer)
     }

@@ -35,7 +35,7 @@ fn pairs_in(group: &Group, skin: f64, has_ground: bool) -> [f64; 2] {
     let near = within(2.0 * skin);
     // A box meets three in the row above, and a brick two.
     let (across, above) = (1.0 + 2.0 * near.z, 1.0 + if group.stagger == 0.0 { 2.0 * near.x } else { near.x });
-    let each = if group.round { near.element_sum() } else { near.z + across * (near.x + near.y * above) };
+    let each = if group.shape.is_round() { near.element_sum() } else { near.z + across * (near.x + near.y * above) };
     let grounded = if has_ground && group.extent().0.y <= skin { count.y.recip() } else { 0.0 };
     [each, within(0.0).y].map(|share| if group.fixed { 0.0 } else { (share + grounded) * count.element_product() })
 }

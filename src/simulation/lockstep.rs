@@ -3,8 +3,8 @@
 //! Each is a `Simulation` on the host that takes no step itself. It is given its state whenever its ledger is audited,
 //! and when it ends. The others then go on without it.
 
+use super::Batch;
 use super::Simulation;
-use super::batch::Batch;
 use super::watch::AUDIT_STEPS;
 use crate::error::Result;
 use crate::gpu::{Device, Gpu, Shaders};

@@ -25,7 +25,6 @@ mod watch;
 
 pub use crate::scenario::Shape;
 pub(crate) use auto::Evidence;
-pub(crate) use batch::Batch;
 pub use body::{BodyState, CrushState};
 pub(crate) use checkpoint::check_signature;
 pub use embed::Snapshot;
@@ -90,6 +89,16 @@ pub struct Simulation {
     readings: Option<wgpu::Buffer>,
     pub(crate) setup_seconds: f64,
     pub(crate) step_seconds: f64,
+}
+
+/// Worlds to run, numbered from 0.
+pub(crate) struct Batch<'a> {
+    pub count: usize,
+    pub scenario: &'a (dyn Fn(usize) -> Result<Scenario> + Sync),
+    /// Whether a world may end early, by its rider's trace alone. It is asked whenever rest is looked for.
+    pub is_over: &'a (dyn Fn(usize, &Simulation) -> bool + Sync),
+    /// Hears each world as it ends, or why it could not run. An error that it gives ends the batch.
+    pub done: &'a (dyn Fn(usize, Result<Simulation>) -> Result<()> + Sync),
 }
 
 impl Simulation {

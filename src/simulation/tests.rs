@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::cpu::{Cpu, may_touch};
+use crate::gpu::buffers;
 use crate::gpu::{Gpu, Shaders};
 use crate::model::constants::{FIXED, NONE};
 use crate::model::layout::{Bounds, Pair};
@@ -59,7 +60,7 @@ proptest! {
 
         let mut gpu = Gpu::new(Device::open().unwrap(), &Shaders::default(), model.clone(), &state, 1).unwrap();
         gpu.search().unwrap();
-        prop_assert_eq!(&sorted(&gpu.read("pairs", gpu.pair_count()).unwrap()), &want);
+        prop_assert_eq!(&sorted(&gpu.read(buffers::PAIRS, gpu.pair_count()).unwrap()), &want);
 
         // The bounds are no excuse either: each two bodies that the contact law finds touching are listed.
         let count = model.setup.bodies;

@@ -1,33 +1,67 @@
 //! What the window holds, and how it is laid out.
 
+use super::BAD;
+use super::easel::Easel;
 use super::editor::Editor;
-use super::screen::Easel;
-use super::stage::Stage;
-use super::worker::{Command, Status, Worker};
+use super::worker::{Command, Run, Status, Worker};
 use super::{Bell, Settings};
 use crate::error::Result;
 use crate::gpu::{Adapter, Device};
+use crate::render::{Camera, Colouring, Extent};
 use crate::scenario::Draft;
 use crate::simulation::Backend;
 use egui::{CentralPanel, Color32, Panel, ScrollArea, Ui};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-pub(super) const GOOD: Color32 = Color32::from_rgb(0, 96, 160);
-pub(super) const BAD: Color32 = Color32::from_rgb(178, 56, 0);
 /// Longer than any wait for the display.
 const SLOW_FRAME: Duration = Duration::from_millis(40);
 /// A window that is smaller than these, in points, leaves out the side panels and the plots.
 const ROOM_FOR_PANELS: f32 = 760.0;
 const ROOM_FOR_PLOTS: f32 = 520.0;
 
+pub(super) struct Viewport {
+    pub camera: Camera,
+    pub colouring: Colouring,
+    /// While it frames everything: the room that the bodies have taken.
+    pub framed: Option<Extent>,
+}
+
+impl Viewport {
+    pub(super) fn new(settings: &Settings) -> Self {
+        Self { camera: Camera::new(settings.angles), colouring: settings.colouring, framed: None }
+    }
+
+    /// After an edit the camera stays as the user left it.
+    pub(super) fn begin(&mut self, run: &Run, is_another_scenario: bool) {
+        match run.subject.rider.zip(run.rider_size) {
+            Some((rider, size)) if is_another_scenario => {
+                self.framed = None;
+                self.camera.follow(rider, size);
+            }
+            Some((rider, _)) if self.camera.followed.is_some() => self.camera.followed = Some(rider),
+            _ if is_another_scenario || self.framed.is_some() || self.camera.followed.is_some() => {
+                (self.framed, self.camera.followed) = (Some(run.start), None);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The boat that the user sails.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Tiller {
+    pub boat: u32,
+    pub orders: crate::regatta::Orders,
+}
+
 pub(super) struct App {
     pub worker: Worker,
     pub status: Status,
     pub editor: Editor,
-    pub stage: Stage,
+    pub viewport: Viewport,
     pub adapter: Adapter,
-    pub tiller: Option<super::tiller::Tiller>,
+    pub tiller: Option<Tiller>,
     pub slow: f64,
     pub history: u64,
     /// The step that the timeline was last dragged to, until the run gets there.
@@ -56,7 +90,7 @@ impl App {
             editor: Editor::new(draft, &worker),
             worker,
             status: Status::default(),
-            stage: Stage::new(&settings),
+            viewport: Viewport::new(&settings),
             adapter: device.adapter.clone(),
             slow: settings.slow,
             history: settings.history,
@@ -80,8 +114,8 @@ impl App {
             && self.status.run.as_ref().is_none_or(|old| old.number != run.number)
         {
             let is_another_scenario = self.editor.accepted(run.number, &run.implied);
-            self.stage.begin(run, is_another_scenario);
-            self.worker.send(Command::Follow(self.stage.camera.followed));
+            self.viewport.begin(run, is_another_scenario);
+            self.worker.send(Command::Follow(self.viewport.camera.followed));
             (self.sought, self.tiller) = (None, None);
         }
         match refusal {

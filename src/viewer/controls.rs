@@ -69,8 +69,8 @@ impl App {
             }
             ui.separator();
             for (label, viewpoint) in VIEWS {
-                if ui.add(Button::new(label).selected(self.stage.camera.angles == viewpoint.angles())).clicked() {
-                    self.stage.camera.angles = viewpoint.angles();
+                if ui.add(Button::new(label).selected(self.viewport.camera.angles == viewpoint.angles())).clicked() {
+                    self.viewport.camera.angles = viewpoint.angles();
                 }
             }
             ui.separator();
@@ -80,7 +80,7 @@ impl App {
             {
                 self.toggle_following();
             }
-            if ui.add(Button::new("Frame all").selected(self.stage.framed.is_some())).clicked() {
+            if ui.add(Button::new("Frame all").selected(self.viewport.framed.is_some())).clicked() {
                 self.frame_all();
             }
             ui.separator();
@@ -131,14 +131,14 @@ impl App {
                 Key::ArrowLeft => self.wind(Command::StepBy(-stride)),
                 Key::S => self.set_slow((2.0 * self.slow).min(MOST_SLOW.max(self.slow))),
                 Key::D => self.set_slow((0.5 * self.slow).max(self.slow.min(self.least_slow()))),
-                Key::Num1 => self.stage.camera.angles = VIEWS[0].1.angles(),
-                Key::Num2 => self.stage.camera.angles = VIEWS[1].1.angles(),
-                Key::Num3 => self.stage.camera.angles = VIEWS[2].1.angles(),
+                Key::Num1 => self.viewport.camera.angles = VIEWS[0].1.angles(),
+                Key::Num2 => self.viewport.camera.angles = VIEWS[1].1.angles(),
+                Key::Num3 => self.viewport.camera.angles = VIEWS[2].1.angles(),
                 Key::F => self.toggle_following(),
                 Key::A => self.frame_all(),
                 Key::C => {
                     let all = Colouring::value_variants();
-                    self.colour(all[(self.stage.colouring as usize + 1) % all.len()]);
+                    self.colour(all[(self.viewport.colouring as usize + 1) % all.len()]);
                 }
                 Key::P => self.shows_panels ^= true,
                 Key::H | Key::F1 | Key::Questionmark => self.shows_help ^= true,

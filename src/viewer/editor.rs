@@ -1,6 +1,6 @@
 //! The scenario under edit: opening, applying, saving and reloading it. A wrong draft leaves the scene as it is.
 
-use super::app::BAD;
+use super::BAD;
 use super::fields::{Change, Fields};
 use super::worker::{Command, Worker};
 use crate::error::Error;

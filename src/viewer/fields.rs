@@ -1,6 +1,6 @@
 //! Shows a form. It knows no key by name.
 
-use super::app::{BAD, GOOD};
+use super::{BAD, GOOD};
 use crate::scenario::Draft;
 use crate::scenario::form::{Field, Form, Input, Section};
 use egui::{Align, CollapsingHeader, ComboBox, Key, Layout, TextEdit, Ui, vec2};

@@ -1,8 +1,9 @@
 //! The panels that report on the run: the verdict, the counts, the selected body, the rates and the plots.
 
-use super::app::{App, BAD, GOOD};
+use super::app::App;
 use super::census::Inspected;
 use super::worker::{Command, Run};
+use super::{BAD, GOOD};
 use crate::analysis::Landing;
 use crate::render::Colouring;
 use crate::scenario::units::{Units, quantity};
@@ -59,7 +60,7 @@ impl App {
         }
         ui.add_space(4.0);
         let sliders = [("Turn", 180.0), ("Tilt", 90.0), ("Roll", 180.0)];
-        for ((label, most), angle) in sliders.into_iter().zip(&mut self.stage.camera.angles) {
+        for ((label, most), angle) in sliders.into_iter().zip(&mut self.viewport.camera.angles) {
             ui.add(
                 Slider::new(angle, -most..=most)
                     .clamping(egui::SliderClamping::Edits)
@@ -98,7 +99,10 @@ impl App {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             for &colouring in Colouring::value_variants() {
-                if ui.add(Button::new(format!("{colouring:?}")).selected(self.stage.colouring == colouring)).clicked() {
+                if ui
+                    .add(Button::new(format!("{colouring:?}")).selected(self.viewport.colouring == colouring))
+                    .clicked()
+                {
                     self.colour(colouring);
                 }
             }
@@ -129,7 +133,7 @@ impl App {
     fn inspector(&mut self, ui: &mut Ui, Inspected { name, state, is_asleep, load }: &Inspected) {
         ui.horizontal_wrapped(|ui| {
             ui.strong(name);
-            let is_followed = self.stage.camera.followed == Some(state.id);
+            let is_followed = self.viewport.camera.followed == Some(state.id);
             if ui.add(Button::new("Follow").small().selected(is_followed)).clicked() {
                 self.follow((!is_followed).then_some((state.id, state.size)));
             }

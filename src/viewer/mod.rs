@@ -3,13 +3,14 @@
 mod app;
 mod census;
 mod controls;
+mod easel;
 mod editor;
 mod fields;
 mod insight;
 mod player;
 mod screen;
-mod stage;
 mod tiller;
+mod viewport;
 mod worker;
 
 use crate::analysis::Summary;
@@ -24,6 +25,9 @@ use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
+
+const GOOD: egui::Color32 = egui::Color32::from_rgb(0, 96, 160);
+const BAD: egui::Color32 = egui::Color32::from_rgb(178, 56, 0);
 
 /// How often the scenario's file is checked for changes.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);

@@ -1,10 +1,11 @@
 //! The window and its surface, through resizing, minimising and loss.
 
 use super::app::App;
+use super::easel::Easel;
 use super::no_window;
 use crate::error::{Error, Result};
 use crate::gpu::{Device, INSTANCE};
-use crate::render::{Look, Renderer, Subject, paint, renderers};
+use crate::render::{paint, renderers};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use wgpu::CurrentSurfaceTexture;
@@ -22,38 +23,6 @@ const PANEL: f64 = 0.953;
 const RETRY: Duration = Duration::from_millis(30);
 /// A surface that fails this many times in a row will not come back.
 const MOST_FAILURES: u32 = 100;
-
-/// The version of the buffers, the look and the size.
-type Wanted = (u64, Look, [u32; 2]);
-
-/// Draws the scene into a texture for egui, and again only when it has changed.
-pub(super) struct Easel {
-    device: Device,
-    renderer: Renderer,
-    painter: egui_wgpu::Renderer,
-    drawn: Option<(Wanted, egui::TextureId)>,
-}
-
-impl Easel {
-    /// `version` changes whenever the subject's buffers do.
-    pub(super) fn draw(&mut self, subject: &Subject, version: u64, look: &Look, size: [u32; 2]) -> egui::TextureId {
-        let most = self.device.device.limits().max_texture_dimension_2d;
-        let wanted = (version, *look, size.map(|side| side.clamp(1, most)));
-        match self.drawn {
-            Some((drawn, texture)) if drawn == wanted => texture,
-            drawn => {
-                let (mut encoder, device, filter) =
-                    (self.device.encoder(), &self.device.device, wgpu::FilterMode::Nearest);
-                let picture = self.renderer.draw(&mut encoder, subject, look, wanted.2);
-                self.device.queue.submit([encoder.finish()]);
-                let texture =
-                    drawn.map_or_else(|| self.painter.register_native_texture(device, &picture, filter), |old| old.1);
-                self.painter.update_egui_texture_from_wgpu_texture(device, &picture, filter, texture);
-                self.drawn.insert((wanted, texture)).1
-            }
-        }
-    }
-}
 
 /// egui takes a frame's events as simultaneous, so a slow frame would lose a whole drag, or send text to the wrong
 /// field. Each of these gets a pass to itself, which is not painted.

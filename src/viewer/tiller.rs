@@ -1,6 +1,6 @@
 //! Sailing one boat of a regatta from the keyboard.
 
-use super::app::App;
+use super::app::{App, Tiller};
 use super::worker::Command;
 use crate::regatta::Orders;
 use crate::regatta::records::Boat;
@@ -21,13 +21,6 @@ pub(super) const KEYS: [(&str, &str); 6] = [
     ("Q, W", "Raise or lower the board"),
     ("B", "Back the sail, to get out of irons"),
 ];
-
-/// The boat that the user sails.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Tiller {
-    pub boat: u32,
-    orders: Orders,
-}
 
 impl App {
     fn own_boat(&self) -> Option<&Boat> {

@@ -9,7 +9,7 @@
 //! or the area. The overlap still holds energy, so the contact must not come and go with the rounding. Each of the two is
 //! therefore given a floor, a small share of its sum without signs.
 
-use super::patch::{Facings, Patches};
+use super::facing::{Facings, Patches};
 use crate::lanes::*;
 use crate::model::constants::CANCELLED_SHARE;
 use glam::Vec3;

@@ -4,7 +4,7 @@
 //! `U = integral(d^2 / 2)`, the normal force is `integral(d)`, and each edge that A bounds pushes B off with
 //! `integral(d^2 / 2)` along it.
 
-use super::patch::{Facings, Patches};
+use super::facing::{Facings, Patches};
 use crate::lanes::*;
 use crate::model::constants::{FLAT_COSINE, FLAT_TWIST};
 

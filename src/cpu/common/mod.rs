@@ -4,6 +4,7 @@ pub(super) mod cells;
 pub(super) mod chains;
 mod clip;
 pub(super) mod dither;
+mod facing;
 mod flat;
 pub(super) mod law;
 pub(super) mod load;

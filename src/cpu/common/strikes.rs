@@ -1,9 +1,8 @@
 //! What a pair that has just begun to touch leaves on record: a hit on a named body, or a landing.
 
-use crate::cpu::bodies::Bodies;
-use crate::model::Strikes;
 use crate::model::constants::*;
-use crate::model::layout::{Kind, Pair};
+use crate::model::layout::{Kind, Motion, Pair, Pose};
+use crate::model::{Model, Strikes};
 use glam::Vec3;
 
 /// The energy of a hit on a named body, m v^2 / 2 with the reduced mass. `closing` is the partner's velocity less its own,
@@ -18,6 +17,13 @@ impl Strikes {
         let hits = &mut self.hits[kind as usize];
         (hits.count, hits.energy) = (hits.count.wrapping_add(1), hits.energy.max(energy.to_bits()));
     }
+}
+
+/// What a pass over pairs reads.
+pub(in crate::cpu) struct Bodies<'a> {
+    pub model: &'a Model,
+    pub poses: &'a [Pose],
+    pub motions: &'a [Motion],
 }
 
 impl Bodies<'_> {

@@ -1,6 +1,7 @@
 //! The geometry of a contact, for each pair of shapes. It also says how far apart a pair is.
 
-use super::patch::{Facings, Patches, patch_of};
+use super::facing::{Facings, Patches};
+use super::patch::patch_of;
 use crate::lanes::*;
 use crate::model::constants::*;
 use crate::model::layout::{Kinds, Poses};

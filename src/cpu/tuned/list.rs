@@ -1,7 +1,6 @@
 //! The list of pairs and each body's links to them, kept so that one pair can be added or dropped.
 
 use super::Listed;
-use super::search::Neighbours;
 use crate::cpu::common::load::Records;
 use crate::cpu::common::touch::shape_pair;
 use crate::model::constants::NONE;
@@ -185,6 +184,18 @@ impl List {
     pub(super) fn blank_link(&self) -> u32 {
         2 * (self.pairs.len() as u32 - 1)
     }
+}
+
+/// Where the pairs are kept. `other` is a slot, or NONE for the ground.
+pub(super) trait Neighbours: Sync {
+    fn are_listed(&self, slot: u32, other: u32, bounds: &[Bounds]) -> bool;
+    /// Those with which it has no history.
+    fn idle_partners(&self, slot: u32) -> impl Iterator<Item = u32>;
+    /// Whether this many pairs more would fit, and leave them mostly in order.
+    fn takes(&self, more: usize) -> bool;
+    fn add(&mut self, watch: Watch, bounds: &[Bounds]);
+    /// It may have been removed already.
+    fn remove(&mut self, slot: u32, other: u32, bounds: &[Bounds]);
 }
 
 impl Neighbours for Listed {

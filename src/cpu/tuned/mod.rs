@@ -18,10 +18,10 @@ mod strides;
 #[cfg(test)]
 mod tests;
 
-use super::bodies::Bodies as Twin;
 use super::bounds::{flagged, has_strayed};
 use super::common::chains::{Chains, Network, rider_slot};
 use super::common::moving::added;
+use super::common::strikes::Bodies as Twin;
 use crate::lanes::vectorised;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Crush, Motion, Pairing, Pose, Push, Sample, zeroed};

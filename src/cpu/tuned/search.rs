@@ -1,7 +1,7 @@
 //! Finds the pairs: all of them once, and from then on only those of a body that has left its bounds.
 
 use super::Bodies;
-use super::list::{Watch, watch};
+use super::list::{Neighbours, Watch, watch};
 use crate::cpu::bounds::{flagged, has_strayed};
 use crate::cpu::common::cells::may_touch;
 use crate::model::constants::*;
@@ -10,18 +10,6 @@ use rayon::prelude::*;
 
 /// Fewer bodies than this are not worth another thread.
 const GRAIN: usize = 32;
-
-/// Where the pairs are kept. `other` is a slot, or NONE for the ground.
-pub(super) trait Neighbours: Sync {
-    fn are_listed(&self, slot: u32, other: u32, bounds: &[Bounds]) -> bool;
-    /// Those with which it has no history.
-    fn idle_partners(&self, slot: u32) -> impl Iterator<Item = u32>;
-    /// Whether this many pairs more would fit, and leave them mostly in order.
-    fn takes(&self, more: usize) -> bool;
-    fn add(&mut self, watch: Watch, bounds: &[Bounds]);
-    /// It may have been removed already.
-    fn remove(&mut self, slot: u32, other: u32, bounds: &[Bounds]);
-}
 
 impl Bodies {
     fn is_near_ground(&self, own: &Bounds) -> bool {

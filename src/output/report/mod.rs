@@ -57,7 +57,7 @@ fn group_row(scene: &Scene, group: &Group, units: &Units) -> Vec<String> {
         group.fixed.then(|| "fixed".to_owned()),
     ];
     let joined = |parts: &[Option<String>]| Vec::from_iter(parts.iter().flatten().cloned()).join("; ");
-    let size = match group.round {
+    let size = match group.shape.is_round() {
         true => format!("{} across", units.box_size.short(group.size.x)),
         false => units.box_size.list(&group.size.to_array(), " x "),
     };

@@ -1,10 +1,11 @@
 //! Runs each pass on both back ends from one state, and says how far their outputs may differ.
 
 use super::fragments::{stride, strikes};
-use super::judge::{Judge, Reading};
+use super::judge::{FORCE_TOLERANCE, Judge, Reading, STATE_TOLERANCE};
 use crate::cpu::{Cpu, catch_up, links_in};
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::gpu::buffers;
 use crate::model::State;
 use crate::model::constants::*;
 use crate::model::layout::*;
@@ -13,18 +14,16 @@ use std::collections::BTreeMap;
 
 /// How far rounding may move one body against another, as a share of their sizes.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
-pub(super) const FORCE_TOLERANCE: f32 = 1e-3;
-pub(super) const STATE_TOLERANCE: f32 = 1e-5;
 const WINDOW_STEPS: u32 = 16;
 
-type Stage<'a> = &'a dyn Fn(&mut Cpu, &mut Gpu, &mut Judge) -> Result<()>;
+type Comparer<'a> = &'a dyn Fn(&mut Cpu, &mut Gpu, &mut Judge) -> Result<()>;
 type Record = (Pair, Contact, Detail);
 
 pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     judge.step = state.step.into();
     let mut cpu = Cpu::new(judge.model.clone(), state.clone());
     gpu.restore(judge.model.clone(), state)?;
-    let stages: [Stage; 10] = [
+    let stages: [Comparer; 10] = [
         &search,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
         &crush,
@@ -48,7 +47,7 @@ fn search(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     cpu.rebuild();
     gpu.search()?;
     judge.begin("bounds", "exact");
-    for (own, other) in cpu.bounds.iter().zip(gpu.read::<Bounds>("bounds", cpu.bounds.len())?) {
+    for (own, other) in cpu.bounds.iter().zip(gpu.read(buffers::BOUNDS, cpu.bounds.len())?) {
         judge.weigh(own.id, None, &[]);
         if *own != other {
             judge.fail(own.id, None, &format!("{own:?} on the CPU, and {other:?} on the GPU"));
@@ -56,7 +55,7 @@ fn search(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     }
 
     judge.begin("pairs", "exact, with their history");
-    let pairs: Vec<Pair> = gpu.read("pairs", gpu.pair_count())?;
+    let pairs: Vec<Pair> = gpu.read(buffers::PAIRS, gpu.pair_count())?;
     let id = |slot: u32| cpu.poses.get(slot as usize).map_or(slot, |pose| pose.id);
     let mut lists = BTreeMap::<(u32, u32), [Vec<Pair>; 2]>::new();
     for (side, pair) in
@@ -76,7 +75,7 @@ fn search(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
 
     judge.begin("links", "exact");
     let (starts, links): (Vec<u32>, Vec<Link>) =
-        (gpu.read("row_starts", cpu.row_starts.len())?, gpu.read("links", cpu.links.len())?);
+        (gpu.read(buffers::ROW_STARTS, cpu.row_starts.len())?, gpu.read(buffers::LINKS, cpu.links.len())?);
     for (slot, pose) in cpu.poses.iter().enumerate() {
         let (first, rows) = judge.model.kinds[pose.kind as usize].rows(slot as u32, &judge.model.setup);
         let listed = |starts: &[u32], links: &[Link], pairs: &[Pair]| -> Option<Vec<_>> {
@@ -89,8 +88,8 @@ fn search(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         }
     }
     // The GPU lists the pairs in no fixed order. From here on it has the CPU's.
-    gpu.write("pairs", 0, &cpu.pairs)?;
-    gpu.write("links", 0, &cpu.links)
+    gpu.write(buffers::PAIRS, 0, &cpu.pairs)?;
+    gpu.write(buffers::LINKS, 0, &cpu.links)
 }
 
 /// A pass over pairs.
@@ -104,12 +103,13 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
     judge.begin(pass, "0.1% of the force, plus what 4 roundings of the bodies' size in depth would change");
     let (count, mut is_exact) = (cpu.pairs.len(), !gives_way);
     let detailed = if gpu.has_details() { count } else { 0 };
-    let (pairs, mut contacts): (Vec<Pair>, Vec<Contact>) = (gpu.read("pairs", count)?, gpu.read("contacts", count)?);
+    let (pairs, mut contacts): (Vec<Pair>, Vec<Contact>) =
+        (gpu.read(buffers::PAIRS, count)?, gpu.read(buffers::CONTACTS, count)?);
     for (pair, contact) in cpu.pairs.iter().zip(&mut contacts).filter(|_| !gpu.has_levers()) {
         let reach = |slot: u32| cpu.poses.get(slot as usize).map_or(0.0, |pose| pose.half.x) - 0.5 * contact.overlap;
         (contact.lever_a, contact.lever_b) = (contact.normal * reach(pair.a), contact.normal * -reach(pair.b));
     }
-    let details: Vec<Detail> = gpu.read("details", detailed)?;
+    let details: Vec<Detail> = gpu.read(buffers::DETAILS, detailed)?;
     let record = |pair: Pair, contact: Contact, detail: Option<&Detail>| match contact.flags {
         flags if flags.is_empty() => (pair, Contact::default(), Detail::default()),
         flags => (pair, contact, detail.copied().filter(|_| flags.has(DETAILED)).unwrap_or_default()),
@@ -143,10 +143,10 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
     if is_exact && judge.model.notes_strikes && judge.difference.is_none() {
         strikes(cpu, gpu, judge)?;
     }
-    gpu.write("pairs", 0, &cpu.pairs)?;
-    gpu.write("contacts", 0, &cpu.contacts[..count])?;
-    gpu.write("earlier", 0, &cpu.earlier[..count])?;
-    gpu.write("details", 0, &cpu.details[..detailed])
+    gpu.write(buffers::PAIRS, 0, &cpu.pairs)?;
+    gpu.write(buffers::CONTACTS, 0, &cpu.contacts[..count])?;
+    gpu.write(buffers::EARLIER, 0, &cpu.earlier[..count])?;
+    gpu.write(buffers::DETAILS, 0, &cpu.details[..detailed])
 }
 
 fn contact_readings(both: [Record; 2], size: f32) -> Vec<Reading> {
@@ -197,13 +197,13 @@ fn crush(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     }
     cpu.crush();
     judge.begin("crush", "the state exactly; the loss to 0.1%, plus 4 roundings of the size");
-    let crushes: Vec<Crush> = gpu.read("crushes", cpu.crushes.len())?;
+    let crushes: Vec<Crush> = gpu.read(buffers::CRUSHES, cpu.crushes.len())?;
     for ((pose, own), other) in cpu.poses.iter().zip(&cpu.crushes).zip(crushes) {
         let tolerance = FORCE_TOLERANCE * own.loss.length() + ROUNDING * pose.half.length();
         let state = Reading::scalar("the state", [own.state.bits(), other.state.bits()], 0.0);
         judge.weigh(pose.id, None, &[state, Reading::vector("the loss of size", [own.loss, other.loss], tolerance)]);
     }
-    gpu.write("crushes", 0, &cpu.crushes)
+    gpu.write(buffers::CRUSHES, 0, &cpu.crushes)
 }
 
 /// The force and torque in some rows of links if none cancelled: the scale of the rounding in their sum.
@@ -225,7 +225,7 @@ fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     if let Some(rider) = judge.model.scene.rider {
         judge.weigh(rider, None, &chain_readings([cpu.chains.complete(Sample::default()), gpu.next_sample()?]));
     }
-    let (loads, model) = (gpu.read::<Load>("loads", cpu.loads.len())?, judge.model.clone());
+    let (loads, model) = (gpu.read(buffers::LOADS, cpu.loads.len())?, judge.model.clone());
     for pose in &cpu.poses {
         let kind = &model.kinds[pose.kind as usize];
         for chunk in kind.first_chunk..kind.first_chunk + kind.chunks {
@@ -239,7 +239,7 @@ fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
             );
         }
     }
-    gpu.write("loads", 0, &cpu.loads)
+    gpu.write(buffers::LOADS, 0, &cpu.loads)
 }
 
 fn chain_readings(both: [Sample; 2]) -> [Reading; 4] {
@@ -258,7 +258,7 @@ fn forces(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     }
     cpu.forces();
     judge.begin("forces", "0.1% of the greatest acceleration that they give any body, plus 1 mm/s2");
-    let (pushes, model) = (gpu.read::<Push>("pushes", cpu.pushes.len())?, judge.model.clone());
+    let (pushes, model) = (gpu.read(buffers::PUSHES, cpu.pushes.len())?, judge.model.clone());
     let bodies =
         || cpu.poses.iter().zip(&cpu.pushes).map(|(pose, push)| (pose, &model.kinds[pose.kind as usize], push));
     let greatest = bodies().map(|(_, kind, push)| push.force.length() * kind.inverse_mass).fold(0.0, f32::max);
@@ -282,7 +282,7 @@ fn forces(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         ];
         judge.weigh(pose.id, None, &readings);
     }
-    gpu.write("pushes", 0, &cpu.pushes)
+    gpu.write(buffers::PUSHES, 0, &cpu.pushes)
 }
 
 fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {

@@ -1,20 +1,21 @@
 //! Compares the passes that serve fragments: the notes of hits and landings, and what comes between two strides.
 
-use super::compare::{FORCE_TOLERANCE, STATE_TOLERANCE};
+use super::judge::{FORCE_TOLERANCE, STATE_TOLERANCE};
 use super::judge::{Judge, Reading};
 use crate::cpu::Cpu;
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::gpu::buffers;
 use crate::model::State;
 use crate::model::constants::{COASTING, STRIDE, TRACKED};
-use crate::model::layout::{Hits, Pose, Touchdown};
+use crate::model::layout::{Hits, Touchdown};
 use glam::Vec3;
 
 /// After the contact pass, which notes them.
 pub(super) fn strikes(cpu: &Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     judge.begin("strikes", "the counts exactly; places and energies to 0.001%");
     let (model, own) = (judge.model.clone(), &cpu.strikes);
-    let hits: Vec<Hits> = gpu.read("hits", own.hits.len())?;
+    let hits: Vec<Hits> = gpu.read(buffers::HITS, own.hits.len())?;
     for pose in cpu.poses.iter().filter(|pose| model.kinds[pose.kind as usize].is(TRACKED)) {
         let both = [own.hits[pose.kind as usize], hits[pose.kind as usize]];
         let energies = both.map(|hits| f32::from_bits(hits.energy));
@@ -25,7 +26,7 @@ pub(super) fn strikes(cpu: &Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()>
             &[count, Reading::scalar("the hardest hit", energies, STATE_TOLERANCE * energies[0])],
         );
     }
-    let touchdowns: Vec<Touchdown> = gpu.read("touchdowns", own.touchdowns.len())?;
+    let touchdowns: Vec<Touchdown> = gpu.read(buffers::TOUCHDOWNS, own.touchdowns.len())?;
     for (id, (own, other)) in (0..).zip(own.touchdowns.iter().zip(&touchdowns)) {
         let (both, within) = ([own, other], |scale: f32| STATE_TOLERANCE * scale);
         let readings = [
@@ -77,7 +78,7 @@ pub(super) fn stride(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<
     gpu.restore(model, &ends[0])?;
     gpu.coast()?;
     judge.begin("coast", "exact");
-    for (own, other) in cpu.poses.iter().zip(gpu.read::<Pose>("poses", cpu.poses.len())?) {
+    for (own, other) in cpu.poses.iter().zip(gpu.read(buffers::POSES, cpu.poses.len())?) {
         judge.weigh(own.id, None, &[Reading::scalar("the flags", [own.flags.bits(), other.flags.bits()], 0.0)]);
     }
     Ok(())

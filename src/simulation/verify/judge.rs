@@ -6,6 +6,9 @@ use crate::model::constants::NONE;
 use glam::{DVec3, Vec3};
 use std::sync::Arc;
 
+pub(super) const FORCE_TOLERANCE: f32 = 1e-3;
+pub(super) const STATE_TOLERANCE: f32 = 1e-5;
+
 /// One quantity on both back ends.
 pub(super) struct Reading {
     name: &'static str,

@@ -3,11 +3,12 @@
 //! They make choices, and rounding can tip one. So a record that differs is excused if the twin gives it from a memory
 //! that differs only by rounding.
 
-use super::compare::FORCE_TOLERANCE;
+use super::judge::FORCE_TOLERANCE;
 use super::judge::{Judge, Reading};
 use crate::cpu::Cpu;
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::gpu::buffers::Handle;
 use crate::model::record::Field;
 use crate::model::{Memory, Model, Routine};
 use crate::scenario::uniform;
@@ -60,7 +61,7 @@ pub(super) fn routines(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Resul
         let (after, length) = (twin(before.clone()), routine.words().count());
         gpu.run_pass(routine.name)?;
         judge.begin(routine.name, "whole numbers exactly; the rest to 0.1%, plus 0.001");
-        let given: Vec<u32> = gpu.read(routine.array, routine.first.len())?;
+        let given: Vec<u32> = gpu.read(Handle::named(routine.array), routine.first.len())?;
         for (id, other) in given.chunks(length).enumerate() {
             let compared =
                 |memory: &Memory| readings(routine, [&memory[routine.array][id * length..][..length], other]);
@@ -74,7 +75,7 @@ pub(super) fn routines(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Resul
         if judge.difference.is_some() {
             break;
         }
-        gpu.write(routine.array, 0, &after[routine.array])?;
+        gpu.write(Handle::named(routine.array), 0, &after[routine.array])?;
         cpu.memory = after;
     }
     Ok(())

@@ -6,6 +6,8 @@ use crate::scenario::units::Units;
 use glam::DVec3;
 use serde::Serialize;
 
+/// The rider starts this far above the pile, in m.
+pub(super) const HOVER: f64 = 0.01;
 pub(super) const G: f64 = 9.81;
 /// The length, height and width of each rider that is assumed, in m. The person lies flat on the back.
 pub(crate) const MOTORCYCLE: DVec3 = DVec3::new(2.0, 1.4, 0.8);
@@ -140,7 +142,7 @@ impl Brief {
 
     /// The tallest pile that the rider comes down on, even at the slowest.
     pub(super) fn headroom(&self) -> f64 {
-        self.flight.scaled(1.0 - self.spreads.speed).height - self.rider_size.y / 2.0 - super::rig::HOVER
+        self.flight.scaled(1.0 - self.spreads.speed).height - self.rider_size.y / 2.0 - HOVER
     }
 
     /// How far short of its place, or past it, the rider may come down to a height.

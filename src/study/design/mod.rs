@@ -2,6 +2,7 @@
 
 mod advice;
 mod brief;
+mod entry;
 mod estimate;
 mod moves;
 mod record;
@@ -18,11 +19,12 @@ use crate::overwrite;
 use crate::simulation::Options;
 use crate::whole_file::{WholeFile, write_json, write_text};
 use advice::{Advice, advice, impossible};
+use entry::Entry;
 use rig::Rig;
 use search::{Candidate, Ending, Search, Standing};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-use trial::{Entry, Runner, Trial};
+use trial::{Runner, Trial};
 
 /// What a design writes.
 /// The folder for a rig that is not fully tried, beside one that is.

@@ -1,13 +1,11 @@
 //! A rig: the choices that the search makes, the blocks of boxes that they mean, and its scenario.
 
-use super::brief::{Brief, G};
+use super::brief::{Brief, G, HOVER};
+use super::entry::Entry;
 use super::stock::BoxType;
-use super::trial::Entry;
 use glam::DVec3;
 use std::fmt::Write;
 
-/// The rider starts this far above the pile, in m.
-pub(super) const HOVER: f64 = 0.01;
 /// The steps of `Rig::fill`, as a share of the empty box's mass, and of `Rig::gap`, as a share of its length.
 pub(super) const FILL_STEP: f64 = 0.25;
 const GAP_STEP: f64 = 0.1;

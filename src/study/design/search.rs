@@ -5,10 +5,11 @@
 //! and not in seconds, so the same brief gives the same rig on any number of threads.
 
 use super::brief::Brief;
+use super::entry::{Entry, SEARCHED};
 use super::estimate::{first_rig, hardness};
 use super::moves::Lessons;
 use super::rig::{Limit, Rig};
-use super::trial::{Cause, Entry, Runner, SEARCHED, Trial};
+use super::trial::{Cause, Runner, Trial};
 use crate::error::Result;
 use std::collections::BTreeMap;
 

@@ -8,9 +8,8 @@ mod forces;
 mod step;
 
 use super::Bodies;
-use super::list::Watch;
+use super::list::{Neighbours, Watch};
 use super::moved::{Findings, Moved};
-use super::search::Neighbours;
 use crate::cpu::integrate::Rooms;
 use crate::lanes::*;
 use crate::model::constants::{NONE, PoseFlags};

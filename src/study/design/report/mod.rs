@@ -2,8 +2,9 @@
 
 mod drawing;
 
+use super::entry::Entry;
 use super::rig::Block;
-use super::trial::{Entry, Trial};
+use super::trial::Trial;
 use super::{Design, UNTRIED};
 use crate::error::Result;
 use crate::output::report::Frames;

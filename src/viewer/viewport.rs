@@ -1,10 +1,9 @@
 //! The picture of the scene: its camera, and what the mouse does in it.
 
-use super::Settings;
 use super::app::App;
-use super::screen::Easel;
+use super::easel::Easel;
 use super::worker::{Command, Run};
-use crate::render::{Camera, Caption, Colouring, Extent, Look};
+use crate::render::{Caption, Colouring, Look};
 use egui::{Color32, PointerButton, Rect, Response, Sense, Ui, pos2};
 use glam::{Vec2, Vec3};
 
@@ -12,43 +11,15 @@ use glam::{Vec2, Vec3};
 const DEGREES: f32 = 0.35;
 const ZOOM: f32 = 0.003;
 
-pub(super) struct Stage {
-    pub camera: Camera,
-    pub colouring: Colouring,
-    /// While it frames everything: the room that the bodies have taken.
-    pub framed: Option<Extent>,
-}
-
-impl Stage {
-    pub(super) fn new(settings: &Settings) -> Self {
-        Self { camera: Camera::new(settings.angles), colouring: settings.colouring, framed: None }
-    }
-
-    /// After an edit the camera stays as the user left it.
-    pub(super) fn begin(&mut self, run: &Run, is_another_scenario: bool) {
-        match run.subject.rider.zip(run.rider_size) {
-            Some((rider, size)) if is_another_scenario => {
-                self.framed = None;
-                self.camera.follow(rider, size);
-            }
-            Some((rider, _)) if self.camera.followed.is_some() => self.camera.followed = Some(rider),
-            _ if is_another_scenario || self.framed.is_some() || self.camera.followed.is_some() => {
-                (self.framed, self.camera.followed) = (Some(run.start), None);
-            }
-            _ => {}
-        }
-    }
-}
-
 impl App {
     /// Follows this body; or stays where it is, with none.
     pub(super) fn follow(&mut self, body: Option<(u32, [f64; 3])>) {
-        let camera = &mut self.stage.camera;
+        let camera = &mut self.viewport.camera;
         match body {
             Some((id, size)) => camera.follow(id, size),
             None => camera.aim += camera.followed.take().map_or(Vec3::ZERO, |_| self.status.census.followed),
         }
-        self.stage.framed = None;
+        self.viewport.framed = None;
         self.worker.send(Command::Follow(camera.followed));
     }
 
@@ -57,7 +28,7 @@ impl App {
     }
 
     pub(super) fn follows_rider(&self) -> bool {
-        self.rider().is_some_and(|rider| Some(rider.0) == self.stage.camera.followed)
+        self.rider().is_some_and(|rider| Some(rider.0) == self.viewport.camera.followed)
     }
 
     pub(super) fn toggle_following(&mut self) {
@@ -66,11 +37,11 @@ impl App {
 
     pub(super) fn frame_all(&mut self) {
         self.follow(None);
-        self.stage.framed = Some(self.status.census.extent);
+        self.viewport.framed = Some(self.status.census.extent);
     }
 
     pub(super) fn colour(&mut self, colouring: Colouring) {
-        self.stage.colouring = colouring;
+        self.viewport.colouring = colouring;
         self.worker.send(Command::Colour(colouring));
     }
 
@@ -80,14 +51,14 @@ impl App {
             ui.put(area, egui::Label::new("Setting up…"));
             return;
         };
-        if let Some(framed) = &mut self.stage.framed {
+        if let Some(framed) = &mut self.viewport.framed {
             *framed = if self.status.step == 0 { run.start } else { framed.and(self.status.census.extent) };
-            self.stage.camera.frame(*framed, area.aspect_ratio());
+            self.viewport.camera.frame(*framed, area.aspect_ratio());
         }
         self.steer(ui, &response, area);
         let Some(easel) = easel else { return };
         let (selected, scale) = (self.status.census.selected.as_ref().map(|body| body.state.id), ui.pixels_per_point());
-        let look = Look { camera: self.stage.camera, colouring: self.stage.colouring, selected, scale };
+        let look = Look { camera: self.viewport.camera, colouring: self.viewport.colouring, selected, scale };
         let size = [area.width(), area.height()].map(|side| (side * scale).round() as u32);
         let texture = easel.draw(&run.subject, self.status.version, &look, size);
         let painter = ui.painter_at(area);
@@ -112,19 +83,19 @@ impl App {
     }
 
     fn steer(&mut self, ui: &Ui, response: &Response, area: Rect) {
-        let (camera, moved) = (&mut self.stage.camera, response.drag_delta());
+        let (camera, moved) = (&mut self.viewport.camera, response.drag_delta());
         let in_picture = |points: egui::Vec2| Vec2::new(2.0 * points.x / area.width(), -2.0 * points.y / area.height());
         if response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
             camera.angles[0] = (camera.angles[0] - DEGREES * moved.x + 180.0).rem_euclid(360.0) - 180.0;
             camera.angles[1] = (camera.angles[1] + DEGREES * moved.y).clamp(-90.0, 90.0);
         } else if moved != egui::Vec2::ZERO {
             camera.aim -= camera.offset(in_picture(moved), area.aspect_ratio());
-            self.stage.framed = None;
+            self.viewport.framed = None;
         }
         let zoom = ui.input(|input| input.zoom_delta() * (ZOOM * input.smooth_scroll_delta.y).exp());
         if response.hovered() && zoom != 1.0 {
             camera.zoom(zoom);
-            self.stage.framed = None;
+            self.viewport.framed = None;
         }
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let toward = camera.offset(in_picture(pointer - area.center()), area.aspect_ratio()) - camera.eye();

@@ -1,0 +1,56 @@
+//! The flags that several commands share.
+
+use crate::error::Result;
+use crate::scenario::Scenario;
+use crate::scenario::units::{self, Dimension};
+use crate::simulation::{Backend, Options};
+use clap::{Args, ValueEnum};
+use std::path::Path;
+
+#[derive(Args)]
+pub(super) struct Common {
+    /// Override a scenario key, such as rider.mass="200 kg" or pile.0.count=[40,5,4]
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub overrides: Vec<String>,
+    /// CPU threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Choice {
+    /// A hardware GPU if there is one and the scene is large enough to gain, else the CPU
+    Auto,
+    /// The WGSL, on a software adapter if need be
+    Gpu,
+    /// Rust, with the processor's vector instructions
+    Cpu,
+}
+
+/// Reads a value with a unit, from `least` to `most`.
+pub(super) fn within(text: &str, dimension: Dimension, [least, most]: [f64; 2]) -> Result<f64, String> {
+    let value = units::parse(text, dimension).map_err(|error| format!("it {}", error.replace('\n', "; ")))?;
+    (least..=most).contains(&value).then_some(value).ok_or_else(|| format!("it must be from {least} to {most}"))
+}
+
+/// The files that a scenario is read from.
+pub(super) fn inputs<'a>(path: &'a Path, scenario: &'a Scenario) -> Vec<&'a Path> {
+    scenario.imports.iter().map(|import| import.file.as_path()).chain([path]).collect()
+}
+
+impl Common {
+    pub(super) fn load(&self, scenario: &Path) -> Result<Scenario> {
+        Scenario::load(scenario, &self.overrides)
+    }
+}
+
+impl Choice {
+    pub(super) fn options(self, threads: Option<usize>) -> Options {
+        let backend = match self {
+            Self::Auto => Backend::Auto,
+            Self::Gpu => Backend::Gpu,
+            Self::Cpu => Backend::Cpu,
+        };
+        Options { backend, threads, ..Options::default() }
+    }
+}
