@@ -5,7 +5,7 @@
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
 var<storage> worlds: array<World>;
-var<storage> kinds: array<Kind>;
+var<storage> body_types: array<BodyType>;
 var<storage> awake: array<u32>;
 var<storage> poses: array<Pose>;
 var<storage> motions: array<Motion>;
@@ -62,15 +62,15 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let slot = awake[index];
     let pose = poses[slot];
-    let kind = kinds[pose.kind];
+    let body_type = body_types[pose.body_type];
     let half = pose.half * per_unit(setup);
-    let tight = select(reach(pose, half), vec3i(half) + 1, (kind.flags & SPHERE) != 0u);
-    let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (PADDING_STEPS * per_unit(setup));
-    let padding = max(kind.skin, i32(min(travel, 2.0 * greatest(half))));
+    let tight = select(reach(pose, half), vec3i(half) + 1, (body_type.flags & SPHERE) != 0u);
+    let travel = greatest(abs(motions[slot].velocity)) * worlds[body_type.world].time_step * (PADDING_STEPS * per_unit(setup));
+    let padding = max(body_type.skin, i32(min(travel, 2.0 * greatest(half))));
     // One more unit holds the offset from the cell.
     let extent = tight + padding + 1;
-    let rows = rows_of(kind, slot, setup);
-    var flags = kind.flags;
+    let rows = rows_of(body_type, slot, setup);
+    var flags = body_type.flags;
     if HAS_SLEEP && setup.block_side > 0 && (flags & FIXED) == 0u
         && is_near_stored(pose.cell - extent, pose.cell + extent) {
         flags |= NEAR_STORED;
@@ -78,11 +78,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
             atomicStore(&status.strayed, 1u);
         }
     }
-    let world = select(NONE, kind.world, (pose.flags & AWAY) == 0u);
+    let world = select(NONE, body_type.world, (pose.flags & AWAY) == 0u);
     bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level_of(extent), rows.x, rows.y, world, flags);
 }
 
-// All that a body could reach in a stride. A fragment may turn any way, so its bounds are a ball.
+// All that a body could reach in a macro step. A fragment may turn any way, so its bounds are a ball.
 @compute @workgroup_size(GROUP_SIZE)
 fn wide(@builtin(global_invocation_id) invocation: vec3u) {
     let slot = item_index(invocation);
@@ -90,13 +90,13 @@ fn wide(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let pose = poses[slot];
-    let kind = kinds[pose.kind];
-    let is_ball = (kind.flags & (SPHERE | FRAGMENT)) != 0u;
-    let tight = select(reach(pose, pose.half * per_unit(setup)), vec3(kind.radius), is_ball);
-    let travel = greatest(abs(motions[slot].velocity)) * worlds[kind.world].time_step * (f32(STRIDE) * per_unit(setup));
-    let extent = tight + select(0, max(setup.stride_reach, i32(min(travel, 1e7))), (kind.flags & FIXED) == 0u) + 1;
-    let level = max(level_of(extent), setup.stride_level);
-    let world = select(NONE, kind.world, (pose.flags & ABSENT) == 0u);
-    let flags = kind.flags | select(0u, SPHERE, is_ball);
+    let body_type = body_types[pose.body_type];
+    let is_ball = (body_type.flags & (SPHERE | FRAGMENT)) != 0u;
+    let tight = select(reach(pose, pose.half * per_unit(setup)), vec3(body_type.radius), is_ball);
+    let travel = greatest(abs(motions[slot].velocity)) * worlds[body_type.world].time_step * (f32(MACRO_STEP) * per_unit(setup));
+    let extent = tight + select(0, max(setup.macro_step_reach, i32(min(travel, 1e7))), (body_type.flags & FIXED) == 0u) + 1;
+    let level = max(level_of(extent), setup.macro_step_level);
+    let world = select(NONE, body_type.world, (pose.flags & ABSENT) == 0u);
+    let flags = body_type.flags | select(0u, SPHERE, is_ball);
     bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level, 0u, 0u, world, flags);
 }

@@ -26,7 +26,7 @@ fn store_history(index: u32, pair: Pair) {
 fn store_contact(index: u32, contact: Contact) {
     contacts[index].normal = contact.normal;
     contacts[index].flags = contact.flags;
-    contacts[index].push = contact.push;
+    contacts[index].normal_force = contact.normal_force;
     contacts[index].viscous = contact.viscous;
     contacts[index].friction = contact.friction;
     contacts[index].overlap = contact.overlap;
@@ -84,11 +84,11 @@ fn is_parted(index: u32) -> bool {
     }
     let a = pose_of(pairs[index].a);
     let b = pose_of(pairs[index].b);
-    return !is_round(kind_of(a.kind)) && !is_round(kind_of(b.kind)) && placing_of(a, b, line_to(a, b)).overlap <= 0.0;
+    return !is_round(body_type_of(a.body_type)) && !is_round(body_type_of(b.body_type)) && placing_of(a, b, line_to(a, b)).overlap <= 0.0;
 }
 
 // A workgroup's pairs that may touch, that do, and that need clipping. The first and last lists take turns in one array.
-const ROOM = select(1u, LONGEST_RUN * GROUP_SIZE, HAS_SIFTING);
+const ROOM = select(1u, LONGEST_RUN * GROUP_SIZE, HAS_STREAM_COMPACTION);
 var<workgroup> waiting: array<u32, ROOM>;
 var<workgroup> touching: array<u32, ROOM>;
 var<workgroup> doubtful_count: atomic<u32>;
@@ -96,7 +96,7 @@ var<workgroup> touching_count: atomic<u32>;
 var<workgroup> tilted_count: atomic<u32>;
 
 // Each loop costs more for a pair than the one before, and shares out afresh only the pairs that are left.
-fn sift(first: u32, lane: u32) {
+fn compact_stream(first: u32, lane: u32) {
     if lane == 0u {
         atomicStore(&doubtful_count, 0u);
         atomicStore(&touching_count, 0u);
@@ -139,8 +139,8 @@ fn sift(first: u32, lane: u32) {
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = item_index(invocation);
-    if HAS_SIFTING {
-        sift(index, lane);
+    if HAS_STREAM_COMPACTION {
+        compact_stream(index, lane);
     } else if index < schedule[PAIRS].w {
         let frozen = is_frozen(index);
         if !keeps_its_record(index, frozen) {

@@ -1,11 +1,11 @@
 // For each box: intact, crushing or compacted, and how much it shortens.
 //
 // Yield belongs to the body, not to a contact: the load along an axis is the mean of the loads on its two faces.
-//#include load
+//#include contact_load
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
-var<storage> kinds: array<Kind>;
+var<storage> body_types: array<BodyType>;
 var<storage> awake: array<u32>;
 var<storage> poses: array<Pose>;
 var<storage, read_write> status: Status;
@@ -15,11 +15,11 @@ fn along_axes(pose: Pose, index: u32) -> vec3f {
     return abs(rotate(conjugate(pose.orientation), contacts[index].normal));
 }
 
-fn judge(pose: Pose, kind: Kind, start: u32, end: u32) -> Crush {
+fn judge(pose: Pose, body_type: BodyType, start: u32, end: u32) -> Crush {
     let half = pose.half;
-    let strength = kind.stress * 4.0 * (half.yzx * half.zxy);
+    let strength = body_type.stress * 4.0 * (half.yzx * half.zxy);
     // What holds a fixed box bears on its other face.
-    let share = select(0.5, 1.0, (kind.flags & FIXED) != 0u);
+    let share = select(0.5, 1.0, (body_type.flags & FIXED) != 0u);
 
     if (pose.flags & STATE) == INTACT {
         var buckling = vec3(0.0);
@@ -57,14 +57,14 @@ fn judge(pose: Pose, kind: Kind, start: u32, end: u32) -> Crush {
                 stiffness += along * (relief * total(along));
             }
         }
-        let excess = load * share - strength * kind.plateau;
+        let excess = load * share - strength * body_type.plateau;
         // With no plateau, an axis that the load only grazes would shorten as much as the one that it presses.
         let directness = min(2.0 * square_on / load, vec3(1.0));
         loss += select(vec3(0.0), directness * excess / (stiffness * share), excess > vec3(0.0));
     }
 
     // The loss stops where the volume is that of a compacted box.
-    let least_volume = kind.compacted_volume * product(kind.half);
+    let least_volume = body_type.compacted_volume * product(body_type.half);
     loss = min(loss, half * 0.5);
     if product(half - loss) > least_volume {
         return Crush(loss, CRUSHING);
@@ -85,16 +85,16 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let slot = awake[index];
     let pose = poses[slot];
-    let kind = kinds[pose.kind];
+    let body_type = body_types[pose.body_type];
     var crush = Crush(vec3(0.0), pose.flags & STATE);
-    if (kind.flags & CRUSHABLE) != 0u && crush.state != COMPACTED {
-        let rows = rows_of(kind, slot, setup);
+    if (body_type.flags & CRUSHABLE) != 0u && crush.state != COMPACTED {
+        let rows = rows_of(body_type, slot, setup);
         let start = row_starts[rows.x];
         let end = row_starts[rows.x + rows.y];
         if end - start >= MAX_WALK {
             atomicMin(&status.fault, (pose.id << 2u) | CROWDED);
         } else {
-            crush = judge(pose, kind, start, end);
+            crush = judge(pose, body_type, start, end);
         }
     }
     crushes[slot] = crush;

@@ -1,16 +1,16 @@
-// For each body: the sum of the stages' forces.
-//#include stage
+// For each body: the sum of the force models' forces.
+//#include force_model
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
 var<storage> worlds: array<World>;
-var<storage> kinds: array<Kind>;
+var<storage> body_types: array<BodyType>;
 var<storage> awake: array<u32>;
 var<storage> poses: array<Pose>;
 var<storage> motions: array<Motion>;
 // The slot of each id.
 var<storage> slots: array<u32>;
-var<storage, read_write> pushes: array<Push>;
+var<storage, read_write> loads: array<Load>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
@@ -23,11 +23,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let own = in_slot(slot);
-    var push = Push();
-    if (own.kind.flags & FIXED) == 0u {
-        push = push_on(own);
+    var load = Load();
+    if (own.body_type.flags & FIXED) == 0u {
+        load = load_on(own);
     }
-    push.earlier = pushes[slot].earlier;
-    push.has_earlier = pushes[slot].has_earlier;
-    pushes[slot] = push;
+    load.earlier = loads[slot].earlier;
+    load.has_earlier = loads[slot].has_earlier;
+    loads[slot] = load;
 }

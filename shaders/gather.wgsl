@@ -1,9 +1,9 @@
 // What is too much for one invocation of `integrate`. The first workgroups each follow the force chains of one world's
 // rider. The rest sum the contacts in each chunk of a large body's links.
-//#include chains load
+//#include chains contact_load
 
 var<uniform> setup: Setup;
-var<storage, read_write> loads: array<Load>;
+var<storage, read_write> contact_loads: array<ContactLoad>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -14,7 +14,7 @@ fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     } else if HAS_CHUNKS {
         let chunk = (group - rider_groups) * GROUP_SIZE + lane;
         if chunk < setup.chunks {
-            loads[chunk] = load_of(setup.bodies + chunk, 0.0);
+            contact_loads[chunk] = load_of(setup.bodies + chunk, 0.0);
         }
     }
 }

@@ -1,7 +1,7 @@
 // For each body: what a renderer needs, at the index of its id.
 
 var<uniform> setup: Setup;
-var<storage> kinds: array<Kind>;
+var<storage> body_types: array<BodyType>;
 var<storage> poses: array<Pose>;
 var<storage> motions: array<Motion>;
 var<storage, read_write> instances: array<Instance>;
@@ -14,11 +14,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let pose = poses[slot];
-    let shape = u32((kinds[pose.kind].flags & SPHERE) != 0u);
+    let shape = u32((body_types[pose.body_type].flags & SPHERE) != 0u);
     let motion = motions[slot];
-    // A coasting fragment is drawn where its velocity has taken it.
-    let world = worlds[kinds[pose.kind].world];
-    let lag = select(f32(world.step % STRIDE) * world.time_step, 0.0, (pose.flags & COASTING) == 0u);
+    // A fragment in free flight is drawn where its velocity has taken it.
+    let world = worlds[body_types[pose.body_type].world];
+    let lag = select(f32(world.step % MACRO_STEP) * world.time_step, 0.0, (pose.flags & FREE_FLIGHT) == 0u);
     let position = vec3f(pose.cell) * setup.unit + pose.offset + motion.velocity * lag;
     let half = select(vec3(0.0), pose.half, (pose.flags & ABSENT) == 0u);
     instances[pose.id] =

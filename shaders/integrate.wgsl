@@ -1,24 +1,24 @@
 // For each body: gather its contacts, move it, and book what it has dissipated.
-//#include load moving sleep tables
+//#include contact_load moving sleep tables
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
 var<storage> worlds: array<World>;
-var<storage> kinds: array<Kind>;
+var<storage> body_types: array<BodyType>;
 var<storage> awake: array<u32>;
 var<storage> bounds: array<Bounds>;
 var<storage> crushes: array<Crush>;
-var<storage> loads: array<Load>;
+var<storage> contact_loads: array<ContactLoad>;
 var<storage, read_write> status: Status;
 var<storage, read_write> poses: array<Pose>;
 var<storage, read_write> motions: array<Motion>;
 var<storage, read_write> trace: array<Sample>;
-var<storage, read_write> pushes: array<Push>;
+var<storage, read_write> loads: array<Load>;
 
 // gather.wgsl has written the rest of the sample.
-fn sample(at: u32, kind: Kind, contact_force: vec3f) {
-    let felt = push.force - vec3(push.gravitation_x, push.gravitation_y, push.gravitation_z);
-    trace[at].acceleration = (contact_force + felt) * kind.inverse_mass;
+fn sample(at: u32, body_type: BodyType, contact_force: vec3f) {
+    let felt = applied.force - vec3(applied.gravitation_x, applied.gravitation_y, applied.gravitation_z);
+    trace[at].acceleration = (contact_force + felt) * body_type.inverse_mass;
     trace[at].velocity = motion.velocity;
     trace[at].position = vec3f(pose.cell) * setup.unit + pose.offset;
     trace[at].orientation = pose.orientation;
@@ -26,29 +26,29 @@ fn sample(at: u32, kind: Kind, contact_force: vec3f) {
 
 // Velocity Verlet is kept as leapfrog: the first kick is a half, and the stored velocity is then half a step behind.
 // What supplies energy switches on and off, so it gets whole kicks, and moves the body by half of each.
-fn advance(kind: Kind, load: Load, world: World) {
+fn advance(body_type: BodyType, load: ContactLoad, world: World) {
     let dt = world.time_step;
     let step = world.step + 1u;
     let old = motion;
-    if (kind.flags & FIXED) == 0u {
+    if (body_type.flags & FIXED) == 0u {
         let free = select(X + Z, vec3(1.0), world.planar == 0u);
-        let acceleration = (load.force * kind.inverse_mass + world.gravity) * free;
+        let acceleration = (load.force * body_type.inverse_mass + world.gravity) * free;
         motion.velocity = plus(old.velocity, acceleration * dt, step);
         var drift = motion.velocity;
-        if HAS_STAGES && setup.integrator == EULER {
+        if HAS_FORCE_MODELS && setup.integrator == EULER {
             drift = old.velocity;
-        } else if HAS_STAGES && setup.integrator == VERLET {
-            let supplied = push.input_force * kind.inverse_mass * free;
-            push.earlier = acceleration - supplied;
-            motion.velocity -= push.earlier * ((1.0 - push.has_earlier) * (0.5 * dt));
-            push.has_earlier = 1.0;
+        } else if HAS_FORCE_MODELS && setup.integrator == VERLET {
+            let supplied = applied.input_force * body_type.inverse_mass * free;
+            applied.earlier = acceleration - supplied;
+            motion.velocity -= applied.earlier * ((1.0 - applied.has_earlier) * (0.5 * dt));
+            applied.has_earlier = 1.0;
             drift = motion.velocity - supplied * (0.5 * dt);
         }
         shift(drift * dt);
     }
-    if kind.inverse_inertia.x > 0.0 {
+    if body_type.inverse_inertia.x > 0.0 {
         motion.momentum = plus(old.momentum, load.torque * select(Y, vec3(1.0), world.planar == 0u) * dt, step);
-        motion.spin = midpoint_spin(kind, dt);
+        motion.spin = midpoint_spin(body_type, dt);
         if any(motion.spin != vec3(0.0)) {
             if HAS_DITHER {
                 pose.orientation = dithered_turn(pose.orientation, motion.spin * dt, step);
@@ -76,12 +76,12 @@ fn fold(slot: u32, quantum: f32) {
     }
 }
 
-fn has_escaped(kind: Kind, low: vec3i, high: vec3i) -> bool {
+fn has_escaped(body_type: BodyType, low: vec3i, high: vec3i) -> bool {
     let radii = select(vec3(high.x - low.x), high - low, HAS_BOXES) >> vec3(1u);
     let moved = displacement(low + radii, vec3(0.0), pose.cell, pose.offset, setup);
     // Half a unit is left for rounding.
     let room = (vec3f(radii) - 0.5) * setup.unit;
-    if !HAS_BOXES || (kind.flags & SPHERE) != 0u {
+    if !HAS_BOXES || (body_type.flags & SPHERE) != 0u {
         return length(moved) + pose.half.x > room.x;
     }
     return any(abs(moved) + reach_of(axes_of(pose.orientation), pose.half) > room);
@@ -119,51 +119,51 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     motion = motions[slot];
-    let kind = kind_of(pose.kind);
-    let world = world_of(kind);
-    own_world = select(0u, kind.world, HAS_WORLDS);
+    let body_type = body_type_of(pose.body_type);
+    let world = world_of(body_type);
+    own_world = select(0u, body_type.world, HAS_WORLDS);
     // A large body's own row is empty.
     var load = load_of(slot, pose.half.x);
     if HAS_CHUNKS {
-        for (var chunk = 0u; chunk < kind.chunks; chunk++) {
-            load = joined(load, loads[kind.first_chunk + chunk]);
+        for (var chunk = 0u; chunk < body_type.chunks; chunk++) {
+            load = joined(load, contact_loads[body_type.first_chunk + chunk]);
         }
     }
-    if HAS_STAGES {
-        push = pushes[slot];
+    if HAS_FORCE_MODELS {
+        applied = loads[slot];
     }
     if HAS_BOXES && pose.id == world.rider {
-        sample(own_world * TRACE_LENGTH + world.step % TRACE_LENGTH, kind, load.force);
+        sample(own_world * TRACE_LENGTH + world.step % TRACE_LENGTH, body_type, load.force);
     }
     var crush = Crush();
-    if HAS_CRUSH && (kind.flags & CRUSHABLE) != 0u {
+    if HAS_CRUSH && (body_type.flags & CRUSHABLE) != 0u {
         crush = crushes[slot];
     }
     let contact_force = length(load.force);
     let old_velocity = motion.velocity;
     let old_spin = motion.spin;
-    if HAS_STAGES {
-        load.force += push.force;
-        load.torque += push.torque;
+    if HAS_FORCE_MODELS {
+        load.force += applied.force;
+        load.torque += applied.torque;
     }
-    let is_supplied = any(push.input_force != vec3(0.0));
-    if HAS_SLEEP && (kind.flags & SLEEPS) != 0u && sleeps(&pose, &motion, kind, load, crush, world, is_supplied) {
+    let is_supplied = any(applied.input_force != vec3(0.0));
+    if HAS_SLEEP && (body_type.flags & SLEEPS) != 0u && sleeps(&pose, &motion, body_type, load, crush, world, is_supplied) {
         poses[slot].flags = pose.flags;
         motions[slot] = motion;
-        if HAS_STAGES {
-            pushes[slot].earlier = vec3(0.0);
-            pushes[slot].has_earlier = 0.0;
+        if HAS_FORCE_MODELS {
+            loads[slot].earlier = vec3(0.0);
+            loads[slot].has_earlier = 0.0;
         }
         return;
     }
     pose.half -= crush.loss;
     pose.flags = crush.state | select(0u, SHORTENED, any(crush.loss != vec3(0.0)));
-    advance(kind, load, world);
+    advance(body_type, load, world);
     motion.peak_force = max(motion.peak_force, contact_force);
-    if HAS_STAGES {
+    if HAS_FORCE_MODELS {
         book(slot, old_velocity, old_spin, world.time_step);
-        pushes[slot].earlier = push.earlier;
-        pushes[slot].has_earlier = push.has_earlier;
+        loads[slot].earlier = applied.earlier;
+        loads[slot].has_earlier = applied.has_earlier;
     }
     if is_fast(world) {
         motions[slot].last_moved = world.step + 1u;
@@ -172,7 +172,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         fold(slot, world.quantum);
     }
     store(slot);
-    if (HAS_SLEEP && (bounds[slot].flags & NEAR_STORED) != 0u) || has_escaped(kind, bounds[slot].low, bounds[slot].high) {
+    if (HAS_SLEEP && (bounds[slot].flags & NEAR_STORED) != 0u) || has_escaped(body_type, bounds[slot].low, bounds[slot].high) {
         atomicStore(&status.escaped, 1u);
     }
     inspect();

@@ -1,7 +1,7 @@
 // For each body: its load, and whether it sleeps, at the index of its id.
 
 var<uniform> setup: Setup;
-var<storage> kinds: array<Kind>;
+var<storage> body_types: array<BodyType>;
 var<storage> poses: array<Pose>;
 var<storage> row_starts: array<u32>;
 var<storage> links: array<Link>;
@@ -16,8 +16,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let pose = poses[slot];
-    let kind = kinds[pose.kind];
-    let rows = rows_of(kind, slot, setup);
+    let body_type = body_types[pose.body_type];
+    let rows = rows_of(body_type, slot, setup);
     let start = row_starts[rows.x];
     let end = row_starts[rows.x + rows.y];
     // Of more links than one invocation may walk, an even sample stands for all.
@@ -26,5 +26,5 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     for (var link = start; link < end; link += stride) {
         sum += pairs[links[link].pair >> 1u].elastic;
     }
-    readings[pose.id] = Reading(0.5 * sum * f32(stride), (kind.flags & (CRUSHABLE | FIXED)) | select(pose.flags & ASLEEP, 0u, (pose.flags & STATIC) != 0u));
+    readings[pose.id] = Reading(0.5 * sum * f32(stride), (body_type.flags & (CRUSHABLE | FIXED)) | select(pose.flags & ASLEEP, 0u, (pose.flags & STATIC) != 0u));
 }

@@ -24,7 +24,7 @@ fn plan(fills: bool) {
     let bodies = arrayLength(&awake);
     let rows = setup.bodies + setup.chunks + 1u;
     // Runs are kept short enough to leave eight workgroups for the adapter's threads.
-    let run = select(1u, clamp(status.pairs / (8u * GROUP_SIZE), 1u, LONGEST_RUN), HAS_SIFTING);
+    let run = select(1u, clamp(status.pairs / (8u * GROUP_SIZE), 1u, LONGEST_RUN), HAS_STREAM_COMPACTION);
     schedule[PAIRS] = dispatch(status.pairs, GROUP_SIZE * run, steps);
     schedule[BODIES] = dispatch(bodies, GROUP_SIZE, steps);
     schedule[CHUNKS] = dispatch(select(0u, GROUP_SIZE * arrayLength(&worlds), HAS_RIDER) + setup.chunks, GROUP_SIZE, steps);

@@ -17,7 +17,7 @@ fn home_bucket(body: Bounds, setup: Setup) -> u32 {
     return bucket_of(cell_of(body.low, body.level, setup), body.level, body.world, setup);
 }
 
-// A body that is coasting or absent is in no world, and is not filed.
+// A body that is in free flight or absent is in no world, and is not filed.
 fn is_tangible(body: Bounds) -> bool {
     return !HAS_FRAGMENTS || body.world != NONE;
 }

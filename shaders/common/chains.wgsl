@@ -2,7 +2,7 @@
 // including file binds `setup`, and has load.wgsl, which binds the links and the contacts.
 
 var<storage> worlds: array<World>;
-var<storage> kinds: array<Kind>;
+var<storage> body_types: array<BodyType>;
 // The slot of each world's rider, or NONE.
 var<storage> riders: array<u32>;
 var<storage> poses: array<Pose>;
@@ -26,8 +26,8 @@ struct Chain {
 }
 
 // Here a link is its `pair`: twice the pair's index, plus one for b. So `link ^ 1u` is the partner's.
-fn push_of(link: u32) -> f32 {
-    return select(contacts[link >> 1u].push, 0.0, contacts[link >> 1u].flags == 0u);
+fn load_of(link: u32) -> f32 {
+    return select(contacts[link >> 1u].normal_force, 0.0, contacts[link >> 1u].flags == 0u);
 }
 
 fn sign_of(link: u32) -> f32 {
@@ -50,7 +50,7 @@ fn velocity_of(link: u32) -> vec3f {
 
 // Where a body's links start and end.
 fn links_of(slot: u32) -> vec2u {
-    let rows = rows_of(kinds[poses[slot].kind], slot, setup);
+    let rows = rows_of(body_types[poses[slot].body_type], slot, setup);
     return vec2(row_starts[rows.x], row_starts[rows.x + rows.y]);
 }
 
@@ -66,11 +66,11 @@ fn strongest(slot: u32, direction: vec3f) -> u32 {
     var most = 0.0;
     for (var at = own.x; at < own.y; at++) {
         let link = links[at].pair;
-        let push = push_of(link);
+        let normal_force = load_of(link);
         let cosine = dot(normal_of(link), direction);
-        if push > 0.0 && cosine > CHAIN_COSINE && push * cosine > most {
+        if normal_force > 0.0 && cosine > CHAIN_COSINE && normal_force * cosine > most {
             found = link;
-            most = push * cosine;
+            most = normal_force * cosine;
         }
     }
     return found;
@@ -87,18 +87,18 @@ fn follow(first: u32, rider_mass: f32) -> Chain {
             return Chain(chain.flags | GROUNDED, max(chain.speed, -dot(velocity, normal_of(link))));
         }
         let flags = poses[slot].flags;
-        let kind = kinds[poses[slot].kind];
-        chain.flags |= select(0u, ON_PILE, (kind.flags & PILED) != 0u);
-        chain.flags |= select(0u, ON_CUSHION, (kind.flags & CUSHION) != 0u);
+        let body_type = body_types[poses[slot].body_type];
+        chain.flags |= select(0u, ON_PILE, (body_type.flags & PILED) != 0u);
+        chain.flags |= select(0u, ON_CUSHION, (body_type.flags & CUSHION) != 0u);
         let thickness = 2.0 * dot(abs(rotate(conjugate(poses[slot].orientation), normal_of(link))), poses[slot].half);
-        let is_pierced = (kind.flags & CRUSHABLE) == 0u && contacts[link >> 1u].overlap > MAT_STROKE * thickness;
-        if (kind.flags & CUSHION) != 0u && (flags & STATE) != COMPACTED && !is_pierced {
+        let is_pierced = (body_type.flags & CRUSHABLE) == 0u && contacts[link >> 1u].overlap > MAT_STROKE * thickness;
+        if (body_type.flags & CUSHION) != 0u && (flags & STATE) != COMPACTED && !is_pierced {
             break;
         }
-        if (kind.flags & FIXED) != 0u || kind.mass >= rider_mass {
+        if (body_type.flags & FIXED) != 0u || body_type.mass >= rider_mass {
             chain.speed = max(chain.speed, dot(velocity_of(link ^ 1u) - velocity, normal_of(link)));
         }
-        if (kind.flags & FIXED) != 0u {
+        if (body_type.flags & FIXED) != 0u {
             return Chain(chain.flags | GROUNDED, chain.speed);
         }
         // No blow has reached a sleeper yet, and its neighbours may be left out of the step.
@@ -112,28 +112,28 @@ fn follow(first: u32, rider_mass: f32) -> Chain {
 
 fn follow_all(world: u32, lane: u32) {
     let rider = riders[world];
-    let kind = kinds[poses[rider].kind];
+    let body_type = body_types[poses[rider].body_type];
     let backward = -motions[rider].velocity / max(length(motions[rider].velocity), TINY);
     let gravity = worlds[world].gravity;
     let level = backward - gravity * (dot(backward, gravity) / max(dot(gravity, gravity), TINY));
     let own = links_of(rider);
     for (var at = own.x + lane; at < own.y; at += GROUP_SIZE) {
         let link = links[at].pair;
-        if push_of(link) <= 0.0 {
+        if load_of(link) <= 0.0 {
             continue;
         }
-        let chain = follow(link, kind.mass);
+        let chain = follow(link, body_type.mass);
         atomicOr(&all_flags, chain.flags);
         atomicMax(&impact_speed, bitcast<u32>(abs(chain.speed)));
-        let push = normal_of(link) * push_of(link);
-        let local = rotate(conjugate(poses[rider].orientation), push) * (kind.inverse_mass / BRAKING_UNIT);
+        let normal_force = normal_of(link) * load_of(link);
+        let local = rotate(conjugate(poses[rider].orientation), normal_force) * (body_type.inverse_mass / BRAKING_UNIT);
         for (var axis = 0u; axis < 3u; axis++) {
             atomicAdd(&pressing[axis + select(0u, 3u, local[axis] < 0.0)], u32(abs(local[axis])));
         }
         if (chain.flags & ON_CUSHION) == 0u {
             let friction = contacts[link >> 1u].friction * sign_of(link);
-            let shove = select(0.0, max(dot(push, level), 0.0), chain.flags == IN_CONTACT);
-            atomicAdd(&braking, i32(round((dot(friction, backward) + shove) * kind.inverse_mass / BRAKING_UNIT)));
+            let applied_load = select(0.0, max(dot(normal_force, level), 0.0), chain.flags == IN_CONTACT);
+            atomicAdd(&braking, i32(round((dot(friction, backward) + applied_load) * body_type.inverse_mass / BRAKING_UNIT)));
         }
     }
 }

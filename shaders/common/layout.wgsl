@@ -18,8 +18,8 @@ fn per_unit(setup: Setup) -> f32 {
 }
 
 // The first row of a body's links, and how many rows there are.
-fn rows_of(kind: Kind, slot: u32, setup: Setup) -> vec2u {
-    return select(vec2(setup.bodies + kind.first_chunk, kind.chunks), vec2(slot, 1u), kind.chunks == 0u);
+fn rows_of(body_type: BodyType, slot: u32, setup: Setup) -> vec2u {
+    return select(vec2(setup.bodies + body_type.first_chunk, body_type.chunks), vec2(slot, 1u), body_type.chunks == 0u);
 }
 
 // From one point to another, each a cell and an offset. Every line between two points in the step is found here.

@@ -3,7 +3,7 @@
 
 var<private> pose: Pose;
 var<private> motion: Motion;
-var<private> push: Push;
+var<private> applied: Load;
 // The world whose totals it adds to.
 var<private> own_world: u32;
 
@@ -14,16 +14,16 @@ fn shift(travel: vec3f) {
     pose.offset = offset - vec3f(cells) * setup.unit;
 }
 
-fn spin_at(orientation: vec4f, kind: Kind) -> vec3f {
-    return rotate(orientation, rotate(conjugate(orientation), motion.momentum) * kind.inverse_inertia);
+fn spin_at(orientation: vec4f, body_type: BodyType) -> vec3f {
+    return rotate(orientation, rotate(conjugate(orientation), motion.momentum) * body_type.inverse_inertia);
 }
 
 // The spin half-way through the step. With the spin at its start, a tumbling slab gains energy.
-fn midpoint_spin(kind: Kind, dt: f32) -> vec3f {
-    if !HAS_BOXES || (kind.flags & ISOTROPIC) != 0u {
-        return motion.momentum * kind.inverse_inertia.x;
+fn midpoint_spin(body_type: BodyType, dt: f32) -> vec3f {
+    if !HAS_BOXES || (body_type.flags & ISOTROPIC) != 0u {
+        return motion.momentum * body_type.inverse_inertia.x;
     }
-    return spin_at(turned(pose.orientation, spin_at(pose.orientation, kind) * (0.5 * dt)), kind);
+    return spin_at(turned(pose.orientation, spin_at(pose.orientation, body_type) * (0.5 * dt)), body_type);
 }
 
 // tan(t / 2) = t / 2 + t^3 / 24 along a rotation vector. It spares the sine, which devices round differently.
@@ -57,15 +57,15 @@ fn add_quanta(slot: u32, term: u32, quanta: f32) {
     }
 }
 
-// Books the stages' work on a body that has moved.
+// Books the force models' work on a body that has moved.
 fn book(slot: u32, old_velocity: vec3f, old_spin: vec3f, dt: f32) {
     let travel = (old_velocity + motion.velocity) * (0.5 * dt);
     let turn = (old_spin + motion.spin) * (0.5 * dt);
-    let passed = push.passed_power * dt;
-    motion.spent.z -= dot(travel, push.damping_force);
+    let passed = applied.passed_power * dt;
+    motion.spent.z -= dot(travel, applied.damping_force);
     let work = vec2(
-        passed - (dot(travel, push.drag_force) + dot(turn, push.drag_torque)),
-        passed + (dot(travel, push.input_force) + dot(turn, push.input_torque)),
+        passed - (dot(travel, applied.drag_force) + dot(turn, applied.drag_torque)),
+        passed + (dot(travel, applied.input_force) + dot(turn, applied.input_torque)),
     );
     let quanta = round(work * (FINE_QUANTA / worlds[0].quantum));
     add_quanta(slot, 3u, quanta.x);

@@ -1,12 +1,12 @@
 // How stiff a contact is. src/model/stiffness.rs is the twin, and gives the reasons.
 
 struct Side {
-    kind: Kind,
+    body_type: BodyType,
     half: vec3f,
     along: vec3f,
 }
 
-struct Bed {
+struct Foundation {
     modulus: f32,
     area: f32,
 }
@@ -17,15 +17,15 @@ struct Sharing {
     share: f32,
 }
 
-fn is_round(kind: Kind) -> bool {
-    return HAS_SPHERES && (kind.flags & SPHERE) != 0u;
+fn is_round(body_type: BodyType) -> bool {
+    return HAS_SPHERES && (body_type.flags & SPHERE) != 0u;
 }
 
-fn is_crushable(kind: Kind) -> bool {
-    return HAS_CRUSH && (kind.flags & CRUSHABLE) != 0u;
+fn is_crushable(body_type: BodyType) -> bool {
+    return HAS_CRUSH && (body_type.flags & CRUSHABLE) != 0u;
 }
 
-fn sharing_of(a: Kind, b: Kind, world: World) -> Sharing {
+fn sharing_of(a: BodyType, b: BodyType, world: World) -> Sharing {
     let face_a = greatest(a.faces);
     let face_b = greatest(b.faces);
     let footprint = min(face_a, face_b);
@@ -38,11 +38,11 @@ fn sharing_of(a: Kind, b: Kind, world: World) -> Sharing {
     return Sharing(footprint, inverse_mass, (a.inverse_mass + b.inverse_mass) / inverse_mass);
 }
 
-fn is_hertz(a: Kind, b: Kind, pairing: Pairing) -> bool {
-    return HAS_HERTZ && pairing.hertz_modulus > 0.0 && ((a.flags | b.flags) & (SPHERE | CRUSHABLE)) == SPHERE;
+fn is_hertz(a: BodyType, b: BodyType, coefficients: PairCoefficients) -> bool {
+    return HAS_HERTZ && coefficients.hertz_modulus > 0.0 && ((a.flags | b.flags) & (SPHERE | CRUSHABLE)) == SPHERE;
 }
 
-fn reduced_radius(a: Kind, b: Kind) -> f32 {
+fn reduced_radius(a: BodyType, b: BodyType) -> f32 {
     if is_round(a) && is_round(b) {
         return a.half.x * b.half.x / (a.half.x + b.half.x);
     }
@@ -50,23 +50,23 @@ fn reduced_radius(a: Kind, b: Kind) -> f32 {
 }
 
 fn compliance_of(side: Side) -> f32 {
-    let kind = side.kind;
-    if !is_crushable(kind) {
+    let body_type = side.body_type;
+    if !is_crushable(body_type) {
         return 0.0;
     }
-    let volume = product(side.half) / product(kind.half);
-    let left = saturate((volume - kind.compacted_volume) / (1.0 - kind.compacted_volume));
-    let intact = dot(side.along * side.along, kind.compliance);
-    return kind.compacted_compliance + left * (intact - kind.compacted_compliance);
+    let volume = product(side.half) / product(body_type.half);
+    let left = saturate((volume - body_type.compacted_volume) / (1.0 - body_type.compacted_volume));
+    let intact = dot(side.along * side.along, body_type.compliance);
+    return body_type.compacted_compliance + left * (intact - body_type.compacted_compliance);
 }
 
-fn bed_of(a: Side, b: Side, pairing: Pairing, sharing: Sharing, world: World) -> Bed {
+fn foundation_of(a: Side, b: Side, coefficients: PairCoefficients, sharing: Sharing, world: World) -> Foundation {
     let unit_compliance = sharing.inverse_mass * sharing.footprint * world.reference_step * world.reference_step;
-    if pairing.compliance == 0.0 && !is_crushable(a.kind) && !is_crushable(b.kind) {
-        let rate = min(RIGID_RATE, DAMPING_CAP * sqrt(sharing.share) / max(2.0 * pairing.damping_ratio, 1e-6));
-        return Bed(rate * rate / unit_compliance, sharing.footprint);
+    if coefficients.compliance == 0.0 && !is_crushable(a.body_type) && !is_crushable(b.body_type) {
+        let rate = min(RIGID_RATE, DAMPING_CAP * sqrt(sharing.share) / max(2.0 * coefficients.damping_ratio, 1e-6));
+        return Foundation(rate * rate / unit_compliance, sharing.footprint);
     }
-    let area = min(dot(a.along * a.along, a.kind.faces), dot(b.along * b.along, b.kind.faces));
-    let compliance = compliance_of(a) + compliance_of(b) + pairing.compliance * area;
-    return Bed(1.0 / max(compliance, unit_compliance * (area / sharing.footprint) / (STABLE_RATE * STABLE_RATE)), area);
+    let area = min(dot(a.along * a.along, a.body_type.faces), dot(b.along * b.along, b.body_type.faces));
+    let compliance = compliance_of(a) + compliance_of(b) + coefficients.compliance * area;
+    return Foundation(1.0 / max(compliance, unit_compliance * (area / sharing.footprint) / (STABLE_RATE * STABLE_RATE)), area);
 }

@@ -8,7 +8,7 @@ fn land(slot: u32) {
     let id = poses[slot].id;
     let velocity = motions[slot].velocity;
     let position = vec3f(poses[slot].cell) * setup.unit + poses[slot].offset;
-    let energy = 0.5 * kinds[poses[slot].kind].mass * dot(velocity, velocity);
+    let energy = 0.5 * body_types[poses[slot].body_type].mass * dot(velocity, velocity);
     if -velocity.y > touchdowns[id].descent {
         touchdowns[id].position = position;
         touchdowns[id].descent = -velocity.y;
@@ -25,16 +25,16 @@ fn land(slot: u32) {
 
 // `normal` is the direction of the force on this body.
 fn strike(slot: u32, other: u32, normal: vec3f) {
-    let own = poses[slot].kind;
-    let flags = kinds[own].flags;
-    let partner = poses[other].kind;
+    let own = poses[slot].body_type;
+    let flags = body_types[own].flags;
+    let partner = poses[other].body_type;
     let closing = motions[other].velocity - motions[slot].velocity;
     if (flags & TRACKED) != 0u && dot(closing, normal) > HIT_SPEED {
-        let energy = 0.5 * dot(closing, closing) / (kinds[own].inverse_mass + kinds[partner].inverse_mass);
+        let energy = 0.5 * dot(closing, closing) / (body_types[own].inverse_mass + body_types[partner].inverse_mass);
         atomicAdd(&hits[own].count, 1u);
         atomicMax(&hits[own].energy, bitcast<u32>(energy));
     }
-    let is_floor = ((kinds[partner].flags & FIXED) | (poses[other].flags & ASLEEP) | (flags & ~kinds[partner].flags & FRAGMENT)) != 0u;
+    let is_floor = ((body_types[partner].flags & FIXED) | (poses[other].flags & ASLEEP) | (flags & ~body_types[partner].flags & FRAGMENT)) != 0u;
     if HAS_DEBRIS && is_floor && normal.y > FLOOR_COSINE {
         land(slot);
     }

@@ -13,7 +13,7 @@ fn attraction(away: vec3f, pull: f32, core: f32) -> vec3f {
     return -away / reach * (pull / (reach * reach));
 }
 
-fn attractors_push(own: Pushed) -> Push {
+fn attractors_load(own: LoadedBody) -> Load {
     var of_points = vec3(0.0);
     var of_bodies = vec3(0.0);
     var attracts = false;
@@ -21,7 +21,7 @@ fn attractors_push(own: Pushed) -> Push {
         let item = attractors[at];
         let away = offset_from(item.place, own.pose);
         if item.place.body == NONE {
-            of_points += attraction(away, item.pull, least(own.kind.half));
+            of_points += attraction(away, item.pull, least(own.body_type.half));
         } else if item.place.body == own.pose.id {
             attracts = true;
         } else {
@@ -32,14 +32,14 @@ fn attractors_push(own: Pushed) -> Push {
         of_bodies = vec3(0.0);
         for (var id = 0u; id < setup.bodies; id++) {
             let is_other = id != own.pose.id && (poses[slots[id]].flags & ABSENT) == 0u;
-            let pull = select(0.0, GRAVITATION * kind_of(poses[slots[id]].kind).mass, is_other);
+            let pull = select(0.0, GRAVITATION * body_type_of(poses[slots[id]].body_type).mass, is_other);
             of_bodies += attraction(offset_from(Place(vec3(0), id, vec3(0.0), 0u), own.pose), pull, setup.unit);
         }
     }
-    var push = Push();
-    push.force = (of_points + of_bodies) * own.kind.mass;
-    push.gravitation_x = push.force.x;
-    push.gravitation_y = push.force.y;
-    push.gravitation_z = push.force.z;
-    return push;
+    var load = Load();
+    load.force = (of_points + of_bodies) * own.body_type.mass;
+    load.gravitation_x = load.force.x;
+    load.gravitation_y = load.force.y;
+    load.gravitation_z = load.force.z;
+    return load;
 }

@@ -14,8 +14,8 @@ fn blast_impulse(scaled: f32) -> f32 {
     return 6.7 * sqrt(near * near + 1.0 / (0.23 * 0.23 * 0.23 * 0.23)) / pow(1.0 + far * far * far, 1.0 / 3.0);
 }
 
-fn explosions_push(own: Pushed) -> Push {
-    let world = world_of(own.kind);
+fn explosions_load(own: LoadedBody) -> Load {
+    let world = world_of(own.body_type);
     var force = vec3(0.0);
     for (var at = 0u; at < arrayLength(&explosions); at++) {
         let item = explosions[at];
@@ -30,8 +30,8 @@ fn explosions_push(own: Pushed) -> Push {
             continue;
         }
         let since = (f32(world.step - item.first_step) * world.time_step - length(away) / item.sound_speed) / item.pulse;
-        let stride = max(1.0 - dot(own.velocity, outward) / item.sound_speed, 0.0) * world.time_step / item.pulse;
-        let share = saturate(since + stride) - saturate(since);
+        let advance = max(1.0 - dot(own.velocity, outward) / item.sound_speed, 0.0) * world.time_step / item.pulse;
+        let share = saturate(since + advance) - saturate(since);
         let impulse = item.strength * blast_impulse(reach / item.size) * presented_area(own, outward);
         force += outward * (impulse * share / world.time_step);
     }

@@ -8,7 +8,7 @@ struct SpringEnd {
 // In the order of their bodies' ids.
 var<storage> springs: array<SpringEnd>;
 
-fn springs_push(own: Pushed) -> Push {
+fn springs_load(own: LoadedBody) -> Load {
     var first = 0u;
     for (var past = arrayLength(&springs); first < past;) {
         let middle = (first + past) / 2u;
@@ -18,7 +18,7 @@ fn springs_push(own: Pushed) -> Push {
             past = middle;
         }
     }
-    var push = Push();
+    var load = Load();
     for (var at = first; at < arrayLength(&springs) && springs[at].body == own.pose.id; at++) {
         let end = springs[at];
         let span = offset_from(end.other, own.pose);
@@ -28,8 +28,8 @@ fn springs_push(own: Pushed) -> Push {
         }
         let along = direction_of(span);
         let damping = -along * (end.damping * dot(parting, along));
-        push.force += damping - along * (end.stiffness * (length(span) - end.rest_length));
-        push.damping_force += damping;
+        load.force += damping - along * (end.stiffness * (length(span) - end.rest_length));
+        load.damping_force += damping;
     }
-    return push;
+    return load;
 }

@@ -1,4 +1,4 @@
-// The race's arrays, its four routines, and its force. src/regatta explains all these files, and declares the structs.
+// The race's arrays, its four controllers, and its force. src/regatta explains all these files, and declares the structs.
 
 const MOORING_SAG = 8.0;
 const MOORING_STIFFNESS = 4000.0;
@@ -33,7 +33,7 @@ fn place_of(id: u32) -> vec2f {
     return on_water(vec3f(cells) * setup.unit + poses[slots[id]].offset) - course.origin_offset;
 }
 
-// Whether this invocation has a boat, in a routine that runs at every so many steps.
+// Whether this invocation has a boat, in a controller that runs at every so many steps.
 fn goes_aboard(invocation: vec3u, steps: u32) -> bool {
     me = item_index(invocation);
     clock = f32(worlds[0].step) * course.time_step - course.countdown;
@@ -88,22 +88,22 @@ fn helm(@builtin(global_invocation_id) invocation: vec3u) {
     }
 }
 
-fn course_push(own: Pushed) -> Push {
-    var push = Push();
+fn course_load(own: LoadedBody) -> Load {
+    var load = Load();
     let id = own.pose.id;
     if id < course.boats {
-        push.force = in_world(boats[id].force);
-        push.input_force = in_world(boats[id].air_force);
-        push.drag_force = push.force - push.input_force;
-        push.torque = Y * boats[id].torque;
-        push.drag_torque = push.torque;
-        return push;
+        load.force = in_world(boats[id].force);
+        load.input_force = in_world(boats[id].air_force);
+        load.drag_force = load.force - load.input_force;
+        load.torque = Y * boats[id].torque;
+        load.drag_torque = load.torque;
+        return load;
     }
     let buoy = course.buoys[id - course.boats];
     let offset = place_of(id) - buoy.anchor;
     let stretch = max(length(offset) - buoy.slack, 0.0);
     let pull = offset * (MOORING_SAG + MOORING_STIFFNESS * stretch / max(length(offset), 1e-6));
-    push.drag_force = -own.velocity * (buoy.drag + MOORING_DRAG * min(10.0 * stretch, 1.0));
-    push.force = push.drag_force - in_world(pull);
-    return push;
+    load.drag_force = -own.velocity * (buoy.drag + MOORING_DRAG * min(10.0 * stretch, 1.0));
+    load.force = load.drag_force - in_world(pull);
+    return load;
 }

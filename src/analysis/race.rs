@@ -47,7 +47,7 @@ impl Race {
         let model = simulation.model.clone();
         let Some(regatta) = Regatta::of(&model) else { return Ok(None) };
         let state = simulation.state()?;
-        let (fleet, course) = (Fleet::of(&state.memory), &regatta.course);
+        let (fleet, course) = (Fleet::of(&state.controller_state), &regatta.course);
         let time = |time: f32| (time != NEVER).then(|| (f64::from(time) * 100.0).round() / 100.0);
         let placing = |number: usize| {
             let (log, boat): (&Log, &Boat) = (&fleet.logs[number], &fleet.boats[number]);

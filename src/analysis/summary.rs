@@ -26,8 +26,8 @@ pub struct BoxCounts {
 impl BoxCounts {
     pub(crate) fn of(model: &Model, state: &State) -> Self {
         let mut boxes = Self::default();
-        for pose in state.poses.iter().filter(|pose| model.kinds[pose.kind as usize].is(CRUSHABLE)) {
-            *match CrushState::of(pose, &model.kinds[pose.kind as usize]) {
+        for pose in state.poses.iter().filter(|pose| model.body_types[pose.body_type as usize].is(CRUSHABLE)) {
+            *match CrushState::of(pose, &model.body_types[pose.body_type as usize]) {
                 CrushState::Shattered | CrushState::Unborn => continue,
                 CrushState::Intact => &mut boxes.intact,
                 CrushState::Crushing => &mut boxes.crushing,

@@ -7,7 +7,7 @@ use super::terminal::{Progress, note, print};
 use crate::error::{InputError, Result};
 use crate::gpu::Device;
 use crate::output::film::{Film, Format};
-use crate::render::{Camera, Caption, Look, Photographer, Subject};
+use crate::render::{Camera, Caption, Look, OffscreenRenderer, Subject};
 use crate::scenario::units::{Dimension, quantity};
 use crate::simulation::Simulation;
 use clap::Args;
@@ -122,7 +122,7 @@ impl Render {
         let duration = scenario.scene()?.world.duration;
         let times = self.times(duration)?;
         let (device, _) = Device::open_to_draw(|_| true)?;
-        let mut photographer = Photographer::new(&device, self.size)?;
+        let mut offscreen = OffscreenRenderer::new(&device, self.size)?;
         let mut simulation =
             Simulation::beside(&scenario, &self.backend.options(self.common.threads), Some(device.clone()))?;
         let mut aim = Aim::new(self.look_at.as_deref(), &mut simulation)?;
@@ -145,7 +145,7 @@ impl Render {
             aim.point(&mut look.camera, &mut simulation, width / height)?;
             look.camera.zoom(self.zoom as f32);
             let caption = Caption { time: simulation.time(), duration, note: pace.clone() };
-            film.add(&photographer.take(&subject, &look, Some(&caption).filter(|_| !self.plain))?)?;
+            film.add(&offscreen.take(&subject, &look, Some(&caption).filter(|_| !self.plain))?)?;
             if self.time.is_none() && simulation.is_finished() {
                 break;
             }

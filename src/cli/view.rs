@@ -4,7 +4,7 @@ use super::common::{Choice, Common};
 use super::shot::Shot;
 use super::terminal::print;
 use crate::error::Result;
-use crate::scenario::Draft;
+use crate::scenario::Document;
 use crate::viewer::{Settings, view};
 use clap::{Args, value_parser};
 use std::path::PathBuf;
@@ -45,7 +45,7 @@ impl View {
         };
         // From the file and the flags themselves, so that an error names its true place.
         self.common.load(&self.scenario)?.scene()?;
-        let summary = view(Draft::open(&self.scenario, &self.common.overrides)?, settings)?;
+        let summary = view(Document::open(&self.scenario, &self.common.overrides)?, settings)?;
         if json { print(json, &summary?, |_| String::new()) } else { Ok(()) }
     }
 }

@@ -1,22 +1,22 @@
 //! One pair at a time through the contact law: the instance with one lane.
 
 use super::common::law::{Sides, forces};
+use super::common::manifold::{Manifolds, manifold_of, shape_pair, with_shapes};
 use super::common::strikes::Bodies;
-use super::common::touch::{Touches, shape_pair, touch_of, with_shapes};
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Contact, Detail, Kind, Motion, Pair, Pose};
+use crate::model::layout::{BodyType, Contact, Detail, Motion, Pair, Pose};
 use crate::model::stiffness::Terms;
 use glam::Vec3;
 
 impl Bodies<'_> {
     #[inline(always)]
-    fn body(&self, slot: u32) -> (&Kind, Pose, Motion) {
+    fn body(&self, slot: u32) -> (&BodyType, Pose, Motion) {
         let (pose, motion) = match slot {
             NONE => (Pose::of_ground(&self.model.world), Motion::default()),
             _ => (self.poses[slot as usize], self.motions[slot as usize]),
         };
-        (&self.model.kinds[pose.kind as usize], pose, motion)
+        (&self.model.body_types[pose.body_type as usize], pose, motion)
     }
 
     fn shapes(&self, pair: &Pair) -> u32 {
@@ -24,15 +24,15 @@ impl Bodies<'_> {
     }
 
     pub(super) fn touches(&self, pair: &Pair) -> bool {
-        with_shapes!(self.shapes(pair), SHAPES => self.touch::<SHAPES>(pair).1.touches().all())
+        with_shapes!(self.shapes(pair), SHAPES => self.manifold::<SHAPES>(pair).1.touches().all())
     }
 
     #[inline(never)]
-    fn touch<const SHAPES: u32>(&self, pair: &Pair) -> (Vectors<Scalar>, Touches<Scalar>) {
+    fn manifold<const SHAPES: u32>(&self, pair: &Pair) -> (Vectors<Scalar>, Manifolds<Scalar>) {
         let [a, b] = [self.body(pair.a), self.body(pair.b)];
-        let (kinds, poses) =
+        let (body_types, poses) =
             ([&a.0.widened(SCALAR), &b.0.widened(SCALAR)], [&a.1.widened(SCALAR), &b.1.widened(SCALAR)]);
-        touch_of::<_, SHAPES>(poses, kinds, pair.face.widened(SCALAR), self.model.setup.unit)
+        manifold_of::<_, SHAPES>(poses, body_types, pair.face.widened(SCALAR), self.model.setup.unit)
     }
 
     /// The pair's next history and its forces, if it touches. `losses` is how far each box gives way in this step.
@@ -41,18 +41,18 @@ impl Bodies<'_> {
     }
 
     fn solve<const SHAPES: u32>(&self, pair: &Pair, losses: Option<[Vec3; 2]>) -> Option<(Pair, Contact, Detail)> {
-        let touch = self.touch::<SHAPES>(pair);
-        if !touch.1.touches().all() {
+        let manifold = self.manifold::<SHAPES>(pair);
+        if !manifold.1.touches().all() {
             return None;
         }
         let ([a, b], model) = ([self.body(pair.a), self.body(pair.b)], self.model);
-        let terms = Terms::of(a.0, b.0, model.pairing(a.0, b.0), &model.world);
+        let terms = Terms::of(a.0, b.0, model.coefficients(a.0, b.0), &model.world);
         let sides = [
-            &Sides { kind: &terms.a, pose: &a.1.widened(SCALAR), motion: &a.2.widened(SCALAR) },
-            &Sides { kind: &terms.b, pose: &b.1.widened(SCALAR), motion: &b.2.widened(SCALAR) },
+            &Sides { body_type: &terms.a, pose: &a.1.widened(SCALAR), motion: &a.2.widened(SCALAR) },
+            &Sides { body_type: &terms.b, pose: &b.1.widened(SCALAR), motion: &b.2.widened(SCALAR) },
         ];
         let losses = losses.map(|[a, b]| [a.widened(SCALAR), b.widened(SCALAR)]);
-        let next = forces::<_, SHAPES>(sides, &touch, &pair.widened(SCALAR), losses, &terms, &model.world);
+        let next = forces::<_, SHAPES>(sides, &manifold, &pair.widened(SCALAR), losses, &terms, &model.world);
         let contact = next.contact.only_lane();
         Some((
             next.pair.only_lane(),

@@ -61,14 +61,14 @@ fn reach(pose: &Pose, half: Vec3) -> IVec3 {
 }
 
 pub(crate) fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -> Bounds {
-    let (setup, kind) = (&model.setup, &model.kinds[pose.kind as usize]);
+    let (setup, body_type) = (&model.setup, &model.body_types[pose.body_type as usize]);
     let half = pose.half * (1.0 / setup.unit);
-    let tight = if kind.is(SPHERE) { half.as_ivec3() + 1 } else { reach(pose, half) };
+    let tight = if body_type.is(SPHERE) { half.as_ivec3() + 1 } else { reach(pose, half) };
     let travel = motion.velocity.abs().max_element() * model.world.time_step * (PADDING_STEPS / setup.unit);
-    let padding = kind.skin.max(travel.min(2.0 * half.max_element()) as i32);
+    let padding = body_type.skin.max(travel.min(2.0 * half.max_element()) as i32);
     // One more unit holds the offset from the cell.
     let extent = tight + padding + 1;
-    let (first_row, rows) = kind.rows(slot as u32, setup);
+    let (first_row, rows) = body_type.rows(slot as u32, setup);
     Bounds {
         low: pose.cell - extent,
         id: pose.id,
@@ -76,25 +76,25 @@ pub(crate) fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -
         level: level(extent.max_element(), setup.cell_size),
         first_row,
         rows,
-        world: if !pose.flags.has(AWAY) { kind.world } else { NONE },
-        flags: kind.flags,
+        world: if !pose.flags.has(AWAY) { body_type.world } else { NONE },
+        flags: body_type.flags,
     }
 }
 
-/// All that a body could reach in a stride. A fragment may turn any way, so its bounds are a ball.
+/// All that a body could reach in a macro step. A fragment may turn any way, so its bounds are a ball.
 pub(super) fn wide(model: &Model, pose: &Pose, motion: &Motion) -> Bounds {
-    let (setup, kind) = (&model.setup, &model.kinds[pose.kind as usize]);
-    let is_ball = kind.is(SPHERE | FRAGMENT);
-    let tight = if is_ball { IVec3::splat(kind.radius) } else { reach(pose, pose.half * (1.0 / setup.unit)) };
-    let travel = motion.velocity.abs().max_element() * model.world.time_step * (STRIDE as f32 / setup.unit);
-    let extent = tight + if kind.is(FIXED) { 0 } else { setup.stride_reach.max(travel.min(1e7) as i32) } + 1;
+    let (setup, body_type) = (&model.setup, &model.body_types[pose.body_type as usize]);
+    let is_ball = body_type.is(SPHERE | FRAGMENT);
+    let tight = if is_ball { IVec3::splat(body_type.radius) } else { reach(pose, pose.half * (1.0 / setup.unit)) };
+    let travel = motion.velocity.abs().max_element() * model.world.time_step * (MACRO_STEP as f32 / setup.unit);
+    let extent = tight + if body_type.is(FIXED) { 0 } else { setup.macro_step_reach.max(travel.min(1e7) as i32) } + 1;
     Bounds {
         low: pose.cell.wrapping_sub(extent),
         id: pose.id,
         high: pose.cell.wrapping_add(extent),
-        level: level(extent.max_element(), setup.cell_size).max(setup.stride_level),
-        world: if !pose.flags.has(ABSENT) { kind.world } else { NONE },
-        flags: kind.flags | SPHERE.when(is_ball),
+        level: level(extent.max_element(), setup.cell_size).max(setup.macro_step_level),
+        world: if !pose.flags.has(ABSENT) { body_type.world } else { NONE },
+        flags: body_type.flags | SPHERE.when(is_ball),
         ..Bounds::default()
     }
 }

@@ -4,10 +4,10 @@
 
 use super::Cpu;
 use super::awake::for_each_awake;
-use super::common::load::{Records, links_in};
+use super::common::contact_load::{Records, links_in};
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Contacts, Crush, Crushes, Details, Kinds, Poses};
+use crate::model::layout::{BodyTypes, Contacts, Crush, Crushes, Details, Poses};
 use glam::Vec3;
 
 impl Cpu {
@@ -17,12 +17,13 @@ impl Cpu {
         self.shortened =
             for_each_awake(&self.awake, &mut self.crushes, &|slot, crush: &mut Crush, shortened: &mut bool| {
                 let pose = &poses[slot];
-                let kind = &model.kinds[pose.kind as usize];
+                let body_type = &model.body_types[pose.body_type as usize];
                 *crush = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
-                if kind.is(CRUSHABLE) && !pose.is_compacted() {
-                    let links = links_in(&self.row_starts, &self.links, kind.rows(slot as u32, &model.setup));
-                    *crush = judge(&pose.widened(SCALAR), &kind.widened(SCALAR), contacts, contacts.touching(links))
-                        .only_lane();
+                if body_type.is(CRUSHABLE) && !pose.is_compacted() {
+                    let links = links_in(&self.row_starts, &self.links, body_type.rows(slot as u32, &model.setup));
+                    *crush =
+                        judge(&pose.widened(SCALAR), &body_type.widened(SCALAR), contacts, contacts.touching(links))
+                            .only_lane();
                     *shortened |= crush.loss != Vec3::ZERO;
                 }
             });
@@ -51,13 +52,13 @@ fn linked<S: Simd>(pose: &Poses<S>, records: Records, link: Words<S>) -> (Contac
 #[inline(always)]
 pub(super) fn judge<S: Simd>(
     pose: &Poses<S>,
-    kind: &Kinds<S>,
+    body_type: &BodyTypes<S>,
     records: Records,
     links: impl Iterator<Item = Words<S>> + Clone,
 ) -> Crushes<S> {
     let (half, simd, zero) = (pose.half, pose.id.simd, Vec3::ZERO.widened(pose.id.simd));
     // What holds a fixed box bears on its other face.
-    let (strength, share) = (strength(kind.stress, half), kind.are(FIXED).select(zero.x + 1.0, zero.x + 0.5));
+    let (strength, share) = (strength(body_type.stress, half), body_type.are(FIXED).select(zero.x + 1.0, zero.x + 0.5));
     let mut buckling = zero;
     for link in links.clone() {
         let (_, detail, along) = linked(pose, records, link);
@@ -82,14 +83,14 @@ pub(super) fn judge<S: Simd>(
             square_on += along * along * force.max(0.0);
             stiffness += along * only(force.above(0.0), relief * along.sum());
         }
-        let excess = load * share - strength * kind.plateau;
+        let excess = load * share - strength * body_type.plateau;
         // With no plateau, an axis that the load only grazes would shorten as much as the one that it presses.
         let step = (square_on * 2.0 / load).min(zero + 1.0) * excess / (stiffness * share);
         loss += each!(|excess, step| only(excess.above(0.0), step));
     }
 
     // The loss stops where the volume is that of a compacted box. Newton's method finds that part of it.
-    let (floor, loss) = (kind.compacted_volume * kind.half.product(), loss.min(half * 0.5));
+    let (floor, loss) = (body_type.compacted_volume * body_type.half.product(), loss.min(half * 0.5));
     let is_compacted = has_buckled & !(half - loss).product().above(floor);
     let mut part = zero.x;
     for _ in 0..if is_compacted.any() { 3 } else { 0 } {

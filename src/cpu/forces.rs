@@ -1,9 +1,9 @@
-//! For each body: the sum of the stages' forces.
+//! For each body: the sum of the force models' forces.
 
 use super::Cpu;
 use super::awake::for_each_awake;
 use crate::model::Crowd;
-use crate::model::layout::Push;
+use crate::model::layout::Load;
 
 impl Cpu {
     pub(crate) fn forces(&mut self) {
@@ -14,16 +14,16 @@ impl Cpu {
                 poses: &self.poses,
                 motions: &self.motions,
                 slots: &self.slots,
-                memory: &self.memory,
+                controller_state: &self.controller_state,
             };
-            for_each_awake(&self.awake, &mut self.pushes, &|slot, push: &mut Push, (): &mut ()| {
-                push.renew(crowd.push(slot))
+            for_each_awake(&self.awake, &mut self.loads, &|slot, load: &mut Load, (): &mut ()| {
+                load.renew(crowd.load(slot))
             });
         }
     }
 }
 
-impl Push {
+impl Load {
     /// Takes the forces of `next`, and keeps its history.
     pub(super) fn renew(&mut self, next: Self) {
         *self = Self { earlier: self.earlier, has_earlier: self.has_earlier, ..next };

@@ -2,8 +2,8 @@
 
 use super::Cpu;
 use super::awake::for_each_awake_in_two;
+use super::common::contact_load::{Records, joined, links_in};
 use super::common::dither::{dither, plus};
-use super::common::load::{Records, joined, links_in};
 use super::common::moving::{Moving, Outcome, added, dithered_turn, turned};
 use crate::lanes::*;
 use crate::model::constants::*;
@@ -17,33 +17,36 @@ impl Cpu {
         let (setup, world) = (&model.setup, &model.world);
         let contacts = Records { contacts: &self.contacts, details: &self.details };
         // The pass writes a third array, so each body's motion and push travel together.
-        let push_in = |slot: usize| self.pushes.get(slot).copied().unwrap_or_default();
-        let mut moving: Vec<(Motion, Push)> =
-            self.motions.iter().enumerate().map(|(slot, motion)| (*motion, push_in(slot))).collect();
-        let pass = |slot: usize, pose: &mut Pose, (motion, push): &mut (Motion, Push), outcome: &mut Outcome| {
+        let load_in = |slot: usize| self.loads.get(slot).copied().unwrap_or_default();
+        let mut moving: Vec<(Motion, Load)> =
+            self.motions.iter().enumerate().map(|(slot, motion)| (*motion, load_in(slot))).collect();
+        let pass = |slot: usize, pose: &mut Pose, (motion, applied): &mut (Motion, Load), outcome: &mut Outcome| {
             if pose.flags.has(RIM | STATIC | AWAY) {
                 return;
             }
-            let kind = &model.kinds[pose.kind as usize];
-            let load = match kind.chunks {
+            let body_type = &model.body_types[pose.body_type as usize];
+            let load = match body_type.chunks {
                 0 => contacts.load_of(links_in(&self.row_starts, &self.links, (slot as u32, 1))),
-                chunks => {
-                    self.loads[kind.first_chunk as usize..][..chunks as usize].iter().fold(Load::default(), joined)
-                }
+                chunks => self.contact_loads[body_type.first_chunk as usize..][..chunks as usize]
+                    .iter()
+                    .fold(ContactLoad::default(), joined),
             };
             if pose.id == world.rider {
-                outcome.sample = Some(sample(pose, motion, kind, load.force + push.felt(), setup));
+                outcome.sample = Some(sample(pose, motion, body_type, load.force + applied.felt(), setup));
             }
-            let crush = if kind.is(CRUSHABLE) { self.crushes[slot] } else { Crush::default() };
-            let (old, mut lanes) =
-                ((motion.velocity, motion.spin), (pose.widened(SCALAR), motion.widened(SCALAR), push.widened(SCALAR)));
-            let mut moving = Moving { kind: &kind.widened(SCALAR), pose: &mut lanes.0, motion: &mut lanes.1 };
-            let staged = Some(&mut lanes.2).filter(|_| model.has_loads());
-            let (awake, _) = moving.advance(&load.widened(SCALAR), Some(&crush.widened(SCALAR)), staged, model, step);
+            let crush = if body_type.is(CRUSHABLE) { self.crushes[slot] } else { Crush::default() };
+            let (old, mut lanes) = (
+                (motion.velocity, motion.spin),
+                (pose.widened(SCALAR), motion.widened(SCALAR), applied.widened(SCALAR)),
+            );
+            let mut moving = Moving { body_type: &body_type.widened(SCALAR), pose: &mut lanes.0, motion: &mut lanes.1 };
+            let has_force_models = Some(&mut lanes.2).filter(|_| model.has_loads());
+            let (awake, _) =
+                moving.advance(&load.widened(SCALAR), Some(&crush.widened(SCALAR)), has_force_models, model, step);
             let escapes = moving.has_escaped(&Rooms::of(&self.bounds[slot].widened(SCALAR)), setup.unit);
-            (*pose, *motion, *push) = (lanes.0.only_lane(), lanes.1.only_lane(), lanes.2.only_lane());
+            (*pose, *motion, *applied) = (lanes.0.only_lane(), lanes.1.only_lane(), lanes.2.only_lane());
             if awake.all() {
-                outcome.book(push, old, motion, world, world.time_step);
+                outcome.book(applied, old, motion, world, world.time_step);
                 if step % FOLD_STEPS == 0 {
                     outcome.fold(motion, world.quantum);
                 }
@@ -53,7 +56,7 @@ impl Cpu {
         };
         let outcome = for_each_awake_in_two(&self.awake, 0, (&mut self.poses, &mut moving), &pass);
         self.motions = moving.iter().map(|body| body.0).collect();
-        self.pushes.iter_mut().zip(moving).for_each(|(push, body)| *push = body.1);
+        self.loads.iter_mut().zip(moving).for_each(|(applied, body)| *applied = body.1);
         (self.step, self.escaped, self.fault) = (step, outcome.escaped, outcome.fault);
         self.spent = added(self.spent, outcome.spent);
         self.trace.extend(outcome.sample.map(|sample| self.chains.complete(sample)));
@@ -61,9 +64,9 @@ impl Cpu {
 }
 
 /// `felt` is every force on it but gravity.
-pub(super) fn sample(pose: &Pose, motion: &Motion, kind: &Kind, felt: Vec3, setup: &Setup) -> Sample {
+pub(super) fn sample(pose: &Pose, motion: &Motion, body_type: &BodyType, felt: Vec3, setup: &Setup) -> Sample {
     Sample {
-        acceleration: felt * kind.inverse_mass,
+        acceleration: felt * body_type.inverse_mass,
         velocity: motion.velocity,
         position: pose.cell.as_vec3() * setup.unit + pose.offset,
         orientation: pose.orientation,
@@ -105,44 +108,47 @@ impl<S: Simd> Moving<'_, S> {
     #[inline(always)]
     pub(super) fn advance(
         &mut self,
-        load: &Loads<S>,
+        load: &ContactLoads<S>,
         crush: Option<&Crushes<S>>,
-        push: Option<&mut Pushes<S>>,
+        applied: Option<&mut Loads<S>>,
         model: &Model,
         step: u32,
     ) -> (Mask<S>, Vectors<S>) {
-        let (Model { world, setup, .. }, kind, simd) = (model, self.kind, load.overlap.simd);
+        let (Model { world, setup, .. }, body_type, simd) = (model, self.body_type, load.overlap.simd);
         let (dt, dither, none) = (world.time_step, dither(model, step), Mask::splat(simd, false));
         let (mut flags, mut yields, mut is_supplied) = (INTACT.widened(simd), none, none);
         if let Some(crush) = crush {
             (flags, yields) = (crush.state.with(SHORTENED, !crush.loss.sum().equals(0.0)), self.yields(load, crush));
         }
         let (mut force, mut torque) = (load.force, load.torque);
-        if let Some(push) = &push {
-            is_supplied = !push.input_force.abs().sum().equals(0.0);
-            (force, torque) = (force + push.force, torque + push.torque);
+        if let Some(applied) = &applied {
+            is_supplied = !applied.input_force.abs().sum().equals(0.0);
+            (force, torque) = (force + applied.force, torque + applied.torque);
         }
-        let awake =
-            if kind.are(SLEEPS).any() { !self.sleeps([force, torque], [yields, is_supplied], world) } else { !none };
+        let awake = if body_type.are(SLEEPS).any() {
+            !self.sleeps([force, torque], [yields, is_supplied], world)
+        } else {
+            !none
+        };
         let awake = awake & !self.pose.flags.has(STATIC);
         self.pose.flags = awake.select(flags, self.pose.flags);
 
         let free = if world.planar == 0 { Vec3::ONE } else { 1.0 - Vec3::Y }.widened(simd);
-        let mut acceleration = force * kind.inverse_mass + world.gravity.widened(simd);
+        let mut acceleration = force * body_type.inverse_mass + world.gravity.widened(simd);
         if world.planar != 0 {
             (acceleration, torque) = (acceleration * free, torque * Vec3::Y.widened(simd));
         }
-        let (moves, turns) = (awake & !kind.are(FIXED), awake & kind.inverse_inertia.x.above(0.0));
+        let (moves, turns) = (awake & !body_type.are(FIXED), awake & body_type.inverse_inertia.x.above(0.0));
         let mut velocity = plus(self.motion.velocity, (acceleration * dt).only(moves), dither);
         let mut drift = velocity;
-        match push {
+        match applied {
             Some(_) if setup.integrator == EULER => drift = velocity - acceleration * dt,
-            Some(push) if setup.integrator == VERLET => {
-                let supplied = push.input_force * kind.inverse_mass * free;
+            Some(applied) if setup.integrator == VERLET => {
+                let supplied = applied.input_force * body_type.inverse_mass * free;
                 let (smooth, one) = ((acceleration - supplied).only(moves), splat(simd, 1.0));
-                velocity = velocity - smooth * ((one - push.has_earlier) * (0.5 * dt));
+                velocity = velocity - smooth * ((one - applied.has_earlier) * (0.5 * dt));
                 drift = velocity - supplied * 0.5 * dt;
-                (push.earlier, push.has_earlier) = (smooth, only(moves, one));
+                (applied.earlier, applied.has_earlier) = (smooth, only(moves, one));
             }
             _ => {}
         }
@@ -176,7 +182,7 @@ impl<S: Simd> Moving<'_, S> {
 
     #[inline(always)]
     pub(super) fn has_escaped(&self, room: &Rooms<S>, unit: f32) -> Mask<S> {
-        let (pose, is_sphere) = (&self.pose, self.kind.are(SPHERE));
+        let (pose, is_sphere) = (&self.pose, self.body_type.are(SPHERE));
         let moved = displacement((room.centre, Vec3::ZERO.widened(is_sphere.simd)), (pose.cell, pose.offset), unit);
         let mut excess = moved.length() + pose.half.x - room.radii.x * unit;
         if !is_sphere.all() {

@@ -22,7 +22,7 @@ pub(crate) fn link(model: &Model, poses: &[Pose], pairs: &[Pair]) -> (Vec<u32>, 
         if model.setup.chunks == 0 {
             return slot as usize;
         }
-        let (first, rows) = model.kinds[poses[slot as usize].kind as usize].rows(slot, &model.setup);
+        let (first, rows) = model.body_types[poses[slot as usize].body_type as usize].rows(slot, &model.setup);
         (first + partner % rows) as usize
     };
     let mut loose = Vec::with_capacity(2 * pairs.len());

@@ -2,19 +2,19 @@
 //! `tuned` is what runs.
 
 mod awake;
+mod ballistic;
 mod bodies;
 mod bounds;
-mod coast;
 mod common;
 mod contact;
 mod crush;
 mod forces;
+mod free_flight;
 mod gather;
 mod give_way;
 mod grid;
 mod instances;
 mod integrate;
-mod leap;
 mod links;
 mod pairs;
 mod readings;
@@ -22,20 +22,20 @@ mod scan;
 mod survey;
 mod tuned;
 
+pub(crate) use ballistic::{catch_up, caught_up};
 pub(crate) use bounds::padded;
 #[cfg(test)]
 pub(crate) use common::cells::may_touch;
-pub(crate) use common::load::links_in;
+pub(crate) use common::contact_load::links_in;
 pub(crate) use instances::instance;
-pub(crate) use leap::{catch_up, caught_up};
 pub(crate) use links::link;
 pub(crate) use readings::readings;
 pub(crate) use scan::scan;
 pub(crate) use tuned::Tuned;
 
-use crate::model::constants::{CRUSHABLE, STRIDE};
+use crate::model::constants::{CRUSHABLE, MACRO_STEP};
 use crate::model::layout::*;
-use crate::model::{Fault, Memory, Model, State, Strikes, Totals};
+use crate::model::{ControllerState, Fault, Model, State, Strikes, Totals};
 use common::chains::Chains;
 use std::sync::Arc;
 
@@ -55,7 +55,7 @@ pub(crate) struct Cpu {
     pub fault: Option<Fault>,
     spent: Totals,
     pub strikes: Strikes,
-    pub memory: Memory,
+    pub controller_state: ControllerState,
     /// The rider's samples that have not been taken yet.
     pub trace: Vec<Sample>,
     pub chains: Chains,
@@ -66,9 +66,9 @@ pub(crate) struct Cpu {
     pub bounds: Vec<Bounds>,
     pub crushes: Vec<Crush>,
     /// One for each chunk of a large body.
-    pub loads: Vec<Load>,
+    pub contact_loads: Vec<ContactLoad>,
     /// These two are empty unless the model is staged. The second has the slot of each id.
-    pub pushes: Vec<Push>,
+    pub loads: Vec<Load>,
     pub slots: Vec<u32>,
     grid: grid::Grid,
 
@@ -93,17 +93,17 @@ impl Cpu {
             fault: None,
             spent: state.spent,
             strikes: state.strikes.clone(),
-            memory: state.memory.clone(),
+            controller_state: state.controller_state.clone(),
             trace: Vec::new(),
             chains: Chains::default(),
             awake: (0..bodies as u32).collect(),
-            pushes: state.pushes(&model),
+            loads: state.loads(&model),
             slots: if model.has_loads() { state.slots() } else { Vec::new() },
             poses: state.poses,
             motions: state.motions,
             bounds: zeroed(bodies),
             crushes: zeroed(bodies),
-            loads: zeroed(model.setup.chunks as usize),
+            contact_loads: zeroed(model.setup.chunks as usize),
             grid: grid::Grid::default(),
             row_starts,
             links,
@@ -128,12 +128,16 @@ impl Cpu {
                 self.give_way();
             }
             self.gather();
-            self.model.run_routines((self.step, &self.poses, &self.motions, &self.slots), &mut self.memory, |_| true);
+            self.model.run_controllers(
+                (self.step, &self.poses, &self.motions, &self.slots),
+                &mut self.controller_state,
+                |_| true,
+            );
             self.forces();
             self.integrate();
-            if self.model.coasts && self.step.is_multiple_of(STRIDE) && self.fault.is_none() {
-                self.leap();
-                self.coast();
+            if self.model.has_free_flight && self.step.is_multiple_of(MACRO_STEP) && self.fault.is_none() {
+                self.ballistic();
+                self.free_flight();
             }
         }
     }
@@ -157,11 +161,11 @@ impl Cpu {
             motions: self.motions.clone(),
             spent: self.spent,
             strikes: self.strikes.clone(),
-            memory: self.memory.clone(),
+            controller_state: self.controller_state.clone(),
             ..State::default()
         };
         state.set_contacts(self.pairs.len(), |index| self.pairs[index], &self.contacts);
-        state.set_accelerations(&self.model, |slot| self.pushes[slot]);
+        state.set_accelerations(&self.model, |slot| self.loads[slot]);
         state
     }
 }

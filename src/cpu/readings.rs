@@ -7,7 +7,8 @@ use crate::model::{Model, State};
 pub(crate) fn readings(model: &Model, state: &State) -> Vec<Reading> {
     let mut readings: Vec<Reading> = zeroed(state.poses.len());
     for pose in &state.poses {
-        readings[pose.id as usize].flags = (model.kinds[pose.kind as usize].flags & (CRUSHABLE | FIXED)).bits()
+        readings[pose.id as usize].flags = (model.body_types[pose.body_type as usize].flags & (CRUSHABLE | FIXED))
+            .bits()
             | (pose.flags & ASLEEP.when(!pose.flags.has(STATIC))).bits();
     }
     for pair in &state.pairs {

@@ -1,7 +1,7 @@
 //! The first state's contacts and sleepers. It keeps only the pairs that touch, so a large pile needs little memory.
 
 use super::Cpu;
-use super::common::load::{Records, links_in};
+use super::common::contact_load::{Records, links_in};
 use super::common::moving::Moving;
 use super::common::strikes::Bodies;
 use crate::lanes::*;
@@ -66,9 +66,14 @@ impl Cpu {
 
         // The first state holds what its contacts store, but their springs have not begun to shear.
         (self.details, self.earlier) = Default::default();
-        let mut state =
-            State { poses: self.poses, motions: self.motions, strikes, memory: self.memory, ..State::default() };
-        state.set_accelerations(&self.model, |slot| self.pushes[slot]);
+        let mut state = State {
+            poses: self.poses,
+            motions: self.motions,
+            strikes,
+            controller_state: self.controller_state,
+            ..State::default()
+        };
+        state.set_accelerations(&self.model, |slot| self.loads[slot]);
         state.set_contacts(self.pairs.len(), |index| self.pairs[index], &self.contacts);
         state.pairs.iter_mut().for_each(|pair| (pair.friction, pair.couple) = (Vec3::ZERO, Vec3::ZERO));
         Survey { state, pairs, too_deep }
@@ -79,13 +84,13 @@ impl Cpu {
         let contacts = Records { contacts: &self.contacts, details: &self.details };
         let model = &self.model;
         self.poses.par_iter_mut().enumerate().for_each(|(slot, pose)| {
-            let (kind, motion) = (&model.kinds[pose.kind as usize], &self.motions[slot]);
-            if !kind.is(SLEEPS) || [motion.velocity, motion.spin] != [Vec3::ZERO; 2] {
+            let (body_type, motion) = (&model.body_types[pose.body_type as usize], &self.motions[slot]);
+            if !body_type.is(SLEEPS) || [motion.velocity, motion.spin] != [Vec3::ZERO; 2] {
                 return;
             }
             let load = contacts.load_of(links_in(&self.row_starts, &self.links, (slot as u32, 1))).widened(SCALAR);
             let body = Moving {
-                kind: &kind.widened(SCALAR),
+                body_type: &body_type.widened(SCALAR),
                 pose: &mut pose.widened(SCALAR),
                 motion: &mut motion.widened(SCALAR),
             };

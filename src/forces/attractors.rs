@@ -2,10 +2,10 @@
 //!
 //! A body can pass over a point. Within its own radius the pull falls to zero, as it does inside a uniform ball.
 
-use super::stage_files;
+use super::force_files;
 use crate::model::constants::{ABSENT, FIXED, GRAVITATION, NONE};
-use crate::model::layout::{Place, Push};
-use crate::model::{Crowd, Demand, Model, Pushed, Reach, Stage};
+use crate::model::layout::{Load, Place};
+use crate::model::{Crowd, Demand, ForceModel, LoadedBody, Model, Reach};
 use crate::scenario::Scene;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
@@ -102,12 +102,12 @@ impl Attractors {
     }
 }
 
-impl Stage for Attractors {
-    stage_files!("attractors");
+impl ForceModel for Attractors {
+    force_files!("attractors");
 
-    fn push(&self, crowd: &Crowd, own: &Pushed) -> Push {
+    fn load(&self, crowd: &Crowd, own: &LoadedBody) -> Load {
         let toward = |place: &Place, pull: f32| {
-            let core = if place.body == NONE { own.kind.half.min_element() } else { crowd.model.setup.unit };
+            let core = if place.body == NONE { own.body_type.half.min_element() } else { crowd.model.setup.unit };
             attraction(crowd.offset(place, own.pose), pull, core)
         };
         let sum = |of_points: bool| -> Vec3 {
@@ -120,17 +120,17 @@ impl Stage for Attractors {
         let others =
             (0..crowd.model.setup.bodies).filter(|id| *id != own.pose.id && !crowd.body(*id).pose.flags.has(ABSENT));
         let of_bodies = match self.attracts(own.pose.id) {
-            true => others.map(|id| toward(&Place::of_body(id), GRAVITATION * crowd.body(id).kind.mass)).sum(),
+            true => others.map(|id| toward(&Place::of_body(id), GRAVITATION * crowd.body(id).body_type.mass)).sum(),
             false => sum(false),
         };
-        Push::gravitational((sum(true) + of_bodies) * own.kind.mass)
+        Load::gravitational((sum(true) + of_bodies) * own.body_type.mass)
     }
 
     fn reach(&self, _steps: Range<u32>) -> Reach {
         if self.0.iter().all(|item| item.place.body == NONE) { Reach::Steady } else { Reach::All }
     }
 
-    fn longest_stride(&self, model: &Model) -> f64 {
+    fn longest_macro_step(&self, model: &Model) -> f64 {
         demand(&model.scene).accurate
     }
 
@@ -139,12 +139,12 @@ impl Stage for Attractors {
         for own in (0..crowd.model.setup.bodies).map(|id| crowd.body(id)).filter(|own| !own.pose.flags.has(ABSENT)) {
             let (centre, attracts) = (own.pose.position(unit), self.attracts(own.pose.id));
             for Item { place, pull, .. } in &self.0 {
-                energy += f64::from(own.kind.mass)
+                energy += f64::from(own.body_type.mass)
                     * match place.body {
-                        NONE if own.kind.is(FIXED) => 0.0,
+                        NONE if own.body_type.is(FIXED) => 0.0,
                         NONE => {
                             let point = place.cell.as_dvec3() * f64::from(unit) + place.offset.as_dvec3();
-                            potential(centre - point, *pull, own.kind.half.min_element())
+                            potential(centre - point, *pull, own.body_type.half.min_element())
                         }
                         // Two that both attract count once.
                         id if attracts && id <= own.pose.id => 0.0,

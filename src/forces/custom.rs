@@ -2,8 +2,8 @@
 
 use crate::error::InputError;
 use crate::model::constants::{ABSENT, FIXED};
-use crate::model::layout::Push;
-use crate::model::{Crowd, Demand, Model, Pushed, Reach, Stage};
+use crate::model::layout::Load;
+use crate::model::{Crowd, Demand, ForceModel, LoadedBody, Model, Reach};
 use crate::scenario::{self, Scene, Target, Term};
 use glam::Vec3;
 use std::ops::Range;
@@ -55,22 +55,22 @@ impl Custom {
                 "{}\nfn {name}_data(index: u32) -> f32 {{ return custom[{first}u + index]; }}\n",
                 stage.wgsl()
             );
-            calls += &format!("add_push(&custom_sum, booked({name}(custom_body), {input:?}, {drag:?}));\n");
+            calls += &format!("add_load(&custom_sum, booked({name}(custom_body), {input:?}, {drag:?}));\n");
             data.extend(stage.data());
         }
         source += &format!(
-            "fn custom_push(custom_own: Pushed) -> Push {{\nlet custom_body = target_of(custom_own);\n\
-             var custom_sum = Push();\n{calls}return custom_sum;\n}}\n"
+            "fn custom_load(custom_own: LoadedBody) -> Load {{\nlet custom_body = target_of(custom_own);\n\
+             var custom_sum = Load();\n{calls}return custom_sum;\n}}\n"
         );
         (!stages.is_empty()).then_some(Self { stages, source, data })
     }
 }
 
-fn target(crowd: &Crowd, own: &Pushed) -> Target {
+fn target(crowd: &Crowd, own: &LoadedBody) -> Target {
     Target {
         id: own.pose.id,
         time: crowd.step as f32 * crowd.model.world.time_step,
-        mass: own.kind.mass,
+        mass: own.body_type.mass,
         position: (own.pose.cell.as_vec3() * crowd.model.setup.unit + own.pose.offset).into(),
         velocity: own.velocity.into(),
         orientation: own.pose.orientation.into(),
@@ -79,7 +79,7 @@ fn target(crowd: &Crowd, own: &Pushed) -> Target {
     }
 }
 
-impl Stage for Custom {
+impl ForceModel for Custom {
     fn name(&self) -> &'static str {
         "custom"
     }
@@ -92,19 +92,19 @@ impl Stage for Custom {
         bytemuck::cast_slice(&self.data)
     }
 
-    fn push(&self, crowd: &Crowd, own: &Pushed) -> Push {
+    fn load(&self, crowd: &Crowd, own: &LoadedBody) -> Load {
         let body = target(crowd, own);
-        self.stages.iter().fold(Push::default(), |sum, stage| {
+        self.stages.iter().fold(Load::default(), |sum, stage| {
             let (wrench, [input, drag]) = (stage.push(&body), shares(stage.term()));
             let (force, torque) = (Vec3::from(wrench.force), Vec3::from(wrench.torque));
-            sum.and(Push {
+            sum.and(Load {
                 force,
                 torque,
                 input_force: force * input,
                 input_torque: torque * input,
                 drag_force: force * drag,
                 drag_torque: torque * drag,
-                ..Push::default()
+                ..Load::default()
             })
         })
     }
@@ -112,7 +112,7 @@ impl Stage for Custom {
     fn held(&self, crowd: &Crowd) -> [f64; 2] {
         let holders = || self.stages.iter().filter(|stage| stage.term() == Term::Potential);
         let bodies = (0..crowd.model.setup.bodies).map(|id| crowd.body(id));
-        let moving = bodies.filter(|own| !own.kind.is(FIXED) && !own.pose.flags.has(ABSENT));
+        let moving = bodies.filter(|own| !own.body_type.is(FIXED) && !own.pose.flags.has(ABSENT));
         [moving.map(|own| holders().map(|stage| stage.potential(&target(crowd, &own))).sum::<f64>()).sum(), 0.0]
     }
 
@@ -120,7 +120,7 @@ impl Stage for Custom {
         if self.stages.iter().all(|stage| stage.is_steady()) { Reach::Steady } else { Reach::All }
     }
 
-    fn longest_stride(&self, model: &Model) -> f64 {
+    fn longest_macro_step(&self, model: &Model) -> f64 {
         demand(&model.scene).accurate
     }
 }

@@ -4,9 +4,9 @@
 //! presents. It is spread evenly over a pulse that travels outward, and a body gets the share that passes it in a step.
 //! So no body has to remember that it has been hit.
 
-use super::{direction_of, stage_files, steps_of};
-use crate::model::layout::{Place, Push};
-use crate::model::{Crowd, Demand, Model, Pushed, Reach, Stage, greatest_speed};
+use super::{direction_of, force_files, steps_of};
+use crate::model::layout::{Load, Place};
+use crate::model::{Crowd, Demand, ForceModel, LoadedBody, Model, Reach, greatest_speed};
 use crate::scenario::{Blast, Burst, Group, Scene};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -151,10 +151,10 @@ impl Explosions {
     }
 }
 
-impl Stage for Explosions {
-    stage_files!("explosions");
+impl ForceModel for Explosions {
+    force_files!("explosions");
 
-    fn push(&self, crowd: &Crowd, own: &Pushed) -> Push {
+    fn load(&self, crowd: &Crowd, own: &LoadedBody) -> Load {
         let dt = crowd.model.world.time_step;
         let force = |item: &Item| {
             let steps = crowd.step.checked_sub(item.first_step).filter(|steps| *steps < item.steps)?;
@@ -165,12 +165,12 @@ impl Stage for Explosions {
             }
             // How far through the pulse the body is, and how much further this step takes it.
             let since = (steps as f32 * dt - away.length() / item.sound_speed) / item.pulse;
-            let stride = (1.0 - own.velocity.dot(outward) / item.sound_speed).max(0.0) * dt / item.pulse;
-            let share = (since + stride).clamp(0.0, 1.0) - since.clamp(0.0, 1.0);
+            let advance = (1.0 - own.velocity.dot(outward) / item.sound_speed).max(0.0) * dt / item.pulse;
+            let share = (since + advance).clamp(0.0, 1.0) - since.clamp(0.0, 1.0);
             let impulse = || item.strength * blast_impulse(reach / item.size) * own.presented_area(outward);
             (share > 0.0).then(|| outward * (impulse() * share / dt))
         };
-        Push::supplied(self.0.iter().filter_map(force).sum::<Vec3>())
+        Load::supplied(self.0.iter().filter_map(force).sum::<Vec3>())
     }
 
     fn busy_until(&self) -> u32 {

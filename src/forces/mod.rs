@@ -1,24 +1,24 @@
-//! The forces other than contact and uniform gravity. Each is a stage, with its shader of the same stem in
+//! The forces other than contact and uniform gravity. Each is a force model, with its shader of the same stem in
 //! `shaders/forces`, and what it asks of the time step.
 
+mod applied_loads;
 mod attractors;
 mod custom;
 mod drag;
 mod explosions;
-mod shoves;
 mod springs;
 
 use crate::error::InputError;
 use crate::model::constants::TINY;
 use crate::model::layout::Place;
-use crate::model::{Demand, Model, Stage};
+use crate::model::{Demand, ForceModel, Model};
 use crate::regatta::{self, Regatta};
 use crate::scenario::{Scene, Site};
 use glam::{DVec3, Vec3};
 use std::sync::Arc;
 
-/// The name, source and items of a stage that is a tuple, with its items first.
-macro_rules! stage_files {
+/// The name, source and items of a force model that is a tuple, with its items first.
+macro_rules! force_files {
     ($name:literal) => {
         fn name(&self) -> &'static str {
             $name
@@ -33,32 +33,38 @@ macro_rules! stage_files {
         }
     };
 }
-use stage_files;
+use force_files;
 
-/// The model of a scene, with the stages that it needs.
+/// The model of a scene, with the force models that it needs.
 pub(crate) fn model(mut scene: Scene) -> Result<Model, InputError> {
     custom::check(&scene.forces.custom)?;
     let wind = scene.forces.air.as_ref().map_or(0.0, |air| DVec3::from(air.wind).length());
-    let demands =
-        [attractors::demand, custom::demand, explosions::demand, shoves::demand, springs::demand, regatta::demand]
-            .map(|demand| demand(&scene));
+    let demands = [
+        attractors::demand,
+        custom::demand,
+        explosions::demand,
+        applied_loads::demand,
+        springs::demand,
+        regatta::demand,
+    ]
+    .map(|demand| demand(&scene));
     let demand = demands.into_iter().fold(Demand { speed: wind, ..Demand::default() }, Demand::and);
     let warnings: Vec<String> = explosions::warnings(&scene).collect();
     scene.warnings.extend(warnings);
     let model = Model::allowing(scene, demand)?;
-    fn shared(stage: Option<impl Stage + 'static>) -> Option<Arc<dyn Stage>> {
-        Some(Arc::new(stage?))
+    fn shared(force_model: Option<impl ForceModel + 'static>) -> Option<Arc<dyn ForceModel>> {
+        Some(Arc::new(force_model?))
     }
-    let stages = [
+    let force_models = [
         shared(attractors::Attractors::new(&model)),
         shared(drag::Drag::new(&model)),
         shared(explosions::Explosions::new(&model)),
-        shared(shoves::Shoves::new(&model)),
+        shared(applied_loads::AppliedLoads::new(&model)),
         shared(springs::Springs::new(&model)),
         shared(Regatta::new(&model)),
         shared(custom::Custom::new(&model)),
     ];
-    Ok(model.with_stages(stages.into_iter().flatten().collect()))
+    Ok(model.with_force_models(force_models.into_iter().flatten().collect()))
 }
 
 /// Zero has no direction.

@@ -1,9 +1,9 @@
 //! Hooke's springs between centres, each with a damper along it.
 
-use super::{direction_of, stage_files};
+use super::{direction_of, force_files};
 use crate::model::constants::NONE;
-use crate::model::layout::{Place, Push};
-use crate::model::{Crowd, Demand, Model, Pushed, Reach, Stage};
+use crate::model::layout::{Load, Place};
+use crate::model::{Crowd, Demand, ForceModel, LoadedBody, Model, Reach};
 use crate::scenario::{Scene, Site};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -72,21 +72,21 @@ impl Springs {
     }
 }
 
-impl Stage for Springs {
-    stage_files!("springs");
+impl ForceModel for Springs {
+    force_files!("springs");
 
-    fn push(&self, crowd: &Crowd, own: &Pushed) -> Push {
-        let (mut push, ends) = (Push::default(), &self.0[self.0.partition_point(|end| end.body < own.pose.id)..]);
+    fn load(&self, crowd: &Crowd, own: &LoadedBody) -> Load {
+        let (mut load, ends) = (Load::default(), &self.0[self.0.partition_point(|end| end.body < own.pose.id)..]);
         for end in ends.iter().take_while(|end| end.body == own.pose.id) {
             let span = crowd.offset(&end.other, own.pose);
             let parting =
                 own.velocity - if end.other.body == NONE { Vec3::ZERO } else { crowd.body(end.other.body).velocity };
             let along = direction_of(span);
             let damping = -along * (end.damping * parting.dot(along));
-            push.force += damping - along * (end.stiffness * (span.length() - end.rest_length));
-            push.damping_force += damping;
+            load.force += damping - along * (end.stiffness * (span.length() - end.rest_length));
+            load.damping_force += damping;
         }
-        push
+        load
     }
 
     fn reach(&self, _steps: Range<u32>) -> Reach {

@@ -52,21 +52,21 @@ buffers! {
         SCHEDULE "schedule": [[u32; 4]; DISPATCHES as usize],
         STATUS "status": [Status; 1 + (MOST_WORLDS * size_of::<Totals>()).div_ceil(size_of::<Status>())],
         WORLDS "worlds": [World; worlds],
-        KINDS "kinds": [Kind; model.kinds.len()],
-        PAIRINGS "pairings": [Pairing; model.pairings.len()],
+        BODY_TYPES "body_types": [BodyType; model.body_types.len()],
+        PAIR_TABLE "pair_table": [PairCoefficients; model.pair_table.len()],
         TRACE "trace": [Sample; worlds * TRACE_LENGTH as usize],
         RIDERS "riders": [u32; worlds],
         STORED_NEAR "stored_near": [u8; model.stored_near.len().max(4)],
         HITS "hits": [Hits; Strikes::lengths(model)[0]],
         TOUCHDOWNS "touchdowns": [Touchdown; Strikes::lengths(model)[1]],
-        PUSHES "pushes": [Push; loaded * bodies],
+        LOADS "loads": [Load; loaded * bodies],
         SLOTS "slots": [u32; loaded * model.most_bodies() as usize],
         AWAKE "awake": [u32; bodies],
         POSES "poses": [Pose; bodies],
         MOTIONS "motions": [Motion; bodies],
         BOUNDS "bounds": [Bounds; bodies],
         CRUSHES "crushes": [Crush; bodies],
-        LOADS "loads": [Load; model.setup.chunks as usize],
+        CONTACT_LOADS "contact_loads": [ContactLoad; model.setup.chunks as usize],
         BUCKET_STARTS "bucket_starts": [u32; buckets],
         BUCKET_SUMS "bucket_sums": [u32; scan_blocks(buckets)],
         BUCKET_SLOTS "bucket_slots": [u32; bodies],
@@ -96,8 +96,11 @@ pub(crate) const INSTANCES: Handle<Instance> = Handle::named("instances");
 pub(crate) const READINGS: Handle<Reading> = Handle::named("readings");
 
 fn plans(model: &Model, capacity: usize) -> impl Iterator<Item = (&'static str, u64)> {
-    let items = model.stages.iter().map(|stage| Handle::<u8>::named(stage.name()).plan(stage.items().len()));
-    let records = model.routines().map(|each| Handle::<u32>::named(each.array).plan(each.first.len()));
+    let items = model
+        .force_models
+        .iter()
+        .map(|force_model| Handle::<u8>::named(force_model.name()).plan(force_model.items().len()));
+    let records = model.controllers().map(|each| Handle::<u32>::named(each.array).plan(each.first.len()));
     body_plans(model).into_iter().chain(pair_plans(model, capacity)).chain(items).chain(records)
 }
 

@@ -3,9 +3,9 @@
 pub(crate) mod buffers;
 mod control;
 mod device;
+mod macro_steps;
 mod passes;
 mod shaders;
-mod strides;
 mod timer;
 mod worlds;
 
@@ -20,8 +20,8 @@ pub(crate) use worlds::likeness;
 
 use crate::cpu::link;
 use crate::error::Result;
-use crate::model::constants::{NONE, STRIDE, VERLET};
-use crate::model::layout::{Motion, Pair, Pose, Push, Sample, World};
+use crate::model::constants::{MACRO_STEP, NONE, VERLET};
+use crate::model::layout::{Load, Motion, Pair, Pose, Sample, World};
 use crate::model::{Fault, Model, PassTimes, State, Strikes};
 use buffers::{Buffers, Handle};
 use bytemuck::Pod;
@@ -68,7 +68,7 @@ fn riders(model: &Model, poses: &[Pose]) -> Vec<u32> {
     let ids: Vec<u32> = model.worlds().map(|world| world.rider).collect();
     let mut slots = vec![NONE; ids.len()];
     for (slot, pose) in (0..).zip(poses) {
-        let world = model.kinds[pose.kind as usize].world as usize;
+        let world = model.body_types[pose.body_type as usize].world as usize;
         if pose.id == ids[world] {
             slots[world] = slot;
         }
@@ -117,9 +117,12 @@ impl Gpu {
         self.passes.bind(&self.device, &self.buffers);
         self.buffers.write(buffers::SETUP, 0, &[self.model.setup]);
         self.buffers.write(buffers::WORLDS, 1, &self.model.further_worlds);
-        self.buffers.write(buffers::KINDS, 0, &self.model.kinds);
-        self.buffers.write(buffers::PAIRINGS, 0, &self.model.pairings);
-        self.model.stages.iter().for_each(|stage| self.buffers.write(Handle::named(stage.name()), 0, stage.items()));
+        self.buffers.write(buffers::BODY_TYPES, 0, &self.model.body_types);
+        self.buffers.write(buffers::PAIR_TABLE, 0, &self.model.pair_table);
+        self.model
+            .force_models
+            .iter()
+            .for_each(|force_model| self.buffers.write(Handle::named(force_model.name()), 0, force_model.items()));
         self.buffers.write(buffers::STORED_NEAR, 0, &self.model.stored_near);
         self.buffers.write(buffers::AWAKE, 0, &(0..self.model.setup.bodies).collect::<Vec<_>>());
         Ok(())
@@ -150,10 +153,10 @@ impl Gpu {
             gpu.buffers.write(buffers::MOTIONS, 0, &state.motions);
             gpu.buffers.write(buffers::RIDERS, 0, &riders(&gpu.model, &state.poses));
             if gpu.model.has_loads() {
-                gpu.buffers.write(buffers::PUSHES, 0, &state.pushes(&gpu.model));
+                gpu.buffers.write(buffers::LOADS, 0, &state.loads(&gpu.model));
                 gpu.buffers.write(buffers::SLOTS, 0, &state.slots());
             }
-            state.memory.iter().for_each(|(array, words)| gpu.buffers.write(Handle::named(array), 0, words));
+            state.controller_state.iter().for_each(|(array, words)| gpu.buffers.write(Handle::named(array), 0, words));
             gpu.buffers.write(buffers::HITS, 0, &state.strikes.hits);
             gpu.buffers.write(buffers::TOUCHDOWNS, 0, &state.strikes.touchdowns);
             gpu.begin_until(gpu.step);
@@ -182,14 +185,17 @@ impl Gpu {
     pub(crate) fn advance_to(&mut self, end_step: u32) -> Result<()> {
         while self.step < end_step && self.fault().is_none() && self.status.strayed == 0 {
             let (started, first, searches) = (Instant::now(), self.step, self.status.rebuilds);
-            let end_step =
-                if self.model.coasts { end_step.min((first + 1).next_multiple_of(STRIDE)) } else { end_step };
+            let end_step = if self.model.has_free_flight {
+                end_step.min((first + 1).next_multiple_of(MACRO_STEP))
+            } else {
+                end_step
+            };
             let steps = self.batch.min(end_step - first);
             self.guarded(|gpu| gpu.run_batch(steps, end_step.min(first + TRACE_LENGTH)))?;
             let done = f64::from(self.step - first);
             if done > 0.0 {
-                if self.model.coasts && self.step.is_multiple_of(STRIDE) && self.fault().is_none() {
-                    self.end_stride()?;
+                if self.model.has_free_flight && self.step.is_multiple_of(MACRO_STEP) && self.fault().is_none() {
+                    self.end_macro_step()?;
                 }
                 let affordable = BATCH_SECONDS * done / started.elapsed().as_secs_f64();
                 self.batch = (affordable as u32).clamp(1, (4 * self.batch).min(TRACE_LENGTH));
@@ -289,14 +295,16 @@ impl Gpu {
             spent: bytemuck::cast(self.status.spent),
             ..State::default()
         };
-        for routine in self.model.clone().routines() {
-            state.memory.insert(routine.array, self.read(Handle::named(routine.array), routine.first.len())?);
+        for controller in self.model.clone().controllers() {
+            state
+                .controller_state
+                .insert(controller.array, self.read(Handle::named(controller.array), controller.first.len())?);
         }
         let listed: Vec<Pair> = self.read(buffers::PAIRS, pairs)?;
         state.set_contacts(pairs, |index| listed[index], &self.read(buffers::CONTACTS, pairs)?);
         if self.model.setup.integrator == VERLET {
-            let pushes: Vec<Push> = self.read(buffers::PUSHES, bodies)?;
-            state.set_accelerations(&self.model, |slot| pushes[slot]);
+            let loads: Vec<Load> = self.read(buffers::LOADS, bodies)?;
+            state.set_accelerations(&self.model, |slot| loads[slot]);
         }
         Ok(state)
     }

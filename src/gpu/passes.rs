@@ -15,7 +15,7 @@ pub(super) struct Plan {
     /// The shader's stem.
     pub stem: &'static str,
     pub entry: &'static str,
-    /// The stem, or a routine's name.
+    /// The stem, or a controller's name.
     pub name: &'static str,
     pub size: Size,
     /// The buffers that a scan's `counts` and `block_sums` stand for.
@@ -41,8 +41,8 @@ impl Plan {
 }
 
 fn scan(scanned: [&'static str; 2], blocks: u32, length: usize) -> Vec<Plan> {
-    let stages = [("reduce", blocks), ("spine", SPINE), ("apply", blocks)];
-    let needed = stages.into_iter().skip(if scan_blocks(length) > 1 { 0 } else { 2 });
+    let force_models = [("reduce", blocks), ("spine", SPINE), ("apply", blocks)];
+    let needed = force_models.into_iter().skip(if scan_blocks(length) > 1 { 0 } else { 2 });
     needed.map(|(entry, size)| Plan { scanned, ..Plan::scheduled("scan", entry, size) }).collect()
 }
 
@@ -62,10 +62,11 @@ fn grid(model: &Model, bounds: &'static str) -> Vec<Plan> {
     plans
 }
 
-/// What comes between two strides: the leap, and then the choice of those that coast.
-fn stride(model: &Model) -> Vec<Plan> {
-    let [leap, coast] = ["leap", "coast"].map(|stem| vec![Plan::scheduled(stem, "main", SEARCH_BODIES)]);
-    if model.coasts { [leap, grid(model, "wide"), coast].concat() } else { Vec::new() }
+/// What comes between two macro steps: the ballistic update, and then the choice of those that fly freely.
+fn macro_step(model: &Model) -> Vec<Plan> {
+    let [ballistic, free_flight] =
+        ["ballistic", "free_flight"].map(|stem| vec![Plan::scheduled(stem, "main", SEARCH_BODIES)]);
+    if model.has_free_flight { [ballistic, grid(model, "wide"), free_flight].concat() } else { Vec::new() }
 }
 
 /// For as many bodies as could ever be in the step.
@@ -91,14 +92,15 @@ fn step(model: &Model, features: Features) -> Vec<Plan> {
         (features.crush, Plan::scheduled("give_way", "main", PAIRS)),
         (features.chunks || features.rider, Plan::scheduled("gather", "main", CHUNKS)),
     ];
-    let routines =
-        model.routines().map(|each| (true, Plan { name: each.name, ..Plan::scheduled("forces", each.name, BODIES) }));
+    let controllers = model
+        .controllers()
+        .map(|each| (true, Plan { name: each.name, ..Plan::scheduled("forces", each.name, BODIES) }));
     let after = [
-        (features.stages, Plan::scheduled("forces", "main", BODIES)),
+        (features.force_models, Plan::scheduled("forces", "main", BODIES)),
         (true, Plan::scheduled("integrate", "main", BODIES)),
         (true, Plan::new("schedule", "finish", Size::Direct(1))),
     ];
-    before.into_iter().chain(routines).chain(after).filter_map(|(needed, plan)| needed.then_some(plan)).collect()
+    before.into_iter().chain(controllers).chain(after).filter_map(|(needed, plan)| needed.then_some(plan)).collect()
 }
 
 /// One pipeline, bound to the buffers that its shader names.
@@ -182,12 +184,12 @@ pub(super) struct Passes {
     pub begin: Vec<Pass>,
     pub search: Vec<Pass>,
     pub step: Vec<Pass>,
-    pub stride: Vec<Pass>,
+    pub macro_step: Vec<Pass>,
 }
 
 impl Passes {
     pub(super) fn new(device: &Device, shaders: &Shaders, model: &Model) -> Result<Self> {
-        let (features, shaders) = (Features::of(model), &shaders.clone().with_stages(&model.stages));
+        let (features, shaders) = (Features::of(model), &shaders.clone().with_force_models(&model.force_models));
         let build = |plans: Vec<Plan>| -> Result<Vec<Pass>> {
             plans.into_par_iter().map(|plan| Pass::new(device, shaders, features, plan)).collect()
         };
@@ -195,12 +197,12 @@ impl Passes {
             begin: build(vec![Plan::new("schedule", "begin", Size::Direct(1))])?,
             search: build(search(model))?,
             step: build(step(model, features))?,
-            stride: build(stride(model))?,
+            macro_step: build(macro_step(model))?,
         })
     }
 
     pub(super) fn bind(&mut self, device: &Device, buffers: &Buffers) {
-        for pass in self.begin.iter_mut().chain(&mut self.search).chain(&mut self.step).chain(&mut self.stride) {
+        for pass in self.begin.iter_mut().chain(&mut self.search).chain(&mut self.step).chain(&mut self.macro_step) {
             pass.bind(device, buffers);
         }
     }

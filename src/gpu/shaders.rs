@@ -4,7 +4,7 @@ use super::{Adapter, control};
 use crate::error::{Error, Result};
 use crate::model::constants::{self, CRUSHABLE, NONE, SLEEPS, SPHERE, WHEELED};
 use crate::model::record::wgsl_structs;
-use crate::model::{Model, Stage, layout};
+use crate::model::{ForceModel, Model, layout};
 use naga::valid::{Capabilities, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -17,12 +17,12 @@ macro_rules! sources {
 
 pub(super) const PASSES: [(&str, &str); 16] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "forces",
-    "integrate", "leap", "coast", "instances", "readings");
-const COMMON: [(&str, &str); 19] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "touch", "law", "load", "sleep",
-    "tables", "subgroup", "alone", "moving", "stage", "strikes", "dither", "chains");
+    "integrate", "ballistic", "free_flight", "instances", "readings");
+const COMMON: [(&str, &str); 19] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "manifold", "law", "contact_load", "sleep",
+    "tables", "subgroup", "alone", "moving", "force_model", "strikes", "dither", "chains");
 
 /// Fewer bodies than this have too few pairs to share out in runs.
-const LEAST_SIFTED: u32 = 400;
+const LEAST_FOR_STREAM_COMPACTION: u32 = 400;
 
 /// What a scene has. The shader compiler drops the code for the rest, so spheres do not pay for boxes.
 #[derive(Clone, Copy, Debug)]
@@ -36,12 +36,12 @@ pub(super) struct Features {
     pub details: bool,
     pub chunks: bool,
     pub sleep: bool,
-    pub stages: bool,
+    pub force_models: bool,
     fragments: bool,
     debris: bool,
     strikes: bool,
     /// A workgroup sifts a run of pairs, and gives the costly work only to those that need it.
-    sifting: bool,
+    stream_compaction: bool,
     pub rider: bool,
     wheels: bool,
     dither: bool,
@@ -49,43 +49,43 @@ pub(super) struct Features {
     materials: bool,
     worlds: bool,
     /// The ground's too; and those of the bodies alone.
-    kinds: usize,
-    body_kinds: usize,
+    body_types: usize,
+    types_of_bodies: usize,
 }
 
 impl Features {
     pub(super) fn of(model: &Model) -> Self {
         let loose_boxes = model.scene.has_loose_boxes();
-        let body_kinds = model.kinds.len() - usize::from(model.world.ground != NONE);
-        let rolling = model.pairings.iter().any(|pairing| pairing.rolling_friction > 0.0);
+        let types_of_bodies = model.body_types.len() - usize::from(model.world.ground != NONE);
+        let rolling = model.pair_table.iter().any(|coefficients| coefficients.rolling_friction > 0.0);
         Self {
             boxes: model.has(constants::BOX),
             loose_boxes,
             spheres: model.has(SPHERE),
             crush: model.has(CRUSHABLE),
-            hertz: model.pairings.iter().any(|pairing| pairing.hertz_modulus > 0.0),
+            hertz: model.pair_table.iter().any(|coefficients| coefficients.hertz_modulus > 0.0),
             details: loose_boxes || rolling || model.has(CRUSHABLE),
-            stages: model.has_loads(),
+            force_models: model.has_loads(),
             fragments: model.scene.has_fragments(),
             debris: model.scene.has_debris(),
             strikes: model.notes_strikes,
             sleep: model.has(SLEEPS),
             chunks: model.setup.chunks > 0,
-            sifting: loose_boxes && model.most_bodies() >= LEAST_SIFTED,
+            stream_compaction: loose_boxes && model.most_bodies() >= LEAST_FOR_STREAM_COMPACTION,
             rider: model.worlds().any(|world| world.rider != NONE),
             wheels: model.has(WHEELED),
             dither: model.dithers,
-            materials: model.pairings.len() > 1,
-            worlds: model.kinds.iter().any(|kind| kind.world > 0),
-            kinds: model.kinds.len(),
-            body_kinds,
+            materials: model.pair_table.len() > 1,
+            worlds: model.body_types.iter().any(|body_type| body_type.world > 0),
+            body_types: model.body_types.len(),
+            types_of_bodies,
         }
     }
 
     /// A software adapter pays for a branch that no lane takes, or for all lanes if one does. A card skips idle work
     /// by itself, and needs an invocation for each pair to stay full.
     pub(super) fn on(self, adapter: &Adapter) -> Self {
-        Self { sifting: self.sifting && adapter.software, ..self }
+        Self { stream_compaction: self.stream_compaction && adapter.software, ..self }
     }
 
     /// Those that choose between formulas, or say what is recorded.
@@ -106,20 +106,23 @@ pub(crate) struct Shaders(BTreeMap<&'static str, String>);
 
 impl Default for Shaders {
     fn default() -> Self {
-        Self(PASSES.iter().chain(&COMMON).map(|(stem, text)| (*stem, (*text).to_owned())).collect()).with_stages(&[])
+        Self(PASSES.iter().chain(&COMMON).map(|(stem, text)| (*stem, (*text).to_owned())).collect())
+            .with_force_models(&[])
     }
 }
 
 impl Shaders {
-    /// With these stages' sources, and a `push_on` that calls each, as the file `stages`.
-    pub(super) fn with_stages(mut self, stages: &[Arc<dyn Stage>]) -> Self {
-        let sources: String = stages.iter().map(|stage| stage.source()).collect();
-        let calls: Vec<String> =
-            stages.iter().map(|stage| format!("add_push(&sum, {}_push(own));", stage.name())).collect();
+    /// With these force models' sources, and a `load_on` that calls each, as the file `force_models`.
+    pub(super) fn with_force_models(mut self, force_models: &[Arc<dyn ForceModel>]) -> Self {
+        let sources: String = force_models.iter().map(|force_model| force_model.source()).collect();
+        let calls: Vec<String> = force_models
+            .iter()
+            .map(|force_model| format!("add_load(&sum, {}_load(own));", force_model.name()))
+            .collect();
         self.0.insert(
-            "stages",
+            "force_models",
             format!(
-                "{sources}fn push_on(own: Pushed) -> Push {{ var sum = Push(); {} return sum; }}\n",
+                "{sources}fn load_on(own: LoadedBody) -> Load {{ var sum = Load(); {} return sum; }}\n",
                 calls.concat()
             ),
         );
@@ -147,18 +150,18 @@ impl Shaders {
             details,
             chunks,
             sleep,
-            stages,
+            force_models,
             fragments,
             debris,
             strikes,
-            sifting,
+            stream_compaction,
             rider,
             wheels,
             dither,
             materials,
             worlds,
-            kinds,
-            body_kinds,
+            body_types,
+            types_of_bodies,
         } = features;
         let flags = [
             ("BOXES", boxes),
@@ -169,17 +172,17 @@ impl Shaders {
             ("DETAILS", details),
             ("CHUNKS", chunks),
             ("SLEEP", sleep),
-            ("STAGES", stages),
+            ("FORCE_MODELS", force_models),
             ("FRAGMENTS", fragments),
             ("DEBRIS", debris),
             ("STRIKES", strikes),
-            ("SIFTING", sifting),
+            ("STREAM_COMPACTION", stream_compaction),
             ("RIDER", rider),
             ("WHEELS", wheels),
             ("DITHER", dither),
             ("MATERIALS", materials),
             ("WORLDS", worlds),
-            ("ONE_KIND", body_kinds == 1),
+            ("ONE_BODY_TYPE", types_of_bodies == 1),
             ("LEVERS", features.has_levers()),
         ];
         let mut source = constants::as_wgsl()
@@ -188,7 +191,7 @@ impl Shaders {
             + &wgsl_structs(layout::RECORDS)
             + &wgsl_structs(control::RECORDS);
         source.extend(flags.map(|(name, value)| format!("const HAS_{name} = {value};\n")));
-        source += &format!("const FEW_KINDS = {}u;\n", if kinds <= 3 { kinds } else { 0 });
+        source += &format!("const FEW_KINDS = {}u;\n", if body_types <= 3 { body_types } else { 0 });
         let most = if worlds { control::MOST_WORLDS } else { 1 };
         source += &format!("const WORLDS = {most};\nconst SPENT_WORDS = {};\n", most * control::SPENT_WORDS);
         // The bodies of a subgroup may add to the totals of different worlds.
@@ -250,18 +253,18 @@ mod tests {
             details,
             chunks,
             sleep: crush,
-            stages: hertz,
+            force_models: hertz,
             fragments: hertz,
             debris: hertz,
             strikes: crush,
-            sifting: chunks,
+            stream_compaction: chunks,
             rider: boxes,
             wheels: boxes,
             dither: spheres,
             materials: boxes,
             worlds: chunks,
-            kinds: bits as usize % 5,
-            body_kinds: bits as usize % 5,
+            body_types: bits as usize % 5,
+            types_of_bodies: bits as usize % 5,
         }
     }
 
@@ -287,9 +290,10 @@ mod tests {
         let plain = PASSES
             .iter()
             .flat_map(|pass| [0b000010, 0b111111].map(|bits| (Shaders::default(), pass.0, features(bits))));
-        let staged =
-            models.iter().map(|model| (Shaders::default().with_stages(&model.stages), "forces", Features::of(model)));
-        for (shaders, stem, features) in plain.chain(staged) {
+        let has_force_models = models
+            .iter()
+            .map(|model| (Shaders::default().with_force_models(&model.force_models), "forces", Features::of(model)));
+        for (shaders, stem, features) in plain.chain(has_force_models) {
             crate::gpu::translate(&shaders.source(stem, features, features.boxes));
         }
     }

@@ -31,7 +31,7 @@ impl Gpu {
         let (bodies, count) = (self.model.setup.bodies as usize, self.pair_count());
         let (poses, motions): (Vec<Pose>, Vec<Motion>) =
             (self.read(buffers::POSES, bodies)?, self.read(buffers::MOTIONS, bodies)?);
-        let hits: Vec<Hits> = self.read(buffers::HITS, self.model.kinds.len())?;
+        let hits: Vec<Hits> = self.read(buffers::HITS, self.model.body_types.len())?;
         let words: Vec<i64> = self.read(buffers::TOTALS, TOTALS_AT + shares.len() * Totals::default().len())?;
         let mut records: Vec<Records> = vec![Default::default(); shares.len()];
         for (pair, contact) in self.read(buffers::PAIRS, count)?.into_iter().zip(self.read(buffers::CONTACTS, count)?) {
@@ -44,15 +44,18 @@ impl Gpu {
             });
             records[world].1.push(contact);
         }
-        let state = |((Share { slots, kinds }, (pairs, contacts)), spent): ((&Share, Records), &Totals)| {
+        let state = |((Share { slots, body_types }, (pairs, contacts)), spent): ((&Share, Records), &Totals)| {
             let own = slots.start as usize..slots.end as usize;
             let mut state = State {
                 step: self.step,
-                poses: poses[own.clone()].iter().map(|pose| Pose { kind: pose.kind - kinds.start, ..*pose }).collect(),
+                poses: poses[own.clone()]
+                    .iter()
+                    .map(|pose| Pose { body_type: pose.body_type - body_types.start, ..*pose })
+                    .collect(),
                 motions: motions[own].to_vec(),
                 spent: *spent,
                 strikes: Strikes {
-                    hits: hits[kinds.start as usize..kinds.end as usize].to_vec(),
+                    hits: hits[body_types.start as usize..body_types.end as usize].to_vec(),
                     touchdowns: Vec::new(),
                 },
                 ..State::default()

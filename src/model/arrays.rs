@@ -13,7 +13,7 @@ pub(crate) enum Per {
     /// Each body that the state holds, in the order of `poses`; or none, if the scene has no use for it.
     Slot,
     Pair,
-    Kind,
+    BodyType,
     /// Each body of the scene, by its id; or none.
     Id,
 }
@@ -73,7 +73,7 @@ arrays! {
     "motions": motions, Slot;
     "accelerations": accelerations, Slot;
     "pairs": pairs, Pair;
-    "hits": strikes.hits, Kind;
+    "hits": strikes.hits, BodyType;
     "touchdowns": strikes.touchdowns, Id;
 }
 
@@ -91,7 +91,7 @@ impl State {
             spent,
             ground_force,
             strikes: self.strikes.clone(),
-            memory: self.memory.clone(),
+            controller_state: self.controller_state.clone(),
             ..Self::default()
         }
     }
@@ -112,16 +112,19 @@ impl State {
         }
     }
 
-    /// Each array's name, fields and words, with those of the routines.
+    /// Each array's name, fields and words, with those of the controllers.
     pub(crate) fn named<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = (String, &'static [Field], &'a [u32])> {
         let own = self.arrays().map(|(name, _, array)| (name.to_owned(), array.fields(), array.words()));
         own.chain(
-            model.routines().map(|each| (format!("memory.{}", each.array), each.fields, &self.memory[each.array][..])),
+            model.controllers().map(|each| {
+                (format!("controller.{}", each.array), each.fields, &self.controller_state[each.array][..])
+            }),
         )
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        let arrays = self.arrays().map(|array| array.2.words()).chain(self.memory.values().map(Vec::as_slice));
+        let arrays =
+            self.arrays().map(|array| array.2.words()).chain(self.controller_state.values().map(Vec::as_slice));
         arrays.map(|words| size_of_val(words) as u64).sum()
     }
 

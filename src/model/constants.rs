@@ -45,7 +45,7 @@ shared_constants! {
     GRAVITATION: f32 = 6.674e-11;
     /// A vector that is shorter than this has no direction.
     TINY: f32 = 1e-18;
-    /// A stage's work is rounded to this part of a quantum in each step, as no body keeps its remainder.
+    /// A force model's work is rounded to this part of a quantum in each step, as no body keeps its remainder.
     FINE_QUANTA: f32 = 65536.0;
 
     /// 2^32 over the golden ratio. Its multiples spread more evenly over a word than any other number's.
@@ -65,9 +65,9 @@ shared_constants! {
     PADDING_STEPS: f32 = 32.0;
     /// Each body's spent energy moves to the fixed-point totals at every multiple of this step.
     FOLD_STEPS: u32 = 64;
-    /// The steps that a coasting fragment takes as one. A power of two. A longer stride would need more room round it.
-    STRIDE: u32 = 64;
-    /// The most that a coasting fragment with unequal moments of inertia turns at once, in radians.
+    /// The steps that a fragment in free flight takes as one. A power of two. A longer macro step would need more room round it.
+    MACRO_STEP: u32 = 64;
+    /// The most that a fragment in free flight with unequal moments of inertia turns at once, in radians.
     TUMBLE: f32 = 0.05;
 
     /// A body may sleep below this speed, in m/s, and below this many of its radii a second.

@@ -37,9 +37,9 @@ macro_rules! flags {
 }
 
 flags! {
-    /// Of a kind, and copied to its bodies' bounds.
-    KindFlags {
-        /// Its shape. Each kind has one of these three.
+    /// Of a body type, and copied to its bodies' bounds.
+    TypeFlags {
+        /// Its shape. Each body type has one of these three.
         SPHERE = 1;
         BOX = 2048;
         PLANE = 4096;
@@ -55,7 +55,7 @@ flags! {
         NEAR_STORED = 64;
         /// It has a name, and its hits are counted.
         TRACKED = 128;
-        /// Of a cloud, or of a body that shatters. It may coast, and it sleeps more readily.
+        /// Of a cloud, or of a body that shatters. It may fly freely, and it sleeps more readily.
         FRAGMENT = 256;
         /// Part of the pile that the rider is meant to land in.
         PILED = 512;
@@ -77,8 +77,8 @@ flags! {
         DROWSY = 32;
         /// A sleeper some of whose neighbours are left out of the step. No stored state has this flag.
         RIM = 64;
-        /// It is taking this stride as one step, and its pose and motion are those of the stride's start.
-        COASTING = 128;
+        /// It is taking this macro step as one step, and its pose and motion are those of the macro step's start.
+        FREE_FLIGHT = 128;
         /// It has shattered, or is a fragment of a body that has not.
         ABSENT = 256;
         /// With either, it touches nothing and a step does not move it.

@@ -19,16 +19,16 @@ records! {
         /// The rows of links beyond one for each body.
         chunks: u32,
         materials: u32,
-        /// How far anything may travel in a stride, in units; and the level that holds the fragments, padded by that.
-        stride_reach: i32,
-        stride_level: u32,
+        /// How far anything may travel in a macro step, in units; and the level that holds the fragments, padded by that.
+        macro_step_reach: i32,
+        macro_step_level: u32,
         /// The grid of the sleepers that are left out: its lowest corner, a block's side, and its blocks along each axis.
         block_origin: IVec3,
         block_side: i32,
         blocks: IVec3,
         integrator: u32,
-        /// How far the forces may bend a fragment's path in a stride, in units.
-        stride_slack: i32,
+        /// How far the forces may bend a fragment's path in a macro step, in units.
+        macro_step_slack: i32,
         spare_0: u32,
         spare_1: u32,
         spare_2: u32,
@@ -43,7 +43,7 @@ records! {
         crowd: f32,
         /// Below this speed a body is at rest.
         rest_speed: f32,
-        /// The kind of the ground, or NONE.
+        /// The body type of the ground, or NONE.
         ground: u32,
         planar: u32,
         /// The steps done so far. Of several worlds, the first counts for all.
@@ -60,10 +60,10 @@ records! {
     }
 
     /// What like bodies have in common.
-    Kind / Kinds {
+    BodyType / BodyTypes {
         /// Half the size at the start; a sphere's radius on each axis.
         half: Vec3,
-        flags: KindFlags,
+        flags: TypeFlags,
         /// About its own axes; zero if it does not turn.
         inverse_inertia: Vec3,
         inverse_mass: f32,
@@ -82,7 +82,7 @@ records! {
         world: u32,
         /// The least padding of its bounds, in units.
         skin: i32,
-        /// A large body has a kind to itself, and spreads its links over these rows.
+        /// A large body has a body type to itself, and spreads its links over these rows.
         first_chunk: u32,
         chunks: u32,
         /// Of the ball that holds it, in units.
@@ -91,7 +91,7 @@ records! {
     }
 
     /// How two materials meet.
-    Pairing / Pairings {
+    PairCoefficients / PairTable {
         static_friction: f32,
         kinetic_friction: f32,
         rolling_friction: f32,
@@ -113,7 +113,7 @@ records! {
     /// Where a body is, and its shape. Its centre is `cell * unit + offset`.
     Pose / Poses {
         cell: IVec3,
-        kind: u32,
+        body_type: u32,
         offset: Vec3,
         flags: PoseFlags,
         orientation: Quat,
@@ -149,7 +149,7 @@ records! {
         rows: u32,
         /// NONE if it is to touch nothing.
         world: u32,
-        flags: KindFlags,
+        flags: TypeFlags,
     }
 
     /// Two bodies whose bounds meet, and their history, which is all zero unless they touch.
@@ -186,7 +186,7 @@ records! {
         /// From each centre to the point of contact.
         lever_a: Vec3,
         /// The normal force.
-        push: f32,
+        normal_force: f32,
         lever_b: Vec3,
         /// The part of the normal force that is not elastic.
         viscous: f32,
@@ -219,7 +219,7 @@ records! {
     }
 
     /// The sum of a body's contacts, and the parts of it that dissipate.
-    Load / Loads {
+    ContactLoad / ContactLoads {
         force: Vec3,
         overlap: f32,
         torque: Vec3,
@@ -238,7 +238,7 @@ records! {
         spare_3: u32,
     }
 
-    /// A point that a stage acts from: a body's centre, or else `cell * unit + offset`.
+    /// A point that a force model acts from: a body's centre, or else `cell * unit + offset`.
     Place {
         cell: IVec3,
         /// An id, or NONE.
@@ -247,8 +247,8 @@ records! {
         spare: u32,
     }
 
-    /// What the stages do to a body in this step. The part of the force that is in no term of the ledger has a potential.
-    Push / Pushes {
+    /// What the force models do to a body in this step. The part of the force that is in no term of the ledger has a potential.
+    Load / Loads {
         force: Vec3,
         /// What the wind supplies, and drag spends, besides the work on the body.
         passed_power: f32,
@@ -270,7 +270,7 @@ records! {
         has_earlier: f32,
     }
 
-    /// The part of `Push` that a state keeps.
+    /// The part of `Load` that a state keeps.
     Acceleration {
         earlier: Vec3,
         has_earlier: f32,
@@ -383,7 +383,7 @@ impl Sample {
     }
 }
 
-impl KindFlags {
+impl TypeFlags {
     pub(crate) fn of_shape(shape: Shape) -> Self {
         match shape {
             Shape::Box => BOX,
@@ -404,7 +404,7 @@ impl KindFlags {
     }
 }
 
-impl Kind {
+impl BodyType {
     /// Nothing that touches a fixed, rigid body with no name changes it or is reported of it. So it sleeps for good, as the
     /// ground does.
     pub(crate) fn static_flags(&self) -> PoseFlags {
@@ -415,7 +415,7 @@ impl Kind {
         self.flags.shape()
     }
 
-    pub(crate) fn is(&self, flag: KindFlags) -> bool {
+    pub(crate) fn is(&self, flag: TypeFlags) -> bool {
         self.flags.has(flag)
     }
 

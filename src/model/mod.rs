@@ -1,29 +1,29 @@
 //! The constant model of a scenario, and the state that a run changes.
 
 pub(crate) mod arrays;
+mod body_types;
 pub(crate) mod constants;
+mod controller;
 mod flags;
+mod force_model;
 mod grid;
 mod joined;
-mod kinds;
 pub(crate) mod layout;
 mod order;
 pub(crate) mod record;
 mod restitution;
-mod routine;
 mod space;
-mod stage;
 mod state;
 pub(crate) mod stiffness;
 mod time_step;
 mod times;
 
+pub(crate) use controller::{Controller, ControllerState};
+pub(crate) use force_model::{Crowd, ForceModel, LoadedBody, Reach};
 pub(crate) use grid::{buckets, level};
 pub(crate) use joined::{Joined, Share};
 pub(crate) use order::Order;
-pub(crate) use routine::{Memory, Routine};
 pub(crate) use space::displacement;
-pub(crate) use stage::{Crowd, Pushed, Reach, Stage};
 pub(crate) use state::{Fault, State, Strikes, Totals, slots_of};
 pub(crate) use time_step::Demand;
 pub(crate) use time_step::greatest_speed;
@@ -33,9 +33,9 @@ use crate::error::InputError;
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::scenario::{Breakage, Integrator, Scene};
-use constants::{EULER, FRAGMENT, KindFlags, NONE, SEMI_IMPLICIT, SLEEPS, STRIDE, VERLET};
+use constants::{EULER, FRAGMENT, MACRO_STEP, NONE, SEMI_IMPLICIT, SLEEPS, TypeFlags, VERLET};
 use glam::{DVec3, IVec3};
-use layout::{Kind, Pairing, Setup, World};
+use layout::{BodyType, PairCoefficients, Setup, World};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -63,11 +63,11 @@ pub(crate) struct Model {
     pub world: World,
     /// Empty unless several have been joined. The scene and the step are then the first's.
     pub further_worlds: Vec<World>,
-    pub kinds: Vec<Kind>,
-    pub pairings: Vec<Pairing>,
-    pub stages: Vec<Arc<dyn Stage>>,
-    /// Whether lone fragments take a stride as one step, and whether there is any hit or landing to note.
-    pub coasts: bool,
+    pub body_types: Vec<BodyType>,
+    pub pair_table: Vec<PairCoefficients>,
+    pub force_models: Vec<Arc<dyn ForceModel>>,
+    /// Whether lone fragments take a macro step as one step, and whether there is any hit or landing to note.
+    pub has_free_flight: bool,
     pub notes_strikes: bool,
     /// Whether the step is so short that its sums must be dithered.
     pub dithers: bool,
@@ -81,12 +81,12 @@ pub(crate) struct Model {
     pub warnings: Vec<String>,
     /// For each of `setup.blocks`, how many blocks round it have sleepers that are left out.
     pub stored_near: Vec<u8>,
-    /// The kind of each group's first body.
-    first_kinds: Vec<u32>,
+    /// The body type of each group's first body.
+    first_types: Vec<u32>,
 }
 
 impl Model {
-    /// With no stages yet, and a step that allows for those to come.
+    /// With no force models yet, and a step that allows for those to come.
     pub(crate) fn allowing(mut scene: Scene, demand: Demand) -> Result<Self, InputError> {
         if demand.speed > 0.0 {
             scene.world.top_speed = demand.top_speed(&scene)?;
@@ -100,16 +100,16 @@ impl Model {
             rider: scene.rider.unwrap_or(NONE),
             ..World::default()
         };
-        let pairings = kinds::pairings(&scene);
-        let group_kinds: Vec<Kind> = scene
+        let pair_table = body_types::pair_table(&scene);
+        let group_types: Vec<BodyType> = scene
             .groups
             .iter()
-            .map(|group| kinds::kind(group, &scene))
-            .chain(scene.ground.map(kinds::ground))
+            .map(|group| body_types::body_type(group, &scene))
+            .chain(scene.ground.map(body_types::ground))
             .collect();
 
         let speed = time_step::greatest_speed(&scene);
-        let limits = time_step::limits(&scene, &group_kinds, &pairings, &world, speed).meeting(demand);
+        let limits = time_step::limits(&scene, &group_types, &pair_table, &world, speed).meeting(demand);
         let limits = scene.made_for.map_or(limits, |step| limits.set_to(step));
         let derived = time_step::round_down(limits.accurate);
         let time_step = scene.world.time_step.unwrap_or(derived);
@@ -124,39 +124,41 @@ impl Model {
         world.reference_step = reference_step as f32;
 
         let (unit, largest_sleeper) = (grid::unit(&scene, speed), grid::largest_sleeper(&scene));
-        let (mut kinds, mut first_kinds, mut chunks) = (Vec::new(), Vec::new(), 0);
-        for ((group, kind), rows) in scene.groups.iter().zip(&group_kinds).zip(grid::chunks(&scene)) {
+        let (mut body_types, mut first_types, mut chunks) = (Vec::new(), Vec::new(), 0);
+        for ((group, body_type), rows) in scene.groups.iter().zip(&group_types).zip(grid::chunks(&scene)) {
             let radius = (0.5 * group.shape.diameter(group.size) / unit) as i32 + 1;
-            let mut kind = Kind { skin: grid::skin(group, unit), chunks: rows, radius, ..*kind };
+            let mut body_type = BodyType { skin: grid::skin(group, unit), chunks: rows, radius, ..*body_type };
             if rows == 0
                 && !group.fixed
                 && Some(group.first_id) != scene.rider
                 && group.size.length() <= largest_sleeper
             {
-                kind.flags |= SLEEPS;
+                body_type.flags |= SLEEPS;
             }
-            kinds::stiffen_compacted(&mut kind, reference_step);
-            first_kinds.push(kinds.len() as u32);
+            body_types::stiffen_compacted(&mut body_type, reference_step);
+            first_types.push(body_types.len() as u32);
             for _ in 0..if rows == 0 { 1 } else { group.len() } {
-                kinds.push(Kind { first_chunk: chunks, ..kind });
+                body_types.push(BodyType { first_chunk: chunks, ..body_type });
                 chunks += rows;
             }
         }
-        world.ground = scene.ground.map_or(NONE, |_| kinds.len() as u32);
-        kinds.extend(scene.ground.map(kinds::ground));
+        world.ground = scene.ground.map_or(NONE, |_| body_types.len() as u32);
+        body_types.extend(scene.ground.map(body_types::ground));
 
         let mass: f64 =
             scene.groups.iter().filter(|group| !group.fixed).map(|group| group.mass * f64::from(group.len())).sum();
         // What is less than a quantum stays with its body, so a coarse one loses nothing.
         world.quantum = ((mass.max(1e-10) * speed.max(1.0).powi(2)).log2().floor() - 30.0).exp2() as f32;
-        let (cell_size, mut stride_reach, mut stride_level) = (grid::cell_size(&scene, unit), 0, 0);
-        if let Some(radius) = kinds.iter().filter(|kind| kind.is(FRAGMENT)).map(|kind| kind.radius).max() {
-            stride_reach = (speed * f64::from(STRIDE) * time_step / unit).min(1e7) as i32 + 1;
-            stride_level = grid::level(radius + stride_reach + 1, cell_size);
+        let (cell_size, mut macro_step_reach, mut macro_step_level) = (grid::cell_size(&scene, unit), 0, 0);
+        if let Some(radius) =
+            body_types.iter().filter(|body_type| body_type.is(FRAGMENT)).map(|body_type| body_type.radius).max()
+        {
+            macro_step_reach = (speed * f64::from(MACRO_STEP) * time_step / unit).min(1e7) as i32 + 1;
+            macro_step_level = grid::level(radius + macro_step_reach + 1, cell_size);
         }
         let setup = Setup {
-            stride_reach,
-            stride_level,
+            macro_step_reach,
+            macro_step_level,
             unit: unit as f32,
             cell_size,
             buckets: grid::buckets(bodies),
@@ -173,45 +175,49 @@ impl Model {
         let (scene, stored_near) = (Arc::new(scene), Vec::new());
         Ok(Self {
             further_worlds: Vec::new(),
-            coasts: false,
+            has_free_flight: false,
             dithers: needs_dither(&scene, speed, time_step),
             notes_strikes: scene.has_debris() || scene.groups.iter().any(|group| group.name.is_some()),
             scene,
             setup,
             world,
-            kinds,
-            pairings,
-            stages: Vec::new(),
+            body_types,
+            pair_table,
+            force_models: Vec::new(),
             time_step,
             step_reason,
             is_step_coarse,
             steps,
             warnings,
             stored_near,
-            first_kinds,
+            first_types,
         })
     }
 
-    /// Fragments coast only where a stride is short beside the time in which a force changes.
-    pub(crate) fn with_stages(self, stages: Vec<Arc<dyn Stage>>) -> Self {
-        let (world, stride) = (&self.scene.world, f64::from(STRIDE) * self.time_step);
-        let strain = stages.iter().map(|stage| stride / stage.longest_stride(&self)).fold(0.0, f64::max);
-        let coasts = self.scene.has_fragments()
+    /// Fragments fly freely only where a macro step is short beside the time in which a force changes.
+    pub(crate) fn with_force_models(self, force_models: Vec<Arc<dyn ForceModel>>) -> Self {
+        let (world, macro_step) = (&self.scene.world, f64::from(MACRO_STEP) * self.time_step);
+        let strain = force_models
+            .iter()
+            .map(|force_model| macro_step / force_model.longest_macro_step(&self))
+            .fold(0.0, f64::max);
+        let has_free_flight = self.scene.has_fragments()
             && world.coast
             && !world.planar
             && world.integrator == Integrator::SemiImplicit
-            && stride < 0.5 * REST_TIME
+            && macro_step < 0.5 * REST_TIME
             && strain <= 1.0;
-        // In its longest stride a stage changes a speed by a quarter.
-        let fall = DVec3::from(world.gravity).length() * stride * stride / f64::from(self.setup.unit);
-        let slack = 0.5 * fall + strain * f64::from(self.setup.stride_reach) / 8.0;
-        let setup = Setup { stride_slack: if coasts { slack.min(1e7) as i32 + 2 } else { 0 }, ..self.setup };
-        Self { stages, coasts, setup, ..self }
+        // In its longest macro step a force model changes a speed by a quarter.
+        let fall = DVec3::from(world.gravity).length() * macro_step * macro_step / f64::from(self.setup.unit);
+        let slack = 0.5 * fall + strain * f64::from(self.setup.macro_step_reach) / 8.0;
+        let setup =
+            Setup { macro_step_slack: if has_free_flight { slack.min(1e7) as i32 + 2 } else { 0 }, ..self.setup };
+        Self { force_models, has_free_flight, setup, ..self }
     }
 
-    /// The most that any stage reaches in these steps.
+    /// The most that any force model reaches in these steps.
     pub(crate) fn reach(&self, steps: Range<u32>) -> Reach {
-        self.stages.iter().map(|stage| stage.reach(steps.clone())).max().unwrap_or(Reach::Named)
+        self.force_models.iter().map(|force_model| force_model.reach(steps.clone())).max().unwrap_or(Reach::Named)
     }
 
     pub(crate) fn is_steady(&self, steps: Range<u32>) -> bool {
@@ -231,7 +237,12 @@ impl Model {
 
     /// Until this step something may yet be set moving.
     pub(crate) fn busy_until(&self) -> u32 {
-        self.stages.iter().map(|stage| stage.busy_until()).chain(self.breakages().map(|each| each.0)).max().unwrap_or(0)
+        self.force_models
+            .iter()
+            .map(|force_model| force_model.busy_until())
+            .chain(self.breakages().map(|each| each.0))
+            .max()
+            .unwrap_or(0)
     }
 
     /// Whether what last moved at one step is at rest at another.
@@ -259,24 +270,24 @@ impl Model {
         self.scene.bodies().max(self.setup.bodies)
     }
 
-    pub(crate) fn kind_of(&self, id: u32) -> u32 {
+    pub(crate) fn body_type_of(&self, id: u32) -> u32 {
         let index = self.scene.groups.partition_point(|group| group.first_id <= id) - 1;
-        let first = self.first_kinds[index];
-        if self.kinds[first as usize].chunks == 0 { first } else { first + id - self.scene.groups[index].first_id }
+        let first = self.first_types[index];
+        if self.body_types[first as usize].chunks == 0 { first } else { first + id - self.scene.groups[index].first_id }
     }
 
-    pub(crate) fn pairing(&self, a: &Kind, b: &Kind) -> &Pairing {
-        &self.pairings[(a.material * self.setup.materials + b.material) as usize]
+    pub(crate) fn coefficients(&self, a: &BodyType, b: &BodyType) -> &PairCoefficients {
+        &self.pair_table[(a.material * self.setup.materials + b.material) as usize]
     }
 
-    /// Whether each body has a `Push`.
+    /// Whether each body has a `Load`.
     pub(crate) fn has_loads(&self) -> bool {
-        !self.stages.is_empty() || self.setup.integrator != SEMI_IMPLICIT || self.scene.has_fragments()
+        !self.force_models.is_empty() || self.setup.integrator != SEMI_IMPLICIT || self.scene.has_fragments()
     }
 
-    /// Whether any kind has this flag.
-    pub(crate) fn has(&self, flag: KindFlags) -> bool {
-        self.kinds.iter().any(|kind| kind.is(flag))
+    /// Whether any body type has this flag.
+    pub(crate) fn has(&self, flag: TypeFlags) -> bool {
+        self.body_types.iter().any(|body_type| body_type.is(flag))
     }
 
     /// The rows of links.

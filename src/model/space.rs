@@ -27,7 +27,13 @@ impl<S: Simd> Poses<S> {
 impl Pose {
     /// The ground is the plane y = 0.
     pub(crate) fn of_ground(world: &World) -> Self {
-        Self { kind: world.ground, flags: ASLEEP | STATIC, orientation: Quat::IDENTITY, id: NONE, ..Self::default() }
+        Self {
+            body_type: world.ground,
+            flags: ASLEEP | STATIC,
+            orientation: Quat::IDENTITY,
+            id: NONE,
+            ..Self::default()
+        }
     }
 
     /// The cell and the offset of a point.

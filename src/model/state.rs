@@ -1,9 +1,9 @@
 //! Everything that changes in a run, and its value at the start.
 
 use super::constants::*;
-use super::layout::{Acceleration, Contact, Hits, Kind, Motion, Pair, Pose, Push, Touchdown, zeroed};
+use super::layout::{Acceleration, BodyType, Contact, Hits, Load, Motion, Pair, Pose, Touchdown, zeroed};
 use super::stiffness::Terms;
-use super::{Memory, Model};
+use super::{ControllerState, Model};
 use crate::lanes::{SCALAR, Wide};
 use crate::scenario::{Group, uniform};
 use glam::{DVec3, Vec3};
@@ -19,20 +19,20 @@ pub(crate) struct State {
     pub motions: Vec<Motion>,
     /// The pairs that touch, in the order of their ids.
     pub pairs: Vec<Pair>,
-    /// Crush, friction and damping work up to the last fold, in quanta; and the stages' drag and input, in fine quanta.
+    /// Crush, friction and damping work up to the last fold, in quanta; and the force models' drag and input, in fine quanta.
     pub spent: Totals,
     /// For velocity Verlet, and else empty.
     pub accelerations: Vec<Acceleration>,
     /// The force of the ground on the awake bodies, in the last step.
     pub ground_force: DVec3,
     pub strikes: Strikes,
-    pub memory: Memory,
+    pub controller_state: ControllerState,
 }
 
 /// What has struck what. Neither array is by slot, so they need no sorting.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Strikes {
-    /// For each kind. A named body has a kind to itself.
+    /// For each body type. A named body has a body type to itself.
     pub hits: Vec<Hits>,
     /// For each id. Empty if the scene has no debris.
     pub touchdowns: Vec<Touchdown>,
@@ -41,7 +41,7 @@ pub(crate) struct Strikes {
 impl Strikes {
     /// The length of each array.
     pub(crate) fn lengths(model: &Model) -> [usize; 2] {
-        [model.kinds.len(), if model.scene.has_debris() { model.scene.bodies() as usize } else { 0 }]
+        [model.body_types.len(), if model.scene.has_debris() { model.scene.bodies() as usize } else { 0 }]
     }
 }
 
@@ -59,18 +59,22 @@ impl State {
         let sinks: Vec<Vec<f64>> = scene.groups.iter().map(|group| sinking(model, group)).collect();
         let body = |id: u32| {
             let index = scene.groups.partition_point(|group| group.first_id <= id) - 1;
-            let (group, kind) = (&scene.groups[index], model.kind_of(id));
+            let (group, body_type) = (&scene.groups[index], model.body_type_of(id));
             let (start, sunk) = (group.start(id), sinks[index].get(group.place(id).y as usize).unwrap_or(&0.0));
             let (cell, offset) = Pose::locate(start.centre - DVec3::Y * sunk, model.setup.unit);
             let crushed = group.imported.as_ref().and_then(|row| row.crushed);
             let state = crushed.map_or(INTACT, |(_, is_compacted)| if is_compacted { COMPACTED } else { CRUSHING });
             let pose = Pose {
                 cell,
-                kind,
+                body_type,
                 offset,
-                flags: if group.is_shard() { ABSENT } else { state | model.kinds[kind as usize].static_flags() },
+                flags: if group.is_shard() {
+                    ABSENT
+                } else {
+                    state | model.body_types[body_type as usize].static_flags()
+                },
                 orientation: start.orientation.as_quat(),
-                half: crushed.map_or(model.kinds[kind as usize].half, |(size, _)| (size / 2.0).as_vec3()),
+                half: crushed.map_or(model.body_types[body_type as usize].half, |(size, _)| (size / 2.0).as_vec3()),
                 id,
             };
             (pose, first_motion(model, group, id))
@@ -82,7 +86,10 @@ impl State {
             motions,
             accelerations: zeroed(if model.setup.integrator == VERLET { scene.bodies() as usize } else { 0 }),
             strikes: Strikes { hits: zeroed(hits), touchdowns: zeroed(touchdowns) },
-            memory: model.routines().map(|routine| (routine.array, routine.first.clone())).collect(),
+            controller_state: model
+                .controllers()
+                .map(|controller| (controller.array, controller.first.clone()))
+                .collect(),
             ..Self::default()
         }
     }
@@ -101,7 +108,8 @@ impl State {
         let on_ground = (self.pairs.iter().zip(&touching))
             .filter(|(pair, _)| is_awake_on_ground(pair))
             .filter_map(|(_, key)| contacts.get(key.1 as usize));
-        self.ground_force = on_ground.fold(DVec3::ZERO, |sum, on| sum - (on.normal * on.push + on.friction).as_dvec3());
+        self.ground_force =
+            on_ground.fold(DVec3::ZERO, |sum, on| sum - (on.normal * on.normal_force + on.friction).as_dvec3());
     }
 
     /// With the force on the sleepers, which is what their springs hold.
@@ -120,17 +128,17 @@ impl State {
     }
 
     /// With only their history; none if the model has no use for them.
-    pub(crate) fn pushes(&self, model: &Model) -> Vec<Push> {
+    pub(crate) fn loads(&self, model: &Model) -> Vec<Load> {
         let history = |slot: usize| self.accelerations.get(slot).copied().unwrap_or_default();
-        let push = |Acceleration { earlier, has_earlier }| Push { earlier, has_earlier, ..Push::default() };
-        (0..if model.has_loads() { self.poses.len() } else { 0 }).map(history).map(push).collect()
+        let applied = |Acceleration { earlier, has_earlier }| Load { earlier, has_earlier, ..Load::default() };
+        (0..if model.has_loads() { self.poses.len() } else { 0 }).map(history).map(applied).collect()
     }
 
-    /// From the push in each slot.
-    pub(crate) fn set_accelerations(&mut self, model: &Model, push: impl Fn(usize) -> Push) {
+    /// From the load in each slot.
+    pub(crate) fn set_accelerations(&mut self, model: &Model, applied: impl Fn(usize) -> Load) {
         let slots = 0..if model.setup.integrator == VERLET { self.poses.len() } else { 0 };
-        let history = |push: Push| Acceleration { earlier: push.earlier + 0.0, has_earlier: push.has_earlier };
-        self.accelerations = slots.map(push).map(history).collect();
+        let history = |applied: Load| Acceleration { earlier: applied.earlier + 0.0, has_earlier: applied.has_earlier };
+        self.accelerations = slots.map(applied).map(history).collect();
     }
 
     pub(crate) fn asleep(&self) -> u32 {
@@ -161,7 +169,7 @@ fn first_motion(model: &Model, group: &Group, id: u32) -> Motion {
     if world.planar {
         jitter.y = 0.0;
     }
-    let inverse_inertia = model.kinds[model.kind_of(id) as usize].inverse_inertia.as_dvec3();
+    let inverse_inertia = model.body_types[model.body_type_of(id) as usize].inverse_inertia.as_dvec3();
     let own_spin = group.orientation.inverse() * group.spin;
     let momentum = if group.turns { group.orientation * (own_spin / inverse_inertia) } else { DVec3::ZERO };
     Motion {
@@ -177,16 +185,17 @@ fn first_motion(model: &Model, group: &Group, id: u32) -> Motion {
 fn sinking(model: &Model, group: &Group) -> Vec<f64> {
     let world = &model.scene.world;
     let stands = group.is_standing() && !world.planar && world.gravity[1] < 0.0;
-    let Some(ground) = model.kinds.get(model.world.ground as usize).filter(|_| stands) else { return Vec::new() };
-    let kind = &model.kinds[model.kind_of(group.first_id) as usize];
+    let Some(ground) = model.body_types.get(model.world.ground as usize).filter(|_| stands) else { return Vec::new() };
+    let body_type = &model.body_types[model.body_type_of(group.first_id) as usize];
     // A brick lies on two boxes, with the gap between them.
     let bearing = 1.0 - group.stagger.min(group.pitch.x - group.size.x) / group.size.x;
-    let clearance = if group.shape.is_round() { 0.0 } else { group.size.y / 2.0 - f64::from(kind.half.y * CLEARANCE) };
+    let clearance =
+        if group.shape.is_round() { 0.0 } else { group.size.y / 2.0 - f64::from(body_type.half.y * CLEARANCE) };
     let sink = |total: &mut f64, layer: u32| {
         let load = -world.gravity[1] * group.mass * f64::from(group.count.y - layer);
         *total += match layer {
-            0 => clearance + depth_under(model, kind, ground, load),
-            _ => 2.0 * clearance + depth_under(model, kind, kind, load / bearing),
+            0 => clearance + depth_under(model, body_type, ground, load),
+            _ => 2.0 * clearance + depth_under(model, body_type, body_type, load / bearing),
         };
         Some(*total)
     };
@@ -196,12 +205,12 @@ fn sinking(model: &Model, group: &Group) -> Vec<f64> {
 }
 
 /// The overlap of one body that stands squarely on another.
-fn depth_under(model: &Model, above: &Kind, below: &Kind, load: f64) -> f64 {
-    let terms = Terms::of(above, below, model.pairing(above, below), &model.world);
+fn depth_under(model: &Model, above: &BodyType, below: &BodyType, load: f64) -> f64 {
+    let terms = Terms::of(above, below, model.coefficients(above, below), &model.world);
     if terms.is_hertz.all() {
-        let bed = terms.pairing.hertz_modulus[0] * terms.reduced_radius[0].sqrt();
-        return (0.75 * load / f64::from(bed)).powf(2.0 / 3.0);
+        let foundation = terms.coefficients.hertz_modulus[0] * terms.reduced_radius[0].sqrt();
+        return (0.75 * load / f64::from(foundation)).powf(2.0 / 3.0);
     }
-    let bed = terms.bed([terms.a.half, terms.b.half], [Vec3::Y.widened(SCALAR); 2]);
-    load / f64::from(bed.modulus[0] * above.faces.y)
+    let foundation = terms.foundation([terms.a.half, terms.b.half], [Vec3::Y.widened(SCALAR); 2]);
+    load / f64::from(foundation.modulus[0] * above.faces.y)
 }

@@ -1,27 +1,27 @@
 //! How stiff a contact is. Twin of `shaders/common/stiffness.wgsl`; the step's length and the first state use it too.
 
 use super::constants::*;
-use super::layout::{Kind, Kinds, Pairing, Pairings, World};
+use super::layout::{BodyType, BodyTypes, PairCoefficients, PairTable, World};
 use crate::lanes::*;
 use glam::Vec3;
 use std::f32::consts::FRAC_1_PI;
 
 /// An elastic foundation: pressure is `modulus * depth`.
 #[derive(Clone, Copy)]
-pub(crate) struct Beds<S: Simd> {
+pub(crate) struct Foundations<S: Simd> {
     pub modulus: Floats<S>,
     /// The area on which a sphere bears.
     pub area: Floats<S>,
 }
 
-/// All of a contact that depends on the two kinds alone.
+/// All of a contact that depends on the two body types alone.
 ///
 /// A body may be covered with contacts like this one, and must be stable under them all. So each contact counts on only
 /// the part of a body's mass that its footprint is of the body's largest face.
 pub(crate) struct Terms<S: Simd> {
-    pub a: Kinds<S>,
-    pub b: Kinds<S>,
-    pub pairing: Pairings<S>,
+    pub a: BodyTypes<S>,
+    pub b: BodyTypes<S>,
+    pub coefficients: PairTable<S>,
     footprint: Floats<S>,
     /// One over the reduced mass of the two parts.
     pub inverse_mass: Floats<S>,
@@ -43,13 +43,13 @@ pub(crate) struct Terms<S: Simd> {
     damping_cap: Floats<S>,
     pub turning_cap: Floats<S>,
     /// The foundation and the dashpot of a linear contact with no box.
-    pub round_bed: Beds<S>,
+    pub round_foundation: Foundations<S>,
     pub round_damping: Floats<S>,
 }
 
-impl<S: Simd> Kinds<S> {
+impl<S: Simd> BodyTypes<S> {
     #[inline(always)]
-    pub(crate) fn are(&self, flag: KindFlags) -> Mask<S> {
+    pub(crate) fn are(&self, flag: TypeFlags) -> Mask<S> {
         self.flags.has(flag)
     }
 
@@ -65,14 +65,14 @@ impl<S: Simd> Kinds<S> {
 
 impl Terms<Scalar> {
     #[inline(always)]
-    pub(crate) fn of(a: &Kind, b: &Kind, pairing: &Pairing, world: &World) -> Self {
-        Self::new(a.widened(SCALAR), b.widened(SCALAR), pairing.widened(SCALAR), world)
+    pub(crate) fn of(a: &BodyType, b: &BodyType, coefficients: &PairCoefficients, world: &World) -> Self {
+        Self::new(a.widened(SCALAR), b.widened(SCALAR), coefficients.widened(SCALAR), world)
     }
 }
 
 impl<S: Simd> Terms<S> {
     #[inline(always)]
-    pub(crate) fn new(a: Kinds<S>, b: Kinds<S>, pairing: Pairings<S>, world: &World) -> Self {
+    pub(crate) fn new(a: BodyTypes<S>, b: BodyTypes<S>, coefficients: PairTable<S>, world: &World) -> Self {
         let (simd, step) = (a.mass.simd, world.reference_step);
         let (face_a, face_b) = (a.faces.greatest(), b.faces.greatest());
         let footprint = face_a.min(face_b);
@@ -82,34 +82,34 @@ impl<S: Simd> Terms<S> {
         let share = (a.inverse_mass + b.inverse_mass) / inverse_mass;
         let unit_compliance = inverse_mass * footprint * step * step;
         // The rate is lowered until the dashpot, 2 z w dt, fits under the cap.
-        let rigid_rate = (share.sqrt() * DAMPING_CAP / (pairing.damping_ratio * 2.0).max(1e-6)).min(RIGID_RATE);
+        let rigid_rate = (share.sqrt() * DAMPING_CAP / (coefficients.damping_ratio * 2.0).max(1e-6)).min(RIGID_RATE);
         let crushes = a.are(CRUSHABLE) | b.are(CRUSHABLE);
-        let is_hertz = pairing.hertz_modulus.above(0.0) & (a.are(SPHERE) | b.are(SPHERE)) & !crushes;
+        let is_hertz = coefficients.hertz_modulus.above(0.0) & (a.are(SPHERE) | b.are(SPHERE)) & !crushes;
         let in_series = a.half.x * b.half.x / (a.half.x + b.half.x);
         let turning = a.inverse_inertia.greatest() + b.inverse_inertia.greatest();
         let mut terms = Self {
             a,
             b,
-            pairing,
+            coefficients,
             footprint,
             inverse_mass,
             share,
             unit_compliance,
-            is_rigid: pairing.compliance.equals(0.0) & !crushes,
+            is_rigid: coefficients.compliance.equals(0.0) & !crushes,
             rigid_rate,
             rigid_modulus: rigid_rate * rigid_rate / unit_compliance,
             is_hertz,
             // Mindlin's 8 G* a over Hertz's 2 E* a, where a is the radius of the patch.
-            hertz_shear: pairing.shear_modulus * 4.0 / pairing.hertz_modulus,
+            hertz_shear: coefficients.shear_modulus * 4.0 / coefficients.hertz_modulus,
             reduced_radius: a.are(SPHERE).select(b.are(SPHERE).select(in_series, a.half.x), b.half.x),
-            damping_ratio: is_hertz.select(pairing.hertz_damping_ratio, pairing.damping_ratio),
+            damping_ratio: is_hertz.select(coefficients.hertz_damping_ratio, coefficients.damping_ratio),
             damping_cap: share * DAMPING_CAP / step,
             turning_cap: splat(simd, DAMPING_CAP) / (turning * step).max(1e-30),
-            round_bed: Beds { modulus: footprint, area: footprint },
+            round_foundation: Foundations { modulus: footprint, area: footprint },
             round_damping: footprint,
         };
-        terms.round_bed = terms.bed_with([Vec3::Y.widened(simd); 2], splat(simd, 0.0));
-        let stiffness = terms.round_bed.modulus * terms.round_bed.area;
+        terms.round_foundation = terms.foundation_with([Vec3::Y.widened(simd); 2], splat(simd, 0.0));
+        let stiffness = terms.round_foundation.modulus * terms.round_foundation.area;
         terms.round_damping = terms.dashpot(stiffness, a.inverse_mass + b.inverse_mass, world.time_step)[1];
         terms
     }
@@ -127,18 +127,21 @@ impl<S: Simd> Terms<S> {
 
     /// For bodies of these half-sizes. `along` is the size of the normal along each body's own axes.
     #[inline(always)]
-    pub(crate) fn bed(&self, half: [Vectors<S>; 2], along: [Vectors<S>; 2]) -> Beds<S> {
+    pub(crate) fn foundation(&self, half: [Vectors<S>; 2], along: [Vectors<S>; 2]) -> Foundations<S> {
         let squared = [along[0] * along[0], along[1] * along[1]];
-        self.bed_with(squared, self.a.compliance_at(half[0], squared[0]) + self.b.compliance_at(half[1], squared[1]))
+        self.foundation_with(
+            squared,
+            self.a.compliance_at(half[0], squared[0]) + self.b.compliance_at(half[1], squared[1]),
+        )
     }
 
     /// The compliances are in series: 1 / modulus = c_a + c_b + area / k.
     #[inline(always)]
-    fn bed_with(&self, along_squared: [Vectors<S>; 2], compliance: Floats<S>) -> Beds<S> {
+    fn foundation_with(&self, along_squared: [Vectors<S>; 2], compliance: Floats<S>) -> Foundations<S> {
         let area = along_squared[0].dot(self.a.faces).min(along_squared[1].dot(self.b.faces));
         let stable = self.unit_compliance * (area / self.footprint) / (STABLE_RATE * STABLE_RATE);
-        let modulus = splat(area.simd, 1.0) / (compliance + self.pairing.compliance * area).max(stable);
-        Beds {
+        let modulus = splat(area.simd, 1.0) / (compliance + self.coefficients.compliance * area).max(stable);
+        Foundations {
             modulus: self.is_rigid.select(self.rigid_modulus, modulus),
             area: self.is_rigid.select(self.footprint, area),
         }

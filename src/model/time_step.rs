@@ -3,9 +3,9 @@
 //! Rigid and compacted contacts have the stiffness `k / step^2`, so each bound on an overlap is a bound on the step.
 //! Nothing here depends on the duration.
 
+use super::body_types::COMPACTED_RATE_SQUARED;
 use super::constants::*;
-use super::kinds::COMPACTED_RATE_SQUARED;
-use super::layout::{Kind, Pairing, World};
+use super::layout::{BodyType, PairCoefficients, World};
 use super::stiffness::Terms;
 use crate::error::InputError;
 use crate::lanes::Scalar;
@@ -40,7 +40,7 @@ const MOST_PAIRED: usize = 2000;
 pub(super) enum Reason {
     Longest,
     Spin,
-    Stage(&'static str),
+    ForceModel(&'static str),
     Meeting(u32, u32),
     Squeeze(u32, u32),
 }
@@ -50,7 +50,7 @@ impl Reason {
         let name = |id: u32| if id == NONE { "the ground".to_owned() } else { scene.group_of(id).describe() };
         match self {
             Self::Longest => "the longest that Crumple takes".to_owned(),
-            Self::Stage(reason) => reason.to_owned(),
+            Self::ForceModel(reason) => reason.to_owned(),
             Self::Spin => "for the fastest spin".to_owned(),
             Self::Meeting(a, b) if a == b => format!("for the contacts within {}", name(a)),
             Self::Meeting(a, b) => format!("in case {} meets {}", name(a), name(b)),
@@ -59,7 +59,7 @@ impl Reason {
     }
 }
 
-/// What the stages ask of the step.
+/// What the force models ask of the step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Demand {
     /// The most that they may add to a body's speed.
@@ -82,7 +82,7 @@ impl Demand {
         Self { speed: self.speed.max(other.speed), stable: self.stable.min(other.stable), ..shorter }
     }
 
-    /// The scene's, with what the stages add. One that the user gives already allows for them.
+    /// The scene's, with what the force models add. One that the user gives already allows for them.
     pub(super) fn top_speed(self, scene: &Scene) -> Result<f64, InputError> {
         match scene.world.top_speed {
             given if given > 0.0 => Ok(given),
@@ -122,11 +122,11 @@ impl Limits {
     }
 
     pub(super) fn meeting(self, Demand { accurate, stable, reason, .. }: Demand) -> Self {
-        self.and(Self { accurate, stable, reason: Reason::Stage(reason), ..Self::ANY })
+        self.and(Self { accurate, stable, reason: Reason::ForceModel(reason), ..Self::ANY })
     }
 
     pub(super) fn set_to(self, accurate: f64) -> Self {
-        Self { accurate, reason: Reason::Stage("which these bodies are made for"), ..self }
+        Self { accurate, reason: Reason::ForceModel("which these bodies are made for"), ..self }
     }
 
     fn because(self, reason: Reason) -> Self {
@@ -187,11 +187,11 @@ pub(crate) fn greatest_speed(scene: &Scene) -> f64 {
     ((span + rim).powi(2) + 2.0 * fall).sqrt().max(scene.world.top_speed)
 }
 
-/// A group and its kind; the ground has no group.
+/// A group and its body type; the ground has no group.
 #[derive(Clone, Copy)]
-struct Party<'a> {
+struct BodyGroup<'a> {
     group: Option<&'a Group>,
-    kind: &'a Kind,
+    body_type: &'a BodyType,
     /// How many bodies it stands for.
     bodies: u32,
     /// The speed at which it could reach the ground.
@@ -201,22 +201,22 @@ struct Party<'a> {
 }
 
 /// What a light body could be squeezed against.
-struct Anvils {
+struct Supports {
     /// The masses of the two heaviest loose bodies, the greater first.
     heaviest: [f64; 2],
     /// The lowest and the highest top of a fixed body or the ground.
     tops: [f64; 2],
 }
 
-impl Anvils {
-    fn of(parties: &[Party]) -> Self {
+impl Supports {
+    fn of(body_groups: &[BodyGroup]) -> Self {
         let (mut heaviest, mut tops) = ([0.0_f64; 2], [f64::INFINITY, f64::NEG_INFINITY]);
-        for party in parties {
-            match party.group {
-                Some(group) if !group.fixed => (0..party.bodies.min(2)).for_each(|_| {
+        for body_group in body_groups {
+            match body_group.group {
+                Some(group) if !group.fixed => (0..body_group.bodies.min(2)).for_each(|_| {
                     heaviest = [heaviest[0].max(group.mass), heaviest[1].max(heaviest[0].min(group.mass))];
                 }),
-                Some(_) => tops = [tops[0].min(party.top), tops[1].max(party.top)],
+                Some(_) => tops = [tops[0].min(body_group.top), tops[1].max(body_group.top)],
                 None => tops[0] = f64::NEG_INFINITY,
             }
         }
@@ -226,89 +226,112 @@ impl Anvils {
 
 struct Judge<'a> {
     scene: &'a Scene,
-    pairings: &'a [Pairing],
+    pair_table: &'a [PairCoefficients],
     world: &'a World,
-    parties: Vec<Party<'a>>,
-    anvils: Anvils,
+    body_groups: Vec<BodyGroup<'a>>,
+    supports: Supports,
     speed: f64,
     gravity: f64,
 }
 
-/// `kinds` has one for each group, and then the ground's.
-pub(super) fn limits(scene: &Scene, kinds: &[Kind], pairings: &[Pairing], world: &World, speed: f64) -> Limits {
-    let judge = Judge::new(scene, kinds, pairings, world, speed);
+/// `body_types` has one for each group, and then the ground's.
+pub(super) fn limits(
+    scene: &Scene,
+    body_types: &[BodyType],
+    pair_table: &[PairCoefficients],
+    world: &World,
+    speed: f64,
+) -> Limits {
+    let judge = Judge::new(scene, body_types, pair_table, world, speed);
     let spin = scene
         .groups
         .iter()
         .filter(|group| !group.shape.is_round())
         .map(|group| group.spin.length())
         .fold(0.0, f64::max);
-    let pairs = if judge.parties.len() <= MOST_PAIRED { judge.all_pairs() } else { judge.extreme_pairs() };
+    let pairs = if judge.body_groups.len() <= MOST_PAIRED { judge.all_pairs() } else { judge.extreme_pairs() };
     Limits::accurate(LONGEST).and(pairs).and(Limits::accurate(TURN / spin).because(Reason::Spin))
 }
 
-/// One party for all the groups that are alike to within about 10%, so that many bodies make few pairs.
-fn parties<'a>(scene: &'a Scene, kinds: &'a [Kind], gravity: f64) -> Vec<Party<'a>> {
+/// One body group for all the groups that are alike to within about 10%, so that many bodies make few pairs.
+fn body_groups<'a>(scene: &'a Scene, body_types: &'a [BodyType], gravity: f64) -> Vec<BodyGroup<'a>> {
     let fineness = if scene.groups.len() <= 1000 { 8.0 } else { 2.0 };
     let class = |value: f64| (value.log2() * fineness).floor() as i32;
     let lowest = scene.groups.iter().map(|group| group.extent().0.y).fold(f64::MAX, f64::min);
     let floor = if scene.ground.is_some() { 0.0 } else { lowest };
     let mut classes = BTreeMap::new();
-    for (group, kind) in scene.groups.iter().zip(kinds) {
+    for (group, body_type) in scene.groups.iter().zip(body_types) {
         let fall = 2.0 * gravity * (group.extent().1.y - 2.0 * group.reach().y - floor).max(0.0);
         let descent = (group.velocities().0.y.abs().max(group.velocities().1.y.abs()).powi(2) + fall).sqrt();
         let measures = [group.size.min_element(), group.size.max_element(), group.mass].map(class);
-        let key = (kind.material, kind.flags, measures, group.count.to_array());
-        let party = classes.entry(key).or_insert(Party { group: Some(group), kind, bodies: 0, descent, top: f64::MIN });
-        party.bodies += group.len();
-        party.top = party.top.max(group.extent().1.y);
-        party.descent = party.descent.max(descent);
+        let key = (body_type.material, body_type.flags, measures, group.count.to_array());
+        let body_group = classes.entry(key).or_insert(BodyGroup {
+            group: Some(group),
+            body_type,
+            bodies: 0,
+            descent,
+            top: f64::MIN,
+        });
+        body_group.bodies += group.len();
+        body_group.top = body_group.top.max(group.extent().1.y);
+        body_group.descent = body_group.descent.max(descent);
     }
-    let ground =
-        kinds.get(scene.groups.len()).map(|kind| Party { group: None, kind, bodies: 1, descent: 0.0, top: 0.0 });
+    let ground = body_types.get(scene.groups.len()).map(|body_type| BodyGroup {
+        group: None,
+        body_type,
+        bodies: 1,
+        descent: 0.0,
+        top: 0.0,
+    });
     classes.into_values().chain(ground).collect()
 }
 
 impl<'a> Judge<'a> {
-    fn new(scene: &'a Scene, kinds: &'a [Kind], pairings: &'a [Pairing], world: &'a World, speed: f64) -> Self {
+    fn new(
+        scene: &'a Scene,
+        body_types: &'a [BodyType],
+        pair_table: &'a [PairCoefficients],
+        world: &'a World,
+        speed: f64,
+    ) -> Self {
         let gravity = if scene.world.planar { 0.0 } else { DVec3::from(scene.world.gravity).length() };
-        let parties = parties(scene, kinds, gravity);
-        Self { scene, pairings, world, anvils: Anvils::of(&parties), parties, speed, gravity }
+        let body_groups = body_groups(scene, body_types, gravity);
+        Self { scene, pair_table, world, supports: Supports::of(&body_groups), body_groups, speed, gravity }
     }
 
-    fn pairing(&self, a: &Kind, b: &Kind) -> &Pairing {
-        &self.pairings[a.material as usize * self.scene.materials.len() + b.material as usize]
+    fn coefficients(&self, a: &BodyType, b: &BodyType) -> &PairCoefficients {
+        &self.pair_table[a.material as usize * self.scene.materials.len() + b.material as usize]
     }
 
     #[inline(always)]
-    fn terms(&self, a: &Kind, b: &Kind) -> Terms<Scalar> {
-        Terms::of(a, b, self.pairing(a, b), self.world)
+    fn terms(&self, a: &BodyType, b: &BodyType) -> Terms<Scalar> {
+        Terms::of(a, b, self.coefficients(a, b), self.world)
     }
 
     /// Class a on class b.
     fn pair(&self, a: usize, b: usize) -> Limits {
-        let (is_same, a, b) = (a == b, &self.parties[a], &self.parties[b]);
-        if is_same && a.bodies == 1 || (a.kind.flags & b.kind.flags).has(FIXED) {
+        let (is_same, a, b) = (a == b, &self.body_groups[a], &self.body_groups[b]);
+        if is_same && a.bodies == 1 || (a.body_type.flags & b.body_type.flags).has(FIXED) {
             return Limits::ANY;
         }
-        let [first, second] = [a, b].map(|party| party.group.map_or(NONE, |group| group.first_id));
+        let [first, second] = [a, b].map(|body_group| body_group.group.map_or(NONE, |group| group.first_id));
         let meeting = self.meeting(a, b).because(Reason::Meeting(first, second));
         meeting.and(self.squeeze(a, b).because(Reason::Squeeze(first, second)))
     }
 
     fn all_pairs(&self) -> Limits {
-        let all = 0..self.parties.len();
+        let all = 0..self.body_groups.len();
         let row = |a: usize| all.clone().map(|b| self.pair(a, b)).fold(Limits::ANY, Limits::and);
         all.clone().into_par_iter().map(row).reduce(|| Limits::ANY, Limits::and)
     }
 
     /// Among the classes with each key, those that have the least and the most of each measure.
-    fn extremes(&self, key: fn(&Kind) -> u32, measures: &[fn(&Party) -> f64]) -> Vec<usize> {
+    fn extremes(&self, key: fn(&BodyType) -> u32, measures: &[fn(&BodyGroup) -> f64]) -> Vec<usize> {
         let mut best = BTreeMap::new();
-        for (index, party) in self.parties.iter().enumerate() {
-            let values = measures.iter().flat_map(|measure| [measure(party), -measure(party)]);
+        for (index, body_group) in self.body_groups.iter().enumerate() {
+            let values = measures.iter().flat_map(|measure| [measure(body_group), -measure(body_group)]);
             for (which, value) in values.enumerate() {
-                let entry = best.entry((key(party.kind), which)).or_insert((value, index));
+                let entry = best.entry((key(body_group.body_type), which)).or_insert((value, index));
                 *entry = if value < entry.0 { (value, index) } else { *entry };
             }
         }
@@ -319,23 +342,29 @@ impl<'a> Judge<'a> {
     /// classes that fare worst then meet all, until that finds nothing worse.
     fn extreme_pairs(&self) -> Limits {
         const LEADS: usize = 8;
-        let measures: [fn(&Party) -> f64; 6] = [
-            |party| party.kind.mass.into(),
-            |party| party.kind.half.min_element().into(),
-            |party| (party.kind.mass / party.kind.faces.max_element()).into(),
-            |party| party.kind.faces.max_element().into(),
-            |party| (party.kind.mass * party.kind.compliance.min_element() / party.kind.faces.max_element()).into(),
-            |party| f64::from(party.kind.mass) * party.descent.powi(2),
+        let measures: [fn(&BodyGroup) -> f64; 6] = [
+            |body_group| body_group.body_type.mass.into(),
+            |body_group| body_group.body_type.half.min_element().into(),
+            |body_group| (body_group.body_type.mass / body_group.body_type.faces.max_element()).into(),
+            |body_group| body_group.body_type.faces.max_element().into(),
+            |body_group| {
+                (body_group.body_type.mass * body_group.body_type.compliance.min_element()
+                    / body_group.body_type.faces.max_element())
+                .into()
+            },
+            |body_group| f64::from(body_group.body_type.mass) * body_group.descent.powi(2),
         ];
         let with = |a: usize, others: &[usize]| {
             others.iter().fold(Limits::ANY, |limits, &b| limits.and(self.pair(a, b)).and(self.pair(b, a)))
         };
-        let mut found = Vec::from_iter((0..self.parties.len()).map(|a| self.pair(a, a)));
-        let of_materials = self.extremes(|kind| kind.material, &measures[..3]);
+        let mut found = Vec::from_iter((0..self.body_groups.len()).map(|a| self.pair(a, a)));
+        let of_materials = self.extremes(|body_type| body_type.material, &measures[..3]);
         let among: Vec<Limits> = of_materials.par_iter().map(|&a| with(a, &of_materials)).collect();
         of_materials.iter().zip(among).for_each(|(&a, limits)| found[a] = found[a].and(limits));
-        let (mut leads, mut met) =
-            (self.extremes(|kind| (kind.flags & (SPHERE | FIXED | CRUSHABLE)).bits(), &measures), BTreeSet::new());
+        let (mut leads, mut met) = (
+            self.extremes(|body_type| (body_type.flags & (SPHERE | FIXED | CRUSHABLE)).bits(), &measures),
+            BTreeSet::new(),
+        );
         for _ in 0..LEADS {
             found.par_iter_mut().enumerate().for_each(|(a, limits)| *limits = limits.and(with(a, &leads)));
             met.extend(leads);
@@ -347,24 +376,28 @@ impl<'a> Judge<'a> {
     }
 
     /// Group a strikes b, or stands on it.
-    fn meeting(&self, a: &Party, b: &Party) -> Limits {
+    fn meeting(&self, a: &BodyGroup, b: &BodyGroup) -> Limits {
         let Some(group) = a.group else { return Limits::ANY };
-        let (pairing, terms) = (self.pairing(a.kind, b.kind), self.terms(a.kind, b.kind));
+        let (coefficients, terms) = (self.coefficients(a.body_type, b.body_type), self.terms(a.body_type, b.body_type));
         let column = if group.fixed { 0.0 } else { group.mass * f64::from(group.count.y) };
         let load = self.gravity * column / b.group.map_or(1.0, |below| bodies_under(group, below));
         if terms.is_hertz.all() {
-            let bed = 4.0 / 3.0 * f64::from(pairing.hertz_modulus * terms.reduced_radius[0].sqrt());
-            let energy = 0.5 * self.speed.powi(2) / f64::from(a.kind.inverse_mass + b.kind.inverse_mass);
-            let depth = (2.5 * energy / bed).powf(0.4).max((2.0 * load / bed).powf(2.0 / 3.0));
-            return Limits::spring(1.5 * bed * depth.sqrt(), pairing.hertz_damping_ratio, &terms);
+            let hertz_stiffness = 4.0 / 3.0 * f64::from(coefficients.hertz_modulus * terms.reduced_radius[0].sqrt());
+            let energy = 0.5 * self.speed.powi(2) / f64::from(a.body_type.inverse_mass + b.body_type.inverse_mass);
+            let depth = (2.5 * energy / hertz_stiffness).powf(0.4).max((2.0 * load / hertz_stiffness).powf(2.0 / 3.0));
+            return Limits::spring(1.5 * hertz_stiffness * depth.sqrt(), coefficients.hertz_damping_ratio, &terms);
         }
         if !terms.is_rigid.all() {
-            let limits = Limits::spring(greatest_stiffness(a.kind, b.kind, pairing), pairing.damping_ratio, &terms);
-            return match a.kind.is(CRUSHABLE) {
+            let limits = Limits::spring(
+                greatest_stiffness(a.body_type, b.body_type, coefficients),
+                coefficients.damping_ratio,
+                &terms,
+            );
+            return match a.body_type.is(CRUSHABLE) {
                 true => limits.and(Limits::overlap(
                     self.speed / COMPACTED_RATE_SQUARED.sqrt(),
                     COMPACTED_IMPACT_OVERLAP,
-                    compacted_thickness(a.kind),
+                    compacted_thickness(a.body_type),
                 )),
                 false => limits,
             };
@@ -373,9 +406,9 @@ impl<'a> Judge<'a> {
         let stiffness = rate * rate / f64::from(terms.inverse_mass[0]);
         let thickness = b.group.map_or(group.size.min_element(), |other| thickness(group, other));
         // 1 / (1 + 1.7 z) is within 3% of a damped impact's overlap over an undamped one's.
-        let impact =
-            self.speed / (rate * f64::from(terms.share[0]).sqrt() * (1.0 + 1.7 * f64::from(pairing.damping_ratio)));
-        if (a.kind.flags | b.kind.flags).has(FRAGMENT) {
+        let impact = self.speed
+            / (rate * f64::from(terms.share[0]).sqrt() * (1.0 + 1.7 * f64::from(coefficients.damping_ratio)));
+        if (a.body_type.flags | b.body_type.flags).has(FRAGMENT) {
             return Limits::overlap(impact, FRAGMENT_OVERLAP, thickness);
         }
         let mut limits = Limits::overlap(impact, IMPACT_OVERLAP, thickness)
@@ -393,17 +426,17 @@ impl<'a> Judge<'a> {
     /// A heavy body drives lighter ones against the ground, a fixed body or another heavy body. Their contacts are
     /// only as stiff as their own mass allows, and must take up all its energy. A fragment need not: it is pressed
     /// into the ground.
-    fn squeeze(&self, hammer: &Party, cushion: &Party) -> Limits {
-        let (Some(heavy), Some(light)) = (hammer.group, cushion.group) else { return Limits::ANY };
+    fn squeeze(&self, impactor: &BodyGroup, cushion: &BodyGroup) -> Limits {
+        let (Some(heavy), Some(light)) = (impactor.group, cushion.group) else { return Limits::ANY };
         if heavy.fixed || light.fixed || light.is_fragment() || heavy.mass <= 2.0 * light.mass {
             return Limits::ANY;
         }
         // A floor under the light bodies takes only a fall. Anything else may take the whole speed.
-        let (Anvils { heaviest, tops }, underside) = (&self.anvils, light.extent().0.y + 0.05 * light.size.y);
+        let (Supports { heaviest, tops }, underside) = (&self.supports, light.extent().0.y + 0.05 * light.size.y);
         let other = heaviest[usize::from(heavy.mass == heaviest[0])];
         let speeds = [
             (other > 2.0 * light.mass || tops[1] > underside).then_some(self.speed),
-            (tops[0] <= underside).then_some(hammer.descent.max(self.scene.world.top_speed)),
+            (tops[0] <= underside).then_some(impactor.descent.max(self.scene.world.top_speed)),
         ];
         let Some(speed) = speeds.into_iter().flatten().reduce(f64::max) else { return Limits::ANY };
         let energy = 0.5 * heavy.mass * speed * speed;
@@ -412,17 +445,19 @@ impl<'a> Judge<'a> {
         let overlap = |energy: f64, rate_squared: f64| {
             (2.0 * energy / (columns * (layers + 1.0) * rate_squared * light.mass / 2.0)).sqrt()
         };
-        let (kind, pairing) = (cushion.kind, self.pairing(hammer.kind, cushion.kind));
-        let terms = self.terms(hammer.kind, kind);
-        if kind.is(CRUSHABLE) {
-            let stroke = light.size.y * f64::from(1.0 - kind.compacted_volume);
-            let absorbed = columns * layers * f64::from(kind.plateau * kind.stress.y * kind.faces.y) * stroke;
+        let (body_type, coefficients) = (cushion.body_type, self.coefficients(impactor.body_type, cushion.body_type));
+        let terms = self.terms(impactor.body_type, body_type);
+        if body_type.is(CRUSHABLE) {
+            let stroke = light.size.y * f64::from(1.0 - body_type.compacted_volume);
+            let absorbed =
+                columns * layers * f64::from(body_type.plateau * body_type.stress.y * body_type.faces.y) * stroke;
             // What the plateau leaves must fit on the loading line; and all of it on the stiff line, should it miss.
-            let loading = overlap((energy - absorbed).max(0.0), COMPACTED_RATE_SQUARED * f64::from(pairing.loading));
+            let loading =
+                overlap((energy - absorbed).max(0.0), COMPACTED_RATE_SQUARED * f64::from(coefficients.loading));
             let worst = loading.max(overlap(energy, COMPACTED_RATE_SQUARED));
-            Limits::overlap(worst, COMPACTED_SQUEEZE_OVERLAP, compacted_thickness(kind))
+            Limits::overlap(worst, COMPACTED_SQUEEZE_OVERLAP, compacted_thickness(body_type))
         } else if (terms.is_rigid & !terms.is_hertz).all() {
-            let rate = f64::from(Terms::of(kind, kind, pairing, self.world).rigid_rate[0]);
+            let rate = f64::from(Terms::of(body_type, body_type, coefficients, self.world).rigid_rate[0]);
             Limits::overlap(overlap(energy, rate * rate), SQUEEZE_OVERLAP, light.size.min_element())
         } else {
             Limits::ANY
@@ -444,15 +479,15 @@ fn thickness(a: &Group, b: &Group) -> f64 {
     depth(a, b).min(depth(b, a))
 }
 
-fn compacted_thickness(kind: &Kind) -> f64 {
-    f64::from(2.0 * kind.half.min_element() * kind.compacted_volume)
+fn compacted_thickness(body_type: &BodyType) -> f64 {
+    f64::from(2.0 * body_type.half.min_element() * body_type.compacted_volume)
 }
 
 /// The stiffest way in which two intact bodies can meet face on.
-fn greatest_stiffness(a: &Kind, b: &Kind, pairing: &Pairing) -> f64 {
+fn greatest_stiffness(a: &BodyType, b: &BodyType, coefficients: &PairCoefficients) -> f64 {
     let on_axis = |axis: usize| {
         let area = b.faces.min(Vec3::splat(a.faces[axis]));
-        (area / (b.compliance + a.compliance[axis] + pairing.compliance * area)).max_element()
+        (area / (b.compliance + a.compliance[axis] + coefficients.compliance * area)).max_element()
     };
     f64::from(on_axis(0).max(on_axis(1)).max(on_axis(2)))
 }
@@ -460,7 +495,7 @@ fn greatest_stiffness(a: &Kind, b: &Kind, pairing: &Pairing) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::kinds;
+    use crate::model::body_types;
     use crate::scenario::{Body, Draws, Material, Scenario};
 
     #[test]
@@ -492,11 +527,15 @@ mod tests {
                 }
             }));
             let scene = scenario.scene().unwrap();
-            let kinds = Vec::from_iter(
-                scene.groups.iter().map(|group| kinds::kind(group, &scene)).chain(scene.ground.map(kinds::ground)),
+            let body_types = Vec::from_iter(
+                scene
+                    .groups
+                    .iter()
+                    .map(|group| body_types::body_type(group, &scene))
+                    .chain(scene.ground.map(body_types::ground)),
             );
-            let (pairings, world) = (kinds::pairings(&scene), World { crowd: 499.0, ..World::default() });
-            let judge = Judge::new(&scene, &kinds, &pairings, &world, greatest_speed(&scene));
+            let (pair_table, world) = (body_types::pair_table(&scene), World { crowd: 499.0, ..World::default() });
+            let judge = Judge::new(&scene, &body_types, &pair_table, &world, greatest_speed(&scene));
             let [all, extreme] = [judge.all_pairs(), judge.extreme_pairs()];
             assert_eq!(extreme.accurate, all.accurate, "{seed}");
             assert!(extreme.stable <= 1.1 * all.stable && extreme.solid <= 1.1 * all.solid, "{seed}");

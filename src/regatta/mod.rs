@@ -1,4 +1,4 @@
-//! A dinghy race, as a stage with four routines. Each file with rules in it is the twin of that in `shaders/regatta`.
+//! A dinghy race, as a force model with four controllers. Each file with rules in it is the twin of that in `shaders/regatta`.
 
 mod avoidance;
 mod course;
@@ -22,9 +22,9 @@ pub(crate) use polar::steady;
 #[cfg(feature = "viewer")]
 pub(crate) use view::Orders;
 
-use crate::model::layout::{Place, Pose, Push};
+use crate::model::layout::{Load, Place, Pose};
 use crate::model::record::{Record, wgsl_structs};
-use crate::model::{Crowd, Demand, Memory, Model, Pushed, Reach, Routine, Stage};
+use crate::model::{Controller, ControllerState, Crowd, Demand, ForceModel, LoadedBody, Model, Reach};
 use crate::scenario::Scene;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use glam::{Vec2, Vec3};
@@ -49,11 +49,11 @@ macro_rules! sources {
 #[derive(Debug)]
 pub(crate) struct Regatta {
     pub course: Box<Course>,
-    routines: [Routine; 4],
+    controllers: [Controller; 4],
     source: String,
 }
 
-/// What the routines remember, with a record for each boat.
+/// What the controllers remember, with a record for each boat.
 pub(crate) struct Fleet<'a> {
     pub boats: &'a [Boat],
     standings: &'a [Standing],
@@ -62,8 +62,9 @@ pub(crate) struct Fleet<'a> {
 }
 
 impl<'a> Fleet<'a> {
-    pub(crate) fn of(memory: &'a Memory) -> Self {
-        let [boats, standings, logs, helms] = ["boats", "standings", "logs", "helms"].map(|array| &memory[array][..]);
+    pub(crate) fn of(controller_state: &'a ControllerState) -> Self {
+        let [boats, standings, logs, helms] =
+            ["boats", "standings", "logs", "helms"].map(|array| &controller_state[array][..]);
         Self {
             boats: cast_slice(boats),
             standings: cast_slice(standings),
@@ -100,7 +101,7 @@ impl Regatta {
             (origin.cell.x, origin.cell.z, on_water(origin.offset));
         let boats = || race.crews.iter().map(|crew| course::first_boat(race, crew));
         let helms = boats().zip(&race.crews).map(|(boat, crew)| course::first_helm(race, &boat, crew));
-        let routines = [
+        let controllers = [
             ("sailing", "boats", Boat::FIELDS, words(boats())),
             ("rules", "standings", Standing::FIELDS, words(boats().map(|boat| course::first_standing(&boat)))),
             ("judge", "logs", Log::FIELDS, words(boats().map(|boat| course::first_log(&boat)))),
@@ -120,14 +121,20 @@ impl Regatta {
         );
         Some(Self {
             course,
-            routines: routines.map(|(name, array, fields, first)| Routine { name, array, fields, sums: &SUMS, first }),
+            controllers: controllers.map(|(name, array, fields, first)| Controller {
+                name,
+                array,
+                fields,
+                sums: &SUMS,
+                first,
+            }),
             source: as_wgsl() + &wgsl_structs(RECORDS) + files,
         })
     }
 
     /// That of a model that has one.
     pub(crate) fn of(model: &Model) -> Option<&Self> {
-        model.stages.iter().find_map(|stage| (&**stage as &dyn std::any::Any).downcast_ref())
+        model.force_models.iter().find_map(|force_model| (&**force_model as &dyn std::any::Any).downcast_ref())
     }
 
     pub(crate) fn place_of(&self, pose: &Pose, unit: f32) -> Vec2 {
@@ -153,14 +160,14 @@ impl Regatta {
     }
 
     /// A buoy's offset from its anchor, and the stretch of its mooring.
-    fn mooring(&self, crowd: &Crowd, own: &Pushed) -> (&Buoy, Vec2, f32) {
+    fn mooring(&self, crowd: &Crowd, own: &LoadedBody) -> (&Buoy, Vec2, f32) {
         let buoy = &self.course.buoys[(own.pose.id - self.course.boats) as usize];
         let offset = self.place_of(own.pose, crowd.model.setup.unit) - buoy.anchor;
         (buoy, offset, (offset.length() - buoy.slack).max(0.0))
     }
 }
 
-impl Stage for Regatta {
+impl ForceModel for Regatta {
     fn name(&self) -> &'static str {
         "course"
     }
@@ -177,15 +184,15 @@ impl Stage for Regatta {
         Reach::Named
     }
 
-    fn routines(&self) -> &[Routine] {
-        &self.routines
+    fn controllers(&self) -> &[Controller] {
+        &self.controllers
     }
 
-    fn run(&self, routine: &Routine, crowd: &Crowd, records: &mut [u32]) {
+    fn run(&self, controller: &Controller, crowd: &Crowd, records: &mut [u32]) {
         let (course, time, unit) = (&*self.course, self.time_at(crowd.step), crowd.model.setup.unit);
-        let Fleet { boats, standings, logs, helms } = Fleet::of(crowd.memory);
+        let Fleet { boats, standings, logs, helms } = Fleet::of(crowd.controller_state);
         let is_look = crowd.step.is_multiple_of(course.judging_steps);
-        match routine.name {
+        match controller.name {
             "sailing" => {
                 for (id, boat) in cast_slice_mut::<u32, Boat>(records).iter_mut().enumerate() {
                     let own = crowd.body(id as u32);
@@ -220,22 +227,22 @@ impl Stage for Regatta {
     }
 
     /// The air's work is input, and the water's and the bank's is drag.
-    fn push(&self, crowd: &Crowd, own: &Pushed) -> Push {
-        if let Some(boat) = cast_slice::<u32, Boat>(&crowd.memory["boats"]).get(own.pose.id as usize) {
+    fn load(&self, crowd: &Crowd, own: &LoadedBody) -> Load {
+        if let Some(boat) = cast_slice::<u32, Boat>(&crowd.controller_state["boats"]).get(own.pose.id as usize) {
             let (force, input_force, torque) = (in_world(boat.force), in_world(boat.air_force), Vec3::Y * boat.torque);
-            return Push {
+            return Load {
                 force,
                 input_force,
                 drag_force: force - input_force,
                 torque,
                 drag_torque: torque,
-                ..Push::default()
+                ..Load::default()
             };
         }
         let (buoy, offset, stretch) = self.mooring(crowd, own);
         let pull = offset * (MOORING_SAG + MOORING_STIFFNESS * stretch / offset.length().max(1e-6));
         let drag_force = -own.velocity * (buoy.drag + MOORING_DRAG * (10.0 * stretch).min(1.0));
-        Push { force: drag_force - in_world(pull), drag_force, ..Push::default() }
+        Load { force: drag_force - in_world(pull), drag_force, ..Load::default() }
     }
 
     fn held(&self, crowd: &Crowd) -> [f64; 2] {
@@ -246,25 +253,25 @@ impl Stage for Regatta {
         [0.0, (0..self.course.buoy_count).map(energy).sum()]
     }
 
-    fn can_recall(&self, memory: &Memory) -> bool {
-        let (Fleet { standings, logs, .. }, course) = (Fleet::of(memory), &self.course);
+    fn can_recall(&self, controller_state: &ControllerState) -> bool {
+        let (Fleet { standings, logs, .. }, course) = (Fleet::of(controller_state), &self.course);
         let is_buoy = |buoy: u32| buoy.wrapping_add(1) <= course.buoy_count;
         let is_tame =
-            |routine: &Routine| {
-                let mut words = memory[routine.array].iter().zip(routine.words().cycle());
+            |controller: &Controller| {
+                let mut words = controller_state[controller.array].iter().zip(controller.words().cycle());
                 words.all(|(word, field)| {
                     if field.is_whole() { word.wrapping_add(1) < 1 << 20 } else { f32::from_bits(*word).abs() < 1e9 }
                 })
             };
-        self.routines.iter().all(is_tame)
+        self.controllers.iter().all(is_tame)
             && logs
                 .iter()
                 .all(|log| log.leg <= course.last_leg + 1 && log.owed.max(log.penalties).max(log.contacts) < 1 << 20)
             && standings.iter().all(|standing| is_buoy(standing.zone) && is_buoy(standing.buoy))
     }
 
-    fn has_ended(&self, memory: &Memory) -> Option<bool> {
-        let Fleet { boats, helms, .. } = Fleet::of(memory);
+    fn has_ended(&self, controller_state: &ControllerState) -> Option<bool> {
+        let Fleet { boats, helms, .. } = Fleet::of(controller_state);
         Some(boats.iter().zip(helms).all(|(boat, helm)| helm.mode == ANCHORED && boat.velocity.length() < 0.01))
     }
 }

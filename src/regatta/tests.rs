@@ -147,14 +147,14 @@ fn afloat(model: &Arc<Model>, boats: &[Boat], helm: impl Fn(usize, &mut Helm)) -
     let mut state = State::first(model);
     let far = [boat_at(300.0, -300.0, 45.0), boat_at(200.0, -300.0, 45.0)];
     for (id, boat) in boats.iter().chain(&far).take(3).enumerate() {
-        let (pose, memory) = (&mut state.poses[id], &mut state.memory);
+        let (pose, controller_state) = (&mut state.poses[id], &mut state.controller_state);
         (pose.cell, pose.offset) = Pose::locate(in_world(boat.position).as_dvec3(), model.setup.unit);
         (pose.orientation, state.motions[id].velocity) =
             (Quat::from_rotation_y(boat.heading.to_angle()), in_world(boat.velocity));
-        cast_slice_mut(memory.get_mut("boats").unwrap())[id] = Boat { sheet: 0.3, ..*boat };
-        cast_slice_mut(memory.get_mut("standings").unwrap())[id] = course::first_standing(boat);
-        cast_slice_mut(memory.get_mut("logs").unwrap())[id] = Log { leg: 1, ..course::first_log(boat) };
-        let own: &mut Helm = &mut cast_slice_mut(memory.get_mut("helms").unwrap())[id];
+        cast_slice_mut(controller_state.get_mut("boats").unwrap())[id] = Boat { sheet: 0.3, ..*boat };
+        cast_slice_mut(controller_state.get_mut("standings").unwrap())[id] = course::first_standing(boat);
+        cast_slice_mut(controller_state.get_mut("logs").unwrap())[id] = Log { leg: 1, ..course::first_log(boat) };
+        let own: &mut Helm = &mut cast_slice_mut(controller_state.get_mut("helms").unwrap())[id];
         (own.course, own.skill) = (boat.heading.to_angle(), 1.0);
         helm(id, own);
     }
@@ -163,7 +163,7 @@ fn afloat(model: &Arc<Model>, boats: &[Boat], helm: impl Fn(usize, &mut Helm)) -
 
 fn after(cpu: &mut Cpu, seconds: f32) -> Fleet<'_> {
     cpu.advance_to(cpu.step + (100.0 * seconds) as u32);
-    Fleet::of(&cpu.memory)
+    Fleet::of(&cpu.controller_state)
 }
 
 fn by_hand(tiller: f32, sheet: f32) -> impl Fn(usize, &mut Helm) {

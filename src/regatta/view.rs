@@ -23,11 +23,16 @@ pub(crate) struct Orders {
 #[cfg(feature = "viewer")]
 impl Orders {
     /// With none, the helm has the boat again. Once she has finished it always has.
-    pub(crate) fn give(orders: Option<Self>, boat: usize, course: &super::Course, memory: &mut crate::model::Memory) {
+    pub(crate) fn give(
+        orders: Option<Self>,
+        boat: usize,
+        course: &super::Course,
+        controller_state: &mut crate::model::ControllerState,
+    ) {
         use super::records::{Helm, MANUAL, SAILING};
-        let fleet = super::Fleet::of(memory);
+        let fleet = super::Fleet::of(controller_state);
         let (tack, has_finished) = (fleet.boats[boat].tack, fleet.logs[boat].leg > course.last_leg);
-        let Some(helms) = memory.get_mut("helms").filter(|_| !has_finished) else { return };
+        let Some(helms) = controller_state.get_mut("helms").filter(|_| !has_finished) else { return };
         let helm = &mut bytemuck::cast_slice_mut::<u32, Helm>(helms)[boat];
         let Some(Self { tiller, sheet, board, backs_sail }) = orders else {
             return helm.mode = SAILING;

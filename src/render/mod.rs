@@ -3,8 +3,8 @@
 mod camera;
 mod caption;
 mod dinghy;
+mod offscreen;
 mod palette;
-mod photographer;
 mod pipelines;
 mod scenery;
 mod subject;
@@ -13,10 +13,10 @@ mod water;
 
 pub(crate) use camera::{Camera, Viewpoint};
 pub(crate) use caption::Caption;
-pub(crate) use palette::Colouring;
-pub(crate) use photographer::{Photographer, Picture};
+pub(crate) use offscreen::{OffscreenRenderer, Picture};
 #[cfg(feature = "viewer")]
-pub(crate) use photographer::{paint, renderers};
+pub(crate) use offscreen::{paint, renderers};
+pub(crate) use palette::Colouring;
 pub(crate) use subject::{Extent, Subject};
 
 use crate::gpu::Device;

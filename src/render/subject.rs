@@ -35,7 +35,8 @@ impl Subject {
         let model = simulation.model.clone();
         let scene = &model.scene;
         let others = scene.groups.iter().filter(|group| Some(group.first_id) != scene.rider);
-        let flags: Vec<_> = others.map(|group| model.kinds[model.kind_of(group.first_id) as usize].flags).collect();
+        let flags: Vec<_> =
+            others.map(|group| model.body_types[model.body_type_of(group.first_id) as usize].flags).collect();
         let commonest = scene.groups.iter().max_by_key(|group| (!group.fixed, group.len(), -group.mass as i64));
         let subject = Self {
             scenery: Arc::default(),
@@ -89,7 +90,7 @@ impl Extent {
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Self> {
         let (state, model) = (simulation.state()?, &simulation.model);
         let extents = state.poses.iter().filter(|pose| !pose.flags.has(ABSENT)).map(|pose| {
-            let is_round = model.kinds[pose.kind as usize].is(SPHERE);
+            let is_round = model.body_types[pose.body_type as usize].is(SPHERE);
             let reach = if is_round { pose.half } else { Mat3::from_quat(pose.orientation).abs() * pose.half };
             let centre = pose.position(model.setup.unit).as_vec3();
             Self { low: centre - reach, high: centre + reach }

@@ -88,7 +88,7 @@ fn board(race: &Race, regatta: &Regatta, fleet: &Fleet, step: u32) -> Vec<(Optio
 
 pub(super) fn scenery(model: &Model, state: &State) -> Option<Scenery> {
     let (race, regatta) = model.scene.race.as_ref().zip(Regatta::of(model))?;
-    let (fleet, mut scenery) = (Fleet::of(&state.memory), Scenery::default());
+    let (fleet, mut scenery) = (Fleet::of(&state.controller_state), Scenery::default());
     let centres: Vec<Vec3> = state.poses.iter().map(|pose| pose.position(model.setup.unit).as_vec3()).collect();
     let anchors = race.buoys.iter().map(|buoy| buoy.anchor);
     let (low, high) = anchors.fold((DVec2::MAX, DVec2::MIN), |(low, high), place| (low.min(place), high.max(place)));

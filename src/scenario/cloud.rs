@@ -13,7 +13,7 @@ use glam::{DMat3, DQuat, DVec3, I64Vec3};
 use std::collections::BTreeSet;
 use std::f64::consts::PI;
 
-/// A cloud has at most this many sizes. Each is a kind.
+/// A cloud has at most this many sizes. Each is a body type.
 const MOST_SIZES: u32 = 64;
 /// Shares of the region's volume. Fuller than the first, cubes start square to the axes, which takes less room.
 const ROOMY: f64 = 0.04;

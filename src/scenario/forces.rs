@@ -55,7 +55,7 @@ pub(crate) struct Tie {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Shove {
+pub(crate) struct AppliedLoad {
     pub body: u32,
     pub start: f64,
     /// Zero for a single step.
@@ -70,7 +70,7 @@ pub(crate) struct Forces {
     pub springs: Vec<Tie>,
     /// With their masses.
     pub attractors: Vec<(Site, f64)>,
-    pub shoves: Vec<Shove>,
+    pub applied_loads: Vec<AppliedLoad>,
     pub custom: Vec<Arc<dyn Stage>>,
 }
 
@@ -121,7 +121,7 @@ impl Forces {
             springs: each("spring", &scenario.springs, MAX_SPRINGS, |key, table| checker.spring(key, table))?,
             attractors,
             custom: scenario.stages.clone(),
-            shoves: each("push", &scenario.pushes, MAX_TABLES, |key, table| checker.shove(key, table))?,
+            applied_loads: each("push", &scenario.pushes, MAX_TABLES, |key, table| checker.applied_load(key, table))?,
         })
     }
 }
@@ -234,7 +234,7 @@ impl Checker<'_> {
         }
     }
 
-    fn shove(&self, table: &str, keys: &Push) -> Checked<Shove> {
+    fn applied_load(&self, table: &str, keys: &Push) -> Checked<AppliedLoad> {
         START.check(table, "start", [keys.start])?;
         DURATION.check(table, "duration", keys.duration)?;
         Range(-1e15, 1e15, " N s").check(table, "impulse", keys.impulse.into_iter().flatten())?;
@@ -259,6 +259,6 @@ impl Checker<'_> {
                 ));
             }
         };
-        Ok(Shove { body, start: keys.start, duration: keys.duration.unwrap_or(0.0), impulse })
+        Ok(AppliedLoad { body, start: keys.start, duration: keys.duration.unwrap_or(0.0), impulse })
     }
 }

@@ -4,17 +4,17 @@ mod builder;
 mod built_in;
 mod cloud;
 #[cfg(feature = "viewer")]
-mod draft;
+mod document;
 mod extents;
 mod force_tables;
 mod forces;
-#[cfg(feature = "viewer")]
-pub(crate) mod form;
 mod fragment_tables;
 mod group;
 pub(crate) mod headings;
 mod identity;
 mod import;
+#[cfg(feature = "viewer")]
+pub(crate) mod inspector;
 pub(crate) mod limits;
 mod materials;
 mod numerals;
@@ -35,7 +35,7 @@ mod text;
 pub(crate) mod units;
 
 #[cfg(feature = "viewer")]
-pub(crate) use draft::Draft;
+pub(crate) use document::Document;
 pub(crate) use extents::Extents;
 pub use force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
 pub(crate) use forces::{Blast, Burst, Site};

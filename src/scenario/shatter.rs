@@ -9,7 +9,7 @@ use super::random::Draws;
 use crate::error::InputError;
 use glam::DVec3;
 
-/// Each has a kind to itself.
+/// Each has a body type to itself.
 const MOST_FRAGMENTS: f64 = 200_000.0;
 /// A fragment has this share of the size of its part of the body, so that none starts pressed against another.
 const CLEARED: f64 = 0.98;

@@ -67,7 +67,7 @@ pub trait Stage: Debug + Send + Sync {
         f64::INFINITY
     }
 
-    /// True if it does not depend on [`Target::time`]. Sleepers then cost less, and lone fragments may coast.
+    /// True if it does not depend on [`Target::time`]. Sleepers then cost less, and lone fragments may be in free flight.
     fn is_steady(&self) -> bool {
         false
     }

@@ -2,7 +2,7 @@
 
 use crate::model::Model;
 use crate::model::constants::{ABSENT, COMPACTED, CRUSHABLE, CRUSHING, FRAGMENT, STATE};
-use crate::model::layout::{Hits, Kind, Motion, Pose};
+use crate::model::layout::{BodyType, Hits, Motion, Pose};
 use crate::scenario::Shape;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -58,19 +58,21 @@ pub struct BodyState {
 
 impl BodyState {
     pub(super) fn new(model: &Model, pose: &Pose, motion: &Motion, hits: &[Hits]) -> Self {
-        let (kind, hits) =
-            (&model.kinds[pose.kind as usize], hits.get(pose.kind as usize).copied().unwrap_or_default());
+        let (body_type, hits) = (
+            &model.body_types[pose.body_type as usize],
+            hits.get(pose.body_type as usize).copied().unwrap_or_default(),
+        );
         Self {
             id: pose.id,
-            shape: kind.shape(),
+            shape: body_type.shape(),
             position: pose.position(model.setup.unit).into(),
             velocity: motion.velocity.as_dvec3().into(),
             orientation: pose.orientation.as_dquat().into(),
-            angular_velocity: spin(kind, pose, motion.momentum.as_dvec3()).into(),
+            angular_velocity: spin(body_type, pose, motion.momentum.as_dvec3()).into(),
             size: (2.0 * pose.half).as_dvec3().into(),
             mass: model.scene.group_of(pose.id).mass,
-            state: CrushState::of(pose, kind),
-            strength: kind.is(CRUSHABLE).then(|| f64::from(kind.stress.y * kind.faces.y)),
+            state: CrushState::of(pose, body_type),
+            strength: body_type.is(CRUSHABLE).then(|| f64::from(body_type.stress.y * body_type.faces.y)),
             peak_force: motion.peak_force.into(),
             hits: hits.count,
             max_hit_energy: f32::from_bits(hits.energy).into(),
@@ -79,9 +81,9 @@ impl BodyState {
 }
 
 impl CrushState {
-    pub(crate) fn of(pose: &Pose, kind: &Kind) -> Self {
+    pub(crate) fn of(pose: &Pose, body_type: &BodyType) -> Self {
         match pose.flags & STATE {
-            _ if pose.flags.has(ABSENT) && kind.is(FRAGMENT) => Self::Unborn,
+            _ if pose.flags.has(ABSENT) && body_type.is(FRAGMENT) => Self::Unborn,
             _ if pose.flags.has(ABSENT) => Self::Shattered,
             CRUSHING => Self::Crushing,
             COMPACTED => Self::Compacted,
@@ -91,7 +93,7 @@ impl CrushState {
 }
 
 /// The angular velocity that this angular momentum gives, both in world axes.
-pub(super) fn spin(kind: &Kind, pose: &Pose, momentum: DVec3) -> DVec3 {
+pub(super) fn spin(body_type: &BodyType, pose: &Pose, momentum: DVec3) -> DVec3 {
     let orientation = pose.orientation.as_dquat().normalize();
-    orientation * (orientation.conjugate() * momentum * kind.inverse_inertia.as_dvec3())
+    orientation * (orientation.conjugate() * momentum * body_type.inverse_inertia.as_dvec3())
 }

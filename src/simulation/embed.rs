@@ -8,17 +8,17 @@ use super::trace::Trace;
 use crate::cpu::catch_up;
 use crate::error::{InputError, Result};
 use crate::gpu::Device;
-use crate::model::constants::{ABSENT, COASTING, STATIC};
-use crate::model::layout::{Kind, Pairing, Setup, World};
-use crate::model::{Stage, State};
+use crate::model::constants::{ABSENT, FREE_FLIGHT, STATIC};
+use crate::model::layout::{BodyType, PairCoefficients, Setup, World};
+use crate::model::{ForceModel, State};
 use glam::DVec3;
 use std::sync::Arc;
 
 /// A moment of a run, from which it can go on as if unbroken: to the bit, on the back end that it came from.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
-    model: (Setup, World, Vec<Kind>, Vec<Pairing>),
-    stages: Vec<Arc<dyn Stage>>,
+    model: (Setup, World, Vec<BodyType>, Vec<PairCoefficients>),
+    force_models: Vec<Arc<dyn ForceModel>>,
     state: Arc<State>,
     pub(super) trace: Trace,
     opening: super::Energy,
@@ -44,20 +44,20 @@ impl Simulation {
         if pose.flags.has(ABSENT) {
             return Err(InputError::new(format!("{} is not there to be pushed", self.model.scene.describe(id))).into());
         }
-        if pose.flags.has(COASTING) {
+        if pose.flags.has(FREE_FLIGHT) {
             let (mut state, slot) = (State::clone(&*self.state()?), id as usize);
             catch_up(&self.model, &mut state, slot..slot + 1);
             (pose, old) = (state.poses[slot], state.motions[slot]);
             self.go_on_from(Arc::new(state))?;
         }
-        let (kind, planar) = (&self.model.kinds[pose.kind as usize], self.model.scene.world.planar);
+        let (body_type, planar) = (&self.model.body_types[pose.body_type as usize], self.model.scene.world.planar);
         let (moves, turns) = if planar { (DVec3::ONE - DVec3::Y, DVec3::Y) } else { (DVec3::ONE, DVec3::ONE) };
         let (impulse, mut motion) = (DVec3::from(impulse), old);
-        motion.velocity += (impulse * moves * f64::from(kind.inverse_mass)).as_vec3();
-        if let Some(point) = at.filter(|_| kind.inverse_inertia.x > 0.0) {
+        motion.velocity += (impulse * moves * f64::from(body_type.inverse_mass)).as_vec3();
+        if let Some(point) = at.filter(|_| body_type.inverse_inertia.x > 0.0) {
             motion.momentum +=
                 ((DVec3::from(point) - pose.position(self.model.setup.unit)).cross(impulse) * turns).as_vec3();
-            motion.spin = spin(kind, &pose, motion.momentum.as_dvec3()).as_vec3();
+            motion.spin = spin(body_type, &pose, motion.momentum.as_dvec3()).as_vec3();
         }
         if !(motion.velocity.is_finite() && motion.spin.is_finite()) {
             return Err(
@@ -68,7 +68,7 @@ impl Simulation {
             return Ok(());
         }
         let pose = self.pool.run(|| self.engine.set_motion(pose, motion))?;
-        self.input += kinetic(kind, &pose, &motion) - kinetic(kind, &pose, &old);
+        self.input += kinetic(body_type, &pose, &motion) - kinetic(body_type, &pose, &old);
         self.rested = false;
         if Some(id) == self.model.scene.rider {
             self.trace.add_impulse(motion.velocity - old.velocity);
@@ -122,20 +122,23 @@ impl Simulation {
         })
     }
 
-    /// Changes what the stages remember.
+    /// Changes what the force models remember.
     #[cfg(feature = "viewer")]
-    pub(crate) fn edit_memory(&mut self, edit: impl FnOnce(&mut crate::model::Memory)) -> Result<()> {
+    pub(crate) fn edit_controller_state(
+        &mut self,
+        edit: impl FnOnce(&mut crate::model::ControllerState),
+    ) -> Result<()> {
         let mut state = State::clone(&*self.state()?);
-        edit(&mut state.memory);
+        edit(&mut state.controller_state);
         self.go_on_from(Arc::new(state))
     }
 
     /// This moment of the run.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
-        let model = (self.model.setup, self.model.world, self.model.kinds.clone(), self.model.pairings.clone());
+        let model = (self.model.setup, self.model.world, self.model.body_types.clone(), self.model.pair_table.clone());
         Ok(Snapshot {
             model,
-            stages: self.model.stages.clone(),
+            force_models: self.model.force_models.clone(),
             state: self.state()?,
             trace: self.trace.clone(),
             opening: self.opening,
@@ -145,13 +148,13 @@ impl Simulation {
 
     /// Goes to a moment of a run of the same scenario, on either back end.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let ((setup, world, kinds, pairings), model) = (&snapshot.model, &self.model);
-        if (setup, world, kinds, pairings) != (&model.setup, &model.world, &model.kinds, &model.pairings)
+        let ((setup, world, body_types, pair_table), model) = (&snapshot.model, &self.model);
+        if (setup, world, body_types, pair_table) != (&model.setup, &model.world, &model.body_types, &model.pair_table)
             || !snapshot
-                .stages
+                .force_models
                 .iter()
-                .map(|stage| (stage.source(), stage.items()))
-                .eq(model.stages.iter().map(|stage| (stage.source(), stage.items())))
+                .map(|force_model| (force_model.source(), force_model.items()))
+                .eq(model.force_models.iter().map(|force_model| (force_model.source(), force_model.items())))
         {
             return Err(InputError::new("the snapshot is of another scenario").into());
         }

@@ -205,11 +205,11 @@ impl Engine {
         Ok(ids.iter().filter_map(body).collect())
     }
 
-    /// For each kind.
+    /// For each body type.
     pub(super) fn hits(&mut self) -> Result<Vec<Hits>> {
         match &mut self.stepper {
             Stepper::Cpu(cpu) => Ok(cpu.strikes.hits.clone()),
-            Stepper::Gpu(gpu, _) => gpu.read(buffers::HITS, self.model.kinds.len()),
+            Stepper::Gpu(gpu, _) => gpu.read(buffers::HITS, self.model.body_types.len()),
         }
     }
 

@@ -45,11 +45,14 @@ impl Need {
         let (mut awake, mut pairs, mut touching) = (0, 0.0, 0.0);
         let may_store = model.may_store_sleepers(0..model.steps);
         for group in &model.scene.groups {
-            let kind = &model.kinds[model.kind_of(group.first_id) as usize];
-            let [near, bearing] =
-                pairs_in(group, f64::from(kind.skin + 1) * f64::from(model.setup.unit), model.scene.ground.is_some());
+            let body_type = &model.body_types[model.body_type_of(group.first_id) as usize];
+            let [near, bearing] = pairs_in(
+                group,
+                f64::from(body_type.skin + 1) * f64::from(model.setup.unit),
+                model.scene.ground.is_some(),
+            );
             touching += bearing;
-            if !(may_store && kind.is(SLEEPS) && group.is_standing() && group.velocity == DVec3::ZERO) {
+            if !(may_store && body_type.is(SLEEPS) && group.is_standing() && group.velocity == DVec3::ZERO) {
                 (awake, pairs) = (awake + group.len(), pairs + near);
             }
         }

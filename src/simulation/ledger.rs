@@ -2,7 +2,7 @@
 
 use super::body::spin;
 use crate::model::constants::{ABSENT, FINE_QUANTA, FIXED};
-use crate::model::layout::{Kind, Motion, Pose};
+use crate::model::layout::{BodyType, Motion, Pose};
 use crate::model::{Crowd, Model, State};
 use crate::scenario::Group;
 use glam::DVec3;
@@ -34,10 +34,10 @@ pub struct Energy {
     pub residual: f64,
 }
 
-pub(super) fn kinetic(kind: &Kind, pose: &Pose, motion: &Motion) -> f64 {
+pub(super) fn kinetic(body_type: &BodyType, pose: &Pose, motion: &Motion) -> f64 {
     let momentum = motion.momentum.as_dvec3();
-    0.5 * (f64::from(kind.mass) * motion.velocity.as_dvec3().length_squared()
-        + momentum.dot(spin(kind, pose, momentum)))
+    0.5 * (f64::from(body_type.mass) * motion.velocity.as_dvec3().length_squared()
+        + momentum.dot(spin(body_type, pose, momentum)))
 }
 
 impl Energy {
@@ -48,19 +48,19 @@ impl Energy {
     }
 
     pub(super) fn of(model: &Model, state: &State, initial: f64, input: f64) -> Self {
-        let [crush, friction, damping, drag, staged] =
+        let [crush, friction, damping, drag, has_force_models] =
             state.spent.map(|quanta| quanta as f64 * f64::from(model.world.quantum));
-        let (input, slots) = (input + staged / f64::from(FINE_QUANTA), &state.slots());
+        let (input, slots) = (input + has_force_models / f64::from(FINE_QUANTA), &state.slots());
         let mut energy = Self { initial, input, drag: drag / f64::from(FINE_QUANTA), ..Self::default() };
         let mut spent = DVec3::new(crush, friction, damping);
         for &slot in slots {
             let (pose, motion) = (&state.poses[slot as usize], &state.present_motion(slot as usize, model));
-            let kind = &model.kinds[pose.kind as usize];
+            let body_type = &model.body_types[pose.body_type as usize];
             spent += motion.spent.as_dvec3();
-            if !kind.is(FIXED) && !pose.flags.has(ABSENT) {
-                energy.kinetic += kinetic(kind, pose, motion);
+            if !body_type.is(FIXED) && !pose.flags.has(ABSENT) {
+                energy.kinetic += kinetic(body_type, pose, motion);
                 energy.potential -=
-                    f64::from(kind.mass) * model.world.gravity.as_dvec3().dot(pose.position(model.setup.unit));
+                    f64::from(body_type.mass) * model.world.gravity.as_dvec3().dot(pose.position(model.setup.unit));
             }
         }
         energy.elastic = state.pairs.iter().fold(0.0, |sum, pair| sum + f64::from(pair.energy));
@@ -70,9 +70,9 @@ impl Energy {
             poses: &state.poses,
             motions: &state.motions,
             slots,
-            memory: &state.memory,
+            controller_state: &state.controller_state,
         };
-        for [potential, elastic] in model.stages.iter().map(|stage| stage.held(&crowd)) {
+        for [potential, elastic] in model.force_models.iter().map(|force_model| force_model.held(&crowd)) {
             (energy.potential, energy.elastic) = (energy.potential + potential, energy.elastic + elastic);
         }
         [energy.crush, energy.friction, energy.damping] = spent.into();

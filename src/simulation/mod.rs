@@ -40,7 +40,7 @@ pub use verify::{Comparison, Difference, Verification, verify};
 use crate::cpu::{catch_up, caught_up};
 use crate::error::{InputError, Result};
 use crate::gpu::{self, Adapter, Device};
-use crate::model::constants::{STRIDE, VERLET};
+use crate::model::constants::{MACRO_STEP, VERLET};
 use crate::model::{Model, State};
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::{Scenario, Until};
@@ -360,10 +360,10 @@ impl Simulation {
         self.present().map(|state| Energy::of(&self.model, &state, self.opening.initial, self.input))
     }
 
-    /// The state, but with the coasting fragments where they are now. A run cannot go on from it to the bit.
+    /// The state, but with the fragments in free flight where they are now. A run cannot go on from it to the bit.
     pub(crate) fn present(&mut self) -> Result<Arc<State>> {
         let mut state = self.state()?;
-        if self.model.coasts && !state.step.is_multiple_of(STRIDE) {
+        if self.model.has_free_flight && !state.step.is_multiple_of(MACRO_STEP) {
             let all = 0..state.poses.len();
             self.pool.run(|| catch_up(&self.model, Arc::make_mut(&mut state), all));
         }

@@ -4,27 +4,27 @@ use super::Simulation;
 use super::ledger::kinetic;
 use crate::error::Result;
 use crate::model::constants::{ABSENT, CUSHION, FIXED, HAZARDOUS_ENERGY};
-use crate::model::layout::{Kind, Motion, Pose};
+use crate::model::layout::{BodyType, Motion, Pose};
 use crate::model::{Model, REST_SPEED, REST_TIME, State};
 use glam::DVec3;
 
-/// A stage with a memory is asked this often whether the run is over.
-pub(super) const ROUTINE_STEPS: u32 = 100;
+/// A force model with a state is asked this often whether the run is over.
+pub(super) const CONTROLLER_STEPS: u32 = 100;
 
 /// The bodies besides the rider that are not at rest, less any that have fallen past all the others for good.
 fn moving<'a>(model: &'a Model, state: &'a State) -> impl Iterator<Item = Mover<'a>> {
     let (scene, gravity) = (&model.scene, DVec3::from(model.scene.world.gravity));
     let deepest = |(low, high): (DVec3, DVec3)| (low * gravity).max(high * gravity).element_sum();
     let bottom = scene.groups.iter().map(|group| deepest(group.extent())).fold(f64::MIN, f64::max);
-    let falls_freely = scene.ground.is_none() && model.stages.is_empty();
+    let falls_freely = scene.ground.is_none() && model.force_models.is_empty();
     let rider = scene.rider.map_or(DVec3::ZERO, |id| state.poses[id as usize].position(model.setup.unit));
     state.poses.iter().zip(&state.motions).filter_map(move |(pose, motion)| {
-        let (kind, centre) = (&model.kinds[pose.kind as usize], pose.position(model.setup.unit));
+        let (body_type, centre) = (&model.body_types[pose.body_type as usize], pose.position(model.setup.unit));
         // A hard body is held to the stricter speed, because a tall one begins to topple very slowly.
-        let is_creeping = !kind.is(CUSHION) && motion.speed_squared(pose) > REST_SPEED * REST_SPEED;
+        let is_creeping = !body_type.is(CUSHION) && motion.speed_squared(pose) > REST_SPEED * REST_SPEED;
         let has_moved = motion.last_moved > 0 && !model.has_rested(motion.last_moved, state.step);
         let is_lost = falls_freely && centre.dot(gravity) > bottom && gravity.dot(motion.velocity.into()) > 0.0;
-        let is_there = pose.id != model.world.rider && !kind.is(FIXED) && !pose.flags.has(ABSENT) && !is_lost;
+        let is_there = pose.id != model.world.rider && !body_type.is(FIXED) && !pose.flags.has(ABSENT) && !is_lost;
         let mover = Mover { model, pose, motion, toward: rider - centre };
         (is_there && (is_creeping || has_moved)).then_some(mover)
     })
@@ -40,8 +40,8 @@ struct Mover<'a> {
 }
 
 impl Mover<'_> {
-    fn kind(&self) -> &Kind {
-        &self.model.kinds[self.pose.kind as usize]
+    fn body_type(&self) -> &BodyType {
+        &self.model.body_types[self.pose.body_type as usize]
     }
 
     /// Whether its path passes near the rider. Seen from above the path is a ray, and a stack that topples may throw the
@@ -53,35 +53,36 @@ impl Mover<'_> {
         let heading = heading.normalize_or_zero();
         let miss = level.distance(heading * level.dot(heading).max(0.0));
         let near = f64::from(self.pose.half.length()) + scene.rider_group().map_or(0.0, |rider| rider.size.length());
-        miss < near + 2.0 * self.toward.dot(down).max(0.0) || !self.model.stages.is_empty()
+        miss < near + 2.0 * self.toward.dot(down).max(0.0) || !self.model.force_models.is_empty()
     }
 
     /// Its kinetic energy, once it has fallen as far as the rider.
     fn energy(&self) -> f64 {
         let fall = self.toward.dot(self.model.scene.world.gravity.into()).max(0.0);
-        kinetic(self.kind(), self.pose, self.motion) + f64::from(self.kind().mass) * fall
+        kinetic(self.body_type(), self.pose, self.motion) + f64::from(self.body_type().mass) * fall
     }
 
     /// Whether it could change the rider's speed by more than this, or is hard and has a hazardous energy.
     fn is_stronger_than(&self, speed: f64) -> bool {
         let (mass, rider) =
-            (f64::from(self.kind().mass), self.model.scene.rider_group().map_or(0.0, |rider| rider.mass));
+            (f64::from(self.body_type().mass), self.model.scene.rider_group().map_or(0.0, |rider| rider.mass));
         (2.0 * self.energy() * mass).sqrt() > speed * (mass + rider)
-            || !self.kind().is(CUSHION) && self.energy() >= HAZARDOUS_ENERGY.into()
+            || !self.body_type().is(CUSHION) && self.energy() >= HAZARDOUS_ENERGY.into()
     }
 
     /// A hard body may also rebound, or knock over what then falls on the rider. A box matters only if it could itself
     /// set the rider moving.
     fn may_disturb(&self) -> bool {
-        !self.kind().is(CUSHION) || self.is_on_course() && self.is_stronger_than(self.model.world.rest_speed.into())
+        !self.body_type().is(CUSHION)
+            || self.is_on_course() && self.is_stronger_than(self.model.world.rest_speed.into())
     }
 }
 
 impl Simulation {
     /// Rest is looked for at every multiple of this step, whatever is asked of the run between.
     pub(super) fn rest_interval(&self) -> u32 {
-        match self.model.routines().next() {
-            Some(_) => ROUTINE_STEPS,
+        match self.model.controllers().next() {
+            Some(_) => CONTROLLER_STEPS,
             None => (0.25 * REST_TIME / self.model.time_step).ceil() as u32,
         }
     }
@@ -93,9 +94,11 @@ impl Simulation {
     }
 
     pub(super) fn is_at_rest(&mut self) -> Result<bool> {
-        if self.model.routines().next().is_some() {
+        if self.model.controllers().next().is_some() {
             let state = self.state()?;
-            if let Some(verdict) = self.model.stages.iter().find_map(|stage| stage.has_ended(&state.memory)) {
+            if let Some(verdict) =
+                self.model.force_models.iter().find_map(|force_model| force_model.has_ended(&state.controller_state))
+            {
                 return Ok(verdict);
             }
         }

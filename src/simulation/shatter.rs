@@ -35,10 +35,10 @@ fn split(model: &Model, breakage: &Breakage, state: &mut State) {
     let offset =
         |id: u32| whole.orientation.inverse() * (scene.group_of(id).start(id).centre - whole.first_centre) * scale;
     let own_inertia = |id: u32| {
-        let inverse = model.kinds[model.kind_of(id) as usize].inverse_inertia.as_dvec3();
+        let inverse = model.body_types[model.body_type_of(id) as usize].inverse_inertia.as_dvec3();
         if inverse.x > 0.0 { inverse.recip() } else { DVec3::ZERO }
     };
-    let own_spin = turn.inverse() * spin(&model.kinds[pose.kind as usize], &pose, motion.momentum.as_dvec3());
+    let own_spin = turn.inverse() * spin(&model.body_types[pose.body_type as usize], &pose, motion.momentum.as_dvec3());
     let free = if scene.world.planar { DVec3::ONE - DVec3::Y } else { DVec3::ONE };
     for id in breakage.fragments.clone() {
         let (arm, own) = (offset(id), &mut state.poses[id as usize]);

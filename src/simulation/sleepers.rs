@@ -75,7 +75,7 @@ impl Blocks {
 /// if there are forces that may reach it.
 fn is_idle(model: &Model, pose: &Pose) -> bool {
     pose.flags & (ASLEEP | DROWSY) == ASLEEP
-        && (model.stages.is_empty() || !model.kinds[pose.kind as usize].is(TRACKED))
+        && (model.force_models.is_empty() || !model.body_types[pose.body_type as usize].is(TRACKED))
 }
 
 impl Sleepers {
@@ -84,9 +84,9 @@ impl Sleepers {
         // A back end needs a body, so the first is always live.
         let is_left_out = |pose: &Pose| pose.id > 0 && is_idle(model, pose) && !pose.flags.has(STATIC);
         let sleepers = || stored.poses.iter().filter(|pose| is_left_out(pose));
-        let radius = |flag: KindFlags, present: bool| {
-            let kinds = model.kinds.iter().filter(|kind| kind.is(flag) == present);
-            kinds.map(|kind| kind.half.length() / model.setup.unit).fold(0.0, f32::max)
+        let radius = |flag: TypeFlags, present: bool| {
+            let body_types = model.body_types.iter().filter(|body_type| body_type.is(flag) == present);
+            body_types.map(|body_type| body_type.half.length() / model.setup.unit).fold(0.0, f32::max)
         };
         // Padding makes bounds at most three times as wide as the body, and a block is three radii wide.
         if sleepers().count() < least.max(1)
@@ -192,7 +192,7 @@ impl Sleepers {
         let whole = Arc::make_mut(&mut self.stored);
         (whole.pairs, whole.step, whole.spent, whole.ground_force) = (pairs, live.step, live.spent, live.ground_force);
         whole.strikes.clone_from(&live.strikes);
-        whole.memory.clone_from(&live.memory);
+        whole.controller_state.clone_from(&live.controller_state);
         whole.update_bodies(live);
         live.poses.iter().for_each(|pose| whole.poses[pose.id as usize].flags &= !RIM);
         self.stored.clone()

@@ -55,8 +55,9 @@ fn embedded(model: &Model, state: &State) -> Option<InputError> {
 
 /// Warns of an overlap that is allowed, but so stiff that it will throw the bodies apart.
 fn sprung(model: &Model, state: &State) -> Option<String> {
-    let mobility =
-        |slot: u32| state.poses.get(slot as usize).map_or(0.0, |pose| model.kinds[pose.kind as usize].inverse_mass);
+    let mobility = |slot: u32| {
+        state.poses.get(slot as usize).map_or(0.0, |pose| model.body_types[pose.body_type as usize].inverse_mass)
+    };
     let speeds =
         state.pairs.iter().map(|pair| ((2.0 * pair.energy * (mobility(pair.a) + mobility(pair.b))).sqrt(), pair));
     let (speed, pair) = speeds.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|most| most.0 > SPRUNG_SPEED)?;
@@ -110,7 +111,7 @@ impl Solid {
             centre: pose.position(model.setup.unit),
             axes: DMat3::from_quat(pose.orientation.as_dquat().normalize()),
             half: pose.half.as_dvec3(),
-            round: model.kinds[pose.kind as usize].is(SPHERE),
+            round: model.body_types[pose.body_type as usize].is(SPHERE),
         }
     }
 

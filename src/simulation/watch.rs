@@ -43,8 +43,8 @@ impl Simulation {
         }
         let state = self.state()?;
         let bodies = state.poses.iter().zip(&state.motions);
-        let energies =
-            bodies.map(|(pose, motion)| (kinetic(&self.model.kinds[pose.kind as usize], pose, motion), pose.id));
+        let energies = bodies
+            .map(|(pose, motion)| (kinetic(&self.model.body_types[pose.body_type as usize], pose, motion), pose.id));
         let id = energies.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |most| most.1);
         let percent = -100.0 * error_share;
         Err(self.stopped(
@@ -57,8 +57,8 @@ impl Simulation {
     pub(super) fn doubts(&mut self, error_share: f64) -> Result<Vec<String>> {
         let (state, model) = (self.state()?, &self.model);
         let is_swallowed = |(pose, motion): &(&Pose, &Motion)| {
-            let kind = &model.kinds[pose.kind as usize];
-            !kind.is(FIXED) && motion.max_overlap > 1.9 * kind.half.min_element()
+            let body_type = &model.body_types[pose.body_type as usize];
+            !body_type.is(FIXED) && motion.max_overlap > 1.9 * body_type.half.min_element()
         };
         let swallowed =
             state.poses.iter().zip(&state.motions).filter(is_swallowed).map(|body| body.0.id).min().map(|id| {

@@ -8,7 +8,7 @@ use super::{Bell, Settings};
 use crate::error::Result;
 use crate::gpu::{Adapter, Device};
 use crate::render::{Camera, Colouring, Extent};
-use crate::scenario::Draft;
+use crate::scenario::Document;
 use crate::simulation::Backend;
 use egui::{CentralPanel, Color32, Panel, ScrollArea, Ui};
 use std::collections::VecDeque;
@@ -76,7 +76,13 @@ pub(super) struct App {
 }
 
 impl App {
-    pub(super) fn new(draft: Draft, settings: Settings, device: &Device, context: &egui::Context, bell: &Bell) -> Self {
+    pub(super) fn new(
+        document: Document,
+        settings: Settings,
+        device: &Device,
+        context: &egui::Context,
+        bell: &Bell,
+    ) -> Self {
         context.set_theme(egui::Theme::Light);
         context.all_styles_mut(|style| {
             style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(30);
@@ -87,7 +93,7 @@ impl App {
         });
         let worker = Worker::start(&settings, device, bell);
         Self {
-            editor: Editor::new(draft, &worker),
+            editor: Editor::new(document, &worker),
             worker,
             status: Status::default(),
             viewport: Viewport::new(&settings),
@@ -188,7 +194,7 @@ impl App {
         Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
         if has_sides {
             Panel::right("insight").default_size(240.0).size_range(200.0..=0.3 * room.x).show(ui, |ui| {
-                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.insight(ui));
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.panels(ui));
             });
         }
         CentralPanel::no_frame().show(ui, |ui| self.scene(ui, easel));

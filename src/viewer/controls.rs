@@ -38,7 +38,7 @@ impl App {
 
     /// A race is long, and may be watched faster than it goes.
     fn least_slow(&self) -> f64 {
-        if self.status.census.boats.is_empty() { 1.0 } else { 1.0 / 32.0 }
+        if self.status.statistics.boats.is_empty() { 1.0 } else { 1.0 / 32.0 }
     }
 
     fn set_slow(&mut self, slow: f64) {
@@ -150,7 +150,7 @@ impl App {
     }
 
     pub(super) fn help(&mut self, context: &Context) {
-        let sailing = if self.status.census.boats.is_empty() { &[] } else { &super::tiller::KEYS[..] };
+        let sailing = if self.status.statistics.boats.is_empty() { &[] } else { &super::tiller::KEYS[..] };
         let window = egui::Window::new("Shortcuts").open(&mut self.shows_help).collapsible(false).resizable(false);
         window.anchor(egui::Align2::CENTER_CENTER, [0.0; 2]).show(context, |ui| {
             egui::Grid::new("shortcuts").striped(true).show(ui, |ui| {

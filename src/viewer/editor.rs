@@ -1,11 +1,11 @@
-//! The scenario under edit: opening, applying, saving and reloading it. A wrong draft leaves the scene as it is.
+//! The scenario under edit: opening, applying, saving and reloading it. A wrong document leaves the scene as it is.
 
 use super::BAD;
 use super::fields::{Change, Fields};
 use super::worker::{Command, Worker};
 use crate::error::Error;
-use crate::scenario::form::{Form, Implied};
-use crate::scenario::{Draft, Scenario};
+use crate::scenario::inspector::{Implied, Inspector};
+use crate::scenario::{Document, Scenario};
 use crate::whole_file::write_file;
 use egui::{ComboBox, Key, ScrollArea, TextEdit, Ui};
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,17 +13,17 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub(super) struct Editor {
-    draft: Draft,
-    /// The draft that the scene was made from; and those sent since, by their numbers.
-    running: Option<Draft>,
-    sent: BTreeMap<u64, Draft>,
+    document: Document,
+    /// The document that the scene was made from; and those sent since, by their numbers.
+    running: Option<Document>,
+    sent: BTreeMap<u64, Document>,
     last_sent: u64,
     /// The other scenarios that have been open, with their edits.
-    shelf: BTreeMap<PathBuf, Draft>,
+    shelf: BTreeMap<PathBuf, Document>,
     implied: Implied,
-    form: Form,
+    inspector: Inspector,
     fields: Fields,
-    /// What is wrong with the draft, and the key that was last changed, where that is shown.
+    /// What is wrong with the document, and the key that was last changed, where that is shown.
     problem: Option<String>,
     changed: Option<String>,
     /// Of the last opening or saving; and whether it failed.
@@ -51,15 +51,15 @@ fn in_place(error: &Error) -> String {
 }
 
 impl Editor {
-    pub(super) fn new(draft: Draft, worker: &Worker) -> Self {
+    pub(super) fn new(document: Document, worker: &Worker) -> Self {
         let mut editor = Self {
-            draft: draft.clone(),
+            document: document.clone(),
             running: None,
             sent: BTreeMap::new(),
             last_sent: 0,
             shelf: BTreeMap::new(),
             implied: Implied::new(),
-            form: Form::default(),
+            inspector: Inspector::default(),
             fields: Fields::default(),
             problem: None,
             changed: None,
@@ -70,46 +70,46 @@ impl Editor {
             wants_saving: false,
             wants_finding: false,
         };
-        editor.take_up(draft);
+        editor.take_up(document);
         editor.submit(worker);
         editor
     }
 
     pub(super) fn name(&self) -> String {
-        let name = self.draft.origin.file_name().unwrap_or_default().to_string_lossy();
-        format!("{}{}", name.replace(char::is_control, " "), if self.draft.is_edited() { "*" } else { "" })
+        let name = self.document.origin.file_name().unwrap_or_default().to_string_lossy();
+        format!("{}{}", name.replace(char::is_control, " "), if self.document.is_edited() { "*" } else { "" })
     }
 
     /// The scenarios with edits that are not saved, whether on show or shelved.
     pub(super) fn unsaved(&self) -> impl Iterator<Item = &Path> {
-        [&self.draft]
+        [&self.document]
             .into_iter()
             .chain(self.shelf.values())
-            .filter(|draft| draft.is_edited())
-            .map(|draft| draft.origin.as_path())
+            .filter(|document| document.is_edited())
+            .map(|document| document.origin.as_path())
     }
 
     pub(super) fn is_waiting(&self) -> bool {
         !self.sent.is_empty()
     }
 
-    /// Shows a draft from another place, and shelves the one on show.
-    fn take_up(&mut self, draft: Draft) {
-        let old = std::mem::replace(&mut self.draft, draft);
+    /// Shows a document from another place, and shelves the one on show.
+    fn take_up(&mut self, document: Document) {
+        let old = std::mem::replace(&mut self.document, document);
         self.shelf.insert(old.origin.clone(), old);
-        self.shelf.remove(&self.draft.origin);
-        self.stamp = stamp(&self.draft.origin);
-        self.path = format!("{}{}", self.draft.origin.display(), if self.stamp.is_some() { "" } else { ".toml" });
+        self.shelf.remove(&self.document.origin);
+        self.stamp = stamp(&self.document.origin);
+        self.path = format!("{}{}", self.document.origin.display(), if self.stamp.is_some() { "" } else { ".toml" });
         (self.changed, self.notice, self.doomed) = (None, None, None);
         self.fields.forget_typing();
     }
 
     fn submit(&mut self, worker: &Worker) {
-        self.form = Form::of(&self.draft, &self.implied);
+        self.inspector = Inspector::of(&self.document, &self.implied);
         self.last_sent += 1;
-        self.problem = match self.draft.scenario() {
+        self.problem = match self.document.scenario() {
             Ok(scenario) => {
-                self.sent.insert(self.last_sent, self.draft.clone());
+                self.sent.insert(self.last_sent, self.document.clone());
                 worker.send(Command::Load(Box::new(scenario), self.last_sent));
                 None
             }
@@ -117,20 +117,20 @@ impl Editor {
         };
     }
 
-    /// The draft of this number, which has now been answered, as have all before it.
-    fn answered(&mut self, number: u64) -> Option<Draft> {
-        let draft = self.sent.remove(&number);
+    /// The document of this number, which has now been answered, as have all before it.
+    fn answered(&mut self, number: u64) -> Option<Document> {
+        let document = self.sent.remove(&number);
         self.sent.retain(|later, _| *later > number);
-        draft
+        document
     }
 
     /// Gives whether the scene is now of another scenario, and not an edit of the last.
     pub(super) fn accepted(&mut self, number: u64, implied: &Implied) -> bool {
-        let old = self.running.as_ref().map(|draft| draft.origin.clone());
+        let old = self.running.as_ref().map(|document| document.origin.clone());
         self.running = self.answered(number).or(self.running.take());
         self.implied = implied.clone();
-        self.form = Form::of(&self.draft, implied);
-        old.is_none() || old.as_ref() != self.running.as_ref().map(|draft| &draft.origin)
+        self.inspector = Inspector::of(&self.document, implied);
+        old.is_none() || old.as_ref() != self.running.as_ref().map(|document| &document.origin)
     }
 
     pub(super) fn refused(&mut self, number: u64, error: &Error) {
@@ -142,10 +142,10 @@ impl Editor {
 
     /// `reason` is said if nothing else needs to be.
     fn open(&mut self, origin: &Path, reason: Option<&str>, worker: &Worker) {
-        let kept = self.shelf.get(origin).or(Some(&self.draft).filter(|draft| draft.origin == origin));
-        match kept.map_or_else(|| Ok((Draft::open(origin, &[])?, BTreeSet::new())), Draft::reopened) {
-            Ok((draft, lost)) => {
-                self.take_up(draft);
+        let kept = self.shelf.get(origin).or(Some(&self.document).filter(|document| document.origin == origin));
+        match kept.map_or_else(|| Ok((Document::open(origin, &[])?, BTreeSet::new())), Document::reopened) {
+            Ok((document, lost)) => {
+                self.take_up(document);
                 self.submit(worker);
                 self.notice = match Vec::from_iter(lost).join(", ") {
                     lost if lost.is_empty() => reason.map(|reason| (reason.to_owned(), false)),
@@ -159,17 +159,17 @@ impl Editor {
     /// Reloads the file if it has changed, and gives whether it had.
     pub(super) fn watch_file(&mut self, worker: &Worker) -> bool {
         // An editor may remove the file for a moment as it saves.
-        let Some(now) = stamp(&self.draft.origin).filter(|now| self.stamp.is_some_and(|old| old != *now)) else {
+        let Some(now) = stamp(&self.document.origin).filter(|now| self.stamp.is_some_and(|old| old != *now)) else {
             return false;
         };
         self.stamp = Some(now);
-        self.open(&self.draft.origin.clone(), Some("Reloaded, as the file has changed."), worker);
+        self.open(&self.document.origin.clone(), Some("Reloaded, as the file has changed."), worker);
         true
     }
 
     /// Enters what has been typed, and saves once that is known to run.
     pub(super) fn save(&mut self, worker: &Worker) {
-        if let Some(key) = self.fields.apply(&self.form, &mut self.draft) {
+        if let Some(key) = self.fields.apply(&self.inspector, &mut self.document) {
             self.changed = Some(key);
             self.submit(worker);
         }
@@ -182,18 +182,18 @@ impl Editor {
             return;
         }
         let path = PathBuf::from(self.path.trim());
-        let is_own = path == self.draft.origin && self.draft.is_current();
+        let is_own = path == self.document.origin && self.document.is_current();
         let may_replace = self.doomed.take().is_some_and(|doomed| doomed == path);
         self.notice = Some(if self.problem.is_some() {
             ("Not saved: only a scenario that runs can be.".to_owned(), true)
         } else if path.is_file() && !is_own && !may_replace {
             (format!("Not saved: {} holds something else.", self.doomed.insert(path).display()), true)
-        } else if let Err(error) = write_file(&path, self.draft.text().as_bytes()) {
+        } else if let Err(error) = write_file(&path, self.document.text().as_bytes()) {
             (error.to_string(), true)
         } else {
-            self.draft = self.draft.saved_as(&path);
-            self.take_up(self.draft.clone());
-            self.running = Some(self.draft.clone());
+            self.document = self.document.saved_as(&path);
+            self.take_up(self.document.clone());
+            self.running = Some(self.document.clone());
             (format!("Saved {}.", path.display()), false)
         });
     }
@@ -211,9 +211,9 @@ impl Editor {
             .height(600.0)
             .truncate()
             .show_ui(ui, |ui| {
-                let files = self.shelf.keys().chain([&self.draft.origin]).filter(|origin| origin.is_file()).cloned();
+                let files = self.shelf.keys().chain([&self.document.origin]).filter(|origin| origin.is_file()).cloned();
                 for origin in files.chain(Scenario::built_in_names().map(PathBuf::from)) {
-                    if ui.selectable_label(origin == self.draft.origin, origin.to_string_lossy()).clicked() {
+                    if ui.selectable_label(origin == self.document.origin, origin.to_string_lossy()).clicked() {
                         chosen = Some(origin);
                     }
                 }
@@ -254,23 +254,24 @@ impl Editor {
             finder.lost_focus() && ui.input_mut(|input| input.consume_key(Default::default(), Key::Enter));
         ui.separator();
         let problem = self.problem.as_deref().map(|text| (self.changed.as_deref(), text));
-        let shown = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.fields.show(ui, &self.form, problem));
+        let shown =
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.fields.show(ui, &self.inspector, problem));
         let Some(change) = shown.inner else { return };
         (self.notice, self.doomed) = (None, None);
         match change {
             Change::Enter(key) => {
-                self.fields.apply(&self.form, &mut self.draft);
+                self.fields.apply(&self.inspector, &mut self.document);
                 self.changed = Some(key);
             }
-            Change::Add(key) => self.draft.add_table(self.changed.insert(key)),
+            Change::Add(key) => self.document.add_table(self.changed.insert(key)),
             Change::Remove(key) => {
-                self.draft.remove(&key);
+                self.document.remove(&key);
                 self.fields.forget_typing();
                 self.changed = None;
             }
             Change::Undo => {
                 self.running.clone().into_iter().for_each(|running| self.take_up(running));
-                (self.problem, self.form) = (None, Form::of(&self.draft, &self.implied));
+                (self.problem, self.inspector) = (None, Inspector::of(&self.document, &self.implied));
                 // An edit that is still being built would otherwise land.
                 if !self.is_waiting() {
                     return;

@@ -1,8 +1,8 @@
 //! Shows a form. It knows no key by name.
 
 use super::{BAD, GOOD};
-use crate::scenario::Draft;
-use crate::scenario::form::{Field, Form, Input, Section};
+use crate::scenario::Document;
+use crate::scenario::inspector::{Field, Input, Inspector, Section};
 use egui::{Align, CollapsingHeader, ComboBox, Key, Layout, TextEdit, Ui, vec2};
 use std::collections::BTreeMap;
 
@@ -39,11 +39,11 @@ impl Fields {
     }
 
     /// Gives the last key that has changed.
-    pub(super) fn apply(&mut self, form: &Form, draft: &mut Draft) -> Option<String> {
+    pub(super) fn apply(&mut self, inspector: &Inspector, document: &mut Document) -> Option<String> {
         let mut changed = None;
-        for field in form.sections.iter().flat_map(|section| &section.fields) {
+        for field in inspector.sections.iter().flat_map(|section| &section.fields) {
             if let Some(typed) = self.typed.remove(&field.key).filter(|typed| *typed != field.text) {
-                field.apply(&typed, draft);
+                field.apply(&typed, document);
                 changed = Some(field.key.clone());
             }
         }
@@ -54,21 +54,21 @@ impl Fields {
         self.filter.to_lowercase().split_whitespace().all(|word| key.to_lowercase().contains(word))
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, form: &Form, problem: Problem) -> Option<Change> {
+    pub(super) fn show(&mut self, ui: &mut Ui, inspector: &Inspector, problem: Problem) -> Option<Change> {
         let is_shown = |key: &str| {
             let has = |section: &Section| section.key == key || section.fields.iter().any(|field| field.key == key);
-            self.matches(key) && form.sections.iter().any(has)
+            self.matches(key) && inspector.sections.iter().any(has)
         };
         let problem = problem.map(|(key, text)| (key.filter(|key| is_shown(key)), text));
         self.complain(ui, problem, None);
-        for (at, section) in form.sections.iter().enumerate() {
+        for (at, section) in inspector.sections.iter().enumerate() {
             self.section(ui, section, at < OPEN_SECTIONS, problem);
         }
-        if form.left_out > 0 {
-            ui.weak(format!("{} more tables are in the file.", form.left_out));
+        if inspector.left_out > 0 {
+            ui.weak(format!("{} more tables are in the file.", inspector.left_out));
         }
         ui.horizontal_wrapped(|ui| {
-            for key in &form.additions {
+            for key in &inspector.additions {
                 if self.matches(key) && ui.small_button(format!("+ {key}")).clicked() {
                     self.change = Some(Change::Add(key.clone()));
                 }

@@ -1,14 +1,14 @@
 //! The live window. One thread draws, and another steps, so that a slow simulation never holds up the controls.
 
 mod app;
-mod census;
 mod controls;
 mod easel;
 mod editor;
 mod fields;
-mod insight;
+mod panels;
 mod player;
 mod screen;
+mod statistics;
 mod tiller;
 mod viewport;
 mod worker;
@@ -16,7 +16,7 @@ mod worker;
 use crate::analysis::Summary;
 use crate::error::{Error, Result};
 use crate::render::Colouring;
-use crate::scenario::Draft;
+use crate::scenario::Document;
 use crate::simulation::Options;
 use app::App;
 use screen::Screen;
@@ -55,7 +55,7 @@ impl Bell {
 }
 
 struct Viewer {
-    start: Option<(Draft, Settings)>,
+    start: Option<(Document, Settings)>,
     context: egui::Context,
     bell: Bell,
     open: Option<(App, Screen)>,
@@ -65,13 +65,13 @@ struct Viewer {
 }
 
 /// Runs until the window is closed, and sums up the run at the step that was on show.
-pub(crate) fn view(draft: Draft, settings: Settings) -> Result<Result<Summary>> {
+pub(crate) fn view(document: Document, settings: Settings) -> Result<Result<Summary>> {
     let events = connect()?;
     let (context, bell) = (egui::Context::default(), Bell(events.create_proxy()));
     let ringer = bell.clone();
     context.set_request_repaint_callback(move |request| ringer.ring(request.delay));
     let mut viewer = Viewer {
-        start: Some((draft, settings)),
+        start: Some((document, settings)),
         context,
         bell,
         open: None,
@@ -123,10 +123,10 @@ impl Viewer {
 
 impl ApplicationHandler<Duration> for Viewer {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let Some((draft, settings)) = self.start.take() else { return };
+        let Some((document, settings)) = self.start.take() else { return };
         match Screen::open(events, &self.context) {
             Ok(screen) => {
-                self.open = Some((App::new(draft, settings, &screen.device, &self.context, &self.bell), screen))
+                self.open = Some((App::new(document, settings, &screen.device, &self.context, &self.bell), screen))
             }
             Err(error) => self.fail(events, error),
         }

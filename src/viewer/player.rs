@@ -119,8 +119,8 @@ impl Player {
         let due = &self.orders
             [self.orders.partition_point(|each| each.0 < step)..self.orders.partition_point(|each| each.0 <= step)];
         let Some(regatta) = Regatta::of(&model).filter(|_| !due.is_empty()) else { return Ok(()) };
-        self.simulation.edit_memory(|memory| {
-            due.iter().for_each(|&(_, boat, orders)| Orders::give(orders, boat as usize, &regatta.course, memory))
+        self.simulation.edit_controller_state(|state| {
+            due.iter().for_each(|&(_, boat, orders)| Orders::give(orders, boat as usize, &regatta.course, state))
         })
     }
 

@@ -24,13 +24,13 @@ pub(super) const KEYS: [(&str, &str); 6] = [
 
 impl App {
     fn own_boat(&self) -> Option<&Boat> {
-        self.status.census.boats.get(self.tiller?.boat as usize)
+        self.status.statistics.boats.get(self.tiller?.boat as usize)
     }
 
     /// The selected boat, or else the first.
     fn boat_on_offer(&self) -> u32 {
-        let selected = self.status.census.selected.as_ref().map(|body| body.state.id);
-        selected.filter(|id| (*id as usize) < self.status.census.boats.len()).unwrap_or(0)
+        let selected = self.status.statistics.selected.as_ref().map(|body| body.state.id);
+        selected.filter(|id| (*id as usize) < self.status.statistics.boats.len()).unwrap_or(0)
     }
 
     pub(super) fn leave_tiller(&mut self) {
@@ -40,7 +40,7 @@ impl App {
     pub(super) fn toggle_tiller(&mut self) {
         if self.tiller.is_some() {
             self.leave_tiller();
-        } else if !self.status.census.boats.is_empty() {
+        } else if !self.status.statistics.boats.is_empty() {
             let (boat, orders) =
                 (self.boat_on_offer(), Orders { tiller: 0.0, sheet: None, board: 1.0, backs_sail: false });
             self.tiller = Some(Tiller { boat, orders });
@@ -91,7 +91,7 @@ impl App {
         let bearing =
             |way: glam::Vec2| format!("{:03}°", way.x.atan2(way.y).to_degrees().round().rem_euclid(360.0) + 0.0);
         let off = boat.heading.angle_to(-boat.wind).to_degrees();
-        let to_go = self.status.census.goals[id as usize] - boat.position;
+        let to_go = self.status.statistics.goals[id as usize] - boat.position;
         let facts = [
             ("Speed", format!("{:.1} kn", f64::from(boat.velocity.dot(boat.heading)) / KNOT)),
             ("Heading", bearing(boat.heading)),
@@ -104,8 +104,8 @@ impl App {
             ("Board", format!("{:.0}% down", 100.0 * boat.board)),
             ("Heel", format!("{:.0}°", boat.heel.abs().to_degrees())),
         ];
-        super::insight::rows(ui, "instruments", facts);
+        super::panels::rows(ui, "instruments", facts);
         ui.add_space(4.0);
-        super::insight::rows(ui, "keys", KEYS[1..].iter().map(|(keys, meaning)| (*keys, (*meaning).to_owned())));
+        super::panels::rows(ui, "keys", KEYS[1..].iter().map(|(keys, meaning)| (*keys, (*meaning).to_owned())));
     }
 }

@@ -17,7 +17,7 @@ impl App {
         let camera = &mut self.viewport.camera;
         match body {
             Some((id, size)) => camera.follow(id, size),
-            None => camera.aim += camera.followed.take().map_or(Vec3::ZERO, |_| self.status.census.followed),
+            None => camera.aim += camera.followed.take().map_or(Vec3::ZERO, |_| self.status.statistics.followed),
         }
         self.viewport.framed = None;
         self.worker.send(Command::Follow(camera.followed));
@@ -37,7 +37,7 @@ impl App {
 
     pub(super) fn frame_all(&mut self) {
         self.follow(None);
-        self.viewport.framed = Some(self.status.census.extent);
+        self.viewport.framed = Some(self.status.statistics.extent);
     }
 
     pub(super) fn colour(&mut self, colouring: Colouring) {
@@ -52,12 +52,13 @@ impl App {
             return;
         };
         if let Some(framed) = &mut self.viewport.framed {
-            *framed = if self.status.step == 0 { run.start } else { framed.and(self.status.census.extent) };
+            *framed = if self.status.step == 0 { run.start } else { framed.and(self.status.statistics.extent) };
             self.viewport.camera.frame(*framed, area.aspect_ratio());
         }
         self.steer(ui, &response, area);
         let Some(easel) = easel else { return };
-        let (selected, scale) = (self.status.census.selected.as_ref().map(|body| body.state.id), ui.pixels_per_point());
+        let (selected, scale) =
+            (self.status.statistics.selected.as_ref().map(|body| body.state.id), ui.pixels_per_point());
         let look = Look { camera: self.viewport.camera, colouring: self.viewport.colouring, selected, scale };
         let size = [area.width(), area.height()].map(|side| (side * scale).round() as u32);
         let texture = easel.draw(&run.subject, self.status.version, &look, size);

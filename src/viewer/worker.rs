@@ -1,7 +1,7 @@
 //! The thread that steps: the commands that it takes, and the status that it gives.
 
-use super::census::{self, Census};
 use super::player::{Player, Ration};
+use super::statistics::{self, Statistics};
 use super::{Bell, Settings};
 use crate::analysis::Summary;
 use crate::error::{Error, Result};
@@ -10,7 +10,7 @@ use crate::output::Plot;
 use crate::regatta::Orders;
 use crate::render::{Colouring, Extent, Subject};
 use crate::scenario::Scenario;
-use crate::scenario::form::Implied;
+use crate::scenario::inspector::Implied;
 use crate::simulation::{Backend, Simulation};
 use glam::DVec3;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -72,7 +72,7 @@ pub(super) struct Status {
     /// While it plays.
     pub steps_per_second: Option<f64>,
     pub history: u64,
-    pub census: Arc<Census>,
+    pub statistics: Arc<Statistics>,
     pub plots: Arc<Vec<Plot>>,
 }
 
@@ -278,8 +278,8 @@ impl Task {
             }
             (Command::Follow(id), Some(player)) => self.followed = id.filter(|id| *id < player.simulation.body_count()),
             (Command::Pick(start, direction), Some(Player { simulation, .. })) => {
-                let start = start + census::centre(simulation, self.followed)?;
-                self.selected = census::pick(simulation, start, direction)?;
+                let start = start + statistics::centre(simulation, self.followed)?;
+                self.selected = statistics::pick(simulation, start, direction)?;
             }
             (Command::Steer(boat, orders), Some(player)) => player.steer(boat, orders)?,
             (Command::Deselect, _) => self.selected = None,
@@ -318,7 +318,7 @@ impl Task {
             self.showing.spent_since(started);
             if in_full || self.counting.is_due() {
                 let started = Instant::now();
-                status.census = Arc::new(Census::of(&mut player.simulation, self.selected, self.followed)?);
+                status.statistics = Arc::new(Statistics::of(&mut player.simulation, self.selected, self.followed)?);
                 (status.plots, status.history) = (Arc::new(player.plots()), player.timeline.bytes());
                 self.counting.spent_since(started);
             }

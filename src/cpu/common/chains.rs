@@ -40,9 +40,9 @@ pub(in crate::cpu) struct Network<'a, Links> {
 
 impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
     /// The normal force of a link. A pair that does not touch keeps an old one.
-    fn push(&self, link: Link) -> f32 {
+    fn normal_force(&self, link: Link) -> f32 {
         let contact = &self.contacts[link.index()];
-        if contact.flags.is_empty() { 0.0 } else { contact.push }
+        if contact.flags.is_empty() { 0.0 } else { contact.normal_force }
     }
 
     /// The direction of that force, on the body whose link it is.
@@ -64,10 +64,10 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
     /// Of a body's contacts that push it in about this direction, the one that does so hardest.
     fn strongest(&self, slot: u32, direction: Vec3) -> Option<Link> {
         let (mut found, mut most) = (None, 0.0);
-        for &link in (self.links)(slot).iter().filter(|link| self.push(**link) > 0.0) {
+        for &link in (self.links)(slot).iter().filter(|link| self.normal_force(**link) > 0.0) {
             let cosine = self.normal(link).dot(direction);
-            if cosine > CHAIN_COSINE && self.push(link) * cosine > most {
-                (found, most) = (Some(link), self.push(link) * cosine);
+            if cosine > CHAIN_COSINE && self.normal_force(link) * cosine > most {
+                (found, most) = (Some(link), self.normal_force(link) * cosine);
             }
         }
         found
@@ -83,17 +83,17 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
                 return (flags | GROUNDED, speed.max(-velocity.dot(self.normal(link))));
             }
             let pose = &self.poses[slot as usize];
-            let kind = &self.model.kinds[pose.kind as usize];
-            flags |= ON_PILE.when(kind.is(PILED)) | ON_CUSHION.when(kind.is(CUSHION));
+            let body_type = &self.model.body_types[pose.body_type as usize];
+            flags |= ON_PILE.when(body_type.is(PILED)) | ON_CUSHION.when(body_type.is(CUSHION));
             let thickness = 2.0 * (pose.orientation.conjugate() * self.normal(link)).abs().dot(pose.half);
-            let is_pierced = !kind.is(CRUSHABLE) && self.contacts[link.index()].overlap > MAT_STROKE * thickness;
-            if kind.is(CUSHION) && !pose.is_compacted() && !is_pierced {
+            let is_pierced = !body_type.is(CRUSHABLE) && self.contacts[link.index()].overlap > MAT_STROKE * thickness;
+            if body_type.is(CUSHION) && !pose.is_compacted() && !is_pierced {
                 break;
             }
-            if kind.is(FIXED) || kind.mass >= rider_mass {
+            if body_type.is(FIXED) || body_type.mass >= rider_mass {
                 speed = speed.max((self.velocity(link, 1 - link.side()) - velocity).dot(self.normal(link)));
             }
-            if kind.is(FIXED) {
+            if body_type.is(FIXED) {
                 return (flags | GROUNDED, speed);
             }
             // No blow has reached a sleeper yet, and its neighbours may be left out of the step.
@@ -107,24 +107,24 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
 
     pub(in crate::cpu) fn chains(&self, rider: u32) -> Chains {
         let pose = &self.poses[rider as usize];
-        let kind = &self.model.kinds[pose.kind as usize];
+        let body_type = &self.model.body_types[pose.body_type as usize];
         let velocity = self.motions[rider as usize].velocity;
         let backward = -velocity / velocity.length().max(TINY);
         let gravity = self.model.world.gravity;
         let level = backward - gravity * (backward.dot(gravity) / gravity.length_squared().max(TINY));
         let mut all = Chains::default();
-        for &link in (self.links)(rider).iter().filter(|link| self.push(**link) > 0.0) {
-            let (flags, speed) = self.follow(link, kind.mass);
+        for &link in (self.links)(rider).iter().filter(|link| self.normal_force(**link) > 0.0) {
+            let (flags, speed) = self.follow(link, body_type.mass);
             (all.flags, all.impact_speed) = (all.flags | flags, all.impact_speed.max(speed));
-            let push = self.normal(link) * self.push(link);
-            let own = pose.orientation.conjugate() * push * (kind.inverse_mass / BRAKING_UNIT);
+            let normal_force = self.normal(link) * self.normal_force(link);
+            let own = pose.orientation.conjugate() * normal_force * (body_type.inverse_mass / BRAKING_UNIT);
             for (sum, part) in all.pressing.iter_mut().zip([own, -own]) {
                 *sum = sum.wrapping_add(part.max(Vec3::ZERO).as_uvec3());
             }
             if !flags.has(ON_CUSHION) {
                 let friction = self.contacts[link.index()].friction * if link.side() == 1 { 1.0 } else { -1.0 };
-                let shove = if flags == IN_CONTACT { push.dot(level).max(0.0) } else { 0.0 };
-                let braking = (friction.dot(backward) + shove) * kind.inverse_mass / BRAKING_UNIT;
+                let applied_load = if flags == IN_CONTACT { normal_force.dot(level).max(0.0) } else { 0.0 };
+                let braking = (friction.dot(backward) + applied_load) * body_type.inverse_mass / BRAKING_UNIT;
                 all.braking = all.braking.wrapping_add(braking.round_ties_even() as i32);
             }
         }

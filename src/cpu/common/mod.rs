@@ -3,13 +3,13 @@
 pub(super) mod cells;
 pub(super) mod chains;
 mod clip;
+pub(super) mod contact_load;
 pub(super) mod dither;
 mod facing;
 mod flat;
 pub(super) mod law;
-pub(super) mod load;
+pub(super) mod manifold;
 pub(super) mod moving;
 mod patch;
 mod sleep;
 pub(super) mod strikes;
-pub(super) mod touch;

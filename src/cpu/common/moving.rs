@@ -3,13 +3,13 @@
 use super::dither::{dithered, plus};
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Kinds, Motion, Motions, Pose, Poses, Push, Sample, World};
+use crate::model::layout::{BodyTypes, Load, Motion, Motions, Pose, Poses, Sample, World};
 use crate::model::{Fault, Totals};
 use glam::Vec3;
 
 /// A body in each lane, in the course of a step.
 pub(in crate::cpu) struct Moving<'a, S: Simd> {
-    pub kind: &'a Kinds<S>,
+    pub body_type: &'a BodyTypes<S>,
     pub pose: &'a mut Poses<S>,
     pub motion: &'a mut Motions<S>,
 }
@@ -41,13 +41,14 @@ impl<S: Simd> Moving<'_, S> {
     /// w = R I^-1 R^T L.
     #[inline(always)]
     fn spin_at(&self, orientation: Quaternions<S>) -> Vectors<S> {
-        orientation.rotate(orientation.conjugate().rotate(self.motion.momentum) * self.kind.inverse_inertia)
+        orientation.rotate(orientation.conjugate().rotate(self.motion.momentum) * self.body_type.inverse_inertia)
     }
 
     /// The spin half-way through the step. With the spin at its start, a tumbling slab gains energy.
     #[inline(always)]
     pub(in crate::cpu) fn midpoint_spin(&self, dt: Floats<S>) -> Vectors<S> {
-        let (parallel, is_isotropic) = (self.motion.momentum * self.kind.inverse_inertia.x, self.kind.are(ISOTROPIC));
+        let (parallel, is_isotropic) =
+            (self.motion.momentum * self.body_type.inverse_inertia.x, self.body_type.are(ISOTROPIC));
         if is_isotropic.all() {
             return parallel;
         }
@@ -98,14 +99,23 @@ fn rounded(value: f32) -> i64 {
 }
 
 impl Outcome {
-    /// Books the stages' work on a body that has moved, and whose velocity and spin were `old`.
+    /// Books the force models' work on a body that has moved, and whose velocity and spin were `old`.
     #[inline(always)]
-    pub(in crate::cpu) fn book(&mut self, push: &Push, old: (Vec3, Vec3), motion: &mut Motion, world: &World, dt: f32) {
+    pub(in crate::cpu) fn book(
+        &mut self,
+        applied: &Load,
+        old: (Vec3, Vec3),
+        motion: &mut Motion,
+        world: &World,
+        dt: f32,
+    ) {
         let (travel, turn) = ((old.0 + motion.velocity) * (0.5 * dt), (old.1 + motion.spin) * (0.5 * dt));
-        motion.spent.z -= travel.dot(push.damping_force);
-        let (passed, work) = (push.passed_power * dt, |force, torque| travel.dot(force) + turn.dot(torque));
-        let work =
-            [passed - work(push.drag_force, push.drag_torque), passed + work(push.input_force, push.input_torque)];
+        motion.spent.z -= travel.dot(applied.damping_force);
+        let (passed, work) = (applied.passed_power * dt, |force, torque| travel.dot(force) + turn.dot(torque));
+        let work = [
+            passed - work(applied.drag_force, applied.drag_torque),
+            passed + work(applied.input_force, applied.input_torque),
+        ];
         let [drag, input] = work.map(|work| rounded(work * (FINE_QUANTA / world.quantum)));
         self.spent = added(self.spent, [0, 0, 0, drag, input]);
     }

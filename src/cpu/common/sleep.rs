@@ -6,12 +6,12 @@
 use super::moving::Moving;
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Crushes, Loads, World};
+use crate::model::layout::{ContactLoads, Crushes, World};
 
 impl<S: Simd> Moving<'_, S> {
     /// Whether it shortens, changes its state, or takes a permanent set.
     #[inline(always)]
-    pub(in crate::cpu) fn yields(&self, load: &Loads<S>, crush: &Crushes<S>) -> Mask<S> {
+    pub(in crate::cpu) fn yields(&self, load: &ContactLoads<S>, crush: &Crushes<S>) -> Mask<S> {
         let is_same = crush.state.equals(self.pose.flags.among(STATE)) & (load.crush_work + load.set_work).equals(0.0);
         !(is_same & crush.loss.sum().equals(0.0))
     }
@@ -24,9 +24,9 @@ impl<S: Simd> Moving<'_, S> {
         [force, torque]: [Vectors<S>; 2],
         world: &World,
     ) -> Mask<S> {
-        let (kind, gravity) = (self.kind, world.gravity.widened(share.simd));
-        let turning = only(kind.inverse_inertia.x.above(0.0), torque.squared() / self.pose.half.squared());
-        ((force + gravity * kind.mass).squared() + turning).below((gravity * (share * kind.mass)).squared())
+        let (body_type, gravity) = (self.body_type, world.gravity.widened(share.simd));
+        let turning = only(body_type.inverse_inertia.x.above(0.0), torque.squared() / self.pose.half.squared());
+        ((force + gravity * body_type.mass).squared() + turning).below((gravity * (share * body_type.mass)).squared())
     }
 
     /// Keeps a body asleep, wakes it, or puts it to sleep. Gives those that sleep through this step.
@@ -37,14 +37,14 @@ impl<S: Simd> Moving<'_, S> {
         [yields, is_supplied]: [Mask<S>; 2],
         world: &World,
     ) -> Mask<S> {
-        let (simd, is_fragment, was_asleep) = (yields.simd, self.kind.are(FRAGMENT), self.pose.flags.has(ASLEEP));
+        let (simd, is_fragment, was_asleep) = (yields.simd, self.body_type.are(FRAGMENT), self.pose.flags.has(ASLEEP));
         let slow = (self.pose.half.squared() * (SLEEP_RATE * SLEEP_RATE)).min(SLEEP_SPEED * SLEEP_SPEED);
         let is_slow = self
             .speed_squared()
             .below(is_fragment.select(splat(simd, FRAGMENT_SLEEP_SPEED * FRAGMENT_SLEEP_SPEED), slow));
         let slow_steps =
             (self.motion.slow_steps + 1 + is_fragment.bits_where(FRAGMENT_HASTE - 1)) & is_slow.bits_where(u32::MAX);
-        let counts = self.kind.are(SLEEPS) & !was_asleep;
+        let counts = self.body_type.are(SLEEPS) & !was_asleep;
         self.motion.slow_steps = counts.select(slow_steps, self.motion.slow_steps);
         let may_sleep = was_asleep | counts & !slow_steps.below(world.sleep_steps);
         if !may_sleep.any() {
@@ -53,8 +53,9 @@ impl<S: Simd> Moving<'_, S> {
         let share = was_asleep.select(splat(simd, WAKING_SHARE), splat(simd, SLEEPING_SHARE));
         let share = (is_fragment & !is_supplied).select(share * FRAGMENT_SLACK, share);
         let sleeps = may_sleep & !yields & self.is_balanced(share, net, world);
-        let (Self { kind, pose, motion }, falls) = (self, sleeps & !was_asleep);
-        motion.spent.z += only(falls, (kind.mass * motion.velocity.squared() + motion.spin.dot(motion.momentum)) * 0.5);
+        let (Self { body_type, pose, motion }, falls) = (self, sleeps & !was_asleep);
+        motion.spent.z +=
+            only(falls, (body_type.mass * motion.velocity.squared() + motion.spin.dot(motion.momentum)) * 0.5);
         (motion.velocity, motion.spin) = (motion.velocity.only(!falls), motion.spin.only(!falls));
         (motion.momentum, motion.slow_steps) =
             (motion.momentum.only(!falls), motion.slow_steps & (!falls).bits_where(u32::MAX));

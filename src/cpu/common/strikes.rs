@@ -1,20 +1,20 @@
 //! What a pair that has just begun to touch leaves on record: a hit on a named body, or a landing.
 
 use crate::model::constants::*;
-use crate::model::layout::{Kind, Motion, Pair, Pose};
+use crate::model::layout::{BodyType, Motion, Pair, Pose};
 use crate::model::{Model, Strikes};
 use glam::Vec3;
 
 /// The energy of a hit on a named body, m v^2 / 2 with the reduced mass. `closing` is the partner's velocity less its own,
 /// and `normal` is that of the force on it.
-pub(in crate::cpu) fn hit_energy([own, partner]: [&Kind; 2], closing: Vec3, normal: Vec3) -> Option<f32> {
+pub(in crate::cpu) fn hit_energy([own, partner]: [&BodyType; 2], closing: Vec3, normal: Vec3) -> Option<f32> {
     let is_hit = own.is(TRACKED) && closing.dot(normal) > HIT_SPEED;
     is_hit.then(|| 0.5 * closing.length_squared() / (own.inverse_mass + partner.inverse_mass))
 }
 
 impl Strikes {
-    pub(in crate::cpu) fn add_hit(&mut self, kind: u32, energy: f32) {
-        let hits = &mut self.hits[kind as usize];
+    pub(in crate::cpu) fn add_hit(&mut self, body_type: u32, energy: f32) {
+        let hits = &mut self.hits[body_type as usize];
         (hits.count, hits.energy) = (hits.count.wrapping_add(1), hits.energy.max(energy.to_bits()));
     }
 }
@@ -34,10 +34,10 @@ impl Bodies<'_> {
         for (slot, other, normal) in
             [(pair.a as usize, pair.b as usize, -normal), (pair.b as usize, pair.a as usize, normal)]
         {
-            let [own, partner] = [slot, other].map(|slot| &self.model.kinds[self.poses[slot].kind as usize]);
+            let [own, partner] = [slot, other].map(|slot| &self.model.body_types[self.poses[slot].body_type as usize]);
             let closing = self.motions[other].velocity - self.motions[slot].velocity;
             if let Some(energy) = hit_energy([own, partner], closing, normal) {
-                strikes.add_hit(self.poses[slot].kind, energy);
+                strikes.add_hit(self.poses[slot].body_type, energy);
             }
             let is_floor =
                 partner.is(FIXED) || self.poses[other].flags.has(ASLEEP) || own.is(FRAGMENT) && !partner.is(FRAGMENT);
@@ -51,7 +51,7 @@ impl Bodies<'_> {
         let (pose, velocity) = (&self.poses[slot], self.motions[slot].velocity);
         let Some(record) = strikes.touchdowns.get_mut(pose.id as usize).filter(|_| velocity.y < 0.0) else { return };
         let position = pose.cell.as_vec3() * self.model.setup.unit + pose.offset;
-        let energy = 0.5 * self.model.kinds[pose.kind as usize].mass * velocity.length_squared();
+        let energy = 0.5 * self.model.body_types[pose.body_type as usize].mass * velocity.length_squared();
         if -velocity.y > record.descent {
             (record.position, record.descent, record.energy, record.step) = (position, -velocity.y, energy, step);
         }

@@ -1,21 +1,21 @@
-//! What depends on the kinds alone is worked out again only when a lane's kind changes.
+//! What depends on the body types alone is worked out again only when a lane's body type changes.
 
 use crate::lanes::*;
 use crate::model::Model;
-use crate::model::layout::{Kinds, Pairings};
+use crate::model::layout::{BodyTypes, PairTable};
 use crate::model::stiffness::Terms;
 
-/// With the indices of the kinds that it is for.
-pub(super) type KindCache<S> = Option<(Words<S>, Kinds<S>)>;
+/// With the indices of the body types that it is for.
+pub(super) type TypeCache<S> = Option<(Words<S>, BodyTypes<S>)>;
 pub(super) type TermCache<S> = Option<([Words<S>; 2], Terms<S>)>;
 
 #[inline(always)]
-fn read<S: Simd>(model: &Model, index: Words<S>) -> Kinds<S> {
-    Kinds::read(index.simd, &model.kinds, &picks::<S>(&index))
+fn read<S: Simd>(model: &Model, index: Words<S>) -> BodyTypes<S> {
+    BodyTypes::read(index.simd, &model.body_types, &picks::<S>(&index))
 }
 
 #[inline(always)]
-pub(super) fn kinds<'a, S: Simd>(cache: &'a mut KindCache<S>, model: &Model, index: Words<S>) -> &'a Kinds<S> {
+pub(super) fn body_types<'a, S: Simd>(cache: &'a mut TypeCache<S>, model: &Model, index: Words<S>) -> &'a BodyTypes<S> {
     if !matches!(cache, Some((held, _)) if held.equals(index).all()) {
         vectorised!(index.simd => *cache = Some((index, read(model, index))));
     }
@@ -26,12 +26,12 @@ pub(super) fn kinds<'a, S: Simd>(cache: &'a mut KindCache<S>, model: &Model, ind
 pub(super) fn terms<'a, S: Simd>(cache: &'a mut TermCache<S>, model: &Model, a: Words<S>, b: Words<S>) -> &'a Terms<S> {
     if !matches!(cache, Some((held, _)) if (held[0].equals(a) & held[1].equals(b)).all()) {
         vectorised!(a.simd => {
-            let (mut picks, kinds) = ([0; MOST_LANES], [read(model, a), read(model, b)]);
-            for (pick, (a, b)) in picks.iter_mut().zip(kinds[0].material.iter().zip(&*kinds[1].material)) {
+            let (mut picks, body_types) = ([0; MOST_LANES], [read(model, a), read(model, b)]);
+            for (pick, (a, b)) in picks.iter_mut().zip(body_types[0].material.iter().zip(&*body_types[1].material)) {
                 *pick = (a * model.setup.materials + b) as usize;
             }
-            let pairing = Pairings::read(a.simd, &model.pairings, &picks);
-            *cache = Some(([a, b], Terms::new(kinds[0], kinds[1], pairing, &model.world)));
+            let coefficients = PairTable::read(a.simd, &model.pair_table, &picks);
+            *cache = Some(([a, b], Terms::new(body_types[0], body_types[1], coefficients, &model.world)));
         });
     }
     &cache.as_ref().expect("it was filled above").1

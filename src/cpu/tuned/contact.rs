@@ -1,11 +1,11 @@
 //! The contact and give-way passes, over the pairs that are due, a register of like shapes at a time.
 
 use super::cache::{self, TermCache};
+use super::displacement_bound::{gap_ticks, is_due};
 use super::list::*;
-use super::odometer::{gap_ticks, is_due};
 use super::{Bodies, Listed};
 use crate::cpu::common::law::{Sides, forces};
-use crate::cpu::common::touch::{BOXES, Placing, SHAPE_PAIRS, touch_of, with_shapes};
+use crate::cpu::common::manifold::{BOXES, Placing, SHAPE_PAIRS, manifold_of, with_shapes};
 use crate::lanes::*;
 use crate::model::constants::*;
 use crate::model::layout::*;
@@ -21,7 +21,7 @@ const GIVING_GRAIN: usize = 24;
 /// What every task reads.
 struct Scene<'a> {
     bodies: &'a Bodies,
-    odometers: &'a [u32],
+    displacement_bounds: &'a [u32],
     restless: &'a [AtomicBool],
     /// Empty if nothing crushes.
     crushes: &'a [Crush],
@@ -60,8 +60,8 @@ impl Listed {
 
     /// Over the pairs that give way, if they are given; or else over those that are due.
     fn over_runs(&mut self, bodies: &Bodies, giving: Option<&[usize]>) -> Vec<usize> {
-        let Self { odometers, restless, crushes, .. } = self;
-        let scene = Scene { bodies, odometers, restless, crushes, gives_way: giving.is_some() };
+        let Self { displacement_bounds, restless, crushes, .. } = self;
+        let scene = Scene { bodies, displacement_bounds, restless, crushes, gives_way: giving.is_some() };
         let List { watches, presses, pairs, earlier, contacts, details, .. } = &mut self.list;
         let length = (watches.len() / (8 * rayon::current_num_threads())).clamp(SHORTEST_RUN, LONGEST_RUN);
         let count = watches.len().div_ceil(length);
@@ -117,8 +117,8 @@ impl Run<'_> {
                 due[count % LONGEST_RUN] = index;
                 count += usize::from(is_due(
                     watch.due,
-                    scene.odometers[watch.a as usize],
-                    scene.odometers[watch.b as usize],
+                    scene.displacement_bounds[watch.a as usize],
+                    scene.displacement_bounds[watch.b as usize],
                 ));
                 present |= watch.shapes | u32::from(watch.shapes == 0) << 31;
             }
@@ -133,7 +133,8 @@ impl Run<'_> {
             if present & CLIPPED != 0 {
                 take_where(&mut &mut *alike, |index| self.watches[index].shapes == shapes);
             }
-            let near = if shapes == BOXES && !scene.gives_way { self.sift(simd, scene, alike) } else { alike };
+            let near =
+                if shapes == BOXES && !scene.gives_way { self.compact_stream(simd, scene, alike) } else { alike };
             with_shapes!(shapes, SHAPES => vectorised!(simd => self.solve::<S, SHAPES>(simd, scene, near, &mut terms)));
         }
     }
@@ -154,14 +155,15 @@ impl Run<'_> {
         let ticks = gap_ticks(gap, scene.bodies.model.setup.unit) + frozen.bits_where(1);
         for lane in 0..S::LANES {
             let watch = &mut self.watches[picks[lane]];
-            let reading = scene.odometers[watch.a as usize].wrapping_add(scene.odometers[watch.b as usize]);
+            let reading =
+                scene.displacement_bounds[watch.a as usize].wrapping_add(scene.displacement_bounds[watch.b as usize]);
             watch.due = reading.wrapping_add(ticks[lane]);
         }
     }
 
     /// Of these pairs of boxes, gives those that touched, and those that no axis parts.
     #[inline(always)]
-    fn sift<'a, S: Simd>(&mut self, simd: S, scene: &Scene, indices: &'a mut [u32]) -> &'a [u32] {
+    fn compact_stream<'a, S: Simd>(&mut self, simd: S, scene: &Scene, indices: &'a mut [u32]) -> &'a [u32] {
         let mut count = take_where(&mut &mut *indices, |index| self.presses[index] != 0.0).len();
         for first in (count..indices.len()).step_by(S::LANES) {
             let (picks, lanes) = (picks::<S>(&indices[first..]), S::LANES.min(indices.len() - first));
@@ -183,9 +185,9 @@ impl Run<'_> {
             let picks = &picks::<S>(indices);
             let ends = self.ends::<S>(picks);
             let (a, b) = (&Poses::read(simd, poses, &ends.a), &Poses::read(simd, poses, &ends.b));
-            let terms = cache::terms(cache, model, a.kind, b.kind);
+            let terms = cache::terms(cache, model, a.body_type, b.body_type);
             let old = Pairs::read(simd, if scene.gives_way { self.earlier } else { self.pairs }, picks);
-            let found = touch_of::<S, SHAPES>([a, b], [&terms.a, &terms.b], old.face, model.setup.unit);
+            let found = manifold_of::<S, SHAPES>([a, b], [&terms.a, &terms.b], old.face, model.setup.unit);
             let mut losses = None;
             if scene.gives_way {
                 losses = Some([
@@ -194,13 +196,13 @@ impl Run<'_> {
                 ]);
             }
             let sides = [
-                &Sides { kind: &terms.a, pose: a, motion: &Motions::read(simd, motions, &ends.a) },
-                &Sides { kind: &terms.b, pose: b, motion: &Motions::read(simd, motions, &ends.b) },
+                &Sides { body_type: &terms.a, pose: a, motion: &Motions::read(simd, motions, &ends.a) },
+                &Sides { body_type: &terms.b, pose: b, motion: &Motions::read(simd, motions, &ends.b) },
             ];
-            let (next, touch) = (forces::<S, SHAPES>(sides, &found, &old, losses, terms, &model.world), &found.1);
+            let (next, manifold) = (forces::<S, SHAPES>(sides, &found, &old, losses, terms, &model.world), &found.1);
             let frozen = a.flags.has(ASLEEP) & b.flags.has(ASLEEP) & Mask::splat(simd, !scene.gives_way);
             let has_history = !old.face.equals(0);
-            let touches = touch.touches() & (has_history | !frozen);
+            let touches = manifold.touches() & (has_history | !frozen);
             for (slots, pose) in [(&ends.a, a), (&ends.b, b)] {
                 for lane in ((touches | has_history) & pose.flags.is(ASLEEP | RIM | STATIC, ASLEEP)).lanes() {
                     scene.restless[slots[lane]].store(true, Relaxed);
@@ -210,7 +212,7 @@ impl Run<'_> {
                 let fresh = (touches & !has_history).lanes().take_while(|&lane| lane < indices.len());
                 self.fresh.extend(fresh.map(|lane| picks[lane]));
             }
-            self.defer(scene, picks, touch.gap, frozen);
+            self.defer(scene, picks, manifold.gap, frozen);
             let flags = touches.select(next.contact.flags.with(FROZEN, frozen), ContactFlags::empty().widened(simd));
             Contacts { flags, ..next.contact }.write(simd, self.contacts, picks);
             if flags.has(DETAILED).any() {
@@ -219,7 +221,7 @@ impl Run<'_> {
             self.write_histories(scene, picks, &next.pair, touches, frozen);
             let press = touches
                 .select(next.detail.buckling.max(LEAST_PRESS), only(frozen & has_history, splat(simd, -LEAST_PRESS)));
-            let shapes = touch.is_clipped.bits_where(CLIPPED) | SHAPES;
+            let shapes = manifold.is_clipped.bits_where(CLIPPED) | SHAPES;
             for lane in 0..S::LANES {
                 (self.presses[picks[lane]], self.watches[picks[lane]].shapes) = (press[lane], shapes[lane]);
             }

@@ -4,7 +4,7 @@ use super::{Bodies, Listed};
 use crate::cpu::crush::{judge, strength};
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Crush, Kinds, Poses};
+use crate::model::layout::{BodyTypes, Crush, Poses};
 use glam::Vec3;
 use rayon::prelude::*;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,15 +22,15 @@ impl Listed {
                     continue;
                 }
                 let (pose, links) = (&bodies.poses[slot], list.rows.of(slot));
-                let kind = &bodies.model.kinds[pose.kind as usize];
+                let body_type = &bodies.model.body_types[pose.body_type as usize];
                 *crush = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
-                if !kind.is(CRUSHABLE) || pose.is_compacted() {
+                if !body_type.is(CRUSHABLE) || pose.is_compacted() {
                     continue;
                 }
                 // No axis bears more than the sum of the contacts; of a free box, half that.
                 let pressed: f32 = links.iter().map(|link| list.presses[link.index()]).sum();
-                let share = if kind.is(FIXED) { 1.01 } else { 0.505 };
-                let weakest = strength(kind.stress.widened(SCALAR), pose.half.widened(SCALAR)).least()[0];
+                let share = if body_type.is(FIXED) { 1.01 } else { 0.505 };
+                let weakest = strength(body_type.stress.widened(SCALAR), pose.half.widened(SCALAR)).least()[0];
                 if crush.state == CRUSHING || pressed * share > weakest {
                     loaded.push((slot - first) as u32);
                 }
@@ -65,7 +65,7 @@ fn judge_all<S: Simd>(
         }
         let own = &picks::<S>(places);
         let pose = Poses::read(simd, &bodies.poses[first..], own);
-        let kind = Kinds::read(simd, &bodies.model.kinds, &picks::<S>(&pose.kind));
-        judge(&pose, &kind, list.records(), links.iter().copied()).write(simd, crushes, own);
+        let body_type = BodyTypes::read(simd, &bodies.model.body_types, &picks::<S>(&pose.body_type));
+        judge(&pose, &body_type, list.records(), links.iter().copied()).write(simd, crushes, own);
     }
 }

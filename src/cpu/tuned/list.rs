@@ -1,8 +1,8 @@
 //! The list of pairs and each body's links to them, kept so that one pair can be added or dropped.
 
 use super::Listed;
-use crate::cpu::common::load::Records;
-use crate::cpu::common::touch::shape_pair;
+use crate::cpu::common::contact_load::Records;
+use crate::cpu::common::manifold::shape_pair;
 use crate::model::constants::NONE;
 use crate::model::layout::{Bounds, Contact, Detail, Link, Pair, zeroed};
 use crate::scenario::Shape;
@@ -22,7 +22,7 @@ pub(super) struct Watch {
     /// The pair's slots. Here the ground has one, after the last body's.
     pub a: u32,
     pub b: u32,
-    /// Its records hold until the sum of its bodies' odometers reaches this.
+    /// Its records hold until the sum of its bodies' displacement bounds reaches this.
     pub due: u32,
     /// Its pair of shapes; zero if the entry is vacant.
     pub shapes: u32,
@@ -131,7 +131,7 @@ impl Watch {
 }
 
 impl List {
-    /// Every pair is due, if the odometers are at zero.
+    /// Every pair is due, if the displacement bounds are at zero.
     pub(super) fn new(watches: Vec<Watch>, bounds: &[Bounds], history: impl Iterator<Item = Pair>) -> Self {
         let ends = || watches.iter().enumerate().flat_map(|(index, watch)| watch.ends(index, bounds));
         let (mut rows, mut total) = (vec![Row::default(); bounds.len()], 0);
@@ -215,7 +215,7 @@ impl Neighbours for Listed {
     }
 
     fn add(&mut self, mut watch: Watch, bounds: &[Bounds]) {
-        watch.due = self.odometers[watch.a as usize].wrapping_add(self.odometers[watch.b as usize]);
+        watch.due = self.displacement_bounds[watch.a as usize].wrapping_add(self.displacement_bounds[watch.b as usize]);
         let list = &mut self.list;
         let index = list.vacant.pop().map_or(list.watches.len(), |index| index as usize);
         if index == list.watches.len() {

@@ -4,17 +4,17 @@
 //! whatever cannot have changed: a pair that is still apart, a sleeper whose contacts are as they were, the neighbours
 //! of a body that is still in its bounds.
 
-mod beads;
 mod cache;
 mod contact;
 mod crush;
+mod displacement_bound;
 mod grid;
 mod integrate;
 mod list;
+mod macro_steps;
 mod moved;
-mod odometer;
 mod search;
-mod strides;
+mod sphere_kernel;
 #[cfg(test)]
 mod tests;
 
@@ -24,15 +24,15 @@ use super::common::moving::added;
 use super::common::strikes::Bodies as Twin;
 use crate::lanes::vectorised;
 use crate::model::constants::*;
-use crate::model::layout::{Bounds, Crush, Motion, Pairing, Pose, Push, Sample, zeroed};
-use crate::model::{Fault, Memory, Model, Order, PassTimes, State, Strikes, Totals, slots_of};
-use beads::{AnyBeads, Beads};
+use crate::model::layout::{Bounds, Crush, Load, Motion, PairCoefficients, Pose, Sample, zeroed};
+use crate::model::{ControllerState, Fault, Model, Order, PassTimes, State, Strikes, Totals, slots_of};
 use glam::DVec3;
 use grid::Grid;
 use list::List;
 use moved::Findings;
 use pulp::Arch;
 use rayon::prelude::*;
+use sphere_kernel::{AnySphereKernel, SphereKernel};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
@@ -43,7 +43,7 @@ pub(crate) struct Tuned {
     pub fault: Option<Fault>,
     spent: Totals,
     pub strikes: Strikes,
-    /// The wide bounds and their grid, which only keep their memory between strides.
+    /// The wide bounds and their grid, which only keep their memory between macro steps.
     wide: (Vec<Bounds>, super::grid::Grid),
     /// The rider's samples that have not been taken yet.
     pub trace: Vec<Sample>,
@@ -67,7 +67,7 @@ struct Bodies {
     slots: Vec<u32>,
     named: Vec<u32>,
     rider: Option<u32>,
-    memory: Memory,
+    controller_state: ControllerState,
     grid: Grid,
     /// Those that left their bounds in the last step.
     escaped: Vec<u32>,
@@ -78,19 +78,19 @@ struct Bodies {
 /// The two ways to keep the contacts. They give the same bits.
 enum Storage {
     Listed(Box<Listed>),
-    Beads(Box<dyn AnyBeads>),
+    SphereKernel(Box<dyn AnySphereKernel>),
 }
 
 /// A record for each pair, as the twins have: for any scene.
 struct Listed {
     list: List,
-    odometers: Vec<u32>,
+    displacement_bounds: Vec<u32>,
     /// Whether a body is awake, or has a contact that has changed since it was last found balanced.
     restless: Vec<AtomicBool>,
     /// With one for the ground; or empty, if nothing crushes.
     crushes: Vec<Crush>,
     /// Empty unless the model is staged.
-    pushes: Vec<Push>,
+    loads: Vec<Load>,
     /// The boxes that shortened in the last step.
     shortened: Vec<u32>,
 }
@@ -107,7 +107,7 @@ impl Bodies {
             named: (0..if model.has_loads() { bounds.len() as u32 } else { 0 }).filter(is_named).collect(),
             arch,
             rider: rider_slot(&model, &poses),
-            memory: state.memory.clone(),
+            controller_state: state.controller_state.clone(),
             step: state.step,
             grid: Grid::new(&bounds, &model.setup),
             escaped: Vec::new(),
@@ -122,28 +122,28 @@ impl Bodies {
 
     /// Whether the scene has only what the sphere kernel knows of. A new flag or coefficient therefore keeps a scene out of
     /// it. It passes over no sleeper, and a block waits for its most crowded body.
-    fn are_beads(&self) -> bool {
+    fn uses_sphere_kernel(&self) -> bool {
         let (setup, bodies) = (&self.model.setup, self.poses.iter().zip(&self.bounds));
-        let is_linear = |own: &Pairing| {
-            let Pairing { static_friction, kinetic_friction, damping_ratio, compliance, loading, .. } = *own;
-            *own == Pairing {
+        let is_linear = |own: &PairCoefficients| {
+            let PairCoefficients { static_friction, kinetic_friction, damping_ratio, compliance, loading, .. } = *own;
+            *own == PairCoefficients {
                 static_friction,
                 kinetic_friction,
                 damping_ratio,
                 compliance,
                 loading,
-                ..Pairing::default()
+                ..PairCoefficients::default()
             }
         };
         setup.chunks == 0
             && !self.model.has_loads()
-            && self.model.pairings.iter().all(is_linear)
+            && self.model.pair_table.iter().all(is_linear)
             && setup.block_side == 0
             && self
                 .model
-                .kinds
+                .body_types
                 .iter()
-                .all(|kind| (SPHERE | PLANE | FIXED | ISOTROPIC | SLEEPS | TRACKED).contains(kind.flags))
+                .all(|body_type| (SPHERE | PLANE | FIXED | ISOTROPIC | SLEEPS | TRACKED).contains(body_type.flags))
             && 2 * bodies.filter(|body| body.0.flags.has(ASLEEP)).count() <= self.bounds.len()
     }
 }
@@ -171,21 +171,21 @@ impl Tuned {
         let (order, count) = (Order::by_cell(&state.poses, model.setup.cell_size), state.poses.len());
         let bodies = Bodies::new(model, state, &order.given, arch);
         let (watches, history) = (bodies.all_pairs(), state.pairs.iter().map(|pair| pair.moved(&order.sorted)));
-        let pushes = state.pushes(&bodies.model);
-        let contacts = match bodies.are_beads() {
-            true => Storage::Beads(
-                vectorised!(arch, simd => Box::new(Beads::new(simd, &bodies, &watches, history)) as Box<dyn AnyBeads>),
+        let loads = state.loads(&bodies.model);
+        let contacts = match bodies.uses_sphere_kernel() {
+            true => Storage::SphereKernel(
+                vectorised!(arch, simd => Box::new(SphereKernel::new(simd, &bodies, &watches, history)) as Box<dyn AnySphereKernel>),
             ),
             false => Storage::Listed(Box::new(Listed {
                 list: List::new(watches, &bodies.bounds, history),
-                odometers: zeroed(count + 1),
+                displacement_bounds: zeroed(count + 1),
                 restless: bodies
                     .poses
                     .iter()
                     .map(|pose| AtomicBool::new(!pose.flags.has(RIM | STATIC | AWAY)))
                     .collect(),
                 crushes: zeroed(if bodies.model.has(CRUSHABLE) { count + 1 } else { 0 }),
-                pushes: order.given.iter().filter_map(|&from| pushes.get(from as usize).copied()).collect(),
+                loads: order.given.iter().filter_map(|&from| loads.get(from as usize).copied()).collect(),
                 shortened: Vec::new(),
             })),
         };
@@ -228,8 +228,8 @@ impl Tuned {
             }
             let (bodies, mut chains) = (&mut self.bodies, Chains::default());
             let Findings { outcome, escaped, hits } = match &mut self.contacts {
-                Storage::Beads(beads) => {
-                    timed(&mut times, "spheres", || beads.step(bodies, bodies.step + 1 == end_step))
+                Storage::SphereKernel(spheres) => {
+                    timed(&mut times, "spheres", || spheres.step(bodies, bodies.step + 1 == end_step))
                 }
                 Storage::Listed(listed) => {
                     for index in timed(&mut times, "contact", || listed.contact(bodies)) {
@@ -244,13 +244,13 @@ impl Tuned {
                     if let Some(rider) = bodies.rider {
                         chains = timed(&mut times, "gather", || listed.chains(bodies, rider));
                     }
-                    if !bodies.memory.is_empty() {
-                        let Bodies { model, step, poses, motions, slots, memory, .. } = bodies;
+                    if !bodies.controller_state.is_empty() {
+                        let Bodies { model, step, poses, motions, slots, controller_state, .. } = bodies;
                         timed(&mut times, "routines", || {
-                            model.run_routines((*step, poses, motions, slots), memory, |_| true)
+                            model.run_controllers((*step, poses, motions, slots), controller_state, |_| true)
                         });
                     }
-                    if !listed.pushes.is_empty() {
+                    if !listed.loads.is_empty() {
                         timed(&mut times, "forces", || listed.forces(bodies));
                     }
                     timed(&mut times, "integrate", || listed.integrate(bodies))
@@ -258,11 +258,11 @@ impl Tuned {
             };
             (bodies.step, bodies.escaped, self.fault, self.ground_force) =
                 (bodies.step + 1, escaped, outcome.fault, None);
-            hits.into_iter().for_each(|(kind, energy)| self.strikes.add_hit(kind, energy));
+            hits.into_iter().for_each(|(body_type, energy)| self.strikes.add_hit(body_type, energy));
             self.spent = added(self.spent, outcome.spent);
             self.trace.extend(outcome.sample.map(|sample| chains.complete(sample)));
-            if self.bodies.model.coasts && self.step().is_multiple_of(STRIDE) && self.fault.is_none() {
-                timed(&mut times, "coast", || self.end_stride());
+            if self.bodies.model.has_free_flight && self.step().is_multiple_of(MACRO_STEP) && self.fault.is_none() {
+                timed(&mut times, "free_flight", || self.end_macro_step());
             }
         }
         self.times = times;
@@ -272,7 +272,7 @@ impl Tuned {
         let is_mended = match &mut self.contacts {
             _ if self.bodies.escaped.is_empty() => true,
             Storage::Listed(listed) => self.bodies.search_escaped(&mut **listed),
-            Storage::Beads(beads) => beads.search(&mut self.bodies),
+            Storage::SphereKernel(spheres) => spheres.search(&mut self.bodies),
         };
         if !is_mended {
             self.restore(self.bodies.model.clone(), &self.state());
@@ -288,20 +288,20 @@ impl Tuned {
             motions,
             spent: self.spent,
             strikes: self.strikes.clone(),
-            memory: self.bodies.memory.clone(),
+            controller_state: self.bodies.controller_state.clone(),
             ..State::default()
         };
         let touching;
         let (pairs, contacts) = match &self.contacts {
             Storage::Listed(listed) => (&listed.list.pairs[..listed.list.watches.len()], &listed.list.contacts),
-            Storage::Beads(beads) => {
-                touching = beads.touching();
+            Storage::SphereKernel(spheres) => {
+                touching = spheres.touching();
                 (&touching.0[..], &touching.1)
             }
         };
         state.set_contacts(pairs.len(), |index| pairs[index].moved(&self.order.given), contacts);
         if let Storage::Listed(listed) = &self.contacts {
-            state.set_accelerations(&self.bodies.model, |slot| listed.pushes[self.order.sorted[slot] as usize]);
+            state.set_accelerations(&self.bodies.model, |slot| listed.loads[self.order.sorted[slot] as usize]);
         }
         State { ground_force: self.ground_force.unwrap_or(state.ground_force), ..state }
     }
@@ -317,9 +317,10 @@ impl Tuned {
         let own = self.order.sorted[slot as usize] as usize;
         (self.bodies.poses[own], self.bodies.motions[own]) = (pose, motion);
         match &mut self.contacts {
-            Storage::Beads(beads) => beads.reload(&self.bodies, own),
+            Storage::SphereKernel(spheres) => spheres.reload(&self.bodies, own),
             Storage::Listed(listed) => {
-                (listed.restless[own], listed.odometers[own]) = (true.into(), listed.odometers[own].wrapping_add(1));
+                (listed.restless[own], listed.displacement_bounds[own]) =
+                    (true.into(), listed.displacement_bounds[own].wrapping_add(1));
             }
         }
     }
@@ -333,24 +334,24 @@ impl Tuned {
         let Bodies { poses, motions, bounds, model, .. } = &self.bodies;
         let words = model.setup.buckets as usize + 3 * bounds.len();
         let contacts = match &self.contacts {
-            Storage::Beads(beads) => beads.bytes(),
+            Storage::SphereKernel(spheres) => spheres.bytes(),
             Storage::Listed(listed) => {
                 listed.list.bytes()
                     + size_of_val(&listed.crushes[..])
-                    + size_of_val(&listed.pushes[..])
+                    + size_of_val(&listed.loads[..])
                     + 5 * bounds.len()
             }
         };
         size_of_val(&poses[..]) + size_of_val(&motions[..]) + size_of_val(&bounds[..]) + 4 * words + contacts
     }
 
-    /// Whether a box shortened in the last step, whether anything touched, and whether a stage supplied energy.
+    /// Whether a box shortened in the last step, whether anything touched, and whether a force model supplied energy.
     pub(crate) fn activity(&self) -> [bool; 3] {
         match &self.contacts {
-            Storage::Beads(beads) => [false, beads.has_contact(), false],
+            Storage::SphereKernel(spheres) => [false, spheres.has_contact(), false],
             Storage::Listed(listed) => {
                 let presses = &listed.list.presses[..listed.list.watches.len()];
-                let supplies = listed.pushes.iter().any(|push| push.input_force != glam::Vec3::ZERO);
+                let supplies = listed.loads.iter().any(|load| load.input_force != glam::Vec3::ZERO);
                 [!listed.shortened.is_empty(), presses.iter().any(|press| *press != 0.0), supplies]
             }
         }

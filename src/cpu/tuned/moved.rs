@@ -13,7 +13,7 @@ pub(super) struct Findings {
     pub outcome: Outcome,
     /// The slots of those that have left their bounds.
     pub escaped: Vec<u32>,
-    /// The sphere kernel's hits on named bodies: the kind, and the energy.
+    /// The sphere kernel's hits on named bodies: the body type, and the energy.
     pub hits: Vec<(u32, f32)>,
 }
 

@@ -14,7 +14,7 @@ fn instruction_sets() -> Vec<Arch> {
     sets
 }
 
-/// Gives the twins' last state, and whether the tuned path kept the scene as beads.
+/// Gives the twins' last state, and whether the tuned path kept the scene in the sphere kernel.
 fn compare(text: &str, steps: u32) -> (State, bool) {
     let scenario = Scenario::parse("test", &format!("[world]\nduration = 1\n{text}"), &[]).unwrap();
     let model = Arc::new(crate::forces::model(scenario.scene().unwrap()).unwrap());
@@ -36,7 +36,7 @@ fn compare(text: &str, steps: u32) -> (State, bool) {
             );
         }
     }
-    (twin.state(), matches!(tuned[0].contacts, Storage::Beads(_)))
+    (twin.state(), matches!(tuned[0].contacts, Storage::SphereKernel(_)))
 }
 
 fn count(state: &State, mask: PoseFlags, flags: PoseFlags) -> usize {
@@ -48,7 +48,7 @@ const BEAD: &str =
 const BED: &str = "[[pile]]\nradius = 0.01\nmaterial = 'bead'\ncount = [5, 7, 3]\nvelocity_spread = 0.8\n";
 
 #[test]
-fn each_integrator_with_every_stage_has_the_twins_bits() {
+fn each_integrator_with_every_force_model_has_the_twins_bits() {
     let scene = "ground_drag = 0.5
         [air]\nwind = [0.2, 0, 0.1]
         [[pile]]\nsize = 0.3\ncount = [7, 2, 3]\ngap = [0.5, 0, 0.01]
@@ -58,8 +58,8 @@ fn each_integrator_with_every_stage_has_the_twins_bits() {
         [[attractor]]\nposition = [0, -90, 0]\nmass = 1e12
         [[explosion]]\nposition = [-0.5, 0, 0.4]\nlaw = 'inverse-square'\nstrength = 2\nstart = 0.02";
     for integrator in ["semi-implicit", "euler", "verlet"] {
-        let (end, are_beads) = compare(&format!("integrator = '{integrator}'\n{scene}"), 1500);
-        assert!(!are_beads && end.spent[3..].iter().all(|total| *total != 0));
+        let (end, uses_sphere_kernel) = compare(&format!("integrator = '{integrator}'\n{scene}"), 1500);
+        assert!(!uses_sphere_kernel && end.spent[3..].iter().all(|total| *total != 0));
         assert!((1..42).contains(&count(&end, ASLEEP, ASLEEP)), "{integrator}");
     }
 }
@@ -72,7 +72,7 @@ fn fragments_of_many_sizes_that_coast_strike_and_sleep_have_the_twins_bits() {
         [[cloud]]\ncount = 60\nregion = [[-0.5, 0, -0.5], [0.5, 0.3, 0.5]]\nsize_range = [0.006, 0.15]
         material = 'wood'\nspeed_range = [0, 1.5]
         [[explosion]]\nposition = [-0.5, 0, 0.4]\nlaw = 'inverse-square'\nstrength = 1e-4\nstart = 0.1\nduration = 0.01";
-    assert!(count(&compare(scene, 640).0, COASTING, COASTING) > 10);
+    assert!(count(&compare(scene, 640).0, FREE_FLIGHT, FREE_FLIGHT) > 10);
     let (end, _) = compare(scene, 5000);
     assert!(count(&end, ASLEEP, ASLEEP) > 5 && end.strikes.hits[0].count > 0);
     assert!(end.strikes.touchdowns.iter().filter(|landing| landing.energy > 0.0).count() > 40);
@@ -98,7 +98,7 @@ fn wheels_on_a_deck_with_a_dithered_step_have_the_twins_bits() {
 }
 
 #[test]
-fn beads_have_the_twins_bits() {
+fn spheres_have_the_twins_bits() {
     let ball = "[[body]]\nname = 'ball'\nradius = 0.025\nmaterial = 'bead'\nposition = [0.05, 0.17, 0.03]\nvelocity = [0, -2, 0]\n";
     let post = "[[body]]\nradius = 0.02\nposition = [-0.025, 0.02, 0.03]\nfixed = true\n";
     for scene in [
@@ -106,25 +106,25 @@ fn beads_have_the_twins_bits() {
         format!("{BEAD}{BED}{ball}{post}"),
         format!("planar = true\n{BEAD}{BED}"),
     ] {
-        let (end, are_beads) = compare(&scene, 1500);
-        assert!(are_beads && end.spent != [0; 5] && (end.strikes.hits[0].count > 0) == scene.contains("ball"));
+        let (end, uses_sphere_kernel) = compare(&scene, 1500);
+        assert!(uses_sphere_kernel && end.spent != [0; 5] && (end.strikes.hits[0].count > 0) == scene.contains("ball"));
     }
 }
 
 #[test]
-fn beads_fall_asleep_as_the_twins_do() {
+fn spheres_fall_asleep_as_the_twins_do() {
     let columns = "[[pile]]\nradius = 0.05\ncount = [3, 2, 3]\ngap = [0.01, 0, 0.01]\norigin = [0, 0.001, 0]\n";
-    let (end, are_beads) = compare(columns, 3000);
-    assert!(are_beads && count(&end, ASLEEP, ASLEEP) > 0);
+    let (end, uses_sphere_kernel) = compare(columns, 3000);
+    assert!(uses_sphere_kernel && count(&end, ASLEEP, ASLEEP) > 0);
 }
 
 #[test]
 fn hertz_spheres_that_resist_rolling_have_the_twins_bits() {
-    let (end, are_beads) = compare(
+    let (end, uses_sphere_kernel) = compare(
         &format!("[materials.bead]\nyoungs_modulus = 1e7\npoisson_ratio = 0.3\nrolling_friction = 0.1\n{BED}"),
         1500,
     );
-    assert!(!are_beads && end.pairs.iter().any(|pair| pair.couple != glam::Vec3::ZERO));
+    assert!(!uses_sphere_kernel && end.pairs.iter().any(|pair| pair.couple != glam::Vec3::ZERO));
 }
 
 #[test]

@@ -10,24 +10,24 @@ use glam::{Quat, Vec3};
 
 /// Each array's fields, with their words where that is not one.
 const ARRAYS: [(&str, &str); 10] = [
-    ("poses", "cell:3 kind offset:3 flags orientation:4 half:3 id"),
+    ("poses", "cell:3 body_type offset:3 flags orientation:4 half:3 id"),
     ("motions", "velocity:3 peak_force spin:3 max_overlap momentum:3 last_moved spent:3 slow_steps"),
     ("accelerations", "earlier:3 has_earlier"),
     ("pairs", "friction:3 elastic couple:3 permanent_set a b face energy"),
     ("hits", "count energy"),
     ("touchdowns", "position:3 descent last_hazard:3 most_energy energy step spare:2"),
     (
-        "memory.boats",
+        "controller.boats",
         "position:2 heading:2 velocity:2 wind:2 force:2 air_force:2 spin torque mass inertia hiking hike tack \
         boom heel sheet rudder board capsized capsizes clearance is_fending",
     ),
-    ("memory.standings", "state tack is_tacking tacked_at swerve buoy zone entered_at inside:4"),
+    ("controller.standings", "state tack is_tacking tacked_at swerve buoy zone entered_at inside:4"),
     (
-        "memory.logs",
+        "controller.logs",
         "position:2 heading:2 leg swept swept_before started_at finished_at owed turned idle penalties \
         penalised_at rule contacts bumped_at touched_at partners:2",
     ),
-    ("memory.helms", "mode course power tiller sheet board backed hand tacked_at berth skill patience lane spare"),
+    ("controller.helms", "mode course power tiller sheet board backed hand tacked_at berth skill patience lane spare"),
 ];
 const FLAGS: [(&str, u32); 8] = [
     ("CRUSHING", 1),
@@ -36,7 +36,7 @@ const FLAGS: [(&str, u32); 8] = [
     ("ASLEEP", 16),
     ("DROWSY", 32),
     ("RIM", 64),
-    ("COASTING", 128),
+    ("FREE_FLIGHT", 128),
     ("ABSENT", 256),
 ];
 
@@ -82,7 +82,8 @@ impl OldSample {
 pub(super) fn trace(old: &[OldSample], model: &Model, interval: f64) -> Vec<Sample> {
     let turns = model.scene.rider_group().is_some_and(|rider| rider.turns);
     // The other forces show in how the velocity changed, unless an attractor's pull is among them.
-    let has_forces = !model.stages.is_empty() && model.scene.forces.attractors.is_empty() && model.world.planar == 0;
+    let has_forces =
+        !model.force_models.is_empty() && model.scene.forces.attractors.is_empty() && model.world.planar == 0;
     let sample = |(at, own): (usize, &OldSample)| {
         let (touches, is_on_floor) = (own.acceleration != Vec3::ZERO, own.flags & ON_FLOOR != 0);
         let gained = |next: &OldSample| (next.velocity - own.velocity) / interval as f32 - model.world.gravity;

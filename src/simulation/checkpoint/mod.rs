@@ -60,7 +60,7 @@ fn read_into(array: &mut dyn Array, name: &str, layouts: &Layouts, sections: &Se
     layouts.unpack(name, bytes, fields, array.reset(layouts.count(name, bytes).filter(|count| *count <= most)?))
 }
 
-/// In today's records and units, with each body's kind derived again.
+/// In today's records and units, with each body's body type derived again.
 fn state(header: &Header, layouts: &Layouts, sections: &Sections, model: &Model) -> Option<State> {
     let Header { step, spent, ground_force, .. } = *header;
     let (mut state, bodies) =
@@ -68,26 +68,26 @@ fn state(header: &Header, layouts: &Layouts, sections: &Sections, model: &Model)
     for (name, per, array) in state.arrays_mut() {
         read_into(array, name, layouts, sections, if per == Per::Pair { usize::MAX } else { bodies as usize + 1 })?;
     }
-    for routine in model.routines() {
-        let (name, mut words) = (format!("memory.{}", routine.array), zeroed(routine.first.len()));
+    for controller in model.controllers() {
+        let (name, mut words) = (format!("controller.{}", controller.array), zeroed(controller.first.len()));
         let bytes = sections
             .get(&name[..])
-            .filter(|bytes| layouts.count(&name, bytes) == Some(words.len() / width(routine.fields)))?;
-        layouts.unpack(&name, bytes, routine.fields, &mut words)?;
-        state.memory.insert(routine.array, words);
+            .filter(|bytes| layouts.count(&name, bytes) == Some(words.len() / width(controller.fields)))?;
+        layouts.unpack(&name, bytes, controller.fields, &mut words)?;
+        state.controller_state.insert(controller.array, words);
     }
-    // Format 1 has each body's kind in its pose.
+    // Format 1 has each body's body type in its pose.
     let records = header
         .hit_records
         .clone()
-        .or_else(|| named(model).map(|id| Some(state.poses.get(id as usize)?.kind)).collect())?;
-    let stored = std::mem::replace(&mut state.strikes.hits, zeroed(model.kinds.len()));
+        .or_else(|| named(model).map(|id| Some(state.poses.get(id as usize)?.body_type)).collect())?;
+    let stored = std::mem::replace(&mut state.strikes.hits, zeroed(model.body_types.len()));
     for (id, record) in named(model).zip(records) {
-        state.strikes.hits[model.kind_of(id) as usize] = *stored.get(record as usize)?;
+        state.strikes.hits[model.body_type_of(id) as usize] = *stored.get(record as usize)?;
     }
     for (id, pose) in (0..bodies).zip(&mut state.poses) {
-        pose.kind = model.kind_of(id);
-        pose.flags = pose.flags & !STATIC | model.kinds[pose.kind as usize].static_flags();
+        pose.body_type = model.body_type_of(id);
+        pose.flags = pose.flags & !STATIC | model.body_types[pose.body_type as usize].static_flags();
     }
     header.scales.convert_units(&mut state, model);
     Some(state)
@@ -99,12 +99,12 @@ fn is_sound(state: &State, model: &Model) -> bool {
     let is_placed = |(id, pose): (u32, &Pose)| {
         pose.id == id
             && !pose.flags.has(RIM)
-            && (!pose.flags.has(COASTING) || model.kinds[pose.kind as usize].is(FRAGMENT))
+            && (!pose.flags.has(FREE_FLIGHT) || model.body_types[pose.body_type as usize].is(FRAGMENT))
             && pose.cell.to_array().iter().all(|part| (-limit..=limit).contains(part))
             && pose.offset.abs().cmple(glam::Vec3::splat(2.0 * model.setup.unit)).all()
             && pose.orientation.is_normalized()
             && pose.half.cmpgt(glam::Vec3::ZERO).all()
-            && pose.half.cmple(1.001 * model.kinds[pose.kind as usize].half).all()
+            && pose.half.cmple(1.001 * model.body_types[pose.body_type as usize].half).all()
     };
     let is_pair = |pair: &Pair| {
         pair.a < pair.b.min(bodies)
@@ -121,7 +121,7 @@ fn is_sound(state: &State, model: &Model) -> bool {
         && state.strikes.touchdowns.iter().all(|each| is_in_world(each.position) && is_in_world(each.last_hazard))
         && state.pairs.iter().all(is_pair)
         && state.pairs.is_sorted_by(|a, b| (a.a, a.b) < (b.a, b.b))
-        && model.stages.iter().all(|stage| stage.can_recall(&state.memory))
+        && model.force_models.iter().all(|force_model| force_model.can_recall(&state.controller_state))
 }
 
 fn refusal(path: &Path, flaw: Flaw) -> Error {
@@ -160,7 +160,7 @@ impl Simulation {
             scenario: Identity::written(&self.scenario, &self.model.scene),
             engine: Some(ENGINE_VERSION),
             layouts: Some(layouts),
-            hit_records: Some(named(&self.model).map(|id| self.model.kind_of(id)).collect()),
+            hit_records: Some(named(&self.model).map(|id| self.model.body_type_of(id)).collect()),
             scales: Scales::of(&self.model),
             step: state.step,
             spent: state.spent,

@@ -1,6 +1,6 @@
 //! Runs each pass on both back ends from one state, and says how far their outputs may differ.
 
-use super::fragments::{stride, strikes};
+use super::fragments::{macro_step, strikes};
 use super::judge::{FORCE_TOLERANCE, Judge, Reading, STATE_TOLERANCE};
 use crate::cpu::{Cpu, catch_up, links_in};
 use crate::error::Result;
@@ -23,21 +23,21 @@ pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Res
     judge.step = state.step.into();
     let mut cpu = Cpu::new(judge.model.clone(), state.clone());
     gpu.restore(judge.model.clone(), state)?;
-    let stages: [Comparer; 10] = [
+    let force_models: [Comparer; 10] = [
         &search,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
         &crush,
         &|cpu, gpu, judge| contacts("give_way", Cpu::give_way, cpu, gpu, judge),
         &gather,
-        &super::routines::routines,
+        &super::controllers::controllers,
         &forces,
         &integrate,
-        &|_, gpu, judge| stride(state, gpu, judge),
+        &|_, gpu, judge| macro_step(state, gpu, judge),
         &|_, gpu, judge| window(state, gpu, judge),
     ];
-    for stage in stages {
+    for force_model in force_models {
         if judge.difference.is_none() {
-            stage(&mut cpu, gpu, judge)?;
+            force_model(&mut cpu, gpu, judge)?;
         }
     }
     Ok(())
@@ -77,7 +77,7 @@ fn search(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let (starts, links): (Vec<u32>, Vec<Link>) =
         (gpu.read(buffers::ROW_STARTS, cpu.row_starts.len())?, gpu.read(buffers::LINKS, cpu.links.len())?);
     for (slot, pose) in cpu.poses.iter().enumerate() {
-        let (first, rows) = judge.model.kinds[pose.kind as usize].rows(slot as u32, &judge.model.setup);
+        let (first, rows) = judge.model.body_types[pose.body_type as usize].rows(slot as u32, &judge.model.setup);
         let listed = |starts: &[u32], links: &[Link], pairs: &[Pair]| -> Option<Vec<_>> {
             let row = links.get(starts[first as usize] as usize..starts[(first + rows) as usize] as usize)?;
             Some(row.iter().map(|link| (link.partner, link.side(), pairs.get(link.index()).copied())).collect())
@@ -161,7 +161,7 @@ fn contact_readings(both: [Record; 2], size: f32) -> Vec<Reading> {
     });
     let force = share * gross + slack * most(&|record| record.2.relief);
     let torque = |(_, contact, detail): Record| {
-        contact.lever_a.cross(contact.normal * contact.push + contact.friction)
+        contact.lever_a.cross(contact.normal * contact.normal_force + contact.friction)
             + detail.elastic_couple
             + detail.damping_couple
             + detail.friction_couple
@@ -170,7 +170,7 @@ fn contact_readings(both: [Record; 2], size: f32) -> Vec<Reading> {
         Reading::scalar("the contact's flags", both.map(|record| record.1.flags.bits()), 0.0),
         Reading::scalar("the face", both.map(|record| record.0.face), 0.0),
         Reading::scalar("the overlap", both.map(|record| record.1.overlap), 2.0 * share * depth),
-        Reading::vector("the normal force", both.map(|record| record.1.normal * record.1.push), force),
+        Reading::vector("the normal force", both.map(|record| record.1.normal * record.1.normal_force), force),
         Reading::vector("the friction", both.map(|record| record.1.friction), force),
         Reading::vector("the torque", both.map(torque), force * size),
         Reading::vector("the line of centres", both.map(|record| record.1.lever_a - record.1.lever_b), 2.0 * slack),
@@ -211,7 +211,7 @@ fn gross_load(cpu: &Cpu, rows: (u32, u32)) -> (f32, f32) {
     let links = links_in(&cpu.row_starts, &cpu.links, rows);
     let contacts = links.iter().map(|link| &cpu.contacts[link.index()]).filter(|contact| !contact.flags.is_empty());
     contacts.fold((0.0, 0.0), |(force, torque), contact| {
-        let size = contact.push + contact.viscous.abs() + contact.friction.length();
+        let size = contact.normal_force + contact.viscous.abs() + contact.friction.length();
         (force + size, torque + size * (contact.lever_a.length() + contact.lever_b.length()))
     })
 }
@@ -225,11 +225,11 @@ fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     if let Some(rider) = judge.model.scene.rider {
         judge.weigh(rider, None, &chain_readings([cpu.chains.complete(Sample::default()), gpu.next_sample()?]));
     }
-    let (loads, model) = (gpu.read(buffers::LOADS, cpu.loads.len())?, judge.model.clone());
+    let (contact_loads, model) = (gpu.read(buffers::CONTACT_LOADS, cpu.contact_loads.len())?, judge.model.clone());
     for pose in &cpu.poses {
-        let kind = &model.kinds[pose.kind as usize];
-        for chunk in kind.first_chunk..kind.first_chunk + kind.chunks {
-            let both = [cpu.loads[chunk as usize], loads[chunk as usize]];
+        let body_type = &model.body_types[pose.body_type as usize];
+        for chunk in body_type.first_chunk..body_type.first_chunk + body_type.chunks {
+            let both = [cpu.contact_loads[chunk as usize], contact_loads[chunk as usize]];
             let (force, torque) = gross_load(cpu, (model.setup.bodies + chunk, 1));
             let force = Reading::vector("the force", both.map(|load| load.force), STATE_TOLERANCE * force);
             judge.weigh(
@@ -239,7 +239,7 @@ fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
             );
         }
     }
-    gpu.write(buffers::LOADS, 0, &cpu.loads)
+    gpu.write(buffers::CONTACT_LOADS, 0, &cpu.contact_loads)
 }
 
 fn chain_readings(both: [Sample; 2]) -> [Reading; 4] {
@@ -258,31 +258,36 @@ fn forces(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     }
     cpu.forces();
     judge.begin("forces", "0.1% of the greatest acceleration that they give any body, plus 1 mm/s2");
-    let (pushes, model) = (gpu.read(buffers::PUSHES, cpu.pushes.len())?, judge.model.clone());
-    let bodies =
-        || cpu.poses.iter().zip(&cpu.pushes).map(|(pose, push)| (pose, &model.kinds[pose.kind as usize], push));
-    let greatest = bodies().map(|(_, kind, push)| push.force.length() * kind.inverse_mass).fold(0.0, f32::max);
+    let (loads, model) = (gpu.read(buffers::LOADS, cpu.loads.len())?, judge.model.clone());
+    let bodies = || {
+        cpu.poses
+            .iter()
+            .zip(&cpu.loads)
+            .map(|(pose, applied)| (pose, &model.body_types[pose.body_type as usize], applied))
+    };
+    let greatest =
+        bodies().map(|(_, body_type, applied)| applied.force.length() * body_type.inverse_mass).fold(0.0, f32::max);
     let wind = model.scene.forces.air.as_ref().map_or(0.0, |air| glam::DVec3::from(air.wind).length() as f32);
-    for ((pose, kind, own), other) in bodies().zip(&pushes) {
-        let turning = FORCE_TOLERANCE * (own.torque.length() + (greatest + 1.0) * kind.mass * pose.half.length());
-        let (both, tolerance) = ([own, other], FORCE_TOLERANCE * (greatest + 1.0) * kind.mass);
+    for ((pose, body_type, own), other) in bodies().zip(&loads) {
+        let turning = FORCE_TOLERANCE * (own.torque.length() + (greatest + 1.0) * body_type.mass * pose.half.length());
+        let (both, tolerance) = ([own, other], FORCE_TOLERANCE * (greatest + 1.0) * body_type.mass);
         let readings = [
-            Reading::vector("the force", both.map(|push| push.force), tolerance),
-            Reading::vector("the force that supplies", both.map(|push| push.input_force), tolerance),
-            Reading::vector("the force that is felt", both.map(Push::felt), tolerance),
-            Reading::vector("the drag", both.map(|push| push.drag_force), tolerance),
-            Reading::vector("the damping", both.map(|push| push.damping_force), tolerance),
-            Reading::vector("the torque", both.map(|push| push.torque), turning),
+            Reading::vector("the force", both.map(|applied| applied.force), tolerance),
+            Reading::vector("the force that supplies", both.map(|applied| applied.input_force), tolerance),
+            Reading::vector("the force that is felt", both.map(Load::felt), tolerance),
+            Reading::vector("the drag", both.map(|applied| applied.drag_force), tolerance),
+            Reading::vector("the damping", both.map(|applied| applied.damping_force), tolerance),
+            Reading::vector("the torque", both.map(|applied| applied.torque), turning),
             Reading::vector(
                 "the torque that is booked",
-                both.map(|push| push.input_torque - push.drag_torque),
+                both.map(|applied| applied.input_torque - applied.drag_torque),
                 turning,
             ),
-            Reading::scalar("the wind's power", both.map(|push| push.passed_power), tolerance * wind),
+            Reading::scalar("the wind's power", both.map(|applied| applied.passed_power), tolerance * wind),
         ];
         judge.weigh(pose.id, None, &readings);
     }
-    gpu.write(buffers::PUSHES, 0, &cpu.pushes)
+    gpu.write(buffers::LOADS, 0, &cpu.loads)
 }
 
 fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
@@ -294,13 +299,14 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let (dt, unit) = (model.world.time_step, model.setup.unit);
     for (slot, old) in before.iter().enumerate() {
         let (poses, motions) = ([cpu.poses[slot], state.poses[slot]], [cpu.motions[slot], state.motions[slot]]);
-        let kind = &model.kinds[poses[0].kind as usize];
-        let (force, torque) = gross_load(cpu, kind.rows(slot as u32, &model.setup));
-        let force = force + cpu.pushes.get(slot).map_or(0.0, |push| push.force.length() + push.damping_force.length());
-        let torque = torque + cpu.pushes.get(slot).map_or(0.0, |push| push.torque.length());
-        let speed = old.velocity.length() + (force * kind.inverse_mass + model.world.gravity.length()) * dt;
+        let body_type = &model.body_types[poses[0].body_type as usize];
+        let (force, torque) = gross_load(cpu, body_type.rows(slot as u32, &model.setup));
+        let force =
+            force + cpu.loads.get(slot).map_or(0.0, |applied| applied.force.length() + applied.damping_force.length());
+        let torque = torque + cpu.loads.get(slot).map_or(0.0, |applied| applied.torque.length());
+        let speed = old.velocity.length() + (force * body_type.inverse_mass + model.world.gravity.length()) * dt;
         let momentum = old.momentum.length() + torque * dt;
-        let spin = momentum * kind.inverse_inertia.max_element();
+        let spin = momentum * body_type.inverse_inertia.max_element();
         // A fold may leave a whole quantum with the body on one back end, and move it on the other.
         let fold = if cpu.step.is_multiple_of(FOLD_STEPS) { 2.0 * model.world.quantum } else { 0.0 };
         let work = old.spent.length() + motions[0].spent.length() + (force * speed + torque * spin) * dt;
@@ -323,13 +329,13 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     // Each body's work may round the other way, and its parts may cancel.
     let totals =
         [cpu.state().spent, state.spent].map(|spent| [3, 4].map(|term| (spent[term] - totals_before[term]) as f64));
-    let gross = |(push, motion): (&Push, &Motion)| {
-        let power = (push.drag_force.length() + push.input_force.length()) * motion.velocity.length()
-            + push.passed_power.abs()
-            + (push.drag_torque.length() + push.input_torque.length()) * motion.spin.length();
+    let gross = |(applied, motion): (&Load, &Motion)| {
+        let power = (applied.drag_force.length() + applied.input_force.length()) * motion.velocity.length()
+            + applied.passed_power.abs()
+            + (applied.drag_torque.length() + applied.input_torque.length()) * motion.spin.length();
         1.0 + FORCE_TOLERANCE * power * dt * FINE_QUANTA / model.world.quantum
     };
-    let tolerance: f32 = cpu.pushes.iter().zip(&cpu.motions).map(gross).sum();
+    let tolerance: f32 = cpu.loads.iter().zip(&cpu.motions).map(gross).sum();
     if let Some(term) = (0..2).find(|term| (totals[0][*term] - totals[1][*term]).abs() > tolerance.into()) {
         judge.fail(0, None, &format!("the step's {} differs, in sum over all bodies", ["drag", "input"][term]));
     }

@@ -1,4 +1,4 @@
-//! Compares the passes that serve fragments: the notes of hits and landings, and what comes between two strides.
+//! Compares the passes that serve fragments: the notes of hits and landings, and what comes between two macro steps.
 
 use super::judge::{FORCE_TOLERANCE, STATE_TOLERANCE};
 use super::judge::{Judge, Reading};
@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::gpu::buffers;
 use crate::model::State;
-use crate::model::constants::{COASTING, STRIDE, TRACKED};
+use crate::model::constants::{FREE_FLIGHT, MACRO_STEP, TRACKED};
 use crate::model::layout::{Hits, Touchdown};
 use glam::Vec3;
 
@@ -16,8 +16,8 @@ pub(super) fn strikes(cpu: &Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()>
     judge.begin("strikes", "the counts exactly; places and energies to 0.001%");
     let (model, own) = (judge.model.clone(), &cpu.strikes);
     let hits: Vec<Hits> = gpu.read(buffers::HITS, own.hits.len())?;
-    for pose in cpu.poses.iter().filter(|pose| model.kinds[pose.kind as usize].is(TRACKED)) {
-        let both = [own.hits[pose.kind as usize], hits[pose.kind as usize]];
+    for pose in cpu.poses.iter().filter(|pose| model.body_types[pose.body_type as usize].is(TRACKED)) {
+        let both = [own.hits[pose.body_type as usize], hits[pose.body_type as usize]];
         let energies = both.map(|hits| f32::from_bits(hits.energy));
         let count = Reading::scalar("the hits", both.map(|hits| hits.count), 0.0);
         judge.weigh(
@@ -42,19 +42,19 @@ pub(super) fn strikes(cpu: &Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()>
     Ok(())
 }
 
-/// As if a stride ended at this step.
-pub(super) fn stride(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+/// As if a macro step ended at this step.
+pub(super) fn macro_step(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let model = judge.model.clone();
-    if !model.coasts {
+    if !model.has_free_flight {
         return Ok(());
     }
     let mut cpu = Cpu::new(model.clone(), state.clone());
-    cpu.leap();
+    cpu.ballistic();
     gpu.restore(model.clone(), state)?;
-    gpu.leap()?;
-    judge.begin("leap", "0.1% of what the stride changes, plus 0.001% of each value");
-    let (ends, span) = ([cpu.state(), gpu.state()?], STRIDE as f32 * model.world.time_step);
-    for (slot, old) in state.motions.iter().enumerate().filter(|(slot, _)| state.poses[*slot].flags.has(COASTING)) {
+    gpu.ballistic()?;
+    judge.begin("ballistic", "0.1% of what the macro step changes, plus 0.001% of each value");
+    let (ends, span) = ([cpu.state(), gpu.state()?], MACRO_STEP as f32 * model.world.time_step);
+    for (slot, old) in state.motions.iter().enumerate().filter(|(slot, _)| state.poses[*slot].flags.has(FREE_FLIGHT)) {
         let (poses, motions) =
             (ends.each_ref().map(|end| end.poses[slot]), ends.each_ref().map(|end| end.motions[slot]));
         let gained = motions[0].velocity.distance(old.velocity) + model.world.gravity.length() * span;
@@ -71,13 +71,13 @@ pub(super) fn stride(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<
     }
     let work = ends.each_ref().map(|end| (end.spent[3] - state.spent[3]) as f64);
     if (work[0] - work[1]).abs() > 0.01 * work[0].abs() + state.poses.len() as f64 {
-        judge.fail(0, None, "the stride's drag differs, in sum over all bodies");
+        judge.fail(0, None, "the macro step's drag differs, in sum over all bodies");
     }
 
-    cpu.coast();
+    cpu.free_flight();
     gpu.restore(model, &ends[0])?;
-    gpu.coast()?;
-    judge.begin("coast", "exact");
+    gpu.free_flight()?;
+    judge.begin("free_flight", "exact");
     for (own, other) in cpu.poses.iter().zip(gpu.read(buffers::POSES, cpu.poses.len())?) {
         judge.weigh(own.id, None, &[Reading::scalar("the flags", [own.flags.bits(), other.flags.bits()], 0.0)]);
     }

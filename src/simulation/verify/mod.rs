@@ -4,13 +4,13 @@
 //! back ends start from its state. Each pass gets the same input on both, so a difference belongs to that pass alone.
 
 mod compare;
+mod controllers;
 mod fragments;
 mod judge;
-mod routines;
 
 use super::engine::Stepper;
 use super::options::Pool;
-use super::rest::ROUTINE_STEPS;
+use super::rest::CONTROLLER_STEPS;
 use super::{Backend, Options, Simulation};
 use crate::error::Result;
 use crate::gpu::{Adapter, Device, Gpu, Shaders};
@@ -20,8 +20,8 @@ use serde::Serialize;
 
 /// The points that are spread along the run. They crowd toward its start, where the impacts are.
 const POINTS: u64 = 16;
-/// Routines make choices, of which a few points would see too few.
-const ROUTINE_POINTS: u64 = 128;
+/// Controllers make choices, of which a few points would see too few.
+const CONTROLLER_POINTS: u64 = 128;
 
 /// What [`verify`] found.
 #[derive(Clone, Debug, Serialize)]
@@ -93,8 +93,8 @@ fn verify_shaders(
         progress(run.step() as f64 / run.total_steps() as f64);
         Ok(judge.difference.is_none())
     };
-    let has_routines = run.model.routines().next().is_some();
-    let (count, multiple) = if has_routines { (ROUTINE_POINTS, ROUTINE_STEPS.into()) } else { (POINTS, 1) };
+    let has_controllers = run.model.controllers().next().is_some();
+    let (count, multiple) = if has_controllers { (CONTROLLER_POINTS, CONTROLLER_STEPS.into()) } else { (POINTS, 1) };
     'run: for point in 1..=count + 1 {
         if !check(&mut run)? || run.is_finished() {
             break;
@@ -139,7 +139,7 @@ mod tests {
     }
 
     #[test]
-    fn pairs_that_are_sifted_or_too_many_to_hold_agree_with_the_twins() {
+    fn pairs_under_stream_compaction_or_too_many_to_hold_agree_with_the_twins() {
         // The stunt has enough bodies to be sifted. Each sheet of the ream has up to fifty in its padded bounds.
         let ream =
             ["pile.1.size=[0.3,0.002,0.3]", "pile.1.count=[1,60,1]", "pile.1.origin=[0,0,3]", "pile.1.material=wood"];
@@ -151,7 +151,7 @@ mod tests {
     }
 
     #[test]
-    fn every_stage_agrees_with_its_twin_and_a_wrong_sum_is_caught() {
+    fn every_force_model_agrees_with_its_twin_and_a_wrong_sum_is_caught() {
         let scenes = [("explosion", 0.02), ("blast-wall", 0.02), ("projectile", 0.1), ("springs", 1.1), ("orbit", 0.1)];
         for (name, duration) in scenes {
             let scenario = Scenario::load(name, &[format!("world.duration={duration}")]).unwrap();
@@ -162,8 +162,10 @@ mod tests {
                 report.difference
             );
         }
-        let (scenario, shaders) =
-            (Scenario::load("orbit", &[]).unwrap(), Shaders::spoiled("stage", "+= push.force", "+= 1.01 * push.force"));
+        let (scenario, shaders) = (
+            Scenario::load("orbit", &[]).unwrap(),
+            Shaders::spoiled("force_model", "+= load.force", "+= 1.01 * load.force"),
+        );
         assert_eq!(
             verify_shaders(&scenario, &Options::default(), &shaders, |_| ()).unwrap().difference.unwrap().pass,
             "forces"
@@ -171,17 +173,17 @@ mod tests {
     }
 
     #[test]
-    fn fragments_agree_with_their_twins_and_a_wrong_leap_is_caught() {
+    fn fragments_agree_with_their_twins_and_a_wrong_ballistic_update_is_caught() {
         let overrides = ["cloud.0.count=40", "cloud.0.direction=[1,-2,0]", "world.duration=0.03"];
         let scenario = Scenario::load("debris-mortar", &overrides.map(str::to_owned)).unwrap();
         let report = verify(&scenario, &Options::default(), |_| ()).unwrap();
         assert!(report.passed, "{:?}", report.difference);
-        for pass in ["strikes", "leap", "coast"] {
+        for pass in ["strikes", "ballistic", "free_flight"] {
             assert!(report.passes.iter().any(|each| each.pass == pass && each.compared > 0), "{pass}");
         }
-        let shaders = Shaders::spoiled("leap", "world.gravity) * span", "world.gravity) * 1.01 * span");
+        let shaders = Shaders::spoiled("ballistic", "world.gravity) * span", "world.gravity) * 1.01 * span");
         let report = verify_shaders(&scenario, &Options::default(), &shaders, |_| ()).unwrap();
-        assert!(matches!(&report.difference.unwrap().pass[..], "leap" | "window"));
+        assert!(matches!(&report.difference.unwrap().pass[..], "ballistic" | "window"));
     }
 
     #[test]
@@ -196,7 +198,7 @@ mod tests {
 
     #[test]
     fn a_plateau_that_is_two_percent_high_is_caught() {
-        assert_eq!(first_difference("crush", "kind.plateau", "kind.plateau * 1.02").pass, "crush");
+        assert_eq!(first_difference("crush", "body_type.plateau", "body_type.plateau * 1.02").pass, "crush");
     }
 
     #[test]

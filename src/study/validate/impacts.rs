@@ -41,9 +41,9 @@ impl Ball {
     /// this speed meet on such a plane.
     fn hertz(&self, speed: f64) -> (f64, f64, f64) {
         let mass = self.density * 4.0 / 3.0 * PI * self.radius.powi(3);
-        let bed = 4.0 / 3.0 * self.modulus / (1.0 - self.poisson.powi(2)) * self.radius.sqrt();
-        let depth = (1.25 * mass * speed * speed / bed).powf(0.4);
-        (depth, bed * depth.powf(1.5), 2.943_275 * depth / speed)
+        let hertz_stiffness = 4.0 / 3.0 * self.modulus / (1.0 - self.poisson.powi(2)) * self.radius.sqrt();
+        let depth = (1.25 * mass * speed * speed / hertz_stiffness).powf(0.4);
+        (depth, hertz_stiffness * depth.powf(1.5), 2.943_275 * depth / speed)
     }
 
     /// A world that resolves an impact at this speed in 400 steps, and lasts for one and a half.

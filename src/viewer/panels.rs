@@ -1,7 +1,7 @@
 //! The panels that report on the run: the verdict, the counts, the selected body, the rates and the plots.
 
 use super::app::App;
-use super::census::Inspected;
+use super::statistics::Inspected;
 use super::worker::{Command, Run};
 use super::{BAD, GOOD};
 use crate::analysis::Landing;
@@ -43,13 +43,13 @@ fn round_marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark
 }
 
 impl App {
-    pub(super) fn insight(&mut self, ui: &mut Ui) {
-        let (Some(run), census) = (self.status.run.clone(), self.status.census.clone()) else { return };
+    pub(super) fn panels(&mut self, ui: &mut Ui) {
+        let (Some(run), statistics) = (self.status.run.clone(), self.status.statistics.clone()) else { return };
         ui.add_space(4.0);
         if let Some(failure) = &self.status.failure {
             ui.colored_label(BAD, failure.replace("\n  help:", "."));
             ui.separator();
-        } else if let Some(landing) = &census.landing {
+        } else if let Some(landing) = &statistics.landing {
             self.verdict(ui, landing, &run);
             ui.separator();
         }
@@ -70,30 +70,30 @@ impl App {
             );
         }
         ui.separator();
-        match &census.selected {
+        match &statistics.selected {
             Some(body) => self.inspector(ui, body),
             None => drop(ui.weak("Click a body to inspect it.")),
         }
         ui.separator();
         self.rates(ui, &run);
-        for warning in &census.warnings {
+        for warning in &statistics.warnings {
             ui.colored_label(BAD, format!("Warning: {warning}"));
         }
     }
 
     /// And the choice of colours.
     fn counts(&mut self, ui: &mut Ui, run: &Run) {
-        let census = self.status.census.clone();
+        let statistics = self.status.statistics.clone();
         let boxes = [
-            ("Intact", census.boxes.intact),
-            ("Crushing", census.boxes.crushing),
-            ("Compacted", census.boxes.compacted),
+            ("Intact", statistics.boxes.intact),
+            ("Crushing", statistics.boxes.crushing),
+            ("Compacted", statistics.boxes.compacted),
         ];
         let counts = boxes
             .into_iter()
             .filter(|_| boxes.iter().any(|row| row.1 > 0))
             .map(|(label, count)| (label, count.to_string()));
-        rows(ui, "counts", counts.chain([("Asleep", format!("{} of {}", census.asleep, run.subject.bodies))]));
+        rows(ui, "counts", counts.chain([("Asleep", format!("{} of {}", statistics.asleep, run.subject.bodies))]));
         ui.separator();
         ui.label("Colour by");
         ui.horizontal_wrapped(|ui| {

@@ -6,8 +6,8 @@ var<storage> contacts: array<Contact>;
 var<storage> details: array<Detail>;
 
 // Among spheres alone the levers are not stored: they follow from `radius`.
-fn load_of(row: u32, radius: f32) -> Load {
-    var load = Load();
+fn load_of(row: u32, radius: f32) -> ContactLoad {
+    var load = ContactLoad();
     let end = row_starts[row + 1u];
     for (var link = row_starts[row]; link < end; link++) {
         let pair = links[link].pair;
@@ -37,8 +37,8 @@ fn load_of(row: u32, radius: f32) -> Load {
                 load.set_work += detail.set_work;
             }
         }
-        load.force += normal * contact.push + rubbing;
-        load.torque += arm * contact.push + rubbing_torque + couple;
+        load.force += normal * contact.normal_force + rubbing;
+        load.torque += arm * contact.normal_force + rubbing_torque + couple;
         load.friction_force += rubbing;
         load.friction_torque += rubbing_torque;
         if HAS_CRUSH && (flags & GAVE_WAY) != 0u {
@@ -53,8 +53,8 @@ fn load_of(row: u32, radius: f32) -> Load {
     return load;
 }
 
-fn joined(a: Load, b: Load) -> Load {
-    return Load(
+fn joined(a: ContactLoad, b: ContactLoad) -> ContactLoad {
+    return ContactLoad(
         a.force + b.force, max(a.overlap, b.overlap),
         a.torque + b.torque, 0u,
         a.crush_force + b.crush_force, a.crush_work + b.crush_work,

@@ -1,8 +1,8 @@
 //! How a pair's records are reused while it has barely moved.
 //!
-//! Each body has an odometer: an upper bound on how far any part of it has travelled. A pair that is apart by some gap
-//! cannot touch until its two odometers have run that far between them, so it is not looked at till then. An awake
-//! body's odometer always runs and a sleeper's never does, so a gap of one tick holds a pair of sleepers until one wakes.
+//! Each body has a displacement bound: an upper bound on how far any part of it has travelled. A pair that is apart by some gap
+//! cannot touch until its two displacement bounds have run that far between them, so it is not looked at till then. An awake
+//! body's displacement bound always runs and a sleeper's never does, so a gap of one tick holds a pair of sleepers until one wakes.
 
 use crate::lanes::*;
 
@@ -11,7 +11,7 @@ const TICKS: f32 = 65536.0;
 /// A longer gap counts as this many ticks, and a longer move as twice that. So differences fit in an i32.
 const LONGEST_GAP: f32 = (1 << 27) as f32;
 
-/// Odometers wrap.
+/// Displacement bounds wrap.
 #[inline(always)]
 pub(super) fn is_due(due: u32, a: u32, b: u32) -> bool {
     due.wrapping_sub(a).wrapping_sub(b) as i32 <= 0

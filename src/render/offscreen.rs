@@ -11,7 +11,7 @@ pub(crate) struct Picture {
     pub pixels: Vec<u8>,
 }
 
-pub(crate) struct Photographer {
+pub(crate) struct OffscreenRenderer {
     device: Device,
     size: [u32; 2],
     renderer: Renderer,
@@ -60,7 +60,7 @@ pub(crate) fn paint(
     painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
 }
 
-impl Photographer {
+impl OffscreenRenderer {
     pub(crate) fn new(device: &Device, size: [u32; 2]) -> Result<Self> {
         let most = device.device.limits().max_texture_dimension_2d;
         if size.iter().any(|side| *side > most) {

@@ -1,8 +1,8 @@
-//! A draft as sections of fields. They come from the scenario's schema, so a new table or key needs nothing here.
+//! A document as sections of fields. They come from the scenario's schema, so a new table or key needs nothing here.
 
-use super::draft::DOT;
+use super::document::DOT;
 use super::schema::{OUTLINE, words};
-use super::{Draft, Scene};
+use super::{Document, Scene};
 use serde_json::Value as Json;
 use std::collections::{BTreeMap, BTreeSet};
 use toml_edit::{Item, Value};
@@ -42,14 +42,14 @@ pub(crate) struct Field {
 pub(crate) struct Section {
     pub key: String,
     pub fields: Vec<Field>,
-    /// Whether the draft has it, and could do without.
+    /// Whether the document has it, and could do without.
     pub is_removable: bool,
-    /// Whether the draft sets any of its keys.
+    /// Whether the document sets any of its keys.
     pub is_written: bool,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Form {
+pub(crate) struct Inspector {
     pub sections: Vec<Section>,
     /// The keys of the tables that could be added.
     pub additions: Vec<String>,
@@ -79,34 +79,34 @@ fn join(table: &str, part: &str) -> String {
     if table.is_empty() { part.to_owned() } else { format!("{table}.{part}") }
 }
 
-impl Form {
-    pub(crate) fn of(draft: &Draft, implied: &Implied) -> Self {
-        let mut form = Self::default();
-        form.add(draft, implied, "", &OUTLINE, false);
+impl Inspector {
+    pub(crate) fn of(document: &Document, implied: &Implied) -> Self {
+        let mut inspector = Self::default();
+        inspector.add(document, implied, "", &OUTLINE, false);
         // In the file's order; then what it leaves out, and its title.
-        let place = |key: &str| draft.get(key)?.as_table()?.position();
-        form.sections.sort_by_cached_key(|Section { key, is_written, .. }| {
+        let place = |key: &str| document.get(key)?.as_table()?.position();
+        inspector.sections.sort_by_cached_key(|Section { key, is_written, .. }| {
             (key.is_empty(), !is_written, place(key).unwrap_or(isize::MAX))
         });
-        form
+        inspector
     }
 
-    fn add(&mut self, draft: &Draft, implied: &Implied, table: &str, schema: &Json, is_optional: bool) {
-        let (at, is_written) = (self.sections.len(), draft.get(table).is_some());
+    fn add(&mut self, document: &Document, implied: &Implied, table: &str, schema: &Json, is_optional: bool) {
+        let (at, is_written) = (self.sections.len(), document.get(table).is_some());
         let is_removable = is_optional && is_written;
         self.sections.push(Section { key: table.to_owned(), fields: Vec::new(), is_removable, is_written });
         for (name, property) in schema["properties"].as_object().into_iter().flatten() {
             let key = join(table, name);
-            let item = draft.get(&key);
+            let item = document.get(&key);
             if property["properties"].is_object() {
                 match item {
-                    Some(_) => self.add(draft, implied, &key, property, allows(property, "null")),
+                    Some(_) => self.add(document, implied, &key, property, allows(property, "null")),
                     None => self.additions.push(key),
                 }
             } else if property["items"]["properties"].is_object() {
                 let count = (0..).take_while(|index| item.is_some_and(|list| list.get(index).is_some())).count();
                 for index in 0..count.min(MOST_TABLES) {
-                    self.add(draft, implied, &join(&key, &index.to_string()), &property["items"], true);
+                    self.add(document, implied, &join(&key, &index.to_string()), &property["items"], true);
                 }
                 self.left_out += count.saturating_sub(MOST_TABLES);
                 self.additions.extend((count < MOST_TABLES).then(|| join(&key, &count.to_string())));
@@ -117,7 +117,7 @@ impl Form {
                 let names: BTreeSet<String> =
                     written.map(|entry| entry.0.replace('.', DOT)).chain(in_use.map(str::to_owned)).collect();
                 for name in names {
-                    self.add(draft, implied, &join(&key, &name), &property["additionalProperties"], true);
+                    self.add(document, implied, &join(&key, &name), &property["additionalProperties"], true);
                 }
             } else {
                 self.sections[at].fields.push(Field::new(key, name, property, item, implied));
@@ -148,19 +148,19 @@ impl Field {
         }
     }
 
-    /// Puts what was typed in the draft. Nothing at all removes the key.
-    pub(crate) fn apply(&self, typed: &str, draft: &mut Draft) {
+    /// Puts what was typed in the document. Nothing at all removes the key.
+    pub(crate) fn apply(&self, typed: &str, document: &mut Document) {
         let typed = typed.trim();
         // Semicolons between the values leave the comma free for decimals.
         let items: Vec<&str> = typed.split(if typed.contains(';') { ';' } else { ',' }).map(str::trim).collect();
         match self.input {
-            _ if typed.is_empty() => draft.remove(&self.key),
-            Input::Text => draft.set_text(&self.key, typed.trim_matches('"')),
+            _ if typed.is_empty() => document.remove(&self.key),
+            Input::Text => document.set_text(&self.key, typed.trim_matches('"')),
             Input::List { or_one } if !typed.starts_with('[') && (!or_one || items.len() > 2) => {
-                draft.set(&self.key, &format!("[{}]", vec!["0"; items.len()].join(", ")));
-                (0..).zip(items).for_each(|(index, item)| draft.set(&format!("{}.{index}", self.key), item));
+                document.set(&self.key, &format!("[{}]", vec!["0"; items.len()].join(", ")));
+                (0..).zip(items).for_each(|(index, item)| document.set(&format!("{}.{index}", self.key), item));
             }
-            _ => draft.set(&self.key, typed),
+            _ => document.set(&self.key, typed),
         }
     }
 }
@@ -196,26 +196,27 @@ mod tests {
     use crate::Scenario;
     use std::path::Path;
 
-    fn form(name: &str) -> (Draft, Vec<Field>) {
-        let draft = Draft::open(Path::new(name), &[]).unwrap();
-        let form = Form::of(&draft, &draft.scenario().unwrap().scene().unwrap().implied());
-        (draft, form.sections.into_iter().flat_map(|section| section.fields).collect())
+    fn inspector(name: &str) -> (Document, Vec<Field>) {
+        let document = Document::open(Path::new(name), &[]).unwrap();
+        let inspector = Inspector::of(&document, &document.scenario().unwrap().scene().unwrap().implied());
+        (document, inspector.sections.into_iter().flat_map(|section| section.fields).collect())
     }
 
     #[test]
     fn entering_each_field_of_each_built_in_as_it_stands_changes_nothing() {
         for name in Scenario::built_in_names() {
-            let (mut draft, fields) = form(name);
-            let tables = |draft: &Draft| format!("{:?}", Scenario { source: None, ..draft.scenario().unwrap() });
-            let before = tables(&draft);
-            fields.iter().for_each(|field| field.apply(&field.text, &mut draft));
-            assert_eq!(tables(&draft), before, "{name}");
+            let (mut document, fields) = inspector(name);
+            let tables =
+                |document: &Document| format!("{:?}", Scenario { source: None, ..document.scenario().unwrap() });
+            let before = tables(&document);
+            fields.iter().for_each(|field| field.apply(&field.text, &mut document));
+            assert_eq!(tables(&document), before, "{name}");
         }
     }
 
     #[test]
     fn fields_take_units_lists_and_decimal_commas() {
-        let (mut draft, fields) = form("stunt");
+        let (mut document, fields) = inspector("stunt");
         let field = |key: &str| fields.iter().find(|field| field.key == key).unwrap();
         assert_eq!((&field("rider.mass").text[..], &field("rider.mass").unit[..]), ("150 kg", "kg"));
         assert_eq!(field("materials.cardboard.static_friction").default, "0.4");
@@ -229,8 +230,8 @@ mod tests {
             ("name", "2024"),
             ("materials.cardboard.static_friction", "70%"),
         ];
-        typed.iter().for_each(|(key, text)| field(key).apply(text, &mut draft));
-        let scenario = draft.scenario().unwrap();
+        typed.iter().for_each(|(key, text)| field(key).apply(text, &mut document));
+        let scenario = document.scenario().unwrap();
         let (rider, pile) = (scenario.rider.unwrap(), &scenario.piles[0]);
         assert_eq!((rider.velocity, rider.size), (Some([10.0, -2.0, 0.0]), [2.0, 1.5, 0.8]));
         assert_eq!((pile.size, pile.count, pile.gap), (Some([0.5; 3]), [3, 2, 1], [0.0; 3]));

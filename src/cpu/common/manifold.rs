@@ -4,7 +4,7 @@ use super::facing::{Facings, Patches};
 use super::patch::patch_of;
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Kinds, Poses};
+use crate::model::layout::{BodyTypes, Poses};
 use crate::scenario::Shape;
 use glam::Vec3;
 
@@ -12,7 +12,7 @@ use glam::Vec3;
 const FAR: f32 = 1e9;
 /// How far rounding may move one body against another, as a share of their sizes, with room to spare.
 pub(in crate::cpu) const ROUNDING: f32 = 1e-6;
-/// A body's odometer counts a turn as the arc at this many times its half-diagonal.
+/// A body's displacement bound counts a turn as the arc at this many times its half-diagonal.
 pub(in crate::cpu) const SWEEP: f32 = 4.0;
 
 // The pairs of shapes. The lanes of a register are all of one.
@@ -42,8 +42,8 @@ macro_rules! with_shapes {
     };
     ($shapes:expr, $name:ident => $work:expr; $($pair:ident)*) => {
         match $shapes {
-            $(crate::cpu::common::touch::$pair => {
-                const $name: u32 = crate::cpu::common::touch::$pair;
+            $(crate::cpu::common::manifold::$pair => {
+                const $name: u32 = crate::cpu::common::manifold::$pair;
                 $work
             })*
             _ => Default::default(),
@@ -54,7 +54,7 @@ pub(in crate::cpu) use with_shapes;
 
 /// In world axes, for a modulus of 1.
 #[derive(Clone, Copy)]
-pub(in crate::cpu) struct Touches<S: Simd> {
+pub(in crate::cpu) struct Manifolds<S: Simd> {
     /// The direction of the force on b.
     pub normal: Vectors<S>,
     /// From a's centre.
@@ -69,14 +69,14 @@ pub(in crate::cpu) struct Touches<S: Simd> {
     pub overlap: Floats<S>,
     /// Zero if the pair does not touch; the fields above then hold anything.
     pub face: Words<S>,
-    /// The pair cannot touch before the two odometers have run this far between them. It may be negative.
+    /// The pair cannot touch before the two displacement bounds have run this far between them. It may be negative.
     pub gap: Floats<S>,
     pub is_clipped: Mask<S>,
 }
 
-choice!(Touches { normal, point, couple, depth, area, energy, overlap, face, gap, is_clipped });
+choice!(Manifolds { normal, point, couple, depth, area, energy, overlap, face, gap, is_clipped });
 
-impl<S: Simd> Touches<S> {
+impl<S: Simd> Manifolds<S> {
     #[inline(always)]
     pub(in crate::cpu) fn touches(&self) -> Mask<S> {
         !self.face.equals(0)
@@ -126,29 +126,29 @@ impl<S: Simd> Touches<S> {
 
 /// The line from a's centre to b's, and their contact. `old_face` is the pair's last one.
 #[inline(always)]
-pub(in crate::cpu) fn touch_of<S: Simd, const SHAPES: u32>(
+pub(in crate::cpu) fn manifold_of<S: Simd, const SHAPES: u32>(
     [a, b]: [&Poses<S>; 2],
-    kinds: [&Kinds<S>; 2],
+    body_types: [&BodyTypes<S>; 2],
     old_face: Words<S>,
     unit: f32,
-) -> (Vectors<S>, Touches<S>) {
-    let (simd, [radius_a, radius_b]) = (old_face.simd, [kinds[0].half.x, kinds[1].half.x]);
+) -> (Vectors<S>, Manifolds<S>) {
+    let (simd, [radius_a, radius_b]) = (old_face.simd, [body_types[0].half.x, body_types[1].half.x]);
     let apart = match SHAPES {
         SPHERE_ON_PLANE | BOX_ON_PLANE => Vec3::ZERO.widened(simd),
         _ => a.line_to(b, unit),
     };
-    let touch = match SHAPES {
+    let manifold = match SHAPES {
         SPHERES => spheres(radius_a, radius_b, apart, Mask::splat(simd, false)),
-        BOXES => boxes([a, b], apart, old_face, b_is_firmer([a, b], kinds)),
+        BOXES => boxes([a, b], apart, old_face, b_is_firmer([a, b], body_types)),
         BOX_AND_SPHERE => {
-            let of_b = kinds[1].are(BOX);
+            let of_b = body_types[1].are(BOX);
             let cuboid = (of_b.select(b.orientation, a.orientation), of_b.select(b.half, a.half));
             box_and_sphere(cuboid, of_b.select(radius_a, radius_b), apart.negated(of_b)).reversed(of_b, apart)
         }
         SPHERE_ON_PLANE => sphere_on_ground(radius_a, a.height(unit)),
         _ => box_on_ground(a, a.height(unit)),
     };
-    (apart, touch)
+    (apart, manifold)
 }
 
 /// Two spheres with one centre part along y. `is_swapped` says where the pair's a is the second here.
@@ -158,7 +158,7 @@ pub(in crate::cpu) fn spheres<S: Simd>(
     radius_b: Floats<S>,
     apart: Vectors<S>,
     is_swapped: Mask<S>,
-) -> Touches<S> {
+) -> Manifolds<S> {
     let (reach, squared) = (radius_a + radius_b, apart.squared());
     let distance = squared.sqrt();
     let (mut normal, is_apart) = (apart * (splat(reach.simd, 1.0) / distance), distance.above(0.0));
@@ -166,13 +166,19 @@ pub(in crate::cpu) fn spheres<S: Simd>(
         normal = is_apart.select(normal, Vec3::Y.widened(reach.simd).negated(is_swapped));
     }
     let (depth, gap) = ((reach - distance).max(0.0), distance * (1.0 - ROUNDING) - reach);
-    Touches::at_point(squared.below(reach * reach), normal, normal * (radius_a - depth * 0.5), depth, gap)
+    Manifolds::at_point(squared.below(reach * reach), normal, normal * (radius_a - depth * 0.5), depth, gap)
 }
 
 #[inline(always)]
-pub(in crate::cpu) fn sphere_on_ground<S: Simd>(radius: Floats<S>, height: Floats<S>) -> Touches<S> {
+pub(in crate::cpu) fn sphere_on_ground<S: Simd>(radius: Floats<S>, height: Floats<S>) -> Manifolds<S> {
     let (depth, down) = (radius - height, Vec3::NEG_Y.widened(radius.simd));
-    Touches::at_point(depth.above(0.0), down, down * (radius - depth * 0.5), depth, height * (1.0 - ROUNDING) - radius)
+    Manifolds::at_point(
+        depth.above(0.0),
+        down,
+        down * (radius - depth * 0.5),
+        depth,
+        height * (1.0 - ROUNDING) - radius,
+    )
 }
 
 #[inline(always)]
@@ -180,7 +186,7 @@ fn box_and_sphere<S: Simd>(
     (orientation, half): (Quaternions<S>, Vectors<S>),
     radius: Floats<S>,
     apart: Vectors<S>,
-) -> Touches<S> {
+) -> Manifolds<S> {
     let (half, centre) = (half * CLEARANCE, orientation.conjugate().rotate(apart));
     let outside = centre - centre.max(-half).min(half);
     let (squared, mut distance) = (outside.squared(), outside.length());
@@ -192,11 +198,11 @@ fn box_and_sphere<S: Simd>(
     }
     let (normal, depth) = (orientation.rotate(direction), (radius - distance).max(0.0));
     let point = apart - normal * (radius - depth * 0.5);
-    Touches::at_point(squared.below(radius * radius), normal, point, depth, splat(radius.simd, 0.0))
+    Manifolds::at_point(squared.below(radius * radius), normal, point, depth, splat(radius.simd, 0.0))
 }
 
 #[inline(always)]
-fn box_on_ground<S: Simd>(cuboid: &Poses<S>, height: Floats<S>) -> Touches<S> {
+fn box_on_ground<S: Simd>(cuboid: &Poses<S>, height: Floats<S>) -> Manifolds<S> {
     let simd = height.simd;
     let (axes, half, up) = (cuboid.orientation.axes(), cuboid.half * CLEARANCE, Vec3::Y.widened(simd));
     let rise = axes.transposed().0[1].abs();
@@ -213,9 +219,9 @@ fn box_on_ground<S: Simd>(cuboid: &Poses<S>, height: Floats<S>) -> Touches<S> {
         low: Vec3::splat(-FAR).widened(simd),
         high: Vec3::new(FAR, FAR, 0.0).widened(simd),
     };
-    let touch = Touches::over_patch(patch_of(&facing, is_low), &frame, -up * height, is_low.bits_where(1));
+    let manifold = Manifolds::over_patch(patch_of(&facing, is_low), &frame, -up * height, is_low.bits_where(1));
     let gap = height - rise.dot(half) - (height + half.sum()) * ROUNDING;
-    Touches { normal: -touch.normal, couple: -touch.couple, gap, ..touch }
+    Manifolds { normal: -manifold.normal, couple: -manifold.couple, gap, ..manifold }
 }
 
 /// The face on the side of `toward` along the axis of least `depths`. Near ties go to y and then to x.
@@ -269,11 +275,11 @@ impl<S: Simd> Faces<S> {
 /// Depth is measured from a face of the rigid body, or else of the thicker. But never from a body that the other
 /// could swallow, since only the other's faces feel the pressure.
 #[inline(always)]
-fn b_is_firmer<S: Simd>([a, b]: [&Poses<S>; 2], kinds: [&Kinds<S>; 2]) -> Mask<S> {
+fn b_is_firmer<S: Simd>([a, b]: [&Poses<S>; 2], body_types: [&BodyTypes<S>; 2]) -> Mask<S> {
     let (thin_a, thin_b) = (a.half.least(), b.half.least());
     let one_fits = a.half.greatest().below(thin_b) | b.half.greatest().below(thin_a);
-    (one_fits | !(kinds[0].are(CRUSHABLE) ^ kinds[1].are(CRUSHABLE)))
-        .select(thin_b.above(thin_a), kinds[0].are(CRUSHABLE))
+    (one_fits | !(body_types[0].are(CRUSHABLE) ^ body_types[1].are(CRUSHABLE)))
+        .select(thin_b.above(thin_a), body_types[0].are(CRUSHABLE))
 }
 
 /// Two boxes, each in the other's frame, and their overlaps along the six face normals.
@@ -340,7 +346,7 @@ impl<S: Simd> Placing<S> {
 
     /// Which pairs surely do not touch, and their `Touches::gap`.
     ///
-    /// A turn t of either box changes an overlap by at most t times the span of the two. The odometers count it as
+    /// A turn t of either box changes an overlap by at most t times the span of the two. The displacement bounds count it as
     /// SWEEP t times its own half-diagonal, so the gap is scaled down where that is less.
     #[inline(always)]
     pub(in crate::cpu) fn clearance(&self) -> (Mask<S>, Floats<S>) {
@@ -353,10 +359,10 @@ impl<S: Simd> Placing<S> {
 }
 
 #[inline(always)]
-fn boxes<S: Simd>([a, b]: [&Poses<S>; 2], apart: Vectors<S>, old_face: Words<S>, b_is_firmer: Mask<S>) -> Touches<S> {
+fn boxes<S: Simd>([a, b]: [&Poses<S>; 2], apart: Vectors<S>, old_face: Words<S>, b_is_firmer: Mask<S>) -> Manifolds<S> {
     let (placing, is_new) = (Placing::new(a, b, apart), old_face.equals(0));
     if placing.is_parted().all() {
-        return Touches::at_point(!placing.is_parted(), apart, apart, apart.x, splat(apart.x.simd, 0.0));
+        return Manifolds::at_point(!placing.is_parted(), apart, apart, apart.x, splat(apart.x.simd, 0.0));
     }
     let of_b = is_new.select(b_is_firmer, old_face.has(FACE_OF_B));
     let owner = Owner {
@@ -369,18 +375,18 @@ fn boxes<S: Simd>([a, b]: [&Poses<S>; 2], apart: Vectors<S>, old_face: Words<S>,
     };
     let nearest = nearest_face(of_b.select(placing.overlaps_b, placing.overlaps_a), owner.other_centre);
     let face = is_new.select(nearest, (old_face & (FACE_OF_B - 1)) - 1);
-    let (mut touch, patch, centroid) = owner.behind(face, !placing.is_parted());
+    let (mut manifold, patch, centroid) = owner.behind(face, !placing.is_parted());
     let depths = owner.half + owner.lip - centroid.abs();
-    let has_nearer = touch.touches() & depths.least().below(patch.centroid.z * -FACE_MARGIN);
+    let has_nearer = manifold.touches() & depths.least().below(patch.centroid.z * -FACE_MARGIN);
     if has_nearer.any() {
         let (owner, nearer) = (owner, nearest_face(depths, centroid));
         let (other, found, _) = owner.behind_another(nearer, has_nearer);
         // A convex solid reaches at most four times as deep as its centroid. If this does, rounding misplaced that.
-        touch =
-            (has_nearer & found.volume.above(0.0) & found.deepest.at_most(patch.deepest * 4.0)).select(other, touch);
+        manifold =
+            (has_nearer & found.volume.above(0.0) & found.deepest.at_most(patch.deepest * 4.0)).select(other, manifold);
     }
-    touch.face = touch.face | (of_b & touch.touches()).bits_where(FACE_OF_B);
-    Touches { overlap: touch.overlap.min(placing.least_overlap()), ..touch.reversed(of_b, apart) }
+    manifold.face = manifold.face | (of_b & manifold.touches()).bits_where(FACE_OF_B);
+    Manifolds { overlap: manifold.overlap.min(placing.least_overlap()), ..manifold.reversed(of_b, apart) }
 }
 
 /// The box from whose face depth is measured, and the other in its frame.
@@ -397,13 +403,13 @@ struct Owner<S: Simd> {
 impl<S: Simd> Owner<S> {
     /// It is seldom needed, so it is kept out of the way.
     #[inline(never)]
-    fn behind_another(&self, face: Words<S>, wanted: Mask<S>) -> (Touches<S>, Patches<S>, Vectors<S>) {
+    fn behind_another(&self, face: Words<S>, wanted: Mask<S>) -> (Manifolds<S>, Patches<S>, Vectors<S>) {
         vectorised!(face.simd => self.behind(face, wanted))
     }
 
     /// The contact behind a face, its patch, and its centroid in the owner's axes.
     #[inline(always)]
-    fn behind(&self, face: Words<S>, wanted: Mask<S>) -> (Touches<S>, Patches<S>, Vectors<S>) {
+    fn behind(&self, face: Words<S>, wanted: Mask<S>) -> (Manifolds<S>, Patches<S>, Vectors<S>) {
         let faces = Faces::new(face);
         let (extent, over) = (faces.local(self.half).abs(), faces.local(self.other_centre));
         let (origin, sides) = (Vectors { z: extent.z, ..over }, Vectors { z: extent.z, ..extent + self.lip });
@@ -415,8 +421,8 @@ impl<S: Simd> Owner<S> {
             high: sides - origin,
         };
         let (found, to_world) = (patch_of(&facing, wanted), faces.local_columns(self.axes.transposed()).transposed());
-        let touch =
-            Touches::over_patch(found, &to_world, to_world.times(origin), (face + 1) & wanted.bits_where(u32::MAX));
-        (touch, found.0, faces.in_box(origin + found.0.centroid))
+        let manifold =
+            Manifolds::over_patch(found, &to_world, to_world.times(origin), (face + 1) & wanted.bits_where(u32::MAX));
+        (manifold, found.0, faces.in_box(origin + found.0.centroid))
     }
 }

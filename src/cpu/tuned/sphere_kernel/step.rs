@@ -1,22 +1,22 @@
 //! The whole step, block by block.
 
 use super::ahead::Ahead;
-use super::forces::{Own, Stage};
-use super::{Bead, Beads, Block, Published};
+use super::forces::{Own, Scratch};
+use super::{Block, Published, Sphere, SphereKernel};
 use crate::cpu::common::moving::Moving;
 use crate::cpu::integrate::Rooms;
 use crate::cpu::tuned::moved::{Findings, Moved};
 use crate::cpu::tuned::{Bodies, cache};
 use crate::lanes::*;
 use crate::model::constants::{NONE, SLEEPS, TRACKED};
-use crate::model::layout::{BoundsLanes, Load, Motions, Poses};
+use crate::model::layout::{BoundsLanes, ContactLoad, Motions, Poses};
 use rayon::prelude::*;
 use std::slice::from_mut;
 
 /// The most bodies in a task.
 const RUN: usize = 512;
-/// The rungs that go through the stages together.
-const STAGES: usize = 8;
+/// The neighbour slots that go through the phases together.
+const SCRATCHES: usize = 8;
 
 /// The slots of a block from `first`, of `bodies` in all, and how many there are.
 #[inline(always)]
@@ -28,10 +28,14 @@ pub(super) fn block_picks<S: Simd>(first: usize, bodies: usize) -> (Picks, usize
 
 impl<S: Simd> Block<S> {
     #[inline(always)]
-    pub(super) fn publish(&self, beads: &mut [Bead]) {
-        let (Poses { cell, kind, offset, flags, .. }, Motions { velocity, spin, .. }) = (self.pose, self.motion);
+    pub(super) fn publish(&self, spheres: &mut [Sphere]) {
+        let (Poses { cell, body_type, offset, flags, .. }, Motions { velocity, spin, .. }) = (self.pose, self.motion);
         let picks = &std::array::from_fn(|lane| lane);
-        Published { cell, kind, offset, flags, velocity, spin }.write(kind.simd, &mut beads[..S::LANES], picks);
+        Published { cell, body_type, offset, flags, velocity, spin }.write(
+            body_type.simd,
+            &mut spheres[..S::LANES],
+            picks,
+        );
     }
 
     /// Takes the block's bodies from their records.
@@ -46,14 +50,14 @@ impl<S: Simd> Block<S> {
     }
 }
 
-impl<S: Simd> Beads<S> {
+impl<S: Simd> SphereKernel<S> {
     pub(super) fn advance(&mut self, bodies: &mut Bodies, halts: bool) -> Findings {
         let (model, step, bounds) = (&*bodies.model, bodies.step + 1, &bodies.bounds);
         let simd = self.blank.force.x.simd;
         let length = (bounds.len() / (2 * rayon::current_num_threads())).clamp(RUN / 4, RUN).next_multiple_of(S::LANES);
         let runs = (
             self.blocks.par_chunks_mut(length / S::LANES),
-            self.next_beads.par_chunks_mut(length),
+            self.next_spheres.par_chunks_mut(length),
             bodies.poses[..bounds.len()].par_chunks_mut(length),
             bodies.motions.par_chunks_mut(length),
         );
@@ -61,48 +65,58 @@ impl<S: Simd> Beads<S> {
             let first: usize = index * length;
             let mut moved =
                 Moved { model, step, first, poses, motions, bounds: &bounds[first..], findings: Findings::default() };
-            vectorised!(simd => run(simd, blocks, halts, &self.beads, next, &mut moved));
+            vectorised!(simd => run(simd, blocks, halts, &self.spheres, next, &mut moved));
             moved.findings
         };
         let findings = runs.into_par_iter().enumerate().map(pass).reduce(Findings::default, Findings::join);
-        std::mem::swap(&mut self.beads, &mut self.next_beads);
+        std::mem::swap(&mut self.spheres, &mut self.next_spheres);
         findings
     }
 }
 
 #[inline(always)]
-fn run<S: Simd>(simd: S, blocks: &mut [Block<S>], halts: bool, beads: &[Bead], next: &mut [Bead], moved: &mut Moved) {
-    let (model, mut stages) = (moved.model, [Stage::blank(simd); STAGES]);
-    let (mut kinds, mut terms, mut floor_terms) = (None, None, None);
-    let (first, mut on_ground) = (blocks[0].pose, stages[0]);
+fn run<S: Simd>(
+    simd: S,
+    blocks: &mut [Block<S>],
+    halts: bool,
+    spheres: &[Sphere],
+    next: &mut [Sphere],
+    moved: &mut Moved,
+) {
+    let (model, mut scratches) = (moved.model, [Scratch::blank(simd); SCRATCHES]);
+    let (mut body_types, mut terms, mut floor_terms) = (None, None, None);
+    let (first, mut on_ground) = (blocks[0].pose, scratches[0]);
     let keeps = halts || model.scene.world.sleep;
-    let are_alike = model.kinds.len() == 1 + usize::from(model.world.ground != NONE) && !model.kinds[0].is(SLEEPS);
+    let are_alike =
+        model.body_types.len() == 1 + usize::from(model.world.ground != NONE) && !model.body_types[0].is(SLEEPS);
     if are_alike {
-        let terms = cache::terms(&mut terms, model, first.kind, first.kind);
-        for stage in &mut stages {
-            stage.set_partner(terms, first.flags, first.flags);
+        let terms = cache::terms(&mut terms, model, first.body_type, first.body_type);
+        for scratch in &mut scratches {
+            scratch.set_partner(terms, first.flags, first.flags);
         }
     }
     for index in 0..blocks.len() {
-        let next_rungs = &blocks[(index + 1).min(blocks.len() - 1)].rungs;
-        let ahead = [Ahead::new(blocks, index + 1), Ahead::new(next_rungs, 0), Ahead::new(next, index * S::LANES)];
+        let next_neighbours = &blocks[(index + 1).min(blocks.len() - 1)].neighbours;
+        let ahead = [Ahead::new(blocks, index + 1), Ahead::new(next_neighbours, 0), Ahead::new(next, index * S::LANES)];
         let block = &mut blocks[index];
-        let (kind, mut load) = (cache::kinds(&mut kinds, model, block.pose.kind), Load::default().widened(simd));
-        let own = Own { model, pose: &block.pose, motion: &block.motion, radius: kind.half.x, keeps, ahead, are_alike };
-        for (rungs, extras) in block.rungs.chunks_mut(STAGES).zip(block.extras.chunks_mut(STAGES)) {
-            let stages = &mut stages[..rungs.len()];
-            own.meet_spheres(stages, rungs, beads, &mut terms);
-            if kind.are(TRACKED).any() {
-                own.note_hits(stages, rungs, beads, &mut moved.findings.hits);
+        let (body_type, mut load) =
+            (cache::body_types(&mut body_types, model, block.pose.body_type), ContactLoad::default().widened(simd));
+        let own =
+            Own { model, pose: &block.pose, motion: &block.motion, radius: body_type.half.x, keeps, ahead, are_alike };
+        for (neighbours, extras) in block.neighbours.chunks_mut(SCRATCHES).zip(block.extras.chunks_mut(SCRATCHES)) {
+            let scratches = &mut scratches[..neighbours.len()];
+            own.meet_spheres(scratches, neighbours, spheres, &mut terms);
+            if body_type.are(TRACKED).any() {
+                own.note_hits(scratches, neighbours, spheres, &mut moved.findings.hits);
             }
-            own.press(stages, rungs, extras, &mut load);
+            own.press(scratches, neighbours, extras, &mut load);
         }
         if let Some(floor) = &mut block.floor {
-            own.meet_ground(&mut on_ground, &floor.rung, &mut floor_terms);
-            own.press(from_mut(&mut on_ground), from_mut(&mut floor.rung), from_mut(&mut floor.extra), &mut load);
+            own.meet_ground(&mut on_ground, &floor.neighbour, &mut floor_terms);
+            own.press(from_mut(&mut on_ground), from_mut(&mut floor.neighbour), from_mut(&mut floor.extra), &mut load);
             floor.force = on_ground.force();
         }
-        let mut moving = Moving { kind, pose: &mut block.pose, motion: &mut block.motion };
+        let mut moving = Moving { body_type, pose: &mut block.pose, motion: &mut block.motion };
         let (awake, _) = moving.advance(&load, None, None, model, moved.step);
         let escapes = moving.has_escaped(&block.room, model.setup.unit);
         if halts || moved.is_eventful(&moving, awake, escapes) {

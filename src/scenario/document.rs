@@ -9,35 +9,35 @@ use std::path::{Path, PathBuf};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Draft {
+pub(crate) struct Document {
     /// A file, or a built-in name.
     pub origin: PathBuf,
     /// As read from there.
     original: DocumentMut,
-    document: DocumentMut,
+    current: DocumentMut,
     /// Each key that was set since, in order; to `Item::None` if it was removed.
     edits: Vec<(String, Item)>,
 }
 
-impl Draft {
+impl Document {
     /// Each `KEY=VALUE` of `overrides` is an edit. The keys and their types must be right.
     pub(crate) fn open(origin: &Path, overrides: &[String]) -> Result<Self> {
         let (name, text) = (origin.display().to_string(), Scenario::text_of(origin)?);
         Scenario::parse(&name, &text, overrides)?;
         let original: DocumentMut = (Source::new(&name, &text, &[]).text.parse())
             .map_err(|error| InputError::new(format!("{name} is not valid TOML: {error}")))?;
-        let mut draft = Self { origin: origin.to_owned(), document: original.clone(), original, edits: Vec::new() };
+        let mut document = Self { origin: origin.to_owned(), current: original.clone(), original, edits: Vec::new() };
         for (key, text) in overrides.iter().filter_map(|setting| setting.split_once('=')) {
-            draft.set(key.trim(), text.trim());
+            document.set(key.trim(), text.trim());
         }
-        Ok(draft)
+        Ok(document)
     }
 
     /// Reads the file again. An edit is kept unless the file has changed that key too, or has moved or lost its table.
     /// Also gives the keys of those that are not.
     pub(crate) fn reopened(&self) -> Result<(Self, BTreeSet<String>)> {
-        let (mut draft, mut lost) = (Self::open(&self.origin, &[])?, BTreeSet::new());
-        let files = [self.original.clone(), draft.original.clone()];
+        let (mut document, mut lost) = (Self::open(&self.origin, &[])?, BTreeSet::new());
+        let files = [self.original.clone(), document.original.clone()];
         let both = |key: &str| files.each_ref().map(|file| find(file, key));
         let is_same = |key: &str| matches!(both(key).map(|item| item.map(plain)), [old, new] if old == new);
         let is_there = |key: &str| !matches!(both(key), [Some(_), None]);
@@ -48,12 +48,12 @@ impl Draft {
             let has_moved =
                 lengths.is_some_and(|[old, new]| old != new) && !holders.get(1).is_some_and(|table| is_same(table));
             if is_same(key) && holders.iter().all(|holder| is_there(holder)) && !has_moved {
-                draft.put(key, item.clone());
+                document.put(key, item.clone());
             } else {
                 lost.insert(key.clone());
             }
         }
-        Ok((draft, lost))
+        Ok((document, lost))
     }
 
     /// Whether its file still reads as it did, so that saving loses nothing.
@@ -63,12 +63,7 @@ impl Draft {
 
     /// As it is once it has been written to `path`.
     pub(crate) fn saved_as(&self, path: &Path) -> Self {
-        Self {
-            origin: path.to_owned(),
-            original: self.document.clone(),
-            document: self.document.clone(),
-            edits: vec![],
-        }
+        Self { origin: path.to_owned(), original: self.current.clone(), current: self.current.clone(), edits: vec![] }
     }
 
     pub(crate) fn is_edited(&self) -> bool {
@@ -76,7 +71,7 @@ impl Draft {
     }
 
     pub(crate) fn text(&self) -> String {
-        self.document.to_string()
+        self.current.to_string()
     }
 
     pub(crate) fn scenario(&self) -> Result<Scenario> {
@@ -84,7 +79,7 @@ impl Draft {
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&Item> {
-        find(&self.document, key)
+        find(&self.current, key)
     }
 
     /// Sets a key from text, as `--set` does.
@@ -108,7 +103,7 @@ impl Draft {
     }
 
     fn put(&mut self, key: &str, item: Item) {
-        put(self.document.as_item_mut(), &parts(key), item.clone());
+        put(self.current.as_item_mut(), &parts(key), item.clone());
         self.edits.push((key.to_owned(), item));
     }
 }
@@ -120,9 +115,9 @@ fn parts(key: &str) -> Vec<String> {
     key.split('.').map(|part| part.replace(DOT, ".")).collect()
 }
 
-fn find<'a>(document: &'a DocumentMut, key: &str) -> Option<&'a Item> {
+fn find<'a>(current: &'a DocumentMut, key: &str) -> Option<&'a Item> {
     let child = |item: &'a Item, part: &String| item.get(part).or_else(|| item.get(part.parse::<usize>().ok()?));
-    parts(key).iter().try_fold(document.as_item(), child)
+    parts(key).iter().try_fold(current.as_item(), child)
 }
 
 /// Without the spaces and the comment round it.
@@ -207,9 +202,9 @@ mod tests {
             "rider.launch.angle=20 deg",
             "world.ground=false",
         ]);
-        let draft = Draft::open(Path::new("stunt"), &overrides).unwrap();
-        assert_eq!(tables(draft.scenario().unwrap()), tables(Scenario::load("stunt", &overrides).unwrap()));
-        assert!(draft.text().contains("size = [\"6 ft\", 1.4, \"80 cm\"] # length and height are assumed"));
+        let document = Document::open(Path::new("stunt"), &overrides).unwrap();
+        assert_eq!(tables(document.scenario().unwrap()), tables(Scenario::load("stunt", &overrides).unwrap()));
+        assert!(document.text().contains("size = [\"6 ft\", 1.4, \"80 cm\"] # length and height are assumed"));
     }
 
     #[test]
@@ -218,16 +213,16 @@ mod tests {
         for text in ["world = { duration = 1 }\nbody = [{ radius = 1 }]", "[world]\nduration = 1\n[[body]]\nradius = 1"]
         {
             std::fs::write(folder.path().join("a.toml"), text).unwrap();
-            let mut draft = Draft::open(&folder.path().join("a.toml"), &[]).unwrap();
-            draft.add_table("body.1");
-            draft.set("body.1.radius", "2");
-            draft.remove("body.0");
-            draft.remove("rider.mass");
-            draft.set("world.seed", "5");
-            draft.add_table("rider");
-            assert!(draft.scenario().is_err());
-            draft.set("rider.mass", "80");
-            let scenario = draft.scenario().unwrap();
+            let mut document = Document::open(&folder.path().join("a.toml"), &[]).unwrap();
+            document.add_table("body.1");
+            document.set("body.1.radius", "2");
+            document.remove("body.0");
+            document.remove("rider.mass");
+            document.set("world.seed", "5");
+            document.add_table("rider");
+            assert!(document.scenario().is_err());
+            document.set("rider.mass", "80");
+            let scenario = document.scenario().unwrap();
             assert_eq!((scenario.bodies.len(), scenario.bodies[0].radius, scenario.world.seed), (1, Some(2.0), 5));
         }
     }
@@ -237,16 +232,19 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (path, text) = (folder.path().join("rig.toml"), Scenario::built_in_text("stunt").unwrap());
         std::fs::write(&path, text).unwrap();
-        let draft =
-            Draft::open(&path, &owned(&["rider.mass=90", "pile.0.count=[2,2,2]", "rider.rotation=true"])).unwrap();
+        let document =
+            Document::open(&path, &owned(&["rider.mass=90", "pile.0.count=[2,2,2]", "rider.rotation=true"])).unwrap();
         let reopened = || {
-            draft.reopened().map(|(draft, lost)| (draft.scenario().unwrap(), Vec::from_iter(lost).join(" "))).unwrap()
+            document
+                .reopened()
+                .map(|(document, lost)| (document.scenario().unwrap(), Vec::from_iter(lost).join(" ")))
+                .unwrap()
         };
-        assert!(draft.is_current());
+        assert!(document.is_current());
         std::fs::write(&path, text.replace("\"150 kg\"", "170").replace('\n', "\r\n")).unwrap();
         let (scenario, lost) = reopened();
         assert_eq!((scenario.rider.unwrap().mass, scenario.piles[0].count, &lost[..]), (170.0, [2; 3], "rider.mass"));
-        assert!(!draft.is_current());
+        assert!(!document.is_current());
 
         let pile = "[[pile]]\nsize = 1\ncount = [1, 1, 1]\n";
         std::fs::write(&path, format!("{text}{pile}")).unwrap();

@@ -1,7 +1,7 @@
-//! The tables of kinds and of material pairings.
+//! The tables of body types and of pair coefficients.
 
 use super::constants::*;
-use super::layout::{Kind, Pairing};
+use super::layout::{BodyType, PairCoefficients};
 use super::restitution::{hertz_damping_ratio, linear_damping_ratio};
 use crate::scenario::{Group, Scene, Substance, Surface};
 use glam::{DVec3, Vec3};
@@ -15,7 +15,7 @@ const LEAST_LOADING: f64 = 1.0 / 9.0;
 /// Larger than any body's face.
 const GROUND_FACE: f32 = 1e12;
 
-pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
+pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
     let mut inertia = group.inertia();
     if scene.world.planar {
         // Turning about y leaves the moment about y as it is.
@@ -23,9 +23,9 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
         inertia = DVec3::splat(inertia.dot(up * up));
     }
     let inverse_inertia = if group.turns { inertia.recip().as_vec3() } else { Vec3::ZERO };
-    let mut kind = Kind {
+    let mut body_type = BodyType {
         half: (group.size / 2.0).as_vec3(),
-        flags: KindFlags::of_shape(group.shape)
+        flags: TypeFlags::of_shape(group.shape)
             | FIXED.when(group.fixed)
             | TRACKED.when(group.name.is_some())
             | FRAGMENT.when(group.is_fragment())
@@ -38,46 +38,47 @@ pub(super) fn kind(group: &Group, scene: &Scene) -> Kind {
         faces: group.faces().as_vec3(),
         mass: group.mass as f32,
         material: group.material as u32,
-        ..Kind::default()
+        ..BodyType::default()
     };
     let substance = &scene.materials[group.material];
     if let Some(board) = substance.board.filter(|_| group.shape == crate::Shape::Box && !group.is_shard()) {
         let stress = board.strength(group.size) / group.faces();
-        kind.flags |= CRUSHABLE;
-        kind.stress = stress.as_vec3();
-        kind.plateau = board.plateau as f32;
+        body_type.flags |= CRUSHABLE;
+        body_type.stress = stress.as_vec3();
+        body_type.plateau = board.plateau as f32;
         // Each face stands for half the box's length, at the modulus stress / peak_strain.
-        kind.compliance = (group.size / 2.0 * board.peak_strain / stress).as_vec3();
-        kind.compacted_volume = (1.0 - board.compact_strain) as f32;
+        body_type.compliance = (group.size / 2.0 * board.peak_strain / stress).as_vec3();
+        body_type.compacted_volume = (1.0 - board.compact_strain) as f32;
     }
-    kind
+    body_type
 }
 
 /// Makes a compacted box as stiff as the step allows, and no softer than it was when intact.
-pub(super) fn stiffen_compacted(kind: &mut Kind, reference_step: f64) {
-    let at_limit = f64::from(kind.faces.max_element() / kind.mass) * reference_step.powi(2) / COMPACTED_RATE_SQUARED;
-    kind.compacted_compliance = (at_limit as f32).min(kind.compliance.min_element());
+pub(super) fn stiffen_compacted(body_type: &mut BodyType, reference_step: f64) {
+    let at_limit =
+        f64::from(body_type.faces.max_element() / body_type.mass) * reference_step.powi(2) / COMPACTED_RATE_SQUARED;
+    body_type.compacted_compliance = (at_limit as f32).min(body_type.compliance.min_element());
 }
 
-pub(super) fn ground(material: usize) -> Kind {
-    Kind {
+pub(super) fn ground(material: usize) -> BodyType {
+    BodyType {
         flags: PLANE | FIXED | ISOTROPIC,
         faces: Vec3::splat(GROUND_FACE),
         material: material as u32,
-        ..Kind::default()
+        ..BodyType::default()
     }
 }
 
 /// How material i meets material j, at `i * materials + j`.
-pub(super) fn pairings(scene: &Scene) -> Vec<Pairing> {
+pub(super) fn pair_table(scene: &Scene) -> Vec<PairCoefficients> {
     let mut solved = HashMap::new();
     let pairs = scene.materials.iter().flat_map(|a| scene.materials.iter().map(move |b| (a, b)));
-    let pairing = |((a, b), surface): ((&Substance, &Substance), &Surface)| {
+    let coefficients = |((a, b), surface): ((&Substance, &Substance), &Surface)| {
         let moduli = reduced_moduli(a, b).filter(|_| surface.compliance == 0.0);
         let restitution = surface.restitution;
         let linear = *solved.entry(restitution.to_bits()).or_insert_with(|| linear_damping_ratio(restitution));
         let (hertz_modulus, shear_modulus) = moduli.unwrap_or_default();
-        Pairing {
+        PairCoefficients {
             static_friction: surface.static_friction as f32,
             kinetic_friction: surface.kinetic_friction as f32,
             rolling_friction: surface.rolling_friction as f32,
@@ -87,10 +88,10 @@ pub(super) fn pairings(scene: &Scene) -> Vec<Pairing> {
             hertz_modulus: hertz_modulus as f32,
             shear_modulus: shear_modulus as f32,
             hertz_damping_ratio: moduli.map_or(0.0, |_| hertz_damping_ratio(linear) as f32),
-            ..Pairing::default()
+            ..PairCoefficients::default()
         }
     };
-    pairs.zip(&scene.surfaces).map(pairing).collect()
+    pairs.zip(&scene.surfaces).map(coefficients).collect()
 }
 
 /// 1/E* = sum((1 - v^2) / E) and 1/G* = sum((2 - v) / G). A rigid partner adds nothing.

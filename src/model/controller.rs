@@ -1,16 +1,16 @@
-//! What a stage remembers from step to step, and the passes that keep it.
+//! What a force model remembers from step to step, and the passes that keep it.
 
 use super::record::Field;
 use std::collections::BTreeMap;
 
-/// The words of each routine's array, by the array's name.
-pub(crate) type Memory = BTreeMap<&'static str, Vec<u32>>;
+/// The words of each controller's array, by the array's name.
+pub(crate) type ControllerState = BTreeMap<&'static str, Vec<u32>>;
 
 /// A pass before the forces, with an array of at most one record for each body. An invocation writes one record, and
 /// reads no other of that array, so there are no races.
 #[derive(Clone, Debug)]
-pub(crate) struct Routine {
-    /// Its entry point in the stage's shader.
+pub(crate) struct Controller {
+    /// Its entry point in the force model's shader.
     pub name: &'static str,
     pub array: &'static str,
     pub fields: &'static [Field],
@@ -20,7 +20,7 @@ pub(crate) struct Routine {
     pub first: Vec<u32>,
 }
 
-impl Routine {
+impl Controller {
     /// The field of each word of a record.
     pub(crate) fn words(&self) -> impl Iterator<Item = &'static Field> + Clone + use<> {
         self.fields.iter().flat_map(|field| std::iter::repeat_n(field, field.words))

@@ -2,7 +2,7 @@
 
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Contact, Contacts, Detail, Details, Link, Load, Loads};
+use crate::model::layout::{Contact, ContactLoad, ContactLoads, Contacts, Detail, Details, Link};
 
 /// What a pass over bodies reads of their pairs.
 #[derive(Clone, Copy)]
@@ -24,8 +24,8 @@ impl<'a> Records<'a> {
         touching.map(|link| link.pair.widened(SCALAR))
     }
 
-    pub(in crate::cpu) fn load_of(self, links: &[Link]) -> Load {
-        let mut load = Load::default().widened(SCALAR);
+    pub(in crate::cpu) fn load_of(self, links: &[Link]) -> ContactLoad {
+        let mut load = ContactLoad::default().widened(SCALAR);
         for link in self.touching(links) {
             self.add(&mut load, link);
         }
@@ -34,7 +34,7 @@ impl<'a> Records<'a> {
 
     /// Adds the contact that each `Link::pair` leads to.
     #[inline(always)]
-    pub(in crate::cpu) fn add<S: Simd>(self, load: &mut Loads<S>, links: Words<S>) {
+    pub(in crate::cpu) fn add<S: Simd>(self, load: &mut ContactLoads<S>, links: Words<S>) {
         let (simd, picks, is_a) = (links.simd, &picks::<S>(&(links >> 1)), !links.has(1));
         let contact = Contacts::read(simd, self.contacts, picks);
         let lever = is_a.select(contact.lever_a, contact.lever_b);
@@ -52,8 +52,8 @@ impl<'a> Records<'a> {
             load.crush_work += only(books, detail.crush_work);
             load.set_work += only(books, detail.set_work);
         }
-        load.force += normal * contact.push + friction;
-        load.torque += arm * contact.push + friction_torque + couple;
+        load.force += normal * contact.normal_force + friction;
+        load.torque += arm * contact.normal_force + friction_torque + couple;
         load.friction_force += friction;
         load.friction_torque += friction_torque;
         if gave_way.any() {
@@ -66,8 +66,8 @@ impl<'a> Records<'a> {
     }
 }
 
-pub(in crate::cpu) fn joined(a: Load, b: &Load) -> Load {
-    Load {
+pub(in crate::cpu) fn joined(a: ContactLoad, b: &ContactLoad) -> ContactLoad {
+    ContactLoad {
         force: a.force + b.force,
         overlap: a.overlap.max(b.overlap),
         torque: a.torque + b.torque,

@@ -1,4 +1,4 @@
-// For each fragment: whether it coasts through the next stride. The grid holds the wide bounds. src/cpu/coast.rs
+// For each fragment: whether it flies freely through the next macro step. The grid holds the wide bounds. src/cpu/free_flight.rs
 // explains it.
 //#include cells
 
@@ -10,7 +10,7 @@ var<storage> bucket_starts: array<u32>;
 var<storage> bucket_slots: array<u32>;
 var<storage, read_write> status: Status;
 var<storage, read_write> poses: array<Pose>;
-var<storage> kinds: array<Kind>;
+var<storage> body_types: array<BodyType>;
 var<storage> motions: array<Motion>;
 
 var<private> least_gap: i32;
@@ -27,23 +27,23 @@ fn length_of(vector: vec3i) -> vec2i {
 fn is_near(gap: i32, travel: i32) -> bool {
     least_gap = min(least_gap, gap);
     most_travel = max(most_travel, travel);
-    return least_gap <= 2 * (most_travel + setup.stride_slack);
+    return least_gap <= 2 * (most_travel + setup.macro_step_slack);
 }
 
 fn travel_of(velocity: vec3f, per_speed: f32) -> vec3i {
     return vec3i(clamp(velocity * per_speed, vec3(-1e7), vec3(1e7)));
 }
 
-// No level is finer than a fragment's. One that meets more bodies than it may walk does not coast.
+// No level is finer than a fragment's. One that meets more bodies than it may walk does not fly freely.
 fn is_clear(slot: u32, own: Bounds) -> bool {
     let centre = poses[slot].cell;
-    let radius = kinds[poses[slot].kind].radius;
-    let per_speed = worlds[own.world].time_step * (f32(STRIDE) * per_unit(setup));
+    let radius = body_types[poses[slot].body_type].radius;
+    let per_speed = worlds[own.world].time_step * (f32(MACRO_STEP) * per_unit(setup));
     let own_travel = travel_of(motions[slot].velocity, per_speed);
     least_gap = 0x7fffffff;
     most_travel = 0;
-    let sees_ground = worlds[own.world].ground != NONE && own.low.y <= setup.stride_reach;
-    if own.level != setup.stride_level || (sees_ground && is_near(centre.y - radius, length_of(own_travel).y)) {
+    let sees_ground = worlds[own.world].ground != NONE && own.low.y <= setup.macro_step_reach;
+    if own.level != setup.macro_step_level || (sees_ground && is_near(centre.y - radius, length_of(own_travel).y)) {
         return false;
     }
     var visits = 0u;
@@ -66,10 +66,10 @@ fn is_clear(slot: u32, own: Bounds) -> bool {
                 if other == slot || !may_touch(own, bounds[other]) {
                     continue;
                 }
-                let size = kinds[poses[other].kind].radius;
+                let size = body_types[poses[other].body_type].radius;
                 let rim = travel_of(motions[other].spin * (f32(size) * setup.unit), per_speed);
                 let closing = length_of(travel_of(motions[other].velocity, per_speed) - own_travel).y + length_of(rim).y;
-                if (bounds[other].flags & FRAGMENT) == 0u || 2 * size > setup.stride_reach
+                if (bounds[other].flags & FRAGMENT) == 0u || 2 * size > setup.macro_step_reach
                     || is_near(length_of(poses[other].cell - centre).x - size - radius, closing) {
                     return false;
                 }
@@ -89,6 +89,6 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let own = bounds[slot];
     let flags = poses[slot].flags;
     if (flags & (ASLEEP | ABSENT)) == 0u && (own.flags & FRAGMENT) != 0u && is_clear(slot, own) {
-        poses[slot].flags = (flags & STATE) | COASTING;
+        poses[slot].flags = (flags & STATE) | FREE_FLIGHT;
     }
 }

@@ -20,7 +20,7 @@ pub(super) struct Inspected {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Census {
+pub(super) struct Statistics {
     pub boxes: BoxCounts,
     pub asleep: u32,
     pub extent: Extent,
@@ -34,10 +34,10 @@ pub(super) struct Census {
     pub goals: Vec<Vec2>,
 }
 
-impl Census {
+impl Statistics {
     pub(super) fn of(simulation: &mut Simulation, selected: Option<u32>, followed: Option<u32>) -> Result<Self> {
         let state = simulation.state()?;
-        let race = Regatta::of(&simulation.model).map(|regatta| (&regatta.course, Fleet::of(&state.memory)));
+        let race = Regatta::of(&simulation.model).map(|regatta| (&regatta.course, Fleet::of(&state.controller_state)));
         let (boats, goals) = race.map_or_else(Default::default, |(course, fleet)| {
             let goals = fleet.logs.iter().map(|log| course.route[log.leg.min(course.last_leg) as usize].centre);
             (fleet.boats.to_vec(), goals.collect())
@@ -76,7 +76,7 @@ pub(super) fn pick(simulation: &mut Simulation, start: DVec3, direction: DVec3) 
     let (state, model, direction) = (simulation.present()?, &simulation.model, direction.normalize());
     let distance = |pose: &Pose| {
         let (from, half) = (start - pose.position(model.setup.unit), pose.half.as_dvec3());
-        if model.kinds[pose.kind as usize].is(SPHERE) {
+        if model.body_types[pose.body_type as usize].is(SPHERE) {
             let room = half.x * half.x - from.reject_from_normalized(direction).length_squared();
             return (room >= 0.0).then(|| -from.dot(direction) - room.sqrt());
         }

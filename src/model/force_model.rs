@@ -1,15 +1,15 @@
 //! What the core knows of a force other than contact and uniform gravity.
 
 use super::constants::{AWAY, FIXED, NONE};
-use super::layout::{Kind, Motion, Place, Pose, Push};
-use super::{Memory, Model, Routine, displacement};
+use super::layout::{BodyType, Load, Motion, Place, Pose};
+use super::{Controller, ControllerState, Model, displacement};
 use crate::lanes::{OneLane, SCALAR, Wide};
 use glam::{DVec3, Vec3};
 use std::ops::Range;
 
 /// A force, in WGSL and in Rust.
-pub(crate) trait Stage: std::any::Any + std::fmt::Debug + Send + Sync {
-    /// The shader declares a storage array of this name, and `fn NAME_push(own: Pushed) -> Push`.
+pub(crate) trait ForceModel: std::any::Any + std::fmt::Debug + Send + Sync {
+    /// The shader declares a storage array of this name, and `fn NAME_load(own: LoadedBody) -> Load`.
     fn name(&self) -> &'static str;
 
     fn source(&self) -> &str;
@@ -18,30 +18,30 @@ pub(crate) trait Stage: std::any::Any + std::fmt::Debug + Send + Sync {
     fn items(&self) -> &[u8];
 
     /// The shader's twin.
-    fn push(&self, crowd: &Crowd, own: &Pushed) -> Push;
+    fn load(&self, crowd: &Crowd, own: &LoadedBody) -> Load;
 
-    /// Adds its push on the body at each of these places in `pushes`, which begins at the slot `first`.
-    fn add_pushes(&self, crowd: &Crowd, first: usize, places: &[u16], pushes: &mut [Push]) {
+    /// Adds its load on the body at each of these places in `loads`, which begins at the slot `first`.
+    fn add_loads(&self, crowd: &Crowd, first: usize, places: &[u16], loads: &mut [Load]) {
         for at in places.iter().map(|&at| usize::from(at)) {
-            pushes[at] = pushes[at].and(self.push(crowd, &crowd.in_slot(first + at)));
+            loads[at] = loads[at].and(self.load(crowd, &crowd.in_slot(first + at)));
         }
     }
 
     /// Its passes before the forces, in their order.
-    fn routines(&self) -> &[Routine] {
+    fn controllers(&self) -> &[Controller] {
         &[]
     }
 
-    /// The twin of one of them. Its array is `records`, and is empty in the crowd's memory.
-    fn run(&self, _routine: &Routine, _crowd: &Crowd, _records: &mut [u32]) {}
+    /// The twin of one of them. Its array is `records`, and is empty in the crowd's controller state.
+    fn run(&self, _controller: &Controller, _crowd: &Crowd, _records: &mut [u32]) {}
 
-    /// Whether its routines can go on from a memory that was read from a file, whose arrays have the right lengths.
-    fn can_recall(&self, _memory: &Memory) -> bool {
+    /// Whether its controllers can go on from a state that was read from a file, whose arrays have the right lengths.
+    fn can_recall(&self, _controller_state: &ControllerState) -> bool {
         true
     }
 
-    /// Whether the run is over, if it is for this stage to say.
-    fn has_ended(&self, _memory: &Memory) -> Option<bool> {
+    /// Whether the run is over, if it is for this force model to say.
+    fn has_ended(&self, _controller_state: &ControllerState) -> Option<bool> {
         None
     }
 
@@ -59,7 +59,7 @@ pub(crate) trait Stage: std::any::Any + std::fmt::Debug + Send + Sync {
     fn reach(&self, steps: Range<u32>) -> Reach;
 
     /// The longest time that a fragment may take as one step under it.
-    fn longest_stride(&self, _model: &Model) -> f64 {
+    fn longest_macro_step(&self, _model: &Model) -> f64 {
         f64::INFINITY
     }
 }
@@ -84,25 +84,25 @@ pub(crate) struct Crowd<'a> {
     pub motions: &'a [Motion],
     /// The slot of each id.
     pub slots: &'a [u32],
-    pub memory: &'a Memory,
+    pub controller_state: &'a ControllerState,
 }
 
 /// The body that a force acts on.
-pub(crate) struct Pushed<'a> {
+pub(crate) struct LoadedBody<'a> {
     pub pose: &'a Pose,
-    pub kind: &'a Kind,
+    pub body_type: &'a BodyType,
     pub velocity: Vec3,
     pub spin: Vec3,
 }
 
 impl Crowd<'_> {
     #[inline(always)]
-    pub(crate) fn in_slot(&self, slot: usize) -> Pushed<'_> {
+    pub(crate) fn in_slot(&self, slot: usize) -> LoadedBody<'_> {
         let (pose, Motion { velocity, spin, .. }) = (&self.poses[slot], self.motions[slot]);
-        Pushed { pose, kind: &self.model.kinds[pose.kind as usize], velocity, spin }
+        LoadedBody { pose, body_type: &self.model.body_types[pose.body_type as usize], velocity, spin }
     }
 
-    pub(crate) fn body(&self, id: u32) -> Pushed<'_> {
+    pub(crate) fn body(&self, id: u32) -> LoadedBody<'_> {
         self.in_slot(self.slots[id as usize] as usize)
     }
 
@@ -117,23 +117,23 @@ impl Crowd<'_> {
         displacement(from, to, self.model.setup.unit).only_lane()
     }
 
-    /// The sum of all the stages on the body in a slot.
-    pub(crate) fn push(&self, slot: usize) -> Push {
+    /// The sum of all the force models on the body in a slot.
+    pub(crate) fn load(&self, slot: usize) -> Load {
         let own = self.in_slot(slot);
-        if own.kind.is(FIXED) || own.pose.flags.has(AWAY) { Push::default() } else { self.push_on(&own) }
+        if own.body_type.is(FIXED) || own.pose.flags.has(AWAY) { Load::default() } else { self.load_on(&own) }
     }
 
-    pub(crate) fn push_on(&self, own: &Pushed) -> Push {
-        self.model.stages.iter().fold(Push::default(), |sum, stage| sum.and(stage.push(self, own)))
+    pub(crate) fn load_on(&self, own: &LoadedBody) -> Load {
+        self.model.force_models.iter().fold(Load::default(), |sum, force_model| sum.and(force_model.load(self, own)))
     }
 }
 
-impl Pushed<'_> {
+impl LoadedBody<'_> {
     /// The area of its outline, seen along a unit vector.
     #[inline(always)]
     pub(crate) fn presented_area(&self, direction: Vec3) -> f32 {
         let half = self.pose.half;
-        if self.kind.is(super::constants::SPHERE) {
+        if self.body_type.is(super::constants::SPHERE) {
             return std::f32::consts::PI * half.x * half.x;
         }
         let faces = 4.0 * Vec3::new(half.y * half.z, half.z * half.x, half.x * half.y);
@@ -154,7 +154,7 @@ impl Place {
     }
 }
 
-impl Push {
+impl Load {
     /// A force whose work is booked as input.
     pub(crate) fn supplied(force: Vec3) -> Self {
         Self { force, input_force: force, ..Self::default() }
@@ -190,22 +190,31 @@ impl Push {
     }
 }
 
-/// The bodies as a routine sees them: the steps done, and the poses, motions and slots of `Crowd`.
+/// The bodies as a controller sees them: the steps done, and the poses, motions and slots of `Crowd`.
 pub(crate) type Sight<'a> = (u32, &'a [Pose], &'a [Motion], &'a [u32]);
 
 impl Model {
-    pub(crate) fn routines(&self) -> impl Iterator<Item = &Routine> {
-        self.stages.iter().flat_map(|stage| stage.routines())
+    pub(crate) fn controllers(&self) -> impl Iterator<Item = &Controller> {
+        self.force_models.iter().flat_map(|force_model| force_model.controllers())
     }
 
-    /// Runs the twin of each routine that is `wanted`, in their order.
-    pub(crate) fn run_routines(&self, sight: Sight, memory: &mut Memory, wanted: impl Fn(&Routine) -> bool) {
+    /// Runs the twin of each controller that is `wanted`, in their order.
+    pub(crate) fn run_controllers(
+        &self,
+        sight: Sight,
+        controller_state: &mut ControllerState,
+        wanted: impl Fn(&Controller) -> bool,
+    ) {
         let (step, poses, motions, slots) = sight;
-        for stage in &self.stages {
-            for routine in stage.routines().iter().filter(|routine| wanted(routine)) {
-                let mut records = memory.get_mut(routine.array).map(std::mem::take).unwrap_or_default();
-                stage.run(routine, &Crowd { model: self, step, poses, motions, slots, memory }, &mut records);
-                memory.insert(routine.array, records);
+        for force_model in &self.force_models {
+            for controller in force_model.controllers().iter().filter(|controller| wanted(controller)) {
+                let mut records = controller_state.get_mut(controller.array).map(std::mem::take).unwrap_or_default();
+                force_model.run(
+                    controller,
+                    &Crowd { model: self, step, poses, motions, slots, controller_state },
+                    &mut records,
+                );
+                controller_state.insert(controller.array, records);
             }
         }
     }

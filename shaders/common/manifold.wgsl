@@ -3,7 +3,7 @@
 
 const FAR = 1e9;
 
-struct Touch {
+struct Manifold {
     normal: vec3f,
     point: vec3f,
     couple: vec3f,
@@ -14,16 +14,16 @@ struct Touch {
     face: u32,
 }
 
-fn at_point(normal: vec3f, point: vec3f, depth: f32) -> Touch {
-    return Touch(normal, point, vec3(0.0), depth, 0.0, 0.0, depth, 1u);
+fn at_point(normal: vec3f, point: vec3f, depth: f32) -> Manifold {
+    return Manifold(normal, point, vec3(0.0), depth, 0.0, 0.0, depth, 1u);
 }
 
-fn over_patch(found: Patch, frame: mat3x3f, origin: vec3f, face: u32) -> Touch {
+fn over_patch(found: Patch, frame: mat3x3f, origin: vec3f, face: u32) -> Manifold {
     let force = length(found.force);
     if found.volume <= 0.0 || force <= 0.0 || found.area <= 0.0 {
-        return Touch();
+        return Manifold();
     }
-    return Touch(
+    return Manifold(
         frame * (found.force / force),
         origin + frame * found.centroid,
         frame * found.couple,
@@ -35,16 +35,16 @@ fn over_patch(found: Patch, frame: mat3x3f, origin: vec3f, face: u32) -> Touch {
     );
 }
 
-fn reversed(touch: Touch, apart: vec3f) -> Touch {
-    return Touch(-touch.normal, touch.point + apart, -touch.couple, touch.depth, touch.area, touch.energy,
-        touch.overlap, touch.face);
+fn reversed(manifold: Manifold, apart: vec3f) -> Manifold {
+    return Manifold(-manifold.normal, manifold.point + apart, -manifold.couple, manifold.depth, manifold.area, manifold.energy,
+        manifold.overlap, manifold.face);
 }
 
-fn spheres(radius_a: f32, radius_b: f32, apart: vec3f) -> Touch {
+fn spheres(radius_a: f32, radius_b: f32, apart: vec3f) -> Manifold {
     let reach = radius_a + radius_b;
     let squared = dot(apart, apart);
     if squared >= reach * reach {
-        return Touch();
+        return Manifold();
     }
     let distance = sqrt(squared);
     let normal = select(Y, apart * (1.0 / distance), distance > 0.0);
@@ -52,21 +52,21 @@ fn spheres(radius_a: f32, radius_b: f32, apart: vec3f) -> Touch {
     return at_point(normal, normal * (radius_a - 0.5 * depth), depth);
 }
 
-fn sphere_on_ground(radius: f32, height: f32) -> Touch {
+fn sphere_on_ground(radius: f32, height: f32) -> Manifold {
     let depth = radius - height;
     if depth <= 0.0 {
-        return Touch();
+        return Manifold();
     }
     return at_point(-Y, -Y * (radius - 0.5 * depth), depth);
 }
 
-fn box_and_sphere(cuboid: Pose, radius: f32, apart: vec3f) -> Touch {
+fn box_and_sphere(cuboid: Pose, radius: f32, apart: vec3f) -> Manifold {
     let half = cuboid.half * CLEARANCE;
     let centre = rotate(conjugate(cuboid.orientation), apart);
     let outside = centre - clamp(centre, -half, half);
     let squared = dot(outside, outside);
     if squared >= radius * radius {
-        return Touch();
+        return Manifold();
     }
     var distance = sqrt(squared);
     var direction = outside / distance;
@@ -80,11 +80,11 @@ fn box_and_sphere(cuboid: Pose, radius: f32, apart: vec3f) -> Touch {
     return at_point(normal, apart - normal * (radius - 0.5 * depth), depth);
 }
 
-fn box_on_ground(cuboid: Pose, height: f32) -> Touch {
+fn box_on_ground(cuboid: Pose, height: f32) -> Manifold {
     let axes = axes_of(cuboid.orientation);
     let half = cuboid.half * CLEARANCE;
     if height >= reach_of(axes, half).y {
-        return Touch();
+        return Manifold();
     }
     // The ground has no edges, so its frame can follow the box's, and a box that lies flat is never twisted.
     let along = normalize(select(axes[1], axes[0], abs(axes[0].y) < 0.7) * (X + Z));
@@ -137,10 +137,10 @@ fn placing_of(a: Pose, b: Pose, apart: vec3f) -> Placing {
     return Placing(b_in_a, centre_a, centre_b, overlaps_a, overlaps_b, size, overlap);
 }
 
-fn boxes(a: Pose, b: Pose, apart: vec3f, last_face: u32, b_is_firmer: bool) -> Touch {
+fn boxes(a: Pose, b: Pose, apart: vec3f, last_face: u32, b_is_firmer: bool) -> Manifold {
     let placing = placing_of(a, b, apart);
     if placing.overlap <= 0.0 {
-        return Touch();
+        return Manifold();
     }
 
     let half_a = a.half * CLEARANCE;
@@ -156,7 +156,7 @@ fn boxes(a: Pose, b: Pose, apart: vec3f, last_face: u32, b_is_firmer: bool) -> T
     let overlaps = select(placing.overlaps_a, placing.overlaps_b, of_b);
     var face = select(last_face % FACE_OF_B - 1u, nearest_face(overlaps, centre), last_face == 0u);
     let owner = axes_of(select(a.orientation, b.orientation, of_b));
-    var touch = Touch();
+    var manifold = Manifold();
     // The second round is for a face that is nearer to the centroid. A loop keeps to one copy of the clipping.
     for (var first = true; ; first = false) {
         let frame = face_frame(face);
@@ -168,19 +168,19 @@ fn boxes(a: Pose, b: Pose, apart: vec3f, last_face: u32, b_is_firmer: bool) -> T
         let other_half = select(half_b, half_a, of_b);
         let found = patch_of(Facing(into * other_axes, other_half, over.z - extent.z, -sides - origin, sides - origin));
         // A convex solid reaches at most four times as deep as its centroid. If this does, rounding misplaced that.
-        if first || (found.volume > 0.0 && found.deepest <= 4.0 * touch.overlap) {
-            touch = over_patch(found, owner * frame, owner * frame * origin, face + 1u + FACE_OF_B * u32(of_b));
+        if first || (found.volume > 0.0 && found.deepest <= 4.0 * manifold.overlap) {
+            manifold = over_patch(found, owner * frame, owner * frame * origin, face + 1u + FACE_OF_B * u32(of_b));
         }
         let centroid = frame * (origin + found.centroid);
         let depths = half + LIP * size - abs(centroid);
-        if !(first && touch.face != 0u && least(depths) < -FACE_MARGIN * found.centroid.z) {
+        if !(first && manifold.face != 0u && least(depths) < -FACE_MARGIN * found.centroid.z) {
             break;
         }
         face = nearest_face(depths, centroid);
     }
-    touch.overlap = min(touch.overlap, placing.overlap);
+    manifold.overlap = min(manifold.overlap, placing.overlap);
     if of_b {
-        return reversed(touch, apart);
+        return reversed(manifold, apart);
     }
-    return touch;
+    return manifold;
 }

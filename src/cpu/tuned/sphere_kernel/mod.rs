@@ -23,8 +23,8 @@ const TOUCHES: u32 = 1 << 30;
 const PRESENT: u32 = 1 << 29;
 const SLOT: u32 = PRESENT - 1;
 
-/// `Beads`, for any width of register.
-pub(super) trait AnyBeads: Send + Sync {
+/// `SphereKernel`, for any width of register.
+pub(super) trait AnySphereKernel: Send + Sync {
     /// The bodies' records and the history are up to date only after a step that `halts`.
     fn step(&mut self, bodies: &mut Bodies, halts: bool) -> Findings;
     /// If it gives false, the bodies' records are up to date.
@@ -40,9 +40,9 @@ pub(super) trait AnyBeads: Send + Sync {
 /// What a sphere's partners read of it: one cache line.
 #[repr(C, align(64))]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-struct Bead {
+struct Sphere {
     cell: IVec3,
-    kind: u32,
+    body_type: u32,
     offset: Vec3,
     flags: PoseFlags,
     velocity: Vec3,
@@ -54,23 +54,23 @@ struct Bead {
 #[derive(Clone, Copy)]
 struct Published<S: Simd> {
     cell: Cells<S>,
-    kind: Words<S>,
+    body_type: Words<S>,
     offset: Vectors<S>,
     flags: FlagSets<S, PoseFlags>,
     velocity: Vectors<S>,
     spin: Vectors<S>,
 }
 
-compound!(Bead as Published { cell, kind, offset, flags, velocity, spin });
+compound!(Sphere as Published { cell, body_type, offset, flags, velocity, spin });
 
 /// One partner of each of a block's bodies. The history is as if the body were a.
 #[derive(Clone, Copy)]
-struct Rung<S: Simd> {
+struct NeighbourSlot<S: Simd> {
     partners: Words<S>,
     friction: Vectors<S>,
 }
 
-/// The rest of a rung's history. Where nothing sleeps, it is written only at a halt.
+/// The rest of a neighbour slot's history. Where nothing sleeps, it is written only at a halt.
 #[derive(Clone, Copy)]
 struct Extra<S: Simd> {
     elastic: Floats<S>,
@@ -80,7 +80,7 @@ struct Extra<S: Simd> {
 /// The contacts with the ground, and their forces on it.
 #[derive(Clone)]
 struct Floor<S: Simd> {
-    rung: Rung<S>,
+    neighbour: NeighbourSlot<S>,
     extra: Extra<S>,
     force: Vectors<S>,
 }
@@ -90,22 +90,22 @@ struct Block<S: Simd> {
     pose: Poses<S>,
     motion: Motions<S>,
     room: Rooms<S>,
-    rungs: Vec<Rung<S>>,
+    neighbours: Vec<NeighbourSlot<S>>,
     extras: Vec<Extra<S>>,
     floor: Option<Box<Floor<S>>>,
 }
 
-pub(super) struct Beads<S: Simd> {
+pub(super) struct SphereKernel<S: Simd> {
     blocks: Vec<Block<S>>,
     /// With no partners and no history.
     blank: Floor<S>,
-    beads: Vec<Bead>,
-    next_beads: Vec<Bead>,
+    spheres: Vec<Sphere>,
+    next_spheres: Vec<Sphere>,
     /// The pairs added since the bodies were sorted.
     added: usize,
 }
 
-/// One lane of a rung and its extra.
+/// One lane of a neighbour slot and its extra.
 #[derive(Clone, Copy, Default)]
 struct Entry {
     partner: u32,
@@ -115,14 +115,14 @@ struct Entry {
 }
 
 impl Entry {
-    fn get<S: Simd>(rung: &Rung<S>, extra: &Extra<S>, lane: usize) -> Self {
-        let friction = rung.friction.lane(rung.partners.simd, lane);
-        Self { partner: rung.partners[lane], friction, elastic: extra.elastic[lane], energy: extra.energy[lane] }
+    fn get<S: Simd>(neighbour: &NeighbourSlot<S>, extra: &Extra<S>, lane: usize) -> Self {
+        let friction = neighbour.friction.lane(neighbour.partners.simd, lane);
+        Self { partner: neighbour.partners[lane], friction, elastic: extra.elastic[lane], energy: extra.energy[lane] }
     }
 
-    fn put<S: Simd>(self, rung: &mut Rung<S>, extra: &mut Extra<S>, lane: usize) {
-        (rung.partners[lane], extra.elastic[lane], extra.energy[lane]) = (self.partner, self.elastic, self.energy);
-        rung.friction.set_lane(rung.partners.simd, lane, &self.friction);
+    fn put<S: Simd>(self, neighbour: &mut NeighbourSlot<S>, extra: &mut Extra<S>, lane: usize) {
+        (neighbour.partners[lane], extra.elastic[lane], extra.energy[lane]) = (self.partner, self.elastic, self.energy);
+        neighbour.friction.set_lane(neighbour.partners.simd, lane, &self.friction);
     }
 
     fn pair(self, a: u32, b: u32) -> Pair {
@@ -133,14 +133,17 @@ impl Entry {
 
 impl<S: Simd> Block<S> {
     fn partners(&self, lane: usize) -> impl Iterator<Item = u32> {
-        self.rungs.iter().map(move |rung| rung.partners[lane]).take_while(|partner| partner & PRESENT != 0)
+        self.neighbours
+            .iter()
+            .map(move |neighbour| neighbour.partners[lane])
+            .take_while(|partner| partner & PRESENT != 0)
     }
 
-    /// Puts `entry` in a lane of each rung in turn, and goes on with what was there.
-    fn shift(&mut self, lane: usize, rungs: impl Iterator<Item = usize>, mut entry: Entry) {
-        for at in rungs {
-            let displaced = Entry::get(&self.rungs[at], &self.extras[at], lane);
-            std::mem::replace(&mut entry, displaced).put(&mut self.rungs[at], &mut self.extras[at], lane);
+    /// Puts `entry` in a lane of each neighbour slot in turn, and goes on with what was there.
+    fn shift(&mut self, lane: usize, neighbours: impl Iterator<Item = usize>, mut entry: Entry) {
+        for at in neighbours {
+            let displaced = Entry::get(&self.neighbours[at], &self.extras[at], lane);
+            std::mem::replace(&mut entry, displaced).put(&mut self.neighbours[at], &mut self.extras[at], lane);
         }
     }
 }
@@ -149,35 +152,36 @@ fn place<S: Simd>(slot: u32) -> (usize, usize) {
     (slot as usize / S::LANES, slot as usize % S::LANES)
 }
 
-impl<S: Simd> Beads<S> {
+impl<S: Simd> SphereKernel<S> {
     pub(super) fn new(simd: S, bodies: &Bodies, watches: &[Watch], history: impl Iterator<Item = Pair>) -> Self {
         let (bounds, blocks) = (&bodies.bounds, bodies.bounds.len().div_ceil(S::LANES));
         let (zero, force) = (splat(simd, 0.0), Vec3::ZERO.widened(simd));
-        let (rung, extra) = (Rung { partners: zero.words(), friction: force }, Extra { elastic: zero, energy: zero });
+        let (neighbour, extra) =
+            (NeighbourSlot { partners: zero.words(), friction: force }, Extra { elastic: zero, energy: zero });
         let block = |index: usize| {
             let (pose, motion, room) = vectorised!(simd => Block::fetch(simd, bodies, index));
-            Block { pose, motion, room, rungs: Vec::new(), extras: Vec::new(), floor: None }
+            Block { pose, motion, room, neighbours: Vec::new(), extras: Vec::new(), floor: None }
         };
-        let mut beads = Self {
+        let mut spheres = Self {
             blocks: (0..blocks).map(block).collect(),
-            blank: Floor { rung, extra, force },
-            beads: vec![Bead::default(); blocks * S::LANES],
-            next_beads: vec![Bead::default(); blocks * S::LANES],
+            blank: Floor { neighbour, extra, force },
+            spheres: vec![Sphere::default(); blocks * S::LANES],
+            next_spheres: vec![Sphere::default(); blocks * S::LANES],
             added: 0,
         };
-        for (block, published) in beads.blocks.iter().zip(beads.beads.chunks_mut(S::LANES)) {
+        for (block, published) in spheres.blocks.iter().zip(spheres.spheres.chunks_mut(S::LANES)) {
             vectorised!(simd => block.publish(published));
         }
-        // With their room made in order, the rungs of all the blocks lie in one run of memory.
+        // With their room made in order, the neighbour slots of all the blocks lie in one run of memory.
         let mut counts = vec![0_u32; blocks * S::LANES];
         let between_bodies = watches.iter().filter(|watch| (watch.b as usize) < bounds.len());
         between_bodies.flat_map(|watch| [watch.a, watch.b]).for_each(|slot| counts[slot as usize] += 1);
-        for (block, counts) in beads.blocks.iter_mut().zip(counts.chunks(S::LANES)) {
-            block.rungs.reserve_exact(counts.iter().copied().max().unwrap_or(0) as usize);
+        for (block, counts) in spheres.blocks.iter_mut().zip(counts.chunks(S::LANES)) {
+            block.neighbours.reserve_exact(counts.iter().copied().max().unwrap_or(0) as usize);
         }
-        watches.iter().for_each(|watch| beads.add(*watch, bounds));
-        history.for_each(|pair| beads.remember(&pair));
-        Self { added: 0, ..beads }
+        watches.iter().for_each(|watch| spheres.add(*watch, bounds));
+        history.for_each(|pair| spheres.remember(&pair));
+        Self { added: 0, ..spheres }
     }
 
     /// Brings the bodies' records up to date.
@@ -196,18 +200,19 @@ impl<S: Simd> Beads<S> {
         for (slot, other, sign) in [(a, b, 1.0), (b, a, -1.0)].into_iter().filter(|end| end.0 != NONE) {
             let (block, lane) = (&mut self.blocks[place::<S>(slot).0], place::<S>(slot).1);
             let at = block.partners(lane).position(|partner| partner & SLOT == other);
-            let (rung, extra) = match (at, &mut block.floor) {
-                (Some(at), _) => (&mut block.rungs[at], &mut block.extras[at]),
-                (None, Some(floor)) if other == NONE => (&mut floor.rung, &mut floor.extra),
+            let (neighbour, extra) = match (at, &mut block.floor) {
+                (Some(at), _) => (&mut block.neighbours[at], &mut block.extras[at]),
+                (None, Some(floor)) if other == NONE => (&mut floor.neighbour, &mut floor.extra),
                 _ => continue,
             };
             let friction = pair.friction * sign;
-            Entry { partner: rung.partners[lane] | TOUCHES, friction, elastic, energy }.put(rung, extra, lane);
+            Entry { partner: neighbour.partners[lane] | TOUCHES, friction, elastic, energy }
+                .put(neighbour, extra, lane);
         }
     }
 }
 
-impl<S: Simd> AnyBeads for Beads<S> {
+impl<S: Simd> AnySphereKernel for SphereKernel<S> {
     fn step(&mut self, bodies: &mut Bodies, halts: bool) -> Findings {
         let findings = self.advance(bodies, halts);
         if findings.outcome.fault.is_some() {
@@ -235,32 +240,35 @@ impl<S: Simd> AnyBeads for Beads<S> {
         let block = &mut self.blocks[index];
         vectorised!(simd => {
             (block.pose, block.motion, block.room) = Block::fetch(simd, bodies, index);
-            block.publish(&mut self.beads[index * S::LANES..]);
+            block.publish(&mut self.spheres[index * S::LANES..]);
         });
     }
 
     fn bytes(&self) -> usize {
-        let rungs: usize = self.blocks.iter().map(|block| block.rungs.len() + usize::from(block.floor.is_some())).sum();
-        size_of_val(&self.blocks[..]) + 2 * size_of_val(&self.beads[..]) + rungs * size_of::<(Rung<S>, Extra<S>)>()
+        let neighbours: usize =
+            self.blocks.iter().map(|block| block.neighbours.len() + usize::from(block.floor.is_some())).sum();
+        size_of_val(&self.blocks[..])
+            + 2 * size_of_val(&self.spheres[..])
+            + neighbours * size_of::<(NeighbourSlot<S>, Extra<S>)>()
     }
 
     fn has_contact(&self) -> bool {
-        let floors = self.blocks.iter().flat_map(|block| &block.floor).map(|floor| &floor.rung);
-        let mut rungs = floors.chain(self.blocks.iter().flat_map(|block| &block.rungs));
-        rungs.any(|rung| rung.partners.iter().any(|partner| partner & TOUCHES != 0))
+        let floors = self.blocks.iter().flat_map(|block| &block.floor).map(|floor| &floor.neighbour);
+        let mut neighbours = floors.chain(self.blocks.iter().flat_map(|block| &block.neighbours));
+        neighbours.any(|neighbour| neighbour.partners.iter().any(|partner| partner & TOUCHES != 0))
     }
 
     fn touching(&self) -> (Vec<Pair>, Vec<Contact>) {
         let (mut on_ground, mut contacts, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for slot in 0..(self.blocks.len() * S::LANES) as u32 {
             let (block, lane) = (&self.blocks[place::<S>(slot).0], place::<S>(slot).1);
-            if let Some(floor) = block.floor.as_ref().filter(|floor| floor.rung.partners[lane] & TOUCHES != 0) {
-                on_ground.push(Entry::get(&floor.rung, &floor.extra, lane).pair(slot, NONE));
+            if let Some(floor) = block.floor.as_ref().filter(|floor| floor.neighbour.partners[lane] & TOUCHES != 0) {
+                on_ground.push(Entry::get(&floor.neighbour, &floor.extra, lane).pair(slot, NONE));
                 contacts.push(Contact { friction: floor.force.lane(floor.force.x.simd, lane), ..Contact::default() });
             }
             for (at, partner) in block.partners(lane).enumerate().filter(|entry| entry.1 & (TOUCHES | IS_B) == TOUCHES)
             {
-                others.push(Entry::get(&block.rungs[at], &block.extras[at], lane).pair(slot, partner & SLOT));
+                others.push(Entry::get(&block.neighbours[at], &block.extras[at], lane).pair(slot, partner & SLOT));
             }
         }
         on_ground.append(&mut others);
@@ -268,11 +276,11 @@ impl<S: Simd> AnyBeads for Beads<S> {
     }
 }
 
-impl<S: Simd> Neighbours for Beads<S> {
+impl<S: Simd> Neighbours for SphereKernel<S> {
     fn are_listed(&self, slot: u32, other: u32, _: &[Bounds]) -> bool {
         let (block, lane) = (&self.blocks[place::<S>(slot).0], place::<S>(slot).1);
         match other {
-            NONE => block.floor.as_ref().is_some_and(|floor| floor.rung.partners[lane] & PRESENT != 0),
+            NONE => block.floor.as_ref().is_some_and(|floor| floor.neighbour.partners[lane] & PRESENT != 0),
             _ => block.partners(lane).any(|partner| partner & SLOT == other),
         }
     }
@@ -284,12 +292,12 @@ impl<S: Simd> Neighbours for Beads<S> {
     }
 
     fn takes(&self, more: usize) -> bool {
-        self.added + more <= 4 * self.beads.len() + 4096
+        self.added + more <= 4 * self.spheres.len() + 4096
     }
 
     fn add(&mut self, Watch { a, b, .. }: Watch, bounds: &[Bounds]) {
         if b as usize == bounds.len() {
-            self.blocks[place::<S>(a).0].floor.get_or_insert_with(|| Box::new(self.blank.clone())).rung.partners
+            self.blocks[place::<S>(a).0].floor.get_or_insert_with(|| Box::new(self.blank.clone())).neighbour.partners
                 [place::<S>(a).1] = PRESENT;
             return;
         }
@@ -297,12 +305,12 @@ impl<S: Simd> Neighbours for Beads<S> {
             let ((index, lane), id) = (place::<S>(slot), |slot: u32| bounds[slot as usize].id);
             let block = &mut self.blocks[index];
             let length = block.partners(lane).count();
-            if length == block.rungs.len() {
-                let mut rung = self.blank.rung;
+            if length == block.neighbours.len() {
+                let mut neighbour = self.blank.neighbour;
                 (index * S::LANES..)
-                    .zip(&mut *rung.partners)
+                    .zip(&mut *neighbour.partners)
                     .for_each(|(slot, own)| *own = slot.min(bounds.len() - 1) as u32);
-                block.rungs.push(rung);
+                block.neighbours.push(neighbour);
                 block.extras.push(self.blank.extra);
             }
             let at = block.partners(lane).take_while(|partner| id(partner & SLOT) < id(other)).count();
@@ -315,8 +323,12 @@ impl<S: Simd> Neighbours for Beads<S> {
         for (slot, other) in [(slot, other), (other, slot)] {
             let (block, lane) = (&mut self.blocks[place::<S>(slot).0], place::<S>(slot).1);
             let Some(at) = block.partners(lane).position(|partner| partner & SLOT == other) else { return };
-            block.shift(lane, (at..block.rungs.len()).rev(), Entry { partner: slot, ..Entry::default() });
-            if block.rungs.pop_if(|rung| rung.partners.iter().all(|partner| partner & PRESENT == 0)).is_some() {
+            block.shift(lane, (at..block.neighbours.len()).rev(), Entry { partner: slot, ..Entry::default() });
+            if block
+                .neighbours
+                .pop_if(|neighbour| neighbour.partners.iter().all(|partner| partner & PRESENT == 0))
+                .is_some()
+            {
                 block.extras.pop();
             }
         }
