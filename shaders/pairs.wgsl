@@ -88,7 +88,7 @@ fn find_partners(slot: u32, own: Bounds, first_pair: u32, has_place: bool) -> u3
     if visits == MAX_WALK {
         atomicMin(&status.fault, (own.id << 2u) | CROWDED);
     }
-    if worlds[own.world].ground != NONE && own.low.y <= 0 && (own.flags & FIXED) == 0u {
+    if worlds[own.world].ground != NONE && may_touch_ground(own) {
         take(found, first_pair, slot, own, NONE, has_place);
         found++;
     }

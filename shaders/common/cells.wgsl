@@ -22,9 +22,19 @@ fn is_tangible(body: Bounds) -> bool {
     return !HAS_FRAGMENTS || body.world != NONE;
 }
 
+// The collision filter: whether two bodies may form a pair at all, wherever they are.
+fn may_collide(a: Bounds, b: Bounds) -> bool {
+    return a.world == b.world && (a.flags & b.flags & FIXED) == 0u;
+}
+
+// Whether a body forms a pair with the ground, in a world that has one.
+fn may_touch_ground(own: Bounds) -> bool {
+    return own.low.y <= 0 && (own.flags & FIXED) == 0u;
+}
+
 // Whether two bodies could touch before one of them leaves its bounds.
 fn may_touch(a: Bounds, b: Bounds) -> bool {
-    if any(a.low > b.high) || any(b.low > a.high) || a.world != b.world || (a.flags & b.flags & FIXED) != 0u {
+    if any(a.low > b.high) || any(b.low > a.high) || !may_collide(a, b) {
         return false;
     }
     if !(HAS_SPHERES || HAS_FRAGMENTS) || (a.flags & b.flags & SPHERE) == 0u {

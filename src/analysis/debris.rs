@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::model::constants::{ABSENT, HAZARDOUS_ENERGY, NONE};
 use crate::model::{Model, State};
 use crate::scenario::Origin;
+use crate::scenario::Scene;
 use crate::simulation::Simulation;
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use serde::Serialize;
@@ -75,8 +76,8 @@ impl Piece {
 }
 
 /// In the order of ids. Each body of `state` is in the slot of its id.
-pub(crate) fn pieces(model: &Model, state: &State) -> Vec<Piece> {
-    let (scene, unit, gravity) = (&model.scene, model.setup.unit, -model.scene.world.gravity[1]);
+pub(crate) fn pieces(scene: &Scene, model: &Model, state: &State) -> Vec<Piece> {
+    let (unit, gravity) = (model.setup.unit, -scene.world.gravity[1]);
     let grounded: HashSet<u32> = state.pairs.iter().filter(|pair| pair.b == NONE).map(|pair| pair.a).collect();
     let piece = |id: u32| {
         let (group, pose, motion) = (scene.group_of(id), &state.poses[id as usize], &state.motions[id as usize]);
@@ -139,17 +140,17 @@ fn hazard_range(hazards: &[(DVec2, f64)]) -> f64 {
 impl Debris {
     /// `None` if the scenario has no explosion and no fragments.
     pub(super) fn of(simulation: &mut Simulation) -> Result<Option<Self>> {
-        if !simulation.model.scene.has_debris() {
+        if !simulation.scene.has_debris() {
             return Ok(None);
         }
-        let (state, model) = (simulation.present()?, &simulation.model);
-        let pieces = pieces(model, &state);
+        let state = simulation.present()?;
+        let pieces = pieces(&simulation.scene, &simulation.model, &state);
         let hazard = |piece: &Piece| piece.hazard.map(|place| (place.xz(), piece.range(place)));
         let hazards: Vec<(DVec2, f64)> = pieces.iter().filter_map(hazard).collect();
         let reach =
             |piece: &Piece| piece.range(piece.position).max(piece.landing.map_or(0.0, |at| piece.range(at.position)));
         let landed = pieces.iter().filter(|piece| piece.has_landed).count();
-        let complete = landed == pieces.len() && state.step >= model.busy_until();
+        let complete = landed == pieces.len() && state.step >= simulation.busy_until();
         Ok(Some(Self {
             count: pieces.len() as u32,
             landed: landed as u32,

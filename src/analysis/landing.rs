@@ -74,12 +74,12 @@ pub struct Landing {
 impl Landing {
     /// Up to the present step, if there is a rider.
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Option<Self>> {
-        let scene = simulation.model.scene.clone();
+        let scene = simulation.scene.clone();
         let Some(rider) = scene.rider.map(|id| simulation.body(id)).transpose()? else { return Ok(None) };
         let mut landing = Self::new(&scene, &simulation.trace, DVec3::from(rider.velocity).length());
         let corner_speed = DVec3::from(rider.angular_velocity).length() * DVec3::from(rider.size).length() / 2.0;
         landing.settled &= corner_speed < STOPPED_SPEED && !simulation.trace.is_accelerating();
-        landing.pending = u64::from(simulation.model.busy_until()) > simulation.step();
+        landing.pending = u64::from(simulation.busy_until()) > simulation.step();
         if landing.settled {
             landing.incoming = simulation.incoming(STOPPED_SPEED)?.map(|id| scene.describe(id));
         }

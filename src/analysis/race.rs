@@ -1,8 +1,8 @@
 //! The results of a regatta.
 
 use crate::error::Result;
+use crate::regatta::Fleet;
 use crate::regatta::records::{Boat, Log, NEVER};
-use crate::regatta::{Fleet, Regatta};
 use crate::simulation::Simulation;
 use serde::Serialize;
 
@@ -22,6 +22,9 @@ pub struct Race {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Placing {
+    /// Her place in the fleet, from 0.
+    #[serde(skip)]
+    pub(crate) number: usize,
     /// Her tracked name.
     pub boat: String,
     /// When she finished, if she has.
@@ -44,8 +47,7 @@ pub struct Placing {
 
 impl Race {
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Option<Self>> {
-        let model = simulation.model.clone();
-        let Some(regatta) = Regatta::of(&model) else { return Ok(None) };
+        let Some(regatta) = simulation.regatta.clone() else { return Ok(None) };
         let state = simulation.state()?;
         let (fleet, course) = (Fleet::of(&state.controller_state), &regatta.course);
         let time = |time: f32| (time != NEVER).then(|| (f64::from(time) * 100.0).round() / 100.0);
@@ -53,6 +55,7 @@ impl Race {
             let (log, boat): (&Log, &Boat) = (&fleet.logs[number], &fleet.boats[number]);
             let passed = course.route[..log.leg.min(course.last_leg) as usize].iter().skip(1);
             Placing {
+                number,
                 boat: format!("boat{}", number + 1),
                 time: time(log.finished_at),
                 penalties: log.penalties,

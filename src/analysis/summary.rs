@@ -94,7 +94,7 @@ impl Summary {
         let (names, ids): (Vec<String>, Vec<u32>) =
             simulation.tracked().map(|(name, id)| (name.to_owned(), id)).unzip();
         let landing = Landing::of(simulation)?;
-        let skidded = landing.as_ref().and_then(|landing| landing.warning(&model.scene));
+        let skidded = landing.as_ref().and_then(|landing| landing.warning(&simulation.scene));
         Ok(Self {
             format: FORMAT,
             backend: simulation.backend(),

@@ -22,7 +22,7 @@ pub(super) fn check(scenario: &Scenario, options: &Options, json: bool) -> Resul
     let origin = if scenario.world.time_step.is_some() {
         "given".to_owned()
     } else {
-        format!("derived, {}", simulation.model.step_reason)
+        format!("derived, {}", simulation.plan.reason)
     };
     let free = free_memory().map_or(String::new(), |free| format!(", and {} more is free", quantity(free as f64, "B")));
     let rows = [

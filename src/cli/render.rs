@@ -106,7 +106,7 @@ impl Render {
 
     /// Steps to `time`. A run stops where it comes to rest, unless a time was asked for.
     fn reach(&self, simulation: &mut Simulation, time: f64, end: f64, progress: &mut Progress) -> Result<()> {
-        let is_end = time >= simulation.model.scene.world.duration;
+        let is_end = time >= simulation.scene.world.duration;
         let step = if is_end { simulation.total_steps() } else { (time / simulation.time_step()).round() as u64 };
         while simulation.step() < step && !(self.time.is_none() && simulation.is_finished()) {
             let steps = (step - simulation.step()).min(simulation.total_steps() / UPDATES + 1);

@@ -85,7 +85,7 @@ impl Run {
         let (folder, checkpoint) = (self.out.as_deref(), self.checkpoint.as_deref());
         let to = Destinations { folder, exports: &self.export, rate: self.fps, checkpoint };
         let options = self.backend.options(self.common.threads);
-        let mut simulation = Simulation::vetted(&scenario, &options, None, |model| to.check(model, &inputs))?;
+        let mut simulation = Simulation::vetted(&scenario, &options, None, |compiled| to.check(compiled, &inputs))?;
         let (mut recorder, notes) = Recorder::start(to, self.resume.as_deref(), &mut simulation)?;
         let early = simulation.warnings();
         early.iter().for_each(|warning| note("warning", warning));

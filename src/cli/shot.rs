@@ -48,7 +48,7 @@ pub(super) enum Aim {
 impl Aim {
     /// By default the rider, or else all.
     pub(super) fn new(name: Option<&str>, simulation: &mut Simulation) -> Result<Self> {
-        let name = name.unwrap_or(if simulation.model.scene.rider.is_some() { "rider" } else { "all" });
+        let name = name.unwrap_or(if simulation.scene.rider.is_some() { "rider" } else { "all" });
         let tracked = simulation.tracked().find(|(each, _)| *each == name).map(|(_, id)| id);
         match (tracked, name) {
             (Some(id), _) => Ok(Self::Body(id, simulation.body(id)?.size)),

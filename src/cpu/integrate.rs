@@ -40,9 +40,8 @@ impl Cpu {
                 (pose.widened(SCALAR), motion.widened(SCALAR), applied.widened(SCALAR)),
             );
             let mut moving = Moving { body_type: &body_type.widened(SCALAR), pose: &mut lanes.0, motion: &mut lanes.1 };
-            let has_force_models = Some(&mut lanes.2).filter(|_| model.has_loads());
-            let (awake, _) =
-                moving.advance(&load.widened(SCALAR), Some(&crush.widened(SCALAR)), has_force_models, model, step);
+            let in_lanes = Some(&mut lanes.2).filter(|_| model.has_loads());
+            let (awake, _) = moving.advance(&load.widened(SCALAR), Some(&crush.widened(SCALAR)), in_lanes, model, step);
             let escapes = moving.has_escaped(&Rooms::of(&self.bounds[slot].widened(SCALAR)), setup.unit);
             (*pose, *motion, *applied) = (lanes.0.only_lane(), lanes.1.only_lane(), lanes.2.only_lane());
             if awake.all() {

@@ -1,7 +1,7 @@
 //! Lists the pairs whose bounds meet, and carries their history over.
 
 use super::Cpu;
-use super::common::cells::row_of;
+use super::common::cells::{may_touch_ground, row_of};
 use crate::model::constants::*;
 use crate::model::layout::Pair;
 use rayon::prelude::*;
@@ -37,7 +37,7 @@ impl Cpu {
             }
             false
         });
-        if self.model.world.ground != NONE && own.low.y <= 0 && !own.flags.has(FIXED) {
+        if self.model.world.ground != NONE && may_touch_ground(own) {
             found(NONE);
         }
     }

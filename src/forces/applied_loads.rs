@@ -32,8 +32,8 @@ pub(super) fn demand(scene: &Scene) -> Demand {
 }
 
 impl AppliedLoads {
-    pub(super) fn new(model: &Model) -> Option<Self> {
-        let items = model.scene.forces.applied_loads.iter().map(|applied_load| {
+    pub(super) fn new(scene: &Scene, model: &Model) -> Option<Self> {
+        let items = scene.forces.applied_loads.iter().map(|applied_load| {
             let (first_step, steps) = steps_of(applied_load.start, applied_load.duration, model);
             let force = (applied_load.impulse / (f64::from(steps) * model.time_step)).as_vec3();
             Item { force, body: applied_load.body, first_step, steps, spare: [0; 2] }

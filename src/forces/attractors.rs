@@ -87,13 +87,13 @@ fn potential(away: DVec3, pull: f32, core: f32) -> f64 {
 }
 
 impl Attractors {
-    pub(super) fn new(model: &Model) -> Option<Self> {
+    pub(super) fn new(scene: &Scene, model: &Model) -> Option<Self> {
         let item = |&(site, mass): &(_, f64)| Item {
             place: super::place(site, model),
             pull: GRAVITATION * mass as f32,
             spare: [0; 3],
         };
-        let items: Vec<Item> = model.scene.forces.attractors.iter().map(item).collect();
+        let items: Vec<Item> = scene.forces.attractors.iter().map(item).collect();
         (!items.is_empty()).then_some(Self(items))
     }
 
@@ -130,8 +130,8 @@ impl ForceModel for Attractors {
         if self.0.iter().all(|item| item.place.body == NONE) { Reach::Steady } else { Reach::All }
     }
 
-    fn longest_macro_step(&self, model: &Model) -> f64 {
-        demand(&model.scene).accurate
+    fn longest_macro_step(&self, scene: &Scene, _model: &Model) -> f64 {
+        demand(scene).accurate
     }
 
     fn held(&self, crowd: &Crowd) -> [f64; 2] {

@@ -44,8 +44,8 @@ fn shares(term: Term) -> [f32; 2] {
 }
 
 impl Custom {
-    pub(super) fn new(model: &Model) -> Option<Self> {
-        let stages = model.scene.forces.custom.clone();
+    pub(super) fn new(scene: &Scene) -> Option<Self> {
+        let stages = scene.forces.custom.clone();
         let (mut source, mut calls) = (include_str!("../../shaders/forces/custom.wgsl").to_owned(), String::new());
         // A binding cannot be empty.
         let mut data = vec![0.0];
@@ -120,7 +120,7 @@ impl ForceModel for Custom {
         if self.stages.iter().all(|stage| stage.is_steady()) { Reach::Steady } else { Reach::All }
     }
 
-    fn longest_macro_step(&self, model: &Model) -> f64 {
-        demand(&model.scene).accurate
+    fn longest_macro_step(&self, scene: &Scene, _model: &Model) -> f64 {
+        demand(scene).accurate
     }
 }

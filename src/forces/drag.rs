@@ -4,6 +4,7 @@ use super::{direction_of, force_files};
 use crate::model::constants::{FRAGMENT, SPHERE};
 use crate::model::layout::Load;
 use crate::model::{Crowd, ForceModel, LoadedBody, Model, Reach, greatest_speed};
+use crate::scenario::Scene;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat3, Vec3};
 use std::ops::Range;
@@ -30,8 +31,8 @@ struct Item {
 pub(super) struct Drag(Vec<Item>);
 
 impl Drag {
-    pub(super) fn new(model: &Model) -> Option<Self> {
-        let (scene, air) = (&model.scene, model.scene.forces.air.as_ref());
+    pub(super) fn new(scene: &Scene, model: &Model) -> Option<Self> {
+        let (scene, air) = (scene, scene.forces.air.as_ref());
         let ground = if scene.ground.is_some() { scene.world.ground_drag } else { 0.0 };
         let items = model.body_types.iter().map(|body_type| {
             let usual = match body_type.inverse_inertia.x > 0.0 {
@@ -81,10 +82,9 @@ impl ForceModel for Drag {
         if self.0[0].wind == Vec3::ZERO { Reach::Named } else { Reach::Steady }
     }
 
-    fn longest_macro_step(&self, model: &Model) -> f64 {
+    fn longest_macro_step(&self, scene: &Scene, model: &Model) -> f64 {
         let fragments = model.body_types.iter().zip(&self.0).filter(|(body_type, _)| body_type.is(FRAGMENT));
         let per_metre = fragments.map(|(body_type, item)| item.air * body_type.faces.length() * body_type.inverse_mass);
-        MACRO_STEP_LOSS
-            / (f64::from(per_metre.fold(0.0, f32::max)) * greatest_speed(&model.scene)).max(f64::MIN_POSITIVE)
+        MACRO_STEP_LOSS / (f64::from(per_metre.fold(0.0, f32::max)) * greatest_speed(scene)).max(f64::MIN_POSITIVE)
     }
 }

@@ -102,10 +102,10 @@ pub(super) fn warnings(scene: &Scene) -> impl Iterator<Item = String> {
 }
 
 impl Explosions {
-    pub(super) fn new(model: &Model) -> Option<Self> {
+    pub(super) fn new(scene: &Scene, model: &Model) -> Option<Self> {
         let (mut items, mut busy_until, mut active) = (Vec::new(), 0, Vec::new());
-        let speed = greatest_speed(&model.scene);
-        for blast in &model.scene.forces.explosions {
+        let speed = greatest_speed(scene);
+        for blast in &scene.forces.explosions {
             let place = Place::at(blast.position, model);
             let (item, lasts) = match blast.burst {
                 Burst::InverseSquare { strength, duration, min_distance } => {
@@ -117,7 +117,7 @@ impl Explosions {
                 }
                 Burst::KinneyGraham { size, reflection } => {
                     let pulse = pulse(size).max(PULSE_STEPS * model.time_step);
-                    let corners = model.scene.groups.iter().map(|group| group.extent());
+                    let corners = scene.groups.iter().map(|group| group.extent());
                     let furthest = corners
                         .map(|(low, high)| (low - blast.position).abs().max((high - blast.position).abs()).length());
                     let crossing = furthest.fold(0.0, f64::max) / f64::from(SOUND_SPEED) + pulse;

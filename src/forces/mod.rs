@@ -12,7 +12,6 @@ use crate::error::InputError;
 use crate::model::constants::TINY;
 use crate::model::layout::Place;
 use crate::model::{Demand, ForceModel, Model};
-use crate::regatta::{self, Regatta};
 use crate::scenario::{Scene, Site};
 use glam::{DVec3, Vec3};
 use std::sync::Arc;
@@ -35,36 +34,31 @@ macro_rules! force_files {
 }
 use force_files;
 
-/// The model of a scene, with the force models that it needs.
-pub(crate) fn model(mut scene: Scene) -> Result<Model, InputError> {
+/// Checks the scene's forces, and gives what they ask of the step. What is doubtful about them joins its warnings.
+pub(crate) fn demand(scene: &mut Scene) -> Result<Demand, InputError> {
     custom::check(&scene.forces.custom)?;
-    let wind = scene.forces.air.as_ref().map_or(0.0, |air| DVec3::from(air.wind).length());
-    let demands = [
-        attractors::demand,
-        custom::demand,
-        explosions::demand,
-        applied_loads::demand,
-        springs::demand,
-        regatta::demand,
-    ]
-    .map(|demand| demand(&scene));
-    let demand = demands.into_iter().fold(Demand { speed: wind, ..Demand::default() }, Demand::and);
-    let warnings: Vec<String> = explosions::warnings(&scene).collect();
+    let warnings: Vec<String> = explosions::warnings(scene).collect();
     scene.warnings.extend(warnings);
-    let model = Model::allowing(scene, demand)?;
+    let wind = scene.forces.air.as_ref().map_or(0.0, |air| DVec3::from(air.wind).length());
+    let demands = [attractors::demand, custom::demand, explosions::demand, applied_loads::demand, springs::demand];
+    Ok(demands.into_iter().map(|demand| demand(scene)).fold(Demand { speed: wind, ..Demand::default() }, Demand::and))
+}
+
+/// The force models that a scene needs, in the order in which their loads are summed.
+pub(crate) fn models(scene: &Scene, model: &Model, regatta: Option<Arc<dyn ForceModel>>) -> Vec<Arc<dyn ForceModel>> {
     fn shared(force_model: Option<impl ForceModel + 'static>) -> Option<Arc<dyn ForceModel>> {
         Some(Arc::new(force_model?))
     }
     let force_models = [
-        shared(attractors::Attractors::new(&model)),
-        shared(drag::Drag::new(&model)),
-        shared(explosions::Explosions::new(&model)),
-        shared(applied_loads::AppliedLoads::new(&model)),
-        shared(springs::Springs::new(&model)),
-        shared(Regatta::new(&model)),
-        shared(custom::Custom::new(&model)),
+        shared(attractors::Attractors::new(scene, model)),
+        shared(drag::Drag::new(scene, model)),
+        shared(explosions::Explosions::new(scene, model)),
+        shared(applied_loads::AppliedLoads::new(scene, model)),
+        shared(springs::Springs::new(scene, model)),
+        regatta,
+        shared(custom::Custom::new(scene)),
     ];
-    Ok(model.with_force_models(force_models.into_iter().flatten().collect()))
+    force_models.into_iter().flatten().collect()
 }
 
 /// Zero has no direction.

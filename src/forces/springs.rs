@@ -56,9 +56,9 @@ pub(super) fn demand(scene: &Scene) -> Demand {
 }
 
 impl Springs {
-    pub(super) fn new(model: &Model) -> Option<Self> {
+    pub(super) fn new(scene: &Scene, model: &Model) -> Option<Self> {
         let mut ends = Vec::new();
-        for spring in &model.scene.forces.springs {
+        for spring in &scene.forces.springs {
             let [stiffness, rest_length, damping] =
                 [spring.stiffness, spring.rest_length, spring.damping].map(|value| value as f32);
             for [own, other] in [spring.ends, [spring.ends[1], spring.ends[0]]] {

@@ -55,7 +55,7 @@ pub(super) struct Features {
 
 impl Features {
     pub(super) fn of(model: &Model) -> Self {
-        let loose_boxes = model.scene.has_loose_boxes();
+        let loose_boxes = model.has_loose_boxes;
         let types_of_bodies = model.body_types.len() - usize::from(model.world.ground != NONE);
         let rolling = model.pair_table.iter().any(|coefficients| coefficients.rolling_friction > 0.0);
         Self {
@@ -66,8 +66,8 @@ impl Features {
             hertz: model.pair_table.iter().any(|coefficients| coefficients.hertz_modulus > 0.0),
             details: loose_boxes || rolling || model.has(CRUSHABLE),
             force_models: model.has_loads(),
-            fragments: model.scene.has_fragments(),
-            debris: model.scene.has_debris(),
+            fragments: model.has_fragments,
+            debris: model.has_debris,
             strikes: model.notes_strikes,
             sleep: model.has(SLEEPS),
             chunks: model.setup.chunks > 0,
@@ -286,14 +286,14 @@ mod tests {
     fn every_shader_translates_to_metal_and_hlsl() {
         let scenes = ["explosion", "blast-wall", "projectile", "springs", "orbit", "lake"];
         let models = scenes
-            .map(|name| crate::forces::model(crate::Scenario::load(name, &[]).unwrap().scene().unwrap()).unwrap());
+            .map(|name| crate::simulation::Compiled::new(&crate::Scenario::load(name, &[]).unwrap()).unwrap().model);
         let plain = PASSES
             .iter()
             .flat_map(|pass| [0b000010, 0b111111].map(|bits| (Shaders::default(), pass.0, features(bits))));
-        let has_force_models = models
+        let with_forces = models
             .iter()
             .map(|model| (Shaders::default().with_force_models(&model.force_models), "forces", Features::of(model)));
-        for (shaders, stem, features) in plain.chain(has_force_models) {
+        for (shaders, stem, features) in plain.chain(with_forces) {
             crate::gpu::translate(&shaders.source(stem, features, features.boxes));
         }
     }

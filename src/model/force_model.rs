@@ -4,11 +4,12 @@ use super::constants::{AWAY, FIXED, NONE};
 use super::layout::{BodyType, Load, Motion, Place, Pose};
 use super::{Controller, ControllerState, Model, displacement};
 use crate::lanes::{OneLane, SCALAR, Wide};
+use crate::scenario::Scene;
 use glam::{DVec3, Vec3};
 use std::ops::Range;
 
 /// A force, in WGSL and in Rust.
-pub(crate) trait ForceModel: std::any::Any + std::fmt::Debug + Send + Sync {
+pub(crate) trait ForceModel: std::fmt::Debug + Send + Sync {
     /// The shader declares a storage array of this name, and `fn NAME_load(own: LoadedBody) -> Load`.
     fn name(&self) -> &'static str;
 
@@ -59,7 +60,7 @@ pub(crate) trait ForceModel: std::any::Any + std::fmt::Debug + Send + Sync {
     fn reach(&self, steps: Range<u32>) -> Reach;
 
     /// The longest time that a fragment may take as one step under it.
-    fn longest_macro_step(&self, _model: &Model) -> f64 {
+    fn longest_macro_step(&self, _scene: &Scene, _model: &Model) -> f64 {
         f64::INFINITY
     }
 }

@@ -185,7 +185,6 @@ records! {
         flags: ContactFlags,
         /// From each centre to the point of contact.
         lever_a: Vec3,
-        /// The normal force.
         normal_force: f32,
         lever_b: Vec3,
         /// The part of the normal force that is not elastic.

@@ -32,7 +32,7 @@ pub(crate) use times::PassTimes;
 use crate::error::InputError;
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::units::STANDARD_GRAVITY;
-use crate::scenario::{Breakage, Integrator, Scene};
+use crate::scenario::{Integrator, Scene};
 use constants::{EULER, FRAGMENT, MACRO_STEP, NONE, SEMI_IMPLICIT, SLEEPS, TypeFlags, VERLET};
 use glam::{DVec3, IVec3};
 use layout::{BodyType, PairCoefficients, Setup, World};
@@ -55,13 +55,13 @@ const SLEEP_TIME: f64 = 0.1;
 /// The share of a step's change in velocity that rounding may drop.
 const ROUNDING_SHARE: f64 = 0.002;
 
+/// What the step reads and never changes. The back ends see this and the `State`, and nothing of the scene.
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
-    pub scene: Arc<Scene>,
     pub setup: Setup,
     /// At step 0.
     pub world: World,
-    /// Empty unless several have been joined. The scene and the step are then the first's.
+    /// Empty unless several have been joined. The step is then the first's.
     pub further_worlds: Vec<World>,
     pub body_types: Vec<BodyType>,
     pub pair_table: Vec<PairCoefficients>,
@@ -72,25 +72,31 @@ pub(crate) struct Model {
     /// Whether the step is so short that its sums must be dithered.
     pub dithers: bool,
     pub time_step: f64,
-    /// Why the derived step is no longer, in words.
-    pub step_reason: String,
-    /// Whether the user's step is so long that bodies could pass through each other.
-    pub is_step_coarse: bool,
-    /// The steps in the scenario's duration.
-    pub steps: u32,
-    pub warnings: Vec<String>,
+    pub has_loose_boxes: bool,
+    pub has_fragments: bool,
+    pub has_debris: bool,
+    pub allows_sleep: bool,
+    /// The bodies of the whole scene. `setup.bodies` counts only those in the step.
+    pub scene_bodies: u32,
     /// For each of `setup.blocks`, how many blocks round it have sleepers that are left out.
     pub stored_near: Vec<u8>,
-    /// The body type of each group's first body.
-    first_types: Vec<u32>,
+    /// The id and the body type of each group's first body.
+    first_types: Vec<(u32, u32)>,
+}
+
+/// How the scenario's duration is cut into steps.
+#[derive(Clone, Debug)]
+pub(crate) struct StepPlan {
+    pub steps: u32,
+    /// Why the derived step is no longer, in words.
+    pub reason: String,
+    /// A warning, if the user's step is so long that bodies could pass through each other.
+    pub coarseness: Option<String>,
 }
 
 impl Model {
     /// With no force models yet, and a step that allows for those to come.
-    pub(crate) fn allowing(mut scene: Scene, demand: Demand) -> Result<Self, InputError> {
-        if demand.speed > 0.0 {
-            scene.world.top_speed = demand.top_speed(&scene)?;
-        }
+    pub(crate) fn new(scene: &Scene, demand: Demand) -> Result<(Self, StepPlan), InputError> {
         let bodies = scene.bodies();
         let mut world = World {
             gravity: DVec3::from(scene.world.gravity).as_vec3(),
@@ -100,32 +106,30 @@ impl Model {
             rider: scene.rider.unwrap_or(NONE),
             ..World::default()
         };
-        let pair_table = body_types::pair_table(&scene);
+        let pair_table = body_types::pair_table(scene);
         let group_types: Vec<BodyType> = scene
             .groups
             .iter()
-            .map(|group| body_types::body_type(group, &scene))
+            .map(|group| body_types::body_type(group, scene))
             .chain(scene.ground.map(body_types::ground))
             .collect();
 
-        let speed = time_step::greatest_speed(&scene);
-        let limits = time_step::limits(&scene, &group_types, &pair_table, &world, speed).meeting(demand);
+        let speed = time_step::greatest_speed(scene);
+        let limits = time_step::limits(scene, &group_types, &pair_table, &world, speed).meeting(demand);
         let limits = scene.made_for.map_or(limits, |step| limits.set_to(step));
         let derived = time_step::round_down(limits.accurate);
         let time_step = scene.world.time_step.unwrap_or(derived);
         let coarseness = judge_step(time_step, derived, &limits)?;
-        let is_step_coarse = coarseness.is_some();
-        let warnings = scene.warnings.iter().cloned().chain(coarseness).collect();
-        let step_reason = limits.reason.describe(&scene);
         let steps = steps_in(scene.world.duration, time_step)?;
+        let plan = StepPlan { steps, reason: limits.reason.describe(scene), coarseness };
         let reference_step = time_step.max(derived);
         world.time_step = time_step as f32;
         world.sleep_steps = (SLEEP_TIME / time_step).ceil() as u32;
         world.reference_step = reference_step as f32;
 
-        let (unit, largest_sleeper) = (grid::unit(&scene, speed), grid::largest_sleeper(&scene));
+        let (unit, largest_sleeper) = (grid::unit(scene, speed), grid::largest_sleeper(scene));
         let (mut body_types, mut first_types, mut chunks) = (Vec::new(), Vec::new(), 0);
-        for ((group, body_type), rows) in scene.groups.iter().zip(&group_types).zip(grid::chunks(&scene)) {
+        for ((group, body_type), rows) in scene.groups.iter().zip(&group_types).zip(grid::chunks(scene)) {
             let radius = (0.5 * group.shape.diameter(group.size) / unit) as i32 + 1;
             let mut body_type = BodyType { skin: grid::skin(group, unit), chunks: rows, radius, ..*body_type };
             if rows == 0
@@ -136,7 +140,7 @@ impl Model {
                 body_type.flags |= SLEEPS;
             }
             body_types::stiffen_compacted(&mut body_type, reference_step);
-            first_types.push(body_types.len() as u32);
+            first_types.push((group.first_id, body_types.len() as u32));
             for _ in 0..if rows == 0 { 1 } else { group.len() } {
                 body_types.push(BodyType { first_chunk: chunks, ..body_type });
                 chunks += rows;
@@ -149,7 +153,7 @@ impl Model {
             scene.groups.iter().filter(|group| !group.fixed).map(|group| group.mass * f64::from(group.len())).sum();
         // What is less than a quantum stays with its body, so a coarse one loses nothing.
         world.quantum = ((mass.max(1e-10) * speed.max(1.0).powi(2)).log2().floor() - 30.0).exp2() as f32;
-        let (cell_size, mut macro_step_reach, mut macro_step_level) = (grid::cell_size(&scene, unit), 0, 0);
+        let (cell_size, mut macro_step_reach, mut macro_step_level) = (grid::cell_size(scene, unit), 0, 0);
         if let Some(radius) =
             body_types.iter().filter(|body_type| body_type.is(FRAGMENT)).map(|body_type| body_type.radius).max()
         {
@@ -172,36 +176,36 @@ impl Model {
             },
             ..Setup::default()
         };
-        let (scene, stored_near) = (Arc::new(scene), Vec::new());
-        Ok(Self {
+        let model = Self {
             further_worlds: Vec::new(),
             has_free_flight: false,
-            dithers: needs_dither(&scene, speed, time_step),
+            dithers: needs_dither(scene, speed, time_step),
             notes_strikes: scene.has_debris() || scene.groups.iter().any(|group| group.name.is_some()),
-            scene,
+            has_loose_boxes: scene.has_loose_boxes(),
+            has_fragments: scene.has_fragments(),
+            has_debris: scene.has_debris(),
+            allows_sleep: scene.world.sleep,
+            scene_bodies: bodies,
             setup,
             world,
             body_types,
             pair_table,
             force_models: Vec::new(),
             time_step,
-            step_reason,
-            is_step_coarse,
-            steps,
-            warnings,
-            stored_near,
+            stored_near: Vec::new(),
             first_types,
-        })
+        };
+        Ok((model, plan))
     }
 
     /// Fragments fly freely only where a macro step is short beside the time in which a force changes.
-    pub(crate) fn with_force_models(self, force_models: Vec<Arc<dyn ForceModel>>) -> Self {
-        let (world, macro_step) = (&self.scene.world, f64::from(MACRO_STEP) * self.time_step);
+    pub(crate) fn with_force_models(self, scene: &Scene, force_models: Vec<Arc<dyn ForceModel>>) -> Self {
+        let (world, macro_step) = (&scene.world, f64::from(MACRO_STEP) * self.time_step);
         let strain = force_models
             .iter()
-            .map(|force_model| macro_step / force_model.longest_macro_step(&self))
+            .map(|force_model| macro_step / force_model.longest_macro_step(scene, &self))
             .fold(0.0, f64::max);
-        let has_free_flight = self.scene.has_fragments()
+        let has_free_flight = self.has_fragments
             && world.coast
             && !world.planar
             && world.integrator == Integrator::SemiImplicit
@@ -227,22 +231,7 @@ impl Model {
     /// Whether the far sleepers may be left out of these steps. A fragment in flight looks for obstacles among all bodies.
     pub(crate) fn may_store_sleepers(&self, steps: Range<u32>) -> bool {
         let most = if steps.start == 0 { Reach::Named } else { Reach::Steady };
-        !self.scene.has_fragments() && self.reach(steps.start.saturating_sub(1)..steps.end) <= most
-    }
-
-    /// Each body that shatters, and the step after which it does.
-    pub(crate) fn breakages(&self) -> impl Iterator<Item = (u32, &Breakage)> {
-        self.scene.breakages.iter().map(|breakage| ((breakage.time / self.time_step).round().max(1.0) as u32, breakage))
-    }
-
-    /// Until this step something may yet be set moving.
-    pub(crate) fn busy_until(&self) -> u32 {
-        self.force_models
-            .iter()
-            .map(|force_model| force_model.busy_until())
-            .chain(self.breakages().map(|each| each.0))
-            .max()
-            .unwrap_or(0)
+        !self.has_fragments && self.reach(steps.start.saturating_sub(1)..steps.end) <= most
     }
 
     /// Whether what last moved at one step is at rest at another.
@@ -267,13 +256,12 @@ impl Model {
 
     /// The most bodies that could ever be in the step.
     pub(crate) fn most_bodies(&self) -> u32 {
-        self.scene.bodies().max(self.setup.bodies)
+        self.scene_bodies.max(self.setup.bodies)
     }
 
     pub(crate) fn body_type_of(&self, id: u32) -> u32 {
-        let index = self.scene.groups.partition_point(|group| group.first_id <= id) - 1;
-        let first = self.first_types[index];
-        if self.body_types[first as usize].chunks == 0 { first } else { first + id - self.scene.groups[index].first_id }
+        let (first_id, first) = self.first_types[self.first_types.partition_point(|group| group.0 <= id) - 1];
+        if self.body_types[first as usize].chunks == 0 { first } else { first + id - first_id }
     }
 
     pub(crate) fn coefficients(&self, a: &BodyType, b: &BodyType) -> &PairCoefficients {
@@ -282,7 +270,7 @@ impl Model {
 
     /// Whether each body has a `Load`.
     pub(crate) fn has_loads(&self) -> bool {
-        !self.force_models.is_empty() || self.setup.integrator != SEMI_IMPLICIT || self.scene.has_fragments()
+        !self.force_models.is_empty() || self.setup.integrator != SEMI_IMPLICIT || self.has_fragments
     }
 
     /// Whether any body type has this flag.

@@ -5,7 +5,7 @@ use super::layout::{Acceleration, BodyType, Contact, Hits, Load, Motion, Pair, P
 use super::stiffness::Terms;
 use super::{ControllerState, Model};
 use crate::lanes::{SCALAR, Wide};
-use crate::scenario::{Group, uniform};
+use crate::scenario::{Group, Scene, Support, uniform};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
@@ -41,7 +41,7 @@ pub(crate) struct Strikes {
 impl Strikes {
     /// The length of each array.
     pub(crate) fn lengths(model: &Model) -> [usize; 2] {
-        [model.body_types.len(), if model.scene.has_debris() { model.scene.bodies() as usize } else { 0 }]
+        [model.body_types.len(), if model.has_debris { model.scene_bodies as usize } else { 0 }]
     }
 }
 
@@ -54,9 +54,9 @@ pub(crate) struct Fault {
 
 impl State {
     /// The bodies as the scenario places them, each in the slot of its id, with no pairs yet.
-    pub(crate) fn first(model: &Model) -> Self {
-        let scene = &model.scene;
-        let sinks: Vec<Vec<f64>> = scene.groups.iter().map(|group| sinking(model, group)).collect();
+    pub(crate) fn first(scene: &Scene, model: &Model) -> Self {
+        let piles = scene.groups.iter().zip(scene.supports());
+        let sinks: Vec<Vec<f64>> = piles.map(|(group, support)| sinking(scene, model, group, support)).collect();
         let body = |id: u32| {
             let index = scene.groups.partition_point(|group| group.first_id <= id) - 1;
             let (group, body_type) = (&scene.groups[index], model.body_type_of(id));
@@ -77,7 +77,7 @@ impl State {
                 half: crushed.map_or(model.body_types[body_type as usize].half, |(size, _)| (size / 2.0).as_vec3()),
                 id,
             };
-            (pose, first_motion(model, group, id))
+            (pose, first_motion(scene, model, group, id))
         };
         let (poses, motions) = (0..scene.bodies()).into_par_iter().map(body).unzip();
         let [hits, touchdowns] = Strikes::lengths(model);
@@ -160,11 +160,11 @@ pub(crate) fn slots_of(poses: &[Pose]) -> Vec<u32> {
     slots
 }
 
-fn first_motion(model: &Model, group: &Group, id: u32) -> Motion {
+fn first_motion(scene: &Scene, model: &Model, group: &Group, id: u32) -> Motion {
     if group.is_shard() {
         return Motion::default();
     }
-    let world = &model.scene.world;
+    let world = &scene.world;
     let mut jitter = DVec3::from([0, 1, 2].map(|axis| uniform(world.seed, id, axis)));
     if world.planar {
         jitter.y = 0.0;
@@ -180,21 +180,26 @@ fn first_motion(model: &Model, group: &Group, id: u32) -> Motion {
     }
 }
 
-/// How far each layer of a pile that stands on the ground has sunk under its weight; empty for any other group.
-/// A pile that is released unloaded rings for a long time.
-fn sinking(model: &Model, group: &Group) -> Vec<f64> {
-    let world = &model.scene.world;
-    let stands = group.is_standing() && !world.planar && world.gravity[1] < 0.0;
-    let Some(ground) = model.body_types.get(model.world.ground as usize).filter(|_| stands) else { return Vec::new() };
-    let body_type = &model.body_types[model.body_type_of(group.first_id) as usize];
+/// How far each layer of a pile has sunk under its weight. A pile that is released unloaded rings for a long time.
+fn sinking(scene: &Scene, model: &Model, group: &Group, support: Option<Support>) -> Vec<f64> {
+    let world = &scene.world;
+    let Some(support) = support.filter(|_| !world.planar && world.gravity[1] < 0.0) else { return Vec::new() };
+    let with_clearance = |group: &Group| {
+        let body_type = &model.body_types[model.body_type_of(group.first_id) as usize];
+        let of_box = group.size.y / 2.0 - f64::from(body_type.half.y * CLEARANCE);
+        (body_type, if group.shape.is_round() { 0.0 } else { of_box })
+    };
+    let (body_type, clearance) = with_clearance(group);
+    let (below, clearance_below) = match support {
+        Support::Ground => (&model.body_types[model.world.ground as usize], 0.0),
+        Support::Deck(deck) => with_clearance(deck),
+    };
     // A brick lies on two boxes, with the gap between them.
     let bearing = 1.0 - group.stagger.min(group.pitch.x - group.size.x) / group.size.x;
-    let clearance =
-        if group.shape.is_round() { 0.0 } else { group.size.y / 2.0 - f64::from(body_type.half.y * CLEARANCE) };
     let sink = |total: &mut f64, layer: u32| {
         let load = -world.gravity[1] * group.mass * f64::from(group.count.y - layer);
         *total += match layer {
-            0 => clearance + depth_under(model, body_type, ground, load),
+            0 => clearance + clearance_below + depth_under(model, body_type, below, load),
             _ => 2.0 * clearance + depth_under(model, body_type, body_type, load / bearing),
         };
         Some(*total)
@@ -208,8 +213,8 @@ fn sinking(model: &Model, group: &Group) -> Vec<f64> {
 fn depth_under(model: &Model, above: &BodyType, below: &BodyType, load: f64) -> f64 {
     let terms = Terms::of(above, below, model.coefficients(above, below), &model.world);
     if terms.is_hertz.all() {
-        let foundation = terms.coefficients.hertz_modulus[0] * terms.reduced_radius[0].sqrt();
-        return (0.75 * load / f64::from(foundation)).powf(2.0 / 3.0);
+        let hertz_stiffness = terms.coefficients.hertz_modulus[0] * terms.reduced_radius[0].sqrt();
+        return (0.75 * load / f64::from(hertz_stiffness)).powf(2.0 / 3.0);
     }
     let foundation = terms.foundation([terms.a.half, terms.b.half], [Vec3::Y.widened(SCALAR); 2]);
     load / f64::from(foundation.modulus[0] * above.faces.y)

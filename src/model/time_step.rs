@@ -83,7 +83,7 @@ impl Demand {
     }
 
     /// The scene's, with what the force models add. One that the user gives already allows for them.
-    pub(super) fn top_speed(self, scene: &Scene) -> Result<f64, InputError> {
+    pub(crate) fn top_speed(self, scene: &Scene) -> Result<f64, InputError> {
         match scene.world.top_speed {
             given if given > 0.0 => Ok(given),
             _ if self.speed <= MAX_SPEED => Ok(greatest_speed(scene) + self.speed),

@@ -11,7 +11,7 @@ use std::path::Path;
 
 pub(super) fn write(folder: &Path, simulation: &mut Simulation, debris: &Debris) -> Result<[WholeFile; 2]> {
     let state = simulation.present()?;
-    let pieces = pieces(&simulation.model, &state);
+    let pieces = pieces(&simulation.scene, &simulation.model, &state);
     let header = "id,size,mass,landed,landing_time,landing_x,landing_z,landing_range,landing_energy,x,y,z,range";
     let mut table = Table::create(folder, "debris.csv", header)?;
     for piece in &pieces {

@@ -5,11 +5,11 @@ use super::particle::{Frame, Particle};
 use super::{MOST_BYTES, Table, charts, debris, each_body, landing, race, report, single, text};
 use crate::analysis::Summary;
 use crate::error::{InputError, Result};
-use crate::model::Model;
+use crate::model::StepPlan;
 use crate::overwrite;
 use crate::scenario::Scene;
 use crate::scenario::units::quantity;
-use crate::simulation::{CrushState, Shape, Simulation};
+use crate::simulation::{Compiled, CrushState, Shape, Simulation};
 use crate::whole_file::{WholeFile, write_json};
 use std::path::{Path, PathBuf};
 
@@ -30,10 +30,10 @@ pub(super) struct Folder {
 }
 
 /// The steps between rows of `tracks.csv`: 10 ms, but finer in a short run, and up to 0.5 s in a long one.
-pub(crate) fn track_interval(model: &Model) -> u64 {
-    let duration = f64::from(model.steps) * model.time_step;
+pub(crate) fn track_interval(plan: &StepPlan, time_step: f64) -> u64 {
+    let duration = f64::from(plan.steps) * time_step;
     let seconds = 0.01_f64.clamp(duration / 10_000.0, duration / 200.0).min(0.5);
-    ((seconds / model.time_step + 1e-6) as u64).max(1)
+    ((seconds / time_step + 1e-6) as u64).max(1)
 }
 
 /// To a nanometre.
@@ -46,17 +46,17 @@ fn optional_files(folder: &Path, scene: &Scene, are_written: bool) -> impl Itera
     let parts = [
         (scene.rider.is_some(), landing::files(folder).to_vec()),
         (scene.has_debris(), vec!["debris.csv", "debris.svg"]),
-        (scene.race.is_some(), vec!["race.csv", "chart.svg"]),
+        (scene.race.is_some(), race::FILES.to_vec()),
     ];
     parts.into_iter().filter(move |part| part.0 == are_written).flat_map(|part| part.1)
 }
 
 impl Folder {
-    pub(super) fn check(folder: &Path, model: &Model, inputs: &[&Path]) -> Result<()> {
+    pub(super) fn check(folder: &Path, Compiled { scene, model, plan, .. }: &Compiled, inputs: &[&Path]) -> Result<()> {
         let names = ["summary.json", "tracks.csv", "bodies.csv", "energy.svg"].into_iter();
-        overwrite::check_results(folder, names.chain(optional_files(folder, &model.scene, true)), inputs)?;
-        let named = model.scene.groups.iter().filter(|group| group.name.is_some()).count();
-        let bytes = ROW_BYTES * (u64::from(model.steps) / track_interval(model)) as f64 * named as f64;
+        overwrite::check_results(folder, names.chain(optional_files(folder, scene, true)), inputs)?;
+        let named = scene.groups.iter().filter(|group| group.name.is_some()).count();
+        let bytes = ROW_BYTES * (u64::from(plan.steps) / track_interval(plan, model.time_step)) as f64 * named as f64;
         if bytes > MOST_BYTES {
             let cause = format!(
                 "tracks.csv needs about {}, over the limit of {}",
@@ -79,7 +79,7 @@ impl Folder {
             tracked: simulation.tracked().map(|(name, id)| (text(name).into_owned(), id)).collect(),
             ledger: Vec::new(),
             tracked_until: None,
-            sailed: simulation.model.scene.race.as_ref().map(|_| race::Tracks::default()),
+            sailed: simulation.scene.race.as_ref().map(|_| race::Tracks::default()),
             frames: report::Frames::default(),
         })
     }
@@ -126,7 +126,7 @@ impl Folder {
     /// What is due at this step: a row for each named body, a point of the ledger's plot, and a picture of the landing.
     pub(super) fn take(&mut self, simulation: &mut Simulation) -> Result<Vec<Entry>> {
         let (time, is_last) = (simulation.time(), simulation.is_finished());
-        if !(is_last || simulation.step().is_multiple_of(track_interval(&simulation.model)))
+        if !(is_last || simulation.step().is_multiple_of(track_interval(&simulation.plan, simulation.time_step())))
             || self.tracked_until == Some(time)
         {
             return Ok(Vec::new());
@@ -136,7 +136,7 @@ impl Folder {
             vec![Entry::Tracks(Frame { time, particles: bodies.into_iter().map(Particle::from).collect() })];
         // Reading the ledger goes through every body, so a large scene's is read less often.
         let readings = (20_000_000 / simulation.body_count()).clamp(10, 200);
-        let reading = |time: f64| (time / simulation.model.scene.world.duration * f64::from(readings) + 1e-6) as u32;
+        let reading = |time: f64| (time / simulation.scene.world.duration * f64::from(readings) + 1e-6) as u32;
         if is_last || self.ledger.last().is_none_or(|last| reading(last.0) < reading(time)) {
             entries.push(Entry::Ledger(time, charts::terms(&simulation.unaudited_energy()?)));
         }
@@ -174,7 +174,7 @@ impl Folder {
         let header =
             "id,name,shape,x,y,z,vx,vy,vz,sx,sy,sz,mass,state,qx,qy,qz,qw,wx,wy,wz,material,fixed,rotation,ox,oy,oz";
         let mut bodies = Table::create(&self.path, "bodies.csv", header)?;
-        let (scene, mut names) = (simulation.model.scene.clone(), self.tracked.iter().peekable());
+        let (scene, mut names) = (simulation.scene.clone(), self.tracked.iter().peekable());
         each_body(simulation, |body| {
             let name = names.next_if(|tracked| tracked.1 == body.id).map_or("", |tracked| &tracked.0);
             if matches!(body.state, CrushState::Shattered | CrushState::Unborn) {
@@ -205,9 +205,7 @@ impl Folder {
         let rider = summary.landing.as_ref().map(rider).transpose()?;
         let plots = rider.into_iter().flatten().chain([charts::ledger(&self.ledger).write(&self.path)?]);
         let debris = summary.debris.as_ref().map(|found| debris::write(&self.path, simulation, found)).transpose()?;
-        let course = simulation.model.scene.race.as_ref().zip(summary.race.as_ref());
-        let race = self.sailed.zip(course).map(|(sailed, (course, race))| sailed.write(&self.path, course, race));
-        let race = race.transpose()?;
+        let race = self.sailed.map_or(Ok(None), |sailed| sailed.write(&self.path, &scene, summary))?;
         let tables = [self.tracks.close()?, bodies.close()?].into_iter();
         // What an earlier run wrote and this one does not would pass for its own.
         let unwritten = optional_files(&self.path, &scene, false).map(|name| self.path.join(name));

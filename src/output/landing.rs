@@ -42,7 +42,7 @@ pub(super) fn write(
     (summary, landing): (&Summary, &Landing),
     frames: &Frames,
 ) -> Result<[WholeFile; 4]> {
-    let [load, speed] = charts::rider(&simulation.trace, simulation.model.scene.down(), Units::SI.speed);
+    let [load, speed] = charts::rider(&simulation.trace, simulation.scene.down(), Units::SI.speed);
     Ok([
         g_load(folder, &simulation.trace)?,
         load.write(folder)?,

@@ -3,13 +3,16 @@
 use super::markup::escaped;
 use super::particle::Particle;
 use super::table::Table;
-use crate::analysis::{Race, race_clock};
+use crate::analysis::{Race, Summary, race_clock};
 use crate::error::Result;
+use crate::scenario::Scene;
 use crate::scenario::regatta::{self, boat_colour};
 use crate::whole_file::{WholeFile, write_text};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use std::fmt::Write;
 use std::path::Path;
+
+pub(super) const FILES: [&str; 2] = ["race.csv", "chart.svg"];
 
 /// The chart's longer side, and the width of the list beside it, in pixels.
 const SIDE: f64 = 820.0;
@@ -100,7 +103,7 @@ impl Tracks {
             height - 22.0,
         );
         for (place, placing) in race.results.iter().take(LISTED).enumerate() {
-            let (boat, y) = (placing.boat.trim_start_matches("boat").parse().unwrap_or(1) - 1, 26 + 22 * place);
+            let (boat, y) = (placing.number, 26 + 22 * place);
             let (x, colour, time) =
                 (width + 10.0, rgb(boat_colour(boat)), placing.time.map_or("not finished".to_owned(), race_clock));
             let _ = writeln!(svg, "<path d=\"M{x},{}h20\" stroke=\"{colour}\" stroke-width=\"4\"/>", y - 5);
@@ -109,10 +112,11 @@ impl Tracks {
         svg + "</svg>"
     }
 
-    pub(super) fn write(&self, folder: &Path, course: &regatta::Race, race: &Race) -> Result<[WholeFile; 2]> {
+    pub(super) fn write(&self, folder: &Path, scene: &Scene, summary: &Summary) -> Result<Option<[WholeFile; 2]>> {
+        let (Some(course), Some(race)) = (&scene.race, &summary.race) else { return Ok(None) };
         let header = "place,boat,time,penalties,last_rule,turns_owed,start,marks,contacts,capsizes";
-        let mut table = Table::create(folder, "race.csv", header)?;
+        let mut table = Table::create(folder, FILES[0], header)?;
         (1..).zip(&race.results).try_for_each(|(place, placing)| table.row((placing.time.map(|_| place), placing)))?;
-        Ok([table.close()?, write_text(folder, "chart.svg", &self.chart(course, race))?])
+        Ok(Some([table.close()?, write_text(folder, FILES[1], &self.chart(course, race))?]))
     }
 }

@@ -5,9 +5,9 @@ use super::folder::{Folder, track_interval};
 use super::history::{Entry, History, Past};
 use crate::analysis::Summary;
 use crate::error::Result;
-use crate::model::Model;
 use crate::overwrite;
 use crate::scenario::units::quantity;
+use crate::simulation::Compiled;
 use crate::simulation::Simulation;
 use crate::whole_file::WholeFile;
 use std::path::{Path, PathBuf};
@@ -24,10 +24,10 @@ pub(crate) struct Destinations<'a> {
 
 impl Destinations<'_> {
     /// Refuses what is past a limit, or would replace what it may not.
-    pub(crate) fn check(&self, model: &Model, inputs: &[&Path]) -> Result<()> {
-        Export::check(self.exports, self.rate, model)?;
+    pub(crate) fn check(&self, compiled: &Compiled, inputs: &[&Path]) -> Result<()> {
+        Export::check(self.exports, self.rate, &compiled.scene, &compiled.model)?;
         self.checkpoint.map_or(Ok(()), History::check)?;
-        self.folder.map_or(Ok(()), |folder| Folder::check(folder, model, inputs))
+        self.folder.map_or(Ok(()), |folder| Folder::check(folder, compiled, inputs))
     }
 }
 
@@ -121,7 +121,10 @@ impl<'a> Recorder<'a> {
     /// The steps until something is next due.
     pub(crate) fn steps_to_next(&self, simulation: &Simulation) -> u64 {
         let step = simulation.step();
-        let row = self.folder.as_ref().map(|_| (step + 1).next_multiple_of(track_interval(&simulation.model)));
+        let row = self
+            .folder
+            .as_ref()
+            .map(|_| (step + 1).next_multiple_of(track_interval(&simulation.plan, simulation.time_step())));
         let frame = self.export.as_ref().map(|export| export.due(simulation));
         row.into_iter().chain(frame).min().map_or(u64::MAX, |due| due.saturating_sub(step).max(1))
     }

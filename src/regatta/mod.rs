@@ -93,10 +93,10 @@ fn words<T: Pod>(records: impl Iterator<Item = T>) -> Vec<u32> {
 }
 
 impl Regatta {
-    pub(crate) fn new(model: &Model) -> Option<Self> {
-        let race = model.scene.race.as_ref()?;
+    pub(crate) fn new(scene: &Scene, model: &Model) -> Option<Self> {
+        let race = scene.race.as_ref()?;
         let (mut course, origin) =
-            (course::course(race, model.scene.world.seed, model.time_step), Place::at(race.origin, model));
+            (course::course(race, scene.world.seed, model.time_step), Place::at(race.origin, model));
         (course.origin_x, course.origin_z, course.origin_offset) =
             (origin.cell.x, origin.cell.z, on_water(origin.offset));
         let boats = || race.crews.iter().map(|crew| course::first_boat(race, crew));
@@ -132,14 +132,17 @@ impl Regatta {
         })
     }
 
-    /// That of a model that has one.
-    pub(crate) fn of(model: &Model) -> Option<&Self> {
-        model.force_models.iter().find_map(|force_model| (&**force_model as &dyn std::any::Any).downcast_ref())
-    }
-
     pub(crate) fn place_of(&self, pose: &Pose, unit: f32) -> Vec2 {
         let cells = pose.cell - glam::IVec3::new(self.course.origin_x, 0, self.course.origin_z);
         on_water(cells.as_vec3() * unit + pose.offset) - self.course.origin_offset
+    }
+
+    /// Each boat, and the waypoint that she must pass next.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn boats_and_goals(&self, controller_state: &ControllerState) -> (Vec<Boat>, Vec<Vec2>) {
+        let (fleet, course) = (Fleet::of(controller_state), &self.course);
+        let goals = fleet.logs.iter().map(|log| course.route[log.leg.min(course.last_leg) as usize].centre);
+        (fleet.boats.to_vec(), goals.collect())
     }
 
     /// From the gun.

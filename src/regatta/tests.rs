@@ -6,18 +6,18 @@ use super::*;
 use crate::cpu::Cpu;
 use crate::model::State;
 use crate::scenario::Scenario;
+use crate::simulation::Compiled;
 use glam::{DVec3, Quat};
 use proptest::prelude::*;
-use std::sync::Arc;
 
 /// A north wind; the line at y = 0; marks to port at (0, 100) and (-80, 50); and a gate at y = -50.
-fn model(overrides: &[&str]) -> Arc<Model> {
+fn model(overrides: &[&str]) -> Compiled {
     let text = "world.duration = 600\n[regatta]\nboats = 3\nwind_speed = 5\nstart = [[-20, 0], [20, 0]]\n\
                 bank = [[-500, 500], [500, 500], [500, -500], [-500, -500]]\n\
                 mark = [{ position = [0, -100], side = 'port' }, { position = [-80, -50], side = 'port' }, { gate = [[-50, 50], [-30, 50]] }]";
     let scenario =
         Scenario::parse("test", text, &Vec::from_iter(overrides.iter().map(|each| each.to_string()))).unwrap();
-    Arc::new(crate::forces::model(scenario.scene().unwrap()).unwrap())
+    Compiled::new(&scenario).unwrap()
 }
 
 /// At a place, with a heading in degrees to port of north, at 2 m/s.
@@ -38,7 +38,7 @@ fn boat_at(x: f32, y: f32, degrees: f32) -> Boat {
 /// The judge's log of a boat that goes from corner to corner at 2 m/s.
 fn judged(corners: &[[f32; 2]], start: f32) -> Log {
     let model = model(&[]);
-    let course = Course { boats: 1, ..*Regatta::of(&model).unwrap().course };
+    let course = Course { boats: 1, ..*model.regatta.unwrap().course };
     let mut boat = boat_at(corners[0][0], corners[0][1], 0.0);
     let (mut log, standing, mut time) = (course::first_log(&boat), course::first_standing(&boat), start);
     for corner in corners[1..].iter().map(|corner| Vec2::from(*corner)) {
@@ -106,7 +106,7 @@ fn touching_a_mark_costs_a_turn_and_a_boat_cannot_finish_while_she_owes_one() {
 /// The rule that each of two boats on the first leg is penalised under, when they touch at the time 100.
 fn verdicts(boats: [Boat; 2], change: impl Fn(&mut [Standing; 2])) -> [u32; 2] {
     let model = model(&[]);
-    let course = Course { boats: 2, buoy_count: 0, ..*Regatta::of(&model).unwrap().course };
+    let course = Course { boats: 2, buoy_count: 0, ..*model.regatta.unwrap().course };
     let boats = boats.map(|boat| Boat { clearance: 100.0, ..boat });
     let mut logs = boats.map(|boat| Log { leg: 1, ..course::first_log(&boat) });
     let mut standings = boats.map(|boat| course::first_standing(&boat));
@@ -143,8 +143,8 @@ fn each_right_of_way_rule_penalises_the_right_boat() {
 }
 
 /// The first boats as given, on the first leg, and the third far off.
-fn afloat(model: &Arc<Model>, boats: &[Boat], helm: impl Fn(usize, &mut Helm)) -> Cpu {
-    let mut state = State::first(model);
+fn afloat(Compiled { scene, model, .. }: &Compiled, boats: &[Boat], helm: impl Fn(usize, &mut Helm)) -> Cpu {
+    let mut state = State::first(scene, model);
     let far = [boat_at(300.0, -300.0, 45.0), boat_at(200.0, -300.0, 45.0)];
     for (id, boat) in boats.iter().chain(&far).take(3).enumerate() {
         let (pose, controller_state) = (&mut state.poses[id], &mut state.controller_state);
@@ -259,7 +259,7 @@ fn a_boat_that_runs_into_another_goes_on_with_her_and_a_mark_gives_until_its_moo
         afloat(&self::model(&["regatta.mark.0.mooring=3"]), &[boat_at(0.0, 110.0, 180.0)], by_hand(0.0, RIGHT_ANGLE));
     let furthest = (0..100).map(|_| {
         after(&mut cpu, 0.1);
-        cpu.poses[5].position(model.setup.unit).distance(DVec3::new(0.0, 0.0, -100.0))
+        cpu.poses[5].position(model.model.setup.unit).distance(DVec3::new(0.0, 0.0, -100.0))
     });
     assert!((3.0..3.4).contains(&furthest.fold(0.0, f64::max)));
 }
@@ -269,7 +269,7 @@ fn the_wind_keeps_within_its_peaks_and_varies_in_time_and_place_with_the_seed() 
     let keys = ["regatta.wind_shift=20", "regatta.wind_gust=30%", "regatta.wind_from=E"];
     let models = [model(&keys), model(&[&keys[..], &["world.seed=2"]].concat())];
     let wind = |seed: usize, x: f32, time: f32| {
-        wind::wind_at(&Regatta::of(&models[seed]).unwrap().course, Vec2::new(x, 0.0), time)
+        wind::wind_at(&models[seed].regatta.as_ref().unwrap().course, Vec2::new(x, 0.0), time)
     };
     let most =
         |measure: fn(Vec2) -> f32| (0..5000).map(|time| measure(wind(0, 0.0, time as f32)).abs()).fold(0.0, f32::max);

@@ -32,8 +32,7 @@ pub(crate) struct Subject {
 impl Subject {
     /// This brings both of the simulation's buffers up to date.
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Self> {
-        let model = simulation.model.clone();
-        let scene = &model.scene;
+        let (scene, model) = (&*simulation.scene.clone(), simulation.model.clone());
         let others = scene.groups.iter().filter(|group| Some(group.first_id) != scene.rider);
         let flags: Vec<_> =
             others.map(|group| model.body_types[model.body_type_of(group.first_id) as usize].flags).collect();
@@ -62,7 +61,7 @@ impl Subject {
     fn refresh_scenery(&self, simulation: &mut Simulation) -> Result<()> {
         if self.is_afloat {
             let state = simulation.state()?;
-            let scenery = super::water::scenery(&simulation.model, &state).unwrap_or_default();
+            let scenery = super::water::scenery(simulation, &state).unwrap_or_default();
             *self.scenery.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(scenery);
         }
         Ok(())

@@ -3,10 +3,11 @@
 use super::palette::Colour;
 use super::scenery::Scenery;
 use crate::analysis::race_clock;
-use crate::model::{Model, State};
+use crate::model::State;
 use crate::regatta::records::{ANCHORED, BUOY_RADIUS, HEADLAND, MANUAL};
 use crate::regatta::{Fleet, Regatta, in_world};
 use crate::scenario::regatta::{KNOT, Race, boat_colour};
+use crate::simulation::Simulation;
 use glam::{Affine3A, DVec2, Vec3, vec3};
 
 pub(super) const WATER: Colour = [112, 168, 204];
@@ -86,8 +87,8 @@ fn board(race: &Race, regatta: &Regatta, fleet: &Fleet, step: u32) -> Vec<(Optio
     [(None, heading)].into_iter().chain(shown.map(line)).collect()
 }
 
-pub(super) fn scenery(model: &Model, state: &State) -> Option<Scenery> {
-    let (race, regatta) = model.scene.race.as_ref().zip(Regatta::of(model))?;
+pub(super) fn scenery(Simulation { scene, model, regatta, .. }: &Simulation, state: &State) -> Option<Scenery> {
+    let (race, regatta) = scene.race.as_ref().zip(regatta.as_deref())?;
     let (fleet, mut scenery) = (Fleet::of(&state.controller_state), Scenery::default());
     let centres: Vec<Vec3> = state.poses.iter().map(|pose| pose.position(model.setup.unit).as_vec3()).collect();
     let anchors = race.buoys.iter().map(|buoy| buoy.anchor);

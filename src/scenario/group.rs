@@ -157,11 +157,10 @@ impl Group {
         self.count.element_product()
     }
 
-    /// Whether it is a pile whose columns stand on the plane y = 0, with no motion up or down.
-    pub(crate) fn is_standing(&self) -> bool {
+    /// Whether it is a pile whose layers lie on each other, with no motion up or down.
+    pub(super) fn is_stacked(&self) -> bool {
         self.is_pile
             && !self.is_fragment()
-            && self.extent().0.y.abs() < 1e-9
             && (self.pitch.y == self.size.y || self.count.y == 1)
             && self.velocity.y == 0.0
             && self.velocity_spread == 0.0

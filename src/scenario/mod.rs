@@ -45,7 +45,7 @@ pub(crate) use identity::Identity;
 pub(crate) use materials::{Substance, Surface, mckee};
 pub(crate) use random::{Draws, uniform};
 pub use regatta::Regatta;
-pub(crate) use scene::{HARMFUL_SPEED, Scene};
+pub(crate) use scene::{HARMFUL_SPEED, Scene, Support};
 pub use shape::Shape;
 pub(crate) use shatter::Breakage;
 pub use stage::{Stage, Target, Term, Wrench};

@@ -1,5 +1,6 @@
 //! A checked scenario: every name resolved, every default filled in, and every table a group of like bodies.
 
+use super::Extents;
 use super::builder::Builder;
 use super::cloud::add_clouds;
 use super::forces::{Forces, Site};
@@ -10,7 +11,8 @@ use super::shatter::{Breakage, add_fragments};
 use super::tables::World;
 use super::{FORMAT, Group, Scenario, Shape, import};
 use crate::error::InputError;
-use glam::DVec3;
+use glam::{DQuat, DVec3, Vec3Swizzles};
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::hash::Hasher;
 
@@ -21,6 +23,15 @@ const HARD_BLOW: f64 = 60.0 * super::units::STANDARD_GRAVITY;
 
 /// The most unused materials that earn a warning.
 const MOST_UNUSED: usize = 20;
+
+/// Two faces that are closer than this, in m, were meant to meet.
+const FLUSH: f64 = 1e-9;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Support<'a> {
+    Ground,
+    Deck(&'a Group),
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
@@ -122,6 +133,29 @@ impl Scene {
         };
         let has_cushion = scene.groups.iter().any(|group| scene.cushions(group));
         Ok(Self { forces: Forces::new(scenario, &scene.groups, &scene.breakages)?, has_cushion, ..scene })
+    }
+
+    /// For each group, what it stands on, if it is a stacked pile that lies wholly on one level, rigid support.
+    pub(crate) fn supports(&self) -> Vec<Option<Support<'_>>> {
+        let is_deck = |group: &&Group| {
+            let is_level = group.len() == 1 && group.orientation == DQuat::IDENTITY;
+            group.fixed && group.shape == Shape::Box && is_level && self.materials[group.material].board.is_none()
+        };
+        let decks = LazyCell::new(|| Extents::of(self.groups.iter().filter(is_deck)));
+        let support = |pile: &Group| {
+            let (low, high) = pile.extent();
+            if low.y.abs() < FLUSH && self.ground.is_some() {
+                return Some(Support::Ground);
+            }
+            let bears = |deck: &&Group| {
+                let (first, last) = deck.extent();
+                let covers = (first.xz() - FLUSH).cmple(low.xz()) & (last.xz() + FLUSH).cmpge(high.xz());
+                (last.y - low.y).abs() < FLUSH && covers.all()
+            };
+            let near = decks.meeting((low - FLUSH, low + FLUSH)).filter(|_| !pile.fixed);
+            near.filter(bears).min_by_key(|deck| deck.first_id).map(Support::Deck)
+        };
+        self.groups.iter().map(|group| Some(group).filter(|group| group.is_stacked()).and_then(support)).collect()
     }
 
     pub(crate) fn rider_group(&self) -> Option<&Group> {

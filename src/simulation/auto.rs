@@ -56,8 +56,8 @@ impl Evidence {
 }
 
 impl Job {
-    pub(super) fn new(model: &Model, bodies: u32, threads: usize) -> Self {
-        Self { bodies, has_boxes: model.scene.has_loose_boxes(), steps: model.steps, threads }
+    pub(super) fn new(model: &Model, steps: u32, bodies: u32, threads: usize) -> Self {
+        Self { bodies, has_boxes: model.has_loose_boxes, steps, threads }
     }
 
     fn cpu_step_seconds(&self) -> f64 {

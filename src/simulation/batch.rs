@@ -3,6 +3,7 @@
 //! On the GPU, like worlds share one set of buffers and each dispatch. On the CPU each thread takes a world at a time,
 //! which keeps it in that core's cache and needs no barrier.
 
+use super::Compiled;
 use super::auto::{Evidence, Job};
 use super::lockstep::{self, MOST_BODIES};
 use super::options::Pool;
@@ -42,9 +43,9 @@ impl Batch<'_> {
 
     /// As if all the worlds were like the first.
     fn gains_from_gpu(count: usize, first: &Scenario, threads: usize) -> bool {
-        let Ok(Ok(model)) = first.scene().map(crate::forces::model) else { return false };
+        let Ok(Compiled { model, plan, .. }) = Compiled::new(first) else { return false };
         let together = if model.has_loads() { 1 } else { count.min(MOST_WORLDS) as u32 };
-        let job = Job::new(&model, model.setup.bodies.saturating_mul(together), threads);
+        let job = Job::new(&model, plan.steps, model.setup.bodies.saturating_mul(together), threads);
         job.outlasts_starting_a_gpu()
             && gpu::best_adapter().is_some_and(|adapter| job.gains_from(&adapter, Evidence::kept()))
     }

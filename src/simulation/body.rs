@@ -3,6 +3,7 @@
 use crate::model::Model;
 use crate::model::constants::{ABSENT, COMPACTED, CRUSHABLE, CRUSHING, FRAGMENT, STATE};
 use crate::model::layout::{BodyType, Hits, Motion, Pose};
+use crate::scenario::Scene;
 use crate::scenario::Shape;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -57,7 +58,7 @@ pub struct BodyState {
 }
 
 impl BodyState {
-    pub(super) fn new(model: &Model, pose: &Pose, motion: &Motion, hits: &[Hits]) -> Self {
+    pub(super) fn new(scene: &Scene, model: &Model, pose: &Pose, motion: &Motion, hits: &[Hits]) -> Self {
         let (body_type, hits) = (
             &model.body_types[pose.body_type as usize],
             hits.get(pose.body_type as usize).copied().unwrap_or_default(),
@@ -70,7 +71,7 @@ impl BodyState {
             orientation: pose.orientation.as_dquat().into(),
             angular_velocity: spin(body_type, pose, motion.momentum.as_dvec3()).into(),
             size: (2.0 * pose.half).as_dvec3().into(),
-            mass: model.scene.group_of(pose.id).mass,
+            mass: scene.group_of(pose.id).mass,
             state: CrushState::of(pose, body_type),
             strength: body_type.is(CRUSHABLE).then(|| f64::from(body_type.stress.y * body_type.faces.y)),
             peak_force: motion.peak_force.into(),

@@ -42,7 +42,7 @@ impl Simulation {
     pub fn apply_impulse(&mut self, id: u32, impulse: [f64; 3], at: Option<[f64; 3]>) -> Result<()> {
         let (mut pose, mut old) = self.engine.bodies(&[self.known(id)?])?[0];
         if pose.flags.has(ABSENT) {
-            return Err(InputError::new(format!("{} is not there to be pushed", self.model.scene.describe(id))).into());
+            return Err(InputError::new(format!("{} is not there to be pushed", self.scene.describe(id))).into());
         }
         if pose.flags.has(FREE_FLIGHT) {
             let (mut state, slot) = (State::clone(&*self.state()?), id as usize);
@@ -50,7 +50,7 @@ impl Simulation {
             (pose, old) = (state.poses[slot], state.motions[slot]);
             self.go_on_from(Arc::new(state))?;
         }
-        let (body_type, planar) = (&self.model.body_types[pose.body_type as usize], self.model.scene.world.planar);
+        let (body_type, planar) = (&self.model.body_types[pose.body_type as usize], self.scene.world.planar);
         let (moves, turns) = if planar { (DVec3::ONE - DVec3::Y, DVec3::Y) } else { (DVec3::ONE, DVec3::ONE) };
         let (impulse, mut motion) = (DVec3::from(impulse), old);
         motion.velocity += (impulse * moves * f64::from(body_type.inverse_mass)).as_vec3();
@@ -60,9 +60,7 @@ impl Simulation {
             motion.spin = spin(body_type, &pose, motion.momentum.as_dvec3()).as_vec3();
         }
         if !(motion.velocity.is_finite() && motion.spin.is_finite()) {
-            return Err(
-                InputError::new(format!("the impulse on {} is not finite", self.model.scene.describe(id))).into()
-            );
+            return Err(InputError::new(format!("the impulse on {} is not finite", self.scene.describe(id))).into());
         }
         if pose.flags.has(STATIC) {
             return Ok(());
@@ -70,7 +68,7 @@ impl Simulation {
         let pose = self.pool.run(|| self.engine.set_motion(pose, motion))?;
         self.input += kinetic(body_type, &pose, &motion) - kinetic(body_type, &pose, &old);
         self.rested = false;
-        if Some(id) == self.model.scene.rider {
+        if Some(id) == self.scene.rider {
             self.trace.add_impulse(motion.velocity - old.velocity);
         }
         if let Some(state) = &mut self.latest {

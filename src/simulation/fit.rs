@@ -1,12 +1,12 @@
 //! Whether a scene will fit, judged from its piles before any of it is built.
 
+use super::Compiled;
 use crate::error::InputError;
 use crate::gpu::{self, Adapter};
-use crate::model::Model;
 use crate::model::constants::SLEEPS;
 use crate::model::layout::{Contact, Motion, Pair, Pose};
 use crate::scenario::limits::MAX_BODIES;
-use crate::scenario::{Group, Scenario};
+use crate::scenario::{Group, Scenario, Scene};
 use glam::DVec3;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -41,18 +41,15 @@ fn pairs_in(group: &Group, skin: f64, has_ground: bool) -> [f64; 2] {
 }
 
 impl Need {
-    pub(super) fn of(model: &Model) -> Self {
+    pub(super) fn of(Compiled { scene, model, plan, .. }: &Compiled) -> Self {
         let (mut awake, mut pairs, mut touching) = (0, 0.0, 0.0);
-        let may_store = model.may_store_sleepers(0..model.steps);
-        for group in &model.scene.groups {
+        let may_store = model.may_store_sleepers(0..plan.steps);
+        for (group, support) in scene.groups.iter().zip(scene.supports()) {
             let body_type = &model.body_types[model.body_type_of(group.first_id) as usize];
-            let [near, bearing] = pairs_in(
-                group,
-                f64::from(body_type.skin + 1) * f64::from(model.setup.unit),
-                model.scene.ground.is_some(),
-            );
+            let [near, bearing] =
+                pairs_in(group, f64::from(body_type.skin + 1) * f64::from(model.setup.unit), scene.ground.is_some());
             touching += bearing;
-            if !(may_store && body_type.is(SLEEPS) && group.is_standing() && group.velocity == DVec3::ZERO) {
+            if !(may_store && body_type.is(SLEEPS) && support.is_some() && group.velocity == DVec3::ZERO) {
                 (awake, pairs) = (awake + group.len(), pairs + near);
             }
         }
@@ -65,7 +62,7 @@ impl Need {
         Self { awake: awake.into(), pairs: pairs as u64, bytes }
     }
 
-    pub(super) fn check_memory(&self, model: &Model) -> Result<(), InputError> {
+    pub(super) fn check_memory(&self, scene: &Scene) -> Result<(), InputError> {
         if self.bytes < SMALL_BYTES {
             return Ok(());
         }
@@ -79,10 +76,10 @@ impl Need {
             _ => return Ok(()),
         };
         let cause = format!("the scene needs about {} MiB of memory, and {shortage}", self.bytes >> 20);
-        Err(refusal(model, cause, "use fewer bodies"))
+        Err(refusal(scene, cause, "use fewer bodies"))
     }
 
-    pub(super) fn check_adapter(&self, model: &Model, adapter: &Adapter) -> Result<(), InputError> {
+    pub(super) fn check_adapter(&self, scene: &Scene, adapter: &Adapter) -> Result<(), InputError> {
         let binding = (self.awake * size_of::<Pose>() as u64).max(self.pairs * size_of::<Contact>() as u64);
         if binding <= adapter.binding_bytes {
             return Ok(());
@@ -97,19 +94,19 @@ impl Need {
             adapter.name,
             adapter.binding_bytes >> 20
         );
-        Err(refusal(model, cause, "use `--backend cpu`, or fewer bodies"))
+        Err(refusal(scene, cause, "use `--backend cpu`, or fewer bodies"))
     }
 }
 
-fn refusal(model: &Model, cause: String, remedy: &str) -> InputError {
-    let largest = model.scene.groups.iter().filter(|group| group.is_pile).max_by_key(|group| group.len());
+fn refusal(scene: &Scene, cause: String, remedy: &str) -> InputError {
+    let largest = scene.groups.iter().filter(|group| group.is_pile).max_by_key(|group| group.len());
     let error = match largest {
         Some(pile) => InputError::at(format!("{}.count", pile.table), cause),
         None => InputError::new(cause),
     };
     error.help(format!(
         "{remedy}{}",
-        if model.scene.world.sleep { "" } else { "; or let them sleep, with `world.sleep = true`" }
+        if scene.world.sleep { "" } else { "; or let them sleep, with `world.sleep = true`" }
     ))
 }
 
@@ -117,8 +114,8 @@ fn refusal(model: &Model, cause: String, remedy: &str) -> InputError {
 pub(crate) fn boxes_in(bytes: u64, sleep: bool) -> crate::Result<u64> {
     let scenario =
         Scenario::parse("million-boxes", Scenario::built_in_text("million-boxes")?, &[format!("world.sleep={sleep}")])?;
-    let model = crate::forces::model(scenario.scene()?)?;
-    Ok((bytes / (Need::of(&model).bytes / u64::from(model.setup.bodies))).min(MAX_BODIES))
+    let compiled = Compiled::new(&scenario)?;
+    Ok((bytes / (Need::of(&compiled).bytes / u64::from(compiled.model.setup.bodies))).min(MAX_BODIES))
 }
 
 /// The bytes that this process could still use, if the system says.
@@ -149,8 +146,9 @@ mod tests {
                 "[world]\nduration = 1\nsleep = false\n[[pile]]\ncount = [12, 3, 7]\norigin = [0, {height}, 0]\n{pile}"
             );
             let scenario = Scenario::parse("test", &text, &[]).unwrap();
-            let model = crate::forces::model(scenario.scene().unwrap()).unwrap();
-            let (counted, found) = (Need::of(&model).pairs, Start::new(&scenario, model).unwrap().pairs as u64);
+            let compiled = Compiled::new(&scenario).unwrap();
+            let (counted, found) =
+                (Need::of(&compiled).pairs, Start::new(&compiled.scene, &compiled.model).unwrap().pairs as u64);
             assert!(counted <= found && 10 * counted >= 9 * found, "{text}: {counted} of {found}");
         }
     }

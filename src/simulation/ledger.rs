@@ -4,7 +4,7 @@ use super::body::spin;
 use crate::model::constants::{ABSENT, FINE_QUANTA, FIXED};
 use crate::model::layout::{BodyType, Motion, Pose};
 use crate::model::{Crowd, Model, State};
-use crate::scenario::Group;
+use crate::scenario::{Group, Scene};
 use glam::DVec3;
 use serde::Serialize;
 
@@ -48,9 +48,9 @@ impl Energy {
     }
 
     pub(super) fn of(model: &Model, state: &State, initial: f64, input: f64) -> Self {
-        let [crush, friction, damping, drag, has_force_models] =
+        let [crush, friction, damping, drag, supplied] =
             state.spent.map(|quanta| quanta as f64 * f64::from(model.world.quantum));
-        let (input, slots) = (input + has_force_models / f64::from(FINE_QUANTA), &state.slots());
+        let (input, slots) = (input + supplied / f64::from(FINE_QUANTA), &state.slots());
         let mut energy = Self { initial, input, drag: drag / f64::from(FINE_QUANTA), ..Self::default() };
         let mut spent = DVec3::new(crush, friction, damping);
         for &slot in slots {
@@ -82,14 +82,14 @@ impl Energy {
     }
 
     /// The residual over the energy that has been in play. It is negative if the method has made energy.
-    pub(super) fn error_share(&self, opening: &Self, model: &Model, state: &State) -> f64 {
+    pub(super) fn error_share(&self, opening: &Self, scene: &Scene, model: &Model, state: &State) -> f64 {
         let gravity = f64::from(model.world.gravity.length());
         // A scene at rest has none in play, so each body is allowed a drop of 1% of its size, and 0.1 m/s.
-        let moving = model.scene.groups.iter().filter(|group| !group.fixed && !group.is_shard());
+        let moving = scene.groups.iter().filter(|group| !group.fixed && !group.is_shard());
         let floor: f64 =
             moving.map(|group| group.mass * f64::from(group.len()) * 0.01 * (gravity * group.size.y + 0.5)).sum();
         let released = (opening.potential - self.potential).max(0.0);
-        let in_play = (opening.kinetic + opening.elastic + released + self.input.abs()).max(in_blows(model, state));
+        let in_play = (opening.kinetic + opening.elastic + released + self.input.abs()).max(in_blows(scene, state));
         self.residual / (in_play + floor).max(f64::MIN_POSITIVE)
     }
 }
@@ -97,8 +97,8 @@ impl Energy {
 /// About the energy that each body's hardest blow has held, `F d / 2`, in sum. It tells how much has been in play once
 /// that is back where it began, as at the top of an elastic bounce. A blow that an instability made must not excuse it,
 /// so a body counts no more than its fall and the forces could have given it.
-fn in_blows(model: &Model, state: &State) -> f64 {
-    let (scene, gravity) = (&model.scene, DVec3::from(model.scene.world.gravity));
+fn in_blows(scene: &Scene, state: &State) -> f64 {
+    let gravity = DVec3::from(scene.world.gravity);
     let potentials = |(low, high): (DVec3, DVec3)| {
         let [low, high] = [low, high].map(|corner| -corner * gravity);
         (low.min(high).element_sum(), low.max(high).element_sum())

@@ -73,7 +73,7 @@ fn step_until_one_may_end(
 ) -> Result<Option<Vec<bool>>> {
     loop {
         let next = gpu.step + 1;
-        let stops = worlds.iter().map(|(_, world)| next.next_multiple_of(world.rest_interval()).min(world.model.steps));
+        let stops = worlds.iter().map(|(_, world)| next.next_multiple_of(world.rest_interval()).min(world.plan.steps));
         gpu.advance_to(stops.fold(next.next_multiple_of(AUDIT_STEPS), u32::min))?;
         if gpu.fault().is_some() {
             return Ok(None);
@@ -81,7 +81,7 @@ fn step_until_one_may_end(
         let step = gpu.step;
         let is_due = |world: &Simulation| step.is_multiple_of(world.rest_interval());
         let watched = |((world, share), order): ((&World, &Share), &Order)| {
-            let watches = is_due(&world.1) && world.1.model.scene.world.until == Until::Rest;
+            let watches = is_due(&world.1) && world.1.scene.world.until == Until::Rest;
             let ids = if watches { world.1.resting_ids() } else { 0..0 };
             ids.map(|id| share.slots.start + order.sorted[id as usize]).collect::<Vec<u32>>()
         };
@@ -90,7 +90,7 @@ fn step_until_one_may_end(
         for (((index, world), slots), trace) in worlds.iter_mut().zip(slots).zip(&mut gpu.traces) {
             world.trace.extend(std::mem::take(trace));
             let last_moved = bodies.by_ref().take(slots.len()).map(|body| body.1.last_moved).max();
-            may_end |= last_moved.is_some_and(|last| world.model.has_rested(last, step)) || step == world.model.steps;
+            may_end |= last_moved.is_some_and(|last| world.model.has_rested(last, step)) || step == world.plan.steps;
             over.push(is_due(world) && (batch.is_over)(*index, world));
         }
         if may_end || over.contains(&true) || step.is_multiple_of(AUDIT_STEPS) {

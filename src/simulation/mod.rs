@@ -4,6 +4,7 @@ mod auto;
 mod batch;
 mod body;
 mod checkpoint;
+mod compiled;
 mod embed;
 mod engine;
 mod fit;
@@ -27,6 +28,7 @@ pub use crate::scenario::Shape;
 pub(crate) use auto::Evidence;
 pub use body::{BodyState, CrushState};
 pub(crate) use checkpoint::check_signature;
+pub(crate) use compiled::Compiled;
 pub use embed::Snapshot;
 pub(crate) use fit::{boxes_in, free_memory};
 pub use ledger::Energy;
@@ -41,9 +43,10 @@ use crate::cpu::{catch_up, caught_up};
 use crate::error::{InputError, Result};
 use crate::gpu::{self, Adapter, Device};
 use crate::model::constants::{MACRO_STEP, VERLET};
-use crate::model::{Model, State};
+use crate::model::{Model, State, StepPlan};
+use crate::regatta::Regatta;
 use crate::scenario::limits::MAX_STEPS;
-use crate::scenario::{Scenario, Until};
+use crate::scenario::{Scenario, Scene, Until};
 use auto::Job;
 use engine::{Engine, Stepper};
 use fit::Need;
@@ -67,7 +70,10 @@ use watch::AUDIT_STEPS;
 /// # Ok::<(), crumple::Error>(())
 /// ```
 pub struct Simulation {
+    pub(crate) scene: Arc<Scene>,
     pub(crate) model: Arc<Model>,
+    pub(crate) plan: StepPlan,
+    pub(crate) regatta: Option<Arc<Regatta>>,
     pub(crate) scenario: Scenario,
     engine: Engine,
     pool: Pool,
@@ -128,37 +134,40 @@ impl Simulation {
         Self::vetted(scenario, options, host_device, |_| Ok(()))
     }
 
-    /// `vet` may refuse the model before any of it is built.
+    /// `vet` may refuse the scene before any of it is built.
     pub(crate) fn vetted(
         scenario: &Scenario,
         options: &Options,
         host_device: Option<Device>,
-        vet: impl FnOnce(&Model) -> Result<()>,
+        vet: impl FnOnce(&Compiled) -> Result<()>,
     ) -> Result<Self> {
         let (started, pool) = (Instant::now(), Pool::new(options.threads)?);
-        let model = crate::forces::model(scenario.scene()?).map_err(|error| scenario.locate(error))?;
-        vet(&model)?;
-        let need = Need::of(&model);
-        let open = |model: &Model| -> Result<Device> {
+        let compiled = Compiled::new(scenario)?;
+        vet(&compiled)?;
+        let need = Need::of(&compiled);
+        let Compiled { scene, model, plan, regatta } = compiled;
+        let open = || -> Result<Device> {
             let device = host_device.clone().map_or_else(Device::open, Ok)?;
-            need.check_adapter(model, &device.adapter).map_err(|error| scenario.locate(error)).map(|()| device)
+            need.check_adapter(&scene, &device.adapter).map_err(|error| scenario.locate(error)).map(|()| device)
         };
-        let device = (options.backend == Backend::Gpu).then(|| open(&model)).transpose()?;
-        need.check_memory(&model).map_err(|error| scenario.locate(error))?;
+        let device = (options.backend == Backend::Gpu).then(open).transpose()?;
+        need.check_memory(&scene).map_err(|error| scenario.locate(error))?;
 
-        let Start { model, state, pairs } = pool.run(|| Start::new(scenario, model))?;
+        let Start { state, pairs, warning } =
+            pool.run(|| Start::new(&scene, &model)).map_err(|error| scenario.locate(error))?;
+        let mut warnings = Vec::from_iter(scene.warnings.iter().chain(&plan.coarseness).cloned().chain(warning));
         let room = |bodies: u32| (1.5 * pairs as f64 * f64::from(bodies) / f64::from(model.setup.bodies)) as usize + 64;
         let start =
             |device| Engine::new(&model, &state, device, |bodies| options.pair_capacity.unwrap_or(room(bodies)));
         let (engine, opening) = pool.run(|| rayon::join(|| start(device), || Energy::opening(&model, &state)));
-        let (mut engine, mut warnings) = (engine?, model.warnings.clone());
-        let job = Job::new(&model, engine.live_bodies, pool.run(rayon::current_num_threads));
+        let mut engine = engine?;
+        let job = Job::new(&model, plan.steps, engine.live_bodies, pool.run(rayon::current_num_threads));
         let gains = |adapter: Adapter| job.gains_from(&adapter, Evidence::kept());
         if options.backend == Backend::Auto
             && job.outlasts_starting_a_gpu()
             && host_device.as_ref().map(|device| device.adapter.clone()).or_else(gpu::best_adapter).is_some_and(gains)
         {
-            match open(&model).and_then(|device| pool.run(|| start(Some(device)))) {
+            match open().and_then(|device| pool.run(|| start(Some(device)))) {
                 Ok(on_gpu) => engine = on_gpu,
                 Err(error) => warnings
                     .push(format!("running on the CPU: {}", error.to_string().lines().next().unwrap_or_default())),
@@ -180,7 +189,10 @@ impl Simulation {
             batched_on: None,
             instances: None,
             readings: None,
+            scene: Arc::new(scene),
             model,
+            plan,
+            regatta,
             setup_seconds: started.elapsed().as_secs_f64(),
             step_seconds: 0.0,
         })
@@ -194,7 +206,7 @@ impl Simulation {
         }
         while self.step() < end {
             let (started, next) = (Instant::now(), self.engine.step() + 1);
-            let events = self.model.breakages().map(|each| each.0).filter(|step| *step >= next);
+            let events = self.breakages().map(|each| each.0).filter(|step| *step >= next);
             let stop = events.fold(next.next_multiple_of(AUDIT_STEPS).min(end as u32), u32::min);
             self.latest = None;
             let samples = self.pool.run(|| self.engine.advance_to(stop))?;
@@ -227,7 +239,7 @@ impl Simulation {
     pub fn run_for(&mut self, steps: u64) -> Result<()> {
         let end = self.step().saturating_add(steps).min(self.total_steps());
         while self.step() < end && !self.rested {
-            let stop = match self.model.scene.world.until {
+            let stop = match self.scene.world.until {
                 Until::Rest => end.min((self.step() + 1).next_multiple_of(self.rest_interval().into())),
                 Until::Duration => end,
             };
@@ -238,7 +250,7 @@ impl Simulation {
     }
 
     fn look_for_rest(&mut self) -> Result<()> {
-        if self.model.scene.world.until == Until::Rest && self.engine.step().is_multiple_of(self.rest_interval()) {
+        if self.scene.world.until == Until::Rest && self.engine.step().is_multiple_of(self.rest_interval()) {
             self.rested = self.is_at_rest()?;
         }
         Ok(())
@@ -256,7 +268,7 @@ impl Simulation {
 
     /// The steps in the scenario's duration.
     pub fn total_steps(&self) -> u64 {
-        self.model.steps.into()
+        self.plan.steps.into()
     }
 
     /// The length of a step, in seconds.
@@ -311,7 +323,7 @@ impl Simulation {
 
     /// The name and id of each tracked body, in the order of ids.
     pub fn tracked(&self) -> impl Iterator<Item = (&str, u32)> {
-        self.model.scene.groups.iter().filter_map(|group| Some((group.name.as_deref()?, group.first_id)))
+        self.scene.groups.iter().filter_map(|group| Some((group.name.as_deref()?, group.first_id)))
     }
 
     /// One body at this step.
@@ -322,20 +334,20 @@ impl Simulation {
     /// These bodies at this step. On the GPU this is a read-back, so ask for many at once.
     pub fn bodies(&mut self, ids: impl IntoIterator<Item = u32>) -> Result<Vec<BodyState>> {
         let ids: Vec<u32> = ids.into_iter().map(|id| self.known(id)).collect::<Result<_>>()?;
-        let is_named = |id: &u32| self.model.scene.group_of(*id).name.is_some();
+        let is_named = |id: &u32| self.scene.group_of(*id).name.is_some();
         let hits = if ids.iter().any(is_named) { self.engine.hits()? } else { Vec::new() };
         if self.model.setup.integrator == VERLET
             && let Ok(state) = self.state()
         {
             let body = |&id: &u32| {
                 let motion = state.present_motion(id as usize, &self.model);
-                BodyState::new(&self.model, &state.poses[id as usize], &motion, &hits)
+                BodyState::new(&self.scene, &self.model, &state.poses[id as usize], &motion, &hits)
             };
             return Ok(ids.iter().map(body).collect());
         }
         let step = self.engine.step();
         let bodies = self.engine.bodies(&ids)?.into_iter().map(|body| caught_up(&self.model, step, body));
-        Ok(bodies.map(|(pose, motion)| BodyState::new(&self.model, &pose, &motion, &hits)).collect())
+        Ok(bodies.map(|(pose, motion)| BodyState::new(&self.scene, &self.model, &pose, &motion, &hits)).collect())
     }
 
     fn known(&self, id: u32) -> Result<u32> {
@@ -349,7 +361,7 @@ impl Simulation {
     pub fn energy(&mut self) -> Result<Energy> {
         let energy = self.unaudited_energy()?;
         let state = self.state()?;
-        let share = energy.error_share(&self.opening, &self.model, &state);
+        let share = energy.error_share(&self.opening, &self.scene, &self.model, &state);
         self.audit(share)?;
         self.doubts = self.doubts(share)?;
         Ok(energy)

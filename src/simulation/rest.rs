@@ -6,14 +6,15 @@ use crate::error::Result;
 use crate::model::constants::{ABSENT, CUSHION, FIXED, HAZARDOUS_ENERGY};
 use crate::model::layout::{BodyType, Motion, Pose};
 use crate::model::{Model, REST_SPEED, REST_TIME, State};
+use crate::scenario::Scene;
 use glam::DVec3;
 
 /// A force model with a state is asked this often whether the run is over.
 pub(super) const CONTROLLER_STEPS: u32 = 100;
 
 /// The bodies besides the rider that are not at rest, less any that have fallen past all the others for good.
-fn moving<'a>(model: &'a Model, state: &'a State) -> impl Iterator<Item = Mover<'a>> {
-    let (scene, gravity) = (&model.scene, DVec3::from(model.scene.world.gravity));
+fn moving<'a>(scene: &'a Scene, model: &'a Model, state: &'a State) -> impl Iterator<Item = Mover<'a>> {
+    let gravity = DVec3::from(scene.world.gravity);
     let deepest = |(low, high): (DVec3, DVec3)| (low * gravity).max(high * gravity).element_sum();
     let bottom = scene.groups.iter().map(|group| deepest(group.extent())).fold(f64::MIN, f64::max);
     let falls_freely = scene.ground.is_none() && model.force_models.is_empty();
@@ -25,13 +26,14 @@ fn moving<'a>(model: &'a Model, state: &'a State) -> impl Iterator<Item = Mover<
         let has_moved = motion.last_moved > 0 && !model.has_rested(motion.last_moved, state.step);
         let is_lost = falls_freely && centre.dot(gravity) > bottom && gravity.dot(motion.velocity.into()) > 0.0;
         let is_there = pose.id != model.world.rider && !body_type.is(FIXED) && !pose.flags.has(ABSENT) && !is_lost;
-        let mover = Mover { model, pose, motion, toward: rider - centre };
+        let mover = Mover { scene, model, pose, motion, toward: rider - centre };
         (is_there && (is_creeping || has_moved)).then_some(mover)
     })
 }
 
 /// A moving body, in a scene with a rider.
 struct Mover<'a> {
+    scene: &'a Scene,
     model: &'a Model,
     pose: &'a Pose,
     motion: &'a Motion,
@@ -47,7 +49,7 @@ impl Mover<'_> {
     /// Whether its path passes near the rider. Seen from above the path is a ray, and a stack that topples may throw the
     /// body sideways by twice its height over the rider. Under a force such as a spring, any path may come near.
     fn is_on_course(&self) -> bool {
-        let scene = &self.model.scene;
+        let scene = self.scene;
         let down = DVec3::from(scene.world.gravity).normalize_or_zero();
         let [level, heading] = [self.toward, self.motion.velocity.into()].map(|each| each - down * each.dot(down));
         let heading = heading.normalize_or_zero();
@@ -58,14 +60,14 @@ impl Mover<'_> {
 
     /// Its kinetic energy, once it has fallen as far as the rider.
     fn energy(&self) -> f64 {
-        let fall = self.toward.dot(self.model.scene.world.gravity.into()).max(0.0);
+        let fall = self.toward.dot(self.scene.world.gravity.into()).max(0.0);
         kinetic(self.body_type(), self.pose, self.motion) + f64::from(self.body_type().mass) * fall
     }
 
     /// Whether it could change the rider's speed by more than this, or is hard and has a hazardous energy.
     fn is_stronger_than(&self, speed: f64) -> bool {
         let (mass, rider) =
-            (f64::from(self.body_type().mass), self.model.scene.rider_group().map_or(0.0, |rider| rider.mass));
+            (f64::from(self.body_type().mass), self.scene.rider_group().map_or(0.0, |rider| rider.mass));
         (2.0 * self.energy() * mass).sqrt() > speed * (mass + rider)
             || !self.body_type().is(CUSHION) && self.energy() >= HAZARDOUS_ENERGY.into()
     }
@@ -89,7 +91,7 @@ impl Simulation {
 
     /// The bodies to look at first: the rider; or, with none or with debris, all.
     pub(super) fn resting_ids(&self) -> std::ops::Range<u32> {
-        let rider = self.model.scene.rider.filter(|_| !self.model.scene.has_debris());
+        let rider = self.scene.rider.filter(|_| !self.scene.has_debris());
         rider.map_or(0..self.body_count(), |id| id..id + 1)
     }
 
@@ -104,21 +106,22 @@ impl Simulation {
         }
         let ids: Vec<u32> = self.resting_ids().collect();
         let bodies = self.engine.bodies(&ids)?;
-        let last_moved = bodies.iter().map(|body| body.1.last_moved).fold(self.model.busy_until(), u32::max);
+        let last_moved = bodies.iter().map(|body| body.1.last_moved).fold(self.busy_until(), u32::max);
         if !self.model.has_rested(last_moved, self.engine.step()) || self.trace.is_accelerating() {
             return Ok(false);
         }
-        if self.model.scene.rider.is_none() {
+        if self.scene.rider.is_none() {
             return Ok(true);
         }
         let state = self.present()?;
-        Ok(!moving(&self.model, &state).any(|body| body.may_disturb()))
+        Ok(!moving(&self.scene, &self.model, &state).any(|body| body.may_disturb()))
     }
 
     /// The id of a moving body that is on course for the rider, and could change its speed by more than `speed`.
     pub(crate) fn incoming(&mut self, speed: f64) -> Result<Option<u32>> {
         let state = self.present()?;
-        let found = moving(&self.model, &state).find(|body| body.is_on_course() && body.is_stronger_than(speed));
+        let found =
+            moving(&self.scene, &self.model, &state).find(|body| body.is_on_course() && body.is_stronger_than(speed));
         Ok(found.map(|body| body.pose.id))
     }
 }

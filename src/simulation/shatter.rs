@@ -7,28 +7,43 @@ use crate::model::constants::{ABSENT, STATE};
 use crate::model::layout::{Motion, Pose};
 use crate::model::{Model, State};
 use crate::scenario::Breakage;
+use crate::scenario::Scene;
 use glam::DVec3;
 use std::sync::Arc;
 
 impl Simulation {
+    /// Each body that shatters, and the step after which it does.
+    pub(super) fn breakages(&self) -> impl Iterator<Item = (u32, &Breakage)> {
+        self.scene
+            .breakages
+            .iter()
+            .map(|breakage| ((breakage.time / self.time_step()).round().max(1.0) as u32, breakage))
+    }
+
+    /// Until this step something may yet be set moving.
+    pub(crate) fn busy_until(&self) -> u32 {
+        let forces = self.model.force_models.iter().map(|force_model| force_model.busy_until());
+        forces.chain(self.breakages().map(|each| each.0)).max().unwrap_or(0)
+    }
+
     /// Shatters the bodies whose step this is. The energy that this adds is booked as input.
     pub(super) fn shatter(&mut self) -> Result<()> {
         let (model, step) = (self.model.clone(), self.engine.step());
-        let mut due = model.breakages().filter(|each| each.0 == step).peekable();
-        if due.peek().is_none() {
+        if self.breakages().all(|each| each.0 != step) {
             return Ok(());
         }
         let mut state = State::clone(&*self.state()?);
         let before = Energy::of(&model, &state, 0.0, 0.0).residual;
-        due.for_each(|(_, breakage)| split(&model, breakage, &mut state));
+        let due = self.breakages().filter(|each| each.0 == step);
+        due.for_each(|(_, breakage)| split(&self.scene, &model, breakage, &mut state));
         self.input += before - Energy::of(&model, &state, 0.0, 0.0).residual;
         self.go_on_from(Arc::new(state))
     }
 }
 
 /// The fragments take the body's place, momentum and spin. Each body is in the slot of its id.
-fn split(model: &Model, breakage: &Breakage, state: &mut State) {
-    let (scene, slot, unit) = (&model.scene, breakage.body as usize, model.setup.unit);
+fn split(scene: &Scene, model: &Model, breakage: &Breakage, state: &mut State) {
+    let (slot, unit) = (breakage.body as usize, model.setup.unit);
     let (whole, pose, motion) = (scene.group_of(breakage.body), state.poses[slot], state.present_motion(slot, model));
     // A box may have been crushed since it was cut.
     let (turn, scale) = (pose.orientation.as_dquat().normalize(), 2.0 * pose.half.as_dvec3() / whole.size);

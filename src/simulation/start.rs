@@ -1,11 +1,11 @@
-//! From a scenario to its model and its first state, refusing bodies that start inside each other.
+//! A scene's first state, in which no bodies may lie inside each other.
 
 use crate::cpu::Cpu;
-use crate::error::{InputError, Result};
+use crate::error::InputError;
 use crate::model::constants::{NONE, SPHERE};
 use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State};
-use crate::scenario::{Extents, Scenario};
+use crate::scenario::{Extents, Scene};
 use glam::{DMat3, DVec3};
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -16,57 +16,56 @@ const OVERLAP_LIMIT: f64 = 0.05;
 const SPRUNG_SPEED: f32 = 1.0;
 
 pub(super) struct Start {
-    pub model: Arc<Model>,
     pub state: Arc<State>,
     /// How many pairs of neighbours there are.
     pub pairs: usize,
+    pub warning: Option<String>,
 }
 
 impl Start {
-    pub(super) fn new(scenario: &Scenario, mut model: Model) -> Result<Self> {
-        let cpu = Cpu::new(Arc::new(model.clone()), State::first(&model));
-        let survey = cpu.survey(|poses, pair| excess(&model, poses, pair));
+    pub(super) fn new(scene: &Scene, model: &Arc<Model>) -> Result<Self, InputError> {
+        let cpu = Cpu::new(model.clone(), State::first(scene, model));
+        let survey = cpu.survey(|poses, pair| excess(scene, model, poses, pair));
         if let Some(((a, b), overlap)) = survey.too_deep {
-            return Err(scenario.locate(refusal(&model, a, b, overlap)));
+            return Err(refusal(scene, a, b, overlap));
         }
-        if let Some(error) = embedded(&model, &survey.state) {
-            return Err(scenario.locate(error));
+        if let Some(error) = embedded(scene, model, &survey.state) {
+            return Err(error);
         }
-        model.warnings.extend(sprung(&model, &survey.state));
-        Ok(Self { model: Arc::new(model), state: Arc::new(survey.state), pairs: survey.pairs })
+        Ok(Self { warning: sprung(scene, model, &survey.state), state: Arc::new(survey.state), pairs: survey.pairs })
     }
 }
 
 /// A fixed body may lie in the ground or in another, but its fragments may not.
-fn embedded(model: &Model, state: &State) -> Option<InputError> {
-    let fixed = LazyCell::new(|| Extents::of(model.scene.groups.iter().filter(|group| group.fixed)));
+fn embedded(scene: &Scene, model: &Model, state: &State) -> Option<InputError> {
+    let fixed = LazyCell::new(|| Extents::of(scene.groups.iter().filter(|group| group.fixed)));
     let pairs = |a: u32| {
-        let near = fixed.meeting(model.scene.group_of(a).extent()).map(|other| other.first_id).filter(move |b| *b != a);
-        near.chain(model.scene.ground.map(|_| NONE)).map(move |b| Pair::apart(a, b))
+        let near = fixed.meeting(scene.group_of(a).extent()).map(|other| other.first_id).filter(move |b| *b != a);
+        near.chain(scene.ground.map(|_| NONE)).map(move |b| Pair::apart(a, b))
     };
-    let shattering = model.scene.breakages.iter().map(|each| each.body).filter(|id| model.scene.group_of(*id).fixed);
-    let Pair { a, b, .. } = shattering.flat_map(pairs).find(|pair| excess(model, &state.poses, pair).is_some())?;
-    let cause = format!("{} cannot shatter, as it lies partly in {}", model.scene.describe(a), model.scene.describe(b));
+    let shattering = scene.breakages.iter().map(|each| each.body).filter(|id| scene.group_of(*id).fixed);
+    let Pair { a, b, .. } =
+        shattering.flat_map(pairs).find(|pair| excess(scene, model, &state.poses, pair).is_some())?;
+    let cause = format!("{} cannot shatter, as it lies partly in {}", scene.describe(a), scene.describe(b));
     Some(
-        InputError::at(format!("{}.position", model.scene.group_of(a).table), cause)
+        InputError::at(format!("{}.position", scene.group_of(a).table), cause)
             .help("move it clear, or leave that part out"),
     )
 }
 
 /// Warns of an overlap that is allowed, but so stiff that it will throw the bodies apart.
-fn sprung(model: &Model, state: &State) -> Option<String> {
+fn sprung(scene: &Scene, model: &Model, state: &State) -> Option<String> {
     let mobility = |slot: u32| {
         state.poses.get(slot as usize).map_or(0.0, |pose| model.body_types[pose.body_type as usize].inverse_mass)
     };
     let speeds =
         state.pairs.iter().map(|pair| ((2.0 * pair.energy * (mobility(pair.a) + mobility(pair.b))).sqrt(), pair));
     let (speed, pair) = speeds.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|most| most.0 > SPRUNG_SPEED)?;
-    let [a, b] = [pair.a, pair.b].map(|id| model.scene.describe(id));
+    let [a, b] = [pair.a, pair.b].map(|id| scene.describe(id));
     Some(format!("{a} and {b} start pressed together, hard enough to part at {speed:.1} m/s; check their positions"))
 }
 
-fn refusal(model: &Model, a: u32, b: u32, overlap: f64) -> InputError {
-    let scene = &model.scene;
+fn refusal(scene: &Scene, a: u32, b: u32, overlap: f64) -> InputError {
     let (group, other) = (scene.group_of(if b == NONE { a } else { b }), scene.describe(b));
     let (key, meaning) = match group.is_pile {
         _ if group.is_fragment() => ("region", "box that holds the centres"),
@@ -83,14 +82,14 @@ fn refusal(model: &Model, a: u32, b: u32, overlap: f64) -> InputError {
 }
 
 /// The pair's overlap, if it is over the limit.
-fn excess(model: &Model, poses: &[Pose], pair: &Pair) -> Option<f64> {
+fn excess(scene: &Scene, model: &Model, poses: &[Pose], pair: &Pair) -> Option<f64> {
     let a = Solid::new(model, &poses[pair.a as usize]);
     let (overlap, smaller) = match poses.get(pair.b as usize).map(|pose| Solid::new(model, pose)) {
         None => (a.reach(DVec3::Y) - a.centre.y, a.half.min_element()),
         Some(b) => (a.overlap(&b), a.half.min_element().min(b.half.min_element())),
     };
     let is_from_a_run =
-        |id: u32| id == NONE || model.scene.group_of(id).imported.as_ref().is_some_and(|row| row.is_from_a_run);
+        |id: u32| id == NONE || scene.group_of(id).imported.as_ref().is_some_and(|row| row.is_from_a_run);
     let is_lost =
         || poses.get(pair.b as usize).map_or(a.centre.y < -smaller, |b| b.position(model.setup.unit) == a.centre);
     (overlap > OVERLAP_LIMIT * 2.0 * smaller && (is_lost() || !(is_from_a_run(pair.a) && is_from_a_run(pair.b))))

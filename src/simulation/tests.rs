@@ -50,8 +50,8 @@ proptest! {
     fn the_grid_finds_exactly_the_pairs_that_brute_force_finds(bodies in prop::collection::vec(scattered_body(), 200..1200)) {
         let mut scenario = Scenario::new(1e-3);
         scenario.bodies = bodies;
-        let model = Arc::new(crate::forces::model(scenario.scene().unwrap()).unwrap());
-        let state = State::first(&model);
+        let Compiled { scene, model, .. } = Compiled::new(&scenario).unwrap();
+        let state = State::first(&scene, &model);
         let mut cpu = Cpu::new(model.clone(), state.clone());
         cpu.rebuild();
         let want = brute_force(&cpu.bounds);

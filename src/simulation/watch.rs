@@ -18,7 +18,7 @@ const SHORTER_STEP: &str =
 
 impl Simulation {
     fn stopped(&self, id: u32, cause: String) -> Error {
-        Error::Unstable { step: self.step(), time: self.time(), body: self.model.scene.describe(id), cause }
+        Error::Unstable { step: self.step(), time: self.time(), body: self.scene.describe(id), cause }
     }
 
     pub(super) fn check_fault(&self) -> Result<()> {
@@ -64,7 +64,7 @@ impl Simulation {
             state.poses.iter().zip(&state.motions).filter(is_swallowed).map(|body| body.0.id).min().map(|id| {
                 format!(
                     "{} sank its whole thickness into something; Crumple does not model puncture, so distrust its path",
-                    model.scene.describe(id)
+                    self.scene.describe(id)
                 )
             });
         let percent = 100.0 * error_share.abs();
@@ -75,6 +75,6 @@ impl Simulation {
 
     /// Whether a warning, as of the last reading of the ledger, says that the motion itself may be wrong.
     pub(crate) fn is_doubtful(&self) -> bool {
-        self.model.is_step_coarse || !self.doubts.is_empty()
+        self.plan.coarseness.is_some() || !self.doubts.is_empty()
     }
 }

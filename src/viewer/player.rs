@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::output::{self, Mark, Plot};
-use crate::regatta::{Orders, Regatta};
+use crate::regatta::Orders;
 use crate::scenario::units::Units;
 use crate::simulation::{Simulation, Timeline};
 use std::time::{Duration, Instant};
@@ -115,10 +115,10 @@ impl Player {
 
     /// Gives the orders of this step. Giving them twice is the same as once.
     fn obey(&mut self) -> Result<()> {
-        let (step, model) = (self.simulation.step(), self.simulation.model.clone());
+        let step = self.simulation.step();
         let due = &self.orders
             [self.orders.partition_point(|each| each.0 < step)..self.orders.partition_point(|each| each.0 <= step)];
-        let Some(regatta) = Regatta::of(&model).filter(|_| !due.is_empty()) else { return Ok(()) };
+        let Some(regatta) = self.simulation.regatta.clone().filter(|_| !due.is_empty()) else { return Ok(()) };
         self.simulation.edit_controller_state(|state| {
             due.iter().for_each(|&(_, boat, orders)| Orders::give(orders, boat as usize, &regatta.course, state))
         })
@@ -179,8 +179,8 @@ impl Player {
     /// Of all that has been run.
     pub(super) fn plots(&self) -> Vec<Plot> {
         let mut plots = Vec::new();
-        if self.simulation.model.scene.rider.is_some() {
-            plots.extend(output::rider(&self.timeline.trace, self.simulation.model.scene.down(), Units::SI.speed));
+        if self.simulation.scene.rider.is_some() {
+            plots.extend(output::rider(&self.timeline.trace, self.simulation.scene.down(), Units::SI.speed));
         } else {
             let mut speed = Plot::new("speed", "The greatest speed", ["time, s", "speed, m/s"]);
             speed.add("fastest body", Mark::Line, self.speeds.iter().copied());

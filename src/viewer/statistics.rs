@@ -5,7 +5,6 @@ use crate::error::Result;
 use crate::model::constants::{ABSENT, ASLEEP, SPHERE};
 use crate::model::layout::Pose;
 use crate::regatta::records::Boat;
-use crate::regatta::{Fleet, Regatta};
 use crate::render::Extent;
 use crate::simulation::{BodyState, Simulation};
 use glam::{DVec3, Vec2, Vec3};
@@ -37,11 +36,8 @@ pub(super) struct Statistics {
 impl Statistics {
     pub(super) fn of(simulation: &mut Simulation, selected: Option<u32>, followed: Option<u32>) -> Result<Self> {
         let state = simulation.state()?;
-        let race = Regatta::of(&simulation.model).map(|regatta| (&regatta.course, Fleet::of(&state.controller_state)));
-        let (boats, goals) = race.map_or_else(Default::default, |(course, fleet)| {
-            let goals = fleet.logs.iter().map(|log| course.route[log.leg.min(course.last_leg) as usize].centre);
-            (fleet.boats.to_vec(), goals.collect())
-        });
+        let race = simulation.regatta.as_ref().map(|regatta| regatta.boats_and_goals(&state.controller_state));
+        let (boats, goals) = race.unwrap_or_default();
         Ok(Self {
             boats,
             goals,
@@ -64,7 +60,7 @@ pub(super) fn centre(simulation: &mut Simulation, id: Option<u32>) -> Result<DVe
 fn inspect(simulation: &mut Simulation, id: u32) -> Result<Inspected> {
     let reading = simulation.state().map(|state| crate::cpu::readings(&simulation.model, &state)[id as usize])?;
     Ok(Inspected {
-        name: simulation.model.scene.describe(id).replace('`', ""),
+        name: simulation.scene.describe(id).replace('`', ""),
         state: simulation.body(id)?,
         is_asleep: reading.flags & ASLEEP.bits() != 0,
         load: reading.load.into(),

@@ -238,7 +238,7 @@ impl Task {
             backend: simulation.backend(),
             time_step: simulation.time_step(),
             total_steps: simulation.total_steps(),
-            implied: simulation.model.scene.implied(),
+            implied: simulation.scene.implied(),
             start: Extent::of(&mut simulation)?,
             rider_size: subject.rider.map(|id| simulation.body(id)).transpose()?.map(|rider| rider.size),
             subject,

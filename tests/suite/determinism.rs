@@ -3,6 +3,25 @@
 use crate::{BACKENDS, built_in, small_landing, summary};
 use crumple::{Backend, Options, Simulation, Summary};
 
+/// If a change moves these on purpose, raise `ENGINE_VERSION`, so that a sweep does not mix the results of two engines.
+/// Other processors round the set-up and the forces differently.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_cpu_gives_the_pinned_hashes() {
+    let pinned = [
+        ("stunt", 0.3, "31ccbb89602846b0"),
+        ("sphere-bed", 0.002, "aedd2592ae831fb5"),
+        ("blast-wall", 0.05, "8ebf06e59c9d8939"),
+        ("debris-mortar", 0.05, "6ea3e2a1c66693ee"),
+        ("springs", 0.2, "98cd4f0021b6d9af"),
+        ("lake", 20.0, "81250379877adde1"),
+    ];
+    let found = pinned.map(|(name, duration, _)| {
+        summary(&built_in(name, &[&format!("world.duration={duration}")]), Backend::Cpu).state_hash
+    });
+    assert_eq!(found, pinned.map(|scene| scene.2));
+}
+
 #[test]
 fn the_thread_count_changes_no_bit() {
     let scenario = built_in("stunt", &["world.duration=0.1"]);

@@ -66,3 +66,17 @@ fn a_pile_on_a_fixed_deck_sleeps_and_books_its_work_as_on_the_ground() {
         near(got.energy.residual, want.energy.residual, 0.005 * want.energy.initial);
     }
 }
+
+#[test]
+fn a_pile_on_a_fixed_deck_starts_asleep_as_one_on_the_ground_does() {
+    for (shape, origin, asleep) in [("size = 0.3", 0, 24), ("radius = 0.1", 0, 24), ("size = 0.3", 2, 0)] {
+        let text = format!(
+            "world.duration = 0.02
+             pile = [{{ {shape}, count = [3, 4, 2], gap = [0.01, 0, 0.01], origin = [{origin}, 1.1, 0] }}]
+             body = [{{ size = [4.1, 0.2, 4], position = [0, 1, 0], material = 'wood', fixed = true }}]"
+        );
+        for run in on_both(&text) {
+            assert_eq!(run.asleep, asleep, "{text}");
+        }
+    }
+}

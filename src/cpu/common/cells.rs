@@ -28,10 +28,22 @@ pub(in crate::cpu) fn is_filed_in(bounds: &Bounds, cell: IVec3, size: i32) -> bo
     bounds.low.wrapping_sub(cell * size).as_uvec3().max_element() < size as u32
 }
 
+/// The collision filter: whether two bodies may form a pair at all, wherever they are.
+#[inline(always)]
+fn may_collide(a: &Bounds, b: &Bounds) -> bool {
+    a.world == b.world && !(a.flags & b.flags).has(FIXED)
+}
+
+/// Whether a body forms a pair with the ground, in a world that has one.
+#[inline(always)]
+pub(in crate::cpu) fn may_touch_ground(own: &Bounds) -> bool {
+    own.low.y <= 0 && !own.flags.has(FIXED)
+}
+
 /// Whether two bodies could touch before one of them leaves its bounds.
 #[inline(always)]
 pub(crate) fn may_touch(a: &Bounds, b: &Bounds) -> bool {
-    if (a.low.cmpgt(b.high) | b.low.cmpgt(a.high)).any() || a.world != b.world || (a.flags & b.flags).has(FIXED) {
+    if (a.low.cmpgt(b.high) | b.low.cmpgt(a.high)).any() || !may_collide(a, b) {
         return false;
     }
     if !(a.flags & b.flags).has(SPHERE) {

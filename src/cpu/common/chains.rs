@@ -134,5 +134,8 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
 
 /// `None` if there is no rider.
 pub(in crate::cpu) fn rider_slot(model: &Model, poses: &[Pose]) -> Option<u32> {
-    model.scene.rider.and_then(|id| poses.iter().position(|pose| pose.id == id)).map(|slot| slot as u32)
+    Some(model.world.rider)
+        .filter(|id| *id != NONE)
+        .and_then(|id| poses.iter().position(|pose| pose.id == id))
+        .map(|slot| slot as u32)
 }

@@ -19,7 +19,7 @@ const LONGEST_RUN: usize = 512;
 const GIVING_GRAIN: usize = 24;
 
 /// What every task reads.
-struct Scene<'a> {
+struct Inputs<'a> {
     bodies: &'a Bodies,
     displacement_bounds: &'a [u32],
     restless: &'a [AtomicBool],
@@ -61,7 +61,7 @@ impl Listed {
     /// Over the pairs that give way, if they are given; or else over those that are due.
     fn over_runs(&mut self, bodies: &Bodies, giving: Option<&[usize]>) -> Vec<usize> {
         let Self { displacement_bounds, restless, crushes, .. } = self;
-        let scene = Scene { bodies, displacement_bounds, restless, crushes, gives_way: giving.is_some() };
+        let inputs = Inputs { bodies, displacement_bounds, restless, crushes, gives_way: giving.is_some() };
         let List { watches, presses, pairs, earlier, contacts, details, .. } = &mut self.list;
         let length = (watches.len() / (8 * rayon::current_num_threads())).clamp(SHORTEST_RUN, LONGEST_RUN);
         let count = watches.len().div_ceil(length);
@@ -80,7 +80,7 @@ impl Listed {
                     ..all.partition_point(|at| *at < (index + 1) * length)]
             });
             if own.is_none_or(|own| !own.is_empty()) {
-                vectorised!(bodies.arch, simd => run.step(simd, &scene, own.map(|own| (own, index * length))));
+                vectorised!(bodies.arch, simd => run.step(simd, &inputs, own.map(|own| (own, index * length))));
             }
             run.fresh.iter_mut().for_each(|at| *at += index * length);
             run.fresh
@@ -105,7 +105,7 @@ struct Ends {
 impl Run<'_> {
     /// `giving` has the indices in the whole list of the pairs that give way, and that of this run's first.
     #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S, scene: &Scene, giving: Option<(&[usize], usize)>) {
+    fn step<S: Simd>(&mut self, simd: S, inputs: &Inputs, giving: Option<(&[usize], usize)>) {
         let (mut due, mut count, mut present) = ([0; LONGEST_RUN], 0, 0);
         if let Some((indices, first)) = giving {
             for &index in indices {
@@ -117,8 +117,8 @@ impl Run<'_> {
                 due[count % LONGEST_RUN] = index;
                 count += usize::from(is_due(
                     watch.due,
-                    scene.displacement_bounds[watch.a as usize],
-                    scene.displacement_bounds[watch.b as usize],
+                    inputs.displacement_bounds[watch.a as usize],
+                    inputs.displacement_bounds[watch.b as usize],
                 ));
                 present |= watch.shapes | u32::from(watch.shapes == 0) << 31;
             }
@@ -134,8 +134,8 @@ impl Run<'_> {
                 take_where(&mut &mut *alike, |index| self.watches[index].shapes == shapes);
             }
             let near =
-                if shapes == BOXES && !scene.gives_way { self.compact_stream(simd, scene, alike) } else { alike };
-            with_shapes!(shapes, SHAPES => vectorised!(simd => self.solve::<S, SHAPES>(simd, scene, near, &mut terms)));
+                if shapes == BOXES && !inputs.gives_way { self.compact_stream(simd, inputs, alike) } else { alike };
+            with_shapes!(shapes, SHAPES => vectorised!(simd => self.solve::<S, SHAPES>(simd, inputs, near, &mut terms)));
         }
     }
 
@@ -151,26 +151,26 @@ impl Run<'_> {
 
     /// Leaves each pair alone until its bodies have moved by its gap, or, if both sleep, until one wakes.
     #[inline(always)]
-    fn defer<S: Simd>(&mut self, scene: &Scene, picks: &Picks, gap: Floats<S>, frozen: Mask<S>) {
-        let ticks = gap_ticks(gap, scene.bodies.model.setup.unit) + frozen.bits_where(1);
+    fn defer<S: Simd>(&mut self, inputs: &Inputs, picks: &Picks, gap: Floats<S>, frozen: Mask<S>) {
+        let ticks = gap_ticks(gap, inputs.bodies.model.setup.unit) + frozen.bits_where(1);
         for lane in 0..S::LANES {
             let watch = &mut self.watches[picks[lane]];
             let reading =
-                scene.displacement_bounds[watch.a as usize].wrapping_add(scene.displacement_bounds[watch.b as usize]);
+                inputs.displacement_bounds[watch.a as usize].wrapping_add(inputs.displacement_bounds[watch.b as usize]);
             watch.due = reading.wrapping_add(ticks[lane]);
         }
     }
 
     /// Of these pairs of boxes, gives those that touched, and those that no axis parts.
     #[inline(always)]
-    fn compact_stream<'a, S: Simd>(&mut self, simd: S, scene: &Scene, indices: &'a mut [u32]) -> &'a [u32] {
+    fn compact_stream<'a, S: Simd>(&mut self, simd: S, inputs: &Inputs, indices: &'a mut [u32]) -> &'a [u32] {
         let mut count = take_where(&mut &mut *indices, |index| self.presses[index] != 0.0).len();
         for first in (count..indices.len()).step_by(S::LANES) {
             let (picks, lanes) = (picks::<S>(&indices[first..]), S::LANES.min(indices.len() - first));
-            let (ends, poses) = (self.ends::<S>(&picks), &scene.bodies.poses);
+            let (ends, poses) = (self.ends::<S>(&picks), &inputs.bodies.poses);
             let (a, b) = (Poses::read(simd, poses, &ends.a), Poses::read(simd, poses, &ends.b));
-            let (is_clear, gap) = Placing::new(&a, &b, a.line_to(&b, scene.bodies.model.setup.unit)).clearance();
-            self.defer(scene, &picks, gap, a.flags.has(ASLEEP) & b.flags.has(ASLEEP));
+            let (is_clear, gap) = Placing::new(&a, &b, a.line_to(&b, inputs.bodies.model.setup.unit)).clearance();
+            self.defer(inputs, &picks, gap, a.flags.has(ASLEEP) & b.flags.has(ASLEEP));
             for lane in (!is_clear).lanes().take_while(|&lane| lane < lanes) {
                 (indices[count], count) = (picks[lane] as u32, count + 1);
             }
@@ -179,20 +179,26 @@ impl Run<'_> {
     }
 
     #[inline(always)]
-    fn solve<S: Simd, const SHAPES: u32>(&mut self, simd: S, scene: &Scene, indices: &[u32], cache: &mut TermCache<S>) {
-        let Bodies { model, poses, motions, .. } = scene.bodies;
+    fn solve<S: Simd, const SHAPES: u32>(
+        &mut self,
+        simd: S,
+        inputs: &Inputs,
+        indices: &[u32],
+        cache: &mut TermCache<S>,
+    ) {
+        let Bodies { model, poses, motions, .. } = inputs.bodies;
         for indices in indices.chunks(S::LANES) {
             let picks = &picks::<S>(indices);
             let ends = self.ends::<S>(picks);
             let (a, b) = (&Poses::read(simd, poses, &ends.a), &Poses::read(simd, poses, &ends.b));
             let terms = cache::terms(cache, model, a.body_type, b.body_type);
-            let old = Pairs::read(simd, if scene.gives_way { self.earlier } else { self.pairs }, picks);
+            let old = Pairs::read(simd, if inputs.gives_way { self.earlier } else { self.pairs }, picks);
             let found = manifold_of::<S, SHAPES>([a, b], [&terms.a, &terms.b], old.face, model.setup.unit);
             let mut losses = None;
-            if scene.gives_way {
+            if inputs.gives_way {
                 losses = Some([
-                    Crushes::read(simd, scene.crushes, &ends.a).loss,
-                    Crushes::read(simd, scene.crushes, &ends.b).loss,
+                    Crushes::read(simd, inputs.crushes, &ends.a).loss,
+                    Crushes::read(simd, inputs.crushes, &ends.b).loss,
                 ]);
             }
             let sides = [
@@ -200,25 +206,25 @@ impl Run<'_> {
                 &Sides { body_type: &terms.b, pose: b, motion: &Motions::read(simd, motions, &ends.b) },
             ];
             let (next, manifold) = (forces::<S, SHAPES>(sides, &found, &old, losses, terms, &model.world), &found.1);
-            let frozen = a.flags.has(ASLEEP) & b.flags.has(ASLEEP) & Mask::splat(simd, !scene.gives_way);
+            let frozen = a.flags.has(ASLEEP) & b.flags.has(ASLEEP) & Mask::splat(simd, !inputs.gives_way);
             let has_history = !old.face.equals(0);
             let touches = manifold.touches() & (has_history | !frozen);
             for (slots, pose) in [(&ends.a, a), (&ends.b, b)] {
                 for lane in ((touches | has_history) & pose.flags.is(ASLEEP | RIM | STATIC, ASLEEP)).lanes() {
-                    scene.restless[slots[lane]].store(true, Relaxed);
+                    inputs.restless[slots[lane]].store(true, Relaxed);
                 }
             }
             if model.notes_strikes {
                 let fresh = (touches & !has_history).lanes().take_while(|&lane| lane < indices.len());
                 self.fresh.extend(fresh.map(|lane| picks[lane]));
             }
-            self.defer(scene, picks, manifold.gap, frozen);
+            self.defer(inputs, picks, manifold.gap, frozen);
             let flags = touches.select(next.contact.flags.with(FROZEN, frozen), ContactFlags::empty().widened(simd));
             Contacts { flags, ..next.contact }.write(simd, self.contacts, picks);
             if flags.has(DETAILED).any() {
                 next.detail.write(simd, self.details, picks);
             }
-            self.write_histories(scene, picks, &next.pair, touches, frozen);
+            self.write_histories(inputs, picks, &next.pair, touches, frozen);
             let press = touches
                 .select(next.detail.buckling.max(LEAST_PRESS), only(frozen & has_history, splat(simd, -LEAST_PRESS)));
             let shapes = manifold.is_clipped.bits_where(CLIPPED) | SHAPES;
@@ -231,13 +237,13 @@ impl Run<'_> {
     #[inline(always)]
     fn write_histories<S: Simd>(
         &mut self,
-        scene: &Scene,
+        inputs: &Inputs,
         picks: &Picks,
         next: &Pairs<S>,
         touches: Mask<S>,
         frozen: Mask<S>,
     ) {
-        if !scene.gives_way && (!scene.crushes.is_empty() || frozen.any()) {
+        if !inputs.gives_way && (!inputs.crushes.is_empty() || frozen.any()) {
             for &index in &picks[..S::LANES] {
                 self.earlier[index] = self.pairs[index];
             }

@@ -4,6 +4,7 @@ use super::Bodies;
 use super::list::{Neighbours, Watch, watch};
 use crate::cpu::bounds::{flagged, has_strayed};
 use crate::cpu::common::cells::may_touch;
+use crate::cpu::common::cells::may_touch_ground;
 use crate::model::constants::*;
 use crate::model::layout::Bounds;
 use rayon::prelude::*;
@@ -13,7 +14,7 @@ const GRAIN: usize = 32;
 
 impl Bodies {
     fn is_near_ground(&self, own: &Bounds) -> bool {
-        self.model.world.ground != NONE && own.low.y <= 0 && !own.flags.has(FIXED) && own.is_tangible()
+        self.model.world.ground != NONE && may_touch_ground(own) && own.is_tangible()
     }
 
     /// Every pair, with those of like shapes together.

@@ -3,6 +3,7 @@
 use super::*;
 use crate::cpu::Cpu;
 use crate::scenario::Scenario;
+use crate::simulation::Compiled;
 use proptest::prelude::*;
 
 fn instruction_sets() -> Vec<Arch> {
@@ -17,8 +18,8 @@ fn instruction_sets() -> Vec<Arch> {
 /// Gives the twins' last state, and whether the tuned path kept the scene in the sphere kernel.
 fn compare(text: &str, steps: u32) -> (State, bool) {
     let scenario = Scenario::parse("test", &format!("[world]\nduration = 1\n{text}"), &[]).unwrap();
-    let model = Arc::new(crate::forces::model(scenario.scene().unwrap()).unwrap());
-    let first = Cpu::new(model.clone(), State::first(&model)).survey(|_, _| None).state;
+    let Compiled { scene, model, .. } = Compiled::new(&scenario).unwrap();
+    let first = Cpu::new(model.clone(), State::first(&scene, &model)).survey(|_, _| None).state;
     let mut twin = Cpu::new(model.clone(), first.clone());
     let mut tuned: Vec<_> = instruction_sets().into_iter().map(|arch| Tuned::on(arch, model.clone(), &first)).collect();
     for end in [1, 7, steps / 2, steps] {

@@ -8,6 +8,7 @@ use super::particle::{Frame, Particle};
 use super::{MOST_BYTES, each_body};
 use crate::error::{InputError, Result};
 use crate::model::Model;
+use crate::scenario::Scene;
 use crate::scenario::units::quantity;
 use crate::simulation::Simulation;
 use std::io::Read;
@@ -49,9 +50,9 @@ pub(super) struct Export {
 
 impl Export {
     /// `rate` is in frames a simulated second.
-    pub(super) fn check(paths: &[PathBuf], rate: f64, model: &Model) -> Result<()> {
+    pub(super) fn check(paths: &[PathBuf], rate: f64, scene: &Scene, model: &Model) -> Result<()> {
         paths.iter().try_for_each(|path| is_vtk(path).map(drop))?;
-        let frames = (model.scene.world.duration * rate).ceil() + 1.0;
+        let frames = (scene.world.duration * rate).ceil() + 1.0;
         let bytes = frames * BYTES * f64::from(model.setup.bodies) * paths.len() as f64;
         let cause = match () {
             () if paths.is_empty() => return Ok(()),

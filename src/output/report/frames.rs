@@ -29,7 +29,7 @@ pub(crate) struct Frames {
 }
 
 fn cut_open(simulation: &mut Simulation, rider: u32) -> Result<Frame> {
-    let (view, rider, mut bodies) = (View::side(&simulation.model.scene), simulation.body(rider)?, Vec::new());
+    let (view, rider, mut bodies) = (View::side(&simulation.scene), simulation.body(rider)?, Vec::new());
     let offset = |body: &BodyState| view.0 * (DVec3::from(body.position) - DVec3::from(rider.position));
     let thickness = |body: &BodyState| (view.0 * DVec3::from(body.size)).z.abs();
     each_body(simulation, |body| {
@@ -82,7 +82,7 @@ impl Frames {
     }
 
     pub(in crate::output) fn take(&mut self, simulation: &mut Simulation) -> Result<Option<Frame>> {
-        let (Some(rider), trace) = (simulation.model.scene.rider, &simulation.trace) else { return Ok(None) };
+        let (Some(rider), trace) = (simulation.scene.rider, &simulation.trace) else { return Ok(None) };
         let lands = |at: &usize| trace.samples[*at].flags.has(ON_PILE) || is_bottoming(&trace.samples[*at]);
         self.landed = self.landed.or_else(|| (self.seen..trace.samples.len()).find(lands));
         self.seen = trace.samples.len().saturating_sub(1);
@@ -100,13 +100,13 @@ impl Frames {
     pub(crate) fn end(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.watch(simulation)?;
         let is_taken = self.frames.last().is_some_and(|last| last.time == simulation.time());
-        let rider = simulation.model.scene.rider.filter(|_| !is_taken);
+        let rider = simulation.scene.rider.filter(|_| !is_taken);
         rider.map(|rider| cut_open(simulation, rider)).transpose().map(|frame| self.frames.extend(frame))
     }
 
     /// A section of a report, once the run has ended.
     pub(crate) fn html(&self, simulation: &Simulation, units: &Units) -> String {
-        let (scene, samples) = (&*simulation.model.scene, &simulation.trace.samples);
+        let (scene, samples) = (&*simulation.scene, &simulation.trace.samples);
         let (view, path) = (View::side(scene), &samples[self.landed.unwrap_or(0).min(samples.len())..]);
         let (low, high) =
             view.window(scene, path, scene.rider_group().map_or(0.0, |rider| 2.0 * rider.size.length())).0;

@@ -87,7 +87,7 @@ fn rig(scene: &Scene, units: &Units) -> String {
 
 /// In the units in which the scenario was written.
 pub(super) fn of_run(simulation: &Simulation, summary: &Summary, landing: &Landing, frames: &Frames) -> Result<String> {
-    let (scenario, scene, trace) = (&simulation.scenario, &*simulation.model.scene, &simulation.trace);
+    let (scenario, scene, trace) = (&simulation.scenario, &*simulation.scene, &simulation.trace);
     let (units, side, boxes) = (&scenario.units(), View::side(scene), summary.boxes);
     let damage = format!("{} intact, {} crushing, {} compacted", boxes.intact, boxes.crushing, boxes.compacted);
     let measures = landing.rows(units).into_iter().chain([("Boxes".to_owned(), damage)]);

@@ -5,6 +5,7 @@ use super::layouts::Layouts;
 use crate::model::Model;
 use crate::model::constants::{GROUNDED, IN_CONTACT, ON_PILE};
 use crate::model::layout::Sample;
+use crate::scenario::Scene;
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 
@@ -79,11 +80,10 @@ impl OldSample {
     }
 }
 
-pub(super) fn trace(old: &[OldSample], model: &Model, interval: f64) -> Vec<Sample> {
-    let turns = model.scene.rider_group().is_some_and(|rider| rider.turns);
+pub(super) fn trace(old: &[OldSample], scene: &Scene, model: &Model, interval: f64) -> Vec<Sample> {
+    let turns = scene.rider_group().is_some_and(|rider| rider.turns);
     // The other forces show in how the velocity changed, unless an attractor's pull is among them.
-    let has_forces =
-        !model.force_models.is_empty() && model.scene.forces.attractors.is_empty() && model.world.planar == 0;
+    let has_forces = !model.force_models.is_empty() && scene.forces.attractors.is_empty() && model.world.planar == 0;
     let sample = |(at, own): (usize, &OldSample)| {
         let (touches, is_on_floor) = (own.acceleration != Vec3::ZERO, own.flags & ON_FLOOR != 0);
         let gained = |next: &OldSample| (next.velocity - own.velocity) / interval as f32 - model.world.gravity;

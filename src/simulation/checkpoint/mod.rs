@@ -16,6 +16,7 @@ use crate::model::constants::*;
 use crate::model::layout::{Pair, Pose, Sample, zeroed};
 use crate::model::{ENGINE_VERSION, Model, State, Strikes, Totals};
 use crate::scenario::Identity;
+use crate::scenario::Scene;
 use crate::scenario::limits::{MAX_STEPS, longest_duration};
 use crate::whole_file::WholeFile;
 use bytemuck::cast_slice;
@@ -47,8 +48,8 @@ struct Header {
 }
 
 /// The ids of the bodies that have names.
-fn named(model: &Model) -> impl Iterator<Item = u32> {
-    model.scene.groups.iter().filter(|group| group.name.is_some()).map(|group| group.first_id)
+fn named(scene: &Scene) -> impl Iterator<Item = u32> {
+    scene.groups.iter().filter(|group| group.name.is_some()).map(|group| group.first_id)
 }
 
 fn read_into(array: &mut dyn Array, name: &str, layouts: &Layouts, sections: &Sections, most: usize) -> Option<()> {
@@ -60,8 +61,8 @@ fn read_into(array: &mut dyn Array, name: &str, layouts: &Layouts, sections: &Se
     layouts.unpack(name, bytes, fields, array.reset(layouts.count(name, bytes).filter(|count| *count <= most)?))
 }
 
-/// In today's records and units, with each body's body type derived again.
-fn state(header: &Header, layouts: &Layouts, sections: &Sections, model: &Model) -> Option<State> {
+/// In today's records and units, with each body's type derived again.
+fn state(header: &Header, layouts: &Layouts, sections: &Sections, scene: &Scene, model: &Model) -> Option<State> {
     let Header { step, spent, ground_force, .. } = *header;
     let (mut state, bodies) =
         (State { step, spent, ground_force: ground_force.into(), ..State::default() }, model.setup.bodies);
@@ -76,13 +77,13 @@ fn state(header: &Header, layouts: &Layouts, sections: &Sections, model: &Model)
         layouts.unpack(&name, bytes, controller.fields, &mut words)?;
         state.controller_state.insert(controller.array, words);
     }
-    // Format 1 has each body's body type in its pose.
+    // Format 1 has each body's type in its pose.
     let records = header
         .hit_records
         .clone()
-        .or_else(|| named(model).map(|id| Some(state.poses.get(id as usize)?.body_type)).collect())?;
+        .or_else(|| named(scene).map(|id| Some(state.poses.get(id as usize)?.body_type)).collect())?;
     let stored = std::mem::replace(&mut state.strikes.hits, zeroed(model.body_types.len()));
-    for (id, record) in named(model).zip(records) {
+    for (id, record) in named(scene).zip(records) {
         state.strikes.hits[model.body_type_of(id) as usize] = *stored.get(record as usize)?;
     }
     for (id, pose) in (0..bodies).zip(&mut state.poses) {
@@ -157,10 +158,10 @@ impl Simulation {
         let arrays = state.named(&self.model).chain([("trace".to_owned(), samples.fields(), samples.words())]);
         let packed = Vec::from_iter(arrays.map(|(name, fields, words)| (layouts.pack(&name, fields, words), name)));
         let header = Header {
-            scenario: Identity::written(&self.scenario, &self.model.scene),
+            scenario: Identity::written(&self.scenario, &self.scene),
             engine: Some(ENGINE_VERSION),
             layouts: Some(layouts),
-            hit_records: Some(named(&self.model).map(|id| self.model.body_type_of(id)).collect()),
+            hit_records: Some(named(&self.scene).map(|id| self.model.body_type_of(id)).collect()),
             scales: Scales::of(&self.model),
             step: state.step,
             spent: state.spent,
@@ -194,7 +195,7 @@ impl Simulation {
         if version == 1 {
             header.scenario.migrate();
         }
-        if let Some(difference) = header.scenario.difference(&self.scenario, &self.model.scene) {
+        if let Some(difference) = header.scenario.difference(&self.scenario, &self.scene) {
             return Err(InputError::new(format!("the checkpoint {} is of another scenario: {difference}", path.display()))
                 .help("give the scenario and each --set that it was made with; only `world.duration` and `world.until` may change")
                 .into());
@@ -202,9 +203,10 @@ impl Simulation {
         let (layouts, model) = (header.layouts.take().unwrap_or_else(migration::layouts), self.model.clone());
         let time = f64::from(header.step) * f64::from(header.scales.time_step);
         let is_in_time = header.scales.time_step >= 1e-12
-            && time <= 1.001 * longest_duration(model.scene.rider.is_some()).min(MAX_STEPS as f64 * model.time_step);
-        let mut state =
-            state(&header, &layouts, &sections, &model).filter(|_| is_in_time).ok_or_else(|| refuse(unsound()))?;
+            && time <= 1.001 * longest_duration(self.scene.rider.is_some()).min(MAX_STEPS as f64 * model.time_step);
+        let mut state = state(&header, &layouts, &sections, &self.scene, &model)
+            .filter(|_| is_in_time)
+            .ok_or_else(|| refuse(unsound()))?;
         // Before its first step, format 1 has none.
         if state.step == 0 && model.setup.integrator == VERLET {
             state.accelerations = zeroed(state.poses.len());
@@ -215,9 +217,9 @@ impl Simulation {
             Vec::<Sample>::new(),
         );
         let has_trace = match version {
-            1 => sections
-                .get("trace")
-                .map(|old| samples = migration::trace(&bytemuck::pod_collect_to_vec(old), &model, trace.interval)),
+            1 => sections.get("trace").map(|old| {
+                samples = migration::trace(&bytemuck::pod_collect_to_vec(old), &self.scene, &model, trace.interval)
+            }),
             _ => read_into(&mut samples, "trace", &layouts, &sections, usize::MAX),
         };
         has_trace.filter(|()| is_sound(&state, &model)).ok_or_else(|| refuse(unsound()))?;

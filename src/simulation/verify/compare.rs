@@ -222,7 +222,7 @@ fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     }
     cpu.gather();
     judge.begin("gather", "0.001% of the forces summed; the rider's chains to 0.1%, plus 0.001");
-    if let Some(rider) = judge.model.scene.rider {
+    if let Some(rider) = judge.scene.rider {
         judge.weigh(rider, None, &chain_readings([cpu.chains.complete(Sample::default()), gpu.next_sample()?]));
     }
     let (contact_loads, model) = (gpu.read(buffers::CONTACT_LOADS, cpu.contact_loads.len())?, judge.model.clone());
@@ -267,7 +267,7 @@ fn forces(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     };
     let greatest =
         bodies().map(|(_, body_type, applied)| applied.force.length() * body_type.inverse_mass).fold(0.0, f32::max);
-    let wind = model.scene.forces.air.as_ref().map_or(0.0, |air| glam::DVec3::from(air.wind).length() as f32);
+    let wind = judge.scene.forces.air.as_ref().map_or(0.0, |air| glam::DVec3::from(air.wind).length() as f32);
     for ((pose, body_type, own), other) in bodies().zip(&loads) {
         let turning = FORCE_TOLERANCE * (own.torque.length() + (greatest + 1.0) * body_type.mass * pose.half.length());
         let (both, tolerance) = ([own, other], FORCE_TOLERANCE * (greatest + 1.0) * body_type.mass);

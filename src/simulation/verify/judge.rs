@@ -3,6 +3,7 @@
 use super::{Comparison, Difference};
 use crate::model::Model;
 use crate::model::constants::NONE;
+use crate::scenario::Scene;
 use glam::{DVec3, Vec3};
 use std::sync::Arc;
 
@@ -49,6 +50,7 @@ impl Reading {
 }
 
 pub(super) struct Judge {
+    pub scene: Arc<Scene>,
     pub model: Arc<Model>,
     pub step: u64,
     pub passes: Vec<Comparison>,
@@ -57,8 +59,8 @@ pub(super) struct Judge {
 }
 
 impl Judge {
-    pub(super) fn new(model: Arc<Model>) -> Self {
-        Self { model, step: 0, passes: Vec::new(), difference: None, current: 0 }
+    pub(super) fn new(scene: Arc<Scene>, model: Arc<Model>) -> Self {
+        Self { scene, model, step: 0, passes: Vec::new(), difference: None, current: 0 }
     }
 
     /// What follows belongs to this pass.
@@ -98,7 +100,7 @@ impl Judge {
         }
         let name = |id: u32| match id {
             _ if id != NONE && id >= self.model.setup.bodies => format!("a body that does not exist ({id})"),
-            _ => self.model.scene.describe(id),
+            _ => self.scene.describe(id),
         };
         let subject = partner.map_or_else(|| name(id), |partner| format!("{} and {}", name(id), name(partner)));
         self.difference =

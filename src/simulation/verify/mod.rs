@@ -83,7 +83,7 @@ fn verify_shaders(
     let mut run = Simulation::new(scenario, &Options { backend: Backend::Cpu, ..options.clone() })?;
     let (model, pool, first) = (run.model.clone(), Pool::new(options.threads)?, run.state()?);
     let mut gpu = Gpu::new(Device::open()?, shaders, model.clone(), &first, options.pair_capacity.unwrap_or(1))?;
-    let (mut judge, mut points) = (Judge::new(model), Vec::new());
+    let (mut judge, mut points) = (Judge::new(run.scene.clone(), model), Vec::new());
     let mut check = |run: &mut Simulation| -> Result<bool> {
         if points.last() != Some(&run.step()) {
             points.push(run.step());

@@ -86,7 +86,7 @@ fn run<S: Simd>(
     let (model, mut scratches) = (moved.model, [Scratch::blank(simd); SCRATCHES]);
     let (mut body_types, mut terms, mut floor_terms) = (None, None, None);
     let (first, mut on_ground) = (blocks[0].pose, scratches[0]);
-    let keeps = halts || model.scene.world.sleep;
+    let keeps = halts || model.allows_sleep;
     let are_alike =
         model.body_types.len() == 1 + usize::from(model.world.ground != NONE) && !model.body_types[0].is(SLEEPS);
     if are_alike {

@@ -214,7 +214,7 @@ impl Design<'_> {
         let (scenario, mut frames) = (Scenario::parse("the rig", &self.toml(), &[])?, Frames::default());
         let mut run = Simulation::new(&scenario, options)?;
         while !run.is_finished() {
-            run.run_for(track_interval(&run.model))?;
+            run.run_for(track_interval(&run.plan, run.time_step()))?;
             frames.watch(&mut run)?;
         }
         frames.end(&mut run)?;
