@@ -26,7 +26,7 @@ struct Chain {
 }
 
 // Here a link is its `pair`: twice the pair's index, plus one for b. So `link ^ 1u` is the partner's.
-fn load_of(link: u32) -> f32 {
+fn normal_force_of(link: u32) -> f32 {
     return select(contacts[link >> 1u].normal_force, 0.0, contacts[link >> 1u].flags == 0u);
 }
 
@@ -66,7 +66,7 @@ fn strongest(slot: u32, direction: vec3f) -> u32 {
     var most = 0.0;
     for (var at = own.x; at < own.y; at++) {
         let link = links[at].pair;
-        let normal_force = load_of(link);
+        let normal_force = normal_force_of(link);
         let cosine = dot(normal_of(link), direction);
         if normal_force > 0.0 && cosine > CHAIN_COSINE && normal_force * cosine > most {
             found = link;
@@ -119,13 +119,13 @@ fn follow_all(world: u32, lane: u32) {
     let own = links_of(rider);
     for (var at = own.x + lane; at < own.y; at += GROUP_SIZE) {
         let link = links[at].pair;
-        if load_of(link) <= 0.0 {
+        if normal_force_of(link) <= 0.0 {
             continue;
         }
         let chain = follow(link, body_type.mass);
         atomicOr(&all_flags, chain.flags);
         atomicMax(&impact_speed, bitcast<u32>(abs(chain.speed)));
-        let normal_force = normal_of(link) * load_of(link);
+        let normal_force = normal_of(link) * normal_force_of(link);
         let local = rotate(conjugate(poses[rider].orientation), normal_force) * (body_type.inverse_mass / BRAKING_UNIT);
         for (var axis = 0u; axis < 3u; axis++) {
             atomicAdd(&pressing[axis + select(0u, 3u, local[axis] < 0.0)], u32(abs(local[axis])));

@@ -191,7 +191,7 @@ impl Shaders {
             + &wgsl_structs(layout::RECORDS)
             + &wgsl_structs(control::RECORDS);
         source.extend(flags.map(|(name, value)| format!("const HAS_{name} = {value};\n")));
-        source += &format!("const FEW_KINDS = {}u;\n", if body_types <= 3 { body_types } else { 0 });
+        source += &format!("const FEW_BODY_TYPES = {}u;\n", if body_types <= 3 { body_types } else { 0 });
         let most = if worlds { control::MOST_WORLDS } else { 1 };
         source += &format!("const WORLDS = {most};\nconst SPENT_WORDS = {};\n", most * control::SPENT_WORDS);
         // The bodies of a subgroup may add to the totals of different worlds.
