@@ -1,5 +1,5 @@
-// For each fragment that has flown freely: all the steps of the macro step, as one. It then flies freely no more, unless free_flight.wgsl
-// chooses it again.
+// For each fragment that has flown freely: all the steps of the macro step, as one. It then flies freely no more,
+// unless free_flight.wgsl chooses it again.
 //#include moving force_model
 
 var<uniform> schedule: Schedule;

@@ -1,5 +1,5 @@
-// What the force models have in common. `force_models` is their sources, and `load_on`, which calls each. The including file binds
-// `setup`, `motions`, `slots` and the tables.
+// What the force models have in common. `force_models` is their sources, and `load_on`, which calls each. The including
+// file binds `setup`, `motions`, `slots` and the tables.
 //#include tables force_models
 
 // The body that a force acts on.

@@ -52,7 +52,8 @@ pub(super) struct Design {
     /// Let the rider turn in every trial, and start it at a spread of pitches [default: true for a fall]
     #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true", hide_possible_values = true)]
     turning: Option<bool>,
-    /// What must be cleared: its height, its length [default: 3 m], and the distance to its middle [default: the top of the flight]
+    /// What must be cleared: its height, its length [default: 3 m], and the distance to its middle [default: the top of
+    /// the flight]
     #[arg(long, value_name = "HEIGHT[,LENGTH[,DISTANCE]]", value_parser = obstacle)]
     obstacle: Option<Obstacle>,
     /// The tallest pile

@@ -1,4 +1,5 @@
-//! For each fragment: whether it flies freely through the next macro step. It is then left out of the grid, and `ballistic` moves it.
+//! For each fragment: whether it flies freely through the next macro step. It is then left out of the grid, and
+//! `ballistic` moves it.
 //!
 //! Only what lies within its wide bounds could reach it, even at the scene's greatest speed. Among those, nothing moves
 //! much faster than the fastest does now, seen from the fragment, however they strike each other. So it flies freely if its

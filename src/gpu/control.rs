@@ -13,7 +13,8 @@ shared_constants! {
     GROUP_SIZE: u32 = 64;
     /// The workgroups in one row of a two-dimensional dispatch. A dimension holds at most 65,535.
     ROW_GROUPS: u32 = 32768;
-    /// The most pairs that one invocation sifts. They must fit the bits of a word, and a workgroup's 16 KiB twice.
+    /// The most pairs that one invocation takes in stream compaction. They must fit the bits of a word, and a
+    /// workgroup's 16 KiB twice.
     LONGEST_RUN: u32 = 30;
     SCAN_BLOCK: u32 = 2048;
     /// The most links or neighbours that one invocation walks. It may walk them three times, and Debian's software

@@ -40,7 +40,7 @@ pub(super) struct Features {
     fragments: bool,
     debris: bool,
     strikes: bool,
-    /// A workgroup sifts a run of pairs, and gives the costly work only to those that need it.
+    /// A workgroup compacts a run of pairs, and gives the costly work only to those that need it.
     stream_compaction: bool,
     pub rider: bool,
     wheels: bool,

@@ -1,7 +1,7 @@
 //! Several worlds as one model and one state, for one set of buffers.
 //!
-//! Each world has a run of slots, of body types and of chunks, and a table of pair coefficients. Its ids stay its own, since they fix
-//! the order of its sums. The worlds take their steps together, each of its own length.
+//! Each world has a run of slots, of body types and of chunks, and a table of pair coefficients. Its ids stay its own,
+//! since they fix the order of its sums. The worlds take their steps together, each of its own length.
 
 use super::constants::NONE;
 use super::layout::{BodyType, Pair, PairCoefficients, Setup, World};

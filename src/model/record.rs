@@ -24,7 +24,7 @@ impl Field {
             .contains(&self.type_name.trim_start_matches('[').split(';').next().unwrap_or_default().trim())
     }
 
-    /// Padding holds nothing, and a body's body type is derived from the scenario.
+    /// Padding holds nothing, and a body's type is derived from the scenario.
     pub(crate) fn is_stored(&self) -> bool {
         !self.name.starts_with("spare") && self.name != "body_type"
     }

@@ -49,7 +49,8 @@ pub struct BodyState {
     pub state: CrushState,
     /// The peak load that it bears along its own y axis when intact; `None` if it is rigid.
     pub strength: Option<f64>,
-    /// The greatest resultant of its contact forces so far, unfiltered.
+    /// The greatest resultant of its contact forces so far, unfiltered. It is measured for a fixed, rigid body only if that has a
+    /// name, and is 0 otherwise.
     pub peak_force: f64,
     /// If it has a name, how often another body has struck it, closing at over 0.1 m/s. The ground does not count.
     pub hits: u32,

@@ -2,7 +2,8 @@
 //!
 //! Each body has a displacement bound: an upper bound on how far any part of it has travelled. A pair that is apart by some gap
 //! cannot touch until its two displacement bounds have run that far between them, so it is not looked at till then. An awake
-//! body's displacement bound always runs and a sleeper's never does, so a gap of one tick holds a pair of sleepers until one wakes.
+//! body's displacement bound always runs and a sleeper's never does, so a gap of one tick holds a pair of sleepers
+//! until one wakes.
 
 use crate::lanes::*;
 

@@ -246,7 +246,7 @@ impl Tuned {
                     }
                     if !bodies.controller_state.is_empty() {
                         let Bodies { model, step, poses, motions, slots, controller_state, .. } = bodies;
-                        timed(&mut times, "routines", || {
+                        timed(&mut times, "controllers", || {
                             model.run_controllers((*step, poses, motions, slots), controller_state, |_| true)
                         });
                     }
