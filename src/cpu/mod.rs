@@ -67,7 +67,7 @@ pub(crate) struct Cpu {
     pub crushes: Vec<Crush>,
     /// One for each chunk of a large body.
     pub contact_loads: Vec<ContactLoad>,
-    /// These two are empty unless the model is staged. The second has the slot of each id.
+    /// These two are empty unless the model has loads. The second has the slot of each id.
     pub loads: Vec<Load>,
     pub slots: Vec<u32>,
     grid: grid::Grid,

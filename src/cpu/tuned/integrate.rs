@@ -28,7 +28,7 @@ struct Run<'a> {
     displacement_bounds: &'a mut [u32],
     /// Empty if nothing crushes.
     crushes: &'a [Crush],
-    /// Empty unless the model is staged.
+    /// Empty unless the model has loads.
     loads: &'a mut [Load],
     restless: &'a [AtomicBool],
     list: &'a List,
@@ -177,13 +177,15 @@ impl Run<'_> {
                 }
                 continue;
             }
-            // Whether a pair touches is too hard to predict for a branch.
-            let mut count = 0;
-            for link in links {
-                touching[count % MOST_LINKS][lane] = link.pair;
-                count += usize::from(list.presses[link.index()].to_bits() as i32 > 0);
+            // Whether a pair touches is too hard to predict for a branch, so a bit is set for each link that does.
+            let bit = |(at, link): (usize, &Link)| u32::from(list.presses[link.index()].to_bits() as i32 > 0) << at;
+            let mut bits = links.iter().enumerate().map(bit).fold(0, |bits, bit| bits | bit);
+            let count = bits.count_ones() as usize;
+            for row in &mut touching[..count] {
+                row[lane] = links[bits.trailing_zeros() as usize].pair;
+                bits &= bits - 1;
             }
-            (touching[count % MOST_LINKS][lane], most) = (list.blank_link(), most.max(count));
+            most = most.max(count);
         }
         for &links in &touching[..most] {
             list.records().add(&mut load, links);

@@ -63,7 +63,7 @@ struct Bodies {
     poses: Vec<Pose>,
     motions: Vec<Motion>,
     bounds: Vec<Bounds>,
-    /// The slot of each id, and those of the named bodies, if the model is staged.
+    /// The slot of each id, and those of the named bodies, if the model has loads.
     slots: Vec<u32>,
     named: Vec<u32>,
     rider: Option<u32>,
@@ -89,7 +89,7 @@ struct Listed {
     restless: Vec<AtomicBool>,
     /// With one for the ground; or empty, if nothing crushes.
     crushes: Vec<Crush>,
-    /// Empty unless the model is staged.
+    /// Empty unless the model has loads.
     loads: Vec<Load>,
     /// The boxes that shortened in the last step.
     shortened: Vec<u32>,

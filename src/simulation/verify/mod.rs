@@ -193,7 +193,10 @@ mod tests {
 
     #[test]
     fn friction_that_is_two_percent_high_is_caught() {
-        assert_eq!(first_difference("law", "coefficient * push)", "1.02 * coefficient * push)").pass, "contact");
+        assert_eq!(
+            first_difference("law", "coefficient * normal_force)", "1.02 * coefficient * normal_force)").pass,
+            "contact"
+        );
     }
 
     #[test]
