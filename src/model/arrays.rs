@@ -116,9 +116,9 @@ impl State {
     pub(crate) fn named<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = (String, &'static [Field], &'a [u32])> {
         let own = self.arrays().map(|(name, _, array)| (name.to_owned(), array.fields(), array.words()));
         own.chain(
-            model.controllers().map(|each| {
-                (format!("controller.{}", each.array), each.fields, &self.controller_state[each.array][..])
-            }),
+            model
+                .controllers()
+                .map(|each| (format!("memory.{}", each.array), each.fields, &self.controller_state[each.array][..])),
         )
     }
 

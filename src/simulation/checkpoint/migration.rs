@@ -18,17 +18,17 @@ const ARRAYS: [(&str, &str); 10] = [
     ("hits", "count energy"),
     ("touchdowns", "position:3 descent last_hazard:3 most_energy energy step spare:2"),
     (
-        "controller.boats",
+        "memory.boats",
         "position:2 heading:2 velocity:2 wind:2 force:2 air_force:2 spin torque mass inertia hiking hike tack \
         boom heel sheet rudder board capsized capsizes clearance is_fending",
     ),
-    ("controller.standings", "state tack is_tacking tacked_at swerve buoy zone entered_at inside:4"),
+    ("memory.standings", "state tack is_tacking tacked_at swerve buoy zone entered_at inside:4"),
     (
-        "controller.logs",
+        "memory.logs",
         "position:2 heading:2 leg swept swept_before started_at finished_at owed turned idle penalties \
         penalised_at rule contacts bumped_at touched_at partners:2",
     ),
-    ("controller.helms", "mode course power tiller sheet board backed hand tacked_at berth skill patience lane spare"),
+    ("memory.helms", "mode course power tiller sheet board backed hand tacked_at berth skill patience lane spare"),
 ];
 const FLAGS: [(&str, u32); 8] = [
     ("CRUSHING", 1),

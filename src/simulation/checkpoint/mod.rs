@@ -70,7 +70,7 @@ fn state(header: &Header, layouts: &Layouts, sections: &Sections, scene: &Scene,
         read_into(array, name, layouts, sections, if per == Per::Pair { usize::MAX } else { bodies as usize + 1 })?;
     }
     for controller in model.controllers() {
-        let (name, mut words) = (format!("controller.{}", controller.array), zeroed(controller.first.len()));
+        let (name, mut words) = (format!("memory.{}", controller.array), zeroed(controller.first.len()));
         let bytes = sections
             .get(&name[..])
             .filter(|bytes| layouts.count(&name, bytes) == Some(words.len() / width(controller.fields)))?;
