@@ -71,7 +71,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let extent = tight + padding + 1;
     let rows = rows_of(body_type, slot, setup);
     var flags = body_type.flags;
-    if HAS_SLEEP && setup.block_side > 0 && (flags & FIXED) == 0u
+    if HAS_SLEEP && setup.block_side > 0 && !never_moves(flags)
         && is_near_stored(pose.cell - extent, pose.cell + extent) {
         flags |= NEAR_STORED;
         if (pose.flags & ASLEEP) == 0u {
@@ -94,7 +94,7 @@ fn wide(@builtin(global_invocation_id) invocation: vec3u) {
     let is_ball = (body_type.flags & (SPHERE | FRAGMENT)) != 0u;
     let tight = select(reach(pose, pose.half * per_unit(setup)), vec3(body_type.radius), is_ball);
     let travel = greatest(abs(motions[slot].velocity)) * worlds[body_type.world].time_step * (f32(MACRO_STEP) * per_unit(setup));
-    let extent = tight + select(0, max(setup.macro_step_reach, i32(min(travel, 1e7))), (body_type.flags & FIXED) == 0u) + 1;
+    let extent = tight + select(0, max(setup.macro_step_reach, i32(min(travel, 1e7))), !never_moves(body_type.flags)) + 1;
     let level = max(level_of(extent), setup.macro_step_level);
     let world = select(NONE, body_type.world, (pose.flags & ABSENT) == 0u);
     let flags = body_type.flags | select(0u, SPHERE, is_ball);

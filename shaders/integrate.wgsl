@@ -46,15 +46,22 @@ fn advance(body_type: BodyType, load: ContactLoad, world: World) {
         }
         shift(drift * dt);
     }
+    let is_driven = HAS_FORCE_MODELS && (body_type.flags & DRIVEN) != 0u;
+    if is_driven {
+        // A drive supplies whatever balances the contacts.
+        applied.input_force = -load.force;
+        applied.input_torque = -load.torque;
+        shift(motion.velocity * dt);
+    }
     if body_type.inverse_inertia.x > 0.0 {
         motion.momentum = plus(old.momentum, load.torque * select(Y, vec3(1.0), world.planar == 0u) * dt, step);
         motion.spin = midpoint_spin(body_type, dt);
-        if any(motion.spin != vec3(0.0)) {
-            if HAS_DITHER {
-                pose.orientation = dithered_turn(pose.orientation, motion.spin * dt, step);
-            } else {
-                pose.orientation = turned(pose.orientation, motion.spin * dt);
-            }
+    }
+    if (is_driven || body_type.inverse_inertia.x > 0.0) && any(motion.spin != vec3(0.0)) {
+        if HAS_DITHER {
+            pose.orientation = dithered_turn(pose.orientation, motion.spin * dt, step);
+        } else {
+            pose.orientation = turned(pose.orientation, motion.spin * dt);
         }
     }
     // With the mean of the old and new velocity, force times distance is exactly the change in kinetic energy.

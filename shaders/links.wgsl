@@ -1,4 +1,4 @@
-// Sorts each row of links by the partner's id, and puts the new pairs and rows in place of the old.
+// Sorts each row of links by the partner's id and the child, and puts the new pairs and rows in place of the old.
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
@@ -24,13 +24,17 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if index >= next_starts[rows] {
         return;
     }
-    // A link's place in its row is the number of links with a lower partner.
+    // A link's place in its row is the number of links that sort before it.
     let loose = loose_links[index];
     let start = next_starts[loose.row];
     let end = min(next_starts[loose.row + 1u], start + MAX_WALK);
     var place = start;
     for (var other = start; other < end; other++) {
-        place += u32(loose_links[other].link.partner < loose.link.partner);
+        let link = loose_links[other].link;
+        place += u32(link.partner < loose.link.partner);
+        if link.partner == loose.link.partner && other != index {
+            place += u32(next_pairs[link.pair >> 1u].child < next_pairs[loose.link.pair >> 1u].child);
+        }
     }
     links[place] = loose.link;
     if end - start == MAX_WALK {

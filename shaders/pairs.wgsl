@@ -39,6 +39,7 @@ fn add_pair(index: u32, slot: u32, own: Bounds, partner: u32) {
     if index < status.capacity {
         next_pairs[index].a = select(slot, partner, own.id > other.id);
         next_pairs[index].b = select(partner, slot, own.id > other.id);
+        next_pairs[index].child = 0u;
     }
 }
 
@@ -123,19 +124,23 @@ fn find(@builtin(global_invocation_id) invocation: vec3u) {
     }
 }
 
-// The pair of two slots, with the history that the old links hold for it.
-fn carried(a: u32, b: u32, row: u32, partner: u32) -> Pair {
+// The pair of two slots and a child, with the history that the old links hold for it.
+fn carried(a: u32, b: u32, child: u32, row: u32, partner: u32) -> Pair {
     var low = row_starts[row];
     var high = row_starts[row + 1u];
     var old = NONE;
     while low < high {
         let middle = (low + high) / 2u;
         let link = links[middle];
+        var key = vec2(link.partner, partner);
         if link.partner == partner {
+            key = vec2(pairs[link.pair >> 1u].child, child);
+        }
+        if key.x == key.y {
             old = link.pair >> 1u;
             break;
         }
-        if link.partner < partner {
+        if key.x < key.y {
             low = middle + 1u;
         } else {
             high = middle;
@@ -144,7 +149,11 @@ fn carried(a: u32, b: u32, row: u32, partner: u32) -> Pair {
     if old != NONE {
         return pairs[old];
     }
-    return Pair(vec3(0.0), 0.0, vec3(0.0), 0.0, a, b, 0u, 0.0);
+    var pair = Pair();
+    pair.a = a;
+    pair.b = b;
+    pair.child = child;
+    return pair;
 }
 
 fn add_link(row: u32, partner: u32, pair: u32) {
@@ -164,5 +173,5 @@ fn fill(@builtin(global_invocation_id) invocation: vec3u) {
     if slots.y != NONE {
         add_link(row_of(b, a.id), a.id, 2u * index + 1u);
     }
-    next_pairs[index] = carried(slots.x, slots.y, row_of(a, b.id), b.id);
+    next_pairs[index] = carried(slots.x, slots.y, next_pairs[index].child, row_of(a, b.id), b.id);
 }

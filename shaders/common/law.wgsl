@@ -294,7 +294,7 @@ fn forces(
         }
     }
     return Outcome(
-        Pair(friction.stored, elastic, couple.stored, next_set * per_depth, old.a, old.b, manifold.face, energy),
+        Pair(friction.stored, elastic, couple.stored, next_set * per_depth, old.a, old.b, manifold.face, energy, old.child, 0u, 0u, 0u),
         Contact(normal, flags, lever_a, normal_force, lever_b, normal_force - elastic, friction.whole, manifold.overlap),
         detail,
     );

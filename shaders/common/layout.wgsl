@@ -26,3 +26,7 @@ fn rows_of(body_type: BodyType, slot: u32, setup: Setup) -> vec2u {
 fn displacement(start: vec3i, start_offset: vec3f, end: vec3i, end_offset: vec3f, setup: Setup) -> vec3f {
     return vec3f(end - start) * setup.unit + (end_offset - start_offset);
 }
+
+fn never_moves(type_flags: u32) -> bool {
+    return (type_flags & (FIXED | DRIVEN)) == FIXED;
+}

@@ -26,7 +26,7 @@ impl Cpu {
 /// Padded bounds, which also say whether they are next to sleepers that are left out.
 pub(super) fn flagged(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -> Bounds {
     let mut bounds = padded(model, slot, pose, motion);
-    if model.setup.block_side > 0 && !bounds.flags.has(FIXED) && is_near_stored(&bounds, model) {
+    if model.setup.block_side > 0 && !bounds.flags.never_moves() && is_near_stored(&bounds, model) {
         bounds.flags |= NEAR_STORED;
     }
     bounds
@@ -87,7 +87,8 @@ pub(super) fn wide(model: &Model, pose: &Pose, motion: &Motion) -> Bounds {
     let is_ball = body_type.is(SPHERE | FRAGMENT);
     let tight = if is_ball { IVec3::splat(body_type.radius) } else { reach(pose, pose.half * (1.0 / setup.unit)) };
     let travel = motion.velocity.abs().max_element() * model.world.time_step * (MACRO_STEP as f32 / setup.unit);
-    let extent = tight + if body_type.is(FIXED) { 0 } else { setup.macro_step_reach.max(travel.min(1e7) as i32) } + 1;
+    let extent =
+        tight + if body_type.flags.never_moves() { 0 } else { setup.macro_step_reach.max(travel.min(1e7) as i32) } + 1;
     Bounds {
         low: pose.cell.wrapping_sub(extent),
         id: pose.id,

@@ -22,7 +22,7 @@ impl Cpu {
             let next = if frozen && pair.face == 0 { None } else { bodies.contact(pair, None) };
             let Some(next) = next else {
                 if pair.face != 0 && !frozen {
-                    *pair = Pair::apart(pair.a, pair.b);
+                    *pair = pair.parted();
                 }
                 contact.flags = Default::default();
                 return;

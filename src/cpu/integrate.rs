@@ -109,7 +109,7 @@ impl<S: Simd> Moving<'_, S> {
         &mut self,
         load: &ContactLoads<S>,
         crush: Option<&Crushes<S>>,
-        applied: Option<&mut Loads<S>>,
+        mut applied: Option<&mut Loads<S>>,
         model: &Model,
         step: u32,
     ) -> (Mask<S>, Vectors<S>) {
@@ -120,7 +120,12 @@ impl<S: Simd> Moving<'_, S> {
             (flags, yields) = (crush.state.with(SHORTENED, !crush.loss.sum().equals(0.0)), self.yields(load, crush));
         }
         let (mut force, mut torque) = (load.force, load.torque);
-        if let Some(applied) = &applied {
+        let mut is_driven = none;
+        if let Some(applied) = &mut applied {
+            // A drive supplies whatever balances the contacts.
+            is_driven = body_type.are(DRIVEN);
+            applied.input_force = is_driven.select(-load.force, applied.input_force);
+            applied.input_torque = is_driven.select(-load.torque, applied.input_torque);
             is_supplied = !applied.input_force.abs().sum().equals(0.0);
             (force, torque) = (force + applied.force, torque + applied.torque);
         }
@@ -151,7 +156,8 @@ impl<S: Simd> Moving<'_, S> {
             }
             _ => {}
         }
-        self.shift((drift * dt).only(moves), setup.unit);
+        drift = is_driven.select(velocity, drift.only(moves));
+        self.shift(drift * dt, setup.unit);
         self.motion.momentum = plus(self.motion.momentum, (torque * dt).only(turns), dither);
         let spin = turns.select(self.midpoint_spin(splat(simd, dt)), self.motion.spin);
         let Self { pose, motion, .. } = self;
@@ -159,7 +165,7 @@ impl<S: Simd> Moving<'_, S> {
             None => turned(pose.orientation, spin * dt),
             Some(dither) => dithered_turn(pose.orientation, spin * dt, dither),
         };
-        pose.orientation = (turns & !spin.abs().sum().equals(0.0)).select(orientation, pose.orientation);
+        pose.orientation = ((turns | is_driven) & !spin.abs().sum().equals(0.0)).select(orientation, pose.orientation);
 
         // A sleeper goes nowhere and does not yield, so it books nothing.
         let mean = [(motion.velocity + velocity) * (0.5 * dt), (motion.spin + spin) * (0.5 * dt)];
@@ -176,7 +182,7 @@ impl<S: Simd> Moving<'_, S> {
         motion.peak_force = only(awake, load.force.length()).max(motion.peak_force);
         motion.max_overlap = only(awake, load.overlap).max(motion.max_overlap);
         self.note_speed(world, step);
-        (awake, drift.only(moves))
+        (awake, drift)
     }
 
     #[inline(always)]

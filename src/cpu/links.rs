@@ -44,7 +44,8 @@ pub(crate) fn link(model: &Model, poses: &[Pose], pairs: &[Pair]) -> (Vec<u32>, 
         links[starts[row as usize] as usize] = link;
     }
     for row in starts.windows(2) {
-        links[row[0] as usize..row[1] as usize].sort_unstable_by_key(|link| link.partner);
+        links[row[0] as usize..row[1] as usize]
+            .sort_unstable_by(|a, b| a.compare(b.partner, || pairs[b.index()].child, pairs));
     }
     (starts, links)
 }

@@ -12,7 +12,7 @@ impl Cpu {
             .map(|slots| {
                 let mut pairs = Vec::with_capacity(6 * slots.len());
                 for &slot in slots {
-                    self.find_partners(slot, |other| pairs.push(self.carried(slot, other)));
+                    self.find_partners(slot, |other| pairs.push(self.carried(slot, other, 0)));
                 }
                 pairs
             })
@@ -42,14 +42,30 @@ impl Cpu {
         }
     }
 
-    /// The pair of two slots, with the history that the old links hold for it.
-    pub(super) fn carried(&self, slot: u32, other: u32) -> Pair {
+    /// The pair of two slots and a child, with the history that the old links hold for it.
+    pub(super) fn carried(&self, slot: u32, other: u32, child: u32) -> Pair {
         let id = |slot: u32| if slot == NONE { NONE } else { self.bounds[slot as usize].id };
         let (a, b) = if id(slot) < id(other) { (slot, other) } else { (other, slot) };
         let row = row_of(&self.bounds[a as usize], id(b));
         let links = &self.links[self.row_starts[row] as usize..self.row_starts[row + 1] as usize];
         links
-            .binary_search_by_key(&id(b), |link| link.partner)
-            .map_or(Pair::apart(a, b), |at| self.pairs[links[at].index()])
+            .binary_search_by(|link| link.compare(id(b), || child, &self.pairs))
+            .map_or(Pair { child, ..Pair::apart(a, b) }, |at| self.pairs[links[at].index()])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::State;
+    use crate::simulation::Compiled;
+
+    #[test]
+    fn each_child_of_a_partner_has_its_own_history() {
+        let Compiled { scene, model, .. } = Compiled::new(&crate::Scenario::load("box-drop", &[]).unwrap()).unwrap();
+        let pairs = [7, 0, 3].map(|child| Pair { child, elastic: child as f32 + 1.0, ..Pair::apart(0, 1) });
+        let mut cpu = Cpu::new(model.clone(), State { pairs: pairs.into(), ..State::first(&scene, &model) });
+        cpu.bounds();
+        assert_eq!([0, 3, 5, 7].map(|child| cpu.carried(1, 0, child).elastic), [1.0, 4.0, 0.0, 8.0]);
     }
 }

@@ -32,7 +32,7 @@ impl Cpu {
             let (mut count, mut touching, mut first) = (0, Vec::new(), None);
             for &slot in slots.iter().take_while(|_| run < first_faulty.load(Relaxed)) {
                 self.find_partners(slot, |other| {
-                    let pair = self.carried(slot, other);
+                    let pair = self.carried(slot, other, 0);
                     count += 1;
                     if let Some(overlap) = excess(&self.poses, &pair) {
                         let found = (pair.ids(&self.poses), overlap);

@@ -27,6 +27,7 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
         half: (group.size / 2.0).as_vec3(),
         flags: TypeFlags::of_shape(group.shape)
             | FIXED.when(group.fixed)
+            | DRIVEN.when(group.fixed && [group.velocity, group.spin] != [DVec3::ZERO; 2])
             | TRACKED.when(group.name.is_some())
             | FRAGMENT.when(group.is_fragment())
             | WHEELED.when(scene.has_wheels && Some(group.first_id) == scene.rider)
@@ -41,7 +42,7 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
         ..BodyType::default()
     };
     let substance = &scene.materials[group.material];
-    if let Some(board) = substance.board.filter(|_| group.shape == crate::Shape::Box && !group.is_shard()) {
+    if let Some(board) = substance.board.filter(|_| scene.crushes(group)) {
         let stress = board.strength(group.size) / group.faces();
         body_type.flags |= CRUSHABLE;
         body_type.stress = stress.as_vec3();

@@ -44,7 +44,10 @@ flags! {
         BOX = 2048;
         PLANE = 4096;
         CRUSHABLE = 2;
+        /// No force moves it. A body without this flag is dynamic.
         FIXED = 4;
+        /// A fixed body that moves at its own velocity and spin, whatever it meets. Its work is input.
+        DRIVEN = 8192;
         /// The same inertia about every axis, so that spin is parallel to angular momentum.
         ISOTROPIC = 8;
         /// It softens a blow: a box that crushes, until it is compacted, or a soft mat. Every other body is hard.

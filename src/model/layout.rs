@@ -169,9 +169,15 @@ records! {
         /// The face from which depth is measured; zero if they do not touch.
         face: u32,
         energy: f32,
+        /// Which part of a shape of many parts touches. Two bodies have a pair, with its own history, for each. A box, a
+        /// sphere and a plane have the one part 0.
+        child: u32,
+        spare_0: u32,
+        spare_1: u32,
+        spare_2: u32,
     }
 
-    /// One body's view of a pair. A row of links is sorted by partner.
+    /// One body's view of a pair. A row of links is sorted by partner, and then by the pair's child.
     Link {
         /// The other body's id.
         partner: u32,
@@ -359,6 +365,16 @@ impl Pair {
         Self { a, b, ..Self::default() }
     }
 
+    /// With no history.
+    pub(crate) fn parted(&self) -> Self {
+        Self { child: self.child, ..Self::apart(self.a, self.b) }
+    }
+
+    /// What tells it from every other pair, and orders the pairs of a state.
+    pub(crate) fn key(&self, poses: &[Pose]) -> ((u32, u32), u32) {
+        (self.ids(poses), self.child)
+    }
+
     pub(crate) fn ids(&self, poses: &[Pose]) -> (u32, u32) {
         (poses[self.a as usize].id, if self.b == NONE { NONE } else { poses[self.b as usize].id })
     }
@@ -367,6 +383,12 @@ impl Pair {
 impl Link {
     pub(crate) fn index(&self) -> usize {
         (self.pair >> 1) as usize
+    }
+
+    /// How it sorts against the link to this partner and child. The pair is read only if the partners tie.
+    #[inline(always)]
+    pub(crate) fn compare(&self, partner: u32, child: impl FnOnce() -> u32, pairs: &[Pair]) -> std::cmp::Ordering {
+        self.partner.cmp(&partner).then_with(|| pairs[self.index()].child.cmp(&child()))
     }
 
     /// 0 if this body is the pair's a, and 1 if it is b.
@@ -392,6 +414,11 @@ impl TypeFlags {
     }
 
     #[inline(always)]
+    pub(crate) fn never_moves(self) -> bool {
+        self & (FIXED | DRIVEN) == FIXED
+    }
+
+    #[inline(always)]
     pub(crate) fn shape(self) -> Shape {
         if self.has(SPHERE) {
             Shape::Sphere
@@ -407,7 +434,7 @@ impl BodyType {
     /// Nothing that touches a fixed, rigid body with no name changes it or is reported of it. So it sleeps for good, as the
     /// ground does.
     pub(crate) fn static_flags(&self) -> PoseFlags {
-        (ASLEEP | STATIC).when(self.is(FIXED) && !self.is(CRUSHABLE | TRACKED))
+        (ASLEEP | STATIC).when(self.is(FIXED) && !self.is(CRUSHABLE | TRACKED | DRIVEN))
     }
 
     pub(crate) fn shape(&self) -> Shape {

@@ -1,6 +1,7 @@
 //! The constant model of a scenario, and the state that a run changes.
 
 pub(crate) mod arrays;
+mod body_table;
 mod body_types;
 pub(crate) mod constants;
 mod controller;
@@ -33,7 +34,7 @@ use crate::error::InputError;
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::scenario::{Integrator, Scene};
-use constants::{EULER, FRAGMENT, MACRO_STEP, NONE, SEMI_IMPLICIT, SLEEPS, TypeFlags, VERLET};
+use constants::{DRIVEN, EULER, FRAGMENT, MACRO_STEP, NONE, SEMI_IMPLICIT, SLEEPS, TypeFlags, VERLET};
 use glam::{DVec3, IVec3};
 use layout::{BodyType, PairCoefficients, Setup, World};
 use std::ops::Range;
@@ -75,6 +76,7 @@ pub(crate) struct Model {
     pub has_loose_boxes: bool,
     pub has_fragments: bool,
     pub has_debris: bool,
+    has_drives: bool,
     pub allows_sleep: bool,
     /// The bodies of the whole scene. `setup.bodies` counts only those in the step.
     pub scene_bodies: u32,
@@ -176,14 +178,16 @@ impl Model {
             },
             ..Setup::default()
         };
+        let has_debris = scene.has_debris();
         let model = Self {
+            has_drives: body_types.iter().any(|body_type| body_type.is(DRIVEN)),
             further_worlds: Vec::new(),
             has_free_flight: false,
             dithers: needs_dither(scene, speed, time_step),
-            notes_strikes: scene.has_debris() || scene.groups.iter().any(|group| group.name.is_some()),
+            notes_strikes: has_debris || scene.groups.iter().any(|group| group.name.is_some()),
             has_loose_boxes: scene.has_loose_boxes(),
             has_fragments: scene.has_fragments(),
-            has_debris: scene.has_debris(),
+            has_debris,
             allows_sleep: scene.world.sleep,
             scene_bodies: bodies,
             setup,
@@ -270,7 +274,7 @@ impl Model {
 
     /// Whether each body has a `Load`.
     pub(crate) fn has_loads(&self) -> bool {
-        !self.force_models.is_empty() || self.setup.integrator != SEMI_IMPLICIT || self.has_fragments
+        !self.force_models.is_empty() || self.setup.integrator != SEMI_IMPLICIT || self.has_fragments || self.has_drives
     }
 
     /// Whether any body type has this flag.

@@ -55,8 +55,8 @@ pub(crate) struct Fault {
 impl State {
     /// The bodies as the scenario places them, each in the slot of its id, with no pairs yet.
     pub(crate) fn first(scene: &Scene, model: &Model) -> Self {
-        let piles = scene.groups.iter().zip(scene.supports());
-        let sinks: Vec<Vec<f64>> = piles.map(|(group, support)| sinking(scene, model, group, support)).collect();
+        let piles = scene.groups.iter().zip(&scene.supports);
+        let sinks: Vec<Vec<f64>> = piles.map(|(group, support)| sinking(scene, model, group, *support)).collect();
         let body = |id: u32| {
             let index = scene.groups.partition_point(|group| group.first_id <= id) - 1;
             let (group, body_type) = (&scene.groups[index], model.body_type_of(id));
@@ -97,9 +97,9 @@ impl State {
     /// Of `count` pairs, keeps those that touch, in the order of their ids, and sums the ground's force in that order.
     pub(crate) fn set_contacts(&mut self, count: usize, pair: impl Fn(usize) -> Pair + Sync, contacts: &[Contact]) {
         let keyed = |index: usize| {
-            Some(pair(index)).filter(|pair| pair.face != 0).map(|pair| (pair.ids(&self.poses), index as u32))
+            Some(pair(index)).filter(|pair| pair.face != 0).map(|pair| (pair.key(&self.poses), index as u32))
         };
-        let mut touching: Vec<((u32, u32), u32)> = (0..count).into_par_iter().filter_map(keyed).collect();
+        let mut touching: Vec<_> = (0..count).into_par_iter().filter_map(keyed).collect();
         touching.par_sort_unstable();
         // Adding zero clears the sign of a zero, on which the CPU's paths differ.
         let plain = |pair: Pair| Pair { friction: pair.friction + 0.0, couple: pair.couple + 0.0, ..pair };
@@ -192,7 +192,7 @@ fn sinking(scene: &Scene, model: &Model, group: &Group, support: Option<Support>
     let (body_type, clearance) = with_clearance(group);
     let (below, clearance_below) = match support {
         Support::Ground => (&model.body_types[model.world.ground as usize], 0.0),
-        Support::Deck(deck) => with_clearance(deck),
+        Support::Deck(deck) => with_clearance(scene.group_of(deck)),
     };
     // A brick lies on two boxes, with the gap between them.
     let bearing = 1.0 - group.stagger.min(group.pitch.x - group.size.x) / group.size.x;

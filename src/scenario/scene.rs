@@ -27,10 +27,11 @@ const MOST_UNUSED: usize = 20;
 /// Two faces that are closer than this, in m, were meant to meet.
 const FLUSH: f64 = 1e-9;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Support<'a> {
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Support {
     Ground,
-    Deck(&'a Group),
+    /// With its id.
+    Deck(u32),
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +45,8 @@ pub(crate) struct Scene {
     pub ground: Option<usize>,
     /// Bodies, piles, imports, clouds, the fragments of what shatters, and the rider: the order of ids.
     pub groups: Vec<Group>,
+    /// For each group, what it stands on, if it is a stacked pile that lies wholly on one level, rigid support.
+    pub supports: Vec<Option<Support>>,
     pub breakages: Vec<Breakage>,
     pub rider: Option<u32>,
     /// A unit vector in the rider's own axes.
@@ -124,6 +127,7 @@ impl Scene {
             spine: spine(scenario)?,
             has_wheels: scenario.rider.as_ref().is_some_and(|rider| rider.wheels == Some(true)),
             has_cushion: false,
+            supports: Vec::new(),
             groups: builder.groups,
             imports: (!scenario.imports.is_empty()).then(|| digest.finish()),
             breakages,
@@ -132,14 +136,14 @@ impl Scene {
             race,
         };
         let has_cushion = scene.groups.iter().any(|group| scene.cushions(group));
-        Ok(Self { forces: Forces::new(scenario, &scene.groups, &scene.breakages)?, has_cushion, ..scene })
+        let forces = Forces::new(scenario, &scene.groups, &scene.breakages)?;
+        Ok(Self { forces, has_cushion, supports: scene.find_supports(), ..scene })
     }
 
-    /// For each group, what it stands on, if it is a stacked pile that lies wholly on one level, rigid support.
-    pub(crate) fn supports(&self) -> Vec<Option<Support<'_>>> {
+    fn find_supports(&self) -> Vec<Option<Support>> {
         let is_deck = |group: &&Group| {
             let is_level = group.len() == 1 && group.orientation == DQuat::IDENTITY;
-            group.fixed && group.shape == Shape::Box && is_level && self.materials[group.material].board.is_none()
+            group.fixed && group.shape == Shape::Box && is_level && !self.crushes(group)
         };
         let decks = LazyCell::new(|| Extents::of(self.groups.iter().filter(is_deck)));
         let support = |pile: &Group| {
@@ -153,7 +157,7 @@ impl Scene {
                 (last.y - low.y).abs() < FLUSH && covers.all()
             };
             let near = decks.meeting((low - FLUSH, low + FLUSH)).filter(|_| !pile.fixed);
-            near.filter(bears).min_by_key(|deck| deck.first_id).map(Support::Deck)
+            near.filter(bears).map(|deck| deck.first_id).min().map(Support::Deck)
         };
         self.groups.iter().map(|group| Some(group).filter(|group| group.is_stacked()).and_then(support)).collect()
     }
@@ -162,12 +166,15 @@ impl Scene {
         self.rider.and(self.groups.last())
     }
 
+    pub(crate) fn crushes(&self, group: &Group) -> bool {
+        self.materials[group.material].board.is_some() && group.shape == Shape::Box && !group.is_shard()
+    }
+
     /// Whether these bodies soften a blow to the rider: they crush, or their material gives way far enough.
     pub(crate) fn cushions(&self, group: &Group) -> bool {
         let Some(rider) = self.rider_group().filter(|rider| rider.first_id != group.first_id) else { return false };
-        let substance = &self.materials[group.material];
-        substance.board.is_some() && group.shape == Shape::Box && !group.is_shard()
-            || substance.peak_force(group, rider.mass, HARMFUL_SPEED) < HARD_BLOW * rider.mass
+        self.crushes(group)
+            || self.materials[group.material].peak_force(group, rider.mass, HARMFUL_SPEED) < HARD_BLOW * rider.mass
     }
 
     /// Whether these bodies are what the rider is meant to land in: those that cushion, or, with none, any loose ones.

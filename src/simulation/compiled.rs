@@ -21,7 +21,7 @@ impl Compiled {
         Self::of(scenario.scene()?).map_err(|error| scenario.locate(error))
     }
 
-    fn of(mut scene: Scene) -> Result<Self, InputError> {
+    pub(super) fn of(mut scene: Scene) -> Result<Self, InputError> {
         let demand = forces::demand(&mut scene)?.and(regatta::demand(&scene));
         if demand.speed > 0.0 {
             scene.world.top_speed = demand.top_speed(&scene)?;

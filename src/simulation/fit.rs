@@ -44,7 +44,7 @@ impl Need {
     pub(super) fn of(Compiled { scene, model, plan, .. }: &Compiled) -> Self {
         let (mut awake, mut pairs, mut touching) = (0, 0.0, 0.0);
         let may_store = model.may_store_sleepers(0..plan.steps);
-        for (group, support) in scene.groups.iter().zip(scene.supports()) {
+        for (group, support) in scene.groups.iter().zip(&scene.supports) {
             let body_type = &model.body_types[model.body_type_of(group.first_id) as usize];
             let [near, bearing] =
                 pairs_in(group, f64::from(body_type.skin + 1) * f64::from(model.setup.unit), scene.ground.is_some());

@@ -3,7 +3,6 @@
 use super::body::spin;
 use super::{Energy, Simulation};
 use crate::error::Result;
-use crate::model::constants::{ABSENT, STATE};
 use crate::model::layout::{Motion, Pose};
 use crate::model::{Model, State};
 use crate::scenario::Breakage;
@@ -56,24 +55,18 @@ fn split(scene: &Scene, model: &Model, breakage: &Breakage, state: &mut State) {
     let own_spin = turn.inverse() * spin(&model.body_types[pose.body_type as usize], &pose, motion.momentum.as_dvec3());
     let free = if scene.world.planar { DVec3::ONE - DVec3::Y } else { DVec3::ONE };
     for id in breakage.fragments.clone() {
-        let (arm, own) = (offset(id), &mut state.poses[id as usize]);
+        let (arm, own) = (offset(id), state.poses[id as usize]);
         let (cell, offset) = Pose::locate(pose.position(unit) + turn * arm, unit);
-        *own = Pose {
-            cell,
-            offset,
-            flags: crate::model::constants::INTACT,
-            orientation: pose.orientation,
-            half: own.half * scale.as_vec3(),
-            ..*own
-        };
-        state.motions[id as usize] = Motion {
+        let own_motion = Motion {
             velocity: motion.velocity + (turn * (own_spin.cross(arm) + breakage.spreading * arm) * free).as_vec3(),
             spin: (turn * own_spin).as_vec3(),
             momentum: (turn * (own_inertia(id) * own_spin)).as_vec3(),
-            last_moved: state.step,
             ..Motion::default()
         };
+        state.insert_body(
+            Pose { cell, offset, orientation: pose.orientation, half: own.half * scale.as_vec3(), ..own },
+            own_motion,
+        );
     }
-    state.poses[slot].flags = pose.flags & STATE | ABSENT;
-    state.pairs.retain(|pair| pair.a != breakage.body && pair.b != breakage.body);
+    state.remove_body(breakage.body);
 }

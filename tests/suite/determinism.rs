@@ -9,10 +9,10 @@ use crumple::{Backend, Options, Simulation, Summary};
 #[cfg(target_arch = "x86_64")]
 fn the_cpu_gives_the_pinned_hashes() {
     let pinned = [
-        ("stunt", 0.3, "31ccbb89602846b0"),
-        ("sphere-bed", 0.002, "aedd2592ae831fb5"),
+        ("stunt", 0.3, "2533ed81c95e4630"),
+        ("sphere-bed", 0.002, "a763df40636be5a5"),
         ("blast-wall", 0.05, "8ebf06e59c9d8939"),
-        ("debris-mortar", 0.05, "6ea3e2a1c66693ee"),
+        ("debris-mortar", 0.05, "f046bb9f84acf82e"),
         ("springs", 0.2, "98cd4f0021b6d9af"),
         ("lake", 20.0, "81250379877adde1"),
     ];

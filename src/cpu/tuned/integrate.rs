@@ -144,9 +144,11 @@ impl Run<'_> {
     fn book<S: Simd>(&mut self, lanes: &Loads<S>, old: &[Vectors<S>; 2], awake: u32, picks: &[usize]) {
         let Moved { model, motions, findings, .. } = &mut self.moved;
         for (lane, &at) in picks.iter().enumerate() {
-            let [earlier, velocity, spin] = [&lanes.earlier, &old[0], &old[1]]
-                .map(|vectors| Vec3::new(vectors.x[lane], vectors.y[lane], vectors.z[lane]));
+            let [earlier, force, torque, velocity, spin] =
+                [&lanes.earlier, &lanes.input_force, &lanes.input_torque, &old[0], &old[1]]
+                    .map(|vectors| Vec3::new(vectors.x[lane], vectors.y[lane], vectors.z[lane]));
             (self.loads[at].earlier, self.loads[at].has_earlier) = (earlier, lanes.has_earlier[lane]);
+            (self.loads[at].input_force, self.loads[at].input_torque) = (force, torque);
             if awake >> lane & 1 == 1 {
                 findings.outcome.book(
                     &self.loads[at],

@@ -8,6 +8,7 @@ use crate::model::layout::{Bounds, Contact, Detail, Link, Pair, zeroed};
 use crate::scenario::Shape;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
+use std::cmp::Ordering;
 
 /// In `Watch::shapes`: it was clipped in its last step. Such pairs share registers.
 pub(super) const CLIPPED: u32 = 1 << 30;
@@ -44,8 +45,10 @@ pub(super) struct Rows {
 }
 
 /// A large body's links are summed chunk by chunk.
-fn order(bounds: &Bounds, partner: u32) -> (u32, u32) {
-    (if bounds.rows == 1 { 0 } else { partner % bounds.rows }, partner)
+fn order(bounds: &Bounds, link: &Link, partner: u32, child: impl FnOnce() -> u32, pairs: &[Pair]) -> Ordering {
+    let chunks =
+        if bounds.rows == 1 { Ordering::Equal } else { (link.partner % bounds.rows).cmp(&(partner % bounds.rows)) };
+    chunks.then_with(|| link.compare(partner, child, pairs))
 }
 
 impl Rows {
@@ -55,19 +58,24 @@ impl Rows {
         &self.links[row.start as usize..][..row.length as usize]
     }
 
-    /// Where in its row the link to `partner` is, or would go.
-    fn place(&self, slot: u32, bounds: &[Bounds], partner: u32) -> Result<usize, usize> {
-        let own = &bounds[slot as usize];
-        self.of(slot as usize).binary_search_by_key(&order(own, partner), |link| order(own, link.partner))
+    /// Where in its row the link to a partner and a child is, or would go.
+    fn place(
+        &self,
+        slot: u32,
+        (partner, child): (u32, u32),
+        bounds: &[Bounds],
+        pairs: &[Pair],
+    ) -> Result<usize, usize> {
+        self.of(slot as usize).binary_search_by(|link| order(&bounds[slot as usize], link, partner, || child, pairs))
     }
 
-    fn find(&self, slot: u32, other: u32, bounds: &[Bounds]) -> Option<Link> {
+    fn find(&self, slot: u32, (other, child): (u32, u32), bounds: &[Bounds], pairs: &[Pair]) -> Option<Link> {
         let partner = bounds.get(other as usize).map_or(NONE, |other| other.id);
-        self.place(slot, bounds, partner).ok().map(|at| self.of(slot as usize)[at])
+        self.place(slot, (partner, child), bounds, pairs).ok().map(|at| self.of(slot as usize)[at])
     }
 
-    fn insert(&mut self, slot: u32, bounds: &[Bounds], link: Link) {
-        let (Ok(at) | Err(at)) = self.place(slot, bounds, link.partner);
+    fn insert(&mut self, slot: u32, link: Link, bounds: &[Bounds], pairs: &[Pair]) {
+        let (Ok(at) | Err(at)) = self.place(slot, (link.partner, pairs[link.index()].child), bounds, pairs);
         let row = &mut self.rows[slot as usize];
         if row.length == row.room {
             let (old, end) = (row.start as usize, self.links.len());
@@ -81,8 +89,8 @@ impl Rows {
         tail[0] = link;
     }
 
-    fn remove(&mut self, slot: u32, bounds: &[Bounds], partner: u32) {
-        let Ok(at) = self.place(slot, bounds, partner) else { return };
+    fn remove(&mut self, slot: u32, link: Link, bounds: &[Bounds], pairs: &[Pair]) {
+        let Ok(at) = self.place(slot, (link.partner, pairs[link.index()].child), bounds, pairs) else { return };
         let row = &mut self.rows[slot as usize];
         self.links[row.start as usize..][at..row.length as usize].rotate_left(1);
         row.length -= 1;
@@ -145,15 +153,16 @@ impl List {
             links[(row.start + row.length) as usize] = link;
             row.length += 1;
         });
-        for (row, own) in rows.iter().zip(bounds) {
-            links[row.start as usize..][..row.length as usize].sort_unstable_by_key(|link| order(own, link.partner));
-        }
         let room = watches.len() + watches.len() / 2 + bounds.len() + 1;
         let mut pairs: Vec<Pair> = zeroed(room);
         (&mut pairs, &watches).into_par_iter().for_each(|(pair, watch)| *pair = watch.pair(bounds));
+        for (row, own) in rows.iter().zip(bounds) {
+            let row = &mut links[row.start as usize..][..row.length as usize];
+            row.sort_unstable_by(|a, b| order(own, a, b.partner, || pairs[b.index()].child, &pairs));
+        }
         let (rows, mut presses) = (Rows { rows, links }, zeroed(room));
         for pair in history {
-            if let Some(link) = rows.find(pair.a, pair.b, bounds) {
+            if let Some(link) = rows.find(pair.a, (pair.b, pair.child), bounds, &pairs) {
                 (pairs[link.index()], presses[link.index()]) = (pair, LEAST_PRESS);
             }
         }
@@ -200,7 +209,7 @@ pub(super) trait Neighbours: Sync {
 
 impl Neighbours for Listed {
     fn are_listed(&self, slot: u32, other: u32, bounds: &[Bounds]) -> bool {
-        self.list.rows.find(slot, other, bounds).is_some()
+        self.list.rows.find(slot, (other, 0), bounds, &self.list.pairs).is_some()
     }
 
     fn idle_partners(&self, slot: u32) -> impl Iterator<Item = u32> {
@@ -222,14 +231,18 @@ impl Neighbours for Listed {
             list.watches.push(watch);
         }
         (list.watches[index], list.pairs[index]) = (watch, watch.pair(bounds));
-        watch.ends(index, bounds).for_each(|(slot, link)| list.rows.insert(slot, bounds, link));
+        watch.ends(index, bounds).for_each(|(slot, link)| list.rows.insert(slot, link, bounds, &list.pairs));
         list.added += 1;
     }
 
     fn remove(&mut self, slot: u32, other: u32, bounds: &[Bounds]) {
         let list = &mut self.list;
-        let Some(index) = list.rows.find(slot, other, bounds).map(|link| link.index()) else { return };
-        list.watches[index].ends(index, bounds).for_each(|(slot, link)| list.rows.remove(slot, bounds, link.partner));
+        let Some(index) = list.rows.find(slot, (other, 0), bounds, &list.pairs).map(|link| link.index()) else {
+            return;
+        };
+        list.watches[index]
+            .ends(index, bounds)
+            .for_each(|(slot, link)| list.rows.remove(slot, link, bounds, &list.pairs));
         list.watches[index].shapes = 0;
         list.vacant.push(index as u32);
     }

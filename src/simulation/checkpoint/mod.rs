@@ -109,6 +109,7 @@ fn is_sound(state: &State, model: &Model) -> bool {
     };
     let is_pair = |pair: &Pair| {
         pair.a < pair.b.min(bodies)
+            && pair.child == 0
             && (pair.b < bodies || pair.b == NONE && model.world.ground != NONE)
             && (1..=6).contains(&(pair.face & !FACE_OF_B))
     };
