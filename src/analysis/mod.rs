@@ -6,7 +6,7 @@ mod filter;
 mod footprint;
 mod injury;
 mod landing;
-mod race;
+pub(crate) mod regatta;
 mod summary;
 mod verdict;
 
@@ -16,7 +16,6 @@ pub(crate) use debris::{HAZARD_AREA, Piece, pieces};
 pub(crate) use injury::{CLIP_LIMIT, DRI_LIMIT};
 pub use landing::Landing;
 pub(crate) use landing::is_bottoming;
-pub(crate) use race::race_clock;
-pub use race::{Placing, Race};
+pub use regatta::{Placing, Race};
 pub use summary::{BoxCounts, Summary};
 pub(crate) use verdict::GROUND_STOPS;

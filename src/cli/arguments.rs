@@ -52,7 +52,7 @@ pub(super) enum Command {
     #[command(after_help = "Examples:\n  crumple merge grid\n  crumple merge from-alpha from-beta --out grid")]
     Merge(super::sweep::Merge),
     /// Find a dinghy's speed at each angle to the wind
-    Polar(super::polar::Polar),
+    Polar(super::regatta::Polar),
     /// Name the built-in scenarios
     #[command(after_help = "Example:\n  crumple list")]
     List,

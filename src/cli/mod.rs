@@ -6,7 +6,7 @@ mod catalogue;
 mod check;
 mod common;
 mod design;
-mod polar;
+mod regatta;
 #[cfg(feature = "render")]
 mod render;
 mod report;

@@ -1,7 +1,7 @@
 //! A run's result in words. The verdict on a landing comes first.
 
 use super::terminal::columns;
-use crate::analysis::{Debris, HAZARD_AREA, Placing, Race, Summary, race_clock};
+use crate::analysis::{Debris, HAZARD_AREA, Summary};
 use crate::gpu::Adapter;
 use crate::model::constants::HAZARDOUS_ENERGY;
 use crate::scenario::units::{Units, quantity};
@@ -53,29 +53,6 @@ fn debris_rows(debris: &Debris) -> [(String, String); 3] {
     let reach = format!("{}, as far as {:.1} m; {progress}", bodies(debris.count), debris.max_range);
     [("Debris", reach), ("Hazard", hazard), ("", debris.caution.to_owned())]
         .map(|(label, text)| (label.to_owned(), text))
-}
-
-fn results(race: &Race) -> String {
-    let row = |(place, boat): (u32, &Placing)| {
-        let rule = boat.last_rule.map_or(String::new(), |rule| format!(" (rule {rule})"));
-        let unfinished = match boat.start {
-            None => "did not start".to_owned(),
-            Some(_) => format!("did not finish; marks rounded: {}, turns owed: {}", boat.marks, boat.turns_owed),
-        };
-        let (place, time) = boat.time.map_or((String::new(), unfinished), |time| (place.to_string(), race_clock(time)));
-        vec![place, boat.boat.clone(), time, format!("{}{rule}", boat.penalties), boat.capsizes.to_string()]
-    };
-    let header = ["Place", "Boat", "Time", "Penalties", "Capsizes"].map(str::to_owned).into();
-    let rows: Vec<Vec<String>> = [header].into_iter().chain((1..).zip(&race.results).map(row)).collect();
-    let limit =
-        if race.finishers as usize == race.results.len() { "" } else { " within the time limit, `world.duration`" };
-    format!(
-        "{} of {} boats finished{limit}. Contacts between boats: {}.\n\n{}\n",
-        race.finishers,
-        race.results.len(),
-        race.contacts,
-        columns(&rows)
-    )
 }
 
 fn body(body: &BodyState) -> String {
@@ -147,6 +124,6 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
     ));
     let table = columns(&rows.into_iter().map(|(label, text)| vec![label, text]).collect::<Vec<_>>());
     summary.landing.as_ref().map_or(String::new(), |landing| landing.verdict(summary.time, &Units::SI) + "\n\n")
-        + &summary.race.as_ref().map_or(String::new(), results)
+        + &summary.race.as_ref().map_or(String::new(), super::regatta::results)
         + &table
 }

@@ -2,7 +2,7 @@
 
 use super::history::Entry;
 use super::particle::{Frame, Particle};
-use super::{MOST_BYTES, Table, charts, debris, each_body, landing, race, report, single, text};
+use super::{MOST_BYTES, Table, charts, debris, each_body, landing, regatta, report, single, text};
 use crate::analysis::Summary;
 use crate::error::{InputError, Result};
 use crate::model::StepPlan;
@@ -25,7 +25,7 @@ pub(super) struct Folder {
     tracked_until: Option<f64>,
     ledger: Vec<(f64, charts::Terms)>,
     /// In a regatta.
-    sailed: Option<race::Tracks>,
+    sailed: Option<regatta::Tracks>,
     frames: report::Frames,
 }
 
@@ -46,7 +46,7 @@ fn optional_files(folder: &Path, scene: &Scene, are_written: bool) -> impl Itera
     let parts = [
         (scene.rider.is_some(), landing::files(folder).to_vec()),
         (scene.has_debris(), vec!["debris.csv", "debris.svg"]),
-        (scene.race.is_some(), race::FILES.to_vec()),
+        (scene.race.is_some(), regatta::FILES.to_vec()),
     ];
     parts.into_iter().filter(move |part| part.0 == are_written).flat_map(|part| part.1)
 }
@@ -79,7 +79,7 @@ impl Folder {
             tracked: simulation.tracked().map(|(name, id)| (text(name).into_owned(), id)).collect(),
             ledger: Vec::new(),
             tracked_until: None,
-            sailed: simulation.scene.race.as_ref().map(|_| race::Tracks::default()),
+            sailed: regatta::Tracks::of(&simulation.scene),
             frames: report::Frames::default(),
         })
     }

@@ -11,8 +11,8 @@ mod landing;
 mod markup;
 mod particle;
 mod plot;
-mod race;
 mod recorder;
+mod regatta;
 pub(crate) mod report;
 mod table;
 

@@ -10,7 +10,7 @@ use glam::Vec2;
 
 const MOST_TILLER: f32 = 0.55;
 /// The angle at which the boom is held out to windward.
-pub(super) const BACKED: f32 = 1.4;
+pub(crate) const BACKED: f32 = 1.4;
 /// She starts her turns with this much room round her, or less if she has long waited for it; and breaks them off with
 /// less than this.
 const SPINNING_ROOM: f32 = 11.0;

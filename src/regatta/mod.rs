@@ -2,7 +2,7 @@
 
 mod avoidance;
 mod course;
-mod helm;
+pub(crate) mod helm;
 mod judge;
 mod laser;
 mod navigation;
@@ -13,14 +13,10 @@ mod rules;
 mod sailing;
 #[cfg(test)]
 mod tests;
-#[cfg(feature = "render")]
-mod view;
-mod wind;
+pub(crate) mod wind;
 
 pub(crate) use course::boat;
 pub(crate) use polar::steady;
-#[cfg(feature = "viewer")]
-pub(crate) use view::Orders;
 
 use crate::model::layout::{Load, Place, Pose};
 use crate::model::record::{Record, wgsl_structs};
@@ -135,14 +131,6 @@ impl Regatta {
     pub(crate) fn place_of(&self, pose: &Pose, unit: f32) -> Vec2 {
         let cells = pose.cell - glam::IVec3::new(self.course.origin_x, 0, self.course.origin_z);
         on_water(cells.as_vec3() * unit + pose.offset) - self.course.origin_offset
-    }
-
-    /// Each boat, and the waypoint that she must pass next.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn boats_and_goals(&self, controller_state: &ControllerState) -> (Vec<Boat>, Vec<Vec2>) {
-        let (fleet, course) = (Fleet::of(controller_state), &self.course);
-        let goals = fleet.logs.iter().map(|log| course.route[log.leg.min(course.last_leg) as usize].centre);
-        (fleet.boats.to_vec(), goals.collect())
     }
 
     /// From the gun.

@@ -2,14 +2,13 @@
 
 mod camera;
 mod caption;
-mod dinghy;
 mod offscreen;
 mod palette;
 mod pipelines;
+mod regatta;
 mod scenery;
 mod subject;
 mod uniforms;
-mod water;
 
 pub(crate) use camera::{Camera, Viewpoint};
 pub(crate) use caption::Caption;

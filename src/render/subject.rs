@@ -61,7 +61,7 @@ impl Subject {
     fn refresh_scenery(&self, simulation: &mut Simulation) -> Result<()> {
         if self.is_afloat {
             let state = simulation.state()?;
-            let scenery = super::water::scenery(simulation, &state).unwrap_or_default();
+            let scenery = super::regatta::scenery(simulation, &state).unwrap_or_default();
             *self.scenery.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(scenery);
         }
         Ok(())

@@ -88,7 +88,7 @@ impl View {
             selected: look.selected.unwrap_or(NONE),
             spare: [0; 2],
             sky: unit_colour(SKY),
-            ground: unit_colour(if subject.is_afloat { super::water::WATER } else { GROUND }),
+            ground: unit_colour(if subject.is_afloat { super::regatta::WATER } else { GROUND }),
             colours: look.colouring.colours().map(unit_colour),
         }
     }

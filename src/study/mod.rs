@@ -3,6 +3,6 @@
 pub(crate) mod batch;
 pub(crate) mod bench;
 pub(crate) mod design;
-pub(crate) mod polar;
+pub(crate) mod regatta;
 pub(crate) mod sweep;
 pub(crate) mod validate;

@@ -3,6 +3,7 @@
 use super::BAD;
 use super::easel::Easel;
 use super::editor::Editor;
+use super::regatta::Tiller;
 use super::worker::{Command, Run, Status, Worker};
 use super::{Bell, Settings};
 use crate::error::Result;
@@ -48,20 +49,13 @@ impl Viewport {
     }
 }
 
-/// The boat that the user sails.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Tiller {
-    pub boat: u32,
-    pub orders: crate::regatta::Orders,
-}
-
 pub(super) struct App {
     pub worker: Worker,
     pub status: Status,
     pub editor: Editor,
     pub viewport: Viewport,
     pub adapter: Adapter,
-    pub tiller: Option<Tiller>,
+    pub tiller: Tiller,
     pub slow: f64,
     pub history: u64,
     /// The step that the timeline was last dragged to, until the run gets there.
@@ -100,7 +94,7 @@ impl App {
             adapter: device.adapter.clone(),
             slow: settings.slow,
             history: settings.history,
-            tiller: None,
+            tiller: Tiller::default(),
             sought: None,
             shows_panels: true,
             shows_help: false,
@@ -122,7 +116,7 @@ impl App {
             let is_another_scenario = self.editor.accepted(run.number, &run.implied);
             self.viewport.begin(run, is_another_scenario);
             self.worker.send(Command::Follow(self.viewport.camera.followed));
-            (self.sought, self.tiller) = (None, None);
+            (self.sought, self.tiller) = (None, Tiller::default());
         }
         match refusal {
             Some(refusal) if status.run.is_none() => return Err(refusal),
@@ -165,7 +159,10 @@ impl App {
     /// With no easel it takes the input, and leaves the scene undrawn.
     pub(super) fn show(&mut self, ui: &mut Ui, easel: Option<&mut Easel>) {
         self.shortcuts(ui.ctx());
-        self.work_tiller(ui.ctx());
+        if let Some((boat, orders)) = self.tiller.work(ui.ctx(), &self.status.statistics.boats) {
+            self.worker.send(Command::Steer(boat, Some(orders)));
+            ui.ctx().request_repaint();
+        }
         let room = ui.available_size();
         let has_sides = self.shows_panels && room.x >= ROOM_FOR_PANELS;
         Panel::top("controls").show(ui, |ui| {

@@ -1,6 +1,7 @@
 //! The buttons along the top, the timeline, and the shortcuts.
 
 use super::app::App;
+use super::regatta::Tiller;
 use super::worker::Command;
 use crate::render::{Colouring, Viewpoint};
 use clap::ValueEnum;
@@ -36,9 +37,18 @@ impl App {
         self.worker.send(command);
     }
 
-    /// A race is long, and may be watched faster than it goes.
-    fn least_slow(&self) -> f64 {
-        if self.status.statistics.boats.is_empty() { 1.0 } else { 1.0 / 32.0 }
+    fn leave_tiller(&mut self) {
+        self.tiller.leave().into_iter().for_each(|boat| self.worker.send(Command::Steer(boat, None)));
+    }
+
+    pub(super) fn toggle_tiller(&mut self) {
+        let statistics = &self.status.statistics;
+        if self.tiller.is_held() {
+            self.leave_tiller();
+        } else if let Some(boat) = statistics.boats.on_offer(statistics.selected_id()) {
+            self.worker.send(Command::Steer(boat, Some(self.tiller.take(boat))));
+            self.follow(Some((boat, Tiller::FRAMED)));
+        }
     }
 
     fn set_slow(&mut self, slow: f64) {
@@ -61,7 +71,7 @@ impl App {
             ui.separator();
             ui.label("Slow motion");
             let mut slow = self.slow;
-            let slider = Slider::new(&mut slow, self.least_slow()..=MOST_SLOW)
+            let slider = Slider::new(&mut slow, self.status.statistics.boats.least_slow()..=MOST_SLOW)
                 .logarithmic(true)
                 .clamping(egui::SliderClamping::Edits);
             if ui.add(slider.prefix("×").max_decimals(2)).changed() {
@@ -123,14 +133,16 @@ impl App {
                 Key::F if modifiers.command => (self.shows_panels, self.editor.wants_finding) = (true, true),
                 _ if is_typing || self.asks_to_quit || modifiers.command || modifiers.alt => {}
                 Key::M => self.toggle_tiller(),
-                Key::ArrowLeft | Key::ArrowRight if self.tiller.is_some() => {}
+                Key::ArrowLeft | Key::ArrowRight if self.tiller.is_held() => {}
                 Key::Space => self.worker.send(Command::PlayOrPause),
                 Key::R | Key::Home => self.wind(Command::Seek(0)),
                 Key::End => self.wind(Command::Seek(self.status.reached)),
                 Key::ArrowRight => self.wind(Command::StepBy(stride)),
                 Key::ArrowLeft => self.wind(Command::StepBy(-stride)),
                 Key::S => self.set_slow((2.0 * self.slow).min(MOST_SLOW.max(self.slow))),
-                Key::D => self.set_slow((0.5 * self.slow).max(self.slow.min(self.least_slow()))),
+                Key::D => {
+                    self.set_slow((0.5 * self.slow).max(self.slow.min(self.status.statistics.boats.least_slow())))
+                }
                 Key::Num1 => self.viewport.camera.angles = VIEWS[0].1.angles(),
                 Key::Num2 => self.viewport.camera.angles = VIEWS[1].1.angles(),
                 Key::Num3 => self.viewport.camera.angles = VIEWS[2].1.angles(),
@@ -150,7 +162,7 @@ impl App {
     }
 
     pub(super) fn help(&mut self, context: &Context) {
-        let sailing = if self.status.statistics.boats.is_empty() { &[] } else { &super::tiller::KEYS[..] };
+        let sailing = self.status.statistics.boats.keys();
         let window = egui::Window::new("Shortcuts").open(&mut self.shows_help).collapsible(false).resizable(false);
         window.anchor(egui::Align2::CENTER_CENTER, [0.0; 2]).show(context, |ui| {
             egui::Grid::new("shortcuts").striped(true).show(ui, |ui| {

@@ -7,9 +7,9 @@ mod editor;
 mod fields;
 mod panels;
 mod player;
+mod regatta;
 mod screen;
 mod statistics;
-mod tiller;
 mod viewport;
 mod worker;
 
@@ -84,6 +84,16 @@ pub(crate) fn view(document: Document, settings: Settings) -> Result<Result<Summ
         (None, Some(summary)) => Ok(summary),
         (failure, _) => Err(failure.unwrap_or_else(|| no_window("it closed before it opened"))),
     }
+}
+
+fn rows<'a>(ui: &mut egui::Ui, name: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
+    egui::Grid::new(name).num_columns(2).min_row_height(0.0).show(ui, |ui| {
+        for (label, text) in rows {
+            ui.label(label);
+            ui.add(egui::Label::new(text).wrap());
+            ui.end_row();
+        }
+    });
 }
 
 fn no_window(cause: impl std::fmt::Display) -> Error {

@@ -3,25 +3,15 @@
 use super::app::App;
 use super::statistics::Inspected;
 use super::worker::{Command, Run};
-use super::{BAD, GOOD};
+use super::{BAD, GOOD, rows};
 use crate::analysis::Landing;
 use crate::render::Colouring;
 use crate::scenario::units::{Units, quantity};
 use crate::simulation::Backend;
 use clap::ValueEnum;
-use egui::{Button, Color32, Grid, RichText, Slider, Ui};
+use egui::{Button, Color32, RichText, Slider, Ui};
 use egui_plot::{AxisHints, GridInput, GridMark, Line, Plot, VLine};
 use glam::DVec3;
-
-pub(super) fn rows<'a>(ui: &mut Ui, name: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
-    Grid::new(name).num_columns(2).min_row_height(0.0).show(ui, |ui| {
-        for (label, text) in rows {
-            ui.label(label);
-            ui.add(egui::Label::new(text).wrap());
-            ui.end_row();
-        }
-    });
-}
 
 fn three(values: [f64; 3], unit: &str) -> String {
     let [x, y, z] = values.map(|value| (value * 1e3).round() / 1e3 + 0.0);
@@ -54,9 +44,12 @@ impl App {
             ui.separator();
         }
         if run.subject.is_afloat {
-            self.cockpit(ui)
+            if self.tiller.button(ui, statistics.boats.on_offer(statistics.selected_id())) {
+                self.toggle_tiller();
+            }
+            self.tiller.instruments(ui, &statistics.boats);
         } else {
-            self.counts(ui, &run)
+            self.counts(ui, &run);
         }
         ui.add_space(4.0);
         let sliders = [("Turn", 180.0), ("Tilt", 90.0), ("Roll", 180.0)];

@@ -1,8 +1,8 @@
 //! A simulation that can be played, paused and wound back, a slice of wall time at a go.
 
+use super::regatta::{Logbook, Orders};
 use crate::error::Result;
 use crate::output::{self, Mark, Plot};
-use crate::regatta::Orders;
 use crate::scenario::units::Units;
 use crate::simulation::{Simulation, Timeline};
 use std::time::{Duration, Instant};
@@ -52,8 +52,7 @@ pub(super) struct Player {
     ledger: Vec<(f64, output::Terms)>,
     speeds: Vec<(f64, f64)>,
     next_entry: u64,
-    /// What the user has told a boat, and at which step, so that it happens again when the run is wound back.
-    orders: Vec<(u64, u32, Option<Orders>)>,
+    orders: Logbook,
     recording: Ration,
 }
 
@@ -69,7 +68,7 @@ impl Player {
             ledger: Vec::new(),
             speeds: Vec::new(),
             next_entry: 0,
-            orders: Vec::new(),
+            orders: Logbook::default(),
             recording: Ration::new(0.08, Duration::ZERO),
         };
         player.record().map(|()| player)
@@ -105,23 +104,8 @@ impl Player {
         self.ledger.retain(|entry| entry.0 <= time);
         self.speeds.truncate(self.ledger.len());
         (self.end, self.failure, self.next_entry) = (None, None, self.next_entry.min(step));
-        self.orders.retain(|each| each.0 <= step);
-        // The user sails one boat at a time, and may have wound back to when it was another.
-        let left =
-            self.orders.last().filter(|last| last.1 != boat && last.2.is_some()).map(|last| (step, last.1, None));
-        self.orders.extend(left.into_iter().chain([(step, boat, orders)]));
-        self.obey()
-    }
-
-    /// Gives the orders of this step. Giving them twice is the same as once.
-    fn obey(&mut self) -> Result<()> {
-        let step = self.simulation.step();
-        let due = &self.orders
-            [self.orders.partition_point(|each| each.0 < step)..self.orders.partition_point(|each| each.0 <= step)];
-        let Some(regatta) = self.simulation.regatta.clone().filter(|_| !due.is_empty()) else { return Ok(()) };
-        self.simulation.edit_controller_state(|state| {
-            due.iter().for_each(|&(_, boat, orders)| Orders::give(orders, boat as usize, &regatta.course, state))
-        })
+        self.orders.add(step, boat, orders);
+        self.orders.obey(&mut self.simulation)
     }
 
     /// Moves the goal on by this much wall time.
@@ -143,9 +127,8 @@ impl Player {
 
     fn slice(&mut self) -> Result<()> {
         self.timeline.approach(&mut self.simulation, self.goal as u64)?;
-        self.obey()?;
-        let step = self.simulation.step();
-        let until_order = self.orders.iter().find(|each| each.0 > step).map_or(u64::MAX, |next| next.0 - step);
+        self.orders.obey(&mut self.simulation)?;
+        let until_order = self.orders.steps_to_next(self.simulation.step());
         let most = self.stride.min(self.simulation.total_steps() / LEAST_SLICES + 1).min(until_order);
         let (started, steps) = (Instant::now(), (self.goal as u64 - self.simulation.step()).min(most));
         if steps == 0 {

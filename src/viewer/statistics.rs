@@ -1,13 +1,13 @@
 //! What the panels say of a run at one step, and which body is under the pointer.
 
+use super::regatta::Boats;
 use crate::analysis::{BoxCounts, Landing};
 use crate::error::Result;
 use crate::model::constants::{ABSENT, ASLEEP, SPHERE};
 use crate::model::layout::Pose;
-use crate::regatta::records::Boat;
 use crate::render::Extent;
 use crate::simulation::{BodyState, Simulation};
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec3};
 
 #[derive(Clone, Debug)]
 pub(super) struct Inspected {
@@ -28,19 +28,18 @@ pub(super) struct Statistics {
     /// Where the body is that the camera follows.
     pub followed: Vec3,
     pub warnings: Vec<String>,
-    /// In a regatta: each boat, and the waypoint that she must pass next.
-    pub boats: Vec<Boat>,
-    pub goals: Vec<Vec2>,
+    pub boats: Boats,
 }
 
 impl Statistics {
+    pub(super) fn selected_id(&self) -> Option<u32> {
+        self.selected.as_ref().map(|body| body.state.id)
+    }
+
     pub(super) fn of(simulation: &mut Simulation, selected: Option<u32>, followed: Option<u32>) -> Result<Self> {
         let state = simulation.state()?;
-        let race = simulation.regatta.as_ref().map(|regatta| regatta.boats_and_goals(&state.controller_state));
-        let (boats, goals) = race.unwrap_or_default();
         Ok(Self {
-            boats,
-            goals,
+            boats: Boats::of(simulation, &state),
             boxes: BoxCounts::of(&simulation.model, &state),
             asleep: state.asleep(),
             extent: Extent::of(simulation)?,

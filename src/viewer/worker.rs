@@ -1,13 +1,13 @@
 //! The thread that steps: the commands that it takes, and the status that it gives.
 
 use super::player::{Player, Ration};
+use super::regatta::Orders;
 use super::statistics::{self, Statistics};
 use super::{Bell, Settings};
 use crate::analysis::Summary;
 use crate::error::{Error, Result};
 use crate::gpu::Device;
 use crate::output::Plot;
-use crate::regatta::Orders;
 use crate::render::{Colouring, Extent, Subject};
 use crate::scenario::Scenario;
 use crate::scenario::inspector::Implied;

@@ -34,9 +34,7 @@ impl Outcome {
                 if let Some(landing) = &summary.landing {
                     value["landing"]["stopped"] = landing.stopped().into();
                 }
-                if let Some(race) = &summary.race {
-                    value["race"]["winning_time"] = race.results[0].time.into();
-                }
+                super::regatta::add_winning_time(&summary, &mut value);
                 Ok(Self::Summary(value))
             }
             Err(Error::Input(error)) => Ok(Self::Error(error.cause)),

@@ -4,6 +4,7 @@ use super::{Axis, Outcome, Plan};
 use crate::analysis::GROUND_STOPS;
 use crate::error::Result;
 use crate::output::{Mark, Plot, Table, text};
+use crate::study::regatta;
 use crate::whole_file::{WholeFile, write_json};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
@@ -14,10 +15,7 @@ const MOST_TRACKED: usize = 8;
 /// The series in a plot that have their own colour.
 const MOST_SERIES: usize = 9;
 /// What is printed and plotted, where a sweep has it: each column, and its axis's label.
-const HEADLINES: [(&str, &str); 10] = [
-    ("race.winning_time", "winning time, s"),
-    ("race.finishers", "finishers"),
-    ("race.contacts", "contacts"),
+const HEADLINES: [(&str, &str); 7] = [
     ("landing.peak_g", "peak, g"),
     ("landing.stopping_distance", "path from first contact, m"),
     ("landing.final_speed", "final speed, m/s"),
@@ -42,7 +40,7 @@ fn flatten(key: String, value: &Value, cells: &mut Map<String, Value>) {
         Value::Array(items) if key == "warnings" || key == "landing.exceeded" => {
             cells.insert(key, items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("; ").into());
         }
-        Value::Array(_) if key == "race.results" => {}
+        Value::Array(_) if key == regatta::RESULTS => {}
         Value::Array(items) => {
             items.iter().zip(["x", "y", "z", "w"]).for_each(|(item, part)| flatten(child(part), item, cells))
         }
@@ -166,7 +164,7 @@ impl Results {
     fn headlines(&self) -> Vec<(&'static str, &'static str)> {
         let is_told =
             |column: &str| self.outcomes.values().any(|outcome| outcome.get(column).is_some_and(|value| *value != 0.0));
-        HEADLINES.into_iter().filter(|headline| is_told(headline.0)).take(3).collect()
+        regatta::HEADLINES.into_iter().chain(HEADLINES).filter(|headline| is_told(headline.0)).take(3).collect()
     }
 
     /// A header, and a short row for each variant.
@@ -216,7 +214,8 @@ impl Results {
 
     /// All that `write` may.
     pub(crate) fn files() -> impl Iterator<Item = String> {
-        let plots = HEADLINES.into_iter().map(|headline| format!("{}.svg", plot_name(headline.0)));
+        let plots =
+            regatta::HEADLINES.into_iter().chain(HEADLINES).map(|headline| format!("{}.svg", plot_name(headline.0)));
         ["sweep.csv", "sweep.json"].map(str::to_owned).into_iter().chain(plots)
     }
 

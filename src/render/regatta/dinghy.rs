@@ -1,8 +1,9 @@
 //! The shape of a Laser and her wake. Her axes are forward, up and to starboard, from her centre at the waterline.
 
-use super::palette::Colour;
-use super::scenery::Scenery;
+use crate::regatta::in_world;
 use crate::regatta::records::{Boat, HALF_LENGTH};
+use crate::render::palette::Colour;
+use crate::render::scenery::Scenery;
 use glam::{Affine3A, Quat, Vec3, vec3};
 
 const LEAST_PIXELS: f32 = 3.5;
@@ -50,7 +51,7 @@ pub(super) fn add(scenery: &mut Scenery, boat: &Boat, (pivot, facing): (Vec3, Qu
     brush.rod([seat + 0.6 * lean, seat + 0.82 * lean], [0.1, 0.11], SKIN);
     brush.rod([vec3(MAST, FREEBOARD, 0.0), vec3(MAST, RIG[1], 0.0)], [0.04, 0.025], SPAR);
     let masthead = vec3(MAST, RIG[1] + 0.1, 0.0);
-    let streaming = facing.inverse() * crate::regatta::in_world((boat.wind - boat.velocity).normalize_or_zero());
+    let streaming = facing.inverse() * in_world((boat.wind - boat.velocity).normalize_or_zero());
     brush.face(&[masthead, masthead + 0.2 * Vec3::Y, masthead + 0.7 * streaming], [200, 40, 40]);
 
     brush.axes =
@@ -75,7 +76,7 @@ pub(super) fn add(scenery: &mut Scenery, boat: &Boat, (pivot, facing): (Vec3, Qu
 
 /// Two streaks, along the arc that she would have sailed at her present speed and spin.
 fn wake(scenery: &mut Scenery, boat: &Boat, pivot: Vec3, facing: Quat) {
-    let way = facing.inverse() * crate::regatta::in_world(boat.velocity);
+    let way = facing.inverse() * in_world(boat.velocity);
     let mut brush = scenery.brush(pivot, 0.0, Affine3A::from_quat(facing));
     for side in [-1.0, 1.0].into_iter().filter(|_| way.x > 0.2) {
         let (mut centre, mut last) = (vec3(-HALF_LENGTH, 0.02, 0.0), None);

@@ -1,12 +1,12 @@
 //! `crumple polar`.
 
-use super::common::within;
-use super::terminal::{columns, print};
+use crate::cli::common::within;
+use crate::cli::terminal::{columns, print};
 use crate::error::{InputError, Result};
 use crate::overwrite::check_results;
 use crate::scenario::regatta::{CREW_MASSES, Dinghy, WIND_SPEEDS};
 use crate::scenario::units::Dimension;
-use crate::study::polar::{self, Point};
+use crate::study::regatta::polar::{self, Point};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -15,7 +15,7 @@ const MOST_POLARS: usize = 60;
 #[derive(Args)]
 #[command(after_help = "Examples:\n  crumple polar --wind \"10 kn\"\n  \
                         crumple polar --wind \"6 kn\" --wind \"15 kn\" --model B --model C --out polars")]
-pub(super) struct Polar {
+pub(crate) struct Polar {
     /// The true wind's speed; give it again for more
     #[arg(long, value_name = "SPEED", default_value = "10 kn", value_parser = wind, allow_hyphen_values = true)]
     wind: Vec<f64>,
@@ -50,7 +50,7 @@ fn table(polars: &[polar::Polar]) -> String {
 }
 
 impl Polar {
-    pub(super) fn run(&self, json: bool) -> Result<()> {
+    pub(crate) fn run(&self, json: bool) -> Result<()> {
         if self.model.len() * self.wind.len() > MOST_POLARS {
             return Err(InputError::new(format!("that is over the limit of {MOST_POLARS} polars"))
                 .help("give fewer")

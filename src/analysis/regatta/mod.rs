@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::regatta::Fleet;
-use crate::regatta::records::{Boat, Log, NEVER};
+use crate::regatta::records::{HEADLAND, NEVER};
 use crate::simulation::Simulation;
 use serde::Serialize;
 
@@ -52,7 +52,7 @@ impl Race {
         let (fleet, course) = (Fleet::of(&state.controller_state), &regatta.course);
         let time = |time: f32| (time != NEVER).then(|| (f64::from(time) * 100.0).round() / 100.0);
         let placing = |number: usize| {
-            let (log, boat): (&Log, &Boat) = (&fleet.logs[number], &fleet.boats[number]);
+            let (log, boat) = (&fleet.logs[number], &fleet.boats[number]);
             let passed = course.route[..log.leg.min(course.last_leg) as usize].iter().skip(1);
             Placing {
                 number,
@@ -62,7 +62,7 @@ impl Race {
                 last_rule: (log.rule > 0).then_some(log.rule),
                 turns_owed: log.owed,
                 start: time(log.started_at),
-                marks: passed.filter(|waypoint| waypoint.kind != crate::regatta::records::HEADLAND).count() as u32,
+                marks: passed.filter(|waypoint| waypoint.kind != HEADLAND).count() as u32,
                 contacts: log.contacts,
                 capsizes: boat.capsizes,
             }

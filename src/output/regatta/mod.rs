@@ -3,7 +3,8 @@
 use super::markup::escaped;
 use super::particle::Particle;
 use super::table::Table;
-use crate::analysis::{Race, Summary, race_clock};
+use crate::analysis::Summary;
+use crate::analysis::regatta::{Race, race_clock};
 use crate::error::Result;
 use crate::scenario::Scene;
 use crate::scenario::regatta::{self, boat_colour};
@@ -35,10 +36,13 @@ fn thin(track: &mut Vec<DVec2>) {
 }
 
 /// Each boat's places, as (x, z).
-#[derive(Default)]
 pub(super) struct Tracks(Vec<Vec<DVec2>>);
 
 impl Tracks {
+    pub(super) fn of(scene: &Scene) -> Option<Self> {
+        scene.race.as_ref().map(|_| Self(Vec::new()))
+    }
+
     pub(super) fn add(&mut self, boats: &[Particle]) {
         self.0.resize(boats.len(), Vec::new());
         for (track, boat) in self.0.iter_mut().zip(boats) {

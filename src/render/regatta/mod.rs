@@ -1,11 +1,13 @@
 //! A regatta's scenery at one step: the bank, the wind, the buoys, the boats and the leader board.
 
+mod dinghy;
+
 use super::palette::Colour;
 use super::scenery::Scenery;
-use crate::analysis::race_clock;
+use crate::analysis::regatta::race_clock;
 use crate::model::State;
 use crate::regatta::records::{ANCHORED, BUOY_RADIUS, HEADLAND, MANUAL};
-use crate::regatta::{Fleet, Regatta, in_world};
+use crate::regatta::{Fleet, Regatta, in_world, wind::wind_at};
 use crate::scenario::regatta::{KNOT, Race, boat_colour};
 use crate::simulation::Simulation;
 use glam::{Affine3A, DVec2, Vec3, vec3};
@@ -47,7 +49,7 @@ fn arrows(scenery: &mut Scenery, race: &Race, regatta: &Regatta, step: u32, [low
     let places =
         (0..count.element_product()).map(|at| low + spacing * DVec2::new((at % count.x).into(), (at / count.x).into()));
     for place in places {
-        let wind = in_world(regatta.wind(place.as_vec2(), step)) / race.wind_speed as f32;
+        let wind = in_world(wind_at(&regatta.course, place.as_vec2(), regatta.time_at(step))) / race.wind_speed as f32;
         let gust = (0.5 + (wind.length() - 1.0) / (2.0 * race.wind_gust.max(0.1) as f32)).clamp(0.0, 1.0);
         let colour =
             [0, 1, 2].map(|at| (f32::from(ARROWS[0][at]) * (1.0 - gust) + f32::from(ARROWS[1][at]) * gust) as u8);
@@ -60,7 +62,7 @@ fn arrows(scenery: &mut Scenery, race: &Race, regatta: &Regatta, step: u32, [low
 
 fn board(race: &Race, regatta: &Regatta, fleet: &Fleet, step: u32) -> Vec<(Option<Colour>, String)> {
     let (course, time) = (&regatta.course, regatta.time_at(step));
-    let wind = -regatta.wind(glam::Vec2::ZERO, step);
+    let wind = -wind_at(course, glam::Vec2::ZERO, time);
     let bearing = wind.x.atan2(wind.y).to_degrees().round().rem_euclid(360.0) + 0.0;
     let heading =
         format!("{}   wind {:.1} kn, {bearing:03}°", race_clock(time.into()), f64::from(wind.length()) / KNOT);
@@ -109,7 +111,7 @@ pub(super) fn scenery(Simulation { scene, model, regatta, .. }: &Simulation, sta
     }
     for (number, (boat, helm)) in fleet.boats.iter().zip(fleet.helms).enumerate() {
         let placed = (centres[number], state.poses[number].orientation);
-        super::dinghy::add(&mut scenery, boat, placed, boat_colour(number), helm.mode != ANCHORED);
+        dinghy::add(&mut scenery, boat, placed, boat_colour(number), helm.mode != ANCHORED);
     }
     Some(Scenery { centres, board: board(race, regatta, &fleet, state.step), ..scenery })
 }
