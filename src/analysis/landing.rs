@@ -9,13 +9,11 @@ use crate::model::constants::{IN_CONTACT, ON_PILE};
 use crate::model::layout::Sample;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::scenario::{HARMFUL_SPEED, Scene};
-use crate::simulation::{Simulation, Trace};
+use crate::simulation::{STOPPED_SPEED, Simulation, Trace};
 use glam::DVec3;
 use serde::Serialize;
 
-/// The landing is complete below this speed, in m/s.
-const STOPPED_SPEED: f64 = 0.5;
-/// Nothing in flight stays below that speed for this long, in seconds.
+/// Nothing in flight stays below `STOPPED_SPEED` for this long, in seconds.
 const SETTLED_TIME: f64 = 0.15;
 
 /// How the rider fared. Accelerations are in g, as an accelerometer on it reads them: every force but gravity.

@@ -36,7 +36,7 @@ pub use options::{Backend, Options};
 pub use profile::{PassTime, Profile};
 #[cfg(feature = "viewer")]
 pub(crate) use timeline::Timeline;
-pub(crate) use trace::Trace;
+pub(crate) use trace::{STOPPED_SPEED, Trace};
 pub use verify::{Comparison, Difference, Verification, verify};
 
 use crate::cpu::{catch_up, caught_up};

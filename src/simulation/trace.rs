@@ -7,8 +7,10 @@ const SHORTEST_INTERVAL: f64 = 1e-4;
 /// An acceleration of over this many m/s2 is steady if it keeps its direction through three spans of this many seconds.
 const LEAST_ACCELERATION: f64 = 0.1;
 const SPAN: f64 = 0.05;
-/// In m/s. A rider that has not gone back at the first speed is not rocking; nor was it when it went at the second.
-const ROCKING_SPEEDS: [f64; 2] = [0.01, 0.5];
+/// In m/s. A landing is complete below this speed, and a rider that went faster was not rocking.
+pub(crate) const STOPPED_SPEED: f64 = 0.5;
+/// A rider that has not gone back at this speed is not rocking.
+const ROCKING_SPEED: f64 = 0.01;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Trace {
@@ -63,10 +65,10 @@ impl Trace {
         let recent = Vec::from_iter(backward().step_by(span).take(4));
         let [last, _, _, first] = recent[..] else { return false };
         let (direction, least) = ((last - first).normalize_or_zero(), LEAST_ACCELERATION * span as f64 * self.interval);
-        let slow = backward().take_while(|velocity| velocity.length() < ROCKING_SPEEDS[1]);
-        let mut earlier = slow.map(|velocity| velocity.dot(direction)).skip_while(|speed| *speed > -ROCKING_SPEEDS[0]);
+        let slow = backward().take_while(|velocity| velocity.length() < STOPPED_SPEED);
+        let mut earlier = slow.map(|velocity| velocity.dot(direction)).skip_while(|speed| *speed > -ROCKING_SPEED);
         recent.windows(2).all(|two| (two[0] - two[1]).dot(direction) > least)
-            && !earlier.any(|speed| speed > last.dot(direction).max(ROCKING_SPEEDS[0]))
+            && !earlier.any(|speed| speed > last.dot(direction).max(ROCKING_SPEED))
     }
 
     pub(super) fn extend(&mut self, steps: Vec<Sample>) {

@@ -8,13 +8,12 @@ use crate::error::{Error, Result};
 use crate::model::layout::Sample;
 use crate::output::g_curve;
 use crate::scenario::Scenario;
-use crate::simulation::{Batch, Options, Simulation};
+use crate::simulation::{Batch, Options, STOPPED_SPEED, Simulation};
 use glam::{DVec3, Vec3};
 use std::sync::{Mutex, PoisonError};
 
-/// In the search a jump ends once the rider has been under this speed, in m/s, for this many seconds. A fall goes on,
+/// In the search a jump ends once the rider has been under `STOPPED_SPEED` for this many seconds. A fall goes on,
 /// since its tall pile may yet topple.
-const SLOW: f32 = 0.5;
 const SLOW_TIME: f64 = 0.3;
 /// The search wants this share of the pile's height left under the rider, or else this many metres.
 const LEAST_LEFT: (f64, f64) = (0.28, 0.76);
@@ -150,7 +149,7 @@ fn recent(world: &Simulation) -> &[Sample] {
 fn has_slowed(brief: &Brief, world: &Simulation) -> bool {
     brief.is_a_jump()
         && recent(world).len() < world.trace.samples.len()
-        && recent(world).iter().all(|sample| sample.velocity.length() < SLOW)
+        && recent(world).iter().all(|sample| f64::from(sample.velocity.length()) < STOPPED_SPEED)
 }
 
 /// Whether the rest of the run would tell the search nothing.
