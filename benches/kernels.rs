@@ -2,7 +2,7 @@
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use crumple::scenario::Body;
-use crumple::{Backend, Profile, Result, Scenario, Simulation};
+use crumple::{Backend, Profile, Result, Scenario, Simulation, Summary};
 use std::time::Duration;
 
 const STEPS: u64 = 20;
@@ -15,10 +15,10 @@ fn bench_scene(criterion: &mut Criterion, name: &str, start: f64) -> Result<()> 
     let moment = lead.snapshot()?;
     let mut group = criterion.benchmark_group(name);
     group.sample_size(10).warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
-    group.throughput(Throughput::Elements(u64::from(lead.body_count())));
+    group.throughput(Throughput::Elements(Summary::of(&mut lead)?.bodies.into()));
     for backend in [Backend::Cpu, Backend::Gpu] {
         let mut simulation = Simulation::new(&scenario, &backend.into())?;
-        let label = simulation.adapter().map_or("CPU".to_owned(), |adapter| adapter.name.clone());
+        let label = Summary::of(&mut simulation)?.adapter;
         let mut stretch = || -> Result<Profile> {
             simulation.restore(&moment)?;
             simulation.advance(1)?;

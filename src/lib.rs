@@ -42,7 +42,7 @@ mod whole_file;
 
 pub use analysis::{BoxCounts, Debris, Landing, Placing, Race, Summary};
 pub use error::{Error, InputError, Result};
-pub use gpu::{Adapter, adapters, required_limits};
+pub use gpu::{Adapter, required_limits};
 pub use scenario::Scenario;
 pub use simulation::{
     Backend, BodyState, Comparison, CrushState, Difference, Energy, Options, PassTime, Profile, Shape, Simulation,

@@ -110,7 +110,7 @@ impl Adapter {
 }
 
 /// The machine's adapters. The GPU back end takes the first that is usable.
-pub fn adapters() -> Vec<Adapter> {
+pub(crate) fn adapters() -> Vec<Adapter> {
     ADAPTERS.iter().map(|adapter| Adapter::new(&adapter.get_info(), &adapter.limits())).collect()
 }
 

@@ -13,8 +13,8 @@ pub(crate) use buffers::memory;
 pub(crate) use control::MOST_WORLDS;
 #[cfg(feature = "viewer")]
 pub(crate) use device::INSTANCE;
-pub use device::{Adapter, adapters, required_limits};
-pub(crate) use device::{Device, best_adapter, is_guarded};
+pub use device::{Adapter, required_limits};
+pub(crate) use device::{Device, adapters, best_adapter, is_guarded};
 pub(crate) use shaders::Shaders;
 pub(crate) use worlds::likeness;
 

@@ -66,28 +66,6 @@ pub struct Explosion {
     pub reflection: Option<f64>,
 }
 
-impl Explosion {
-    /// A push of `strength` over the distance squared, for the first second.
-    pub fn inverse_square(position: [f64; 3], strength: f64) -> Self {
-        Self { law: Law::InverseSquare, strength: Some(strength), tnt: None, ..Self::kinney_graham(position, 0.0) }
-    }
-
-    /// A blast in free air, at the start.
-    pub fn kinney_graham(position: [f64; 3], tnt: f64) -> Self {
-        Self {
-            position,
-            start: 0.0,
-            law: Law::KinneyGraham,
-            strength: None,
-            duration: None,
-            min_distance: None,
-            tnt: Some(tnt),
-            ground_burst: None,
-            reflection: None,
-        }
-    }
-}
-
 /// `[[spring]]`: a spring and damper from a body's centre to another's, or to a point.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]

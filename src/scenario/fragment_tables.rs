@@ -34,18 +34,6 @@ pub struct Cloud {
     pub cone: Option<f64>,
 }
 
-impl Cloud {
-    /// Cardboard cubes at rest, with sides in this range.
-    pub fn boxes(size_range: [f64; 2], count: u64, region: [[f64; 3]; 2]) -> Self {
-        Self { size_range: Some(size_range), count, region, ..Self::default() }
-    }
-
-    /// Steel spheres at rest, with radii in this range.
-    pub fn spheres(radius_range: [f64; 2], count: u64, region: [[f64; 3]; 2]) -> Self {
-        Self { radius_range: Some(radius_range), count, region, ..Self::default() }
-    }
-}
-
 /// `[[shatter]]`: a body breaks into fragments, which keep its mass and momentum.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
@@ -69,11 +57,4 @@ pub struct Shatter {
 
 fn default_size_ratio() -> f64 {
     3.0
-}
-
-impl Shatter {
-    /// The named body falls into `count` fragments at the time `start`.
-    pub fn new(body: impl Into<String>, start: f64, count: u64) -> Self {
-        Self { body: body.into(), start, count, size_ratio: default_size_ratio(), speed: 0.0 }
-    }
 }

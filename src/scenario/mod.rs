@@ -202,12 +202,12 @@ impl Scenario {
     }
 
     /// The names of the built-in scenarios.
-    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+    pub(crate) fn built_in_names() -> impl Iterator<Item = &'static str> {
         built_in::SCENARIOS.iter().map(|entry| entry.0)
     }
 
     /// The TOML of a built-in scenario.
-    pub fn built_in_text(name: &str) -> Result<&'static str> {
+    pub(crate) fn built_in_text(name: &str) -> Result<&'static str> {
         let entry = built_in::SCENARIOS.iter().find(|entry| entry.0 == name);
         entry.map(|entry| entry.1).ok_or_else(|| {
             InputError::new(format!("there is no built-in scenario `{name}`"))

@@ -6,9 +6,6 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-const DEFAULT_GRAVITY: [f64; 3] = [0.0, -9.81, 0.0];
-const DEFAULT_RIDER_SIZE: [f64; 3] = [2.0, 1.4, 0.8];
-
 /// `[world]`: what holds for every body.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
@@ -60,7 +57,7 @@ fn yes() -> bool {
 }
 
 fn default_gravity() -> [f64; 3] {
-    DEFAULT_GRAVITY
+    [0.0, -9.81, 0.0]
 }
 
 fn default_ground() -> Option<String> {
@@ -72,12 +69,12 @@ fn default_seed() -> u64 {
 }
 
 fn default_rider_size() -> [f64; 3] {
-    DEFAULT_RIDER_SIZE
+    [2.0, 1.4, 0.8]
 }
 
 impl World {
     /// The default world, for `duration` seconds.
-    pub fn new(duration: f64) -> Self {
+    pub(super) fn new(duration: f64) -> Self {
         Self {
             duration,
             until: Until::Duration,
@@ -304,11 +301,6 @@ impl Pile {
     pub fn boxes(size: [f64; 3], count: [u64; 3]) -> Self {
         Self { size: Some(size), count, ..Self::default() }
     }
-
-    /// Columns of steel spheres.
-    pub fn spheres(radius: f64, count: [u64; 3]) -> Self {
-        Self { radius: Some(radius), count, ..Self::default() }
-    }
 }
 
 /// How a pile's layers lie on each other.
@@ -338,13 +330,6 @@ pub struct Import {
     pub columns: BTreeMap<String, String>,
     /// The unit of the lengths that have none. It settles a title that names a unit.
     pub unit: Option<String>,
-}
-
-impl Import {
-    /// The bodies in this file.
-    pub fn new(file: impl Into<PathBuf>) -> Self {
-        Self { file: file.into(), ..Self::default() }
-    }
 }
 
 /// `[rider]`: the rigid box whose landing is judged.
@@ -389,7 +374,7 @@ impl Rider {
     pub fn new(mass: f64, position: [f64; 3], velocity: [f64; 3]) -> Self {
         Self {
             mass,
-            size: DEFAULT_RIDER_SIZE,
+            size: default_rider_size(),
             position: Some(position),
             velocity: Some(velocity),
             launch: None,

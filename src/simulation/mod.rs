@@ -267,7 +267,7 @@ impl Simulation {
     }
 
     /// The steps in the scenario's duration.
-    pub fn total_steps(&self) -> u64 {
+    pub(crate) fn total_steps(&self) -> u64 {
         self.plan.steps.into()
     }
 
@@ -284,12 +284,12 @@ impl Simulation {
     }
 
     /// `Backend::Gpu` or `Backend::Cpu`.
-    pub fn backend(&self) -> Backend {
+    pub(crate) fn backend(&self) -> Backend {
         if self.adapter().is_some() { Backend::Gpu } else { Backend::Cpu }
     }
 
     /// The adapter that runs the step, if one does.
-    pub fn adapter(&self) -> Option<&Adapter> {
+    pub(crate) fn adapter(&self) -> Option<&Adapter> {
         match &self.engine.stepper {
             Stepper::Cpu(_) => self.batched_on.as_ref(),
             Stepper::Gpu(gpu, _) => Some(&gpu.device.adapter),
@@ -297,12 +297,12 @@ impl Simulation {
     }
 
     /// The threads of the CPU back end.
-    pub fn threads(&self) -> usize {
+    pub(crate) fn threads(&self) -> usize {
         self.pool.run(rayon::current_num_threads)
     }
 
     /// About how many bytes it needs at its peak, while no more bodies are awake than at the start.
-    pub fn memory(&self) -> u64 {
+    pub(crate) fn memory(&self) -> u64 {
         self.memory
     }
 
@@ -317,7 +317,7 @@ impl Simulation {
     }
 
     /// How many bodies there are. Their ids count from 0.
-    pub fn body_count(&self) -> u32 {
+    pub(crate) fn body_count(&self) -> u32 {
         self.model.setup.bodies
     }
 

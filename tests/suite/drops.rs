@@ -1,6 +1,6 @@
 //! Seeded property: whatever is dropped on whatever pile, the ledger closes and nothing goes through the ground.
 
-use crate::{finished, near, scenario, seeded};
+use crate::{all_bodies, finished, near, scenario, seeded};
 use crumple::Backend;
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
@@ -42,6 +42,6 @@ proptest! {
         let mut simulation = finished(&scenario(&toml), Backend::Cpu);
         let energy = simulation.energy().unwrap();
         near(energy.residual, 0.0, 0.03 * energy.initial);
-        prop_assert!(simulation.bodies(0..simulation.body_count()).unwrap().iter().all(|body| body.position[1] > 0.0));
+        prop_assert!(all_bodies(&mut simulation).iter().all(|body| body.position[1] > 0.0));
     }
 }

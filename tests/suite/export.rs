@@ -43,7 +43,7 @@ fn vtk_and_usd_hold_the_run() {
     let names: serde_json::Map<_, _> = simulation.tracked().map(|(name, id)| (id.to_string(), name.into())).collect();
     for (at, time) in [0.0, 0.04, 0.08, 0.11].into_iter().enumerate() {
         simulation.advance((time / simulation.time_step()).round() as u64 - simulation.step()).unwrap();
-        let mut bodies = simulation.bodies(0..simulation.body_count()).unwrap();
+        let mut bodies = all_bodies(&mut simulation);
         bodies.retain(|body| !matches!(body.state, CrushState::Shattered | CrushState::Unborn));
         for frame in read.iter().map(|frames| &frames[at]) {
             near(frame["time"].as_f64().unwrap(), time, 1e-9);

@@ -1,6 +1,6 @@
 //! Each force against its closed form, on both back ends, with the ledger that goes with it.
 
-use crate::{BACKENDS, built_in, near, on_both, scenario, summary};
+use crate::{BACKENDS, built_in, near, on_both, scenario, summary, total_steps};
 use crumple::{Backend, Simulation, Summary};
 use std::f64::consts::PI;
 
@@ -183,7 +183,7 @@ fn a_snapshot_holds_what_verlet_and_the_stages_need() {
     let scenario = built_in("springs", &["world.integrator=verlet", "world.duration=0.2", "push.0.start=0.05"]);
     for backend in BACKENDS {
         let mut simulation = Simulation::new(&scenario, &backend.into()).unwrap();
-        simulation.advance(simulation.total_steps() / 2).unwrap();
+        simulation.advance(total_steps(&scenario, &simulation) / 2).unwrap();
         let snapshot = simulation.snapshot().unwrap();
         let end = |simulation: &mut Simulation| {
             simulation.run().and_then(|()| Summary::of(simulation)).map(|end| (end.state_hash, end.energy))

@@ -1,8 +1,8 @@
 //! Clouds, shattering, coasting and the debris that they leave.
 
-use crate::{BACKENDS, built_in, finished, near, scenario, seeded, summary};
-use crumple::scenario::{Body, Cloud, Shatter, Stage, Target, Term, Wrench};
-use crumple::{Backend, CrushState, Options, Scenario, Simulation, Summary};
+use crate::{BACKENDS, built_in, finished, near, scenario, seeded, summary, total_steps};
+use crumple::scenario::{Body, Cloud, Stage, Target, Term, Wrench};
+use crumple::{Backend, CrushState, Options, Simulation, Summary};
 use glam::DVec3;
 use proptest::prelude::*;
 use std::sync::Arc;
@@ -27,10 +27,11 @@ fn coasting_changes_no_path_in_flight() {
 fn a_run_resumed_in_mid_stride_or_across_a_shattering_has_the_same_bits() {
     let overrides = ["shatter.0.count=12", "shatter.0.start=0.02", "world.duration=0.15", "pile.0.count=[1,1,1]"];
     for backend in BACKENDS {
-        let mut run = Simulation::new(&built_in("shatter", &overrides), &backend.into()).unwrap();
+        let scenario = built_in("shatter", &overrides);
+        let mut run = Simulation::new(&scenario, &backend.into()).unwrap();
         assert_eq!(run.body(2).unwrap().state, CrushState::Unborn);
-        let moments =
-            [7, run.total_steps() - 70].map(|steps| run.advance(steps).and_then(|()| run.snapshot()).unwrap());
+        let moments = [7, total_steps(&scenario, &run) - 70]
+            .map(|steps| run.advance(steps).and_then(|()| run.snapshot()).unwrap());
         run.run().unwrap();
         let whole = Summary::of(&mut run).unwrap();
         assert_eq!(whole.tracked["block"].state, CrushState::Shattered);
@@ -157,7 +158,9 @@ proptest! {
     ) {
         let mut scene = built_in("stunt", &["pile.0.count=[2,2,2]", "pile.0.pattern=brick"]);
         let (sizes, region) = ([0.1 / ratio, 0.1], [[-1.0, 0.0, -1.5], [2.0, 1.5, 1.5]]);
-        let mut cloud = if round { Cloud::spheres(sizes.map(|size| size / 2.0), count, region) } else { Cloud::boxes(sizes, count, region) };
+        let mut cloud = Cloud::default();
+        (cloud.size_range, cloud.radius_range) = if round { (None, Some(sizes.map(|size| size / 2.0))) } else { (Some(sizes), None) };
+        (cloud.count, cloud.region) = (count, region);
         (cloud.speed_range, cloud.direction, cloud.cone) = ([3.0, 5.0], Some([0.0, 0.0, 2.0]), Some(cone));
         cloud.material = Some("wood".to_owned());
         (scene.world.seed, scene.clouds) = (seed, vec![cloud]);
@@ -176,12 +179,12 @@ proptest! {
         size in prop::array::uniform3(0.05..1.0_f64),
         (seed, count, ratio, round) in (0..1000_u64, 2..200_u64, 1.0..20.0_f64, any::<bool>()),
     ) {
-        let (mut scene, mut shatter) = (Scenario::new(1.0), Shatter::new("whole", 0.0, count));
+        let mut scene = scenario(&format!("world.duration = 1\nshatter = [{{ body = 'whole', count = {count} }}]"));
         let mut body = if round { Body::sphere(size[0], [0.0; 3]) } else { Body::cuboid(size, [0.0; 3]) };
         (body.name, body.mass, body.velocity, body.angular_velocity) = (Some("whole".to_owned()), Some(3.0), [1.0, 2.0, 3.0], [3.0, 1.0, 2.0]);
-        (shatter.size_ratio, shatter.speed) = (ratio, 5.0);
+        (scene.shatters[0].size_ratio, scene.shatters[0].speed) = (ratio, 5.0);
         (scene.world.seed, scene.world.gravity, scene.world.ground) = (seed, [0.0; 3], None);
-        (scene.bodies, scene.shatters) = (vec![body], vec![shatter]);
+        scene.bodies = vec![body];
         let mut run = Simulation::new(&scene, &Backend::Cpu.into()).unwrap();
         run.advance(100).unwrap();
         let fragments = run.bodies(1..=count as u32).unwrap();

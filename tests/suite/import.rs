@@ -2,19 +2,14 @@
 
 use super::cli::{crumple_in, json};
 use super::*;
-use crumple::BodyState;
-use crumple::scenario::Import;
 use proptest::prelude::*;
 
 fn imported(bytes: impl AsRef<[u8]>) -> Result<(Vec<BodyState>, Vec<String>), String> {
     let (file, mut scenario) = (tempfile::NamedTempFile::new().unwrap(), Scenario::new(1e-3));
     std::fs::write(&file, bytes).unwrap();
-    scenario.imports.push(Import::new(file.path()));
+    scenario.imports.push_mut(Default::default()).file = file.path().into();
     let mut simulation = Simulation::new(&scenario, &Backend::Cpu.into()).map_err(|error| error.to_string())?;
-    Ok((
-        simulation.bodies(0..simulation.body_count()).unwrap(),
-        simulation.tracked().map(|each| each.0.to_owned()).collect(),
-    ))
+    Ok((all_bodies(&mut simulation), simulation.tracked().map(|each| each.0.to_owned()).collect()))
 }
 
 #[test]

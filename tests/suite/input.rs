@@ -1,5 +1,6 @@
 //! Scenarios as people write them, and what is said of those that are wrong.
 
+use crate::cli::{crumple_in, json};
 use crate::{built_in, near, scenario};
 use crumple::{Backend, Error, InputError, Scenario, Simulation};
 
@@ -113,8 +114,11 @@ fn a_step_that_lets_bodies_through_earns_a_warning() {
 #[test]
 fn every_built_in_scenario_is_valid_and_described() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap();
-    assert_eq!(files.count(), Scenario::built_in_names().count());
-    for name in Scenario::built_in_names() {
+    let listed = json(crumple_in(&std::env::temp_dir(), &[], "list --json"));
+    let names =
+        Vec::from_iter(listed["scenarios"].as_array().unwrap().iter().map(|each| each["name"].as_str().unwrap()));
+    assert_eq!(files.count(), names.len());
+    for name in names {
         let scenario = built_in(name, &[]);
         assert!(scenario.name.as_deref() == Some(name) && scenario.description.is_some());
         assert_eq!(Simulation::new(&scenario, &Backend::Cpu.into()).unwrap().warnings(), [""; 0], "{name}");

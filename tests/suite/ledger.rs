@@ -1,6 +1,6 @@
 //! The ledger of a sound run holds at every step, and rounding loses nothing to a short step.
 
-use crate::{BACKENDS, near, on_both, scenario, seeded};
+use crate::{BACKENDS, near, on_both, scenario, seeded, total_steps};
 use crumple::{Backend, Options, Scenario, Simulation};
 use glam::{DQuat, DVec3};
 use proptest::prelude::*;
@@ -45,7 +45,7 @@ fn crossing(speed: f64, offset: [f64; 2], tilt: [f64; 3]) -> (Scenario, tempfile
     );
     std::fs::write(folder.path().join("slabs.csv"), rows).unwrap();
     let mut scenario = scenario("world = { duration = 0.01, gravity = 0, ground = false, time_step = 5e-5 }");
-    scenario.imports.push(crumple::scenario::Import::new(folder.path().join("slabs.csv")));
+    scenario.imports.push_mut(Default::default()).file = folder.path().join("slabs.csv");
     (scenario, folder)
 }
 
@@ -87,9 +87,10 @@ fn an_elastic_bounce_is_sound_at_every_moment() {
         let text = format!(
             "world.duration = 2\nworld.ground = 'm'\n{pull}\n{bouncy}\nbody = [{{ material = 'm', position = [0, 1.02, 0], {body} }}]"
         );
-        let mut simulation = Simulation::new(&scenario(&text), &Backend::Cpu.into()).unwrap();
+        let scenario = scenario(&text);
+        let mut simulation = Simulation::new(&scenario, &Backend::Cpu.into()).unwrap();
         while !simulation.is_finished() {
-            simulation.run_for(simulation.total_steps() / 400).unwrap();
+            simulation.run_for(total_steps(&scenario, &simulation) / 400).unwrap();
             simulation.energy().unwrap();
             assert_eq!(simulation.warnings(), [""; 0], "{body} at {} s", simulation.time());
         }

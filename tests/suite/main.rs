@@ -35,7 +35,7 @@ mod unsettled;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
 
-use crumple::{Backend, Options, Scenario, Simulation, Summary};
+use crumple::{Backend, BodyState, Options, Scenario, Simulation, Summary};
 use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
 const BACKENDS: [Backend; 2] = [Backend::Cpu, Backend::Gpu];
@@ -57,6 +57,15 @@ fn finished(scenario: &Scenario, options: impl Into<Options>) -> Simulation {
     let mut simulation = Simulation::new(scenario, &options.into()).unwrap_or_else(|error| panic!("{error}"));
     simulation.run().unwrap_or_else(|error| panic!("{error}"));
     simulation
+}
+
+/// The steps in the scenario's duration.
+fn total_steps(scenario: &Scenario, simulation: &Simulation) -> u64 {
+    (scenario.world.duration / simulation.time_step() * (1.0 - 1e-12)).ceil() as u64
+}
+
+fn all_bodies(simulation: &mut Simulation) -> Vec<BodyState> {
+    (0..).map_while(|id| simulation.body(id).ok()).collect()
 }
 
 fn summary(scenario: &Scenario, options: impl Into<Options>) -> Summary {

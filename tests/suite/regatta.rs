@@ -1,7 +1,7 @@
 //! Whole races, checked from the tracks alone; the polar; and courses that cannot be sailed.
 
 use super::*;
-use crumple::scenario::regatta::{Dinghy, Mark, Regatta, Side};
+use crumple::scenario::regatta::{Dinghy, Side};
 use std::f64::consts::{PI, TAU};
 
 /// A triangle of either hand, in any wind. The same seed gives the same course.
@@ -10,12 +10,16 @@ fn course(seed: u32, model: Dinghy) -> Scenario {
     let (hand, side) = if seed.is_multiple_of(2) { (1.0, Side::Port) } else { (-1.0, Side::Starboard) };
     let places =
         [[0.0, -80.0 - 60.0 * share(2)], [-hand * (50.0 + 40.0 * share(3)), -40.0], [0.0, 30.0 + 20.0 * share(5)]];
-    let mut regatta = Regatta::new(3.0 + 5.0 * share(7), [[-35.0, 0.0], [35.0, 0.0]]);
+    let mut scenario = scenario("world.duration = 1500\nregatta = { wind_speed = 3, start = [[-35, 0], [35, 0]] }");
+    let regatta = scenario.regatta.as_mut().unwrap();
+    regatta.wind_speed += 5.0 * share(7);
     (regatta.model, regatta.wind_from, regatta.wind_shift, regatta.wind_gust) =
         (model, TAU * share(11), 0.3 * share(13), 0.3 * share(17));
-    regatta.marks = places.map(|place| Mark::new(place, side)).into();
-    let mut scenario = Scenario::new(1500.0);
-    (scenario.regatta, scenario.world.seed) = (Some(regatta), seed.into());
+    for place in places {
+        let mark = regatta.marks.push_mut(Default::default());
+        (mark.position, mark.side) = (Some(place), Some(side));
+    }
+    scenario.world.seed = seed.into();
     scenario
 }
 

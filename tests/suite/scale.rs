@@ -1,13 +1,14 @@
 //! Large scenes: what fits, what is refused, and where the time goes.
 
-use crate::{BACKENDS, built_in, near, small_landing, summary};
+use crate::{BACKENDS, built_in, near, small_landing, summary, total_steps};
 use crumple::{Backend, Error, Simulation, Summary, wgpu};
 
 /// With bindings of 128 MiB, and neither subgroups nor timestamps.
 fn plain_device() -> (wgpu::Device, wgpu::Queue) {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle().with_env());
     let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    let adapter = adapters.iter().find(|adapter| adapter.get_info().name == crumple::adapters()[0].name).unwrap();
+    let best = Summary::of(&mut Simulation::new(&small_landing(), &Backend::Gpu.into()).unwrap()).unwrap().adapter;
+    let adapter = adapters.iter().find(|adapter| adapter.get_info().name == best).unwrap();
     let required_limits =
         wgpu::Limits { max_storage_buffer_binding_size: 128 << 20, ..crumple::required_limits(adapter) };
     pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }))
@@ -41,7 +42,7 @@ fn a_pile_that_is_too_large_to_be_awake_is_refused_with_its_need() {
 fn subgroups_change_no_bit_and_a_device_with_no_timestamps_still_runs() {
     let (scenario, (device, queue)) = (small_landing(), plain_device());
     let mut simulation = Simulation::on_device(&scenario, &Backend::Gpu.into(), &device, &queue).unwrap();
-    assert!(simulation.profile(simulation.total_steps()).unwrap().passes.is_empty());
+    assert!(simulation.profile(total_steps(&scenario, &simulation)).unwrap().passes.is_empty());
     let (got, want) = (Summary::of(&mut simulation).unwrap(), summary(&scenario, Backend::Gpu));
     assert_eq!((got.state_hash, got.energy), (want.state_hash, want.energy));
 }
@@ -50,7 +51,7 @@ fn subgroups_change_no_bit_and_a_device_with_no_timestamps_still_runs() {
 fn a_profile_names_each_pass_and_changes_no_bit() {
     for backend in BACKENDS {
         let mut simulation = Simulation::new(&small_landing(), &backend.into()).unwrap();
-        let profile = simulation.profile(simulation.total_steps()).unwrap();
+        let profile = simulation.profile(total_steps(&small_landing(), &simulation)).unwrap();
         let names: Vec<&str> = profile.passes.iter().map(|time| time.pass.as_str()).collect();
         assert_eq!(names[..6], ["search", "contact", "crush", "give_way", "gather", "integrate"]);
         assert_eq!(profile.dispatches_per_step, (backend == Backend::Gpu).then_some(6));

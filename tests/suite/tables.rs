@@ -1,7 +1,7 @@
 //! Tables as other programs head them, and the units that a table names.
 
 use crate::cli::crumple_in;
-use crate::near;
+use crate::{all_bodies, near};
 use crumple::{Backend, BodyState, Scenario, Simulation};
 
 /// `keys` are more of the `[[import]]`'s.
@@ -12,7 +12,7 @@ fn imported(table: &str, keys: &str) -> Result<Vec<BodyState>, String> {
     std::fs::write(&path, format!("world.duration = 0.01\n[[import]]\nfile = 't.csv'\n{keys}")).unwrap();
     let scenario = Scenario::load(&path, &[]).map_err(|error| error.to_string())?;
     let mut simulation = Simulation::new(&scenario, &Backend::Cpu.into()).map_err(|error| error.to_string())?;
-    Ok(simulation.bodies(0..simulation.body_count()).unwrap())
+    Ok(all_bodies(&mut simulation))
 }
 
 #[test]

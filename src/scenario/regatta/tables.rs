@@ -80,27 +80,6 @@ pub struct Regatta {
     pub entries: Vec<Boat>,
 }
 
-impl Regatta {
-    /// Eight boats of model C, in a steady north wind, with no marks yet.
-    pub fn new(wind_speed: f64, start: [[f64; 2]; 2]) -> Self {
-        Self {
-            model: Dinghy::C,
-            boats: None,
-            laps: None,
-            wind_speed,
-            wind_from: 0.0,
-            wind_shift: 0.0,
-            wind_gust: 0.0,
-            shift_period: None,
-            countdown: 0.0,
-            start,
-            bank: Vec::new(),
-            marks: Vec::new(),
-            entries: Vec::new(),
-        }
-    }
-}
-
 /// `[[regatta.mark]]`: a buoy to round, or two to pass between.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
@@ -125,13 +104,6 @@ pub struct Mark {
     /// The share of it that rides above the water; by default 0.7.
     #[serde(with = "q::Number")]
     pub buoyancy: Option<f64>,
-}
-
-impl Mark {
-    /// One buoy, to be left on this side.
-    pub fn new(position: [f64; 2], side: Side) -> Self {
-        Self { position: Some(position), side: Some(side), ..Self::default() }
-    }
 }
 
 /// `[[regatta.boat]]`: how one boat differs from the rest.
