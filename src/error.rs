@@ -70,16 +70,19 @@ impl InputError {
         let mut cause: String = cause.into();
         // It may quote a value of any length.
         if cause.len() > 2 * QUOTED {
-            cause.replace_range(
-                cause.floor_char_boundary(QUOTED)..cause.floor_char_boundary(cause.len() - QUOTED),
-                "...",
-            );
+            let [start, end] = [QUOTED, cause.len() - QUOTED].map(|at| cause.floor_char_boundary(at));
+            cause.replace_range(start..end, "...");
         }
         Self { cause, key: None, place: None, excerpt: None, help: None }
     }
 
     pub(crate) fn at(key: impl Into<String>, cause: impl Into<String>) -> Self {
         Self { key: Some(key.into()), ..Self::new(cause) }
+    }
+
+    /// `complaint` completes "the key ...".
+    pub(crate) fn about(key: &str, complaint: impl fmt::Display) -> Self {
+        Self::at(key, format!("`{key}` {complaint}"))
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {

@@ -2,18 +2,14 @@
 
 use crate::error::{Error, Result};
 use crate::overwrite;
+use parking_lot::Mutex;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// All that this process has begun and not finished.
 static PARTIALS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-
-fn partials() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    PARTIALS.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// A partial file may have a folder of parts beside it.
 fn remove(partial: &Path) {
@@ -24,7 +20,7 @@ fn remove(partial: &Path) {
 
 /// For a process that is about to end. No file is begun or committed while the guard is held.
 pub(crate) fn abandon_all() -> impl Sized {
-    let all = partials();
+    let all = PARTIALS.lock();
     all.iter().for_each(|partial| remove(partial));
     all
 }
@@ -66,7 +62,7 @@ impl WholeFile {
         if path.is_dir() {
             return Err(failed(std::io::Error::other("it is a folder")));
         }
-        let mut all = partials();
+        let mut all = PARTIALS.lock();
         // It gets the permissions of any new file, where a temporary one is private.
         let made =
             tempfile::Builder::new().prefix(&prefix).suffix(".partial").make_in(folder, |path| File::create_new(path));
@@ -154,7 +150,7 @@ impl WholeFile {
         }
         results()
             .try_for_each(|file| overwrite::record(&file.path, &file.partial).map_err(|error| file.failed(error)))?;
-        let _undisturbed = partials();
+        let _undisturbed = PARTIALS.lock();
         first()?;
         files.iter().try_for_each(|file| std::fs::rename(&file.partial, &file.path).map_err(|error| file.failed(error)))
     }
@@ -163,7 +159,7 @@ impl WholeFile {
 impl Drop for WholeFile {
     fn drop(&mut self) {
         remove(&self.partial);
-        partials().remove(&self.partial);
+        PARTIALS.lock().remove(&self.partial);
     }
 }
 

@@ -1,25 +1,9 @@
-// What every drawing pass knows of the view. src/render/uniforms.rs explains each field.
+// What every drawing pass knows of the view. src/render/uniforms.rs declares `View` and `Draw`.
 //
 // Positions are taken from the anchor, the point that the camera looks at, so that they stay small.
 
-struct View {
-    aim: vec3f, followed: u32,
-    right: vec3f, bodies: u32,
-    up: vec3f, colouring: u32,
-    back: vec3f, distance: f32,
-    slopes: vec2f, scale: vec2f,
-    shadow_reach: f32, grid: f32, line_width: f32, pixel: f32,
-    rider: u32, selected: u32, spare: vec2u,
-    sky: vec4f,
-    ground: vec4f,
-    colours: array<vec4f, 6>,
-}
-
-// The arguments of an indirect draw, and the bodies that it is for.
-struct Draw {
-    indices: u32, batches: u32, first_index: u32, base_vertex: u32,
-    first_instance: u32, bodies: u32, spare: vec2u,
-}
+alias UVec2 = vec2u;
+alias Vec4 = vec4f;
 
 // The lists of bodies. Boxes fill one of two arrays from its start, and spheres from its end.
 const SEEN = 0u;

@@ -3,12 +3,12 @@
 use crate::error::Result;
 use crate::model::constants::{ABSENT, HAZARDOUS_ENERGY, NONE};
 use crate::model::{Model, State};
-use crate::scenario::Origin;
-use crate::scenario::Scene;
+use crate::scenario::{Origin, Scene};
 use crate::simulation::Simulation;
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use itertools::Itertools;
 use serde::Serialize;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 /// The area, in m2, that may hold one hazardous fragment, by the DDESB's rule.
 pub(crate) const HAZARD_AREA: f64 = 55.7;
@@ -125,16 +125,15 @@ pub(crate) fn pieces(scene: &Scene, model: &Model, state: &State) -> Vec<Piece> 
 /// The greatest range of a hazardous landing that has another in the circle of `HAZARD_AREA` round it.
 fn hazard_range(hazards: &[(DVec2, f64)]) -> f64 {
     let radius = (HAZARD_AREA / std::f64::consts::PI).sqrt();
-    let (cell, mut cells) = (|place: DVec2| (place / radius).floor().as_i64vec2(), HashMap::<_, Vec<usize>>::new());
-    hazards.iter().enumerate().for_each(|(index, hazard)| cells.entry(cell(hazard.0)).or_default().push(index));
+    let cell = |place: DVec2| (place / radius).floor().as_i64vec2();
+    let cells = (0..hazards.len()).into_group_map_by(|index| cell(hazards[*index].0));
     let has_neighbour = |index: &usize| {
         let place = hazards[*index].0;
         let near = (0..9).filter_map(|step| cells.get(&(cell(place) + I64Vec2::new(step / 3, step % 3) - 1)));
         near.flatten().any(|other| other != index && hazards[*other].0.distance(place) <= radius)
     };
-    let mut furthest_first: Vec<usize> = (0..hazards.len()).collect();
-    furthest_first.sort_by(|a, b| hazards[*b].1.total_cmp(&hazards[*a].1));
-    furthest_first.into_iter().find(has_neighbour).map_or(0.0, |index| hazards[index].1)
+    let mut furthest_first = (0..hazards.len()).sorted_by(|a, b| hazards[*b].1.total_cmp(&hazards[*a].1));
+    furthest_first.find(has_neighbour).map_or(0.0, |index| hazards[index].1)
 }
 
 impl Debris {

@@ -1,7 +1,7 @@
 //! The ground that the piles cover at the start, seen along the world axis that is nearest to gravity.
 
 use crate::model::layout::Sample;
-use crate::scenario::Scene;
+use crate::scenario::{Scene, around};
 use glam::{DVec2, DVec3};
 
 /// The lowest and the highest corner.
@@ -9,10 +9,6 @@ type Rectangle = (DVec2, DVec2);
 
 fn plan(point: DVec3, vertical: usize) -> DVec2 {
     DVec2::new(point[(vertical + 1) % 3], point[(vertical + 2) % 3])
-}
-
-fn around(rectangles: impl Iterator<Item = Rectangle>) -> Rectangle {
-    rectangles.fold((DVec2::MAX, DVec2::MIN), |all, each| (all.0.min(each.0), all.1.max(each.1)))
 }
 
 /// Where the rectangles are parted along an axis by more than `gap`: the length of each run of them, once sorted.

@@ -24,6 +24,10 @@ pub struct BoxCounts {
 }
 
 impl BoxCounts {
+    pub(crate) fn words(self) -> String {
+        format!("{} intact, {} crushing, {} compacted", self.intact, self.crushing, self.compacted)
+    }
+
     pub(crate) fn of(model: &Model, state: &State) -> Self {
         let mut boxes = Self::default();
         for pose in state.poses.iter().filter(|pose| model.body_types[pose.body_type as usize].is(CRUSHABLE)) {

@@ -4,6 +4,7 @@ use super::Landing;
 use super::injury::{CLIP_LIMIT, DRI_LIMIT, HIC_LIMIT};
 use crate::scenario::Scene;
 use crate::scenario::units::Units;
+use itertools::Itertools;
 
 /// Over the first share of the rider's energy, the ground did the stopping. Over the second, the verdict gives it.
 pub(crate) const GROUND_STOPS: f64 = 0.5;
@@ -38,7 +39,7 @@ impl Landing {
             self.crushed.then(|| format!("was crushed between bodies with {:.0} times its weight", self.compression_g)),
             self.is_stopped_by_ground().then(|| format!("lost {} to the ground's friction", self.share_of_energy())),
         ];
-        failures.into_iter().flatten().collect::<Vec<_>>().join(" and ")
+        failures.into_iter().flatten().join(" and ")
     }
 
     fn share_of_energy(&self) -> String {
@@ -47,8 +48,8 @@ impl Landing {
 
     pub(super) fn warning(&self, scene: &Scene) -> Option<String> {
         let advice = if scene.has_wheels { "" } else { "; if it has wheels, set `rider.wheels = true`" };
+        let percent = 100.0 * self.ground_share;
         (self.ground_share > GROUND_STOPS && (self.complete || !scene.has_wheels)).then(|| {
-            let percent = 100.0 * self.ground_share;
             format!(
                 "friction on the ground, and not the pile, took {percent:.0}% of the energy that the rider lost{advice}"
             )
@@ -96,7 +97,7 @@ impl Landing {
     }
 
     /// The measures, each with a label.
-    pub(crate) fn rows(&self, units: &Units) -> Vec<(String, String)> {
+    pub(crate) fn rows(&self, units: &Units) -> Vec<(&'static str, String)> {
         let answer = |speed: Option<f64>| {
             speed.map_or("no".to_owned(), |speed| format!("yes, at {}", units.speed.show(speed, 1)))
         };
@@ -116,14 +117,13 @@ impl Landing {
         let measure = |(name, value, limit): (&str, f64, f64)| {
             format!("{name} {value:.1} ({}limit {limit})", if value > limit { "OVER the " } else { "" })
         };
-        let rows = [
+        vec![
             ("Peak", peak),
             ("Bottomed out", answer(self.bottoming_speed)),
             ("Left the pile", answer(self.exit_speed)),
             ("Path", path),
             ("Ground friction", format!("took {:.0}% of the energy that the rider lost", 100.0 * self.ground_share)),
             ("Injury measures", self.injury_measures().map(measure).join(", ")),
-        ];
-        rows.map(|(label, text)| (label.to_owned(), text)).into()
+        ]
     }
 }

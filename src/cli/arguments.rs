@@ -1,9 +1,6 @@
 //! The commands and their flags.
 
-use super::common::{Choice, Common};
-use crate::study::bench::ladder::SMALLEST;
-use clap::{Args, Parser, Subcommand, value_parser};
-use std::path::PathBuf;
+use clap::{Parser, Subcommand};
 
 /// A GPU particle engine for box piles that crush: will this rig stop this rider, and at how many g?
 #[derive(Parser)]
@@ -35,15 +32,7 @@ pub(super) enum Command {
     Render(super::render::Render),
     /// Validate a scenario, and print its bodies, time step, memory and warnings
     #[command(after_help = "Example:\n  crumple check rig.toml --set pile.0.count.0=60")]
-    Check {
-        /// A TOML file, or a built-in name
-        scenario: PathBuf,
-        #[command(flatten)]
-        common: Common,
-        /// The back end that it must fit
-        #[arg(long, value_enum, default_value_t = Choice::Auto)]
-        backend: Choice,
-    },
+    Check(super::check::Check),
     /// Find the rig with the fewest boxes that stops a rider; exit 1 if none does
     Design(Box<super::design::Design>),
     /// Run a grid of variants of a scenario, and make one table
@@ -64,40 +53,16 @@ pub(super) enum Command {
     },
     /// Compare the GPU with the CPU, pass by pass; exit 1 if they disagree
     #[command(after_help = "Example:\n  crumple verify stunt --set world.duration=0.2")]
-    Verify {
-        /// A TOML file, or a built-in name
-        scenario: PathBuf,
-        #[command(flatten)]
-        common: Common,
-    },
+    Verify(super::verify::Verify),
     /// Check the physics against closed forms and benchmarks; exit 1 on a miss
     #[command(
         after_help = "Example:\n  crumple validate --quick --backend gpu\n\nQuick parts: closed-forms, impacts, press, forces\nBy default, also: bulk\n\
                             With --all, also: convergence, paper, discs, landings"
     )]
-    Validate {
-        /// Run only these parts
-        #[arg(conflicts_with_all = ["quick", "all"])]
-        parts: Vec<String>,
-        /// Run only the quick parts
-        #[arg(long, conflicts_with = "all")]
-        quick: bool,
-        /// Run the long studies too
-        #[arg(long)]
-        all: bool,
-        /// Where the steps run; auto is the CPU
-        #[arg(long, value_enum, default_value_t = Choice::Auto)]
-        backend: Choice,
-        /// CPU threads [default: one for each core]
-        #[arg(long, value_name = "N")]
-        threads: Option<usize>,
-        /// Write validation.json and the plots in this folder
-        #[arg(long, value_name = "DIR")]
-        out: Option<PathBuf>,
-    },
+    Validate(super::validate::Validate),
     /// Time both back ends side by side
     #[command(after_help = "Examples:\n  crumple bench stunt sphere-bed\n  crumple bench --up-to 10000 --out ladder")]
-    Bench(Bench),
+    Bench(super::bench::Bench),
     /// List the adapters, their limits, and the most bodies each can hold
     #[command(after_help = "Example:\n  crumple info --json")]
     Info,
@@ -110,21 +75,4 @@ pub(super) enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
-}
-
-#[derive(Args)]
-pub(super) struct Bench {
-    /// TOML files, or built-in names [default: a ladder of spheres and boxes, awake and asleep, from 1,000 to 1,000,000]
-    pub scenarios: Vec<PathBuf>,
-    /// Stop the ladder at piles of this many bodies
-    #[arg(long, value_name = "BODIES", conflicts_with = "scenarios", value_parser = value_parser!(u32).range(i64::from(SMALLEST)..))]
-    pub up_to: Option<u32>,
-    #[command(flatten)]
-    pub common: Common,
-    /// Time only this back end
-    #[arg(long, value_enum, default_value_t = Choice::Auto)]
-    pub backend: Choice,
-    /// Write bench.json, and the ladder's plot, in this folder
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
 }

@@ -1,22 +1,41 @@
 //! `crumple bench`: the same scenes on each back end.
 
-use super::arguments::Bench;
-use super::common::{Choice, inputs};
+use super::common::{Common, inputs};
 use super::report;
-use super::terminal::{Progress, columns, note, print};
+use super::terminal::{Progress, headed, note, print, warn};
 use crate::error::{Error, Result};
 use crate::overwrite::check_results;
 use crate::scenario::Scenario;
 use crate::scenario::units::quantity;
 use crate::simulation::{Backend, Evidence};
-use crate::study::bench::ladder::{self, Crossover};
+use crate::study::bench::ladder::{self, Crossover, SMALLEST};
 use crate::study::bench::{Budget, Timing, time};
 use crate::whole_file::{WholeFile, make_folder, write_json};
+use clap::{Args, value_parser};
+use itertools::Itertools;
 use serde::Serialize;
+use std::path::PathBuf;
 
 /// Only this much of a named scenario is timed, in simulated seconds. A landing does its work in the first.
 const SIMULATED_SECONDS: f64 = 1.0;
 const BUDGET: Budget = Budget { run: 25.0, all: 10.0, lead: 0 };
+
+#[derive(Args)]
+pub(super) struct Bench {
+    /// TOML files, or built-in names [default: a ladder of spheres and boxes, awake and asleep, from 1,000 to 1,000,000]
+    scenarios: Vec<PathBuf>,
+    /// Stop the ladder at piles of this many bodies
+    #[arg(long, value_name = "BODIES", conflicts_with = "scenarios", value_parser = value_parser!(u32).range(i64::from(SMALLEST)..))]
+    up_to: Option<u32>,
+    #[command(flatten)]
+    common: Common,
+    /// Time only this back end
+    #[arg(long, value_enum, default_value_t = Backend::Auto)]
+    backend: Backend,
+    /// Write bench.json, and the ladder's plot, in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
 
 #[derive(Serialize)]
 struct Results {
@@ -36,12 +55,9 @@ struct Skipped {
 }
 
 fn named(arguments: &Bench) -> Result<Vec<(String, Scenario)>> {
-    let is_whole = arguments
-        .common
-        .overrides
-        .iter()
-        .any(|setting| setting.trim_start().to_lowercase().starts_with("world.duration"));
-    let load = |path: &std::path::PathBuf| {
+    let sets_duration = |setting: &String| setting.trim_start().to_lowercase().starts_with("world.duration");
+    let is_whole = arguments.common.overrides.iter().any(sets_duration);
+    let load = |path: &PathBuf| {
         let mut scenario = arguments.common.load(path)?;
         scenario.world.duration = scenario.world.duration.min(if is_whole { f64::MAX } else { SIMULATED_SECONDS });
         Ok((path.display().to_string(), scenario))
@@ -57,16 +73,13 @@ pub(super) fn bench(arguments: &Bench, json: bool) -> Result<()> {
     };
     if let Some(folder) = out {
         let inputs = arguments.scenarios.iter().zip(&scenes).flat_map(|(path, scene)| inputs(path, &scene.1));
-        check_results(
-            folder,
-            ["bench.json"].into_iter().chain(is_ladder.then_some("bench.svg")),
-            &Vec::from_iter(inputs),
-        )?;
+        let names = ["bench.json"].into_iter().chain(is_ladder.then_some("bench.svg"));
+        check_results(folder, names, &Vec::from_iter(inputs))?;
         make_folder(folder)?;
     }
-    let mut choices = if *backend == Choice::Auto { vec![Choice::Cpu, Choice::Gpu] } else { vec![*backend] };
-    if *backend == Choice::Auto && crate::gpu::adapters().is_empty() {
-        note("warning", format!("timing the CPU alone: {}", Error::NoAdapter));
+    let mut choices = if *backend == Backend::Auto { vec![Backend::Cpu, Backend::Gpu] } else { vec![*backend] };
+    if *backend == Backend::Auto && crate::gpu::adapters().is_empty() {
+        warn(format!("timing the CPU alone: {}", Error::NoAdapter));
         choices.pop();
     }
     let (mut results, mut skipped) = (Vec::new(), Vec::new());
@@ -105,7 +118,7 @@ fn remember(results: &Results) {
         Some(Ok(path)) => {
             note("note", format!("`--backend auto` now goes by these figures, kept in {}", path.display()))
         }
-        Some(Err(error)) => note("warning", format!("`--backend auto` will not know these figures: {error}")),
+        Some(Err(error)) => warn(format!("`--backend auto` will not know these figures: {error}")),
         None => {}
     }
 }
@@ -119,12 +132,11 @@ fn label(backend: Backend) -> &'static str {
 }
 
 fn table(results: &Results, header: &[&str], cells: impl Fn(&Timing) -> Vec<String>) -> String {
-    let header = ["Scenario", "Bodies", "On"].iter().chain(header).map(|title| (*title).to_owned()).collect();
     let row = |timing: &Timing| {
         [vec![timing.scenario.clone(), timing.bodies.to_string(), label(timing.backend).to_owned()], cells(timing)]
             .concat()
     };
-    columns(&[header].into_iter().chain(results.results.iter().map(row)).collect::<Vec<_>>())
+    headed(&[&["Scenario", "Bodies", "On"], header].concat(), results.results.iter().map(row))
 }
 
 fn speed(timing: &Timing) -> Vec<String> {
@@ -142,12 +154,11 @@ fn speed(timing: &Timing) -> Vec<String> {
 }
 
 fn passes(Timing { profile, .. }: &Timing) -> Vec<String> {
-    let times: Vec<String> =
-        profile.passes.iter().map(|time| format!("{} {}", time.pass, quantity(time.seconds, "s"))).collect();
+    let times = profile.passes.iter().map(|time| format!("{} {}", time.pass, quantity(time.seconds, "s"))).join(", ");
     let dispatches = profile.dispatches_per_step.zip(profile.mean_dispatches_per_step);
     vec![
         dispatches.map_or("-".to_owned(), |(plain, mean)| format!("{plain} ({mean:.1})")),
-        if times.is_empty() { "the device has no timestamps".to_owned() } else { times.join(", ") },
+        if times.is_empty() { "the device has no timestamps".to_owned() } else { times },
     ]
 }
 

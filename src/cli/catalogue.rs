@@ -1,7 +1,7 @@
 //! `crumple list`, `show`, `info` and `completions`: what there is to run, and to run it on.
 
 use super::report;
-use super::terminal::{columns, print};
+use super::terminal::{columns, labelled, print};
 use crate::error::{Error, Result};
 use crate::gpu::{Adapter, adapters};
 use crate::scenario::Scenario;
@@ -42,19 +42,14 @@ pub(super) fn info(json: bool) -> Result<()> {
             ),
             false => "nothing: it allows a shader too few buffers".to_owned(),
         };
-        let rows = [
-            ("  Driver", format!("{} ({}) {}", adapter.driver, adapter.api, adapter.pci_bus_id).trim_end().to_owned()),
-            (
-                "  Limits",
-                format!(
-                    "{} MiB in a binding, {} buffers in a shader",
-                    adapter.binding_bytes >> 20,
-                    adapter.storage_buffers
-                ),
-            ),
-            ("  Holds", holds),
-        ];
-        format!("\n{}\n{}", report::adapter(adapter), columns(&rows.map(|(label, text)| vec![label.to_owned(), text])))
+        let driver = format!("{} ({}) {}", adapter.driver, adapter.api, adapter.pci_bus_id);
+        let limits = format!(
+            "{} MiB in a binding, {} buffers in a shader",
+            adapter.binding_bytes >> 20,
+            adapter.storage_buffers
+        );
+        let rows = [("  Driver", driver), ("  Limits", limits), ("  Holds", holds)];
+        format!("\n{}\n{}", report::adapter(adapter), labelled(&rows))
     };
     let version = env!("CARGO_PKG_VERSION");
     let free = free_memory();
@@ -63,10 +58,9 @@ pub(super) fn info(json: bool) -> Result<()> {
     let cpu = json!({ "threads": threads, "max_bodies": MAX_BODIES, "free_bytes": free, "boxes_asleep": asleep, "boxes_awake": awake });
     let facts = json!({ "version": version, "cpu": cpu, "adapters": adapters });
     print(json, &facts, |_| {
-        let found = if adapters.is_empty() {
-            format!("\n{}", Error::NoAdapter)
-        } else {
-            adapters.iter().map(describe).collect()
+        let found = match adapters.is_empty() {
+            true => format!("\n{}", Error::NoAdapter),
+            false => adapters.iter().map(describe).collect(),
         };
         let memory = free.map_or("unknown".to_owned(), |free| format!("{} free", quantity(free as f64, "B")));
         format!(

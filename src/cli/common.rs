@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::scenario::Scenario;
 use crate::scenario::units::{self, Dimension};
 use crate::simulation::{Backend, Options};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use std::path::Path;
 
 #[derive(Args)]
@@ -15,16 +15,6 @@ pub(super) struct Common {
     /// CPU threads [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum Choice {
-    /// A hardware GPU if there is one and the scene is large enough to gain, else the CPU
-    Auto,
-    /// The WGSL, on a software adapter if need be
-    Gpu,
-    /// Rust, with the processor's vector instructions
-    Cpu,
 }
 
 /// Reads a value with a unit, from `least` to `most`.
@@ -44,13 +34,8 @@ impl Common {
     }
 }
 
-impl Choice {
+impl Backend {
     pub(super) fn options(self, threads: Option<usize>) -> Options {
-        let backend = match self {
-            Self::Auto => Backend::Auto,
-            Self::Gpu => Backend::Gpu,
-            Self::Cpu => Backend::Cpu,
-        };
-        Options { backend, threads, ..Options::default() }
+        Options { backend: self, threads, ..Options::default() }
     }
 }

@@ -1,12 +1,13 @@
 //! `crumple design`.
 
-use super::common::{Choice, within};
+use super::common::within;
 use super::signals;
-use super::terminal::{Progress, columns, note, print};
+use super::terminal::{Progress, labelled, note, print, warn};
 use crate::error::{InputError, Result};
 use crate::output::report::html::CAUTION;
 use crate::overwrite::check_results;
 use crate::scenario::units::{Dimension, STANDARD_GRAVITY, Units};
+use crate::simulation::Backend;
 use crate::study::design::{
     self, Brief, FALL_SPEED, Failure, Flight, Footprint, MOTORCYCLE, Obstacle, PERSON, Spreads, stock,
 };
@@ -96,8 +97,8 @@ pub(super) struct Design {
     #[arg(long, default_value = "A box rig")]
     name: String,
     /// Where the steps run; auto is the CPU
-    #[arg(long, value_enum, default_value_t = Choice::Auto)]
-    backend: Choice,
+    #[arg(long, value_enum, default_value_t = Backend::Auto)]
+    backend: Backend,
     /// CPU threads [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -238,9 +239,8 @@ impl Design {
         if flight.height < rider_size.y / 2.0 + 0.1 {
             let cause =
                 format!("the rider's centre rises to {:.2} m, which leaves no room for a pile under it", flight.height);
-            return Err(
-                InputError::new(cause).help("--height is that of the centre; check it, --ramp and --rider-size")
-            );
+            let help = "--height is that of the centre; check it, --ramp and --rider-size";
+            return Err(InputError::new(cause).help(help));
         }
         if self.obstacle.is_some() && flight.speed == 0.0 {
             return Err(InputError::new("a rider that falls straight down clears no --obstacle")
@@ -248,13 +248,12 @@ impl Design {
         }
         let turning = self.turning.unwrap_or(is_a_fall || self.pitch_spread.is_some());
         if !turning && self.pitch_spread.is_some() {
-            return Err(
-                InputError::new("--pitch-spread is for a rider that may turn").help("remove it, or --turning false")
-            );
+            let cause = "--pitch-spread is for a rider that may turn";
+            return Err(InputError::new(cause).help("remove it, or --turning false"));
         }
         let stock =
             self.boxes.as_deref().map_or_else(|| Ok(stock::usual()), |path| stock::read(path, self.unit.as_deref()))?;
-        stock.ignored.iter().for_each(|name| note("warning", format!("the column `{name}` of --boxes is not used")));
+        stock.ignored.iter().for_each(|name| warn(format!("the column `{name}` of --boxes is not used")));
         let [along, across] = self.entry_spread;
         Ok(Brief {
             title: self.name.replace(char::is_control, " "),
@@ -287,11 +286,9 @@ impl Design {
         note("error", format!("{interrupted}{}\n  help: {}", failure.advice.reason, failure.advice.help));
         if let Some(folder) = &self.out {
             failure.write(folder)?;
-            if folder.join("rig.toml").exists() {
-                note(
-                    "warning",
-                    format!("{} and its report are from an earlier design", folder.join("rig.toml").display()),
-                );
+            let rig = folder.join("rig.toml");
+            if rig.exists() {
+                warn(format!("{} and its report are from an earlier design", rig.display()));
             }
         }
         if json { print(json, &failure.json(), |_| String::new()) } else { Ok(()) }
@@ -300,7 +297,7 @@ impl Design {
     /// False if no rig passes, or the search is interrupted.
     pub(super) fn run(self, json: bool) -> Result<bool> {
         // A few small worlds at a time are too little for a GPU to gain.
-        let (brief, backend) = (self.brief()?, if self.backend == Choice::Gpu { Choice::Gpu } else { Choice::Cpu });
+        let (brief, backend) = (self.brief()?, if self.backend == Backend::Gpu { Backend::Gpu } else { Backend::Cpu });
         let options = backend.options(self.threads);
         if let Some(folder) = &self.out {
             let inputs = Vec::from_iter(self.boxes.as_deref());
@@ -323,22 +320,14 @@ impl Design {
         // A design that could not be saved is still printed.
         let saved = self.out.as_ref().map(|folder| found.write(folder, &options)).transpose();
         let files = saved.as_ref().ok().and_then(Option::as_ref).map_or(String::new(), |folder| {
-            format!(
-                "Open {}, or watch it with `crumple view {}`.",
-                folder.join("report.html").display(),
-                folder.join("rig.toml").display()
-            )
+            let [report, rig] = ["report.html", "rig.toml"].map(|name| folder.join(name));
+            format!("Open {}, or watch it with `crumple view {}`.", report.display(), rig.display())
         });
-        let (mut facts, engine) = (found.json(), if backend == Choice::Gpu { "GPU back end" } else { "CPU" });
+        let (mut facts, engine) = (found.json(), if backend == Backend::Gpu { "GPU back end" } else { "CPU" });
         facts["backend"] = serde_json::json!(options.backend);
         print(json, &facts, |_| {
-            format!(
-                "{}\n\n{}\n{}\n{}\n\nIt ran on the {engine}. {files}",
-                found.verdict(),
-                columns(&found.answers()),
-                found.confidence(),
-                CAUTION
-            )
+            let (verdict, answers, confidence) = (found.verdict(), labelled(&found.answers()), found.confidence());
+            format!("{verdict}\n\n{answers}\n{confidence}\n{CAUTION}\n\nIt ran on the {engine}. {files}")
         })?;
         saved.map(|_| found.is_fully_tried)
     }

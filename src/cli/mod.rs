@@ -22,10 +22,8 @@ mod verify;
 mod view;
 
 use crate::error::{Error, Result};
-use crate::study::validate::Effort;
 use arguments::{Arguments, Command};
 use clap::Parser;
-use common::Choice;
 use std::process::ExitCode;
 
 /// Runs the command line. The status is 0 if it is done, 1 if the run failed, and 2 for bad input.
@@ -62,9 +60,7 @@ fn execute(Arguments { command, json, force }: Arguments) -> Result<bool> {
     }
     match command {
         Command::Run(run) => return run.run(json),
-        Command::Check { scenario, common, backend } => {
-            check::check(&common.load(&scenario)?, &backend.options(common.threads), json)?
-        }
+        Command::Check(check) => check.run(json)?,
         #[cfg(feature = "viewer")]
         Command::View(view) => view.run(json)?,
         #[cfg(feature = "render")]
@@ -75,21 +71,10 @@ fn execute(Arguments { command, json, force }: Arguments) -> Result<bool> {
         Command::Polar(polar) => polar.run(json)?,
         Command::List => catalogue::list(json)?,
         Command::Show { name } => catalogue::show(&name, json)?,
-        Command::Verify { scenario, common } => {
-            return verify::verify(&common.load(&scenario)?, &Choice::Cpu.options(common.threads), json);
-        }
+        Command::Verify(verify) => return verify.run(json),
         Command::Bench(arguments) => bench::bench(&arguments, json)?,
-        Command::Validate { parts, quick, all, backend, threads, out } => {
-            let effort = if quick {
-                Effort::Quick
-            } else if all {
-                Effort::Long
-            } else {
-                Effort::Standard
-            };
-            return validate::validate(&parts, effort, backend.options(threads), out.as_deref(), json);
-        }
-        Command::Schema => terminal::print(true, &crate::Scenario::schema(), |_| String::new())?,
+        Command::Validate(arguments) => return validate::validate(arguments, json),
+        Command::Schema => terminal::print(true, &crate::scenario::schema(), |_| String::new())?,
         Command::Completions { shell } => catalogue::completions(shell, json)?,
         Command::Info => catalogue::info(json)?,
     }

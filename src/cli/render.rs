@@ -1,15 +1,15 @@
 //! `crumple render`.
 
-use super::common::{Choice, Common, within};
+use super::common::{Common, within};
 use super::report;
 use super::shot::{Aim, Shot};
-use super::terminal::{Progress, note, print};
+use super::terminal::{Progress, print, warn};
 use crate::error::{InputError, Result};
 use crate::gpu::Device;
 use crate::output::film::{Film, Format};
 use crate::render::{Camera, Caption, Look, OffscreenRenderer, Subject};
 use crate::scenario::units::{Dimension, quantity};
-use crate::simulation::Simulation;
+use crate::simulation::{Backend, Simulation};
 use clap::Args;
 use serde_json::json;
 use std::path::PathBuf;
@@ -58,8 +58,8 @@ pub(super) struct Render {
     #[command(flatten)]
     common: Common,
     /// Where the step runs
-    #[arg(long, value_enum, default_value_t = Choice::Auto)]
-    backend: Choice,
+    #[arg(long, value_enum, default_value_t = Backend::Auto)]
+    backend: Backend,
 }
 
 fn time(text: &str) -> Result<f64, String> {
@@ -78,20 +78,17 @@ impl Render {
         let (format, start, end) = (Format::of(&self.out)?, self.from.unwrap_or(0.0), self.time.unwrap_or(duration));
         let interval = (self.fps * self.shot.slow).recip();
         let frames = ((end - start) / interval - 1e-6).ceil() + 1.0;
-        let seconds = |time: f64| quantity(time, "s");
+        let [from, until, lasts] = [start, end, duration].map(|time| quantity(time, "s"));
         let (cause, help) = match format {
             _ if end > duration * (1.0 + 1e-9) => (
-                format!("--time is {}, but the scenario lasts {}", seconds(end), seconds(duration)),
+                format!("--time is {until}, but the scenario lasts {lasts}"),
                 "give an earlier time, or lengthen the run with --set world.duration=...",
             ),
             Format::Still if self.from.is_some() => {
                 ("--from is for a film, and --out names one picture".to_owned(), "use --time; or write frames/####.png")
             }
             Format::Still => return Ok(vec![end]),
-            _ if start > end => (
-                format!("--from is {}, after the film's end at {}", seconds(start), seconds(end)),
-                "give an earlier time",
-            ),
+            _ if start > end => (format!("--from is {from}, after the film's end at {until}"), "give an earlier time"),
             _ if frames > MOST_FRAMES => (
                 format!("the film has {frames} frames, over the limit of {MOST_FRAMES}"),
                 "lower --slow, --fps or --time",
@@ -128,7 +125,7 @@ impl Render {
         let mut aim = Aim::new(self.look_at.as_deref(), &mut simulation)?;
         let mut film = Film::create(&self.out, self.size, self.fps, self.shot.colour)?;
         let early = simulation.warnings();
-        early.iter().for_each(|warning| note("warning", warning));
+        early.iter().for_each(warn);
 
         let [width, height] = self.size.map(|side| side as f32);
         let scale = (width / 1100.0).min(height / 620.0).max(0.85_f32.min(width / 480.0)).max(0.25);
@@ -152,11 +149,7 @@ impl Render {
         }
         drop(progress);
         simulation.energy()?;
-        simulation
-            .warnings()
-            .iter()
-            .filter(|warning| !early.contains(warning))
-            .for_each(|warning| note("warning", warning));
+        simulation.warnings().iter().filter(|warning| !early.contains(warning)).for_each(warn);
         let facts = json!({
             "file": self.out.to_string_lossy(),
             "frames": film.frames,
@@ -167,7 +160,7 @@ impl Render {
         });
         let what = if film.frames == 1 { "a picture at".to_owned() } else { format!("{} frames, up to", film.frames) };
         if let Some(older) = film.next_in_sequence().filter(|next| next.exists()) {
-            note("warning", format!("the frames from {} on are of an earlier film", older.display()));
+            warn(format!("the frames from {} on are of an earlier film", older.display()));
         }
         film.finish()?;
         print(json, &facts, |_| {

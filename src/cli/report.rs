@@ -1,7 +1,7 @@
 //! A run's result in words. The verdict on a landing comes first.
 
-use super::terminal::columns;
-use crate::analysis::{Debris, HAZARD_AREA, Summary};
+use super::terminal::labelled;
+use crate::analysis::{BoxCounts, Debris, HAZARD_AREA, Summary};
 use crate::gpu::Adapter;
 use crate::model::constants::HAZARDOUS_ENERGY;
 use crate::scenario::units::{Units, quantity};
@@ -29,7 +29,7 @@ pub(super) fn engine(simulation: &Simulation) -> String {
         .map_or_else(|| cpu(simulation.threads()), |found| format!("the GPU back end ({})", adapter(found)))
 }
 
-fn debris_rows(debris: &Debris) -> [(String, String); 3] {
+fn debris_rows(debris: &Debris) -> [(&str, String); 3] {
     let progress = match debris.complete {
         _ if debris.at_rest => "all at rest".to_owned(),
         true => "all landed, but some still move and may go further".to_owned(),
@@ -52,7 +52,6 @@ fn debris_rows(debris: &Debris) -> [(String, String); 3] {
     };
     let reach = format!("{}, as far as {:.1} m; {progress}", bodies(debris.count), debris.max_range);
     [("Debris", reach), ("Hazard", hazard), ("", debris.caution.to_owned())]
-        .map(|(label, text)| (label.to_owned(), text))
 }
 
 fn body(body: &BodyState) -> String {
@@ -77,53 +76,29 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
     let mut rows = summary.landing.as_ref().map_or(Vec::new(), |landing| landing.rows(&Units::SI));
     rows.extend(summary.debris.iter().flat_map(debris_rows));
     let (boxes, energy, joules) = (summary.boxes, summary.energy, |value: f64| quantity(value, "J"));
-    if boxes.intact + boxes.crushing + boxes.compacted > 0 {
-        rows.push((
-            "Boxes".to_owned(),
-            format!("{} intact, {} crushing, {} compacted", boxes.intact, boxes.crushing, boxes.compacted),
-        ));
+    if boxes != BoxCounts::default() {
+        rows.push(("Boxes", boxes.words()));
     }
     let named = if summary.race.is_some() { 0 } else { summary.tracked.len() };
-    rows.extend(
-        summary
-            .tracked
-            .iter()
-            .take(named.min(LISTED))
-            .map(|(name, state)| (name.replace(char::is_control, " "), body(state))),
-    );
+    let names =
+        Vec::from_iter(summary.tracked.keys().take(named.min(LISTED)).map(|name| name.replace(char::is_control, " ")));
+    rows.extend(names.iter().map(String::as_str).zip(summary.tracked.values().map(body)));
     if named > LISTED {
-        rows.push((String::new(), format!("and {} more named bodies; see --json", named - LISTED)));
+        rows.push(("", format!("and {} more named bodies; see --json", named - LISTED)));
     }
-    let [initial, held, crush, friction, damping, residual] = [
-        energy.initial,
-        energy.kinetic + energy.potential + energy.elastic,
-        energy.crush,
-        energy.friction,
-        energy.damping,
-        energy.residual,
-    ]
-    .map(joules);
-    let more = |value: f64, text: String| if value == 0.0 { String::new() } else { text };
-    let (input, drag) = (
-        more(energy.input, format!(", {} put in", joules(energy.input))),
-        more(energy.drag, format!(", drag {}", joules(energy.drag))),
-    );
-    rows.push((
-        "Energy".to_owned(),
-        format!("{initial} at the start{input}, {held} at the end, {residual} unaccounted for"),
-    ));
-    rows.push(("Spent".to_owned(), format!("crush {crush}, friction {friction}, damping {damping}{drag}")));
+    let held = energy.kinetic + energy.potential + energy.elastic;
+    let [initial, held, crush, friction, damping, residual] =
+        [energy.initial, held, energy.crush, energy.friction, energy.damping, energy.residual].map(joules);
+    let input = if energy.input == 0.0 { String::new() } else { format!(", {} put in", joules(energy.input)) };
+    let drag = if energy.drag == 0.0 { String::new() } else { format!(", drag {}", joules(energy.drag)) };
     let [time, step] = [summary.time, summary.time_step].map(|seconds| quantity(seconds, "s"));
-    rows.push((
-        "Run".to_owned(),
-        format!("{} for {time}, in {} steps of {step}", bodies(summary.bodies), summary.steps),
-    ));
-    rows.push((
-        "Took".to_owned(),
-        format!("{:.2} s on {}", summary.setup_seconds + summary.step_seconds, engine(simulation)),
-    ));
-    let table = columns(&rows.into_iter().map(|(label, text)| vec![label, text]).collect::<Vec<_>>());
+    rows.extend([
+        ("Energy", format!("{initial} at the start{input}, {held} at the end, {residual} unaccounted for")),
+        ("Spent", format!("crush {crush}, friction {friction}, damping {damping}{drag}")),
+        ("Run", format!("{} for {time}, in {} steps of {step}", bodies(summary.bodies), summary.steps)),
+        ("Took", format!("{:.2} s on {}", summary.setup_seconds + summary.step_seconds, engine(simulation))),
+    ]);
     summary.landing.as_ref().map_or(String::new(), |landing| landing.verdict(summary.time, &Units::SI) + "\n\n")
         + &summary.race.as_ref().map_or(String::new(), super::regatta::results)
-        + &table
+        + &labelled(&rows)
 }

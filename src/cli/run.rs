@@ -1,14 +1,14 @@
 //! `crumple run`.
 
-use super::common::{Choice, Common, inputs, within};
-use super::terminal::{Progress, note, print};
+use super::common::{Common, inputs, within};
+use super::terminal::{Progress, note, print, warn};
 use super::{report, signals};
 use crate::analysis::Summary;
 use crate::error::{InputError, Result};
 use crate::output::{Destinations, Recorder};
 use crate::overwrite;
 use crate::scenario::units::{Dimension, quantity};
-use crate::simulation::{Simulation, check_signature};
+use crate::simulation::{Backend, Simulation, check_signature};
 use crate::whole_file::WholeFile;
 use clap::Args;
 use std::path::{Path, PathBuf};
@@ -30,8 +30,8 @@ pub(super) struct Run {
     #[command(flatten)]
     common: Common,
     /// Where the step runs
-    #[arg(long, value_enum, default_value_t = Choice::Auto)]
-    backend: Choice,
+    #[arg(long, value_enum, default_value_t = Backend::Auto)]
+    backend: Backend,
     /// Write summary.json, tables and plots in this folder; with a rider, report.html too
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -88,22 +88,17 @@ impl Run {
         let mut simulation = Simulation::vetted(&scenario, &options, None, |compiled| to.check(compiled, &inputs))?;
         let (mut recorder, notes) = Recorder::start(to, self.resume.as_deref(), &mut simulation)?;
         let early = simulation.warnings();
-        early.iter().for_each(|warning| note("warning", warning));
+        early.iter().for_each(warn);
         notes.iter().for_each(|text| note("note", text));
         if simulation.is_finished() {
-            note(
-                "note",
-                format!(
-                    "the checkpoint is at {}, where the run ends; to go on, change `world.duration` or `until`",
-                    quantity(simulation.time(), "s")
-                ),
-            );
+            let (time, help) = (quantity(simulation.time(), "s"), "to go on, change `world.duration` or `until`");
+            note("note", format!("the checkpoint is at {time}, where the run ends; {help}"));
         }
         if !self.drive(&mut simulation, &mut recorder)? {
             return Ok(false);
         }
         let summary = Summary::of(&mut simulation)?;
-        summary.warnings.iter().filter(|warning| !early.contains(warning)).for_each(|warning| note("warning", warning));
+        summary.warnings.iter().filter(|warning| !early.contains(warning)).for_each(warn);
         // The result is printed even if it cannot be saved.
         let saved = recorder.finish(&mut simulation, &summary);
         print(json, &summary, |summary| report::result(summary, &simulation))?;
@@ -132,13 +127,9 @@ impl Run {
                 saved = Instant::now();
                 if stops {
                     drop(progress);
-                    let (time, path) = (quantity(simulation.time(), "s"), path.display());
-                    note(
-                        "error",
-                        format!(
-                            "interrupted at {time}, which is saved\n  help: to go on, give the same command with --resume {path}"
-                        ),
-                    );
+                    let time = quantity(simulation.time(), "s");
+                    let help = format!("to go on, give the same command with --resume {}", path.display());
+                    note("error", format!("interrupted at {time}, which is saved\n  help: {help}"));
                     return Ok(false);
                 }
             }

@@ -1,10 +1,11 @@
 //! `crumple sweep` and `crumple merge`.
 
-use super::common::{Choice, Common};
-use super::terminal::{Progress, columns, note, print};
+use super::common::Common;
+use super::terminal::{Progress, columns, note, print, warn};
 use crate::error::Result;
 use crate::overwrite::check_results;
 use crate::scenario::Scenario;
+use crate::simulation::Backend;
 use crate::study::sweep::{self, Axis, Plan, Results, Shard};
 use clap::{Args, value_parser};
 use std::path::{Path, PathBuf};
@@ -35,8 +36,8 @@ pub(super) struct Sweep {
     #[command(flatten)]
     common: Common,
     /// Where the steps run
-    #[arg(long, value_enum, default_value_t = Choice::Auto)]
-    backend: Choice,
+    #[arg(long, value_enum, default_value_t = Backend::Auto)]
+    backend: Backend,
 }
 
 #[derive(Args)]
@@ -52,28 +53,19 @@ pub(super) struct Merge {
 /// A table that could not be saved is still printed. False if every variant of the sweep failed.
 fn finish(results: &Results, folder: Option<&Path>, json: bool) -> Result<bool> {
     let saved = folder.map_or(Ok(()), |folder| results.write(folder));
-    if results.failures() > 0 {
-        note(
-            "warning",
-            format!("{} of {} variants failed; each row gives its cause", results.failures(), results.outcomes.len()),
-        );
+    let (failures, outdated) = (results.failures(), results.outdated());
+    if failures > 0 {
+        warn(format!("{failures} of {} variants failed; each row gives its cause", results.outcomes.len()));
     }
-    if results.outdated() > 0 {
-        let count = results.outdated();
-        note(
-            "warning",
-            format!("an older Crumple judged {count} of these landings, perhaps too kindly; run the sweep again"),
-        );
+    if outdated > 0 {
+        warn(format!("an older Crumple judged {outdated} of these landings, perhaps too kindly; run the sweep again"));
     }
     print(json, &results.json(), |_| {
-        let rows = results.brief();
-        let more = rows
-            .len()
-            .checked_sub(MOST_ROWS + 2)
-            .map_or(String::new(), |more| format!("and {} more; see --out or --json", more + 1));
-        columns(&rows[..rows.len().min(MOST_ROWS + 1)]) + &more
+        let mut rows = results.brief();
+        let more = rows.split_off(rows.len().min(MOST_ROWS + 1)).len();
+        columns(rows) + &if more == 0 { String::new() } else { format!("and {more} more; see --out or --json") }
     })?;
-    saved.map(|()| results.failures() < results.plan.variants())
+    saved.map(|()| failures < results.plan.variants())
 }
 
 impl Sweep {

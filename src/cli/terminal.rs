@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use itertools::Itertools;
 use serde::Serialize;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::time::Duration;
@@ -20,6 +21,10 @@ pub(super) fn print<T: Serialize>(json: bool, value: &T, text: impl FnOnce(&T) -
 pub(super) fn note(label: &str, message: impl std::fmt::Display) {
     // There is nowhere left to report a failure to write here.
     let _ = writeln!(std::io::stderr(), "{label}: {message}");
+}
+
+pub(super) fn warn(message: impl std::fmt::Display) {
+    note("warning", message);
 }
 
 /// A bar that appears on a terminal once the work has taken half a second, and clears itself.
@@ -58,15 +63,22 @@ impl Progress {
 }
 
 /// Rows of cells, with each column as wide as its widest.
-pub(super) fn columns(rows: &[Vec<String>]) -> String {
+pub(super) fn columns(rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>) -> String {
     let mut table = tabwriter::TabWriter::new(Vec::new()).minwidth(0).padding(2);
     for row in rows {
         // Writing to memory cannot fail.
-        let _ =
-            writeln!(table, "{}", Vec::from_iter(row.iter().map(|cell| cell.replace(['\t', '\n'], " "))).join("\t"));
+        let _ = writeln!(table, "{}", row.into_iter().map(|cell| cell.as_ref().replace(['\t', '\n'], " ")).join("\t"));
     }
-    String::from_utf8_lossy(&table.into_inner().unwrap_or_default())
-        .lines()
-        .map(|line| line.trim_end().to_owned() + "\n")
-        .collect()
+    let bytes = table.into_inner().unwrap_or_default();
+    String::from_utf8_lossy(&bytes).lines().map(|line| line.trim_end().to_owned() + "\n").collect()
+}
+
+/// The same, for a label and its text in each row.
+pub(super) fn labelled(rows: &[(impl AsRef<str>, String)]) -> String {
+    columns(rows.iter().map(|(label, text)| [label.as_ref(), text]))
+}
+
+/// The same, under a header.
+pub(super) fn headed(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    columns([header.iter().map(|title| (*title).to_owned()).collect()].into_iter().chain(rows))
 }

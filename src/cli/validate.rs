@@ -1,14 +1,36 @@
 //! `crumple validate`.
 
 use super::report;
-use super::terminal::{Progress, columns, print};
+use super::terminal::{Progress, columns, headed, print};
 use crate::error::{Error, InputError, Result};
 use crate::overwrite::check_results;
-use crate::simulation::{Backend, Options};
+use crate::simulation::Backend;
 use crate::study::validate::{Check, Effort, Findings, PARTS, Part, Tolerance};
 use crate::whole_file::write_json;
 use serde::Serialize;
-use std::path::Path;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub(super) struct Validate {
+    /// Run only these parts
+    #[arg(conflicts_with_all = ["quick", "all"])]
+    parts: Vec<String>,
+    /// Run only the quick parts
+    #[arg(long, conflicts_with = "all")]
+    quick: bool,
+    /// Run the long studies too
+    #[arg(long)]
+    all: bool,
+    /// Where the steps run; auto is the CPU
+    #[arg(long, value_enum, default_value_t = Backend::Auto)]
+    backend: Backend,
+    /// CPU threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Write validation.json and the plots in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
 
 #[derive(Serialize)]
 struct Validation {
@@ -19,18 +41,18 @@ struct Validation {
     parts: Vec<Findings>,
 }
 
-/// Runs the named parts, or else all that take no more than `effort`. Gives whether every check held.
-pub(super) fn validate(
-    names: &[String],
-    effort: Effort,
-    mut options: Options,
-    out: Option<&Path>,
-    json: bool,
-) -> Result<bool> {
+/// Runs the named parts, or else all that the flags allow. Gives whether every check held.
+pub(super) fn validate(arguments: Validate, json: bool) -> Result<bool> {
+    let Validate { parts: names, quick, all, backend, threads, out } = arguments;
+    let (mut options, out) = (backend.options(threads), out.as_deref());
+    let effort = match (quick, all) {
+        (true, _) => Effort::Quick,
+        (_, true) => Effort::Long,
+        _ => Effort::Standard,
+    };
     if let Some(name) = names.iter().find(|name| PARTS.iter().all(|part| part.name != *name)) {
-        return Err(InputError::new(format!("the suite has no part `{name}`"))
-            .suggest(name, PARTS.iter().map(|part| part.name))
-            .into());
+        let error = InputError::new(format!("the suite has no part `{name}`"));
+        return Err(error.suggest(name, PARTS.iter().map(|part| part.name)).into());
     }
     // One back end answers for the whole suite, and most of its scenes are too small to gain from a GPU.
     let adapter = if options.backend == Backend::Gpu {
@@ -82,19 +104,12 @@ fn text(findings: &Findings) -> String {
             Tolerance::Above => "more".to_owned(),
         };
         let verdict = if check.passed { "ok" } else { "MISS" }.to_owned();
-        vec![
-            verdict,
-            check.quantity.clone(),
-            figure(check.expected),
-            figure(check.found),
-            tolerance,
-            check.source.to_owned(),
-        ]
+        let [expected, found] = [check.expected, check.found].map(figure);
+        vec![verdict, check.quantity.clone(), expected, found, tolerance, check.source.to_owned()]
     };
     let mut text = format!("\n== {}\n", findings.part);
     if !findings.checks.is_empty() {
-        let header = ["", "Quantity", "Expected", "Found", "Allowed", "Source"].map(str::to_owned).into();
-        text += &columns(&[header].into_iter().chain(findings.checks.iter().map(row)).collect::<Vec<_>>());
+        text += &headed(&["", "Quantity", "Expected", "Found", "Allowed", "Source"], findings.checks.iter().map(row));
     }
     text.extend(findings.tables.iter().map(|table| format!("\n{}\n{}", table.title, columns(&table.rows))));
     text

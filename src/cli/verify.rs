@@ -1,17 +1,27 @@
 //! `crumple verify`.
 
+use super::common::Common;
 use super::report;
-use super::terminal::{Progress, columns, print};
+use super::terminal::{Progress, headed, print};
 use crate::error::Result;
-use crate::scenario::Scenario;
-use crate::simulation::{Comparison, Options, Verification};
+use crate::simulation::{Backend, Comparison, Verification};
 
-/// Whether the back ends agree.
-pub(super) fn verify(scenario: &Scenario, options: &Options, json: bool) -> Result<bool> {
-    let mut progress = Progress::new("verifying".to_owned());
-    let verification = crate::simulation::verify(scenario, options, move |share| progress.set(share))?;
-    print(json, &verification, text)?;
-    Ok(verification.passed)
+#[derive(clap::Args)]
+pub(super) struct Verify {
+    /// A TOML file, or a built-in name
+    scenario: std::path::PathBuf,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Verify {
+    /// Whether the back ends agree.
+    pub(super) fn run(&self, json: bool) -> Result<bool> {
+        let (scenario, options) = (self.common.load(&self.scenario)?, Backend::Cpu.options(self.common.threads));
+        let mut progress = Progress::new("verifying".to_owned());
+        let verification = crate::simulation::verify(&scenario, &options, move |share| progress.set(share))?;
+        print(json, &verification, text).map(|()| verification.passed)
+    }
 }
 
 fn text(verification: &Verification) -> String {
@@ -25,11 +35,7 @@ fn text(verification: &Verification) -> String {
         let worst = format!("{:.0}%", 100.0 * pass.worst);
         vec![pass.pass.clone(), pass.compared.to_string(), pass.borderline.to_string(), worst, pass.tolerance.clone()]
     };
-    let header = ["Pass", "Compared", "Borderline", "Worst", "Tolerance"].map(str::to_owned).into();
-    let rows: Vec<Vec<String>> = [header].into_iter().chain(verification.passes.iter().map(row)).collect();
-    format!(
-        "{verdict}\n\n{}\nWorst is a share of the tolerance. The shaders ran on {}.",
-        columns(&rows),
-        report::adapter(&verification.adapter)
-    )
+    let table = headed(&["Pass", "Compared", "Borderline", "Worst", "Tolerance"], verification.passes.iter().map(row));
+    let adapter = report::adapter(&verification.adapter);
+    format!("{verdict}\n\n{table}\nWorst is a share of the tolerance. The shaders ran on {adapter}.")
 }

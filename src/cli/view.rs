@@ -1,10 +1,11 @@
 //! `crumple view`.
 
-use super::common::{Choice, Common};
+use super::common::Common;
 use super::shot::Shot;
 use super::terminal::print;
 use crate::error::Result;
 use crate::scenario::Document;
+use crate::simulation::Backend;
 use crate::viewer::{Settings, view};
 use clap::{Args, value_parser};
 use std::path::PathBuf;
@@ -29,8 +30,8 @@ pub(super) struct View {
     #[command(flatten)]
     common: Common,
     /// Where the step runs
-    #[arg(long, value_enum, default_value_t = Choice::Auto)]
-    backend: Choice,
+    #[arg(long, value_enum, default_value_t = Backend::Auto)]
+    backend: Backend,
 }
 
 impl View {

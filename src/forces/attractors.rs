@@ -37,11 +37,8 @@ fn periapsis(away: DVec3, velocity: DVec3, pull: f64) -> f64 {
 }
 
 pub(super) fn demand(scene: &Scene) -> Demand {
-    let (low, high) = scene
-        .groups
-        .iter()
-        .map(|group| group.extent())
-        .fold((DVec3::MAX, DVec3::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let extents = scene.groups.iter().map(|group| group.extent());
+    let (low, high) = extents.fold((DVec3::MAX, DVec3::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
     let room = low.distance(high) + if scene.ground.is_some() { high.y.max(0.0) } else { 0.0 };
     let mut demand = Demand::default();
     for &(site, mass) in &scene.forces.attractors {
@@ -56,11 +53,8 @@ pub(super) fn demand(scene: &Scene) -> Demand {
             } else if group.is_pile {
                 core
             } else {
-                periapsis(
-                    group.first_centre - centre,
-                    group.velocity - partner.map_or(DVec3::ZERO, |body| body.velocity),
-                    pull,
-                )
+                let velocity = group.velocity - partner.map_or(DVec3::ZERO, |body| body.velocity);
+                periapsis(group.first_centre - centre, velocity, pull)
             };
             let (closest, turn) = (least.max(core).min(distance), |distance: f64| (distance.powi(3) / pull).sqrt());
             demand = demand.and(Demand {
@@ -111,11 +105,8 @@ impl ForceModel for Attractors {
             attraction(crowd.offset(place, own.pose), pull, core)
         };
         let sum = |of_points: bool| -> Vec3 {
-            self.0
-                .iter()
-                .filter(|item| (item.place.body == NONE) == of_points)
-                .map(|item| toward(&item.place, item.pull))
-                .sum()
+            let items = self.0.iter().filter(|item| (item.place.body == NONE) == of_points);
+            items.map(|item| toward(&item.place, item.pull)).sum()
         };
         let others =
             (0..crowd.model.setup.bodies).filter(|id| *id != own.pose.id && !crowd.body(*id).pose.flags.has(ABSENT));

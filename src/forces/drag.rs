@@ -32,7 +32,7 @@ pub(super) struct Drag(Vec<Item>);
 
 impl Drag {
     pub(super) fn new(scene: &Scene, model: &Model) -> Option<Self> {
-        let (scene, air) = (scene, scene.forces.air.as_ref());
+        let air = scene.forces.air.as_ref();
         let ground = if scene.ground.is_some() { scene.world.ground_drag } else { 0.0 };
         let items = model.body_types.iter().map(|body_type| {
             let usual = match body_type.inverse_inertia.x > 0.0 {

@@ -71,11 +71,8 @@ fn speed(blast: &Blast, group: &Group) -> f64 {
 
 pub(super) fn demand(scene: &Scene) -> Demand {
     let blasts = &scene.forces.explosions;
-    let speeds = scene
-        .groups
-        .iter()
-        .filter(|group| !group.fixed)
-        .map(|group| blasts.iter().map(|blast| speed(blast, group)).sum());
+    let loose = scene.groups.iter().filter(|group| !group.fixed);
+    let speeds = loose.map(|group| blasts.iter().map(|blast| speed(blast, group)).sum());
     let steps = blasts.iter().map(|blast| match blast.burst {
         Burst::InverseSquare { duration, .. } => duration / PULSE_STEPS,
         Burst::KinneyGraham { size, .. } => pulse(size) / PULSE_STEPS,
@@ -124,18 +121,9 @@ impl Explosions {
                     let (first_step, lasts) = steps_of(blast.start, crossing, model);
                     let [strength, min_distance, size, pulse] =
                         [reflection * size, LEAST_SCALED * size, size, pulse].map(|value| value as f32);
+                    let (steps, sound_speed) = (u32::MAX, SOUND_SPEED);
                     (
-                        Item {
-                            place,
-                            first_step,
-                            steps: u32::MAX,
-                            strength,
-                            min_distance,
-                            size,
-                            pulse,
-                            sound_speed: SOUND_SPEED,
-                            spare: 0,
-                        },
+                        Item { place, first_step, steps, strength, min_distance, size, pulse, sound_speed, spare: 0 },
                         lasts,
                     )
                 }
@@ -178,11 +166,8 @@ impl ForceModel for Explosions {
     }
 
     fn reach(&self, steps: Range<u32>) -> Reach {
-        if self.2.iter().all(|active| active.end <= steps.start || steps.end <= active.start) {
-            Reach::Named
-        } else {
-            Reach::All
-        }
+        let is_quiet = self.2.iter().all(|active| active.end <= steps.start || steps.end <= active.start);
+        if is_quiet { Reach::Named } else { Reach::All }
     }
 }
 

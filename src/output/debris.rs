@@ -41,11 +41,8 @@ fn map(pieces: &[Piece], debris: &Debris, named: impl Iterator<Item = DVec3>) ->
         let circle = |centre: DVec2| {
             (0..=180).map(move |n| spot(centre + radius * DVec2::from_angle(f64::from(2 * n).to_radians())))
         };
-        plot.add_if_any(
-            format!("{label}, {radius:.1} m"),
-            Mark::Dashed,
-            source.filter(|_| radius > 0.0).into_iter().flat_map(circle),
-        );
+        let points = source.filter(|_| radius > 0.0).into_iter().flat_map(circle);
+        plot.add_if_any(&format!("{label}, {radius:.1} m"), Mark::Dashed, points);
     }
     plot
 }

@@ -2,13 +2,12 @@
 
 use super::history::Entry;
 use super::particle::{Frame, Particle};
-use super::{MOST_BYTES, Table, charts, debris, each_body, landing, regatta, report, single, text};
+use super::{MOST_BYTES, Table, charts, debris, each_body, landing, regatta, report, single, text, too_large};
 use crate::analysis::Summary;
 use crate::error::{InputError, Result};
 use crate::model::StepPlan;
 use crate::overwrite;
 use crate::scenario::Scene;
-use crate::scenario::units::quantity;
 use crate::simulation::{Compiled, CrushState, Shape, Simulation};
 use crate::whole_file::{WholeFile, write_json};
 use std::path::{Path, PathBuf};
@@ -58,24 +57,18 @@ impl Folder {
         let named = scene.groups.iter().filter(|group| group.name.is_some()).count();
         let bytes = ROW_BYTES * (u64::from(plan.steps) / track_interval(plan, model.time_step)) as f64 * named as f64;
         if bytes > MOST_BYTES {
-            let cause = format!(
-                "tracks.csv needs about {}, over the limit of {}",
-                quantity(bytes, "B"),
-                quantity(MOST_BYTES, "B")
-            );
-            return Err(InputError::new(cause).help("name fewer bodies, or shorten `world.duration`").into());
+            return Err(InputError::new(too_large("tracks.csv", bytes))
+                .help("name fewer bodies, or shorten `world.duration`")
+                .into());
         }
         Ok(())
     }
 
     pub(super) fn create(folder: &Path, simulation: &Simulation) -> Result<Self> {
+        let header = "time,name,x,y,z,vx,vy,vz,sx,sy,sz,state,qx,qy,qz,qw,wx,wy,wz";
         Ok(Self {
             path: folder.to_owned(),
-            tracks: Table::create(
-                folder,
-                "tracks.csv",
-                "time,name,x,y,z,vx,vy,vz,sx,sy,sz,state,qx,qy,qz,qw,wx,wy,wz",
-            )?,
+            tracks: Table::create(folder, "tracks.csv", header)?,
             tracked: simulation.tracked().map(|(name, id)| (text(name).into_owned(), id)).collect(),
             ledger: Vec::new(),
             tracked_until: None,
@@ -150,16 +143,8 @@ impl Folder {
                 self.tracked_until = Some(time);
                 self.sailed.iter_mut().for_each(|sailed| sailed.add(&particles));
                 for ((name, _), body) in self.tracked.iter().zip(particles) {
-                    let turning = (body.orientation, body.spin);
-                    self.tracks.row((
-                        time,
-                        name,
-                        rounded(body.position),
-                        body.velocity,
-                        body.size,
-                        body.state,
-                        turning,
-                    ))?;
+                    let (moving, turning) = ((rounded(body.position), body.velocity), (body.orientation, body.spin));
+                    self.tracks.row((time, name, moving, body.size, body.state, turning))?;
                 }
             }
             Entry::Ledger(time, terms) => self.ledger.push((time, terms)),
@@ -177,28 +162,14 @@ impl Folder {
         let (scene, mut names) = (simulation.scene.clone(), self.tracked.iter().peekable());
         each_body(simulation, |body| {
             let name = names.next_if(|tracked| tracked.1 == body.id).map_or("", |tracked| &tracked.0);
-            if matches!(body.state, CrushState::Shattered | CrushState::Unborn) {
+            if !body.state.is_present() {
                 return Ok(());
             }
             let (moving, group) = ((rounded(body.position), single(body.velocity)), scene.group_of(body.id));
             let turning = (single(body.orientation), single(body.angular_velocity));
-            let made = (
-                text(&scene.material_names[group.material]),
-                u8::from(group.fixed),
-                u8::from(group.turns),
-                single(group.size.into()),
-            );
-            bodies.row((
-                body.id,
-                name,
-                body.shape,
-                moving,
-                single(body.size),
-                body.mass as f32,
-                body.state,
-                turning,
-                made,
-            ))
+            let (material, size) = (text(&scene.material_names[group.material]), single(body.size));
+            let made = (material, u8::from(group.fixed), u8::from(group.turns), single(group.size.into()));
+            bodies.row((body.id, name, body.shape, moving, size, body.mass as f32, body.state, turning, made))
         })?;
         let json = write_json(&self.path, "summary.json", summary)?;
         let rider = |found| landing::write(&self.path, simulation, (summary, found), &self.frames);

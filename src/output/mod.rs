@@ -8,7 +8,6 @@ pub(crate) mod film;
 mod folder;
 mod history;
 mod landing;
-mod markup;
 mod particle;
 mod plot;
 mod recorder;
@@ -20,12 +19,12 @@ pub(crate) use charts::g_curve;
 #[cfg(feature = "viewer")]
 pub(crate) use charts::{Terms, ledger, rider, terms};
 pub(crate) use folder::track_interval;
-pub(crate) use markup::escaped;
 pub(crate) use plot::{Mark, Plot};
 pub(crate) use recorder::{Destinations, Recorder};
 pub(crate) use table::{Table, text};
 
 use crate::error::Result;
+use crate::scenario::units::quantity;
 use crate::simulation::{BodyState, Simulation};
 
 /// Bodies are read back this many at a time, so that writing needs little memory.
@@ -33,6 +32,18 @@ const BODIES_AT_ONCE: u32 = 1 << 16;
 
 /// The most that a table of tracks, or an export, may come to.
 const MOST_BYTES: f64 = 2e11;
+
+/// A user's text stays text in an element and in an attribute of XML or HTML. XML has no way to write most control
+/// characters.
+pub(crate) fn escaped(text: &str) -> String {
+    let plain = text.replace(|each: char| each.is_control() || matches!(each, '\u{fffe}' | '\u{ffff}'), " ");
+    quick_xml::escape::escape(plain).into_owned()
+}
+
+/// The cause for refusing a file that is over `MOST_BYTES`.
+fn too_large(what: &str, bytes: f64) -> String {
+    format!("{what} needs about {}, over the limit of {}", quantity(bytes, "B"), quantity(MOST_BYTES, "B"))
+}
 
 /// The engine holds these in single precision, so more digits would be noise.
 fn single<const N: usize>(values: [f64; N]) -> [f32; N] {

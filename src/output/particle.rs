@@ -33,13 +33,9 @@ impl From<BodyState> for Particle {
 }
 
 impl Particle {
-    pub(super) fn is_present(&self) -> bool {
-        !matches!(self.state, CrushState::Shattered | CrushState::Unborn)
-    }
-
     /// An export's number for its state: 0 intact, 1 crushing, 2 compacted.
     pub(super) fn state_number(&self) -> u8 {
-        if self.is_present() { self.state as u8 } else { 0 }
+        if self.state.is_present() { self.state as u8 } else { 0 }
     }
 }
 

@@ -93,12 +93,7 @@ impl Plot {
     }
 
     /// Leaves an empty series out of the legend.
-    pub(super) fn add_if_any(
-        &mut self,
-        label: impl Into<String>,
-        mark: Mark,
-        points: impl Iterator<Item = (f64, f64)>,
-    ) {
+    pub(super) fn add_if_any(&mut self, label: &str, mark: Mark, points: impl Iterator<Item = (f64, f64)>) {
         self.add(label, mark, points);
         self.series.pop_if(|series| series.points.is_empty());
     }
@@ -116,12 +111,8 @@ impl Plot {
             count if !self.is_map && mark != Mark::Points && count > 2 * MAX_RUNS => thinned(&points),
             _ => points,
         };
-        self.series.push(Series {
-            label: label.into(),
-            mark,
-            colour: COLOURS[self.next_colour % COLOURS.len()],
-            points,
-        });
+        let colour = COLOURS[self.next_colour % COLOURS.len()];
+        self.series.push(Series { label: label.into(), mark, colour, points });
         self.next_colour += 1;
     }
 
@@ -146,11 +137,8 @@ impl Plot {
 
     pub(crate) fn svg(&self) -> Result<String> {
         let mut svg = String::new();
-        let failed = |cause: String| Error::Write {
-            path: format!("{}.svg", self.name).into(),
-            source: std::io::Error::other(cause),
-        };
-        self.draw(&mut svg).map_err(|error| failed(error.to_string()))?;
+        let path = format!("{}.svg", self.name).into();
+        self.draw(&mut svg).map_err(|error| Error::Write { path, source: std::io::Error::other(error.to_string()) })?;
         Ok(svg)
     }
 

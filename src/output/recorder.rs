@@ -7,8 +7,7 @@ use crate::analysis::Summary;
 use crate::error::Result;
 use crate::overwrite;
 use crate::scenario::units::quantity;
-use crate::simulation::Compiled;
-use crate::simulation::Simulation;
+use crate::simulation::{Compiled, Simulation};
 use crate::whole_file::WholeFile;
 use std::path::{Path, PathBuf};
 
@@ -71,10 +70,8 @@ impl<'a> Recorder<'a> {
             entries.push(Entry::Start { time: 0.0, tracks: rows.is_some(), frames: false });
         }
         // A frame stands for a time within half a step of its own.
-        recorder.protect_earlier(
-            [0, 1].map(|part| starts.iter().any(|start| start.1[part])),
-            now - 0.75 * simulation.time_step(),
-        )?;
+        let has = [0, 1].map(|part| starts.iter().any(|start| start.1[part]));
+        recorder.protect_earlier(has, now - 0.75 * simulation.time_step())?;
 
         let (tracks, frames) = (recorder.folder.is_some(), recorder.export.is_some());
         let checkpoint = to.checkpoint.filter(|_| tracks || frames || past.is_some());
@@ -121,10 +118,8 @@ impl<'a> Recorder<'a> {
     /// The steps until something is next due.
     pub(crate) fn steps_to_next(&self, simulation: &Simulation) -> u64 {
         let step = simulation.step();
-        let row = self
-            .folder
-            .as_ref()
-            .map(|_| (step + 1).next_multiple_of(track_interval(&simulation.plan, simulation.time_step())));
+        let interval = track_interval(&simulation.plan, simulation.time_step());
+        let row = self.folder.as_ref().map(|_| (step + 1).next_multiple_of(interval));
         let frame = self.export.as_ref().map(|export| export.due(simulation));
         row.into_iter().chain(frame).min().map_or(u64::MAX, |due| due.saturating_sub(step).max(1))
     }
@@ -134,9 +129,8 @@ impl<'a> Recorder<'a> {
         let bookmark = self.history.as_mut().map(History::bookmark).transpose()?;
         let bookmark = bookmark.and_then(|bookmark| serde_json::to_vec(&bookmark).ok());
         let checkpoint = simulation.write_checkpoint(path, bookmark.as_deref())?;
-        WholeFile::commit_all(
-            self.history.as_mut().and_then(|history| history.unnamed.take()).into_iter().chain([checkpoint]),
-        )
+        let history = self.history.as_mut().and_then(|history| history.unnamed.take());
+        WholeFile::commit_all(history.into_iter().chain([checkpoint]))
     }
 
     /// Each is saved even if another cannot be.

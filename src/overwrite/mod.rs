@@ -19,10 +19,6 @@ pub(crate) fn force() {
     IS_FORCED.store(true, Ordering::Relaxed);
 }
 
-fn is_forced() -> bool {
-    IS_FORCED.load(Ordering::Relaxed)
-}
-
 /// A file's length and CRC-32.
 pub(crate) fn checksum(path: &Path) -> io::Result<String> {
     length_and_crc(File::open(path)?).map(|(length, crc)| format!("{length} {crc:08x}"))
@@ -54,7 +50,7 @@ pub(crate) fn is_own(path: &Path) -> bool {
 
 /// Whether replacing this result would lose what the user has not given up.
 pub(crate) fn is_protected(path: &Path) -> bool {
-    !is_forced() && path.is_file() && !is_own(path)
+    !IS_FORCED.load(Ordering::Relaxed) && path.is_file() && !is_own(path)
 }
 
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
@@ -63,7 +59,7 @@ pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
 
 /// Passes with `--force`. `which` completes "..., which".
 pub(crate) fn refuse(path: &Path, which: &str, instead: &str) -> Result<()> {
-    if is_forced() {
+    if IS_FORCED.load(Ordering::Relaxed) {
         return Ok(());
     }
     let cause = format!("this would replace {}, which {which}", path.display());

@@ -6,7 +6,6 @@ use super::records::*;
 use crate::model::constants::NONE;
 use crate::scenario::Draws;
 use crate::scenario::regatta::{Crew, Feature, HULL, Race, STANDARD_CREW, Turning, boat_mass};
-use bytemuck::Zeroable;
 
 /// That of the standard crew, in N m.
 const HIKING_MOMENT: f64 = 730.0;
@@ -25,7 +24,7 @@ pub(crate) fn boat(crew_mass: f64) -> Boat {
         hiking: (HIKING_MOMENT * crew_mass / STANDARD_CREW) as f32,
         sheet: RIGHT_ANGLE,
         board: 1.0,
-        ..Boat::zeroed()
+        ..Boat::default()
     }
 }
 
@@ -92,23 +91,18 @@ pub(super) fn course(race: &Race, seed: u64, time_step: f64) -> Box<Course> {
 }
 
 pub(super) fn first_boat(race: &Race, crew: &Crew) -> Boat {
-    let heading = race.heading.as_vec2();
-    Boat {
-        position: crew.start.as_vec2(),
-        heading,
-        tack: side_of(heading.perp_dot(race.upwind.as_vec2())),
-        ..boat(crew.mass)
-    }
+    let (position, heading) = (crew.start.as_vec2(), race.heading.as_vec2());
+    Boat { position, heading, tack: side_of(heading.perp_dot(race.upwind.as_vec2())), ..boat(crew.mass) }
 }
 
 pub(super) fn first_standing(boat: &Boat) -> Standing {
-    Standing { state: RACING, tack: boat.tack, tacked_at: NEVER, buoy: NONE, zone: NONE, ..Standing::zeroed() }
+    Standing { state: RACING, tack: boat.tack, tacked_at: NEVER, buoy: NONE, zone: NONE, ..Standing::default() }
 }
 
 pub(super) fn first_log(boat: &Boat) -> Log {
     let (position, heading) = (boat.position, boat.heading);
     let [started_at, finished_at, penalised_at, bumped_at, touched_at] = [NEVER; 5];
-    Log { position, heading, started_at, finished_at, penalised_at, bumped_at, touched_at, ..Log::zeroed() }
+    Log { position, heading, started_at, finished_at, penalised_at, bumped_at, touched_at, ..Log::default() }
 }
 
 pub(super) fn first_helm(race: &Race, boat: &Boat, crew: &Crew) -> Helm {
@@ -120,6 +114,6 @@ pub(super) fn first_helm(race: &Race, boat: &Boat, crew: &Crew) -> Helm {
         skill: crew.skill as f32,
         patience: 0.2 + 0.35 * crew.temper as f32,
         lane: (0.3 * (race.crews.len() as f32 - 8.0)).clamp(0.0, 30.0) * crew.temper as f32,
-        ..Helm::zeroed()
+        ..Helm::default()
     }
 }

@@ -42,6 +42,9 @@ macro_rules! sources {
     };
 }
 
+const SOURCE: &str =
+    sources!("regatta", "plane", "wind", "laser", "sailing", "rules", "judge", "navigation", "avoidance", "helm");
+
 #[derive(Debug)]
 pub(crate) struct Regatta {
     pub course: Box<Course>,
@@ -103,28 +106,11 @@ impl Regatta {
             ("judge", "logs", Log::FIELDS, words(boats().map(|boat| course::first_log(&boat)))),
             ("helm", "helms", Helm::FIELDS, words(helms)),
         ];
-        let files = sources!(
-            "regatta",
-            "plane",
-            "wind",
-            "laser",
-            "sailing",
-            "rules",
-            "judge",
-            "navigation",
-            "avoidance",
-            "helm"
-        );
+        let controller = |(name, array, fields, first)| Controller { name, array, fields, sums: &SUMS, first };
         Some(Self {
             course,
-            controllers: controllers.map(|(name, array, fields, first)| Controller {
-                name,
-                array,
-                fields,
-                sums: &SUMS,
-                first,
-            }),
-            source: as_wgsl() + &wgsl_structs(RECORDS) + files,
+            controllers: controllers.map(controller),
+            source: as_wgsl() + &wgsl_structs(RECORDS) + SOURCE,
         })
     }
 
@@ -221,14 +207,8 @@ impl ForceModel for Regatta {
     fn load(&self, crowd: &Crowd, own: &LoadedBody) -> Load {
         if let Some(boat) = cast_slice::<u32, Boat>(&crowd.controller_state["boats"]).get(own.pose.id as usize) {
             let (force, input_force, torque) = (in_world(boat.force), in_world(boat.air_force), Vec3::Y * boat.torque);
-            return Load {
-                force,
-                input_force,
-                drag_force: force - input_force,
-                torque,
-                drag_torque: torque,
-                ..Load::default()
-            };
+            let drag_force = force - input_force;
+            return Load { force, input_force, drag_force, torque, drag_torque: torque, ..Load::default() };
         }
         let (buoy, offset, stretch) = self.mooring(crowd, own);
         let pull = offset * (MOORING_SAG + MOORING_STIFFNESS * stretch / offset.length().max(1e-6));

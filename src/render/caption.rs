@@ -6,6 +6,7 @@ use super::scenery::Scenery;
 use super::{Camera, Look, Subject};
 use crate::scenario::units::quantity;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, pos2, vec2};
+use itertools::Itertools;
 
 const INK: Color32 = Color32::from_gray(20);
 const PAPER: Color32 = Color32::from_rgba_premultiplied(225, 225, 225, 225);
@@ -79,16 +80,10 @@ impl Caption {
         let scenery = subject.scenery();
         labels(painter, area, &scenery, &look.camera);
         let area = area.shrink(2.0 * PADDING);
-        let grid = if subject.has_ground {
-            format!("grid {}", quantity(look.camera.grid().into(), "m"))
-        } else {
-            String::new()
-        };
-        let parts: Vec<String> =
-            [self.clock(), self.note.clone(), grid].into_iter().filter(|part| !part.is_empty()).collect();
-        on_paper(painter, area.min, |at| {
-            pos2(write(painter, at, Align2::LEFT_TOP, &parts.join("   ·   ")), at.y + TEXT + 2.0)
-        });
+        let grid = subject.has_ground.then(|| format!("grid {}", quantity(look.camera.grid().into(), "m")));
+        let text =
+            [self.clock(), self.note.clone()].into_iter().chain(grid).filter(|part| !part.is_empty()).join("   ·   ");
+        on_paper(painter, area.min, |at| pos2(write(painter, at, Align2::LEFT_TOP, &text), at.y + TEXT + 2.0));
         if subject.is_afloat {
             return board(painter, area, &scenery);
         }

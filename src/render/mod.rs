@@ -23,7 +23,7 @@ use palette::SKY;
 use pipelines::{COLOUR, DEPTH, Pipelines, SAMPLES};
 use uniforms::{BATCH, CULL_GROUP, Draw, SHADOW_TEXELS, View, unit_colour};
 use wgpu::util::DeviceExt;
-use wgpu::{BufferUsages, TextureUsages};
+use wgpu::{BufferUsages, TextureFormat, TextureUsages, TextureView};
 
 /// The triangles of a box's three nearest faces, and of a sphere's square, by the numbers of `corner_of`.
 const TRIANGLES: [&[u16]; 2] = [&[0, 2, 6, 0, 6, 4, 0, 4, 5, 0, 5, 1, 0, 1, 3, 0, 3, 2], &[0, 1, 2, 2, 1, 3]];
@@ -48,9 +48,9 @@ struct Bound {
 /// The textures for one size of picture.
 struct Targets {
     size: [u32; 2],
-    samples: wgpu::TextureView,
-    depth: wgpu::TextureView,
-    picture: wgpu::TextureView,
+    samples: TextureView,
+    depth: TextureView,
+    picture: TextureView,
 }
 
 pub(crate) struct Renderer {
@@ -62,18 +62,13 @@ pub(crate) struct Renderer {
     draws: wgpu::Buffer,
     /// A batch of boxes, and of spheres.
     indices: [wgpu::Buffer; 2],
-    shadow_map: wgpu::TextureView,
+    shadow_map: TextureView,
     shadows: wgpu::BindGroup,
     bound: Option<Bound>,
     targets: Option<Targets>,
 }
 
-fn texture(
-    device: &wgpu::Device,
-    [width, height]: [u32; 2],
-    format: wgpu::TextureFormat,
-    samples: u32,
-) -> wgpu::TextureView {
+fn texture(device: &wgpu::Device, [width, height]: [u32; 2], format: TextureFormat, samples: u32) -> TextureView {
     let read =
         if samples == 1 { TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC } else { TextureUsages::empty() };
     let descriptor = wgpu::TextureDescriptor {
@@ -94,14 +89,17 @@ fn buffer(device: &wgpu::Device, size: usize, usage: BufferUsages) -> wgpu::Buff
 }
 
 fn bind(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
-    let entries: Vec<_> = (0..)
-        .zip(resources.iter().cloned())
-        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-        .collect();
+    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+    let entries = Vec::from_iter((0..).zip(resources.iter().cloned()).map(entry));
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
-fn cleared(view: &wgpu::TextureView, store: wgpu::StoreOp) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
+fn filled(device: &wgpu::Device, items: &[impl bytemuck::Pod], usage: BufferUsages) -> wgpu::Buffer {
+    let contents = bytemuck::cast_slice(items);
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+}
+
+fn cleared(view: &TextureView, store: wgpu::StoreOp) -> Option<wgpu::RenderPassDepthStencilAttachment<'_>> {
     let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
     Some(wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
 }
@@ -122,12 +120,7 @@ impl Renderer {
         let batch = |triangles: &[u16]| {
             let indices: Vec<u16> =
                 (0..BATCH as u16).flat_map(|body| triangles.iter().map(move |corner| 8 * body + corner)).collect();
-            let contents = bytemuck::cast_slice(&indices);
-            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: None,
-                contents,
-                usage: BufferUsages::INDEX,
-            })
+            filled(device, &indices, BufferUsages::INDEX)
         };
         let written = BufferUsages::STORAGE | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
         Self {
@@ -168,12 +161,9 @@ impl Renderer {
         subject: &Subject,
         look: &Look,
         size: [u32; 2],
-    ) -> wgpu::TextureView {
-        let bound = self
-            .bound
-            .take()
-            .filter(|bound| bound.instances == subject.instances)
-            .unwrap_or_else(|| self.bind(subject));
+    ) -> TextureView {
+        let bound = self.bound.take().filter(|bound| bound.instances == subject.instances);
+        let bound = bound.unwrap_or_else(|| self.bind(subject));
         let targets = self.targets.take().filter(|targets| targets.size == size).unwrap_or_else(|| self.targets(size));
         let empty =
             [0, 1, 0, 1].map(|shape| Draw { indices: BATCH * TRIANGLES[shape].len() as u32, ..Draw::default() });
@@ -181,10 +171,8 @@ impl Renderer {
         self.device.queue.write_buffer(&self.draws, 0, bytemuck::bytes_of(&empty));
 
         let scenery = subject.scenery();
-        let triangles = (!scenery.vertices.is_empty()).then(|| {
-            let (contents, usage) = (bytemuck::cast_slice(&scenery.vertices), BufferUsages::VERTEX);
-            self.device.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-        });
+        let triangles = (!scenery.vertices.is_empty())
+            .then(|| filled(&self.device.device, &scenery.vertices, BufferUsages::VERTEX));
         // The scenery stands in for the bodies.
         let draw = |pass: &mut wgpu::RenderPass, bodies, of_scenery, list| match &triangles {
             None => self.draw_list(pass, bodies, list),
@@ -208,16 +196,14 @@ impl Renderer {
         draw(&mut pass, &self.pipelines.shadows, &self.pipelines.scenery[0], 1);
         drop(pass);
 
-        let [r, g, b, a] = unit_colour(SKY).map(f64::from);
+        let [r, g, b, a] = unit_colour(SKY).to_array().map(f64::from);
+        let load = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a });
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &targets.samples,
                 depth_slice: None,
                 resolve_target: Some(&targets.picture),
-                ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
-                    store: wgpu::StoreOp::Discard,
-                },
+                ops: wgpu::Operations { load, store: wgpu::StoreOp::Discard },
             })],
             depth_stencil_attachment: cleared(&targets.depth, wgpu::StoreOp::Discard),
             ..Default::default()

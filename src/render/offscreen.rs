@@ -44,19 +44,11 @@ pub(crate) fn paint(
     let shapes = context.tessellate(output.shapes, pixels_per_point);
     // It gives commands only for paint callbacks, and there are none.
     painter.update_buffers(device, queue, encoder, &shapes, &screen);
-    let ops = wgpu::Operations {
-        load: background.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
-        store: wgpu::StoreOp::Store,
-    };
-    let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: target,
-            depth_slice: None,
-            resolve_target: None,
-            ops,
-        })],
-        ..Default::default()
-    });
+    let load = background.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    let color_attachments =
+        &[Some(wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops })];
+    let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
     painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
 }
 
@@ -75,24 +67,20 @@ impl OffscreenRenderer {
 
     pub(crate) fn take(&mut self, subject: &Subject, look: &Look, caption: Option<&Caption>) -> Result<Picture> {
         let device = self.device.clone();
-        device.guard(
-            || "to draw".to_owned(),
-            || {
-                let mut encoder = device.encoder();
-                let picture = self.renderer.draw(&mut encoder, subject, look, self.size);
-                if let Some(caption) = caption {
-                    let area = egui::Rect::from_min_size(
-                        egui::Pos2::ZERO,
-                        egui::Vec2::from(self.size.map(|side| side as f32)) / look.scale,
-                    );
-                    let mut input = egui::RawInput { screen_rect: Some(area), ..Default::default() };
-                    input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(look.scale);
-                    let output = self.context.run_ui(input, |ui| caption.paint(ui.painter(), area, subject, look));
-                    paint((&device, &mut encoder), (&self.context, &mut self.painter), output, &picture, None);
-                }
-                self.read(encoder, picture.texture())
-            },
-        )
+        let draw = || {
+            let mut encoder = device.encoder();
+            let picture = self.renderer.draw(&mut encoder, subject, look, self.size);
+            if let Some(caption) = caption {
+                let points = egui::Vec2::from(self.size.map(|side| side as f32)) / look.scale;
+                let area = egui::Rect::from_min_size(egui::Pos2::ZERO, points);
+                let mut input = egui::RawInput { screen_rect: Some(area), ..Default::default() };
+                input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(look.scale);
+                let output = self.context.run_ui(input, |ui| caption.paint(ui.painter(), area, subject, look));
+                paint((&device, &mut encoder), (&self.context, &mut self.painter), output, &picture, None);
+            }
+            self.read(encoder, picture.texture())
+        };
+        device.guard(|| "to draw".to_owned(), draw)
     }
 
     fn read(&self, mut encoder: wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<Picture> {
@@ -101,11 +89,8 @@ impl OffscreenRenderer {
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
         let rows = buffer(&self.device.device, row as usize * height as usize, usage);
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row), rows_per_image: None };
-        encoder.copy_texture_to_buffer(
-            texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &rows, layout },
-            texture.size(),
-        );
+        let target = wgpu::TexelCopyBufferInfo { buffer: &rows, layout };
+        encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size());
         let padded = self.device.finish_and_read(encoder, &[(&rows, 0, rows.size())])?;
         let rows: Vec<&[u8]> = padded.chunks(row as usize).map(|row| &row[..4 * width as usize]).collect();
         Ok(Picture { size: self.size, pixels: rows.concat() })

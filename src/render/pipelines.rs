@@ -46,10 +46,8 @@ fn layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 2] {
 impl Pipelines {
     pub(super) fn new(device: &wgpu::Device) -> Self {
         let module = |label, source: String| {
-            device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label,
-                source: wgpu::ShaderSource::Wgsl(source.into()),
-            })
+            let source = wgpu::ShaderSource::Wgsl(source.into());
+            device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
         };
         let (module, culling, layouts) =
             (&module(Some("draw"), drawing_source()), module(Some("cull"), culling_source()), layouts(device));

@@ -8,7 +8,8 @@ use crate::model::greatest_speed;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::simulation::Simulation;
 use glam::{Mat3, Vec3};
-use std::sync::{Arc, Mutex, PoisonError};
+use parking_lot::Mutex;
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Subject {
@@ -55,14 +56,14 @@ impl Subject {
     }
 
     pub(super) fn scenery(&self) -> Arc<Scenery> {
-        self.scenery.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.scenery.lock().clone()
     }
 
     fn refresh_scenery(&self, simulation: &mut Simulation) -> Result<()> {
         if self.is_afloat {
             let state = simulation.state()?;
             let scenery = super::regatta::scenery(simulation, &state).unwrap_or_default();
-            *self.scenery.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(scenery);
+            *self.scenery.lock() = Arc::new(scenery);
         }
         Ok(())
     }

@@ -3,9 +3,11 @@
 use super::palette::{GROUND, SKY};
 use super::{Look, Subject};
 use crate::model::constants::{self, NONE, shared_constants};
-use crate::model::{layout, record::wgsl_structs};
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use crate::model::{
+    layout,
+    record::{records, wgsl_structs},
+};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 
 shared_constants! {
     /// The bodies in one instance of a draw.
@@ -16,9 +18,8 @@ shared_constants! {
     SHADOW_TEXELS: u32 = 2048;
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-pub(super) struct View {
+records! {
+View {
     /// What the camera looks at: from the followed body's centre, or else from the origin.
     aim: Vec3,
     followed: u32,
@@ -42,24 +43,24 @@ pub(super) struct View {
     pixel: f32,
     rider: u32,
     selected: u32,
-    spare: [u32; 2],
-    sky: [f32; 4],
-    ground: [f32; 4],
-    colours: [[f32; 4]; 6],
+    spare: UVec2,
+    sky: Vec4,
+    ground: Vec4,
+    colours: [Vec4; 6],
 }
 
 /// The arguments of an indirect draw, and the bodies that it is for.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(super) struct Draw {
-    pub indices: u32,
-    pub rest: [u32; 4],
-    pub bodies: u32,
-    pub spare: [u32; 2],
+Draw {
+    indices: u32,
+    batches: u32,
+    rest: [u32; 3],
+    bodies: u32,
+    spare: UVec2,
+}
 }
 
-pub(super) fn unit_colour([red, green, blue]: [u8; 3]) -> [f32; 4] {
-    [red, green, blue, u8::MAX].map(|part| f32::from(part) / 255.0)
+pub(super) fn unit_colour([red, green, blue]: [u8; 3]) -> Vec4 {
+    [red, green, blue, u8::MAX].map(|part| f32::from(part) / 255.0).into()
 }
 
 impl View {
@@ -86,7 +87,7 @@ impl View {
             pixel: 2.0 * slopes.y / height as f32,
             rider: subject.rider.unwrap_or(NONE),
             selected: look.selected.unwrap_or(NONE),
-            spare: [0; 2],
+            spare: UVec2::ZERO,
             sky: unit_colour(SKY),
             ground: unit_colour(if subject.is_afloat { super::regatta::WATER } else { GROUND }),
             colours: look.colouring.colours().map(unit_colour),
@@ -96,7 +97,7 @@ impl View {
 
 macro_rules! joined {
     ($($file:literal),*) => {
-        [constants::as_wgsl(), constants::flags_as_wgsl(), wgsl_structs(layout::RECORDS), as_wgsl(), super::palette::as_wgsl(), $(include_str!(concat!("../../shaders/", $file, ".wgsl")).to_owned()),*].concat()
+        [constants::as_wgsl(), constants::flags_as_wgsl(), wgsl_structs(layout::RECORDS), as_wgsl(), wgsl_structs(RECORDS), super::palette::as_wgsl(), $(include_str!(concat!("../../shaders/", $file, ".wgsl")).to_owned()),*].concat()
     };
 }
 

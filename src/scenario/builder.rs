@@ -88,15 +88,12 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn add(&mut self, group: Group) -> Result<(), InputError> {
-        if let Some(name) = group
-            .name
-            .as_ref()
-            .filter(|name| name.is_empty() || self.names.insert((*name).clone(), self.groups.len()).is_some())
+        if let Some(name) = &group.name
+            && (name.is_empty() || self.names.insert(name.clone(), self.groups.len()).is_some())
         {
-            let cause = if name.is_empty() {
-                "a name cannot be empty".to_owned()
-            } else {
-                format!("two bodies are named `{name}`")
+            let cause = match &name[..] {
+                "" => "a name cannot be empty".to_owned(),
+                name => format!("two bodies are named `{name}`"),
             };
             return Err(
                 InputError::at(format!("{}.name", group.table), cause).help("give each tracked body its own name")
@@ -120,7 +117,7 @@ impl<'a> Builder<'a> {
             (Some(size), None) => (DVec3::from(size), Shape::Box),
             (None, Some(radius)) => (DVec3::splat(2.0 * radius), Shape::Sphere),
             _ => {
-                return Err(InputError::at(&table, format!("`{table}` needs a `size` or a `radius`, and not both"))
+                return Err(InputError::about(&table, "needs a `size` or a `radius`, and not both")
                     .help("`size` makes a box, and `radius` a sphere"));
             }
         };
@@ -132,8 +129,7 @@ impl<'a> Builder<'a> {
         };
         let orientation = body.orientation.map_or(DQuat::IDENTITY, DQuat::from_array);
         if !(0.9..=1.1).contains(&orientation.length()) {
-            let key = format!("{table}.orientation");
-            return Err(InputError::at(&key, format!("`{key}` is not a unit quaternion"))
+            return Err(InputError::about(&format!("{table}.orientation"), "is not a unit quaternion")
                 .help("write [x, y, z, w]; a turn by t about y is [0, sin(t/2), 0, cos(t/2)]"));
         }
         let mut group = Group {
@@ -177,7 +173,7 @@ impl<'a> Builder<'a> {
             () => return Ok(()),
         };
         let key = format!("{}.{key}", group.table);
-        Err(InputError::at(&key, format!("`{key}` cannot take effect: {reason}")).help("remove one or the other"))
+        Err(InputError::about(&key, format!("cannot take effect: {reason}")).help("remove one or the other"))
     }
 
     pub(super) fn check_room(&self, key: &str, more: f64) -> Result<(), InputError> {
@@ -197,10 +193,8 @@ impl<'a> Builder<'a> {
         limits::GAP.check(&table, "gap", pile.gap)?;
         limits::SPEED.check(&table, "velocity_spread", [pile.velocity_spread])?;
         let Pile { size, radius, mass, fill, velocity, .. } = *pile;
-        let one = self.body(
-            table,
-            &Body { size, radius, mass, fill, velocity, material: pile.material.clone(), ..Body::default() },
-        )?;
+        let body = Body { size, radius, mass, fill, velocity, material: pile.material.clone(), ..Body::default() };
+        let one = self.body(table, &body)?;
         if one.shape.is_round() && pile.pattern == Pattern::Brick {
             return Err(InputError::at(format!("{}.pattern", one.table), "spheres cannot be laid as bricks")
                 .help("use pattern = \"columns\", with a `velocity_spread` to let them settle"));

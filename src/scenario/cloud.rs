@@ -70,11 +70,10 @@ fn sizes(table: &str, cloud: &Cloud, draws: &mut Draws) -> Result<Vec<(Body, u32
         .check(table, "cone", cloud.cone)
         .map_err(|error| error.help("a bare number is in radians; write degrees as \"20 deg\", up to 180"))?;
     if cloud.direction.is_some_and(|direction| DVec3::from(direction).try_normalize().is_none()) {
-        let key = format!("{table}.direction");
-        return Err(InputError::at(&key, format!("`{key}` points nowhere")).help("write [0, 1, 0] for up"));
+        return Err(InputError::about(&format!("{table}.direction"), "points nowhere").help("write [0, 1, 0] for up"));
     }
     let ((Some([a, b]), None) | (None, Some([a, b]))) = (cloud.size_range, cloud.radius_range) else {
-        return Err(InputError::at(table, format!("`{table}` needs a `size_range` or a `radius_range`, and not both"))
+        return Err(InputError::about(table, "needs a `size_range` or a `radius_range`, and not both")
             .help("`size_range` makes cubes, and `radius_range` spheres"));
     };
     let (count, sizes) = (cloud.count as u32, if a == b { 1 } else { MOST_SIZES.min(cloud.count as u32) });
@@ -177,9 +176,7 @@ fn place(batches: &mut [Batch], clouds: &[Cloud], others: &Extents, world: &Worl
         let ((low, high), half) = (corners(&clouds[*cloud]), group.size / 2.0);
         if world.ground.is_some() && high.y < 0.0 {
             let key = format!("{}.region", group.table);
-            return Err(
-                InputError::at(&key, format!("`{key}` is under the ground")).help("y is up, and the ground is y = 0")
-            );
+            return Err(InputError::about(&key, "is under the ground").help("y is up, and the ground is y = 0"));
         }
         let is_near = |other: &&Group| {
             let (first, last) = other.extent();
@@ -188,10 +185,8 @@ fn place(batches: &mut [Batch], clouds: &[Cloud], others: &Extents, world: &Worl
         // Against a tilted body a space counts as the box round it in that body's axes, which reaches further.
         let is_clear = |space: &Space| {
             let reach = 3.0 * space.reach.max_element();
-            !others
-                .meeting((space.centre - reach, space.centre + reach))
-                .filter(is_near)
-                .any(|other| space.meets_group(other))
+            let mut near = others.meeting((space.centre - reach, space.centre + reach)).filter(is_near);
+            !near.any(|other| space.meets_group(other))
         };
         let first_near = || others.meeting((low - group.size, high + group.size)).min_by_key(|other| other.first_id);
         let is_turned = group.turns && !group.shape.is_round() && !world.planar && fullness[*cloud] < ROOMY;
@@ -201,11 +196,8 @@ fn place(batches: &mut [Batch], clouds: &[Cloud], others: &Extents, world: &Worl
             let reach = DMat3::from_quat(orientation).abs() * half * SPACING;
             // A region that ends less than a fragment's size above the ground means that they lie on it.
             let floor = DVec3::MIN.with_y(if world.ground.is_some() { reach.y } else { f64::MIN });
-            let mut spaces = (0..MOST_TRIES).map(|_| Space {
-                centre: draws.point(low.max(floor), high.max(floor)),
-                reach,
-                round: group.shape.is_round(),
-            });
+            let (low, high, round) = (low.max(floor), high.max(floor), group.shape.is_round());
+            let mut spaces = (0..MOST_TRIES).map(|_| Space { centre: draws.point(low, high), reach, round });
             let space = spaces.find(|space| taken.is_free(space) && is_clear(space));
             let space = space.ok_or_else(|| too_full(&group.table, fullness[*cloud], first_near()))?;
             taken.add(space);

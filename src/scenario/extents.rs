@@ -1,9 +1,14 @@
 //! Finds the groups that lie in a region, in time that does not grow in step with their number.
 
 use super::Group;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
+
+/// The lowest and the highest corner of a rectangle round these.
+pub(crate) fn around(parts: impl IntoIterator<Item = (DVec2, DVec2)>) -> (DVec2, DVec2) {
+    parts.into_iter().fold((DVec2::MAX, DVec2::MIN), |all, each| (all.0.min(each.0), all.1.max(each.1)))
+}
 
 pub(crate) struct Extents<'a>(RTree<GeomWithData<Rectangle<[f64; 3]>, &'a Group>>);
 

@@ -96,7 +96,7 @@ fn each<T, U>(list: &str, tables: &[T], most: usize, check: impl Fn(&str, &T) ->
 }
 
 fn needs(table: &str, what: &str, help: &str) -> InputError {
-    InputError::at(table, format!("`{table}` needs {what}")).help(help)
+    InputError::about(table, format!("needs {what}")).help(help)
 }
 
 impl Forces {
@@ -135,22 +135,19 @@ fn blast(table: &str, keys: &Explosion) -> Checked<Blast> {
     Range(1e-6, 1e4, " kg").check(table, "tnt", keys.tnt)?;
     Range(0.0, 20.0, "").check(table, "reflection", keys.reflection)?;
     let is_blast = keys.law == Law::KinneyGraham;
-    let others = match is_blast {
-        true => [
-            ("strength", keys.strength.is_some()),
-            ("duration", keys.duration.is_some()),
-            ("min_distance", keys.min_distance.is_some()),
-        ],
-        false => [
-            ("tnt", keys.tnt.is_some()),
-            ("ground_burst", keys.ground_burst.is_some()),
-            ("reflection", keys.reflection.is_some()),
-        ],
+    let (other_law, others) = match is_blast {
+        true => (
+            "inverse-square",
+            [("strength", keys.strength), ("duration", keys.duration), ("min_distance", keys.min_distance)],
+        ),
+        false => (
+            "kinney-graham",
+            [("tnt", keys.tnt), ("ground_burst", keys.ground_burst.map(f64::from)), ("reflection", keys.reflection)],
+        ),
     };
-    if let Some((key, _)) = others.iter().find(|other| other.1) {
-        let law = if is_blast { "inverse-square" } else { "kinney-graham" };
-        return Err(InputError::at(format!("{table}.{key}"), format!("`{key}` belongs to the law \"{law}\""))
-            .help("remove it, or change `law`"));
+    if let Some((key, _)) = others.iter().find(|other| other.1.is_some()) {
+        let cause = format!("`{key}` belongs to the law \"{other_law}\"");
+        return Err(InputError::at(format!("{table}.{key}"), cause).help("remove it, or change `law`"));
     }
     let burst = match (keys.strength, keys.tnt) {
         (Some(strength), _) => Burst::InverseSquare {
@@ -183,11 +180,8 @@ impl Checker<'_> {
     fn lasting(&self, table: &str, key: &str, name: &str) -> Checked<u32> {
         let id = self.id(table, key, name)?;
         if self.breakages.iter().any(|breakage| breakage.body == id) {
-            return Err(InputError::at(
-                format!("{table}.{key}"),
-                format!("`{table}` cannot use `{name}`, which shatters"),
-            )
-            .help("remove one or the other"));
+            let cause = format!("`{table}` cannot use `{name}`, which shatters");
+            return Err(InputError::at(format!("{table}.{key}"), cause).help("remove one or the other"));
         }
         Ok(id)
     }
@@ -202,20 +196,12 @@ impl Checker<'_> {
             (Some([a, b]), None, None) if a != b => [body("between", a)?, body("between", b)?],
             (None, Some(name), Some(anchor)) => [body("body", name)?, Site::Point(anchor.into())],
             _ => {
-                return Err(needs(
-                    table,
-                    "two different ends",
-                    "give between = [\"a\", \"b\"]; or else a `body` and an `anchor`",
-                ));
+                let help = "give between = [\"a\", \"b\"]; or else a `body` and an `anchor`";
+                return Err(needs(table, "two different ends", help));
             }
         };
-        let length = ends[0].start(self.groups).distance(ends[1].start(self.groups));
-        Ok(Tie {
-            ends,
-            stiffness: keys.stiffness,
-            rest_length: keys.rest_length.unwrap_or(length),
-            damping: keys.damping,
-        })
+        let rest_length = keys.rest_length.unwrap_or(ends[0].start(self.groups).distance(ends[1].start(self.groups)));
+        Ok(Tie { ends, stiffness: keys.stiffness, rest_length, damping: keys.damping })
     }
 
     fn attractor(&self, table: &str, keys: &Attractor) -> Checked<(Site, f64)> {
@@ -252,11 +238,8 @@ impl Checker<'_> {
             (Some(impulse), None, _) => impulse.into(),
             (None, Some(force), Some(duration)) => DVec3::from(force) * duration,
             _ => {
-                return Err(needs(
-                    table,
-                    "an `impulse`, or else a `force` and a `duration`",
-                    "each is a vector [x, y, z]",
-                ));
+                let what = "an `impulse`, or else a `force` and a `duration`";
+                return Err(needs(table, what, "each is a vector [x, y, z]"));
             }
         };
         Ok(AppliedLoad { body, start: keys.start, duration: keys.duration.unwrap_or(0.0), impulse })

@@ -32,9 +32,9 @@ fn flatten(key: &str, value: Value, outline: &Value, keys: &mut Map<String, Valu
             }
         }
         Value::Array(items) if items.iter().all(Value::is_object) => {
-            (0..)
-                .zip(items)
-                .for_each(|(at, item): (usize, _)| flatten(&child(&at.to_string()), item, &outline["items"], keys));
+            for (at, item) in items.into_iter().enumerate() {
+                flatten(&child(&at.to_string()), item, &outline["items"], keys);
+            }
         }
         value if value == outline["default"] => {}
         value => drop(keys.insert(key.to_owned(), value)),
@@ -63,10 +63,8 @@ impl Identity {
             let mut hasher = fnv::FnvHasher::default();
             hasher.write(stage.wgsl().as_bytes());
             hasher.write(bytemuck::cast_slice(stage.data()));
-            keys.insert(
-                format!("stages.{}", stage.name()),
-                format!("code and data with the hash {:x}", hasher.finish()).into(),
-            );
+            let words = format!("code and data with the hash {:x}", hasher.finish());
+            keys.insert(format!("stages.{}", stage.name()), words.into());
         }
         Self(keys)
     }

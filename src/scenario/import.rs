@@ -8,6 +8,7 @@ use super::units::Dimension::{self, Length, Mass, Number, Speed, Spin};
 use super::{Body, Group, Import, limits};
 use crate::error::InputError;
 use glam::DVec3;
+use itertools::Itertools;
 use std::hash::Hasher;
 
 const NUMERIC: [&str; 23] = [
@@ -103,15 +104,8 @@ fn vector<const N: usize>(
 fn choice(row: &Row, column: &str, meanings: &[&[&str]]) -> Result<Option<usize>, InputError> {
     let meaning = |cell: &str| {
         let found = meanings.iter().position(|words| words.iter().any(|word| word.eq_ignore_ascii_case(cell)));
-        found.ok_or_else(|| {
-            row.error(
-                column,
-                &format!(
-                    "cannot be \"{cell}\"\nwrite {}",
-                    Vec::from_iter(meanings.iter().map(|words| words[0])).join(" or ")
-                ),
-            )
-        })
+        let choices = || meanings.iter().map(|words| words[0]).join(" or ");
+        found.ok_or_else(|| row.error(column, &format!("cannot be \"{cell}\"\nwrite {}", choices())))
     };
     row.text(column)?.map(meaning).transpose()
 }
@@ -197,10 +191,8 @@ pub(super) fn add(
     let placed =
         |error: InputError| InputError { key: error.place.is_none().then(|| format!("{table}.file")), ..error };
     if import.file.to_string_lossy().contains(char::is_control) {
-        return Err(placed(
-            InputError::new("the file's name has a control character")
-                .help("write / between folders, as \\ starts an escape"),
-        ));
+        let error = InputError::new("the file's name has a control character");
+        return Err(placed(error.help("write / between folders, as \\ starts an escape")));
     }
     import.material.iter().try_for_each(|name| builder.material(&format!("{table}.material"), name).map(drop))?;
     let known = [&NUMERIC[..], &WORDED].concat();
@@ -245,14 +237,12 @@ pub(super) fn add(
         builder.add(Group { imported: Some(imported), ..group }).map_err(in_row)?;
     }
     if builder.bodies == first {
-        return Err(placed(
-            InputError::new(format!("{file} has no bodies under its header")).help("add a row for each"),
-        ));
+        let error = InputError::new(format!("{file} has no bodies under its header"));
+        return Err(placed(error.help("add a row for each")));
     }
-    warnings.extend(
-        (guessed > 0).then(|| {
-            format!("{guessed} crushed boxes of {file} have no ox, oy and oz, and are taken to have been cubes")
-        }),
-    );
+    if guessed > 0 {
+        warnings
+            .push(format!("{guessed} crushed boxes of {file} have no ox, oy and oz, and are taken to have been cubes"));
+    }
     Ok(warnings)
 }

@@ -51,20 +51,14 @@ impl Range {
             _ => "is outside its limits",
         };
         let key = if table.is_empty() { key.to_owned() } else { format!("{table}.{key}") };
-        Err(InputError::at(&key, format!("`{key}` {cause}: it is {}{unit}", short(value))).help(format!(
-            "give a value from {} to {}{unit}",
-            short(low),
-            short(high)
-        )))
+        let help = format!("give a value from {} to {}{unit}", short(low), short(high));
+        Err(InputError::about(&key, format!("{cause}: it is {}{unit}", short(value))).help(help))
     }
 }
 
 fn short(value: f64) -> String {
-    if value == 0.0 || (1e-3..1e6).contains(&value.abs()) {
-        format!("{}", value as f32)
-    } else {
-        format!("{:e}", value as f32)
-    }
+    let is_plain = value == 0.0 || (1e-3..1e6).contains(&value.abs());
+    if is_plain { format!("{}", value as f32) } else { format!("{:e}", value as f32) }
 }
 
 pub(super) fn check_tables(list: &str, count: usize, most: usize) -> Result<(), InputError> {

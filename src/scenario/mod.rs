@@ -36,7 +36,7 @@ pub(crate) mod units;
 
 #[cfg(feature = "viewer")]
 pub(crate) use document::Document;
-pub(crate) use extents::Extents;
+pub(crate) use extents::{Extents, around};
 pub use force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
 pub(crate) use forces::{Blast, Burst, Site};
 pub use fragment_tables::{Cloud, Shatter};
@@ -46,6 +46,7 @@ pub(crate) use materials::{Substance, Surface, mckee};
 pub(crate) use random::{Draws, uniform};
 pub use regatta::Regatta;
 pub(crate) use scene::{HARMFUL_SPEED, Scene, Support};
+pub(crate) use schema::schema;
 pub use shape::Shape;
 pub(crate) use shatter::Breakage;
 pub use stage::{Stage, Target, Term, Wrench};
@@ -209,16 +210,8 @@ impl Scenario {
     /// The TOML of a built-in scenario.
     pub(crate) fn built_in_text(name: &str) -> Result<&'static str> {
         let entry = built_in::SCENARIOS.iter().find(|entry| entry.0 == name);
-        entry.map(|entry| entry.1).ok_or_else(|| {
-            InputError::new(format!("there is no built-in scenario `{name}`"))
-                .suggest(name, Self::built_in_names())
-                .into()
-        })
-    }
-
-    /// The JSON Schema of a scenario's file.
-    pub(crate) fn schema() -> serde_json::Value {
-        schema::schema()
+        let unknown = || InputError::new(format!("there is no built-in scenario `{name}`"));
+        entry.map(|entry| entry.1).ok_or_else(|| unknown().suggest(name, Self::built_in_names()).into())
     }
 
     pub(crate) fn scene(&self) -> Result<Scene> {

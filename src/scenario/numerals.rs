@@ -51,11 +51,8 @@ impl Numerals {
         let [before, digits, after] = split(cell);
         let Some(last) = digits.rfind([',', '.']).filter(|_| !before.ends_with([',', '.'])) else {
             let is_spaced = is_grouped(digits, &SPACERS) && !before.ends_with([',', '.']);
-            return Some(if is_spaced {
-                format!("{before}{}{after}", digits.replace(SPACERS, ""))
-            } else {
-                cell.to_owned()
-            });
+            let digits = if is_spaced { &digits.replace(SPACERS, "") } else { digits };
+            return Some(format!("{before}{digits}{after}"));
         };
         let (mark, other) = if digits[last..].starts_with(',') { (',', '.') } else { ('.', ',') };
         let (whole, marks) = (&digits[..last], [other, SPACERS[0], SPACERS[1], SPACERS[2]]);

@@ -29,7 +29,7 @@ impl Quantities for f64 {
             Value::Float(number) => Ok(*number),
             Value::String(text) => units::parse(text, dimension),
             other => {
-                let (wanted, example) = dimension.described();
+                let (wanted, example, _) = dimension.described();
                 Err(format!("must be {wanted}, not this {}\nwrite one value, such as \"{example}\"", other.type_str()))
             }
         }
@@ -130,7 +130,7 @@ fn reader<T: Quantities>(dimension: Dimension) -> impl Fn(&Value) -> Result<T, S
 /// `x-unit` is the unit of a bare number. The schema's `definitions` have the pattern of each dimension's text.
 fn one(dimension: Dimension) -> Schema {
     let text = json_schema!({ "$ref": format!("#/definitions/{dimension:?}") });
-    json_schema!({ "type": ["number", "string"], "x-unit": dimension.si_unit(), "allOf": [text] })
+    json_schema!({ "type": ["number", "string"], "x-unit": dimension.described().2, "allOf": [text] })
 }
 
 fn list(item: Schema, length: usize) -> Schema {

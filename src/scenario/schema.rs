@@ -5,6 +5,7 @@ use super::patterns::{any_case, quantity};
 use super::units::Dimension;
 use serde_json::{Map, Value, json};
 use std::sync::LazyLock;
+use strum::IntoEnumIterator;
 
 /// The second spellings of keys, which serde's `alias` gives the reader.
 const ALIASES: [(&str, &str); 1] = [("colour", "color")];
@@ -21,10 +22,11 @@ pub(super) fn words(key: &Value) -> Vec<&str> {
     own["oneOf"].as_array().into_iter().flatten().filter_map(|variant| variant["const"].as_str()).collect()
 }
 
-pub(super) fn schema() -> Value {
+pub(crate) fn schema() -> Value {
     let mut schema = OUTLINE.clone();
     complete(&mut schema, "#");
-    let texts = Dimension::ALL.map(|dimension| (format!("{dimension:?}"), json!({ "pattern": quantity(dimension) })));
+    let texts =
+        Dimension::iter().map(|dimension| (format!("{dimension:?}"), json!({ "pattern": quantity(dimension) })));
     schema["definitions"] = Map::from_iter(texts).into();
     schema
 }

@@ -130,11 +130,8 @@ impl Sheet {
         };
         let given = Vec::from_iter(cells.enumerate().filter(|(at, cell)| is_given(*at, cell)));
         let is_length = |cell: &(usize, String)| headings::is_unit(&cell.1, Dimension::Length);
-        if !given.iter().any(is_length)
-            || given
-                .iter()
-                .any(|cell| cell.1.starts_with(|first: char| first.is_ascii_digit()) && !cell.1.starts_with("1/s"))
-        {
+        let is_number = |cell: &str| cell.starts_with(|first: char| first.is_ascii_digit()) && !cell.starts_with("1/s");
+        if !given.iter().any(is_length) || given.iter().any(|cell| is_number(&cell.1)) {
             return Ok(());
         }
         if let Some((at, unit)) = given.iter().find(|(at, unit)| !["", unit].contains(&self.headings[*at].1.as_str())) {
@@ -154,12 +151,10 @@ impl Sheet {
         let is_numeric: Vec<bool> = self.headings.iter().map(|heading| numeric.contains(&heading.0.as_str())).collect();
         for row in self.rows() {
             if row.cells.iter().skip(width).any(|cell| !bare(cell).is_empty()) {
-                let help = "between commas, write decimals with a point, or put the cell in quotes";
-                return Err(row.at(InputError::new(format!(
-                    "this row has {} cells, and the header {width}",
-                    row.cells.len()
-                ))
-                .help(help)));
+                let error = InputError::new(format!("this row has {} cells, and the header {width}", row.cells.len()));
+                return Err(
+                    row.at(error.help("between commas, write decimals with a point, or put the cell in quotes"))
+                );
             }
             // A quote that is left open takes in the rest of its row, or as many separators as a row has.
             let has_swallowed = |cell: &str| {
@@ -216,9 +211,8 @@ impl Row<'_> {
         let Some((place, (_, unit))) = places.next() else { return Ok(None) };
         if let Some((again, _)) = places.next() {
             let [a, b] = [place, again].map(|at| bare(&self.sheet.header[at]));
-            return Err(
-                self.error(column, &format!("is in the header twice, as `{a}` and `{b}`\nremove or rename one"))
-            );
+            let complaint = format!("is in the header twice, as `{a}` and `{b}`\nremove or rename one");
+            return Err(self.error(column, &complaint));
         }
         Ok(self.cells.get(place).map(bare).filter(|cell| !cell.is_empty()).map(|cell| (cell, unit.as_str())))
     }
@@ -233,11 +227,8 @@ impl Row<'_> {
             Ok(value) if !value.is_finite() => Err(self.error(column, &format!("must be a finite number, not {text}"))),
             Ok(value) if !self.sheet.numerals.doubts_points() => Ok(value),
             _ => {
-                let doubt = || {
-                    format!(
-                        "has a point in \"{text}\" that may mark thousands or decimals\nwrite it with no separator, or with a fourth decimal"
-                    )
-                };
+                let help = "write it with no separator, or with a fourth decimal";
+                let doubt = || format!("has a point in \"{text}\" that may mark thousands or decimals\n{help}");
                 let value =
                     self.sheet.numerals.plain(text).ok_or_else(doubt).and_then(|plain| units::parse(&plain, dimension));
                 value.map_err(|complaint| self.error(column, &complaint))
@@ -254,10 +245,9 @@ impl Row<'_> {
         let unit = sheet.unit.as_deref().filter(|_| is_length && unit.is_empty()).unwrap_or(unit);
         let titled = sheet.titled.iter().find(|titled| titled.0 == dimension);
         if let Some((_, word)) = titled.filter(|_| is_bare && unit.is_empty()) {
-            let setting = if is_length {
-                format!("say what lengths are in with {}; or ", sheet.unit_setting)
-            } else {
-                String::new()
+            let setting = match is_length {
+                true => format!("say what lengths are in with {}; or ", sheet.unit_setting),
+                false => String::new(),
             };
             let help = format!("{setting}put the unit in the heading, as in `{column} ({word})`");
             return Err(self.error(column, &format!("has no unit, and the title of the file says `{word}`\n{help}")));

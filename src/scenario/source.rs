@@ -87,6 +87,44 @@ impl Source {
         error
     }
 
+    /// Puts keys and fixed words in lower case, but not the names of materials. `own` is the node's key, and `outline` what
+    /// it should be.
+    fn fold_case(&self, node: &mut Node, outline: &Value, own: &str) -> Result<(), InputError> {
+        let at = node.span().start;
+        // Serde would take a list for a table's values in order, and a table for a word.
+        let misplaced = |complaint, help: &str| Err(self.place(InputError::about(own, complaint).help(help), at));
+        match node.get_mut() {
+            DeValue::String(word) if !words(outline).is_empty() => *word = word.trim().to_lowercase().into(),
+            DeValue::Table(_) if !words(outline).is_empty() => {
+                return misplaced("must be a word", &format!("use one of: {}", words(outline).join(", ")));
+            }
+            DeValue::Array(_) if outline["properties"].is_object() => {
+                let help = "write its heading in single brackets, and `key = value` under it";
+                return misplaced("must be a table, not a list", help);
+            }
+            DeValue::Array(items) => {
+                items.as_mut().iter_mut().try_for_each(|item| self.fold_case(item, &outline["items"], own))?
+            }
+            DeValue::Table(table) => {
+                let has_names = outline["additionalProperties"]["properties"].is_object();
+                for (key, mut child) in std::mem::take(table) {
+                    let (span, name) = (key.span(), key.into_inner());
+                    let name =
+                        if has_names || !name.contains(char::is_uppercase) { name } else { name.to_lowercase().into() };
+                    let inner =
+                        if has_names { &outline["additionalProperties"] } else { &outline["properties"][&*name] };
+                    self.fold_case(&mut child, inner, &name)?;
+                    if table.insert(Spanned::new(span.clone(), name.clone()), child).is_some() {
+                        let error = InputError::new(format!("`{name}` is given twice, in different letter case"));
+                        return Err(self.place(error.help("remove one"), span.start));
+                    }
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     fn tree(&self) -> Result<Node<'_>, InputError> {
         let table = DeTable::parse(&self.text).map_err(|error| {
             let at = error.span().map_or(0, |span| span.start);
@@ -94,8 +132,7 @@ impl Source {
             self.place(problem.help(syntax_help(&self.text, at)), at)
         })?;
         let mut tree = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-        let placed = |(error, at): (Box<InputError>, usize)| self.place(*error, at);
-        fold_case(&mut tree, &OUTLINE, "").map_err(placed)?;
+        self.fold_case(&mut tree, &OUTLINE, "")?;
         if self.overrides.is_empty() {
             return Ok(tree);
         }
@@ -103,7 +140,7 @@ impl Source {
             let at = self.text.len() + 1 + n;
             set(&mut tree, setting, at..at + 1).map_err(|error| self.place(error, at))?;
         }
-        fold_case(&mut tree, &OUTLINE, "").map_err(placed).map(|()| tree)
+        self.fold_case(&mut tree, &OUTLINE, "").map(|()| tree)
     }
 }
 
@@ -126,48 +163,6 @@ fn syntax_help(text: &str, at: usize) -> &'static str {
         }
         () => "write `key = value`, with straight quotes round text and units, and / in a path: size = \"30 cm\"",
     }
-}
-
-/// Puts keys and fixed words in lower case, but not the names of materials. `own` is the node's key, and `outline` what it
-/// should be. An error comes with its offset.
-fn fold_case(node: &mut Node, outline: &Value, own: &str) -> Result<(), (Box<InputError>, usize)> {
-    let at = node.span().start;
-    // Serde would take a list for a table's values in order, and a table for a word.
-    let misplaced = |wanted: &str, help: String| {
-        Err((InputError::at(own, format!("`{own}` must be {wanted}")).help(help).into(), at))
-    };
-    match node.get_mut() {
-        DeValue::String(word) if !words(outline).is_empty() => *word = word.trim().to_lowercase().into(),
-        DeValue::Table(_) if !words(outline).is_empty() => {
-            return misplaced("a word", format!("use one of: {}", words(outline).join(", ")));
-        }
-        DeValue::Array(_) if outline["properties"].is_object() => {
-            return misplaced(
-                "a table, not a list",
-                "write its heading in single brackets, and `key = value` under it".to_owned(),
-            );
-        }
-        DeValue::Array(items) => {
-            items.as_mut().iter_mut().try_for_each(|item| fold_case(item, &outline["items"], own))?
-        }
-        DeValue::Table(table) => {
-            let has_names = outline["additionalProperties"]["properties"].is_object();
-            for (key, mut child) in std::mem::take(table) {
-                let span = key.span();
-                let name = key.into_inner();
-                let name =
-                    if has_names || !name.contains(char::is_uppercase) { name } else { name.to_lowercase().into() };
-                let inner = if has_names { &outline["additionalProperties"] } else { &outline["properties"][&*name] };
-                fold_case(&mut child, inner, &name)?;
-                if table.insert(Spanned::new(span.clone(), name.clone()), child).is_some() {
-                    let error = InputError::new(format!("`{name}` is given twice, in different letter case"));
-                    return Err((error.help("remove one").into(), span.start));
-                }
-            }
-        }
-        _ => {}
-    }
-    Ok(())
 }
 
 /// Applies one `KEY=VALUE`. A value that is not TOML is text, because the shell has taken its quotes.
@@ -227,12 +222,10 @@ pub(super) fn loose_value<'a>(text: &'a str, span: &Range<usize>) -> Node<'a> {
 fn moved<'a>(value: DeValue<'a>, span: &Range<usize>) -> Node<'a> {
     let value = match value {
         DeValue::Array(items) => DeValue::Array(items.into_iter().map(|item| moved(item.into_inner(), span)).collect()),
-        DeValue::Table(table) => DeValue::Table(
-            table
-                .into_iter()
-                .map(|(key, item)| (Spanned::new(span.clone(), key.into_inner()), moved(item.into_inner(), span)))
-                .collect(),
-        ),
+        DeValue::Table(table) => {
+            let key = |key: Spanned<_>| Spanned::new(span.clone(), key.into_inner());
+            DeValue::Table(table.into_iter().map(|(own, item)| (key(own), moved(item.into_inner(), span))).collect())
+        }
         other => other,
     };
     Spanned::new(span.clone(), value)
@@ -263,14 +256,14 @@ fn explain(message: &str, key: &str) -> InputError {
             InputError::at(key, format!("unknown key `{word}`")).suggest(word, known.iter().copied())
         }
         Some((word, known)) if message.starts_with("unknown variant") => {
-            InputError::at(key, format!("`{key}` cannot be \"{word}\"")).suggest(word, known.iter().copied())
+            InputError::about(key, format!("cannot be \"{word}\"")).suggest(word, known.iter().copied())
         }
         Some((&"world", _)) if message.starts_with("missing field") => {
             InputError::at("world", "the scenario has no [world] table")
                 .help("add [world] with a `duration`, or start from `crumple show stunt`")
         }
         Some((word, _)) if message.starts_with("missing field") => {
-            InputError::at(key, format!("`{key}` has no `{word}`")).help(format!("add `{word} = ...` to this table"))
+            InputError::about(key, format!("has no `{word}`")).help(format!("add `{word} = ...` to this table"))
         }
         _ if message.contains("map, expected a sequence") => {
             let list = key.split('.').next().unwrap_or(key);
@@ -278,8 +271,8 @@ fn explain(message: &str, key: &str) -> InputError {
                 .help(format!("write [[{list}]], with double brackets; in --set, {list}.0.KEY"))
         }
         _ => match message.split_once('\n') {
-            Some((cause, help)) => InputError::at(key, format!("`{key}` {cause}")).help(help),
-            None => InputError::at(key, format!("`{key}` has an {}", message.replace("u64", "a whole number")))
+            Some((cause, help)) => InputError::about(key, cause).help(help),
+            None => InputError::about(key, format!("has an {}", message.replace("u64", "a whole number")))
                 .help("docs/scenarios.md lists each key and what it takes"),
         },
     }

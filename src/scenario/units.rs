@@ -1,6 +1,7 @@
 //! Everyday units, read into SI; and SI values, written for people.
 
 use std::f64::consts::PI;
+use strum::{EnumIter, IntoEnumIterator};
 
 const INCH: f64 = 0.0254;
 const FOOT: f64 = 0.3048;
@@ -12,7 +13,7 @@ const POUND_FORCE: f64 = POUND * STANDARD_GRAVITY;
 pub(crate) const STANDARD_GRAVITY: f64 = 9.806_65;
 
 /// What a key measures. It decides what `lb`, `g` and `kn` mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter)]
 pub(crate) enum Dimension {
     Number,
     Length,
@@ -37,63 +38,24 @@ use Dimension::*;
 type Spelt = (&'static [&'static str], f64);
 
 impl Dimension {
-    pub(super) const ALL: [Self; 15] = [
-        Number,
-        Length,
-        Mass,
-        Time,
-        Speed,
-        Acceleration,
-        Angle,
-        Spin,
-        Force,
-        ForcePerLength,
-        Pressure,
-        Density,
-        ArealDensity,
-        Damping,
-        Impulse,
-    ];
-
-    /// Its name with an article, and a value as one would type it.
-    pub(crate) fn described(self) -> (&'static str, &'static str) {
+    /// Its name with an article, a value as one would type it, and the unit of a bare number.
+    pub(super) fn described(self) -> (&'static str, &'static str, &'static str) {
         match self {
-            Number => ("a plain number", "30 %"),
-            Length => ("a length", "30 cm"),
-            Mass => ("a mass", "150 kg"),
-            Time => ("a time", "2 s"),
-            Speed => ("a speed", "45 mph"),
-            Acceleration => ("an acceleration", "9.81 m/s2"),
-            Angle => ("an angle", "20 deg"),
-            Spin => ("an angular velocity", "60 rpm"),
-            Force => ("a force", "2 kN"),
-            ForcePerLength => ("a force per length", "32 lbf/in"),
-            Pressure => ("a pressure", "70 GPa"),
-            Density => ("a density", "2500 kg/m3"),
-            Damping => ("a force per speed", "0.8 N s/m"),
-            Impulse => ("an impulse", "20 N s"),
-            ArealDensity => ("a mass per area", "680 g/m2"),
-        }
-    }
-
-    /// The unit of a bare number.
-    pub(super) fn si_unit(self) -> &'static str {
-        match self {
-            Number => "",
-            Length => "m",
-            Mass => "kg",
-            Time => "s",
-            Speed => "m/s",
-            Acceleration => "m/s2",
-            Angle => "rad",
-            Spin => "rad/s",
-            Force => "N",
-            ForcePerLength => "N/m",
-            Pressure => "Pa",
-            Density => "kg/m3",
-            ArealDensity => "kg/m2",
-            Damping => "N s/m",
-            Impulse => "N s",
+            Number => ("a plain number", "30 %", ""),
+            Length => ("a length", "30 cm", "m"),
+            Mass => ("a mass", "150 kg", "kg"),
+            Time => ("a time", "2 s", "s"),
+            Speed => ("a speed", "45 mph", "m/s"),
+            Acceleration => ("an acceleration", "9.81 m/s2", "m/s2"),
+            Angle => ("an angle", "20 deg", "rad"),
+            Spin => ("an angular velocity", "60 rpm", "rad/s"),
+            Force => ("a force", "2 kN", "N"),
+            ForcePerLength => ("a force per length", "32 lbf/in", "N/m"),
+            Pressure => ("a pressure", "70 GPa", "Pa"),
+            Density => ("a density", "2500 kg/m3", "kg/m3"),
+            Damping => ("a force per speed", "0.8 N s/m", "N s/m"),
+            Impulse => ("an impulse", "20 N s", "N s"),
+            ArealDensity => ("a mass per area", "680 g/m2", "kg/m2"),
         }
     }
 
@@ -203,7 +165,7 @@ impl Dimension {
 
 /// Reads a number with an optional unit, such as `45 mph`. The error completes "the key ...".
 pub(crate) fn parse(text: &str, dimension: Dimension) -> Result<f64, String> {
-    let (wanted, example) = dimension.described();
+    let (wanted, example, _) = dimension.described();
     let advice = format!("\nwrite an SI number, or one with a unit, such as \"{example}\"");
     let clean = text.trim().replace('−', "-");
     let (number, unit) = split_number(&clean);
@@ -215,17 +177,15 @@ pub(crate) fn parse(text: &str, dimension: Dimension) -> Result<f64, String> {
     let Ok(value) = number.replace(',', ".").parse::<f64>() else {
         return Err(format!("must be {wanted}, but \"{text}\" does not start with a number{advice}"));
     };
-    let spelling: String = (powered(unit.to_lowercase().replace(" per ", "/")).replace('²', "2").replace('³', "3"))
-        .chars()
-        .filter(|c| !is_ignored(*c))
-        .collect();
+    let spelling = powered(unit.to_lowercase().replace(" per ", "/")).replace('²', "2").replace('³', "3");
+    let spelling = spelling.replace(is_ignored, "");
     if spelling.is_empty() {
         return Ok(value);
     }
     if let Some(factor) = dimension.factor(&spelling) {
         return Ok(value * factor);
     }
-    Err(match Dimension::ALL.iter().find(|other| other.factor(&spelling).is_some()) {
+    Err(match Dimension::iter().find(|other| other.factor(&spelling).is_some()) {
         Some(other) => format!("must be {wanted}, but \"{text}\" is {}{advice}", other.described().0),
         None => format!("must be {wanted}, but `{}` is not a known unit{advice}", unit.trim()),
     })
@@ -331,15 +291,12 @@ impl Units {
     pub(crate) fn as_typed([length, box_size, mass, speed]: [&str; 4]) -> Self {
         let is_imperial = |text: &str| Length.unit_of(text).map(|size| size == MILE || (INCH..1.0).contains(&size));
         let (in_feet, si) = (is_imperial(length) == Some(true), Self::SI);
+        let in_inches = is_imperial(box_size).unwrap_or(in_feet);
         let in_pounds = Mass.unit_of(mass).is_some_and(|size| ![1e-3, 1.0, 1e3].contains(&size));
         let typed = |size: f64| Self::SPEEDS.into_iter().find(|unit| (unit.size / size - 1.0).abs() < 1e-9);
         Self {
             length: if in_feet { Unit { name: "ft", size: FOOT } } else { si.length },
-            box_size: if is_imperial(box_size).unwrap_or(in_feet) {
-                Unit { name: "in", size: INCH }
-            } else {
-                si.box_size
-            },
+            box_size: if in_inches { Unit { name: "in", size: INCH } } else { si.box_size },
             mass: if in_pounds { Unit { name: "lb", size: POUND } } else { si.mass },
             speed: Speed.unit_of(speed).and_then(typed).unwrap_or(if in_feet { Self::FEET_A_SECOND } else { si.speed }),
         }
@@ -418,7 +375,7 @@ mod tests {
         #![proptest_config(crate::seeded(256))]
         #[test]
         fn any_text_gives_a_value_or_a_cause(text in "[-+0-9.,eE ]{0,6}\\PC{0,8}") {
-            for dimension in Dimension::ALL {
+            for dimension in Dimension::iter() {
                 prop_assert!(parse(&text, dimension).map_or_else(|cause| cause.contains('\n'), |value| !value.is_nan()));
             }
         }

@@ -3,16 +3,15 @@
 //! On the GPU, like worlds share one set of buffers and each dispatch. On the CPU each thread takes a world at a time,
 //! which keeps it in that core's cache and needs no barrier.
 
-use super::Compiled;
 use super::auto::{Evidence, Job};
 use super::lockstep::{self, MOST_BODIES};
 use super::options::Pool;
-use super::{Backend, Batch, Options, Simulation};
+use super::{Backend, Batch, Compiled, Options, Simulation};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Device, MOST_WORLDS};
 use crate::scenario::Scenario;
+use parking_lot::Mutex;
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 impl Batch<'_> {
@@ -25,16 +24,11 @@ impl Batch<'_> {
     }
 
     /// With `Backend::Auto` decided. A study that runs in parts decides once, for the whole.
-    pub(crate) fn decided(
-        count: usize,
-        first: impl FnOnce() -> Result<Scenario>,
-        options: &Options,
-    ) -> Result<Options> {
+    pub(crate) fn decided(count: usize, first: impl Fn() -> Result<Scenario>, options: &Options) -> Result<Options> {
         let threads = Pool::new(options.threads)?.run(rayon::current_num_threads);
+        let gains = |first: Scenario| Self::gains_from_gpu(count, &first, threads);
         let backend = match options.backend {
-            Backend::Auto if count > 0 && first().is_ok_and(|first| Self::gains_from_gpu(count, &first, threads)) => {
-                Backend::Gpu
-            }
+            Backend::Auto if count > 0 && first().is_ok_and(gains) => Backend::Gpu,
             Backend::Auto => Backend::Cpu,
             chosen => chosen,
         };
@@ -69,12 +63,12 @@ impl Batch<'_> {
             for index in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|index| *index < self.count) {
                 if let Err(error) = self.finish(index, |scenario| Simulation::new(scenario, &options)) {
                     next.store(self.count, Relaxed);
-                    failure.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).get_or_insert(error);
+                    failure.lock().get_or_insert(error);
                 }
             }
         };
         std::thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(work))));
-        failure.into_inner().ok().flatten().map_or(Ok(()), Err)
+        failure.into_inner().map_or(Ok(()), Err)
     }
 
     fn on_gpu(&self, device: Device, options: &Options) -> Result<()> {

@@ -3,8 +3,7 @@
 use crate::model::Model;
 use crate::model::constants::{ABSENT, COMPACTED, CRUSHABLE, CRUSHING, FRAGMENT, STATE};
 use crate::model::layout::{BodyType, Hits, Motion, Pose};
-use crate::scenario::Scene;
-use crate::scenario::Shape;
+use crate::scenario::{Scene, Shape};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -60,10 +59,8 @@ pub struct BodyState {
 
 impl BodyState {
     pub(super) fn new(scene: &Scene, model: &Model, pose: &Pose, motion: &Motion, hits: &[Hits]) -> Self {
-        let (body_type, hits) = (
-            &model.body_types[pose.body_type as usize],
-            hits.get(pose.body_type as usize).copied().unwrap_or_default(),
-        );
+        let body_type = &model.body_types[pose.body_type as usize];
+        let hits = hits.get(pose.body_type as usize).copied().unwrap_or_default();
         Self {
             id: pose.id,
             shape: body_type.shape(),
@@ -83,6 +80,10 @@ impl BodyState {
 }
 
 impl CrushState {
+    pub(crate) fn is_present(self) -> bool {
+        !matches!(self, Self::Shattered | Self::Unborn)
+    }
+
     pub(crate) fn of(pose: &Pose, body_type: &BodyType) -> Self {
         match pose.flags & STATE {
             _ if pose.flags.has(ABSENT) && body_type.is(FRAGMENT) => Self::Unborn,

@@ -113,11 +113,9 @@ impl Simulation {
 
     fn drawing_device(&self) -> Result<Device> {
         let own = if let Stepper::Gpu(gpu, _) = &self.engine.stepper { Some(gpu.device.clone()) } else { None };
-        own.or(self.host_device.clone()).ok_or_else(|| {
-            InputError::new("this simulation has no device to draw on")
-                .help("make it with `Simulation::on_device`")
-                .into()
-        })
+        let cause = "this simulation has no device to draw on";
+        own.or(self.host_device.clone())
+            .ok_or_else(|| InputError::new(cause).help("make it with `Simulation::on_device`").into())
     }
 
     /// Changes what the force models remember.
@@ -147,13 +145,10 @@ impl Simulation {
     /// Goes to a moment of a run of the same scenario, on either back end.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let ((setup, world, body_types, pair_table), model) = (&snapshot.model, &self.model);
-        if (setup, world, body_types, pair_table) != (&model.setup, &model.world, &model.body_types, &model.pair_table)
-            || !snapshot
-                .force_models
-                .iter()
-                .map(|force_model| (force_model.source(), force_model.items()))
-                .eq(model.force_models.iter().map(|force_model| (force_model.source(), force_model.items())))
-        {
+        let tables = (&model.setup, &model.world, &model.body_types, &model.pair_table);
+        let [theirs, own] = [&snapshot.force_models, &model.force_models]
+            .map(|all| all.iter().map(|each| (each.source(), each.items())));
+        if (setup, world, body_types, pair_table) != tables || !theirs.eq(own) {
             return Err(InputError::new("the snapshot is of another scenario").into());
         }
         self.go_on_from(snapshot.state.clone())?;

@@ -3,8 +3,7 @@
 use super::sleepers::Sleepers;
 use crate::cpu::{Tuned, instance, readings};
 use crate::error::Result;
-use crate::gpu::buffers;
-use crate::gpu::{Device, Gpu, Shaders};
+use crate::gpu::{Device, Gpu, Shaders, buffers};
 use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM};
 use crate::model::layout::{Hits, Instance, Motion, Pose, Sample, zeroed};
 use crate::model::{Fault, Model, Order, State};

@@ -3,9 +3,8 @@
 //! Each is a `Simulation` on the host that takes no step itself. It is given its state whenever its ledger is audited,
 //! and when it ends. The others then go on without it.
 
-use super::Batch;
-use super::Simulation;
 use super::watch::AUDIT_STEPS;
+use super::{Batch, Simulation};
 use crate::error::Result;
 use crate::gpu::{Device, Gpu, Shaders};
 use crate::model::{Joined, Model, Order, Share};
@@ -32,13 +31,9 @@ pub(super) fn run(batch: &Batch, device: &Device, mut worlds: Vec<World>) -> Res
     while !worlds.is_empty() {
         let started = Instant::now();
         let states: Vec<_> = worlds.iter_mut().map(|world| world.1.state()).collect::<Result<_>>()?;
-        let orders: Vec<Order> = worlds
-            .iter()
-            .zip(&states)
-            .map(|(world, state)| Order::by_cell(&state.poses, world.1.model.setup.cell_size))
-            .collect();
-        let sorted =
-            worlds.iter().zip(&states).zip(&orders).map(|((world, state), order)| (&*world.1.model, order.sort(state)));
+        let each = || worlds.iter().map(|world| &*world.1.model).zip(&states);
+        let orders = Vec::from_iter(each().map(|(model, state)| Order::by_cell(&state.poses, model.setup.cell_size)));
+        let sorted = each().zip(&orders).map(|((model, state), order)| (model, order.sort(state)));
         let joined = Joined::new(&sorted.collect::<Vec<_>>());
         let start = || Gpu::new(device.clone(), &Shaders::default(), Arc::new(joined.model.clone()), &joined.state, 1);
         let mut gpu = kept.take().map_or_else(start, Ok)?;

@@ -8,7 +8,7 @@ const MAX_THREADS: usize = 1024;
 const DEBUG_STACK_BYTES: usize = 256 << 20;
 
 /// Where the step runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Backend {

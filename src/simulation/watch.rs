@@ -47,10 +47,8 @@ impl Simulation {
             .map(|(pose, motion)| (kinetic(&self.model.body_types[pose.body_type as usize], pose, motion), pose.id));
         let id = energies.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |most| most.1);
         let percent = -100.0 * error_share;
-        Err(self.stopped(
-            id,
-            format!("has gone unstable: the scene has gained {percent:.0}% of its energy from nowhere{SHORTER_STEP}"),
-        ))
+        let cause = format!("has gone unstable: the scene has gained {percent:.0}% of its energy from nowhere");
+        Err(self.stopped(id, cause + SHORTER_STEP))
     }
 
     /// What makes the run so far doubtful.
@@ -60,13 +58,13 @@ impl Simulation {
             let body_type = &model.body_types[pose.body_type as usize];
             !body_type.is(FIXED) && motion.max_overlap > 1.9 * body_type.half.min_element()
         };
-        let swallowed =
-            state.poses.iter().zip(&state.motions).filter(is_swallowed).map(|body| body.0.id).min().map(|id| {
-                format!(
-                    "{} sank its whole thickness into something; Crumple does not model puncture, so distrust its path",
-                    self.scene.describe(id)
-                )
-            });
+        let swallowed = state.poses.iter().zip(&state.motions).filter(is_swallowed).map(|body| body.0.id).min();
+        let swallowed = swallowed.map(|id| {
+            let body = self.scene.describe(id);
+            format!(
+                "{body} sank its whole thickness into something; Crumple does not model puncture, so distrust its path"
+            )
+        });
         let percent = 100.0 * error_share.abs();
         let ledger = (error_share.abs() > DOUBTFUL_SHARE)
             .then(|| format!("the energy ledger is out by {percent:.0}% of the energy in play"));

@@ -18,11 +18,6 @@ pub fn run_batch(
         done(index, world.and_then(|mut world| Summary::of(&mut world)));
         Ok(())
     };
-    Batch {
-        count: scenarios.len(),
-        scenario: &|index| Ok(scenarios[index].clone()),
-        is_over: &|_, _| false,
-        done: &done,
-    }
-    .run(options)
+    let scenario = |index: usize| Ok(scenarios[index].clone());
+    Batch { count: scenarios.len(), scenario: &scenario, is_over: &|_, _| false, done: &done }.run(options)
 }

@@ -1,17 +1,16 @@
 //! What the window holds, and how it is laid out.
 
-use super::BAD;
 use super::easel::Easel;
 use super::editor::Editor;
 use super::regatta::Tiller;
 use super::worker::{Command, Run, Status, Worker};
-use super::{Bell, Settings};
+use super::{BAD, Bell, Settings};
 use crate::error::Result;
 use crate::gpu::{Adapter, Device};
 use crate::render::{Camera, Colouring, Extent};
 use crate::scenario::Document;
 use crate::simulation::Backend;
-use egui::{CentralPanel, Color32, Panel, ScrollArea, Ui};
+use egui::{CentralPanel, Color32, Context, Panel, ScrollArea, Ui};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -29,10 +28,6 @@ pub(super) struct Viewport {
 }
 
 impl Viewport {
-    pub(super) fn new(settings: &Settings) -> Self {
-        Self { camera: Camera::new(settings.angles), colouring: settings.colouring, framed: None }
-    }
-
     /// After an edit the camera stays as the user left it.
     pub(super) fn begin(&mut self, run: &Run, is_another_scenario: bool) {
         match run.subject.rider.zip(run.rider_size) {
@@ -70,13 +65,7 @@ pub(super) struct App {
 }
 
 impl App {
-    pub(super) fn new(
-        document: Document,
-        settings: Settings,
-        device: &Device,
-        context: &egui::Context,
-        bell: &Bell,
-    ) -> Self {
+    pub(super) fn new(document: Document, settings: Settings, device: &Device, context: &Context, bell: &Bell) -> Self {
         context.set_theme(egui::Theme::Light);
         context.all_styles_mut(|style| {
             style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(30);
@@ -90,7 +79,7 @@ impl App {
             editor: Editor::new(document, &worker),
             worker,
             status: Status::default(),
-            viewport: Viewport::new(&settings),
+            viewport: Viewport { camera: Camera::new(settings.angles), colouring: settings.colouring, framed: None },
             adapter: device.adapter.clone(),
             slow: settings.slow,
             history: settings.history,
@@ -168,25 +157,18 @@ impl App {
         Panel::top("controls").show(ui, |ui| {
             self.controls(ui);
             if !has_sides {
-                self.editor
-                    .troubles()
-                    .chain(self.status.failure.as_deref())
-                    .for_each(|text| drop(ui.colored_label(BAD, text)));
+                for text in self.editor.troubles().chain(self.status.failure.as_deref()) {
+                    ui.colored_label(BAD, text);
+                }
             }
         });
         if has_sides {
-            let most = 0.3 * room.x;
-            Panel::left("editor")
-                .default_size(300.0)
-                .size_range(200.0..=most)
-                .show(ui, |ui| self.editor.show(ui, &self.worker));
+            let panel = Panel::left("editor").default_size(300.0).size_range(200.0..=0.3 * room.x);
+            panel.show(ui, |ui| self.editor.show(ui, &self.worker));
         }
         if self.shows_panels && room.y >= ROOM_FOR_PLOTS {
-            Panel::bottom("plots")
-                .resizable(true)
-                .default_size(200.0)
-                .size_range(120.0..=0.5 * room.y)
-                .show(ui, |ui| self.plots(ui));
+            let panel = Panel::bottom("plots").resizable(true).default_size(200.0).size_range(120.0..=0.5 * room.y);
+            panel.show(ui, |ui| self.plots(ui));
         }
         Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
         if has_sides {
@@ -205,7 +187,7 @@ impl App {
         self.quits = !self.asks_to_quit;
     }
 
-    fn question(&mut self, context: &egui::Context) {
+    fn question(&mut self, context: &Context) {
         self.asks_to_quit &= self.editor.unsaved().next().is_some();
         if !self.asks_to_quit {
             return;
@@ -216,10 +198,8 @@ impl App {
                 .unsaved()
                 .for_each(|path| drop(ui.label(format!("{} has edits that are not saved.", path.display()))));
             ui.add_space(8.0);
-            let buttons = ui.horizontal(|ui| {
-                ["Go back (Esc)", "Drop them and quit (Ctrl+D)"].map(|text| ui.button(text).clicked())
-            });
-            buttons.inner
+            let labels = ["Go back (Esc)", "Drop them and quit (Ctrl+D)"];
+            ui.horizontal(|ui| labels.map(|text| ui.button(text).clicked())).inner
         });
         let [goes_back, drops] = answer.inner;
         self.quits |= drops;

@@ -84,10 +84,8 @@ impl App {
                 }
             }
             ui.separator();
-            if ui
-                .add_enabled(self.rider().is_some(), Button::new("Follow rider").selected(self.follows_rider()))
-                .clicked()
-            {
+            let follow = Button::new("Follow rider").selected(self.follows_rider());
+            if ui.add_enabled(self.rider().is_some(), follow).clicked() {
                 self.toggle_following();
             }
             if ui.add(Button::new("Frame all").selected(self.viewport.framed.is_some())).clicked() {

@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+#[derive(Default)]
 pub(super) struct Editor {
     document: Document,
     /// The document that the scene was made from; and those sent since, by their numbers.
@@ -52,24 +53,7 @@ fn in_place(error: &Error) -> String {
 
 impl Editor {
     pub(super) fn new(document: Document, worker: &Worker) -> Self {
-        let mut editor = Self {
-            document: document.clone(),
-            running: None,
-            sent: BTreeMap::new(),
-            last_sent: 0,
-            shelf: BTreeMap::new(),
-            implied: Implied::new(),
-            inspector: Inspector::default(),
-            fields: Fields::default(),
-            problem: None,
-            changed: None,
-            notice: None,
-            path: String::new(),
-            doomed: None,
-            stamp: None,
-            wants_saving: false,
-            wants_finding: false,
-        };
+        let mut editor = Self { document: document.clone(), ..Self::default() };
         editor.take_up(document);
         editor.submit(worker);
         editor
@@ -82,11 +66,8 @@ impl Editor {
 
     /// The scenarios with edits that are not saved, whether on show or shelved.
     pub(super) fn unsaved(&self) -> impl Iterator<Item = &Path> {
-        [&self.document]
-            .into_iter()
-            .chain(self.shelf.values())
-            .filter(|document| document.is_edited())
-            .map(|document| document.origin.as_path())
+        let all = [&self.document].into_iter().chain(self.shelf.values());
+        all.filter(|document| document.is_edited()).map(|document| document.origin.as_path())
     }
 
     pub(super) fn is_waiting(&self) -> bool {
@@ -243,9 +224,8 @@ impl Editor {
             self.wants_saving = true;
             self.save_when_ready();
         }
-        let finder = ui.add(
-            TextEdit::singleline(&mut self.fields.filter).hint_text("Find a key (Ctrl+F)").desired_width(f32::INFINITY),
-        );
+        let finder = TextEdit::singleline(&mut self.fields.filter).hint_text("Find a key (Ctrl+F)");
+        let finder = ui.add(finder.desired_width(f32::INFINITY));
         if std::mem::take(&mut self.wants_finding) {
             self.fields.filter.clear();
             finder.request_focus();

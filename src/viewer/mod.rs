@@ -70,15 +70,8 @@ pub(crate) fn view(document: Document, settings: Settings) -> Result<Result<Summ
     let (context, bell) = (egui::Context::default(), Bell(events.create_proxy()));
     let ringer = bell.clone();
     context.set_request_repaint_callback(move |request| ringer.ring(request.delay));
-    let mut viewer = Viewer {
-        start: Some((document, settings)),
-        context,
-        bell,
-        open: None,
-        next_frame: None,
-        failure: None,
-        summary: None,
-    };
+    let start = Some((document, settings));
+    let mut viewer = Viewer { start, context, bell, open: None, next_frame: None, failure: None, summary: None };
     events.run_app(&mut viewer).map_err(|error| Error::Device(format!("the window was lost: {error}")))?;
     match (viewer.failure, viewer.summary) {
         (None, Some(summary)) => Ok(summary),

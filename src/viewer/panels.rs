@@ -1,10 +1,10 @@
 //! The panels that report on the run: the verdict, the counts, the selected body, the rates and the plots.
 
 use super::app::App;
-use super::statistics::Inspected;
+use super::statistics::{Inspected, Statistics};
 use super::worker::{Command, Run};
 use super::{BAD, GOOD, rows};
-use crate::analysis::Landing;
+use crate::analysis::{BoxCounts, Landing};
 use crate::render::Colouring;
 use crate::scenario::units::{Units, quantity};
 use crate::simulation::Backend;
@@ -54,13 +54,8 @@ impl App {
         ui.add_space(4.0);
         let sliders = [("Turn", 180.0), ("Tilt", 90.0), ("Roll", 180.0)];
         for ((label, most), angle) in sliders.into_iter().zip(&mut self.viewport.camera.angles) {
-            ui.add(
-                Slider::new(angle, -most..=most)
-                    .clamping(egui::SliderClamping::Edits)
-                    .suffix("°")
-                    .max_decimals(0)
-                    .text(label),
-            );
+            let slider = Slider::new(angle, -most..=most).clamping(egui::SliderClamping::Edits);
+            ui.add(slider.suffix("°").max_decimals(0).text(label));
         }
         ui.separator();
         match &statistics.selected {
@@ -76,26 +71,20 @@ impl App {
 
     /// And the choice of colours.
     fn counts(&mut self, ui: &mut Ui, run: &Run) {
-        let statistics = self.status.statistics.clone();
-        let boxes = [
-            ("Intact", statistics.boxes.intact),
-            ("Crushing", statistics.boxes.crushing),
-            ("Compacted", statistics.boxes.compacted),
-        ];
-        let counts = boxes
+        let Statistics { boxes, asleep, .. } = *self.status.statistics;
+        let counts = [("Intact", boxes.intact), ("Crushing", boxes.crushing), ("Compacted", boxes.compacted)];
+        let counts = counts
+            .map(|(label, count)| (label, count.to_string()))
             .into_iter()
-            .filter(|_| boxes.iter().any(|row| row.1 > 0))
-            .map(|(label, count)| (label, count.to_string()));
-        rows(ui, "counts", counts.chain([("Asleep", format!("{} of {}", statistics.asleep, run.subject.bodies))]));
+            .filter(|_| boxes != BoxCounts::default());
+        rows(ui, "counts", counts.chain([("Asleep", format!("{asleep} of {}", run.subject.bodies))]));
         ui.separator();
         ui.label("Colour by");
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             for &colouring in Colouring::value_variants() {
-                if ui
-                    .add(Button::new(format!("{colouring:?}")).selected(self.viewport.colouring == colouring))
-                    .clicked()
-                {
+                let button = Button::new(format!("{colouring:?}")).selected(self.viewport.colouring == colouring);
+                if ui.add(button).clicked() {
                     self.colour(colouring);
                 }
             }
@@ -107,15 +96,11 @@ impl App {
         let over = landing.exceeded.iter().map(|name| format!("passed the injury limit for {name}"));
         let failures = Some(landing.failures(&Units::SI)).filter(|words| !words.is_empty()).into_iter().chain(over);
         let failures = failures.collect::<Vec<_>>().join(" and ");
+        let (time, peak) = (self.status.step as f64 * run.time_step, format!("Peak so far {:.1} g.", landing.peak_g));
         let (text, colour) = match self.is_finished() {
-            true => (
-                landing.verdict(self.status.step as f64 * run.time_step, &Units::SI),
-                if landing.stopped() { GOOD } else { BAD },
-            ),
-            false if failures.is_empty() => {
-                (format!("No verdict yet. Peak so far {:.1} g.", landing.peak_g), ui.visuals().text_color())
-            }
-            false => (format!("The rider has {failures}. Peak so far {:.1} g.", landing.peak_g), BAD),
+            true => (landing.verdict(time, &Units::SI), if landing.stopped() { GOOD } else { BAD }),
+            false if failures.is_empty() => (format!("No verdict yet. {peak}"), ui.visuals().text_color()),
+            false => (format!("The rider has {failures}. {peak}"), BAD),
         };
         ui.label(RichText::new(text).size(14.0).color(colour));
         if landing.bottomed_out {
@@ -179,9 +164,8 @@ impl App {
                     ui.spacing_mut().item_spacing.y = 0.0;
                     ui.strong(&plot.axes()[1]);
                     for (label, rgb, _) in plot.lines() {
-                        ui.label(
-                            RichText::new(label.split(", from").next().unwrap_or(label)).size(12.0).color(colour(rgb)),
-                        );
+                        let name = label.split(", from").next().unwrap_or(label);
+                        ui.label(RichText::new(name).size(12.0).color(colour(rgb)));
                     }
                 });
                 let axis = |hints: AxisHints<'static>, unit: &'static str| {
@@ -199,10 +183,8 @@ impl App {
                 let fixed = axes.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
                 fixed.allow_axis_zoom_drag(false).show(ui, |area| {
                     for (label, rgb, points) in plot.lines() {
-                        area.line(
-                            Line::new(label, points.iter().map(|&point| point.into()).collect::<Vec<[f64; 2]>>())
-                                .color(colour(rgb)),
-                        );
+                        let points: Vec<[f64; 2]> = points.iter().map(|&point| point.into()).collect();
+                        area.line(Line::new(label, points).color(colour(rgb)));
                     }
                     area.vline(VLine::new("now", now).color(Color32::from_gray(90)));
                 });

@@ -50,11 +50,10 @@ impl Screen {
     pub(super) fn open(events: &ActiveEventLoop, context: &egui::Context) -> Result<Self> {
         let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
         let room = monitor.map_or(SIZE, |monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()).into());
+        let size: LogicalSize<f64> = [0, 1].map(|axis| SIZE[axis].min(0.92 * room[axis]).max(LEAST_SIZE[axis])).into();
         let attributes = Window::default_attributes()
             .with_title("Crumple")
-            .with_inner_size(LogicalSize::from(
-                [0, 1].map(|axis| SIZE[axis].min(0.92 * room[axis]).max(LEAST_SIZE[axis])),
-            ) as LogicalSize<f64>)
+            .with_inner_size(size)
             .with_min_inner_size(LogicalSize::<f64>::from(LEAST_SIZE));
         let window = Arc::new(events.create_window(attributes).map_err(no_window)?);
         let surface = INSTANCE.create_surface(window.clone()).map_err(no_window)?;
@@ -67,15 +66,10 @@ impl Screen {
             wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..defaults };
         let (renderer, painter) = renderers(&device, format)?;
         let (scale, most) = (window.scale_factor() as f32, device.device.limits().max_texture_dimension_2d as usize);
+        let input =
+            egui_winit::State::new(context.clone(), egui::ViewportId::ROOT, &window, Some(scale), None, Some(most));
         Ok(Self {
-            input: egui_winit::State::new(
-                context.clone(),
-                egui::ViewportId::ROOT,
-                &window,
-                Some(scale),
-                None,
-                Some(most),
-            ),
+            input,
             easel: Easel { device: device.clone(), renderer, painter, drawn: None },
             window,
             device,
@@ -147,11 +141,8 @@ impl Screen {
             CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.is_lost = true,
         }
         (self.is_configured, self.failures) = (false, self.failures + 1);
-        if self.failures < MOST_FAILURES {
-            Ok(None)
-        } else {
-            Err(Error::Device("the window's surface was lost for good".to_owned()))
-        }
+        let lost = || Error::Device("the window's surface was lost for good".to_owned());
+        if self.failures < MOST_FAILURES { Ok(None) } else { Err(lost()) }
     }
 
     fn draw(&mut self, app: &mut App, target: wgpu::SurfaceTexture) -> Result<()> {
@@ -167,13 +158,8 @@ impl Screen {
         output.append(context.run_ui(input, |ui| app.show(ui, Some(&mut self.easel))));
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         let (mut encoder, view) = (self.device.encoder(), target.texture.create_view(&Default::default()));
-        paint(
-            (&self.device, &mut encoder),
-            (&context, &mut self.easel.painter),
-            output,
-            &view,
-            Some(wgpu::Color { r: PANEL, g: PANEL, b: PANEL, a: 1.0 }),
-        );
+        let background = Some(wgpu::Color { r: PANEL, g: PANEL, b: PANEL, a: 1.0 });
+        paint((&self.device, &mut encoder), (&context, &mut self.easel.painter), output, &view, background);
         self.device.queue.submit([encoder.finish()]);
         self.window.pre_present_notify();
         self.device.queue.present(target);

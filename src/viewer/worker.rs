@@ -13,9 +13,10 @@ use crate::scenario::Scenario;
 use crate::scenario::inspector::Implied;
 use crate::simulation::{Backend, Simulation};
 use glam::DVec3;
+use parking_lot::{Mutex, MutexGuard};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -88,10 +89,6 @@ struct Shared {
     gate_is_wanted: AtomicBool,
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub(super) struct Worker {
     commands: Option<Sender<Command>>,
     shared: Arc<Shared>,
@@ -136,18 +133,15 @@ impl Worker {
         if self.thread.as_ref().is_none_or(JoinHandle::is_finished) {
             self.join()?;
         }
-        let mut given = locked(&self.shared.status);
-        locked(&self.shared.wanted).get_or_insert(Instant::now() + respite);
+        let mut given = self.shared.status.lock();
+        self.shared.wanted.lock().get_or_insert(Instant::now() + respite);
         Ok((given.0.clone(), given.1.take()))
     }
 
     /// wgpu cannot configure a surface while another thread submits. The worker waits while this is held; if it is
     /// `None`, the worker will wait soon.
     pub(super) fn quiet(&self) -> Option<MutexGuard<'_, ()>> {
-        let gate = match self.shared.gate.try_lock() {
-            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
-            gate => gate.ok(),
-        };
+        let gate = self.shared.gate.try_lock();
         self.shared.gate_is_wanted.store(gate.is_none(), Relaxed);
         gate
     }
@@ -218,7 +212,7 @@ impl Task {
             if shared.gate_is_wanted.load(Relaxed) {
                 continue;
             }
-            let _gate = locked(&shared.gate);
+            let _gate = shared.gate.lock();
             // Of several scenarios that wait, only the last is built.
             let last_load = commands.iter().rposition(|command| matches!(command, Command::Load(..)));
             for (at, command) in commands.drain(..).enumerate() {
@@ -301,7 +295,7 @@ impl Task {
             self.is_stale = true;
         }
         let is_still = player.has_arrived() && !self.is_playing();
-        let is_wanted = locked(&self.shared.wanted).is_some_and(|from| from <= Instant::now()) && self.showing.is_due();
+        let is_wanted = self.shared.wanted.lock().is_some_and(|from| from <= Instant::now()) && self.showing.is_due();
         let is_worth_seeing = self.is_playing() || self.shown.elapsed() > PATIENCE;
         if self.is_stale && (is_still || is_wanted && is_worth_seeing) { self.give(is_still) } else { Ok(()) }
     }
@@ -311,10 +305,9 @@ impl Task {
         self.status.is_playing = self.is_playing();
         if let Some(player) = &mut self.player {
             let (status, step, started) = (&mut self.status, player.simulation.step(), Instant::now());
-            status
-                .run
-                .iter()
-                .try_for_each(|run| run.subject.refresh(&mut player.simulation, self.settings.colouring))?;
+            if let Some(run) = &status.run {
+                run.subject.refresh(&mut player.simulation, self.settings.colouring)?;
+            }
             self.showing.spent_since(started);
             if in_full || self.counting.is_due() {
                 let started = Instant::now();
@@ -336,10 +329,10 @@ impl Task {
             (status.is_seeking, status.failure) = (!status.is_playing && !player.has_arrived(), player.failure.clone());
             status.version += 1;
         }
-        let mut given = locked(&self.shared.status);
+        let mut given = self.shared.status.lock();
         let unread = given.1.take().filter(|_| given.0.answered == self.status.answered);
         *given = (self.status.clone(), self.refusal.take().or(unread));
-        *locked(&self.shared.wanted) = None;
+        *self.shared.wanted.lock() = None;
         (self.is_stale, self.shown) = (!in_full, Instant::now());
         drop(given);
         self.bell.ring(Duration::ZERO);

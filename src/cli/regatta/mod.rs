@@ -4,7 +4,7 @@ mod polar;
 
 pub(super) use polar::Polar;
 
-use super::terminal::columns;
+use super::terminal::headed;
 use crate::analysis::regatta::{Placing, Race, race_clock};
 
 pub(super) fn results(race: &Race) -> String {
@@ -17,15 +17,8 @@ pub(super) fn results(race: &Race) -> String {
         let (place, time) = boat.time.map_or((String::new(), unfinished), |time| (place.to_string(), race_clock(time)));
         vec![place, boat.boat.clone(), time, format!("{}{rule}", boat.penalties), boat.capsizes.to_string()]
     };
-    let header = ["Place", "Boat", "Time", "Penalties", "Capsizes"].map(str::to_owned).into();
-    let rows: Vec<Vec<String>> = [header].into_iter().chain((1..).zip(&race.results).map(row)).collect();
-    let limit =
-        if race.finishers as usize == race.results.len() { "" } else { " within the time limit, `world.duration`" };
-    format!(
-        "{} of {} boats finished{limit}. Contacts between boats: {}.\n\n{}\n",
-        race.finishers,
-        race.results.len(),
-        race.contacts,
-        columns(&rows)
-    )
+    let Race { finishers, contacts, results } = race;
+    let table = headed(&["Place", "Boat", "Time", "Penalties", "Capsizes"], (1..).zip(results).map(row));
+    let limit = if *finishers as usize == results.len() { "" } else { " within the time limit, `world.duration`" };
+    format!("{finishers} of {} boats finished{limit}. Contacts between boats: {contacts}.\n\n{table}\n", results.len())
 }

@@ -52,9 +52,8 @@ fn table(polars: &[polar::Polar]) -> String {
 impl Polar {
     pub(crate) fn run(&self, json: bool) -> Result<()> {
         if self.model.len() * self.wind.len() > MOST_POLARS {
-            return Err(InputError::new(format!("that is over the limit of {MOST_POLARS} polars"))
-                .help("give fewer")
-                .into());
+            let cause = format!("that is over the limit of {MOST_POLARS} polars");
+            return Err(InputError::new(cause).help("give fewer").into());
         }
         self.out.iter().try_for_each(|folder| check_results(folder, ["polar.csv", "polar.json", "polar.svg"], &[]))?;
         let settings = self.model.iter().flat_map(|model| self.wind.iter().map(move |wind| (*model, *wind)));

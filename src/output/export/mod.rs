@@ -5,11 +5,10 @@ mod vtk;
 
 use super::history::Entry;
 use super::particle::{Frame, Particle};
-use super::{MOST_BYTES, each_body};
+use super::{MOST_BYTES, each_body, too_large};
 use crate::error::{InputError, Result};
 use crate::model::Model;
 use crate::scenario::Scene;
-use crate::scenario::units::quantity;
 use crate::simulation::Simulation;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -60,13 +59,7 @@ impl Export {
                 format!("--fps is {rate}, and the run takes only {:.0} steps a second", model.time_step.recip())
             }
             () if frames > MOST_FRAMES => format!("the export has {frames} frames, over the limit of {MOST_FRAMES}"),
-            () if bytes > MOST_BYTES => {
-                format!(
-                    "the export needs about {}, over the limit of {}",
-                    quantity(bytes, "B"),
-                    quantity(MOST_BYTES, "B")
-                )
-            }
+            () if bytes > MOST_BYTES => too_large("the export", bytes),
             () => return Ok(()),
         };
         Err(InputError::new(cause).help("lower --fps, or shorten `world.duration`").into())

@@ -6,6 +6,7 @@ use super::{Frame, Names, Particle, Writer};
 use crate::error::Result;
 use crate::simulation::Shape;
 use crate::whole_file::WholeFile;
+use itertools::Itertools;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
@@ -19,11 +20,11 @@ const ATTRIBUTES: [Attribute; 7] = [
     ("quath[] orientations", |out, Particle { orientation: [x, y, z, w], .. }| {
         write!(out, "({w:.5},{x:.5},{y:.5},{z:.5}),")
     }),
-    ("float3[] scales", |out, body| triple(out, if body.is_present() { body.size } else { [0.0; 3] })),
+    ("float3[] scales", |out, body| triple(out, if body.state.is_present() { body.size } else { [0.0; 3] })),
     ("vector3f[] velocities", |out, body| triple(out, body.velocity)),
     ("vector3f[] angularVelocities", |out, body| triple(out, body.spin.map(f32::to_degrees))),
     ("int[] primvars:state", |out, body| write!(out, "{},", body.state_number())),
-    ("int64[] invisibleIds", |out, body| if !body.is_present() { write!(out, "{},", body.id) } else { Ok(()) }),
+    ("int64[] invisibleIds", |out, body| if !body.state.is_present() { write!(out, "{},", body.id) } else { Ok(()) }),
 ];
 
 const PROTOTYPES: &str = r#"        int[] primvars:state (interpolation = "vertex")
@@ -77,15 +78,14 @@ impl Usd {
 
     fn join(&mut self, names: &Names) -> io::Result<()> {
         let (out, rate, [first, last]) = (&mut self.file, self.rate, self.codes.unwrap_or_default());
-        let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
         write!(
             out,
             "#usda 1.0\n(\n    defaultPrim = \"Crumple\"\n    metersPerUnit = 1\n    upAxis = \"Y\"\n    startTimeCode = {first}\n    \
              endTimeCode = {last}\n    timeCodesPerSecond = {rate}\n    framesPerSecond = {rate}\n)\n\n\
              def Xform \"Crumple\"\n{{\n    def PointInstancer \"Bodies\"\n    {{\n{PROTOTYPES}        \
              custom string[] crumple:names = [{}]\n        custom int64[] crumple:namedIds = [{}]\n        int[] protoIndices = [",
-            list(&mut names.iter().map(|name| quoted(&name.1))),
-            list(&mut names.iter().map(|name| name.0.to_string())),
+            names.iter().map(|name| quoted(&name.1)).join(", "),
+            names.iter().map(|name| name.0).join(", "),
         )?;
         self.shapes.iter().try_for_each(|shape| write!(out, "{},", *shape as u8))?;
         writeln!(out, "]")?;

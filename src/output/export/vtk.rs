@@ -48,7 +48,7 @@ fn array<T: Pod, const N: usize>(
 }
 
 fn write_frame(out: &mut impl Write, frame: &Frame, names: &Names) -> io::Result<()> {
-    let present: Vec<&Particle> = frame.particles.iter().filter(|particle| particle.is_present()).collect();
+    let present: Vec<&Particle> = frame.particles.iter().filter(|particle| particle.state.is_present()).collect();
     let (each, count) = (|| present.iter(), present.len() as u32);
     writeln!(out, "{}<FieldData>", opening("PolyData"))?;
     array(out, ("TimeValue", "Float64"), [[frame.time]].into_iter())?;
@@ -85,10 +85,8 @@ fn write_frame(out: &mut impl Write, frame: &Frame, names: &Names) -> io::Result
 impl Vtk {
     pub(super) fn create(path: &Path) -> Result<Self> {
         let (whole, file) = WholeFile::at(path)?;
-        let (mut list, folder) = (
-            BufWriter::new(file),
-            format!("{}_frames", whole.path().file_stem().unwrap_or_default().to_string_lossy()),
-        );
+        let mut list = BufWriter::new(file);
+        let folder = format!("{}_frames", whole.path().file_stem().unwrap_or_default().to_string_lossy());
         if whole.path().with_file_name(&folder).is_file() {
             return Err(whole.failed(io::Error::other(format!("{folder}, where its frames go, is a file"))));
         }

@@ -1,6 +1,6 @@
 //! The files of a regatta: the table of results, and the chart of the tracks.
 
-use super::markup::escaped;
+use super::escaped;
 use super::particle::Particle;
 use super::table::Table;
 use crate::analysis::Summary;

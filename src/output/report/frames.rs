@@ -34,8 +34,9 @@ fn cut_open(simulation: &mut Simulation, rider: u32) -> Result<Frame> {
     let thickness = |body: &BodyState| (view.0 * DVec3::from(body.size)).z.abs();
     each_body(simulation, |body| {
         let slice = -0.5 * thickness(&rider) - 2.0 * thickness(&body)..0.25 * thickness(&body);
-        let is_there = !matches!(body.state, CrushState::Shattered | CrushState::Unborn);
-        bodies.extend((is_there && body.id != rider.id && slice.contains(&offset(&body).z)).then_some(body));
+        bodies.extend(
+            (body.state.is_present() && body.id != rider.id && slice.contains(&offset(&body).z)).then_some(body),
+        );
         Ok(())
     })?;
     let distance = |body: &BodyState| offset(body).length() - DVec3::from(body.size).length() / 2.0;

@@ -1,6 +1,7 @@
 //! The parts of a report: one page of HTML that needs no network. Whatever a user typed stays text.
 
 use crate::output::escaped;
+use itertools::Itertools;
 
 pub(crate) const CAUTION: &str = "This informs a physical test and does not replace one. Crumple's cardboard has been compared \
     with no measured drop. Drop a weighted dummy with an accelerometer into this rig before a person rides it.";
@@ -16,13 +17,15 @@ pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>
     let row = |cells: Vec<String>| {
         let cell =
             |(at, cell): (usize, &String)| format!("<t{0}>{1}</t{0}>", if at == 0 { 'h' } else { 'd' }, escaped(cell));
-        format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).collect::<String>())
+        format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).join(""))
     };
     let header: String = header.iter().map(|cell| format!("<th>{cell}</th>")).collect();
-    format!(
-        "<table><thead><tr>{header}</tr></thead><tbody>\n{}</tbody></table>",
-        rows.into_iter().map(row).collect::<String>()
-    )
+    format!("<table><thead><tr>{header}</tr></thead><tbody>\n{}</tbody></table>", rows.into_iter().map(row).join(""))
+}
+
+/// A section with a label and its text in each row.
+pub(crate) fn labelled(title: &str, rows: impl IntoIterator<Item = (&'static str, String)>) -> String {
+    format!("<h2>{title}</h2>{}", table(&[], rows.into_iter().map(|(label, text)| vec![label.to_owned(), text])))
 }
 
 pub(crate) fn figure(drawing: String, caption: &str) -> String {
@@ -30,10 +33,7 @@ pub(crate) fn figure(drawing: String, caption: &str) -> String {
 }
 
 pub(super) fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    format!(
-        "<ul>{}</ul>",
-        String::from_iter(items.into_iter().map(|item| format!("<li>{}</li>", escaped(item.as_ref()))))
-    )
+    format!("<ul>{}</ul>", items.into_iter().map(|item| format!("<li>{}</li>", escaped(item.as_ref()))).join(""))
 }
 
 /// A report's own, and then those of every report.

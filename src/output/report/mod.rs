@@ -14,7 +14,7 @@ use crate::scenario::units::{STANDARD_GRAVITY, Units, quantity};
 use crate::scenario::{Group, Scene};
 use crate::simulation::Simulation;
 use glam::DVec3;
-use html::{figure, list, table};
+use html::{figure, labelled, list, table};
 use view::View;
 
 /// The most groups of bodies that the table of the rig lists.
@@ -24,14 +24,14 @@ fn numbers(vector: DVec3) -> String {
     format!("{:?}", vector.to_array().map(|part| (part * 1e3).round() as f32 / 1e3 + 0.0))
 }
 
-fn rider_rows(scene: &Scene, rider: &Group, units: &Units) -> Vec<Vec<String>> {
+fn rider_rows(scene: &Scene, rider: &Group, units: &Units) -> [(&'static str, String); 7] {
     let tilt = (rider.orientation * DVec3::Y).angle_between(DVec3::Y).to_degrees();
     let turning = match rider.spin.length().to_degrees() {
         _ if !rider.turns => "held so, though a real rider may tumble".to_owned(),
         0.0 => "free to turn".to_owned(),
         rate => format!("turning at {rate:.0}° a second"),
     };
-    let rows = [
+    [
         ("Mass", units.mass.short(rider.mass)),
         ("Length x height x width", units.length.list(&rider.size.to_array(), " x ")),
         ("Its centre starts at", units.length.list(&rider.first_centre.to_array(), ", ")),
@@ -39,8 +39,7 @@ fn rider_rows(scene: &Scene, rider: &Group, units: &Units) -> Vec<Vec<String>> {
         ("Attitude", format!("tilted by {tilt:.0}°, and {turning}")),
         ("Spine", format!("along {} in its own axes", numbers(scene.spine))),
         ("On the ground", if scene.has_wheels { "it rolls on wheels" } else { "it skids" }.to_owned()),
-    ];
-    rows.map(|(label, text)| vec![label.to_owned(), text]).into()
+    ]
 }
 
 fn group_row(scene: &Scene, group: &Group, units: &Units) -> Vec<String> {
@@ -88,9 +87,8 @@ fn rig(scene: &Scene, units: &Units) -> String {
 /// In the units in which the scenario was written.
 pub(super) fn of_run(simulation: &Simulation, summary: &Summary, landing: &Landing, frames: &Frames) -> Result<String> {
     let (scenario, scene, trace) = (&simulation.scenario, &*simulation.scene, &simulation.trace);
-    let (units, side, boxes) = (&scenario.units(), View::side(scene), summary.boxes);
-    let damage = format!("{} intact, {} crushing, {} compacted", boxes.intact, boxes.crushing, boxes.compacted);
-    let measures = landing.rows(units).into_iter().chain([("Boxes".to_owned(), damage)]);
+    let (units, side) = (&scenario.units(), View::side(scene));
+    let measures = landing.rows(units).into_iter().chain([("Boxes", summary.boxes.words())]);
     let [load, speed] = charts::rider(trace, scene.down(), units.speed);
     let run = format!(
         "This is one run, of {} in steps of {}. A pile is chaotic: an entry a few centimetres away can give a very different peak, so try several.",
@@ -100,10 +98,10 @@ pub(super) fn of_run(simulation: &Simulation, summary: &Summary, landing: &Landi
     let sections = [
         Some(&summary.warnings).filter(|all| !all.is_empty()).map(|all| format!("<h2>Warnings</h2>{}", list(all))),
         scenario.description.as_ref().map(|words| format!("<p>{}</p>", escaped(words))),
-        Some(format!("<h2>The measures</h2>{}", table(&[], measures.map(|(label, text)| vec![label, text])))),
+        Some(labelled("The measures", measures)),
         Some(frames.html(simulation, units)),
         Some(figure(load.svg()?, "What an accelerometer on the rider would read.") + &figure(speed.svg()?, "")),
-        scene.rider_group().map(|rider| format!("<h2>The rider</h2>{}", table(&[], rider_rows(scene, rider, units)))),
+        scene.rider_group().map(|rider| labelled("The rider", rider_rows(scene, rider, units))),
         Some(rig(scene, units)),
         Some(figure(
             side.layout(scene, &trace.samples, units.length, "The side view"),

@@ -3,7 +3,7 @@
 use super::drawing::{CARDBOARD, Drawing, MARGIN, RIDER, WIDTH};
 use crate::model::layout::Sample;
 use crate::scenario::units::Unit;
-use crate::scenario::{Group, Scene};
+use crate::scenario::{Group, Scene, around};
 use glam::{DMat3, DVec2, DVec3, UVec3, Vec3Swizzles};
 
 /// A group with more bodies than this in view is one rectangle; and no more groups than this are drawn.
@@ -18,10 +18,6 @@ pub(super) struct View(pub DMat3);
 
 /// The lowest and the highest corner.
 pub(super) type Corners = (DVec2, DVec2);
-
-pub(super) fn around(parts: impl IntoIterator<Item = Corners>) -> Corners {
-    parts.into_iter().fold((DVec2::MAX, DVec2::MIN), |all, each| (all.0.min(each.0), all.1.max(each.1)))
-}
 
 fn nearest_axis(direction: DVec3) -> DVec3 {
     let axis = DVec3::AXES[direction.abs().max_position()];
@@ -91,11 +87,8 @@ impl View {
         let mut groups = Vec::from_iter(others.take(MOST_SHAPES as usize));
         groups.sort_by_key(|group| scene.is_piled(group));
         for group in groups {
-            self.group(
-                &mut drawing,
-                group,
-                &format!("fill='{}'", if scene.cushions(group) { CARDBOARD } else { HARD }),
-            );
+            let colour = if scene.cushions(group) { CARDBOARD } else { HARD };
+            self.group(&mut drawing, group, &format!("fill='{colour}'"));
         }
         let style = format!("fill='{RIDER}' fill-opacity='0.45' stroke='{RIDER}'");
         scene.rider_group().into_iter().for_each(|rider| self.group(&mut drawing, rider, &style));

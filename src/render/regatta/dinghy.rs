@@ -22,10 +22,8 @@ const RIG: [f32; 3] = [0.95, 6.05, 2.74];
 /// `pivot` and `facing` are her body's.
 pub(super) fn add(scenery: &mut Scenery, boat: &Boat, (pivot, facing): (Vec3, Quat), colour: Colour, is_rigged: bool) {
     wake(scenery, boat, pivot, facing);
-    let upright = Affine3A::from_rotation_translation(
-        facing * Quat::from_rotation_x(boat.heel),
-        Vec3::Y * (0.3 * boat.heel.sin().abs()),
-    );
+    let heeled = facing * Quat::from_rotation_x(boat.heel);
+    let upright = Affine3A::from_rotation_translation(heeled, Vec3::Y * (0.3 * boat.heel.sin().abs()));
     let mut brush = scenery.brush(pivot, LEAST_PIXELS, upright);
     let outline = OUTLINE.into_iter().chain(OUTLINE[1..].iter().rev().map(|&(along, half)| (along, -half)));
     let deck: Vec<Vec3> = outline.map(|(along, half)| vec3(along, FREEBOARD, half)).collect();
@@ -33,15 +31,11 @@ pub(super) fn add(scenery: &mut Scenery, boat: &Boat, (pivot, facing): (Vec3, Qu
     brush.face(&deck, DECK);
     brush.face(&keel, colour);
     brush.wall([&keel, &deck], colour);
-    brush.face(
-        &[(0.1, 0.28), (-1.5, 0.28), (-1.5, -0.28), (0.1, -0.28)].map(|(x, z)| vec3(x, FREEBOARD + 0.02, z)),
-        colour,
-    );
+    let cockpit = [(0.1, 0.28), (-1.5, 0.28), (-1.5, -0.28), (0.1, -0.28)];
+    brush.face(&cockpit.map(|(x, z)| vec3(x, FREEBOARD + 0.02, z)), colour);
     let tip = -0.1 - 0.68 * boat.board;
-    brush.face(
-        &[vec3(0.5, tip + 1.15, 0.0), vec3(0.18, tip + 1.15, 0.0), vec3(0.1, tip, 0.0), vec3(0.35, tip, 0.0)],
-        FOIL,
-    );
+    let board = [(0.5, tip + 1.15), (0.18, tip + 1.15), (0.1, tip), (0.35, tip)];
+    brush.face(&board.map(|(x, y)| vec3(x, y, 0.0)), FOIL);
 
     // She sits to windward, and leans out as she hikes.
     let seat = vec3(-0.5, FREEBOARD + 0.1, -0.55 * (0.5 * boat.tack + boat.hike).clamp(-1.0, 1.0));

@@ -102,11 +102,8 @@ fn feature(
             let [a, b] = [moor("gate", a)?, moor("gate", b)?];
             Ok(Feature::Gate([a.min(b), a.max(b)]))
         }
-        _ => Err(InputError::at(
-            &table,
-            format!("`{table}` needs a `position` and a `side`, or else a `gate` of two places"),
-        )
-        .help("write position = [x, z] and side = \"port\"; or gate = [[x, z], [x, z]]")),
+        _ => Err(InputError::about(&table, "needs a `position` and a `side`, or else a `gate` of two places")
+            .help("write position = [x, z] and side = \"port\"; or gate = [[x, z], [x, z]]")),
     }
 }
 
@@ -144,13 +141,12 @@ pub(super) fn lay_out(regatta: &Regatta, bank: &Bank) -> Result<(Vec<Buoy>, Vec<
         return Err(InputError::at(format!("regatta.mark.{at}"), "a leg to or from this mark has no length")
             .help("move it, or remove it"));
     }
-    let mut gates = lap.iter().chain([&LINE]).filter_map(|feature| match feature {
-        Feature::Gate(ends) => Some(*ends),
-        _ => None,
-    });
-    let blocked = gates.find(|ends| bank.cuts(ends.map(|end| anchors[end])));
-    match blocked {
-        Some(ends) => Err(InputError::at(&buoys[ends[0]].key, "there is land between its two buoys").help("move them")),
-        None => Ok((buoys, lap.clone())),
+    for feature in lap.iter().chain([&LINE]) {
+        if let Feature::Gate(ends) = feature
+            && bank.cuts(ends.map(|end| anchors[end]))
+        {
+            return Err(InputError::at(&buoys[ends[0]].key, "there is land between its two buoys").help("move them"));
+        }
     }
+    Ok((buoys, lap))
 }

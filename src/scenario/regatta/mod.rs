@@ -108,11 +108,8 @@ pub(super) fn water(scenario: &Scenario) -> Result<World, InputError> {
 
 fn check_keys(regatta: &Regatta, boats: u64) -> Result<(), InputError> {
     if boats < 3 {
-        return Err(InputError::at(
-            "regatta.boats",
-            format!("a race needs at least three boats, and this has {boats}"),
-        )
-        .help("set `boats` to 3 or more"));
+        let cause = format!("a race needs at least three boats, and this has {boats}");
+        return Err(InputError::at("regatta.boats", cause).help("set `boats` to 3 or more"));
     }
     if regatta.entries.len() as u64 > boats {
         let cause = format!("there are {} [[regatta.boat]] tables, and only {boats} boats", regatta.entries.len());
@@ -123,11 +120,8 @@ fn check_keys(regatta: &Regatta, boats: u64) -> Result<(), InputError> {
             .help("give a `wind_speed` of at least \"0.5 kn\""));
     }
     if regatta.wind_speed > WIND_SPEEDS[1] {
-        return Err(InputError::at(
-            "regatta.wind_speed",
-            format!("a Laser cannot race in {:.0} kn of wind", regatta.wind_speed / KNOT),
-        )
-        .help("give at most \"35 kn\"; a bare number is in m/s"));
+        let cause = format!("a Laser cannot race in {:.0} kn of wind", regatta.wind_speed / KNOT);
+        return Err(InputError::at("regatta.wind_speed", cause).help("give at most \"35 kn\"; a bare number is in m/s"));
     }
     Range(3.0, MOST_BOATS, "").check("regatta", "boats", [boats as f64])?;
     Range(1.0, 100.0, "").check("regatta", "laps", regatta.laps.map(|laps| laps as f64))?;
@@ -168,13 +162,8 @@ impl Race {
             return Err(InputError::at("regatta.laps", cause).help("give fewer laps"));
         }
         if let Some([a, b]) = bank.narrows(&Vec::from_iter(route.iter().map(|turning| turning.centre)), LEAST_NARROWS) {
-            let at = middle(regatta) + a * DVec2::new(1.0, -1.0);
-            let cause = format!(
-                "the course passes through a gap only {:.1} m wide, at [{:.0}, {:.0}]",
-                a.distance(b),
-                at.x,
-                at.y
-            );
+            let (DVec2 { x, y }, gap) = (middle(regatta) + a * DVec2::new(1.0, -1.0), a.distance(b));
+            let cause = format!("the course passes through a gap only {gap:.1} m wide, at [{x:.0}, {y:.0}]");
             return Err(InputError::at("regatta.bank", cause).help(format!("widen it to at least {LEAST_NARROWS} m")));
         }
         let upwind = DVec2::new(regatta.wind_from.sin(), regatta.wind_from.cos());
@@ -265,11 +254,9 @@ impl Race {
             builder.known.insert(MATERIAL.to_owned(), materials::resolve(MATERIAL, &usual)?);
         }
         let way = if self.countdown == 0.0 { (0.25 * self.wind_speed).min(1.5) } else { 0.0 };
-        let material = Some(MATERIAL.to_owned());
         let boats = self.crews.iter().enumerate().map(|(index, crew)| {
             let body = Body {
                 name: Some(format!("boat{}", index + 1)),
-                material: material.clone(),
                 mass: Some(boat_mass(crew.mass)),
                 orientation: Some(DQuat::from_rotation_y(self.heading.to_angle()).to_array()),
                 velocity: [way * self.heading.x, 0.0, -way * self.heading.y],
@@ -279,13 +266,10 @@ impl Race {
         });
         let buoys = self.buoys.iter().map(|buoy| {
             let ball = Body::sphere(BUOY_RADIUS, self.point(buoy.anchor).into());
-            (
-                buoy.key.clone(),
-                Body { material: material.clone(), mass: Some(BUOY_MASS), rotation: Some(false), ..ball },
-            )
+            (buoy.key.clone(), Body { mass: Some(BUOY_MASS), rotation: Some(false), ..ball })
         });
         for (table, body) in boats.chain(buoys) {
-            let group = builder.body(table, &body)?;
+            let group = builder.body(table, &Body { material: Some(MATERIAL.to_owned()), ..body })?;
             builder.add(group)?;
         }
         Ok(())

@@ -88,7 +88,7 @@ fn every_built_in_scenario_is_valid() {
 }
 
 fn unit() -> impl Strategy<Value = String> {
-    let words = Vec::from_iter(Dimension::ALL.iter().flat_map(|each| each.units()).flat_map(|unit| unit.0).copied());
+    let words = Vec::from_iter(Dimension::iter().flat_map(|each| each.units()).flat_map(|unit| unit.0).copied());
     let word = |words: Vec<&'static str>| (prop::sample::select(words), "(s|S| |\\.|x)?", any::<bool>());
     let word = move |words| {
         word(words)
@@ -105,11 +105,11 @@ proptest! {
     #![proptest_config(crate::seeded(4000))]
     #[test]
     fn they_agree_on_the_text_of_a_quantity(number in " ?[+−-]?[01]{0,2}([.,]5{0,4})?(e-?3)?[ .^]{0,2}", unit in unit()) {
-        static PATTERNS: LazyLock<[jsonschema::Validator; 15]> = LazyLock::new(|| {
-            Dimension::ALL.map(|dimension| jsonschema::draft7::new(&json!({ "pattern": quantity(dimension) })).unwrap())
+        static PATTERNS: LazyLock<Vec<jsonschema::Validator>> = LazyLock::new(|| {
+            Dimension::iter().map(|dimension| jsonschema::draft7::new(&json!({ "pattern": quantity(dimension) })).unwrap()).collect()
         });
         for text in [number.clone(), number + &unit, format!("2 {unit}")] {
-            for (dimension, pattern) in Dimension::ALL.into_iter().zip(&*PATTERNS) {
+            for (dimension, pattern) in Dimension::iter().zip(&*PATTERNS) {
                 let read = crate::scenario::units::parse(&text, dimension);
                 prop_assert_eq!(pattern.is_valid(&json!(text)), read.is_ok(), "{:?} as {:?}: {:?}", text, dimension, read);
             }

@@ -79,12 +79,8 @@ pub(crate) fn crossovers(timings: &[Timing]) -> Vec<Crossover> {
 pub(crate) fn evidence(timings: &[Timing], crossovers: &[Crossover]) -> Option<Evidence> {
     let (adapter, threads) = timings.iter().find_map(|timing| Some((timing.device.clone()?, timing.threads)))?;
     let awake = |family: usize| crossovers.iter().find(|crossover| crossover.scenario == FAMILIES[family]);
-    Some(Evidence {
-        adapter: adapter.name,
-        driver: adapter.driver,
-        threads,
-        crossovers: [awake(0)?.bodies, awake(1)?.bodies],
-    })
+    let crossovers = [awake(0)?.bodies, awake(1)?.bodies];
+    Some(Evidence { adapter: adapter.name, driver: adapter.driver, threads, crossovers })
 }
 
 pub(crate) fn plot(timings: &[Timing]) -> Plot {

@@ -23,11 +23,8 @@ pub(super) fn impossible(brief: &Brief) -> Option<Advice> {
     let length = brief.units.length;
     if let Some(gap) = brief.clearance().filter(|gap| *gap < 0.0) {
         let reason = format!("the rider does not clear the obstacle: it is up to {} too low", length.show(-gap, 2));
-        return Some(Advice::new(
-            "--obstacle",
-            reason,
-            "raise the flight with --ramp or --height, or relax --obstacle",
-        ));
+        let help = "raise the flight with --ramp or --height, or relax --obstacle";
+        return Some(Advice::new("--obstacle", reason, help));
     }
     // The work of the greatest force over the whole pile must equal that of the weight; and so along the ground.
     let (drop, tallest) = (brief.flight.height - brief.rider_size.y / 2.0, brief.max_height.min(brief.headroom()));
@@ -46,10 +43,7 @@ pub(super) fn impossible(brief: &Brief) -> Option<Advice> {
 }
 
 /// The limit on harshness that the gentlest of these rigs passed, or came too near.
-fn harshness<'a>(
-    brief: &Brief,
-    rigs: impl Iterator<Item = &'a Candidate>,
-) -> Option<(&'static str, String, &'static str)> {
+fn harshness<'a>(brief: &Brief, rigs: impl Iterator<Item = &'a Candidate>) -> Option<Advice> {
     let by_share = |a: &Measure, b: &Measure| a.share().total_cmp(&b.share());
     let worst = |rig: &Candidate| rig.trials.iter().map(|trial| trial.binding(brief)).max_by(by_share);
     let Measure { name, value, limit } = rigs.filter_map(worst).min_by(by_share)?;
@@ -58,13 +52,10 @@ fn harshness<'a>(
         "the limit on {name} binds: the gentlest of the rigs that were too hard gave {value:.1} against {}{near}",
         limit as f32
     );
+    let fixed = "no flag relaxes an injury limit; list larger or weaker boxes with --boxes, or lower the stunt";
     Some(match name {
-        Measure::PEAK => ("--max-g", cause, "relax --max-g, or list larger or weaker boxes with --boxes"),
-        _ => (
-            name,
-            cause,
-            "no flag relaxes an injury limit; list larger or weaker boxes with --boxes, or lower the stunt",
-        ),
+        Measure::PEAK => Advice::new("--max-g", cause, "relax --max-g, or list larger or weaker boxes with --boxes"),
+        _ => Advice::new(name, cause, fixed),
     })
 }
 
@@ -77,8 +68,8 @@ pub(super) fn advice(brief: &Brief, search: &Search) -> Advice {
         .iter()
         .filter(|(limit, count)| **count > 0 && (**limit != Limit::Headroom || search.blocked.len() == 1));
     let is_unfinished = search.candidates.iter().any(|candidate| candidate.standing == Standing::Open);
-    let binds = |flag, help| (flag, format!("{flag} binds"), help);
-    let (limit, cause, help) = match (blocked.max_by_key(|entry| entry.1), harshness(brief, too_hard())) {
+    let binds = |flag, help| Advice::new(flag, format!("{flag} binds"), help);
+    let Advice { limit, reason, help } = match (blocked.max_by_key(|entry| entry.1), harshness(brief, too_hard())) {
         (_, Some(harsh)) if too_hard().count() == tried().count() => harsh,
         (Some((Limit::Height, _)), _) => binds("--max-height", "relax --max-height"),
         (Some((Limit::Footprint, _)), _) => binds("--max-footprint", "relax --max-footprint"),
@@ -88,20 +79,16 @@ pub(super) fn advice(brief: &Brief, search: &Search) -> Advice {
             binds("--height", "no taller pile fits under the flight; raise --height, or list lower boxes with --boxes")
         }
         (Some((Limit::Size, _)), _) => binds("--boxes", "list larger boxes with --boxes"),
-        (None, Some((limit, cause, help))) => {
-            (limit, format!("{cause}, and in the softer ones the rider sank too deep or went too far"), help)
+        (None, Some(harsh)) => Advice {
+            reason: harsh.reason + ", and in the softer ones the rider sank too deep or went too far",
+            ..harsh
+        },
+        (None, None) if is_unfinished => Advice::new("--effort", "the budget ran out".to_owned(), "narrow the spreads"),
+        (None, None) => {
+            let help = "narrow the spreads, or list other boxes with --boxes";
+            Advice::new("--boxes", "the rider sank through each, or left it".to_owned(), help)
         }
-        (None, None) if is_unfinished => ("--effort", "the budget ran out".to_owned(), "narrow the spreads"),
-        (None, None) => (
-            "--boxes",
-            "the rider sank through each, or left it".to_owned(),
-            "narrow the spreads, or list other boxes with --boxes",
-        ),
     };
-    let reason = format!("no rig passes, of {} that were tried; {cause}", tried().count());
-    Advice::new(
-        limit,
-        reason,
-        &format!("{help}{}", if is_unfinished { "; or search longer, with --effort" } else { "" }),
-    )
+    let reason = format!("no rig passes, of {} that were tried; {reason}", tried().count());
+    Advice { limit, reason, help: help + if is_unfinished { "; or search longer, with --effort" } else { "" } }
 }

@@ -5,7 +5,7 @@ use crate::scenario::Draws;
 use serde::Serialize;
 
 /// How one entry differs from the plan.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Entry {
     /// These two are factors.
     pub speed: f64,

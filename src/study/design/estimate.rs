@@ -66,15 +66,6 @@ pub(super) fn first_rig(brief: &Brief, boxes: usize) -> Rig {
     let (rows, layers, files) = ((rows as u32).max(1), layers as u32, files as u32);
     let is_stocked = |base: &usize| brief.stock[*base].quantity.is_none_or(|most| most >= rows.saturating_mul(files));
     let base = stronger_twin(brief, kind).filter(|base| layers > 2 && is_stocked(base));
-    Rig {
-        boxes,
-        rows,
-        layers: layers - u32::from(base.is_some()),
-        files,
-        base,
-        brick: true,
-        fill,
-        gap: brief.is_a_jump().into(),
-        lead: 0,
-    }
+    let layers = layers - u32::from(base.is_some());
+    Rig { boxes, rows, layers, files, base, brick: true, fill, gap: brief.is_a_jump().into(), lead: 0 }
 }

@@ -26,9 +26,9 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use trial::{Runner, Trial};
 
-/// What a design writes.
 /// The folder for a rig that is not fully tried, beside one that is.
 pub(crate) const INTERRUPTED: &str = "interrupted";
+/// What a design writes.
 pub(crate) const FILES: [&str; 5] = ["rig.toml", "report.html", "design.json", "search.csv", record::FAILED];
 /// Marks each file of a rig whose search was interrupted.
 const UNTRIED: &str = "NOT FULLY TRIED";
@@ -65,12 +65,8 @@ pub(crate) fn design<'a>(
     }
     let runner = Runner { options, is_interrupted };
     let mut search = Search::new(brief, runner);
-    let (rig, trials, is_fully_tried) = match search.run(&mut progress)? {
-        Ending::Passed(rig, trials) => (rig, trials, true),
-        Ending::Interrupted(rig, trials) => (rig, trials, false),
-        Ending::Failed => {
-            return Ok(Err(Failure { brief, advice: advice(brief, &search), tried: search.into_tried() }));
-        }
+    let Some(Ending { rig, trials, is_fully_tried }) = search.run(&mut progress)? else {
+        return Ok(Err(Failure { brief, advice: advice(brief, &search), tried: search.into_tried() }));
     };
     let what_ifs = if is_fully_tried {
         progress("trying it beyond the brief".to_owned(), 1.0);

@@ -71,17 +71,9 @@ impl<'a> Lessons<'a> {
                 let based = based.map(|base| Rig { base: Some(base), layers: rig.layers - 1, ..rig });
                 let denser = (rig.gap > 0).then(|| Rig { gap: rig.gap - 1, ..rig });
                 let longer = (!is_a_jump).then_some(Rig { rows: rig.rows + 1, files: rig.files + 1, ..rig });
-                vec![
-                    based.filter(|_| twin.is_some()),
-                    self.refilled(1),
-                    wider,
-                    longer,
-                    denser,
-                    harder.map(|boxes| first_rig(self.brief, boxes)),
-                    taller,
-                    relaid,
-                    based,
-                ]
+                let (on_twin, harder) =
+                    (based.filter(|_| twin.is_some()), harder.map(|boxes| first_rig(self.brief, boxes)));
+                vec![on_twin, self.refilled(1), wider, longer, denser, harder, taller, relaid, based]
             }
             Cause::Far => {
                 let longer = Rig { rows: self.rows.max(rig.rows + 1), ..rig };

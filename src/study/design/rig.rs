@@ -96,14 +96,8 @@ impl Rig {
         for &(rows, share) in parts.iter().filter(|part| part.0 > 0) {
             let gap = (share * GAP_STEP * f64::from(self.gap) * kind.size.x * 100.0).floor() / 100.0;
             let fill = (FILL_STEP * f64::from(self.fill) * kind.mass() * 20.0).round() / 20.0;
-            blocks.push(Block {
-                boxes: self.boxes,
-                count: [rows, self.layers, self.files],
-                origin,
-                gap,
-                brick: self.brick,
-                fill,
-            });
+            let count = [rows, self.layers, self.files];
+            blocks.push(Block { boxes: self.boxes, count, origin, gap, brick: self.brick, fill });
             origin.x += f64::from(rows) * (kind.size.x + gap);
         }
         blocks.extend(self.base.map(|boxes| {
@@ -169,16 +163,12 @@ impl Rig {
             return Some(Limit::Size);
         }
         let (extent, most) = (self.extent(brief) - 1e-9, brief.footprint);
+        let is_short = |(sort, count): (usize, u32)| brief.stock[sort].quantity.is_some_and(|most| count > most);
         let limits = [
             (Limit::Height, extent.y > brief.max_height),
             (Limit::Headroom, extent.y > brief.headroom()),
             (Limit::Footprint, extent.x > most.length || extent.z > most.width || extent.x * extent.z > most.area),
-            (
-                Limit::Quantity,
-                self.order(brief)
-                    .iter()
-                    .any(|&(sort, count)| brief.stock[sort].quantity.is_some_and(|most| count > most)),
-            ),
+            (Limit::Quantity, self.order(brief).into_iter().any(is_short)),
             (Limit::Obstacle, brief.obstacle_span().is_some_and(|span| self.distance(brief) < span[1])),
         ];
         limits.into_iter().find(|limit| limit.1).map(|limit| limit.0)

@@ -11,6 +11,7 @@ use super::moves::Lessons;
 use super::rig::{Limit, Rig};
 use super::trial::{Cause, Runner, Trial};
 use crate::error::Result;
+use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// In box-steps: the search looks for a cheaper rig until the first, and for any rig until the second.
@@ -60,34 +61,22 @@ pub(super) struct Search<'a> {
     order: Vec<usize>,
 }
 
-/// How a search ends.
-pub(super) enum Ending {
-    /// With a rig, and its planned entry and fresh trials.
-    Passed(Rig, Vec<Trial>),
-    /// With the best rig so far, and the trials that it has had.
-    Interrupted(Rig, Vec<Trial>),
-    Failed,
+/// A rig, with its planned entry and fresh trials; or, after an interruption, the best so far and the trials that it has had.
+pub(super) struct Ending {
+    pub rig: Rig,
+    pub trials: Vec<Trial>,
+    pub is_fully_tried: bool,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(brief: &'a Brief, runner: Runner<'a>) -> Self {
-        let mut search = Self {
-            brief,
-            runner,
-            candidates: Vec::new(),
-            blocked: BTreeMap::new(),
-            work: 0.0,
-            drawn: 0,
-            order: (0..SEARCHED.len()).collect(),
-        };
+        let (candidates, blocked, order) = (Vec::new(), BTreeMap::new(), (0..SEARCHED.len()).collect());
+        let mut search = Self { brief, runner, candidates, blocked, work: 0.0, drawn: 0, order };
         for (boxes, kind) in brief.stock.iter().enumerate() {
             // A box that is much too hard cannot pass, and one that is much too soft gives the least control.
             let share = hardness(brief, kind) / brief.bearable_g();
-            search.propose(
-                vec![first_rig(brief, boxes)],
-                0.3 + 3.0 * (share - 0.9).max(0.0) + (0.6 - share).max(0.0),
-                true,
-            );
+            let risk = 0.3 + 3.0 * (share - 0.9).max(0.0) + (0.6 - share).max(0.0);
+            search.propose(vec![first_rig(brief, boxes)], risk, true);
         }
         search
     }
@@ -100,15 +89,8 @@ impl<'a> Search<'a> {
             } else if let Some(known) = self.candidates.iter_mut().find(|known| known.rig == rig) {
                 known.risk = known.risk.min(risk);
             } else {
-                let cost = rig.cost(self.brief);
-                self.candidates.push(Candidate {
-                    rig,
-                    standing: Standing::Open,
-                    trials: Vec::new(),
-                    entries: Vec::new(),
-                    cost,
-                    risk,
-                });
+                let (cost, trials, entries) = (rig.cost(self.brief), Vec::new(), Vec::new());
+                self.candidates.push(Candidate { rig, standing: Standing::Open, trials, entries, cost, risk });
             }
         }
     }
@@ -144,17 +126,15 @@ impl<'a> Search<'a> {
     /// The next trials: each candidate's place, and its entry's. A rig gets more at once as it goes on passing.
     fn round(&self) -> Vec<(usize, usize)> {
         let to_beat = self.leader().map_or(f64::MAX, |at| 0.94 * self.candidates[at].cost);
-        let mut open: Vec<(usize, &Candidate)> = self.candidates.iter().enumerate().collect();
-        open.retain(|(_, each)| each.standing == Standing::Open && each.cost < to_beat);
+        let is_open = |each: &Candidate| each.standing == Standing::Open && each.cost < to_beat;
         let score = |each: &Candidate| each.cost.ln() + (each.risk + self.doubt(each.rig)) / RISK_SCALE;
-        let mut open = Vec::from_iter(open.into_iter().map(|(at, each)| (score(each), at, each)));
-        open.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let open = self.candidates.iter().enumerate().filter(|(_, each)| is_open(each));
+        let open = open.map(|(at, each)| (score(each), at, each)).sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
         let Some(best) = open.first().map(|first| first.0) else { return Vec::new() };
         let rivals = open.into_iter().take_while(|each| each.0 < best + 0.5);
         let next = |(_, at, each): (f64, usize, &Candidate)| {
-            let untried: Vec<usize> =
-                self.order.iter().copied().filter(|entry| !each.entries.contains(entry)).collect();
-            untried.into_iter().take(each.trials.len().max(2)).map(move |entry| (at, entry))
+            let untried = self.order.iter().filter(|entry| !each.entries.contains(entry));
+            untried.take(each.trials.len().max(2)).map(|entry| (at, *entry)).collect_vec()
         };
         rivals.flat_map(next).take(ROUND).collect()
     }
@@ -193,37 +173,33 @@ impl<'a> Search<'a> {
         let mut trials = Vec::new();
         self.drawn += brief.trials as u32;
         for jobs in jobs.chunks(2 * ROUND) {
-            progress(
-                format!("checking {} boxes on fresh trials", rig.count(brief)),
-                0.7 + 0.3 * trials.len() as f64 / (brief.trials + 1) as f64,
-            );
+            let done = 0.7 + 0.3 * trials.len() as f64 / (brief.trials + 1) as f64;
+            progress(format!("checking {} boxes on fresh trials", rig.count(brief)), done);
             trials.extend(self.runner.run(jobs, None)?.into_iter().flatten());
             if let Some(failed) = trials.iter().find(|trial| !trial.passes(brief)) {
                 let worst = failed.strains(brief, rig.extent(brief)).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+                let lessons = Lessons::new(brief, rig, &trials);
                 // The search's entries missed this failure, so a small change is unlikely to be enough.
-                self.propose(Lessons::new(brief, rig, &trials).enlargements(), ENLARGED_RISK, true);
-                self.propose(
-                    Lessons::new(brief, rig, &trials).repairs(worst.map_or(Cause::Deep, |worst| worst.0)),
-                    0.1,
-                    true,
-                );
+                self.propose(lessons.enlargements(), ENLARGED_RISK, true);
+                self.propose(lessons.repairs(worst.map_or(Cause::Deep, |worst| worst.0)), 0.1, true);
                 self.work += trials.iter().map(|trial| trial.work).sum::<f64>();
                 self.candidates[at].standing = Standing::FailedFresh;
                 self.candidates[at].trials.extend(trials);
                 return Ok(None);
             }
             if (self.runner.is_interrupted)() && trials.len() <= brief.trials {
-                return Ok(Some(Ending::Interrupted(rig, [self.candidates[at].trials.clone(), trials].concat())));
+                let trials = [self.candidates[at].trials.clone(), trials].concat();
+                return Ok(Some(Ending { rig, trials, is_fully_tried: false }));
             }
         }
-        Ok(Some(Ending::Passed(rig, trials)))
+        Ok(Some(Ending { rig, trials, is_fully_tried: true }))
     }
 
     /// The leader; or else, of those that have failed no trial, the one that has had the most.
-    fn best_so_far(&self) -> Ending {
+    fn best_so_far(&self) -> Option<Ending> {
         let open = self.round().into_iter().map(|(at, _)| at).rev().max_by_key(|at| self.candidates[*at].trials.len());
         let best = self.leader().or(open).map(|at| &self.candidates[at]);
-        best.map_or(Ending::Failed, |best| Ending::Interrupted(best.rig, best.trials.clone()))
+        best.map(|best| Ending { rig: best.rig, trials: best.trials.clone(), is_fully_tried: false })
     }
 
     /// Its trials share what is left of the budget. If one needs more than its share, the budget is spent.
@@ -252,8 +228,8 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// `progress` hears what it is doing, and about how much is done.
-    pub(super) fn run(&mut self, mut progress: impl FnMut(String, f64)) -> Result<Ending> {
+    /// `progress` hears what it is doing, and about how much is done. Gives `None` if no rig passes.
+    pub(super) fn run(&mut self, mut progress: impl FnMut(String, f64)) -> Result<Option<Ending>> {
         let brief = self.brief;
         loop {
             if (self.runner.is_interrupted)() {
@@ -263,9 +239,10 @@ impl<'a> Search<'a> {
             let budget =
                 if leader.is_some() { brief.effort * BUDGET } else { LEAST_RESORT.max(brief.effort * LAST_RESORT) };
             if round.is_empty() || self.work >= budget {
-                match leader.map_or(Ok(Some(Ending::Failed)), |at| self.confirm(at, &mut progress))? {
-                    Some(ending) => return Ok(ending),
+                let Some(at) = leader else { return Ok(None) };
+                match self.confirm(at, &mut progress)? {
                     None => continue,
+                    ending => return Ok(ending),
                 }
             }
             let best =

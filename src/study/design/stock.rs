@@ -62,16 +62,16 @@ impl BoxType {
 /// Cubes of common sizes, in each board.
 pub(crate) fn usual() -> Stock {
     let cubes = BOARDS.into_iter().flat_map(|(name, [edge_crush, caliper, areal_density])| {
-        let (price, quantity) = (None, None);
-        SIDES.map(|side| BoxType {
+        let cube = |size| BoxType {
             name: name.to_owned(),
-            size: DVec3::splat(side),
+            size,
             edge_crush,
             caliper,
             areal_density,
-            price,
-            quantity,
-        })
+            price: None,
+            quantity: None,
+        };
+        SIDES.map(DVec3::splat).map(cube)
     });
     Stock { boxes: cubes.collect(), ignored: Vec::new(), first_length: String::new() }
 }
@@ -91,11 +91,8 @@ pub(crate) fn read(path: &Path, unit: Option<&str>) -> Result<Stock, InputError>
     let sheet =
         Sheet::open(path, &Layout { needed, numeric, aliases: &ALIASES, columns: &[], unit, unit_setting: "--unit" })?;
     let stock: Vec<BoxType> = sheet.rows().take(MOST_TYPES + 1).map(|row| box_type(&row)).collect::<Result<_, _>>()?;
-    if let Some((row, _)) = sheet
-        .rows()
-        .zip(&stock)
-        .find(|(_, each)| each.price.is_none() && stock.iter().any(|other| other.price.is_some()))
-    {
+    let has_prices = stock.iter().any(|each| each.price.is_some());
+    if let Some((row, _)) = sheet.rows().zip(&stock).find(|(_, each)| has_prices && each.price.is_none()) {
         return Err(row.error("price", "is empty, though other rows have a price\ngive every box a price, or none"));
     }
     if !(1..=MOST_TYPES).contains(&stock.len()) {

@@ -10,7 +10,7 @@ use crate::output::g_curve;
 use crate::scenario::Scenario;
 use crate::simulation::{Batch, Options, STOPPED_SPEED, Simulation};
 use glam::{DVec3, Vec3};
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 
 /// In the search a jump ends once the rider has been under `STOPPED_SPEED` for this many seconds. A fall goes on,
 /// since its tall pile may yet topple.
@@ -31,7 +31,7 @@ pub(super) enum Cause {
     Wide,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Trial {
     pub entry: Entry,
     /// `None` if the run went unstable.
@@ -191,21 +191,13 @@ impl Runner<'_> {
                 return Ok(());
             }
             let trial = match world.and_then(|mut world| Trial::of(brief, entry, &mut world, budget.is_none())) {
-                Err(Error::Unstable { step, .. }) => Trial {
-                    entry,
-                    landing: None,
-                    reach: 0.0,
-                    stray: 0.0,
-                    lowest: 0.0,
-                    work: STEP_WORK * step as f64,
-                    curve: Vec::new(),
-                },
+                Err(Error::Unstable { step, .. }) => Trial { entry, work: STEP_WORK * step as f64, ..Trial::default() },
                 trial => trial?,
             };
-            trials.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(trial);
+            trials.lock()[index] = Some(trial);
             Ok(())
         };
         Batch { count: jobs.len(), scenario: &scenario, is_over: &is_over, done: &done }.run(self.options)?;
-        Ok(trials.into_inner().unwrap_or_else(PoisonError::into_inner))
+        Ok(trials.into_inner())
     }
 }

@@ -11,8 +11,8 @@ pub(crate) use table::Results;
 use crate::analysis::Summary;
 use crate::error::{Error, Result};
 use crate::simulation::{Batch, Options, Simulation};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use std::sync::Mutex;
 use store::Writer;
 
 /// How one variant ended.
@@ -69,7 +69,7 @@ impl Sweep<'_> {
         let done = |index: usize, world: Result<Simulation>| {
             let outcome = Outcome::of(world)?;
             writer.iter().try_for_each(|writer| writer.save(waiting[index], &outcome))?;
-            let (outcomes, progress) = &mut *shared.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            let (outcomes, progress) = &mut *shared.lock();
             outcomes.insert(waiting[index], outcome);
             progress((outcomes.len() - kept) as f64 / waiting.len() as f64);
             Ok(())
@@ -79,7 +79,7 @@ impl Sweep<'_> {
             let scenario = |index: usize| self.plan.scenario(self.name, waiting[index]);
             Batch { count: waiting.len(), scenario: &scenario, is_over: &|_, _| false, done: &done }.run(&options)?;
         }
-        let (outcomes, _) = shared.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let (outcomes, _) = shared.into_inner();
         Ok((Results { plan: self.plan, outcomes }, kept))
     }
 }

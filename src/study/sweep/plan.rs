@@ -2,6 +2,7 @@
 
 use crate::error::{InputError, Result};
 use crate::scenario::Scenario;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -84,10 +85,8 @@ impl Plan {
             let cause = format!("the sweep has {variants} variants, over the limit of {MOST_VARIANTS}");
             return Err(InputError::new(cause).help("vary fewer keys, or give them fewer values"));
         }
-        if let Some(at) = (0..axes.len()).find(|at| axes[..*at].iter().any(|axis| axis.key == axes[*at].key)) {
-            return Err(
-                InputError::new(format!("`{}` is varied twice", axes[at].key)).help("join its values in one list")
-            );
+        if let Some(key) = axes.iter().map(|axis| &axis.key).duplicates().next() {
+            return Err(InputError::new(format!("`{key}` is varied twice")).help("join its values in one list"));
         }
         Ok(Self { format: FORMAT, scenario, overrides, imports: None, axes })
     }
@@ -142,11 +141,8 @@ impl Plan {
     pub(super) fn check(&self, name: &str) -> Result<()> {
         let count = self.variants();
         let mut spread = (0..count.min(200)).map(|step| step * 7919 % count);
-        if spread.any(|variant| self.scenario(name, variant).is_ok()) {
-            Ok(())
-        } else {
-            self.scenario(name, 0).map(drop)
-        }
+        let is_sound = spread.any(|variant| self.scenario(name, variant).is_ok());
+        if is_sound { Ok(()) } else { self.scenario(name, 0).map(drop) }
     }
 }
 

@@ -53,10 +53,8 @@ impl Store {
             let cause = format!("{} holds another sweep, of a different scenario or grid", folder.display());
             return Err(InputError::new(cause).help("give another --out, or remove that folder").into());
         }
-        write_json(&folder.join("shards"), &format!("{}-of-{}", shard.number, shard.of), &"begun")?
-            .unrecorded()
-            .commit()?;
-        Ok(store)
+        let mark = format!("{}-of-{}", shard.number, shard.of);
+        write_json(&folder.join("shards"), &mark, &"begun")?.unrecorded().commit().map(|()| store)
     }
 
     fn plan(&self) -> Result<PlanFile, InputError> {

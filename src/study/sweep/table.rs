@@ -111,10 +111,8 @@ impl Axis {
     fn scale(&self) -> (String, Vec<f64>) {
         let split = |place: usize| {
             let value = self.shown(place);
-            let number = (1..=value.len())
-                .rev()
-                .find_map(|end| Some((value.get(..end)?.parse::<f64>().ok()?, value[end..].trim())));
-            number.filter(|number| number.0.is_finite())
+            let split_at = |end| Some((value.get(..end)?.parse::<f64>().ok()?, value[end..].trim()));
+            (1..=value.len()).rev().find_map(split_at).filter(|number| number.0.is_finite())
         };
         match (0..self.values.len()).map(split).collect::<Option<Vec<_>>>() {
             Some(parts) if parts.iter().all(|part| part.1 == parts[0].1) => {
@@ -195,10 +193,8 @@ impl Results {
         for (variant, outcome) in &self.outcomes {
             let own = self.plan.places(*variant);
             let key = others.iter().filter(|_| is_few).map(|at| own[*at]).collect();
-            series
-                .entry(key)
-                .or_default()
-                .extend(outcome.get(column).and_then(Value::as_f64).map(|value| (places[own[0]], value)));
+            let point = outcome.get(column).and_then(Value::as_f64).map(|value| (places[own[0]], value));
+            series.entry(key).or_default().extend(point);
         }
         let by: Vec<&str> = others.iter().filter(|_| is_few).map(|at| self.plan.axes[*at].key.as_str()).collect();
         let title = if by.is_empty() { column.to_owned() } else { format!("{column}, by {}", by.join(" and ")) };
@@ -240,8 +236,7 @@ impl Results {
         }
         let plots = self.headlines().into_iter().filter_map(|headline| self.plot(headline));
         let plots: Vec<WholeFile> = plots.map(|plot| plot.write(folder)).collect::<Result<_>>()?;
-        WholeFile::commit_all(
-            [table.close()?, write_json(folder, "sweep.json", &self.json())?].into_iter().chain(plots),
-        )
+        let files = [table.close()?, write_json(folder, "sweep.json", &self.json())?];
+        WholeFile::commit_all(files.into_iter().chain(plots))
     }
 }

@@ -8,11 +8,12 @@ use super::trial::Trial;
 use super::{Design, UNTRIED};
 use crate::error::Result;
 use crate::output::report::Frames;
-use crate::output::report::html::{assumptions, figure, page, table};
+use crate::output::report::html::{assumptions, figure, labelled, page, table};
 use crate::output::{Mark, Plot, track_interval};
 use crate::scenario::Scenario;
 use crate::scenario::units::Units;
 use crate::simulation::{Options, Simulation};
+use itertools::Itertools;
 
 const ASSUMPTIONS: [&str; 5] = [
     "The air does not slow the flight.",
@@ -52,22 +53,15 @@ impl Design<'_> {
     }
 
     /// The coordinator's five questions, and where the pile goes.
-    pub(crate) fn answers(&self) -> Vec<Vec<String>> {
+    pub(crate) fn answers(&self) -> Vec<(&'static str, String)> {
         let Self { brief, rig, .. } = self;
         let (extent, front, units) = (rig.extent(brief), &rig.blocks(brief)[0], &brief.units);
         let (length, stagger) = (units.length, units.box_size.show(rig.kind(brief).size.x / 3.0, 0));
         let only = |holds: bool, words: String| if holds { words } else { String::new() };
-        let base = rig.blocks(brief).pop().filter(|_| rig.base.is_some()).map_or(
-            String::new(),
-            |Block { boxes, count, .. }| {
-                format!(
-                    "; but the bottom layer is {} by {} of {}",
-                    count[0],
-                    count[2],
-                    brief.stock[boxes].describe(units)
-                )
-            },
-        );
+        let base = rig.blocks(brief).pop().filter(|_| rig.base.is_some());
+        let base = base.map_or(String::new(), |Block { boxes, count: [rows, _, files], .. }| {
+            format!("; but the bottom layer is {rows} by {files} of {}", brief.stock[boxes].describe(units))
+        });
         let price = rig.price(brief).map_or(String::new(), |price| format!(", at a price of {price:.2}"));
         let pattern = match rig.brick && rig.layers > 1 {
             true if rig.base.is_some() => format!("as bricks, with layers 3, 5 and so on {stagger} further on"),
@@ -76,59 +70,36 @@ impl Design<'_> {
         };
         let graded = if brief.is_a_jump() { " in the front third, and half that in the middle" } else { "" };
         let gaps = only(front.gap > 0.0, format!("; rows {} apart{graded}", units.box_size.short(front.gap)));
+        let but = if rig.base.is_some() { ", but none in the bottom layer" } else { "" };
         let fill = match front.fill {
             0.0 => "not at all: they are empty".to_owned(),
-            fill => format!(
-                "{} of soft, loose fill in each{}",
-                units.mass.short(fill),
-                only(rig.base.is_some(), ", but none in the bottom layer".to_owned())
-            ),
+            fill => format!("{} of soft, loose fill in each{but}", units.mass.short(fill)),
         };
-        let beyond = self.what_ifs.iter().map(|(name, trial)| {
-            format!("{}: {}", name.to_lowercase(), if trial.passes(brief) { "held" } else { "FAILED" })
-        });
+        let outcome = |trial: &Trial| if trial.passes(brief) { "held" } else { "FAILED" };
+        let beyond =
+            self.what_ifs.iter().map(|(name, trial)| format!("{}: {}", name.to_lowercase(), outcome(trial))).join("; ");
+        let again = "Each is one run; design again for another weight or height";
         let from = if brief.flight.launch_height.is_some() { "the ramp" } else { "the top of the flight" };
-        let place = only(
-            brief.flight.speed > 0.0,
-            format!("the front edge is {} past {from}; ", length.show(rig.distance(brief), 1)),
-        );
+        let (distance, aim) = (length.show(rig.distance(brief), 1), length.show(rig.aim(brief).x, 2));
+        let place = only(brief.flight.speed > 0.0, format!("the front edge is {distance} past {from}; "));
         let clearance = brief.clearance().zip(brief.obstacle).map_or(String::new(), |(gap, obstacle)| {
             let [high, long, gap] = [obstacle.height, obstacle.length, gap].map(|metres| length.show(metres, 2));
             format!("; it clears an obstacle {high} high and {long} long by at least {gap}")
         });
+        let count = format!("{} long, {} wide and {} high", rig.rows, rig.files, rig.height());
+        let size =
+            format!("{} x {} x {}", length.number(extent.x, 1), length.number(extent.z, 1), length.show(extent.y, 1));
         let answers = [
             ("What size", rig.kind(brief).describe(units) + &base),
             ("How many", format!("{}{price}", rig.count(brief))),
-            (
-                "Stacked how",
-                format!(
-                    "{} long, {} wide and {} high ({} x {} x {}), {pattern}{gaps}",
-                    rig.rows,
-                    rig.files,
-                    rig.height(),
-                    length.number(extent.x, 1),
-                    length.number(extent.z, 1),
-                    length.show(extent.y, 1)
-                ),
-            ),
+            ("Stacked how", format!("{count} ({size}), {pattern}{gaps}")),
             ("Modified how", fill),
-            (
-                "Where",
-                format!("{place}the rider's centre comes down {} in{clearance}", length.show(rig.aim(brief).x, 2)),
-            ),
+            ("Where", format!("{place}the rider's centre comes down {aim} in{clearance}")),
             ("The rider", brief.rider()),
             ("At worst", self.injuries()),
-            (
-                "If it changes",
-                only(
-                    !self.what_ifs.is_empty(),
-                    beyond.collect::<Vec<_>>().join("; ")
-                        + ". Each is one run; design again for another weight or height",
-                ),
-            ),
+            ("If it changes", only(!beyond.is_empty(), format!("{beyond}. {again}"))),
         ];
-        let given = answers.into_iter().filter(|answer| !answer.1.is_empty());
-        given.map(|(question, answer)| vec![question.to_owned(), answer]).collect()
+        answers.into_iter().filter(|answer| !answer.1.is_empty()).collect()
     }
 
     /// What the trials cover, and what they cannot.
@@ -144,10 +115,9 @@ impl Design<'_> {
                 " {count} other rigs that passed the search each failed such a trial, so there is little to spare."
             ),
         };
-        let pitch = if self.brief.turning {
-            format!(", ±{:.0}° in pitch", spreads.pitch.to_degrees())
-        } else {
-            String::new()
+        let pitch = match self.brief.turning {
+            true => format!(", ±{:.0}° in pitch", spreads.pitch.to_degrees()),
+            false => String::new(),
         };
         format!(
             "The trials are the planned entry and {} more, drawn afresh within ±{}% in speed, ±{} along, ±{} across, ±{:.1}° in direction{pitch} and ±{}% in box \
@@ -186,11 +156,8 @@ impl Design<'_> {
                 trial.landing.as_ref().map(|landing| landing.injury_measures().map(|each| format!("{:.1}", each.1)));
             cells.push(format!("{:.1}", trial.peak_g()));
             cells.extend(injuries.unwrap_or_default());
-            cells.extend([
-                length.number(trial.reach, 1),
-                length.number(trial.lowest.max(0.0), 2),
-                trial.outcome(self.brief),
-            ]);
+            cells.extend([length.number(trial.reach, 1), length.number(trial.lowest.max(0.0), 2)]);
+            cells.push(trial.outcome(self.brief));
             cells
         };
         table(&[header, &["Peak, g", "3 ms, g", "HIC15", "DRI", &reach, &lowest, "Outcome"]].concat(), rows.map(row))
@@ -230,22 +197,18 @@ impl Design<'_> {
                 format!("{} thick, {} a box", units.box_size.show(kind.caliper, 2), units.mass.show(kind.mass(), 2));
             vec![count.to_string(), kind.describe(units), board, units.mass.show(fill * f64::from(count), 0), price]
         });
+        let header = ["Count", "Length x width x height", "Board", "Fill in all", "Price"];
+        let from_above = "From above. The rider comes from the left, and its centre must come down in the blue patch.";
         let mut sections = vec![
-            format!("<h2>The answers</h2>{}", table(&[], self.answers())),
-            format!(
-                "<h2>The box list</h2>{}",
-                table(&["Count", "Length x width x height", "Board", "Fill in all", "Price"], order)
-            ),
+            labelled("The answers", self.answers()),
+            format!("<h2>The box list</h2>{}", table(&header, order)),
             format!("<h2>{}</h2>", if self.is_fully_tried { "To build from" } else { "The rig so far" }),
-            figure(
-                drawing::plan(brief, rig),
-                "From above. The rider comes from the left, and its centre must come down in the blue patch.",
-            ),
+            figure(drawing::plan(brief, rig), from_above),
             figure(drawing::side(brief, rig), "From the side, with the rider as it first touches."),
         ];
-        sections.extend(
-            (brief.flight.speed > 0.0).then(|| figure(drawing::flight(brief, rig), "The path of the rider's centre.")),
-        );
+        if brief.flight.speed > 0.0 {
+            sections.push(figure(drawing::flight(brief, rig), "The path of the rider's centre."));
+        }
         let traces = if self.is_fully_tried {
             sections.push(self.landing(options)?);
             figure(self.traces()?, "")
