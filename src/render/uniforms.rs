@@ -3,10 +3,8 @@
 use super::palette::{GROUND, SKY};
 use super::{Look, Subject};
 use crate::model::constants::{self, NONE, shared_constants};
-use crate::model::{
-    layout,
-    record::{records, wgsl_structs},
-};
+use crate::model::layout;
+use crate::model::record::{records, wgsl_structs};
 use glam::{UVec2, Vec2, Vec3, Vec4};
 
 shared_constants! {
@@ -19,44 +17,44 @@ shared_constants! {
 }
 
 records! {
-View {
-    /// What the camera looks at: from the followed body's centre, or else from the origin.
-    aim: Vec3,
-    followed: u32,
-    /// The camera's axes.
-    right: Vec3,
-    bodies: u32,
-    up: Vec3,
-    colouring: u32,
-    back: Vec3,
-    distance: f32,
-    /// The tangents of half the field of view, across and up.
-    slopes: Vec2,
-    /// The base-2 logarithm of the colour scale's low end, and one over that of its span.
-    scale: Vec2,
-    /// Half the shadow map's width, and the spacing of the ground's lines, in m.
-    shadow_reach: f32,
-    grid: f32,
-    /// In pixels.
-    line_width: f32,
-    /// The angle that a pixel spans.
-    pixel: f32,
-    rider: u32,
-    selected: u32,
-    spare: UVec2,
-    sky: Vec4,
-    ground: Vec4,
-    colours: [Vec4; 6],
-}
+    View {
+        /// What the camera looks at: from the followed body's centre, or else from the origin.
+        aim: Vec3,
+        followed: u32,
+        /// The camera's axes.
+        right: Vec3,
+        bodies: u32,
+        up: Vec3,
+        colouring: u32,
+        back: Vec3,
+        distance: f32,
+        /// The tangents of half the field of view, across and up.
+        slopes: Vec2,
+        /// The base-2 logarithm of the colour scale's low end, and one over that of its span.
+        scale: Vec2,
+        /// Half the shadow map's width, and the spacing of the ground's lines, in m.
+        shadow_reach: f32,
+        grid: f32,
+        /// In pixels.
+        line_width: f32,
+        /// The angle that a pixel spans.
+        pixel: f32,
+        rider: u32,
+        selected: u32,
+        spare: UVec2,
+        sky: Vec4,
+        ground: Vec4,
+        colours: [Vec4; 6],
+    }
 
-/// The arguments of an indirect draw, and the bodies that it is for.
-Draw {
-    indices: u32,
-    batches: u32,
-    rest: [u32; 3],
-    bodies: u32,
-    spare: UVec2,
-}
+    /// The arguments of an indirect draw, and the bodies that it is for.
+    Draw {
+        indices: u32,
+        batches: u32,
+        rest: [u32; 3],
+        bodies: u32,
+        spare: UVec2,
+    }
 }
 
 pub(super) fn unit_colour([red, green, blue]: [u8; 3]) -> Vec4 {

@@ -87,8 +87,8 @@ impl Source {
         error
     }
 
-    /// Puts keys and fixed words in lower case, but not the names of materials. `own` is the node's key, and `outline` what
-    /// it should be.
+    /// Puts keys and fixed words in lower case, but not the names of materials. `own` is the node's key, and `outline`
+    /// what it should be.
     fn fold_case(&self, node: &mut Node, outline: &Value, own: &str) -> Result<(), InputError> {
         let at = node.span().start;
         // Serde would take a list for a table's values in order, and a table for a word.

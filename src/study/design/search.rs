@@ -61,7 +61,7 @@ pub(super) struct Search<'a> {
     order: Vec<usize>,
 }
 
-/// A rig, with its planned entry and fresh trials; or, after an interruption, the best so far and the trials that it has had.
+/// A rig, with its planned entry and fresh trials; or, after an interruption, the best so far and its trials.
 pub(super) struct Ending {
     pub rig: Rig,
     pub trials: Vec<Trial>,

@@ -1,4 +1,4 @@
-//! Sailing one boat of a regatta from the keyboard. The window has the `Tiller`, and the thread that steps the `Logbook`.
+//! Sailing one boat of a regatta from the keyboard. The window has the `Tiller`, and the worker the `Logbook`.
 
 mod orders;
 mod tiller;
