@@ -67,8 +67,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let tight = select(reach(pose, half), vec3i(half) + 1, (body_type.flags & SPHERE) != 0u);
     let travel = greatest(abs(motions[slot].velocity)) * worlds[body_type.world].time_step * (PADDING_STEPS * per_unit(setup));
     let padding = max(body_type.skin, i32(min(travel, 2.0 * greatest(half))));
+    // It may be wholly behind a thin plate that it still bears on. The cube that holds that margin may turn any way.
+    let overlap = motions[slot].max_overlap;
+    let margin = select(0, 2 * i32(min(overlap * per_unit(setup), 1e7)) + 2, overlap > least(pose.half) * DEEP_OVERLAP);
     // One more unit holds the offset from the cell.
-    let extent = tight + padding + 1;
+    let extent = tight + margin + padding + 1;
     let rows = rows_of(body_type, slot, setup);
     var flags = body_type.flags;
     if HAS_SLEEP && setup.block_side > 0 && !never_moves(flags)

@@ -20,6 +20,8 @@ fn store_history(index: u32, pair: Pair) {
     if HAS_DETAILS {
         pairs[index].couple = pair.couple;
         pairs[index].permanent_set = pair.permanent_set;
+        pairs[index].impact_speed = pair.impact_speed;
+        pairs[index].resistance = pair.resistance;
     }
 }
 

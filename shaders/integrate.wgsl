@@ -88,10 +88,11 @@ fn has_escaped(body_type: BodyType, low: vec3i, high: vec3i) -> bool {
     let moved = displacement(low + radii, vec3(0.0), pose.cell, pose.offset, setup);
     // Half a unit is left for rounding.
     let room = (vec3f(radii) - 0.5) * setup.unit;
+    let half = pose.half + select(0.0, motion.max_overlap, motion.max_overlap > least(pose.half) * DEEP_OVERLAP);
     if !HAS_BOXES || (body_type.flags & SPHERE) != 0u {
-        return length(moved) + pose.half.x > room.x;
+        return length(moved) + half.x > room.x;
     }
-    return any(abs(moved) + reach_of(axes_of(pose.orientation), pose.half) > room);
+    return any(abs(moved) + reach_of(axes_of(pose.orientation), half) > room);
 }
 
 // Only what a step can change.

@@ -1,7 +1,7 @@
 // The general path: each face of B, clipped by A's top and four sides. The twin derives the sums.
 
-// A rectangle cut by six planes.
-const MAX_CORNERS = 10u;
+// A rectangle cut by five planes.
+const MAX_CORNERS = 9u;
 
 // A face of B, whose points are `frame * vec3(s, t, 1)`. Spare corners repeat the last, so no loop depends on the data.
 struct Polygon {
@@ -15,6 +15,7 @@ struct Integrals {
     area: f32,
     first: vec3f,
     second: vec3f,
+    polar: f32,
     deepest: f32,
 }
 
@@ -90,11 +91,15 @@ fn clip(facing: Facing) {
     }
 }
 
-fn integrals() -> Integrals {
+fn level_squared(vector: vec3f) -> f32 {
+    return dot(vector.xy, vector.xy);
+}
+
+fn integrals(pole: vec3f) -> Integrals {
     let hub = polygon.corners[0];
     let a = point(hub);
     var b = point(polygon.corners[1]);
-    var sums = Integrals(0.0, vec3(0.0), vec3(0.0), -min(a.z, b.z));
+    var sums = Integrals(0.0, vec3(0.0), vec3(0.0), 0.0, -min(a.z, b.z));
     for (var corner = 2u; corner < MAX_CORNERS; corner++) {
         // From the edge, and not from two spokes: a fused product would give a repeated corner some area.
         let spoke = polygon.corners[corner - 1u] - hub;
@@ -105,12 +110,13 @@ fn integrals() -> Integrals {
         sums.area += twice;
         sums.first += sum * twice;
         sums.second += (a * a.z + b * b.z + c * c.z + sum * sum.z) * twice;
+        sums.polar += (level_squared(a - pole) + level_squared(b - pole) + level_squared(c - pole) + level_squared(sum - 3.0 * pole)) * twice;
         sums.deepest = max(sums.deepest, -c.z);
         b = c;
     }
     let scale = select(0.0, polygon.scale, polygon.is_left);
     let deepest = select(0.0, sums.deepest, polygon.is_left);
-    return Integrals(sums.area * scale * 0.5, sums.first * (scale / 6.0), sums.second * (scale / -24.0), deepest);
+    return Integrals(sums.area * scale * 0.5, sums.first * (scale / 6.0), sums.second * (scale / -24.0), sums.polar * (scale / 24.0), deepest);
 }
 
 fn clipped_patch(facing: Facing) -> Patch {
@@ -120,14 +126,24 @@ fn clipped_patch(facing: Facing) -> Patch {
     var areas = vec3(0.0);
     var gross_force = 0.0;
     var gross_area = 0.0;
-    let thickness = -facing.low.z;
-    // A bit for each face that may meet A. The three that look toward it come first.
+    var even_torque = vec3(0.0);
+    var first = vec3(0.0);
+    var polar = 0.0;
     let axes = facing.axes;
-    let toward = select(vec3(1.0), vec3(-1.0), transpose(axes)[2] > vec3(0.0));
-    let edges = mat3x3(axes[0] * facing.half.x, axes[1] * facing.half.y, axes[2] * facing.half.z);
+    let rise = transpose(axes)[2];
+    let toward = select(vec3(1.0), vec3(-1.0), rise > vec3(0.0));
+    let pole = clamp(axes * (toward * facing.half), facing.low, facing.high);
+    // Once B's centre is under A's top, it is lengthened along its most upright axis until its back is out again.
+    let upright = greatest_axis(abs(rise));
+    let back = facing.height + 2.0 * dot(upright, facing.half * abs(rise)) - dot(abs(rise), facing.half);
+    let gain = max(-max(back, 2.0 * facing.height), 0.0) / (2.0 * greatest(abs(rise)));
+    let middle = Z * facing.height - axes * (upright * toward) * gain;
+    let half = facing.half + upright * gain;
+    // A bit for each face that may meet A. The three that look toward it come first.
+    let edges = mat3x3(axes[0] * half.x, axes[1] * half.y, axes[2] * half.z);
     var faces = 0u;
     for (var face = 0u; face < 6u; face++) {
-        let centre = Z * facing.height + edges[face % 3u] * toward[face % 3u] * select(-1.0, 1.0, face < 3u);
+        let centre = middle + edges[face % 3u] * toward[face % 3u] * select(-1.0, 1.0, face < 3u);
         let reach = abs(edges[(face + 1u) % 3u]) + abs(edges[(face + 2u) % 3u]);
         faces |= u32(may_meet(facing, centre - reach, centre + reach)) << face;
     }
@@ -135,31 +151,23 @@ fn clipped_patch(facing: Facing) -> Patch {
         let face = firstTrailingBit(faces);
         let own = vec3f(vec3(face % 3u) == vec3(0u, 1u, 2u));
         let normal = axes * (own * toward) * select(-1.0, 1.0, face < 3u);
-        polygon.frame = mat3x3(edges * own.zxy, edges * own.yzx, Z * facing.height + normal * dot(facing.half, own));
-        polygon.scale = dot(facing.half, own.zxy) * dot(facing.half, own.yzx);
+        polygon.frame = mat3x3(edges * own.zxy, edges * own.yzx, middle + normal * dot(half, own));
+        polygon.scale = dot(half, own.zxy) * dot(half, own.yzx);
         polygon.is_left = true;
         let last = vec2(-1.0, 1.0);
-        polygon.corners = array(vec2(-1.0), vec2(1.0, -1.0), vec2(1.0), last, last, last, last, last, last, last);
+        polygon.corners = array(vec2(-1.0), vec2(1.0, -1.0), vec2(1.0), last, last, last, last, last, last);
         clip(facing);
-        var inside = integrals();
-        var back_volume = 0.0;
-        var back_moment = vec3(0.0);
-        if inside.deepest > thickness {
-            cut(transpose(polygon.frame)[2] + Z * thickness);
-            let behind = integrals();
-            inside.area -= behind.area;
-            inside.first -= behind.first;
-            inside.second -= behind.second;
-            back_volume = thickness * behind.area;
-            back_moment = thickness * vec3(behind.first.xy, -0.5 * back_volume);
-        }
+        let inside = integrals(pole);
         found.force += normal * inside.first.z;
         torque -= cross(inside.second, normal);
         areas += normal * inside.area;
         gross_force -= inside.first.z;
         gross_area += inside.area;
-        found.volume -= normal.z * (back_volume - inside.first.z);
-        moment -= normal.z * (back_moment + inside.second * vec3(1.0, 1.0, 0.5));
+        found.volume += normal.z * inside.first.z;
+        moment -= normal.z * inside.second * vec3(1.0, 1.0, 0.5);
+        even_torque += cross(normal, inside.first);
+        first += normal.z * inside.first;
+        polar += normal.z * inside.polar;
         found.deepest = max(found.deepest, inside.deepest);
     }
     if found.volume > 0.0 {
@@ -167,6 +175,9 @@ fn clipped_patch(facing: Facing) -> Patch {
         found.centroid = clamp(moment / found.volume, vec3(facing.low.xy, -found.deepest), facing.high);
         found.couple = torque - cross(found.centroid, found.force);
         found.area = max(length(areas), CANCELLED_SHARE * gross_area);
+        found.even_force = -areas;
+        found.even_couple = even_torque + cross(found.centroid, areas);
+        found.gyration = select(0.0, polar / areas.z - level_squared(first / areas.z - pole), areas.z < 0.0);
         let least_force = CANCELLED_SHARE * gross_force;
         if length(found.force) < least_force {
             // Under half the floor nothing of the rounding is left, and the force is square to the face.

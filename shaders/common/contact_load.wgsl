@@ -26,12 +26,14 @@ fn load_of(row: u32, radius: f32) -> ContactLoad {
         let arm = select(cross(lever, normal), vec3(0.0), !HAS_BOXES || (flags & CENTRAL) != 0u);
         var rubbing_torque = cross(lever, rubbing);
         var couple = vec3(0.0);
+        load.hold += normal * normal * contact.normal_force;
         if HAS_DETAILS && (flags & DETAILED) != 0u {
             let detail = details[index];
             let rocking = detail.damping_couple * direction;
             rubbing_torque += detail.friction_couple * direction;
             couple = detail.elastic_couple * direction + rocking;
             load.damping_torque += rocking;
+            load.hold += detail.grip;
             if side == 0u || (flags & A_STATIC) != 0u {
                 load.crush_work += detail.crush_work;
                 load.set_work += detail.set_work;
@@ -63,5 +65,6 @@ fn joined(a: ContactLoad, b: ContactLoad) -> ContactLoad {
         a.friction_torque + b.friction_torque, 0u,
         a.damping_force + b.damping_force, 0u,
         a.damping_torque + b.damping_torque, 0u,
+        a.hold + b.hold, 0u,
     );
 }

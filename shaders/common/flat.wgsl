@@ -33,9 +33,6 @@ fn flat_patch(facing: Facing, found: ptr<function, Patch>) -> bool {
     if deepest <= 0.0 {
         return true;
     }
-    if deepest > min(half.z, -facing.low.z) {
-        return false;
-    }
 
     // The patch is a fan of triangles. With the hub on the line d = 0, the edge along that line adds nothing.
     let hub = select(0.0, -middle_depth / dot(slope, slope), middle_depth < spread) * slope;
@@ -68,10 +65,24 @@ fn flat_patch(facing: Facing, found: ptr<function, Patch>) -> bool {
     );
     let overhang = vec4(low.y, -high.x, -high.y, low.x)
         > vec4(face.y - half.y, -(face.x + half.x), -(face.y + half.y), face.x - half.x);
-    let along_edge = (abs(x1 - x0) + abs(y1 - y0)) * (d0 * d0 + d0 * d1 + d1 * d1) / 6.0;
-    let off = select(vec4(0.0), along_edge, overhang);
-    let centroid = vec3(middle + hub, 0.0) + moment / (12.0 * volume);
-    *found =
-        Patch(vec3(off.y - off.w, off.z - off.x, volume), vec3(0.0), centroid, volume, dot(areas, vec4(1.0)), deepest);
+    let lengths = select(vec4(0.0), abs(x1 - x0) + abs(y1 - y0), overhang);
+    let off = lengths * (d0 * d0 + d0 * d1 + d1 * d1) / 6.0;
+    let even_off = lengths * (d0 + d1) * 0.5;
+    let area = dot(areas, vec4(1.0));
+    let from_hub = moment / (12.0 * volume);
+    let centre = vec2(dot(areas, x0 + x1), dot(areas, y0 + y1)) / (3.0 * area);
+    let even_force = vec3(even_off.y - even_off.w, even_off.z - even_off.x, area);
+    *found = Patch(
+        vec3(off.y - off.w, off.z - off.x, volume),
+        vec3(0.0),
+        vec3(middle + hub, 0.0) + from_hub,
+        volume,
+        area,
+        deepest,
+        even_force,
+        cross(vec3(centre - from_hub.xy, 0.0), even_force),
+        dot(areas, x0 * (x0 + x1) + x1 * x1 + y0 * (y0 + y1) + y1 * y1) / (6.0 * area) - dot(centre, centre),
+        false,
+    );
     return true;
 }

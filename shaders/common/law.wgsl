@@ -1,5 +1,5 @@
 // The contact law: from two bodies and their history to forces. docs/physics.md gives the equations.
-//#include stiffness tables manifold
+//#include stiffness tables manifold friction
 
 var<uniform> setup: Setup;
 var<storage> worlds: array<World>;
@@ -19,15 +19,11 @@ struct Spring {
     stiffness: f32,
     force: f32,
     energy: f32,
+    intact_stiffness: f32,
     modulus: f32,
     damping_ratio: f32,
     shear: f32,
     shear_damping: f32,
-}
-
-struct Slider {
-    stored: vec3f,
-    whole: vec3f,
 }
 
 // The contact's flags are zero if the pair does not touch.
@@ -55,7 +51,10 @@ fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
         apart = line_to(a.pose, b.pose);
     }
     b.body_type = body_type_of(b.pose.body_type);
-    let manifold = manifold_of(a, b, apart, pair.face);
+    let row = select(0u, a.body_type.world * setup.materials, HAS_WORLDS) + a.body_type.material;
+    let coefficients = pair_table[select(0u, row * setup.materials + b.body_type.material, HAS_MATERIALS)];
+    let footprint = min(greatest(a.body_type.faces), greatest(b.body_type.faces));
+    let manifold = manifold_of(a, b, apart, pair.face, select(0.0, footprint, is_rigid(a.body_type, b.body_type, coefficients)));
     if manifold.face == 0u {
         return Outcome();
     }
@@ -65,12 +64,10 @@ fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
         b.velocity = motions[pair.b].velocity;
         b.spin = motions[pair.b].spin;
     }
-    let row = select(0u, a.body_type.world * setup.materials, HAS_WORLDS) + a.body_type.material;
-    let coefficients = pair_table[select(0u, row * setup.materials + b.body_type.material, HAS_MATERIALS)];
     return forces(a, b, apart, manifold, pair, loss_a, loss_b, coefficients, world);
 }
 
-fn manifold_of(a: Body, b: Body, apart: vec3f, old_face: u32) -> Manifold {
+fn manifold_of(a: Body, b: Body, apart: vec3f, old_face: u32, rigid_face: f32) -> Manifold {
     let round_a = !HAS_BOXES || is_round(a.body_type);
     let round_b = !HAS_BOXES || is_round(b.body_type);
     if (b.body_type.flags & PLANE) != 0u {
@@ -78,26 +75,18 @@ fn manifold_of(a: Body, b: Body, apart: vec3f, old_face: u32) -> Manifold {
         if round_a || !HAS_LOOSE_BOXES {
             return sphere_on_ground(a.pose.half.x, height);
         }
-        return box_on_ground(a.pose, height);
+        return box_on_ground(a.pose, height, rigid_face);
     }
     if round_a && round_b {
         return spheres(a.pose.half.x, b.pose.half.x, apart);
     }
     if round_b {
-        return box_and_sphere(a.pose, b.pose.half.x, apart);
+        return box_and_sphere(a.pose, a.body_type.seams, b.pose.half.x, apart, old_face);
     }
     if round_a || !HAS_LOOSE_BOXES {
-        return reversed(box_and_sphere(b.pose, a.pose.half.x, -apart), apart);
+        return reversed(box_and_sphere(b.pose, b.body_type.seams, a.pose.half.x, -apart, old_face), apart);
     }
-    return boxes(a.pose, b.pose, apart, old_face, is_firmer(b, a));
-}
-
-// Depth is measured from a face of the rigid body, or else of the thicker. But never from a body that the other
-// could swallow, since only the other's faces feel the pressure.
-fn is_firmer(body: Body, other: Body) -> bool {
-    let thicker = least(body.pose.half) > least(other.pose.half);
-    let one_fits = greatest(body.pose.half) < least(other.pose.half) || greatest(other.pose.half) < least(body.pose.half);
-    return select(is_crushable(other.body_type), thicker, one_fits || is_crushable(body.body_type) == is_crushable(other.body_type));
+    return boxes(a, b, apart, old_face, rigid_face);
 }
 
 fn side_of(body: Body, normal: vec3f) -> Side {
@@ -134,14 +123,16 @@ fn spring_of(a: Side, b: Side, manifold: Manifold, coefficients: PairCoefficient
         let stiffness = 2.0 * coefficients.hertz_modulus * sqrt(reduced_radius(a.body_type, b.body_type) * depth);
         let force = stiffness * depth * (2.0 / 3.0);
         let shear = 4.0 * coefficients.shear_modulus / coefficients.hertz_modulus;
-        return Spring(stiffness, force, 0.4 * force * depth, 0.0, coefficients.hertz_damping_ratio, shear, sqrt(shear));
+        return Spring(stiffness, force, 0.4 * force * depth, stiffness, 0.0, coefficients.hertz_damping_ratio, shear, sqrt(shear));
     }
     let foundation = foundation_of(a, b, coefficients, sharing, world);
     let is_patch = manifold.area > 0.0;
-    let stiffness = foundation.modulus * select(foundation.area, manifold.area, is_patch);
+    let area = select(foundation.area, manifold.bearing, is_patch);
+    let stiffness = foundation.modulus * area;
     let energy = foundation.modulus * select(0.5 * foundation.area * depth * depth, manifold.energy, is_patch);
     let shear = select(SPHERE_SHEAR, BOX_SHEAR, is_patch);
-    return Spring(stiffness, stiffness * depth, energy, foundation.modulus, coefficients.damping_ratio, shear, shear);
+    let intact_stiffness = foundation.intact_modulus * area;
+    return Spring(stiffness, stiffness * depth, energy, intact_stiffness, foundation.modulus, coefficients.damping_ratio, shear, shear);
 }
 
 // Past its strength, a compacted box loads along a softer line than it unloads, and so keeps a set.
@@ -154,19 +145,15 @@ fn permanent_set_of(a: Body, b: Body, depth: f32, modulus: f32, coefficients: Pa
     return min(max(min(yielded, SET_LIMIT * 2.0 * min(halves.x, halves.y)), old), depth);
 }
 
-fn capped(vector: vec3f, limit: f32) -> vec3f {
-    let squared = dot(vector, vector);
-    return select(vector, vector * (limit / sqrt(squared)), squared > limit * limit);
-}
-
-fn across(vector: vec3f, normal: vec3f) -> vec3f {
-    return vector - normal * dot(vector, normal);
-}
-
-// A spring and dashpot in series with a slider.
-fn slider(old: vec3f, rate: vec3f, gain: f32, damping: f32, limit: f32) -> Slider {
-    let stored = capped(old - rate * gain, limit);
-    return Slider(stored, capped(stored - rate * damping, limit));
+// The force that resists a small body inside a box, if its blow has pierced the box; and else zero.
+fn resistance(a: Body, b: Body, normal: vec3f, wall: f32) -> f32 {
+    let velocity = b.velocity - a.velocity;
+    let a_is_box = is_crushable(a.body_type);
+    let approach = -dot(velocity, normal);
+    let blow = 0.5 * approach * abs(approach) / (a.body_type.inverse_mass + b.body_type.inverse_mass);
+    let along = abs(rotate(conjugate(select(b.pose.orientation, a.pose.orientation, a_is_box)), velocity));
+    let reach = length(velocity) / greatest(along / select(b.pose.half, a.pose.half, a_is_box));
+    return select(0.0, wall / (reach + least(select(a.pose.half, b.pose.half, a_is_box))), blow > wall);
 }
 
 fn forces(
@@ -181,34 +168,63 @@ fn forces(
     world: World,
 ) -> Outcome {
     let normal = manifold.normal;
-    let lever_a = manifold.point;
     let is_central = !HAS_BOXES || (is_round(a.body_type) && (b.body_type.flags & (SPHERE | PLANE)) != 0u);
-    let lever_b = select(manifold.point - apart, normal * (0.5 * manifold.depth - b.body_type.half.x), is_central);
+    let is_patch = HAS_LOOSE_BOXES && manifold.area > 0.0;
+    let is_fresh = old.face == 0u;
     let dt = world.time_step;
     let side_a = side_of(a, normal);
     let side_b = side_of(b, normal);
     let sharing = sharing_of(a.body_type, b.body_type, world);
-    let spring = spring_of(side_a, side_b, manifold, coefficients, sharing, world);
+    var spring = spring_of(side_a, side_b, manifold, coefficients, sharing, world);
     let stiffness = spring.stiffness;
+
+    // A small body that has pierced a box meets no normal force, and friction acts at its centre, in every direction.
+    var resists = 0.0;
+    if is_on_lid(a.body_type, b.body_type) {
+        resists = select(old.resistance, resistance(a, b, normal, coefficients.puncture_energy), is_fresh);
+    }
+    let is_pierced = resists > 0.0;
+    var lever_a = manifold.point;
+    var depth = manifold.depth;
+    if is_pierced {
+        lever_a = select(vec3(0.0), apart, is_crushable(a.body_type));
+        spring.force = 0.0;
+        spring.energy = 0.0;
+        depth = 0.0;
+    }
+    let lever_b = select(lever_a - apart, normal * (0.5 * depth - b.body_type.half.x), is_central);
 
     // The dashpot acts half a step late, which raises the restitution by the share z w dt. As e is about exp(-pi z),
     // raising z by the share w dt / pi makes up for that.
     let turning_too = mobility_of(a, lever_a, normal) + mobility_of(b, lever_b, normal);
     let mobility = select(turning_too, a.body_type.inverse_mass + b.body_type.inverse_mass, is_central);
-    let frequency = sqrt(stiffness * mobility);
+    let frequency = sqrt(spring.intact_stiffness * mobility);
     let damping_rate = 2.0 * spring.damping_ratio * frequency * (1.0 + frequency * dt * FRAC_1_PI);
-    let damping = min(damping_rate, DAMPING_CAP * sharing.share / world.reference_step) / mobility;
+    let damping_cap = DAMPING_CAP * sharing.share / world.reference_step;
+    let linear_damping = min(damping_rate, damping_cap) / mobility;
+    let impedance = frequency / mobility;
     let velocity = (b.velocity + cross(b.spin, lever_b)) - (a.velocity + cross(a.spin, lever_a));
-    // A new contact has lasted only for part of the step.
-    let closing = select(-dot(velocity, normal), min(-dot(velocity, normal), manifold.depth / dt), old.face == 0u);
+    let approach = -dot(velocity, normal);
 
     // The history holds the set as a part of q = sqrt(energy / modulus), not of the depth. The force is then the
     // gradient of modulus * (q - set)^2, however the patch changes its shape.
     let crushes = (is_crushable(a.body_type) || is_crushable(b.body_type)) && spring.energy > 0.0;
-    let per_depth = select(1.0, sqrt(spring.energy / spring.modulus) / manifold.depth, crushes);
+    let per_depth = select(1.0, sqrt(spring.energy / spring.modulus) / depth, crushes);
     let old_set = old.permanent_set / per_depth;
-    let permanent_set = select(0.0, permanent_set_of(a, b, manifold.depth, spring.modulus, coefficients, old_set), crushes);
+    let permanent_set = select(0.0, permanent_set_of(a, b, depth, spring.modulus, coefficients, old_set), crushes);
     let loaded = max(spring.force - stiffness * permanent_set, 0.0);
+    // A new contact has lasted only for part of the step.
+    let closing = select(approach, min(approach, depth / dt), is_fresh && !is_patch);
+    var damping = select(linear_damping, 0.0, is_pierced);
+    var impact_speed = 0.0;
+    if is_patch {
+        // Hunt and Crossley's dashpot, held to the linear one unless the contact is in an impact. The twin gives the reasons.
+        let speed = select(abs(old.impact_speed), max(old.impact_speed, approach), approach > 0.0);
+        let x = min(speed * impedance / max(loaded, TINY), FAST_IMPACT);
+        let most = select(max(impedance * coefficients.impact_damping * x * x * x, linear_damping), 0.0, is_pierced);
+        damping = min(min(coefficients.dissipation * loaded / max(speed, TINY), most), IMPACT_CAP * damping_cap / mobility);
+        impact_speed = select(speed, -speed, approach < 0.0);
+    }
     let trial = loaded + damping * closing;
     let relief = stiffness + damping / dt;
     let given = dot(side_a.along, loss_a) + dot(side_b.along, loss_b);
@@ -233,16 +249,30 @@ fn forces(
         slip = across(slip, forward);
         stored = across(stored, forward);
     }
-    let blend = min(length(slip) / SLIP_SPEED, 1.0);
-    let kinetic_share = blend * blend * (3.0 - 2.0 * blend);
-    let coefficient = mix(coefficients.static_friction, coefficients.kinetic_friction, kinetic_share);
     let gain = spring.shear * stiffness * dt;
-    let shear_damping = spring.shear_damping * damping;
+    let shear_damping = spring.shear_damping * linear_damping;
+    let spin = b.spin - a.spin;
+    var elastic_speed = 0.0;
+    // Sliding and twisting share one limit, an ellipsoid. The twist, scaled by the patch's radius, takes the place along
+    // the normal that the slip leaves free.
+    if is_patch {
+        slip += normal * (dot(spin, normal) * manifold.radius);
+        stored += normal * dot(old.couple, normal);
+        // A load within the static limit, applied at once, moves the contact at up to mu F / sqrt(k m). That is no slip.
+        elastic_speed = min(coefficients.static_friction * normal_force * sqrt(mobility / (spring.shear * stiffness)), SLIP_SPEED);
+    }
+    var limit = coefficient(coefficients.static_friction, coefficients.kinetic_friction, slip, elastic_speed) * normal_force;
+    if is_pierced {
+        slip = velocity;
+        stored = old.friction;
+        limit = resists;
+    }
     if HAS_HERTZ && spring.modulus == 0.0 && elastic < old.elastic {
         // A Hertz patch that shrinks lets go of the shear on its rim.
         stored *= pow(max(elastic / old.elastic, 1e-30), 1.0 / 3.0);
     }
-    var friction = slider(stored, slip, gain, shear_damping, coefficient * normal_force);
+    var friction = slider(stored, slip, gain, shear_damping, limit);
+    var grip = max(limit - length(friction.whole), 0.0);
     // Wheels have that friction sideways. Along their path they have a slider of their own, with a far lower limit.
     if HAS_WHEELS {
         let held = forward * dot(old.friction, forward);
@@ -250,42 +280,45 @@ fn forces(
         friction = Slider(friction.stored + rolling.stored, friction.whole + rolling.whole);
     }
 
+    var couple = Slider();
+    if is_patch && !is_pierced {
+        let twisting = normal * dot(friction.whole, normal);
+        couple = Slider(normal * dot(friction.stored, normal), twisting * manifold.radius);
+        friction = Slider(friction.stored - couple.stored, friction.whole - twisting);
+    }
+
     let energy = spring.energy * scale * scale;
     let gave_way = relief * given > GIVING_SHARE * abs(trial);
     var flags = TOUCHING | contact_flags(a) | (contact_flags(b) << 1u) | select(0u, GAVE_WAY, gave_way);
-    flags |= select(0u, CENTRAL, is_central) | select(0u, FRESH, old.face == 0u);
+    flags |= select(0u, CENTRAL, is_central) | select(0u, FRESH, is_fresh);
     flags |= select(0u, A_STATIC, (a.pose.flags & STATIC) != 0u);
     var detail = Detail();
-    var couple = Slider();
     let is_board = is_crushable(a.body_type) || is_crushable(b.body_type);
-    if HAS_DETAILS && (manifold.area > 0.0 || coefficients.rolling_friction > 0.0 || is_board) {
+    if HAS_DETAILS && (is_patch || coefficients.rolling_friction > 0.0 || is_board) {
         flags |= DETAILED;
-        let spin = b.spin - a.spin;
         let rocking = across(spin, normal);
-        if manifold.area > 0.0 {
+        if is_patch {
             let turning = greatest(a.body_type.inverse_inertia) + greatest(b.body_type.inverse_inertia);
             let most = DAMPING_CAP / max(world.reference_step * turning, 1e-30);
-            let polar = manifold.area / POLAR_DIVISOR;
-            let reach = normal_force * sqrt(manifold.area);
-            let held = normal * dot(old.couple, normal);
-            let limit = TWISTING_ARM * coefficient * reach;
-            couple = slider(held, spin - rocking, gain * polar, min(shear_damping * polar, most), limit);
-            detail.damping_couple = capped(-rocking * min(0.5 * damping * polar, most), ROCKING_ARM * reach);
+            let rocking_damping = min(0.5 * linear_damping * manifold.area / POLAR_DIVISOR, most);
+            detail.damping_couple = capped(-rocking * rocking_damping, ROCKING_ARM * normal_force * sqrt(manifold.area));
         } else if HAS_SPHERES {
             let radius = reduced_radius(a.body_type, b.body_type);
             let squared = radius * radius;
-            let limit = coefficients.rolling_friction * radius * normal_force;
-            couple = slider(across(old.couple, normal), rocking, gain * squared, shear_damping * squared, limit);
+            let rolling_limit = coefficients.rolling_friction * normal_force;
+            couple = slider(across(old.couple, normal), rocking, gain * squared, shear_damping * squared, rolling_limit * radius);
+            grip = select(min(grip, max(rolling_limit - length(couple.whole) / radius, 0.0)), grip, is_pierced);
         }
         // The bodies feel the elastic force only after the box has given way, so its work follows the trapezium rule.
         let mean = 0.5 * (old.elastic + elastic);
         detail.elastic_couple = manifold.couple * (spring.modulus * scale);
         detail.trial = trial;
+        detail.grip = grip;
         detail.relief = relief;
         detail.friction_couple = couple.whole;
         // No more of the dashpot's force enters the box than a stress wave would carry.
-        detail.buckling = max(loaded + min(damping, frequency / mobility) * closing, 0.0);
-        detail.crush_work = mean * min(given, manifold.depth - permanent_set);
+        detail.buckling = max(loaded + min(damping, impedance) * closing, 0.0);
+        detail.crush_work = mean * min(given, depth - permanent_set);
         // U = modulus * (q - set)^2 gives dU = -2 sqrt(modulus * U) d(set). The force and the depth stay out of this,
         // since either may vanish while U does not.
         if permanent_set > old_set {
@@ -293,9 +326,11 @@ fn forces(
             detail.set_work = slope * ((permanent_set - old_set) * per_depth);
         }
     }
+    let face = manifold.face | select(0u, PIERCED, is_pierced);
+    let overlap = select(manifold.overlap, 0.0, is_pierced);
     return Outcome(
-        Pair(friction.stored, elastic, couple.stored, next_set * per_depth, old.a, old.b, manifold.face, energy, old.child, 0u, 0u, 0u),
-        Contact(normal, flags, lever_a, normal_force, lever_b, normal_force - elastic, friction.whole, manifold.overlap),
+        Pair(friction.stored, elastic, couple.stored, next_set * per_depth, old.a, old.b, face, energy, old.child, impact_speed, resists, 0u),
+        Contact(normal, flags, lever_a, normal_force, lever_b, normal_force - elastic, friction.whole, overlap),
         detail,
     );
 }

@@ -1,4 +1,5 @@
-// The overlap of box B with the space behind one face of body A, in the face's frame.
+// The overlap of box B with the space behind one face of body A, in the face's frame. Each is solid without end
+// behind the contact.
 //#include flat clip
 
 struct Facing {
@@ -17,6 +18,32 @@ struct Patch {
     volume: f32,
     area: f32,
     deepest: f32,
+    even_force: vec3f,
+    even_couple: vec3f,
+    gyration: f32,
+    is_clipped: bool,
+}
+
+struct Elastic {
+    force: vec3f,
+    couple: vec3f,
+    energy: f32,
+}
+
+// Between rigid bodies, which are nearly as stiff at an edge or a corner as on a whole `face`. The twin derives it.
+fn stiffened(found: Patch, face: f32) -> Elastic {
+    let depth = -2.0 * found.centroid.z;
+    let small = face * SMALL_PATCH;
+    let whole = found.volume + small * depth;
+    let gain = (face + small) * depth / whole;
+    let share = found.volume / whole;
+    let of_energy = gain * (1.0 + share);
+    let of_volume = gain * share * depth;
+    return Elastic(
+        found.force * of_energy - found.even_force * of_volume,
+        found.couple * of_energy - found.even_couple * of_volume,
+        -found.volume * found.centroid.z * gain,
+    );
 }
 
 // With this off, a patch that is not flat comes out empty and sets `wants_clipping`. It is only ever set to a
@@ -30,6 +57,7 @@ fn patch_of(facing: Facing) -> Patch {
         wants_clipping = true;
         if may_clip {
             found = clipped_patch(facing);
+            found.is_clipped = true;
         }
     }
     return found;

@@ -4,13 +4,15 @@ fn is_fragment(body_type: BodyType) -> bool {
     return HAS_FRAGMENTS && (body_type.flags & FRAGMENT) != 0u;
 }
 
-// Whether nothing yields, and the net force and torque are within this share of the weight. In flight they are not.
+// Whether nothing yields, and the net force and torque are within this share of the weight, which in flight they
+// are not; and whether the contacts could hold the force that is left over.
 fn is_balanced(share: f32, pose: Pose, body_type: BodyType, load: ContactLoad, crush: Crush, world: World) -> bool {
     let turning = select(0.0, dot(load.torque, load.torque) / dot(pose.half, pose.half), body_type.inverse_inertia.x > 0.0);
     let net = load.force + world.gravity * body_type.mass;
     let limit = world.gravity * (share * body_type.mass);
     let crushed = crush.state != (pose.flags & STATE) || any(crush.loss != vec3(0.0));
-    return !crushed && load.crush_work + load.set_work == 0.0 && dot(net, net) + turning < dot(limit, limit);
+    let is_held = greatest(abs(net) - load.hold) <= UNHELD_SHARE * body_type.mass * length(world.gravity);
+    return is_held && !crushed && load.crush_work + load.set_work == 0.0 && dot(net, net) + turning < dot(limit, limit);
 }
 
 // Keeps a body asleep, wakes it, or puts it to sleep. Gives whether it sleeps through this step.

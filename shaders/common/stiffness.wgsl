@@ -9,6 +9,7 @@ struct Side {
 struct Foundation {
     modulus: f32,
     area: f32,
+    intact_modulus: f32,
 }
 
 struct Sharing {
@@ -42,6 +43,22 @@ fn is_hertz(a: BodyType, b: BodyType, coefficients: PairCoefficients) -> bool {
     return HAS_HERTZ && coefficients.hertz_modulus > 0.0 && ((a.flags | b.flags) & (SPHERE | CRUSHABLE)) == SPHERE;
 }
 
+// Whether neither material says how stiff it is.
+fn is_rigid(a: BodyType, b: BodyType, coefficients: PairCoefficients) -> bool {
+    return coefficients.compliance == 0.0 && !is_crushable(a) && !is_crushable(b);
+}
+
+// How many times stiffer than its share of the larger body a lid is to the smaller.
+fn lid_gain(a: BodyType, b: BodyType) -> f32 {
+    return max(greatest(a.faces), greatest(b.faces)) * SMALL_FACE / min(greatest(a.faces), greatest(b.faces));
+}
+
+// Whether one is a small, loose body on the other's lid.
+fn is_on_lid(a: BodyType, b: BodyType) -> bool {
+    let flags = select(vec2(a.flags, b.flags), vec2(b.flags, a.flags), greatest(a.faces) > greatest(b.faces));
+    return HAS_LIDS && (flags.x & (CRUSHABLE | FIXED)) == 0u && (flags.y & CRUSHABLE) != 0u && lid_gain(a, b) > 1.0;
+}
+
 fn reduced_radius(a: BodyType, b: BodyType) -> f32 {
     if is_round(a) && is_round(b) {
         return a.half.x * b.half.x / (a.half.x + b.half.x);
@@ -62,11 +79,23 @@ fn compliance_of(side: Side) -> f32 {
 
 fn foundation_of(a: Side, b: Side, coefficients: PairCoefficients, sharing: Sharing, world: World) -> Foundation {
     let unit_compliance = sharing.inverse_mass * sharing.footprint * world.reference_step * world.reference_step;
-    if coefficients.compliance == 0.0 && !is_crushable(a.body_type) && !is_crushable(b.body_type) {
-        let rate = min(RIGID_RATE, DAMPING_CAP * sqrt(sharing.share) / max(2.0 * coefficients.damping_ratio, 1e-6));
-        return Foundation(rate * rate / unit_compliance, sharing.footprint);
+    let damped_rate = DAMPING_CAP / max(2.0 * coefficients.damping_ratio, 1e-6);
+    let crowded_rate = min(RIGID_RATE, sqrt(sharing.share) * damped_rate);
+    let frequency = min(RIGID_RATE, damped_rate) / min(a.body_type.own_step, b.body_type.own_step);
+    let own = frequency * frequency / ((a.body_type.inverse_mass + b.body_type.inverse_mass) * sharing.footprint);
+    let rigid = min(own, crowded_rate * crowded_rate / unit_compliance);
+    if is_rigid(a.body_type, b.body_type, coefficients) {
+        return Foundation(rigid, sharing.footprint, rigid);
     }
+    // Each vec2 is for the bodies as they are, and as they were when intact.
     let area = min(dot(a.along * a.along, a.body_type.faces), dot(b.along * b.along, b.body_type.faces));
-    let compliance = compliance_of(a) + compliance_of(b) + coefficients.compliance * area;
-    return Foundation(1.0 / max(compliance, unit_compliance * (area / sharing.footprint) / (STABLE_RATE * STABLE_RATE)), area);
+    let intact = dot(a.along * a.along, a.body_type.compliance) + dot(b.along * b.along, b.body_type.compliance);
+    let compliances = vec2(compliance_of(a) + compliance_of(b), intact);
+    let stable = unit_compliance * (area / sharing.footprint) / (STABLE_RATE * STABLE_RATE);
+    var moduli = 1.0 / max(compliances + coefficients.compliance * area, vec2(stable));
+    if is_on_lid(a.body_type, b.body_type) {
+        let of_lid = 1.0 / (compliances / lid_gain(a.body_type, b.body_type) + coefficients.compliance * area);
+        moduli = max(min(of_lid, vec2(rigid)), moduli);
+    }
+    return Foundation(moduli.x, area, moduli.y);
 }

@@ -65,7 +65,7 @@ pub struct Landing {
     pub incoming: Option<String>,
     /// A push, an explosion or a shattering is still to come, or not over.
     pub pending: bool,
-    /// A warning casts doubt on the run: its step is too long, its ledger is out, or a body was pierced.
+    /// A warning casts doubt on the run: its step is too long, its ledger is out, or a body was squashed further than it could be.
     pub doubtful: bool,
 }
 

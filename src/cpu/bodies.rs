@@ -1,7 +1,8 @@
 //! One pair at a time through the contact law: the instance with one lane.
 
+use super::common::boxes::Placing;
 use super::common::law::{Sides, forces};
-use super::common::manifold::{Manifolds, manifold_of, shape_pair, with_shapes};
+use super::common::manifold::{BOXES, Manifolds, manifold_of, shape_pair, with_shapes};
 use super::common::strikes::Bodies;
 use crate::lanes::*;
 use crate::model::constants::*;
@@ -23,16 +24,28 @@ impl Bodies<'_> {
         shape_pair(self.body(pair.a).0.shape(), self.body(pair.b).0.shape())
     }
 
+    #[inline(always)]
+    fn terms(&self, pair: &Pair) -> Terms<Scalar> {
+        let (a, b) = (self.body(pair.a).0, self.body(pair.b).0);
+        Terms::of(a, b, self.model.coefficients(a, b), &self.model.world)
+    }
+
     pub(super) fn touches(&self, pair: &Pair) -> bool {
-        with_shapes!(self.shapes(pair), SHAPES => self.manifold::<SHAPES>(pair).1.touches().all())
+        let shapes = self.shapes(pair);
+        // Most pairs of a large pile are boxes that a face's plane parts, and those need no terms.
+        if shapes == BOXES {
+            let (a, b) = (self.poses[pair.a as usize].widened(SCALAR), self.poses[pair.b as usize].widened(SCALAR));
+            if Placing::new(&a, &b, a.line_to(&b, self.model.setup.unit)).is_parted().all() {
+                return false;
+            }
+        }
+        with_shapes!(shapes, SHAPES => self.manifold::<SHAPES>(pair, &self.terms(pair)).1.touches().all())
     }
 
     #[inline(never)]
-    fn manifold<const SHAPES: u32>(&self, pair: &Pair) -> (Vectors<Scalar>, Manifolds<Scalar>) {
-        let [a, b] = [self.body(pair.a), self.body(pair.b)];
-        let (body_types, poses) =
-            ([&a.0.widened(SCALAR), &b.0.widened(SCALAR)], [&a.1.widened(SCALAR), &b.1.widened(SCALAR)]);
-        manifold_of::<_, SHAPES>(poses, body_types, pair.face.widened(SCALAR), self.model.setup.unit)
+    fn manifold<const SHAPES: u32>(&self, pair: &Pair, terms: &Terms<Scalar>) -> (Vectors<Scalar>, Manifolds<Scalar>) {
+        let (a, b) = (self.body(pair.a).1.widened(SCALAR), self.body(pair.b).1.widened(SCALAR));
+        manifold_of::<_, SHAPES>([&a, &b], terms, pair.face.widened(SCALAR), self.model.setup.unit)
     }
 
     /// The pair's next history and its forces, if it touches. `losses` is how far each box gives way in this step.
@@ -41,12 +54,12 @@ impl Bodies<'_> {
     }
 
     fn solve<const SHAPES: u32>(&self, pair: &Pair, losses: Option<[Vec3; 2]>) -> Option<(Pair, Contact, Detail)> {
-        let manifold = self.manifold::<SHAPES>(pair);
+        let terms = self.terms(pair);
+        let manifold = self.manifold::<SHAPES>(pair, &terms);
         if !manifold.1.touches().all() {
             return None;
         }
         let ([a, b], model) = ([self.body(pair.a), self.body(pair.b)], self.model);
-        let terms = Terms::of(a.0, b.0, model.coefficients(a.0, b.0), &model.world);
         let sides = [
             &Sides { body_type: &terms.a, pose: &a.1.widened(SCALAR), motion: &a.2.widened(SCALAR) },
             &Sides { body_type: &terms.b, pose: &b.1.widened(SCALAR), motion: &b.2.widened(SCALAR) },

@@ -63,11 +63,14 @@ fn reach(pose: &Pose, half: Vec3) -> IVec3 {
 pub(crate) fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -> Bounds {
     let (setup, body_type) = (&model.setup, &model.body_types[pose.body_type as usize]);
     let half = pose.half * (1.0 / setup.unit);
+    // It may be wholly behind a thin plate that it still bears on. The cube that holds that margin may turn any way.
+    let is_deep = motion.max_overlap > pose.half.min_element() * DEEP_OVERLAP;
+    let margin = if is_deep { 2 * (motion.max_overlap * (1.0 / setup.unit)).min(1e7) as i32 + 2 } else { 0 };
     let tight = if body_type.is(SPHERE) { half.as_ivec3() + 1 } else { reach(pose, half) };
     let travel = motion.velocity.abs().max_element() * model.world.time_step * (PADDING_STEPS / setup.unit);
     let padding = body_type.skin.max(travel.min(2.0 * half.max_element()) as i32);
     // One more unit holds the offset from the cell.
-    let extent = tight + padding + 1;
+    let extent = tight + margin + padding + 1;
     let (first_row, rows) = body_type.rows(slot as u32, setup);
     Bounds {
         low: pose.cell - extent,

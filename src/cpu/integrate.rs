@@ -130,7 +130,7 @@ impl<S: Simd> Moving<'_, S> {
             (force, torque) = (force + applied.force, torque + applied.torque);
         }
         let awake = if body_type.are(SLEEPS).any() {
-            !self.sleeps([force, torque], [yields, is_supplied], world)
+            !self.sleeps([force, torque, load.hold], [yields, is_supplied], world)
         } else {
             !none
         };
@@ -189,9 +189,11 @@ impl<S: Simd> Moving<'_, S> {
     pub(super) fn has_escaped(&self, room: &Rooms<S>, unit: f32) -> Mask<S> {
         let (pose, is_sphere) = (&self.pose, self.body_type.are(SPHERE));
         let moved = displacement((room.centre, Vec3::ZERO.widened(is_sphere.simd)), (pose.cell, pose.offset), unit);
-        let mut excess = moved.length() + pose.half.x - room.radii.x * unit;
+        let is_deep = self.motion.max_overlap.above(pose.half.least() * DEEP_OVERLAP);
+        let half = pose.half + only(is_deep, self.motion.max_overlap);
+        let mut excess = moved.length() + half.x - room.radii.x * unit;
         if !is_sphere.all() {
-            let of_box = moved.abs() + pose.orientation.axes().abs().times(pose.half) - room.radii * unit;
+            let of_box = moved.abs() + pose.orientation.axes().abs().times(half) - room.radii * unit;
             excess = is_sphere.select(excess, of_box.greatest());
         }
         excess.above(0.0)

@@ -94,7 +94,8 @@ impl Cpu {
                 pose: &mut pose.widened(SCALAR),
                 motion: &mut motion.widened(SCALAR),
             };
-            let is_balanced = body.is_balanced(splat(SCALAR, SLEEPING_SHARE), [load.force, load.torque], &model.world);
+            let is_balanced =
+                body.is_balanced(splat(SCALAR, SLEEPING_SHARE), [load.force, load.torque, load.hold], &model.world);
             pose.flags |= ASLEEP.when((is_balanced & !body.yields(&load, &self.crushes[slot].widened(SCALAR))).all());
         });
     }

@@ -2,7 +2,7 @@
 
 use super::{Adapter, control};
 use crate::error::{Error, Result};
-use crate::model::constants::{self, CRUSHABLE, NONE, SLEEPS, SPHERE, WHEELED};
+use crate::model::constants::{self, CRUSHABLE, FIXED, NONE, SLEEPS, SMALL_FACE, SPHERE, TypeFlags, WHEELED};
 use crate::model::record::wgsl_structs;
 use crate::model::{ForceModel, Model, layout};
 use naga::valid::{Capabilities, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
@@ -18,7 +18,7 @@ macro_rules! sources {
 pub(super) const PASSES: [(&str, &str); 16] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "forces",
     "integrate", "ballistic", "free_flight", "instances", "readings");
-const COMMON: [(&str, &str); 19] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "manifold", "law", "contact_load", "sleep",
+const COMMON: [(&str, &str); 23] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
     "tables", "subgroup", "alone", "moving", "force_model", "strikes", "dither", "chains");
 
 /// Fewer bodies than this have too few pairs to share out in runs.
@@ -30,6 +30,10 @@ pub(super) struct Features {
     pub boxes: bool,
     /// Boxes that are not fixed. Without one, no box meets another or the ground.
     pub loose_boxes: bool,
+    /// Whether two rigid boxes can meet, or one and the ground; whether a small body can meet a lid; and whether any edge is buried.
+    rigid_boxes: bool,
+    lids: bool,
+    seams: bool,
     pub spheres: bool,
     pub crush: bool,
     pub hertz: bool,
@@ -58,7 +62,14 @@ impl Features {
         let loose_boxes = model.has_loose_boxes;
         let types_of_bodies = model.body_types.len() - usize::from(model.world.ground != NONE);
         let rolling = model.pair_table.iter().any(|coefficients| coefficients.rolling_friction > 0.0);
+        let faces = |mask: TypeFlags, wanted: TypeFlags| {
+            model.body_types.iter().filter(move |own| own.flags & mask == wanted).map(|own| own.faces.max_element())
+        };
+        let largest_lid = faces(CRUSHABLE, CRUSHABLE).fold(0.0, f32::max);
         Self {
+            rigid_boxes: faces(constants::BOX | CRUSHABLE | FIXED, constants::BOX).next().is_some(),
+            lids: faces(CRUSHABLE | FIXED, TypeFlags::empty()).any(|face| face < SMALL_FACE * largest_lid),
+            seams: model.body_types.iter().any(|body_type| body_type.seams != 0),
             boxes: model.has(constants::BOX),
             loose_boxes,
             spheres: model.has(SPHERE),
@@ -89,9 +100,24 @@ impl Features {
     }
 
     /// Those that choose between formulas, or say what is recorded.
-    pub(super) fn arithmetic(self) -> [bool; 11] {
+    pub(super) fn arithmetic(self) -> [bool; 14] {
         let Self { boxes, loose_boxes, spheres, crush, hertz, details, sleep, strikes, wheels, dither, .. } = self;
-        [boxes, loose_boxes, spheres, crush, hertz, details, sleep, strikes, wheels, dither, self.has_levers()]
+        [
+            boxes,
+            loose_boxes,
+            spheres,
+            crush,
+            hertz,
+            details,
+            sleep,
+            strikes,
+            wheels,
+            dither,
+            self.has_levers(),
+            self.rigid_boxes,
+            self.lids,
+            self.seams,
+        ]
     }
 
     /// Whether contacts hold their levers. Among spheres alone the normal gives them.
@@ -141,48 +167,29 @@ impl Shaders {
 
     /// Every pass has `layout` and `maths`, and then what its `//#include` lines name, once each. Its buffers are numbered here.
     fn source(&self, stem: &str, features: Features, subgroups: bool) -> String {
-        let Features {
-            boxes,
-            loose_boxes,
-            spheres,
-            crush,
-            hertz,
-            details,
-            chunks,
-            sleep,
-            force_models,
-            fragments,
-            debris,
-            strikes,
-            stream_compaction,
-            rider,
-            wheels,
-            dither,
-            materials,
-            worlds,
-            body_types,
-            types_of_bodies,
-        } = features;
         let flags = [
-            ("BOXES", boxes),
-            ("LOOSE_BOXES", loose_boxes),
-            ("SPHERES", spheres),
-            ("CRUSH", crush),
-            ("HERTZ", hertz),
-            ("DETAILS", details),
-            ("CHUNKS", chunks),
-            ("SLEEP", sleep),
-            ("FORCE_MODELS", force_models),
-            ("FRAGMENTS", fragments),
-            ("DEBRIS", debris),
-            ("STRIKES", strikes),
-            ("STREAM_COMPACTION", stream_compaction),
-            ("RIDER", rider),
-            ("WHEELS", wheels),
-            ("DITHER", dither),
-            ("MATERIALS", materials),
-            ("WORLDS", worlds),
-            ("ONE_BODY_TYPE", types_of_bodies == 1),
+            ("BOXES", features.boxes),
+            ("LOOSE_BOXES", features.loose_boxes),
+            ("RIGID_BOXES", features.rigid_boxes),
+            ("LIDS", features.lids),
+            ("SEAMS", features.seams),
+            ("SPHERES", features.spheres),
+            ("CRUSH", features.crush),
+            ("HERTZ", features.hertz),
+            ("DETAILS", features.details),
+            ("CHUNKS", features.chunks),
+            ("SLEEP", features.sleep),
+            ("FORCE_MODELS", features.force_models),
+            ("FRAGMENTS", features.fragments),
+            ("DEBRIS", features.debris),
+            ("STRIKES", features.strikes),
+            ("STREAM_COMPACTION", features.stream_compaction),
+            ("RIDER", features.rider),
+            ("WHEELS", features.wheels),
+            ("DITHER", features.dither),
+            ("MATERIALS", features.materials),
+            ("WORLDS", features.worlds),
+            ("ONE_BODY_TYPE", features.types_of_bodies == 1),
             ("LEVERS", features.has_levers()),
         ];
         let mut source = constants::as_wgsl()
@@ -191,11 +198,12 @@ impl Shaders {
             + &wgsl_structs(layout::RECORDS)
             + &wgsl_structs(control::RECORDS);
         source.extend(flags.map(|(name, value)| format!("const HAS_{name} = {value};\n")));
-        source += &format!("const FEW_BODY_TYPES = {}u;\n", if body_types <= 3 { body_types } else { 0 });
-        let most = if worlds { control::MOST_WORLDS } else { 1 };
+        let few_body_types = if features.body_types <= 3 { features.body_types } else { 0 };
+        source += &format!("const FEW_BODY_TYPES = {few_body_types}u;\n");
+        let most = if features.worlds { control::MOST_WORLDS } else { 1 };
         source += &format!("const WORLDS = {most};\nconst SPENT_WORDS = {};\n", most * control::SPENT_WORDS);
         // The bodies of a subgroup may add to the totals of different worlds.
-        let subgroups = subgroups && !(worlds && stem == "integrate");
+        let subgroups = subgroups && !(features.worlds && stem == "integrate");
         let (mut waiting, mut included, mut bindings) = (vec![stem, "maths", "layout"], BTreeSet::new(), 0..);
         while let Some(stem) = waiting.pop() {
             let text = &self.0[if stem == "subgroup" && !subgroups { "alone" } else { stem }];
@@ -247,6 +255,9 @@ mod tests {
         Features {
             boxes,
             loose_boxes: boxes,
+            rigid_boxes: boxes,
+            lids: crush,
+            seams: boxes,
             spheres,
             crush,
             hertz,

@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use glam::{IVec3, Quat, Vec3};
 
 /// In the longest record.
-const MOST_WORDS: usize = 32;
+const MOST_WORDS: usize = 36;
 
 /// The index of each lane's record. Spare lanes repeat the last.
 pub(crate) type Picks = [usize; MOST_LANES];
@@ -29,7 +29,7 @@ pub(crate) trait Source<S: Simd> {
 /// Runs `$work` for each row of four words in a record. A loop would not be unrolled.
 macro_rules! each_row {
     ($record:ty, $row:ident => $work:block) => {
-        each_row!($record, $row => $work; 0 1 2 3 4 5 6 7)
+        each_row!($record, $row => $work; 0 1 2 3 4 5 6 7 8)
     };
     ($record:ty, $row:ident => $work:block; $($number:literal)*) => {$(
         if const { size_of::<$record>().div_ceil(16) > $number } {

@@ -2,13 +2,11 @@
 
 use super::constants::*;
 use super::layout::{BodyType, PairCoefficients};
-use super::restitution::{hertz_damping_ratio, linear_damping_ratio};
+use super::restitution::{dissipation, hertz_damping_ratio, impact_damping, linear_damping_ratio};
 use crate::scenario::{Group, Scene, Substance, Surface};
 use glam::{DVec3, Vec3};
 use std::collections::HashMap;
 
-/// A compacted box's angular frequency against another, squared, times the step squared.
-pub(super) const COMPACTED_RATE_SQUARED: f64 = 0.5;
 /// A compacted box loads along a line at least this share as stiff as it unloads, which returns a third of the speed.
 /// A softer line would need a shorter step.
 const LEAST_LOADING: f64 = 1.0 / 9.0;
@@ -50,15 +48,11 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
         // Each face stands for half the box's length, at the modulus stress / peak_strain.
         body_type.compliance = (group.size / 2.0 * board.peak_strain / stress).as_vec3();
         body_type.compacted_volume = (1.0 - board.compact_strain) as f32;
+        // It is no softer than it was when intact.
+        let compacted = group.size.min_element() / 2.0 * (1.0 - board.compact_strain) / board.compacted_modulus;
+        body_type.compacted_compliance = (compacted as f32).min(body_type.compliance.min_element());
     }
     body_type
-}
-
-/// Makes a compacted box as stiff as the step allows, and no softer than it was when intact.
-pub(super) fn stiffen_compacted(body_type: &mut BodyType, reference_step: f64) {
-    let at_limit =
-        f64::from(body_type.faces.max_element() / body_type.mass) * reference_step.powi(2) / COMPACTED_RATE_SQUARED;
-    body_type.compacted_compliance = (at_limit as f32).min(body_type.compliance.min_element());
 }
 
 pub(super) fn ground(material: usize) -> BodyType {
@@ -66,6 +60,7 @@ pub(super) fn ground(material: usize) -> BodyType {
         flags: PLANE | FIXED | ISOTROPIC,
         faces: Vec3::splat(GROUND_FACE),
         material: material as u32,
+        own_step: f32::MAX,
         ..BodyType::default()
     }
 }
@@ -77,7 +72,8 @@ pub(super) fn pair_table(scene: &Scene) -> Vec<PairCoefficients> {
     let coefficients = |((a, b), surface): ((&Substance, &Substance), &Surface)| {
         let moduli = reduced_moduli(a, b).filter(|_| surface.compliance == 0.0);
         let restitution = surface.restitution;
-        let linear = *solved.entry(restitution.to_bits()).or_insert_with(|| linear_damping_ratio(restitution));
+        let solve = || (linear_damping_ratio(restitution), dissipation(restitution));
+        let (linear, dissipation) = *solved.entry(restitution.to_bits()).or_insert_with(solve);
         let (hertz_modulus, shear_modulus) = moduli.unwrap_or_default();
         PairCoefficients {
             static_friction: surface.static_friction as f32,
@@ -89,6 +85,12 @@ pub(super) fn pair_table(scene: &Scene) -> Vec<PairCoefficients> {
             hertz_modulus: hertz_modulus as f32,
             shear_modulus: shear_modulus as f32,
             hertz_damping_ratio: moduli.map_or(0.0, |_| hertz_damping_ratio(linear) as f32),
+            dissipation: dissipation as f32,
+            impact_damping: impact_damping(dissipation) as f32,
+            puncture_energy: [a, b]
+                .iter()
+                .filter_map(|each| each.board)
+                .fold(0.0, |most, board| board.puncture_energy.max(most)) as f32,
             ..PairCoefficients::default()
         }
     };

@@ -29,6 +29,12 @@ shared_constants! {
 
     /// In `Pair::face`: the face is b's. The bits below are one plus the face's number, from +x, -x, +y to -z.
     FACE_OF_B: u32 = 8;
+    /// Depth is measured across two edges.
+    CROSSED: u32 = 16;
+    /// A small body has pierced a box.
+    PIERCED: u32 = 32;
+    /// In `BodyType::seams`, the bit of the first face.
+    COVERED: u32 = 1 << 12;
 
     /// A touch is a hit if the two close faster than this, in m/s.
     HIT_SPEED: f32 = 0.1;
@@ -77,6 +83,8 @@ shared_constants! {
     /// Waking at 20% spares only a twentieth of the bodies in a large landing.
     SLEEPING_SHARE: f32 = 0.01;
     WAKING_SHARE: f32 = 0.02;
+    /// A force under this share of its weight counts as none, even where nothing could hold it.
+    UNHELD_SHARE: f32 = 1e-4;
     /// A fragment may sleep below this speed, this many times sooner, and with those shares this many times greater. It
     /// rests on a contact so stiff that rounding its depth changes the force by a percent of its weight. A force that
     /// supplies energy gets no such slack.
@@ -93,12 +101,33 @@ shared_constants! {
     LIP: f32 = 1e-4;
     /// Another face takes over when the overlap's centroid is this much nearer to it.
     FACE_MARGIN: f32 = 0.98;
+    /// A contact begins on a face whose normal has at least this cosine to the axis of least overlap. Some face has 0.577.
+    FACING_COSINE: f32 = 0.5;
+    /// Boxes whose axes agree to this cosine, which is to rounding, are parted by a face's normal if by any axis.
+    SQUARE_COSINE: f32 = 0.999_999_9;
     /// The least force and area of a patch whose faces cancel, as a share of their sum without signs. It is far above rounding.
     CANCELLED_SHARE: f32 = 1e-3;
     /// The cosine of the greatest tilt, 0.02 rad, of a flat contact.
     FLAT_COSINE: f32 = 0.9998;
     /// In a flat contact, twist moves an edge by at most this share of the patch's width.
     FLAT_TWIST: f32 = 0.01;
+    /// A rigid contact has half its full stiffness where its patch is this share of a whole face.
+    SMALL_PATCH: f32 = 1e-4;
+    /// The stiffness of a rigid corner, and so of two crossed edges, over that of a face.
+    CORNER_SHARE: f32 = 0.25;
+    /// Two edges begin to count as crossed where their common normal has less than the first cosine to every face's, and
+    /// stop at the second.
+    CROSSING_COSINE: f32 = 0.9;
+    UNCROSSING_COSINE: f32 = 0.98;
+    /// Edges are parallel if the sine of their angle, squared, is under this.
+    PARALLEL_SINE_SQUARED: f32 = 0.01;
+    /// Each seam is moved by this share of a sphere's radius, so that a sphere right over it has one contact and not two.
+    SEAM_SHIFT: f32 = 1e-3;
+    /// For that test a box is this many times its size, so that rounding leaves no crack between two.
+    SEAM_COVER: f32 = 1.0 + 1.0 / 262_144.0;
+    /// A body's bounds allow for its greatest overlap once that is this many times its least half-size. At two it could
+    /// be wholly behind a thin plate that it still bears on.
+    DEEP_OVERLAP: f32 = 1.5;
 
     /// The angular frequency of a rigid contact, times the step. An impact lasts 16 steps.
     RIGID_RATE: f32 = 0.2;
@@ -106,15 +135,23 @@ shared_constants! {
     STABLE_RATE: f32 = 0.9;
     /// A dashpot takes at most this share of the closing speed in a step.
     DAMPING_CAP: f32 = 0.25;
+    /// Beyond this, the speed of an impact over that which its force stands for makes no difference.
+    FAST_IMPACT: f32 = 1e3;
+    /// In an impact, a patch's dashpot may be this many times the cap.
+    IMPACT_CAP: f32 = 2.0;
+    /// A body whose face is under this share of a box's is small: it meets a lid that is this share as stiff as the whole box, and
+    /// may pierce it. Assumed; a clamped lid of single-wall board has 1% to 5% before it begins to stretch.
+    SMALL_FACE: f32 = 1.0 / 16.0;
     /// Tangential over normal stiffness, for boxes and for linear spheres.
     BOX_SHEAR: f32 = 0.3;
     SPHERE_SHEAR: f32 = 2.0 / 7.0;
     /// A square's polar moment of area is its area squared over this.
     POLAR_DIVISOR: f32 = 6.0;
-    /// The mean distance of a square's points from its centre, over its side: (sqrt(2) + asinh(1)) / 6, to two places.
-    /// It is the arm of the friction that resists twisting.
-    TWISTING_ARM: f32 = 0.38;
-    /// The same from a line through its centre. It is the arm of the greatest couple that damps rocking.
+    /// A patch's mean radius over its radius of gyration: sqrt(3) / 2 for a line, and this much more, 2 sqrt(2) / 3 in all, for a disc.
+    LINE_RADIUS: f32 = 0.866;
+    DISC_RADIUS_GAIN: f32 = 0.077;
+    /// The mean distance of a square's points from a line through its centre, over its side. It is the arm of the
+    /// greatest couple that damps rocking.
     ROCKING_ARM: f32 = 0.25;
     /// A box has given way under a contact if that takes this share off the force. A loss across the normal takes a
     /// little by rounding alone.

@@ -37,7 +37,7 @@ records! {
     World {
         gravity: Vec3,
         time_step: f32,
-        /// The step for which rigid stiffness is set: the derived one, or the user's if that is longer.
+        /// The step at which every contact must be stable: the derived one, or the user's if that is longer.
         reference_step: f32,
         /// The most bodies that one body could touch.
         crowd: f32,
@@ -87,7 +87,13 @@ records! {
         chunks: u32,
         /// Of the ball that holds it, in units.
         radius: i32,
-        spare: u32,
+        /// The step that its own rigid contacts need, which sets their stiffness. The world's may be shorter.
+        own_step: f32,
+        /// Of a fixed box: a bit for each edge that its neighbours bury, and then one for each face that they cover there.
+        seams: u32,
+        spare_0: u32,
+        spare_1: u32,
+        spare_2: u32,
     }
 
     /// How two materials meet.
@@ -105,9 +111,12 @@ records! {
         hertz_modulus: f32,
         shear_modulus: f32,
         hertz_damping_ratio: f32,
-        spare_0: u32,
-        spare_1: u32,
-        spare_2: u32,
+        /// Hunt and Crossley's factor that gives the restitution.
+        dissipation: f32,
+        /// The energy that pierces one wall of a box, in J.
+        puncture_energy: f32,
+        /// How a patch's dashpot may grow in an impact.
+        impact_damping: f32,
     }
 
     /// Where a body is, and its shape. Its centre is `cell * unit + offset`.
@@ -158,7 +167,7 @@ records! {
         friction: Vec3,
         /// The elastic part of the normal force.
         elastic: f32,
-        /// The couple on b of the spring that resists twisting or rolling.
+        /// The couple on b of the spring that resists rolling; or of the one that resists twisting, over the patch's radius.
         couple: Vec3,
         /// The part of `sqrt(energy / modulus)` that no longer pushes back, because a box has yielded.
         permanent_set: f32,
@@ -172,9 +181,11 @@ records! {
         /// Which part of a shape of many parts touches. Two bodies have a pair, with its own history, for each. A box, a
         /// sphere and a plane have the one part 0.
         child: u32,
-        spare_0: u32,
-        spare_1: u32,
-        spare_2: u32,
+        /// The greatest closing speed since the two last began to close. It is negative while they part.
+        impact_speed: f32,
+        /// The force that resists a small body which has pierced a box; else zero.
+        resistance: f32,
+        spare: u32,
     }
 
     /// One body's view of a pair. A row of links is sorted by partner, and then by the pair's child.
@@ -212,8 +223,9 @@ records! {
         buckling: f32,
         crush_work: f32,
         set_work: f32,
-        spare_0: u32,
-        spare_1: u32,
+        /// How much more force friction could hold.
+        grip: f32,
+        spare: u32,
     }
 
     /// The crush pass's verdict on a box.
@@ -241,6 +253,9 @@ records! {
         spare_2: u32,
         damping_torque: Vec3,
         spare_3: u32,
+        /// How much more force the contacts could hold along each world axis.
+        hold: Vec3,
+        spare_5: u32,
     }
 
     /// A point that a force model acts from: a body's centre, or else `cell * unit + offset`.

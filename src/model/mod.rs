@@ -13,6 +13,7 @@ pub(crate) mod layout;
 mod order;
 pub(crate) mod record;
 mod restitution;
+mod seams;
 mod space;
 mod state;
 pub(crate) mod stiffness;
@@ -41,7 +42,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// Raised whenever the same scenario gives other bits, as the pinned hashes in `tests/suite/determinism.rs` show.
-pub(crate) const ENGINE_VERSION: u32 = 2;
+pub(crate) const ENGINE_VERSION: u32 = 3;
 
 /// Below these speeds, in m/s, a rider and any other body are at rest. A rider sways on its boxes for a long time.
 const RIDER_REST_SPEED: f32 = 0.1;
@@ -117,7 +118,8 @@ impl Model {
             .collect();
 
         let speed = time_step::greatest_speed(scene);
-        let limits = time_step::limits(scene, &group_types, &pair_table, &world, speed).meeting(demand);
+        let (limits, own_steps) = time_step::limits(scene, &group_types, &pair_table, &world, speed);
+        let limits = limits.meeting(demand);
         let limits = scene.made_for.map_or(limits, |step| limits.set_to(step));
         let derived = time_step::round_down(limits.accurate);
         let time_step = scene.world.time_step.unwrap_or(derived);
@@ -131,9 +133,12 @@ impl Model {
 
         let (unit, largest_sleeper) = (grid::unit(scene, speed), grid::largest_sleeper(scene));
         let (mut body_types, mut first_types, mut chunks) = (Vec::new(), Vec::new(), 0);
-        for ((group, body_type), rows) in scene.groups.iter().zip(&group_types).zip(grid::chunks(scene)) {
+        let of_groups = own_steps.into_iter().zip(grid::chunks(scene)).zip(seams::seams(scene));
+        for ((group, body_type), ((own_step, rows), seams)) in scene.groups.iter().zip(&group_types).zip(of_groups) {
+            let own_step = if scene.made_for.is_some() { reference_step } else { own_step.max(reference_step) } as f32;
             let radius = (0.5 * group.shape.diameter(group.size) / unit) as i32 + 1;
-            let mut body_type = BodyType { skin: grid::skin(group, unit), chunks: rows, radius, ..*body_type };
+            let mut body_type =
+                BodyType { skin: grid::skin(group, unit), chunks: rows, radius, own_step, seams, ..*body_type };
             if rows == 0
                 && !group.fixed
                 && Some(group.first_id) != scene.rider
@@ -141,7 +146,6 @@ impl Model {
             {
                 body_type.flags |= SLEEPS;
             }
-            body_types::stiffen_compacted(&mut body_type, reference_step);
             first_types.push((group.first_id, body_types.len() as u32));
             for _ in 0..if rows == 0 { 1 } else { group.len() } {
                 body_types.push(BodyType { first_chunk: chunks, ..body_type });

@@ -1,4 +1,4 @@
-//! The damping ratio that gives a restitution, for contacts that never pull.
+//! The damping that gives a restitution, for contacts that never pull.
 
 /// A restitution of 0 would need an endless dashpot. This one parts at 2% of the closing speed.
 const LEAST_RESTITUTION: f64 = 0.02;
@@ -13,13 +13,34 @@ pub(super) fn hertz_damping_ratio(linear_ratio: f64) -> f64 {
 
 /// For a linear spring and dashpot.
 pub(super) fn linear_damping_ratio(restitution: f64) -> f64 {
+    root(restitution, 8.0, |z, wanted| linear_restitution(z) > wanted)
+}
+
+/// The factor a in Hunt and Crossley's force, `elastic * (1 + a * closing / v0)`, where v0 is the speed of the impact.
+///
+/// `m v dv / (1 + a v / v0) = -dU` integrates to zero over a whole impact, whatever the elastic law. That gives
+/// `ln((1 + a) / (1 - a e)) = a (1 + e)`.
+pub(super) fn dissipation(restitution: f64) -> f64 {
+    root(restitution, 1.0 / LEAST_RESTITUTION, |a, e| ((1.0 + a) / (1.0 - a * e)).ln() < a * (1.0 + e))
+}
+
+/// The factor b in the limit `b x^3 sqrt(k m)` on a patch's dashpot, where `x = v0 sqrt(k m) / F`.
+///
+/// At the deepest point of a free impact, Hunt and Crossley's dashpot is `Z sqrt(k m)` with `Z^2 = 2 (a - ln(1 + a))`, and x
+/// is at its least, `a / Z`. The limit passes a fifth above that point, and falls steeply for a contact that bears more.
+pub(super) fn impact_damping(a: f64) -> f64 {
+    if a > 0.0 { 1.2 * (2.0 * (a - a.ln_1p())).powi(2) / a.powi(3) } else { 0.0 }
+}
+
+/// By bisection, the value up to `high` at which `is_too_low` stops holding for this restitution.
+fn root(restitution: f64, mut high: f64, is_too_low: fn(f64, f64) -> bool) -> f64 {
     if restitution >= 1.0 {
         return 0.0;
     }
-    let (mut low, mut high) = (0.0, 8.0);
+    let mut low = 0.0;
     for _ in 0..26 {
         let middle = (low + high) / 2.0;
-        *(if linear_restitution(middle) > restitution.max(LEAST_RESTITUTION) { &mut low } else { &mut high }) = middle;
+        *(if is_too_low(middle, restitution.max(LEAST_RESTITUTION)) { &mut low } else { &mut high }) = middle;
     }
     (low + high) / 2.0
 }

@@ -194,8 +194,11 @@ fn sinking(scene: &Scene, model: &Model, group: &Group, support: Option<Support>
         Support::Ground => (&model.body_types[model.world.ground as usize], 0.0),
         Support::Deck(deck) => with_clearance(scene.group_of(deck)),
     };
-    // A brick lies on two boxes, with the gap between them.
-    let bearing = 1.0 - group.stagger.min(group.pitch.x - group.size.x) / group.size.x;
+    // A brick lies on two boxes, with the gap between them. Each rigid contact is as stiff as a whole face.
+    let mut bearing = 1.0 - group.stagger.min(group.pitch.x - group.size.x) / group.size.x;
+    if Terms::of(body_type, body_type, model.coefficients(body_type, body_type), &model.world).is_rigid.all() {
+        bearing = if group.stagger > group.pitch.x - group.size.x && body_type.is(BOX) { 2.0 } else { 1.0 };
+    }
     let sink = |total: &mut f64, layer: u32| {
         let load = -world.gravity[1] * group.mass * f64::from(group.count.y - layer);
         *total += match layer {
@@ -217,5 +220,7 @@ fn depth_under(model: &Model, above: &BodyType, below: &BodyType, load: f64) -> 
         return (0.75 * load / f64::from(hertz_stiffness)).powf(2.0 / 3.0);
     }
     let foundation = terms.foundation([terms.a.half, terms.b.half], [Vec3::Y.widened(SCALAR); 2]);
-    load / f64::from(foundation.modulus[0] * above.faces.y)
+    let (area, small) = (above.faces.y, SMALL_PATCH * terms.footprint[0]);
+    let gain = if terms.is_rigid.all() && above.is(BOX) { (terms.footprint[0] + small) / (area + small) } else { 1.0 };
+    load / f64::from(foundation.modulus[0] * area * gain)
 }

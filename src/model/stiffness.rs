@@ -12,27 +12,36 @@ pub(crate) struct Foundations<S: Simd> {
     pub modulus: Floats<S>,
     /// The area on which a sphere bears.
     pub area: Floats<S>,
+    /// The modulus if both bodies were intact, which sizes the dashpot.
+    pub intact_modulus: Floats<S>,
 }
 
 /// All of a contact that depends on the two body types alone.
 ///
-/// A body may be covered with contacts like this one, and must be stable under them all. So each contact counts on only
-/// the part of a body's mass that its footprint is of the body's largest face.
+/// A body may be covered with contacts like this one, and must be stable under them all. So for stability each contact
+/// counts on only the part of a body's mass that its footprint is of the body's largest face. The derived step allows for
+/// that; with a longer one, contacts are softened until they are stable.
 pub(crate) struct Terms<S: Simd> {
     pub a: BodyTypes<S>,
     pub b: BodyTypes<S>,
     pub coefficients: PairTable<S>,
-    footprint: Floats<S>,
+    /// The smaller of the two largest faces.
+    pub footprint: Floats<S>,
     /// One over the reduced mass of the two parts.
     pub inverse_mass: Floats<S>,
     /// That mass over the reduced mass of the whole bodies: 1 for equal sizes.
     pub share: Floats<S>,
     /// The compliance at which the contact's angular frequency is one over the step.
     unit_compliance: Floats<S>,
-    /// Whether neither material says how stiff it is. Its angular frequency times the step is then `rigid_rate`.
+    /// Whether neither material says how stiff it is.
     pub is_rigid: Mask<S>,
+    /// A rigid contact's angular frequency times the bodies' own step; and the most that it may be times the world's.
     pub rigid_rate: Floats<S>,
+    pub crowded_rate: Floats<S>,
     rigid_modulus: Floats<S>,
+    /// Whether one is a small, loose body on the other's lid, and how many times stiffer than its share of the box that is.
+    pub is_on_lid: Mask<S>,
+    lid_gain: Floats<S>,
     pub is_hertz: Mask<S>,
     /// A Hertz contact's tangential over its normal stiffness.
     pub hertz_shear: Floats<S>,
@@ -40,7 +49,7 @@ pub(crate) struct Terms<S: Simd> {
     pub reduced_radius: Floats<S>,
     pub damping_ratio: Floats<S>,
     /// The greatest rate of a dashpot, and the greatest dashpot on a turn.
-    damping_cap: Floats<S>,
+    pub damping_cap: Floats<S>,
     pub turning_cap: Floats<S>,
     /// The foundation and the dashpot of a linear contact with no box.
     pub round_foundation: Foundations<S>,
@@ -82,7 +91,13 @@ impl<S: Simd> Terms<S> {
         let share = (a.inverse_mass + b.inverse_mass) / inverse_mass;
         let unit_compliance = inverse_mass * footprint * step * step;
         // The rate is lowered until the dashpot, 2 z w dt, fits under the cap.
-        let rigid_rate = (share.sqrt() * DAMPING_CAP / (coefficients.damping_ratio * 2.0).max(1e-6)).min(RIGID_RATE);
+        let damped_rate = splat(simd, DAMPING_CAP) / (coefficients.damping_ratio * 2.0).max(1e-6);
+        let (rigid_rate, crowded_rate) = (damped_rate.min(RIGID_RATE), (share.sqrt() * damped_rate).min(RIGID_RATE));
+        let frequency = rigid_rate / a.own_step.min(b.own_step);
+        let own_modulus = frequency * frequency / ((a.inverse_mass + b.inverse_mass) * footprint);
+        let lid_gain = face_a.max(face_b) * SMALL_FACE / footprint;
+        let is_on_lid =
+            |small: &BodyTypes<S>, large: &BodyTypes<S>| large.are(CRUSHABLE) & !small.are(CRUSHABLE | FIXED);
         let crushes = a.are(CRUSHABLE) | b.are(CRUSHABLE);
         let is_hertz = coefficients.hertz_modulus.above(0.0) & (a.are(SPHERE) | b.are(SPHERE)) & !crushes;
         let in_series = a.half.x * b.half.x / (a.half.x + b.half.x);
@@ -97,7 +112,10 @@ impl<S: Simd> Terms<S> {
             unit_compliance,
             is_rigid: coefficients.compliance.equals(0.0) & !crushes,
             rigid_rate,
-            rigid_modulus: rigid_rate * rigid_rate / unit_compliance,
+            crowded_rate,
+            rigid_modulus: own_modulus.min(crowded_rate * crowded_rate / unit_compliance),
+            is_on_lid: lid_gain.above(1.0) & face_a.above(face_b).select(is_on_lid(&b, &a), is_on_lid(&a, &b)),
+            lid_gain,
             is_hertz,
             // Mindlin's 8 G* a over Hertz's 2 E* a, where a is the radius of the patch.
             hertz_shear: coefficients.shear_modulus * 4.0 / coefficients.hertz_modulus,
@@ -105,10 +123,10 @@ impl<S: Simd> Terms<S> {
             damping_ratio: is_hertz.select(coefficients.hertz_damping_ratio, coefficients.damping_ratio),
             damping_cap: share * DAMPING_CAP / step,
             turning_cap: splat(simd, DAMPING_CAP) / (turning * step).max(1e-30),
-            round_foundation: Foundations { modulus: footprint, area: footprint },
+            round_foundation: Foundations { modulus: footprint, area: footprint, intact_modulus: footprint },
             round_damping: footprint,
         };
-        terms.round_foundation = terms.foundation_with([Vec3::Y.widened(simd); 2], splat(simd, 0.0));
+        terms.round_foundation = terms.foundation_with([Vec3::Y.widened(simd); 2], [splat(simd, 0.0); 2]);
         let stiffness = terms.round_foundation.modulus * terms.round_foundation.area;
         terms.round_damping = terms.dashpot(stiffness, a.inverse_mass + b.inverse_mass, world.time_step)[1];
         terms
@@ -131,19 +149,33 @@ impl<S: Simd> Terms<S> {
         let squared = [along[0] * along[0], along[1] * along[1]];
         self.foundation_with(
             squared,
-            self.a.compliance_at(half[0], squared[0]) + self.b.compliance_at(half[1], squared[1]),
+            [
+                self.a.compliance_at(half[0], squared[0]) + self.b.compliance_at(half[1], squared[1]),
+                squared[0].dot(self.a.compliance) + squared[1].dot(self.b.compliance),
+            ],
         )
     }
 
-    /// The compliances are in series: 1 / modulus = c_a + c_b + area / k.
+    /// The compliances are in series: 1 / modulus = c_a + c_b + area / k. `compliances` has c_a + c_b now, and when intact.
     #[inline(always)]
-    fn foundation_with(&self, along_squared: [Vectors<S>; 2], compliance: Floats<S>) -> Foundations<S> {
+    fn foundation_with(&self, along_squared: [Vectors<S>; 2], compliances: [Floats<S>; 2]) -> Foundations<S> {
         let area = along_squared[0].dot(self.a.faces).min(along_squared[1].dot(self.b.faces));
         let stable = self.unit_compliance * (area / self.footprint) / (STABLE_RATE * STABLE_RATE);
-        let modulus = splat(area.simd, 1.0) / (compliance + self.coefficients.compliance * area).max(stable);
         Foundations {
-            modulus: self.is_rigid.select(self.rigid_modulus, modulus),
+            modulus: self.modulus(compliances[0], area, stable),
             area: self.is_rigid.select(self.footprint, area),
+            intact_modulus: self.modulus(compliances[1], area, stable),
         }
+    }
+
+    /// A lid is no stiffer to a small body than something rigid would be.
+    #[inline(always)]
+    fn modulus(&self, compliance: Floats<S>, area: Floats<S>, least: Floats<S>) -> Floats<S> {
+        let mut modulus = splat(area.simd, 1.0) / (compliance + self.coefficients.compliance * area).max(least);
+        if self.is_on_lid.any() {
+            let of_lid = splat(area.simd, 1.0) / (compliance / self.lid_gain + self.coefficients.compliance * area);
+            modulus = self.is_on_lid.select(of_lid.min(self.rigid_modulus).max(modulus), modulus);
+        }
+        self.is_rigid.select(self.rigid_modulus, modulus)
     }
 }

@@ -47,6 +47,8 @@ pub(crate) struct Board {
     pub peak_strain: f64,
     pub plateau: f64,
     pub compact_strain: f64,
+    pub compacted_modulus: f64,
+    pub puncture_energy: f64,
 }
 
 const CARDBOARD: Board = Board {
@@ -57,6 +59,8 @@ const CARDBOARD: Board = Board {
     peak_strain: 0.05,
     plateau: 0.3,
     compact_strain: 0.9,
+    compacted_modulus: 5e5,
+    puncture_energy: 4.0,
 };
 
 /// Name, static friction, kinetic friction and density of the rigid built-in materials.
@@ -121,7 +125,8 @@ impl Substance {
             },
         ];
         keys.extend(self.elasticity.map(|(_, ratio)| ("poisson_ratio", ratio)));
-        if let Some(Board { edge_crush, caliper, peak_strain, plateau, compact_strain, .. }) = self.board {
+        if let Some(board @ Board { edge_crush, caliper, peak_strain, plateau, compact_strain, .. }) = self.board {
+            keys.extend([("compacted_modulus", board.compacted_modulus), ("puncture_energy", board.puncture_energy)]);
             keys.extend([("edge_crush", edge_crush), ("caliper", caliper), ("peak_strain", peak_strain)]);
             keys.extend([("plateau", plateau), ("compact_strain", compact_strain)]);
         }
@@ -259,6 +264,8 @@ fn resolve_board(table: &str, keys: &Material, base: Option<Board>) -> Result<Op
         ("peak_strain", keys.peak_strain, Range(1e-4, 0.25, "")),
         ("plateau", keys.plateau, FRACTION),
         ("compact_strain", keys.compact_strain, Range(0.05, 0.99, "")),
+        ("compacted_modulus", keys.compacted_modulus, Range(1e3, 1e10, " Pa")),
+        ("puncture_energy", keys.puncture_energy, Range(1e-3, 1e9, " J")),
     ];
     let base = base.or((keys.edge_crush.is_some() || keys.strength.is_some()).then_some(CARDBOARD));
     for (key, value, range) in checks {
@@ -279,6 +286,8 @@ fn resolve_board(table: &str, keys: &Material, base: Option<Board>) -> Result<Op
         peak_strain: keys.peak_strain.unwrap_or(base.peak_strain),
         plateau: keys.plateau.unwrap_or(base.plateau),
         compact_strain: keys.compact_strain.unwrap_or(base.compact_strain),
+        compacted_modulus: keys.compacted_modulus.unwrap_or(base.compacted_modulus),
+        puncture_energy: keys.puncture_energy.unwrap_or(base.puncture_energy),
     }))
 }
 

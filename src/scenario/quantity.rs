@@ -94,7 +94,7 @@ macro_rules! quantities {
 }
 
 quantities!(
-    one: Number, Length, Mass, Time, Speed, Angle, Force, ForcePerLength, Pressure, Density, ArealDensity, Damping;
+    one: Number, Length, Mass, Time, Speed, Angle, Force, ForcePerLength, Pressure, Energy, Density, ArealDensity, Damping;
     lists: Lengths = [Length; 3], Speeds = [Speed; 3], Spins = [Spin; 3], Quaternion = [Number; 4],
         Forces = [Force; 3], Impulses = [Impulse; 3], Direction = [Number; 3], LengthRange = [Length; 2],
         SpeedRange = [Speed; 2]

@@ -34,6 +34,13 @@ pub(crate) enum Support {
     Deck(u32),
 }
 
+impl Support {
+    /// The ground has the id after them all.
+    pub(crate) fn id(self) -> u32 {
+        if let Self::Deck(id) = self { id } else { u32::MAX }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
     pub world: World,

@@ -180,6 +180,12 @@ pub struct Material {
     /// The share of its volume that a compacted box has lost.
     #[serde(with = "q::Number")]
     pub compact_strain: Option<f64>,
+    /// The stress over the strain of a compacted box.
+    #[serde(with = "q::Pressure")]
+    pub compacted_modulus: Option<f64>,
+    /// The energy that pierces one wall.
+    #[serde(with = "q::Energy")]
+    pub puncture_energy: Option<f64>,
 }
 
 /// `[[contact]]`: how two materials meet, in place of the mixing rule.

@@ -58,9 +58,20 @@ fn sprung(scene: &Scene, model: &Model, state: &State) -> Option<String> {
     let mobility = |slot: u32| {
         state.poses.get(slot as usize).map_or(0.0, |pose| model.body_types[pose.body_type as usize].inverse_mass)
     };
-    let speeds =
-        state.pairs.iter().map(|pair| ((2.0 * pair.energy * (mobility(pair.a) + mobility(pair.b))).sqrt(), pair));
-    let (speed, pair) = speeds.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|most| most.0 > SPRUNG_SPEED)?;
+    // A pile that stands on a support was placed with the overlaps that its weight gives.
+    let is_placed = |pair: &&Pair| {
+        let of_pile = |id: u32, other: u32| {
+            let index = scene.groups.partition_point(|group| group.first_id <= id) - 1;
+            id != NONE
+                && scene.supports[index]
+                    .is_some_and(|support| scene.groups[index].ids().contains(&other) || support.id() == other)
+        };
+        of_pile(pair.a, pair.b) || of_pile(pair.b, pair.a)
+    };
+    let speed = |pair: &Pair| (2.0 * pair.energy * (mobility(pair.a) + mobility(pair.b))).sqrt();
+    let fast = state.pairs.iter().filter(|pair| speed(pair) > SPRUNG_SPEED);
+    let (speed, pair) =
+        fast.filter(|pair| !is_placed(pair)).map(|pair| (speed(pair), pair)).max_by(|a, b| a.0.total_cmp(&b.0))?;
     let [a, b] = [pair.a, pair.b].map(|id| scene.describe(id));
     Some(format!("{a} and {b} start pressed together, hard enough to part at {speed:.1} m/s; check their positions"))
 }

@@ -4,7 +4,9 @@ use super::Simulation;
 use super::ledger::kinetic;
 use crate::error::{Error, Result};
 use crate::model::Fault;
-use crate::model::constants::{EULER, FIXED, NOT_FINITE, OUT_OF_WORLD, SPEED_LIMIT, TOO_FAST, WORLD_LIMIT};
+use crate::model::constants::{
+    CRUSHABLE, EULER, FIXED, NOT_FINITE, OUT_OF_WORLD, SPEED_LIMIT, SPHERE, TOO_FAST, WORLD_LIMIT,
+};
 use crate::model::layout::{Motion, Pose};
 
 /// The ledger is audited at every multiple of this step, and whenever it is read.
@@ -56,13 +58,18 @@ impl Simulation {
         let (state, model) = (self.state()?, &self.model);
         let is_swallowed = |(pose, motion): &(&Pose, &Motion)| {
             let body_type = &model.body_types[pose.body_type as usize];
-            !body_type.is(FIXED) && motion.max_overlap > 1.9 * body_type.half.min_element()
+            let substance = &self.scene.materials[body_type.material as usize];
+            let is_soft =
+                body_type.is(CRUSHABLE) || substance.surface.compliance > 0.0 || substance.elasticity.is_some();
+            // Two spheres whose centres pass each other go on through.
+            let limit = if body_type.is(SPHERE) { 1.0 } else { 1.9 } * body_type.half.min_element();
+            is_soft && !body_type.is(FIXED) && motion.max_overlap > limit
         };
         let swallowed = state.poses.iter().zip(&state.motions).filter(is_swallowed).map(|body| body.0.id).min();
         let swallowed = swallowed.map(|id| {
             let body = self.scene.describe(id);
             format!(
-                "{body} sank its whole thickness into something; Crumple does not model puncture, so distrust its path"
+                "{body} was squashed further than its material could be; it is too soft for that blow, so distrust its path"
             )
         });
         let percent = 100.0 * error_share.abs();

@@ -144,8 +144,9 @@ fn each_fixture_still_opens_and_goes_on() {
             [simulation, finished(&scenario, Backend::Cpu)].map(|mut run| Summary::of(&mut run).unwrap());
         let (energy, unbroken) = (resumed.energy, whole.energy);
         if let Some((got, want)) = resumed.landing.zip(whole.landing) {
-            near(got.peak_g, want.peak_g, 0.02 * want.peak_g);
-            near(got.dri, want.dri, 0.02 * want.dri);
+            // What came before the checkpoint followed the contact law of its time.
+            near(got.peak_g, want.peak_g, 0.15 * want.peak_g);
+            near(got.dri, want.dri, 0.15 * want.dri);
             near(got.ground_share, want.ground_share, 0.03);
             assert_eq!((got.bottomed_out, got.missed_pile), (want.bottomed_out, want.missed_pile), "{name}");
         }
@@ -194,7 +195,7 @@ fn a_face_that_no_box_has_a_boat_that_coasts_and_a_landing_out_of_the_world_are_
         scenario(include_str!("../fixtures/format-1-regatta.toml")),
         include_bytes!("../fixtures/format-1-regatta.ckpt").to_vec(),
     );
-    let faces = [0, 7, 8, 15, 17].map(|face| (fixture(), "pairs", 10, face));
+    let faces = [0, 7, 8, 15, 65].map(|face| (fixture(), "pairs", 10, face));
     let others = [(regatta, "poses", 7, 128), (fixture(), "touchdowns", 4, f32::MAX.to_bits())];
     for ((scenario, mut bytes), section, word, value) in faces.into_iter().chain(others) {
         let name = bytes.windows(section.len()).position(|name| name == section.as_bytes()).unwrap();

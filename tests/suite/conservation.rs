@@ -65,7 +65,13 @@ fn gains_no_energy(scenario: &Scenario, backend: Backend) {
         let share = (energy.kinetic + energy.elastic) / energy.initial;
         assert!((0.97..1.01).contains(&share), "{backend:?}: {energy:?}");
     }
-    assert!(simulation.energy().unwrap().kinetic < 1.002 * simulation.energy().unwrap().initial);
+    let energy = simulation.energy().unwrap();
+    assert!(energy.kinetic < 1.005 * energy.initial, "{backend:?}: {energy:?}");
+    // That is the error of the step, which has either sign. The law itself gains nothing.
+    let mut finer = scenario.clone();
+    finer.world.time_step = Some(simulation.time_step() / 4.0);
+    let energy = crate::summary(&finer, Backend::Cpu).energy;
+    assert!(energy.kinetic < 1.001 * energy.initial, "{energy:?}");
     assert!(simulation.bodies(0..27).unwrap().iter().filter(|body| body.peak_force > 0.0).count() > 20);
 }
 

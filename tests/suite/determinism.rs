@@ -9,11 +9,11 @@ use crumple::{Backend, Options, Simulation, Summary};
 #[cfg(target_arch = "x86_64")]
 fn the_cpu_gives_the_pinned_hashes() {
     let pinned = [
-        ("stunt", 0.3, "2533ed81c95e4630"),
-        ("sphere-bed", 0.002, "a763df40636be5a5"),
-        ("blast-wall", 0.05, "8ebf06e59c9d8939"),
-        ("debris-mortar", 0.05, "f046bb9f84acf82e"),
-        ("springs", 0.2, "98cd4f0021b6d9af"),
+        ("stunt", 0.3, "9d0b9b0575b3d408"),
+        ("sphere-bed", 0.002, "968fa91bdc3835a5"),
+        ("blast-wall", 0.05, "db62ba75fe27e0b9"),
+        ("debris-mortar", 0.05, "8fa7b8f43f19ac64"),
+        ("springs", 0.2, "ebc839bf00c18a9c"),
         ("lake", 20.0, "81250379877adde1"),
     ];
     let found = pinned.map(|(name, duration, _)| {

@@ -134,8 +134,8 @@ fn what_is_allowed_but_doubtful_earns_a_warning() {
             "`cube` and the ground start pressed",
         ),
         (
-            "body = [{ size = 0.5 }, { name = 'slug', size = 0.03, material = 'steel', position = [0, 0.52, 0], velocity = [0, -9, 0] }]",
-            "`slug` sank",
+            "materials.gel.youngs_modulus = 1e4\nbody = [{ name = 'ball', radius = 0.02, material = 'gel', velocity = [0, -20, 0] }]",
+            "`ball` was squashed",
         ),
     ] {
         let run = crate::summary(&scenario(&format!("world.duration = 0.02\n{toml}")), Backend::Cpu);

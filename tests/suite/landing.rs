@@ -126,7 +126,8 @@ fn on_a_deck(axis: usize, sign: f64, deck: &str) -> String {
 #[test]
 fn the_verdict_is_the_same_whichever_way_gravity_points() {
     let upright = landing(&on_a_deck(1, 1.0, "fixed"));
-    near(upright.depth, 0.9, 0.06);
+    // The boxes give 0.9 m, and the rest is less than what is left of them.
+    near(upright.depth, 0.95, 0.05);
     for (axis, sign) in [(0, 1.0), (0, -1.0), (1, -1.0), (2, 1.0), (2, -1.0)] {
         let turned = landing(&on_a_deck(axis, sign, "fixed"));
         near(turned.bottoming_speed.unwrap(), upright.bottoming_speed.unwrap(), 0.2);

@@ -16,11 +16,11 @@ fn worst_steps(scenario: &Scenario, backend: Backend) -> [f64; 2] {
         let lost = (now.residual - last.residual) / first.kinetic;
         (worst, last) = ([worst[0].max(-lost), worst[1].max(lost)], now);
     }
-    assert!(last.damping > 1e-3 * first.kinetic, "nothing touched");
+    assert!(last.damping + last.friction > 1e-3 * first.kinetic, "nothing touched");
     worst
 }
 
-/// A thin rod that goes right through a box. The forces on its sides cancel, and leave a sliver of a contact.
+/// A thin rod that pierces a box and goes right through it.
 fn piercing(thickness: f64, speed: f64, tilt: [f64; 3]) -> Scenario {
     scenario(&format!(
         "world = {{ duration = {}, gravity = 0, ground = false, time_step = 5e-5 }}

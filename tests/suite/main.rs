@@ -5,6 +5,7 @@ mod cli;
 #[cfg(target_os = "linux")]
 mod cluster;
 mod conservation;
+mod contact;
 mod design;
 mod determinism;
 mod drops;
@@ -29,6 +30,7 @@ mod resume;
 mod rider;
 mod scale;
 mod sleep;
+mod solid;
 mod sweep;
 mod tables;
 mod unsettled;

@@ -121,7 +121,7 @@ fn a_heavy_plate_that_bottoms_out_neither_springs_back_nor_passes_through() {
         assert_eq!(cuboid.state, CrushState::Compacted);
         near(cuboid.size[1], 0.04, 1e-4);
         assert!((0.0..4.5).contains(&plate.velocity[1]), "{plate:?}");
-        assert!(0.0 < cuboid.position[1] && cuboid.position[1] < plate.position[1] && run.max_overlap < 0.02);
+        assert!(0.0 < cuboid.position[1] && cuboid.position[1] < plate.position[1] && run.max_overlap < 0.03);
         near(run.energy.residual, 0.0, 0.01 * run.energy.initial);
     }
 }

@@ -2,20 +2,18 @@
 //!
 //! Over a clipped face with the outward normal n, let `S = integral(depth)` and `M = integral(depth * r)`. Then the
 //! force on B is `-sum(n S)` and the torque is `-sum(M x n)`. The divergence theorem gives the volume as
-//! `-sum(n.z S)`, and its first moment as `-sum(n.z (M.x, M.y, M.z / 2))`. What lies behind A's back feels no
-//! pressure, and counts in the volume as if it lay on the back.
+//! `-sum(n.z S)`, and its first moment as `-sum(n.z (M.x, M.y, M.z / 2))`.
 //!
-//! Where B passes right through A, or lies wholly in it, its faces cancel, and rounding is all that is left of the force
-//! or the area. The overlap still holds energy, so the contact must not come and go with the rounding. Each of the two is
+//! Where a thin B cuts across A, its faces can cancel, and rounding is all that is left of the force or the area. The overlap still holds energy, so the contact must not come and go with the rounding. Each of the two is
 //! therefore given a floor, a small share of its sum without signs.
 
-use super::facing::{Facings, Patches};
+use super::facing::{Facings, Patches, greatest_axis};
 use crate::lanes::*;
 use crate::model::constants::CANCELLED_SHARE;
 use glam::Vec3;
 
-/// A rectangle cut by six planes.
-const MAX_CORNERS: usize = 10;
+/// A rectangle cut by five planes.
+const MAX_CORNERS: usize = 9;
 
 /// A face of B, whose points are `centre + u s + v t`. It starts as the square in which s and t run from -1 to 1.
 ///
@@ -38,6 +36,8 @@ struct Integrals<S: Simd> {
     first: Vectors<S>,
     /// M; S is `-first.z`.
     second: Vectors<S>,
+    /// The polar moment of its outline about a vertical line, over the cosine of its tilt.
+    polar: Floats<S>,
     deepest: Floats<S>,
 }
 
@@ -45,6 +45,11 @@ struct Integrals<S: Simd> {
 #[inline(always)]
 fn crossing<S: Simd>([inside, outside]: [Vectors<S>; 2]) -> Vectors<S> {
     inside + (outside - inside) * only(outside.z.above(inside.z), inside.z / (inside.z - outside.z))
+}
+
+#[inline(always)]
+fn level_squared<S: Simd>(vector: Vectors<S>) -> Floats<S> {
+    vector.x * vector.x + vector.y * vector.y
 }
 
 impl<S: Simd> Polygons<S> {
@@ -128,28 +133,47 @@ impl<S: Simd> Polygons<S> {
 
     /// A triangle of area t and corner sum s has `integral(r) = t s / 3` and `M = -t (sum(r z) + s s.z) / 12`.
     #[inline(always)]
-    fn integrals(&self) -> Integrals<S> {
+    fn integrals(&self, pole: Vectors<S>) -> Integrals<S> {
         let ([s, t], a, mut b) = (self.corners[0], self.point(0), self.point(1));
         let zero = Vec3::ZERO.widened(s.simd);
         let (mut area, mut first, mut second, mut lowest) = (zero.x, zero, zero, a.z.min(b.z));
+        let (of_a, mut of_b, mut polar) = (level_squared(a - pole), level_squared(b - pole), zero.x);
         for corner in 2..self.count {
             let ([from, to], c) = ([self.corners[corner - 1], self.corners[corner]], self.point(corner));
             let (twice, sum) = ((from[0] - s) * (to[1] - from[1]) - (from[1] - t) * (to[0] - from[0]), a + b + c);
             area += twice;
             first += sum * twice;
             second += (a * a.z + b * b.z + c * c.z + sum * sum.z) * twice;
-            (lowest, b) = (lowest.min(c.z), c);
+            let of_c = level_squared(c - pole);
+            polar += (of_a + of_b + of_c + level_squared(sum - pole * 3.0)) * twice;
+            (lowest, b, of_b) = (lowest.min(c.z), c, of_c);
         }
         Integrals {
             area: only(self.is_left, area * self.scale * 0.5),
             first: (first * (self.scale * (1.0 / 6.0))).only(self.is_left),
             second: (second * (self.scale * (-1.0 / 24.0))).only(self.is_left),
+            polar: only(self.is_left, polar * self.scale * (1.0 / 24.0)),
             deepest: only(self.is_left, -lowest),
         }
     }
 }
 
 impl<S: Simd> Facings<S> {
+    /// B's centre and half-size. Once its centre is under A's top, it is lengthened along its most upright axis until its
+    /// back is out again, so that the force goes on growing.
+    #[inline(always)]
+    fn lengthened(&self) -> (Vectors<S>, Vectors<S>) {
+        let centre = Vectors { z: self.height, ..Vec3::ZERO.widened(self.height.simd) };
+        if !self.height.below(0.0).any() {
+            return (centre, self.half);
+        }
+        let rise = self.axes.transposed().0[2];
+        let (upright, most) = (greatest_axis(rise.abs()), rise.abs().greatest());
+        let back = self.height + upright.dot(self.half) * most * 2.0 - rise.abs().dot(self.half);
+        let gain = (-back.max(self.height * 2.0)).max(0.0) / (most * 2.0);
+        (centre + self.axes.times(upright).negated(upright.dot(rise).below(0.0)) * gain, self.half + upright * gain)
+    }
+
     /// Whether the box with these corners reaches under A's top.
     #[inline(always)]
     fn may_meet(&self, low: Vectors<S>, high: Vectors<S>) -> Mask<S> {
@@ -169,12 +193,15 @@ pub(super) fn clipped_patch<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> Pa
 
 #[inline(always)]
 fn sum_over_faces<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> Patches<S> {
-    let (simd, thickness) = (wanted.simd, -facing.low.z);
+    let (simd, (middle, half)) = (wanted.simd, facing.lengthened());
     let zero = Vec3::ZERO.widened(simd);
-    let [mut force, mut torque, mut moment, mut areas] = [zero; 4];
-    let [mut volume, mut deepest, mut gross_force, mut gross_area] = [zero.x; 4];
-    let (axes, half, [minus, plus]) =
-        (&facing.axes.0, [facing.half.x, facing.half.y, facing.half.z], [zero.x - 1.0, zero.x + 1.0]);
+    let [mut force, mut torque, mut even_torque, mut moment, mut areas, mut first] = [zero; 6];
+    let [mut volume, mut polar, mut deepest, mut gross_force, mut gross_area] = [zero.x; 5];
+    // The polar moment is taken about a point near the patch, so that little of it cancels: B's lowest corner.
+    let (rise, size) = (facing.axes.transposed().0[2], facing.half);
+    let pole =
+        facing.axes.times(each!(|rise, size| rise.above(0.0).select(-size, size))).max(facing.low).min(facing.high);
+    let (axes, half, [minus, plus]) = (&facing.axes.0, [half.x, half.y, half.z], [zero.x - 1.0, zero.x + 1.0]);
     let mut polygon = Polygons {
         centre: zero,
         u: zero,
@@ -188,7 +215,7 @@ fn sum_over_faces<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> Patches<S> {
     for face in 0..6 {
         let (axis, next, last) = (face % 3, (face + 1) % 3, (face + 2) % 3);
         let normal = axes[axis].negated(axes[axis].z.above(0.0) ^ Mask::splat(simd, face >= 3));
-        let centre = Vectors { z: facing.height, ..zero } + normal * half[axis];
+        let centre = middle + normal * half[axis];
         let (u, v) = (axes[next] * half[next], axes[last] * half[last]);
         let is_left = wanted & facing.may_meet(centre - (u.abs() + v.abs()), centre + (u.abs() + v.abs()));
         if !is_left.any() {
@@ -198,23 +225,15 @@ fn sum_over_faces<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> Patches<S> {
         (polygon.count, polygon.is_left) = (4, is_left);
         polygon.corners[..4].copy_from_slice(&[[minus, minus], [plus, minus], [plus, plus], [minus, plus]]);
         polygon.clip(facing);
-        let mut inside = polygon.integrals();
-        let (mut back_volume, mut back_moment) = (zero.x, zero);
-        polygon.is_left = inside.deepest.above(thickness);
-        if polygon.is_left.any() {
-            polygon.cut(Vectors { x: u.z, y: v.z, z: centre.z + thickness });
-            let behind = polygon.integrals();
-            inside.area = inside.area - behind.area;
-            (inside.first, inside.second) = (inside.first - behind.first, inside.second - behind.second);
-            back_volume = thickness * behind.area;
-            back_moment = Vectors { z: back_volume * -0.5, ..behind.first } * thickness;
-        }
+        let inside = polygon.integrals(pole);
         force += normal * inside.first.z;
         torque += normal.cross(inside.second);
         areas += normal * inside.area;
         (gross_force, gross_area) = (gross_force - inside.first.z, gross_area + inside.area);
-        volume += normal.z * (inside.first.z - back_volume);
-        moment = moment - (back_moment + Vectors { z: inside.second.z * 0.5, ..inside.second }) * normal.z;
+        volume += normal.z * inside.first.z;
+        moment = moment - Vectors { z: inside.second.z * 0.5, ..inside.second } * normal.z;
+        even_torque += normal.cross(inside.first);
+        (first, polar) = (first + inside.first * normal.z, polar + inside.polar * normal.z);
         deepest = deepest.max(inside.deepest);
     }
     // Rounding can throw a sliver's centroid anywhere.
@@ -229,5 +248,8 @@ fn sum_over_faces<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> Patches<S> {
         volume,
         area: areas.length().max(gross_area * CANCELLED_SHARE),
         deepest,
+        even_force: -areas,
+        even_couple: even_torque + centroid.cross(areas),
+        gyration: only(areas.z.below(0.0), polar / areas.z - level_squared(first / areas.z - pole)),
     }
 }

@@ -41,19 +41,21 @@ impl<'a> Records<'a> {
         let (normal, friction) = (contact.normal.negated(is_a), contact.friction.negated(is_a));
         let (arm, mut friction_torque) = (lever.cross(normal).only(!contact.flags.has(CENTRAL)), lever.cross(friction));
         let (gave_way, is_detailed) = (contact.flags.has(GAVE_WAY), contact.flags.has(DETAILED));
-        let mut couple = Vectors::all(splat(simd, 0.0));
+        let (mut couple, mut hold) = (Vectors::all(splat(simd, 0.0)), normal * normal * contact.normal_force);
         if is_detailed.any() {
             let detail = Details::read(simd, self.details, picks);
             let rocking = detail.damping_couple.only(is_detailed).negated(is_a);
             couple = detail.elastic_couple.only(is_detailed).negated(is_a) + rocking;
             friction_torque += detail.friction_couple.only(is_detailed).negated(is_a);
             load.damping_torque += rocking;
+            hold = hold + only(is_detailed, detail.grip);
             let books = is_detailed & (is_a | contact.flags.has(A_STATIC));
             load.crush_work += only(books, detail.crush_work);
             load.set_work += only(books, detail.set_work);
         }
         load.force += normal * contact.normal_force + friction;
         load.torque += arm * contact.normal_force + friction_torque + couple;
+        load.hold += hold;
         load.friction_force += friction;
         load.friction_torque += friction_torque;
         if gave_way.any() {
@@ -79,6 +81,7 @@ pub(in crate::cpu) fn joined(a: ContactLoad, b: &ContactLoad) -> ContactLoad {
         friction_torque: a.friction_torque + b.friction_torque,
         damping_force: a.damping_force + b.damping_force,
         damping_torque: a.damping_torque + b.damping_torque,
+        hold: a.hold + b.hold,
         ..a
     }
 }

@@ -10,7 +10,7 @@ pub(super) struct Facings<S: Simd> {
     pub half: Vectors<S>,
     /// B's centre is at (0, 0, height).
     pub height: Floats<S>,
-    /// A's corners: `high.z` is 0, and `low.z` is minus its thickness.
+    /// The corners of A's face, at z = 0.
     pub low: Vectors<S>,
     pub high: Vectors<S>,
 }
@@ -25,13 +25,26 @@ pub(super) struct Patches<S: Simd> {
     pub volume: Floats<S>,
     pub area: Floats<S>,
     pub deepest: Floats<S>,
+    /// The force and couple if the pressure were 1 everywhere: minus the gradient of the volume.
+    pub even_force: Vectors<S>,
+    pub even_couple: Vectors<S>,
+    /// The area's radius of gyration, squared.
+    pub gyration: Floats<S>,
 }
 
-choice!(Patches { force, couple, centroid, volume, area, deepest });
+choice!(Patches { force, couple, centroid, volume, area, deepest, even_force, even_couple, gyration });
 
 impl<S: Simd> Patches<S> {
     #[inline(always)]
     pub(super) fn touches(&self) -> Mask<S> {
-        self.volume.above(0.0) & self.area.above(0.0) & self.force.squared().above(0.0)
+        self.volume.above(0.0) & self.area.above(0.0) & self.force.squared().above(0.0) & self.centroid.z.below(0.0)
     }
+}
+
+/// One on the axis of the greatest part, and zero on the others.
+#[inline(always)]
+pub(super) fn greatest_axis<S: Simd>(parts: Vectors<S>) -> Vectors<S> {
+    let (most, one) = (parts.greatest(), splat(parts.x.simd, 1.0));
+    let (is_x, is_y) = (parts.x.equals(most), parts.y.equals(most));
+    Vectors { x: only(is_x, one), y: only(!is_x & is_y, one), z: only(!is_x & !is_y, one) }
 }

@@ -35,6 +35,9 @@ pub(super) fn flat_patch<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> (Patc
         volume: zero,
         area: zero,
         deepest: zero,
+        even_force: Vectors::all(zero),
+        even_couple: Vectors::all(zero),
+        gyration: zero,
     };
     if !(wanted & is_square).any() {
         return (none, is_square);
@@ -55,7 +58,7 @@ pub(super) fn flat_patch<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> (Patc
     let middle_depth = slope_x * (middle.x - face.x) + slope_y * (middle.y - face.y) - face.z;
     let spread = slope_x.abs() * reach.x + slope_y.abs() * reach.y;
     let deepest = middle_depth + spread;
-    let is_flat = is_square & is_straight & deepest.at_most(half.z.min(-facing.low.z));
+    let is_flat = is_square & is_straight;
 
     // The patch is a fan of triangles. With the hub on the line d = 0, the edge along that line adds nothing.
     let lifts = middle_depth.below(spread);
@@ -70,6 +73,7 @@ pub(super) fn flat_patch<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> (Patc
         d[corner] = x[corner] * slope_x + y[corner] * slope_y + hub_depth;
     }
     let [mut areas, mut volumes, mut along_x, mut along_y, mut squares, mut off] = [[zero; 4]; 6];
+    let [mut even_off, mut first_x, mut first_y, mut second] = [[zero; 4]; 4];
     for edge in 0..4 {
         let next = (edge + 1) % 4;
         let (start_in, end_in) = (d[edge].above(0.0), d[next].above(0.0));
@@ -83,11 +87,28 @@ pub(super) fn flat_patch<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> (Patc
         along_x[edge] = area * (x0 * d0 + x1 * d1 + (x0 + x1) * sum);
         along_y[edge] = area * (y0 * d0 + y1 * d1 + (y0 + y1) * sum);
         squares[edge] = area * (d0 * d0 + d1 * d1 + sum * sum + hub_depth * hub_depth);
-        off[edge] = only(overhangs[edge], ((x1 - x0).abs() + (y1 - y0).abs()) * (d0 * d0 + d0 * d1 + d1 * d1) / 6.0);
+        let overhang = only(overhangs[edge], (x1 - x0).abs() + (y1 - y0).abs());
+        (off[edge], even_off[edge]) =
+            (overhang * (d0 * d0 + d0 * d1 + d1 * d1) * (1.0 / 6.0), overhang * (d0 + d1) * 0.5);
+        (first_x[edge], first_y[edge]) = (area * (x0 + x1), area * (y0 + y1));
+        second[edge] = area * (x0 * (x0 + x1) + x1 * x1 + y0 * (y0 + y1) + y1 * y1);
     }
     let (volume, area) = (total(volumes) / 3.0, (areas[0] + areas[1]) + (areas[2] + areas[3]));
     let moment = Vectors { x: total(along_x), y: total(along_y), z: total(squares) * -0.5 };
     let force = Vectors { x: off[1] - off[3], y: off[2] - off[0], z: volume };
-    let centroid = Vectors { x: middle.x + hub_x, y: middle.y + hub_y, z: zero } + moment / (volume * 12.0);
-    (Patches { force, centroid, volume: only(deepest.above(0.0), volume), area, deepest, ..none }, is_flat)
+    let (from_hub, per_area) = (moment * (splat(zero.simd, 1.0 / 12.0) / volume), splat(zero.simd, 1.0 / 3.0) / area);
+    let centre = Vectors { x: total(first_x) * per_area, y: total(first_y) * per_area, z: zero };
+    let even_force = Vectors { x: even_off[1] - even_off[3], y: even_off[2] - even_off[0], z: area };
+    let patch = Patches {
+        force,
+        centroid: Vectors { x: middle.x + hub_x, y: middle.y + hub_y, z: zero } + from_hub,
+        volume: only(deepest.above(0.0), volume),
+        area,
+        deepest,
+        even_force,
+        even_couple: Vectors { z: zero, ..centre - from_hub }.cross(even_force),
+        gyration: total(second) * per_area * 0.5 - centre.squared(),
+        ..none
+    };
+    (patch, is_flat)
 }

@@ -2,10 +2,11 @@
 //!
 //! A branch may skip only what would change no lane, or a pair's result would depend on its neighbours in the list.
 
-use super::manifold::{Manifolds, SPHERE_ON_PLANE, SPHERES};
+use super::friction::{across, capped, coefficient, slider};
+use super::manifold::{BOX_ON_PLANE, BOXES, Manifolds, SPHERE_ON_PLANE, SPHERES};
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{BodyTypes, Contacts, Details, Motions, Pairs, Poses, World};
+use crate::model::layout::{BodyTypes, Contacts, Details, Motions, PairTable, Pairs, Poses, World};
 use crate::model::stiffness::Terms;
 use glam::Vec3;
 
@@ -28,6 +29,8 @@ struct Springs<S: Simd> {
     stiffness: Floats<S>,
     force: Floats<S>,
     energy: Floats<S>,
+    /// The stiffness that sizes the dashpot. A box's dashpot does not grow as it is compacted.
+    intact_stiffness: Floats<S>,
     /// Pressure per depth; zero for a Hertz contact.
     modulus: Floats<S>,
     /// Tangential over normal, for the stiffness and for the dashpot.
@@ -35,7 +38,7 @@ struct Springs<S: Simd> {
     shear_damping: Floats<S>,
 }
 
-choice!(Springs { stiffness, force, energy, modulus, shear, shear_damping });
+choice!(Springs { stiffness, force, energy, intact_stiffness, modulus, shear, shear_damping });
 
 impl<S: Simd> Sides<'_, S> {
     /// The size of the normal along each of its own axes.
@@ -87,17 +90,26 @@ fn spring_of<S: Simd>(
 ) -> Springs<S> {
     let (depth, simd, is_patch) = (manifold.depth, manifold.depth.simd, manifold.area.above(0.0));
     let foundation = if let Some(along) = along { terms.foundation(half, along) } else { terms.round_foundation };
-    let (modulus, stiffness) =
-        (foundation.modulus, foundation.modulus * is_patch.select(manifold.area, foundation.area));
+    let (modulus, area) = (foundation.modulus, is_patch.select(manifold.bearing, foundation.area));
+    let (stiffness, intact_stiffness) = (modulus * area, foundation.intact_modulus * area);
     let energy = modulus * is_patch.select(manifold.energy, foundation.area * 0.5 * depth * depth);
     let shear = is_patch.select(splat(simd, BOX_SHEAR), splat(simd, SPHERE_SHEAR));
-    let linear = Springs { stiffness, force: stiffness * depth, energy, modulus, shear, shear_damping: shear };
+    let linear =
+        Springs { stiffness, force: stiffness * depth, energy, intact_stiffness, modulus, shear, shear_damping: shear };
     if !terms.is_hertz.any() {
         return linear;
     }
     let stiffness = terms.coefficients.hertz_modulus * 2.0 * (terms.reduced_radius * depth).sqrt();
     let (force, shear, modulus) = (stiffness * depth * (2.0 / 3.0), terms.hertz_shear, splat(simd, 0.0));
-    let hertz = Springs { stiffness, force, energy: force * 0.4 * depth, modulus, shear, shear_damping: shear.sqrt() };
+    let hertz = Springs {
+        stiffness,
+        force,
+        energy: force * 0.4 * depth,
+        intact_stiffness: stiffness,
+        modulus,
+        shear,
+        shear_damping: shear.sqrt(),
+    };
     terms.is_hertz.select(hertz, linear)
 }
 
@@ -112,32 +124,35 @@ fn yielded<S: Simd>([a, b]: [&Sides<S>; 2], depth: Floats<S>, modulus: Floats<S>
     only(is_flat, (-terms.coefficients.loading + 1.0) * (depth - stress / modulus)).min(thickness * SET_LIMIT)
 }
 
-/// The friction coefficient. It blends from static to kinetic as 3 x^2 - 2 x^3, where x is the slip over `SLIP_SPEED`.
+/// The dashpot of a patch, and the pair's next `impact_speed`.
+///
+/// In an impact at v0 it is Hunt and Crossley's, `c = a F / v0`. That gives one restitution for a face, an edge and a corner,
+/// and it adds up over many contacts. A contact that bears a steady load has a v0 near zero. So c is held to the linear
+/// dashpot, unless `x = v0 sqrt(k m) / F` is as great as it is when the two bodies meet with nothing behind them.
 #[inline(always)]
-pub(in crate::cpu) fn coefficient<S: Simd>(sticking: Floats<S>, sliding: Floats<S>, slip: Vectors<S>) -> Floats<S> {
-    if sticking.equals(sliding).all() {
-        return sticking;
-    }
-    let blend = (slip.length() / SLIP_SPEED).min(1.0);
-    sticking + (sliding - sticking) * blend * blend * (-(blend * 2.0) + 3.0)
+fn patch_damping<S: Simd>(
+    force: Floats<S>,
+    [approach, old_speed]: [Floats<S>; 2],
+    [linear, impedance, cap]: [Floats<S>; 3],
+    coefficients: &PairTable<S>,
+) -> [Floats<S>; 2] {
+    let speed = approach.above(0.0).select(old_speed.max(approach), old_speed.abs());
+    let x = (speed * impedance / force.max(TINY)).min(FAST_IMPACT);
+    let most = (impedance * coefficients.impact_damping * x * x * x).max(linear);
+    let damping = (coefficients.dissipation * force / speed.max(TINY)).min(most).min(cap * IMPACT_CAP);
+    [damping, approach.below(0.0).select(-speed + 0.0, speed)]
 }
 
+/// The force that resists a small body inside a box, if its blow has pierced the box; and else zero. That force takes the
+/// energy of two walls over a path through the box's centre.
 #[inline(always)]
-pub(in crate::cpu) fn capped<S: Simd>(vector: Vectors<S>, limit: Floats<S>) -> Vectors<S> {
-    let squared = vector.squared();
-    vector * squared.above(limit * limit).select(limit / squared.sqrt(), splat(limit.simd, 1.0))
-}
-
-#[inline(always)]
-pub(in crate::cpu) fn across<S: Simd>(vector: Vectors<S>, normal: Vectors<S>) -> Vectors<S> {
-    vector - normal * vector.dot(normal)
-}
-
-/// A spring and dashpot in series with a slider. Gives the spring's new load, and the whole load.
-#[inline(always)]
-fn slider<S: Simd>(stored: Vectors<S>, rate: Vectors<S>, [gain, damping, limit]: [Floats<S>; 3]) -> [Vectors<S>; 2] {
-    let stored = capped(stored - rate * gain, limit);
-    [stored, capped(stored - rate * damping, limit)]
+fn resistance<S: Simd>([a, b]: [&Sides<S>; 2], normal: Vectors<S>, terms: &Terms<S>) -> Floats<S> {
+    let (velocity, a_is_box) = (b.motion.velocity - a.motion.velocity, a.body_type.are(CRUSHABLE));
+    let (approach, wall) = (-velocity.dot(normal), terms.coefficients.puncture_energy);
+    let blow = approach * approach.abs() * 0.5 / (a.body_type.inverse_mass + b.body_type.inverse_mass);
+    let along = a_is_box.select(a.pose.orientation, b.pose.orientation).conjugate().rotate(velocity).abs();
+    let reach = velocity.length() / (along / a_is_box.select(a.pose.half, b.pose.half)).greatest();
+    only(terms.is_on_lid & blow.above(wall), wall / (reach + a_is_box.select(b.pose.half, a.pose.half).least()))
 }
 
 /// `losses` is how far each box gives way in this step, if any does.
@@ -150,23 +165,33 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     terms: &Terms<S>,
     world: &World,
 ) -> Outcomes<S> {
-    let (normal, lever_a, depth, dt) = (manifold.normal, manifold.point, manifold.depth, world.time_step);
+    let (normal, mut lever_a, mut depth, dt) = (manifold.normal, manifold.point, manifold.depth, world.time_step);
     let (simd, zero, is_central) = (depth.simd, splat(depth.simd, 0.0), matches!(SHAPES, SPHERES | SPHERE_ON_PLANE));
-    // Two spheres' levers have the same form, so that either can work out the contact and get the same bits.
-    let lever_b = if is_central { normal * (depth * 0.5 - b.body_type.half.x) } else { manifold.point - *apart };
+    let (is_patch, is_fresh) = (matches!(SHAPES, BOXES | BOX_ON_PLANE), old.face.equals(0));
     let along = if is_central { None } else { Some([a.along(normal), b.along(normal)]) };
-    let spring = spring_of([a.pose.half, b.pose.half], along, manifold, terms);
+    let mut spring = spring_of([a.pose.half, b.pose.half], along, manifold, terms);
     let stiffness = spring.stiffness;
 
+    // A small body that has pierced a box meets no normal force, and friction acts at its centre, in every direction.
+    let (mut resists, mut is_pierced) = (zero, Mask::splat(simd, false));
+    let may_pierce = !is_central && terms.is_on_lid.any();
+    if may_pierce {
+        resists = is_fresh.select(resistance([a, b], normal, terms), old.resistance);
+        is_pierced = resists.above(0.0);
+        lever_a = is_pierced.select(apart.only(a.body_type.are(CRUSHABLE)), lever_a);
+        (spring.force, spring.energy, depth) =
+            (only(!is_pierced, spring.force), only(!is_pierced, spring.energy), only(!is_pierced, depth));
+    }
+
+    // Two spheres' levers have the same form, so that either can work out the contact and get the same bits.
+    let lever_b = if is_central { normal * (depth * 0.5 - b.body_type.half.x) } else { lever_a - *apart };
     let mobility = match is_central {
         true => a.body_type.inverse_mass + b.body_type.inverse_mass,
         false => a.mobility(lever_a, normal) + b.mobility(lever_b, normal),
     };
-    let [frequency, damping] = terms.dashpot(stiffness, mobility, dt);
+    let [frequency, linear_damping] = terms.dashpot(spring.intact_stiffness, mobility, dt);
     let velocity = b.velocity_at(lever_b) - a.velocity_at(lever_a);
-    // A new contact has lasted only for part of the step.
-    let (approach, is_fresh) = (-velocity.dot(normal), old.face.equals(0));
-    let closing = is_fresh.select(approach.min(depth / dt), approach);
+    let (approach, impedance) = (-velocity.dot(normal), frequency / mobility);
 
     // The normal force is F = k (d - set) + c v, and never pulls. The history holds the set as a part of
     // q = sqrt(energy / modulus), not of the depth. The force is then the gradient of modulus * (q - set)^2, however the
@@ -182,6 +207,17 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
         set = only(crushes, yielded([a, b], depth, spring.modulus, terms).max(old_set).min(depth));
     }
     let loaded = if has_sets { (spring.force - stiffness * set).max(0.0) } else { spring.force };
+    // A new contact has lasted only for part of the step.
+    let (mut closing, mut damping, mut impact_speed) =
+        (is_fresh.select(approach.min(depth / dt), approach), linear_damping, zero);
+    if is_patch {
+        let limits = [linear_damping, impedance, terms.damping_cap / mobility];
+        [damping, impact_speed] = patch_damping(loaded, [approach, old.impact_speed], limits, &terms.coefficients);
+        closing = approach;
+    }
+    if may_pierce {
+        damping = only(!is_pierced, damping);
+    }
     let (trial, relief) = (loaded + damping * closing, stiffness + damping / dt);
     let (mut elastic, mut normal_force, mut next_set) = (loaded, trial.max(0.0), set);
     let (mut crush_work, mut gave_way) = (zero, Mask::splat(simd, false));
@@ -210,8 +246,24 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
         let forward = a.rolling_on(b, -normal) + b.rolling_on(a, normal);
         (slip, stored, rolling) = (across(slip, forward), across(stored, forward), Some(forward));
     }
-    let coefficient = coefficient(terms.coefficients.static_friction, terms.coefficients.kinetic_friction, slip);
-    let (gain, shear_damping) = (spring.shear * stiffness * dt, spring.shear_damping * damping);
+    let (gain, shear_damping) = (spring.shear * stiffness * dt, spring.shear_damping * linear_damping);
+    let (sticking, sliding) = (terms.coefficients.static_friction, terms.coefficients.kinetic_friction);
+    let (spin, mut elastic_speed) = (b.motion.spin - a.motion.spin, zero);
+    // Sliding and twisting share one limit, an ellipsoid: |force|^2 + (couple / radius)^2 = (mu F)^2. The twist, scaled by
+    // the patch's radius, takes the place along the normal that the slip leaves free.
+    if is_patch {
+        (slip, stored) =
+            (slip + normal * (spin.dot(normal) * manifold.radius), stored + normal * old.couple.dot(normal));
+        // A load within the static limit, applied at once, moves the contact at up to mu F / sqrt(k m). That is no slip.
+        if !sticking.equals(sliding).all() {
+            elastic_speed = (sticking * normal_force * (mobility / (spring.shear * stiffness)).sqrt()).min(SLIP_SPEED);
+        }
+    }
+    let mut limit = coefficient(sticking, sliding, slip, elastic_speed) * normal_force;
+    if may_pierce {
+        (slip, stored) = (is_pierced.select(velocity, slip), is_pierced.select(old.friction, stored));
+        limit = is_pierced.select(resists, limit);
+    }
     // A Hertz patch that shrinks lets go of the shear on its rim. Its radius goes as the cube root of the force.
     let shrinks = terms.is_hertz & elastic.below(old.elastic);
     if shrinks.any() {
@@ -221,7 +273,8 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
         }
         stored = stored * kept;
     }
-    let [mut stored, mut friction] = slider(stored, slip, [gain, shear_damping, coefficient * normal_force]);
+    let [mut stored, mut friction] = slider(stored, slip, [gain, shear_damping, limit]);
+    let (mut grip, rocking) = ((limit - friction.length()).max(0.0), across(spin, normal));
     // Wheels have that friction sideways. Along their path they have a slider of their own, with a far lower limit.
     if let Some(forward) = rolling {
         let (held, rate) = (forward * old.friction.dot(forward), forward * velocity.dot(forward));
@@ -230,25 +283,25 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     }
 
     // A patch resists twisting and damps rocking. A sphere resists rolling.
-    let is_patch = manifold.area.above(0.0);
-    let is_detailed = is_patch | terms.coefficients.rolling_friction.above(0.0) | is_board;
-    let (spin, [mut couple, mut friction_couple, mut damping_couple]) =
-        (b.motion.spin - a.motion.spin, [Vectors::all(zero); 3]);
-    let (rocking, rolls) = (across(spin, normal), is_detailed & !is_patch & manifold.touches());
-    if rolls.any() {
+    let is_detailed = Mask::splat(simd, is_patch) | terms.coefficients.rolling_friction.above(0.0) | is_board;
+    let [mut couple, mut friction_couple, mut damping_couple] = [Vectors::all(zero); 3];
+    if is_patch {
+        let twisting = normal * only(!is_pierced, friction.dot(normal));
+        (couple, friction_couple) = (normal * only(!is_pierced, stored.dot(normal)), twisting * manifold.radius);
+        (stored, friction) = (stored - couple, friction - twisting);
+        let damping = (linear_damping * (0.5 / POLAR_DIVISOR) * manifold.area).min(terms.turning_cap);
+        damping_couple = capped(-rocking * damping, normal_force * manifold.area.sqrt() * ROCKING_ARM);
+    } else if (is_detailed & manifold.touches()).any() {
         let (radius, squared) = (terms.reduced_radius, terms.reduced_radius * terms.reduced_radius);
-        let sizes =
-            [gain * squared, shear_damping * squared, terms.coefficients.rolling_friction * radius * normal_force];
-        let [held, whole] = slider(across(old.couple, normal), rocking, sizes);
+        let rolling_limit = terms.coefficients.rolling_friction * normal_force;
+        let [held, whole] = slider(
+            across(old.couple, normal),
+            rocking,
+            [gain * squared, shear_damping * squared, rolling_limit * radius],
+        );
+        let rolls = is_detailed & manifold.touches();
         (couple, friction_couple) = (held.only(rolls), whole.only(rolls));
-    }
-    if !is_central && is_patch.any() {
-        let (polar, reach, most) =
-            (manifold.area / POLAR_DIVISOR, normal_force * manifold.area.sqrt(), terms.turning_cap);
-        let sizes = [gain * polar, (shear_damping * polar).min(most), coefficient * TWISTING_ARM * reach];
-        let [held, whole] = slider(normal * old.couple.dot(normal), spin - rocking, sizes);
-        (couple, friction_couple) = (is_patch.select(held, couple), is_patch.select(whole, friction_couple));
-        damping_couple = capped(-rocking * (damping * 0.5 * polar).min(most), reach * ROCKING_ARM).only(is_patch);
+        grip = is_pierced.select(grip, grip.min((rolling_limit - whole.length() / radius).max(0.0)));
     }
 
     let flags = (TOUCHING | CENTRAL.when(is_central)).widened(simd).with(DETAILED, is_detailed).with(FRESH, is_fresh);
@@ -259,8 +312,10 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
             elastic,
             couple,
             permanent_set: next_set * per_depth,
-            face: manifold.face,
+            face: manifold.face | (is_pierced & manifold.touches()).bits_where(PIERCED),
             energy,
+            impact_speed,
+            resistance: resists,
             ..*old
         },
         contact: Contacts {
@@ -271,7 +326,7 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
             lever_b,
             viscous: normal_force - elastic,
             friction,
-            overlap: manifold.overlap,
+            overlap: only(!is_pierced, manifold.overlap),
         },
         detail: Details {
             elastic_couple: manifold.couple * (spring.modulus * scale),
@@ -280,11 +335,11 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
             relief,
             friction_couple,
             // No more of the dashpot's force enters the box than a stress wave would carry.
-            buckling: (loaded + damping.min(frequency / mobility) * closing).max(0.0),
+            buckling: (loaded + damping.min(impedance) * closing).max(0.0),
             crush_work,
             set_work,
-            spare_0: zero.words(),
-            spare_1: zero.words(),
+            grip,
+            spare: zero.words(),
         },
     }
 }

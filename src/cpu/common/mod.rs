@@ -1,12 +1,16 @@
 //! What several passes share. Each file is the twin of the one with its stem in `shaders/common`.
 
+pub(super) mod boxes;
 pub(super) mod cells;
 pub(super) mod chains;
 mod clip;
 pub(super) mod contact_load;
 pub(super) mod dither;
+mod edges;
+mod faces;
 mod facing;
 mod flat;
+pub(super) mod friction;
 pub(super) mod law;
 pub(super) mod manifold;
 pub(super) mod moving;

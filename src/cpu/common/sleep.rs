@@ -16,24 +16,27 @@ impl<S: Simd> Moving<'_, S> {
         !(is_same & crush.loss.sum().equals(0.0))
     }
 
-    /// Whether |F + m g|^2 + |T / r|^2 is within this share of the weight, squared. In flight it is not.
+    /// Whether |F + m g|^2 + |T / r|^2 is within this share of the weight, squared, which in flight it is not; and whether the
+    /// contacts could hold the force that is left over. Each holds what its friction has to spare, and F n^2 along each axis.
     #[inline(always)]
     pub(in crate::cpu) fn is_balanced(
         &self,
         share: Floats<S>,
-        [force, torque]: [Vectors<S>; 2],
+        [force, torque, hold]: [Vectors<S>; 3],
         world: &World,
     ) -> Mask<S> {
         let (body_type, gravity) = (self.body_type, world.gravity.widened(share.simd));
         let turning = only(body_type.inverse_inertia.x.above(0.0), torque.squared() / self.pose.half.squared());
-        ((force + gravity * body_type.mass).squared() + turning).below((gravity * (share * body_type.mass)).squared())
+        let (left_over, weight) = (force + gravity * body_type.mass, body_type.mass * world.gravity.length());
+        let is_held = (left_over.abs() - hold).greatest().at_most(weight * UNHELD_SHARE);
+        is_held & (left_over.squared() + turning).below((gravity * (share * body_type.mass)).squared())
     }
 
     /// Keeps a body asleep, wakes it, or puts it to sleep. Gives those that sleep through this step.
     #[inline(always)]
     pub(in crate::cpu) fn sleeps(
         &mut self,
-        net: [Vectors<S>; 2],
+        net: [Vectors<S>; 3],
         [yields, is_supplied]: [Mask<S>; 2],
         world: &World,
     ) -> Mask<S> {

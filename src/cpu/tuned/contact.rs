@@ -4,8 +4,9 @@ use super::cache::{self, TermCache};
 use super::displacement_bound::{gap_ticks, is_due};
 use super::list::*;
 use super::{Bodies, Listed};
+use crate::cpu::common::boxes::Placing;
 use crate::cpu::common::law::{Sides, forces};
-use crate::cpu::common::manifold::{BOXES, Placing, SHAPE_PAIRS, manifold_of, with_shapes};
+use crate::cpu::common::manifold::{BOXES, SHAPE_PAIRS, manifold_of, with_shapes};
 use crate::lanes::*;
 use crate::model::constants::*;
 use crate::model::layout::*;
@@ -193,7 +194,7 @@ impl Run<'_> {
             let (a, b) = (&Poses::read(simd, poses, &ends.a), &Poses::read(simd, poses, &ends.b));
             let terms = cache::terms(cache, model, a.body_type, b.body_type);
             let old = Pairs::read(simd, if inputs.gives_way { self.earlier } else { self.pairs }, picks);
-            let found = manifold_of::<S, SHAPES>([a, b], [&terms.a, &terms.b], old.face, model.setup.unit);
+            let found = manifold_of::<S, SHAPES>([a, b], terms, old.face, model.setup.unit);
             let mut losses = None;
             if inputs.gives_way {
                 losses = Some([
@@ -254,6 +255,8 @@ impl Run<'_> {
             couple: next.couple.only(touches),
             permanent_set: only(touches, next.permanent_set),
             energy: only(touches, next.energy),
+            impact_speed: only(touches, next.impact_speed),
+            resistance: only(touches, next.resistance),
             ..*next
         };
         kept.write(touches.simd, self.pairs, picks);

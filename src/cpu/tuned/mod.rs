@@ -125,13 +125,18 @@ impl Bodies {
     fn uses_sphere_kernel(&self) -> bool {
         let (setup, bodies) = (&self.model.setup, self.poses.iter().zip(&self.bounds));
         let is_linear = |own: &PairCoefficients| {
-            let PairCoefficients { static_friction, kinetic_friction, damping_ratio, compliance, loading, .. } = *own;
+            let PairCoefficients { static_friction, kinetic_friction, damping_ratio, compliance, .. } = *own;
+            // These four are for boxes.
+            let PairCoefficients { loading, dissipation, puncture_energy, impact_damping, .. } = *own;
             *own == PairCoefficients {
                 static_friction,
                 kinetic_friction,
                 damping_ratio,
                 compliance,
                 loading,
+                dissipation,
+                puncture_energy,
+                impact_damping,
                 ..PairCoefficients::default()
             }
         };

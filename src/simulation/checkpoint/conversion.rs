@@ -8,8 +8,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-/// The friction that older engines stored in a contact has no meaning under today's law.
-pub(super) const LAW_SINCE: u32 = 1;
+/// The twisting couple that older engines stored in a contact, and the face of one with a sphere, have no meaning under today's law.
+pub(super) const LAW_SINCE: u32 = 3;
 
 /// What a step, a cell and a quantum stand for: in s, in m and in J.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ impl Scales {
     }
 
     /// To today's step and law. Gives the energy that this adds to the contacts, whose stiffness may depend on both.
-    pub(super) fn convert_step(self, state: &mut State, model: &Arc<Model>, keeps_friction: bool) -> f64 {
+    pub(super) fn convert_step(self, state: &mut State, model: &Arc<Model>, is_same_law: bool) -> f64 {
         let mut old = Model::clone(model);
         old.world.time_step = self.time_step;
         catch_up(&old, state, 0..state.poses.len());
@@ -55,6 +55,16 @@ impl Scales {
             let acceleration = state.accelerations.get(slot).map_or(Vec3::ZERO, |each| each.earlier);
             motion.velocity += acceleration * (0.5 * (self.time_step - model.world.time_step));
         }
+        let is_round = |slot: u32| {
+            state.poses.get(slot as usize).is_some_and(|pose| model.body_types[pose.body_type as usize].is(SPHERE))
+        };
+        for pair in state.pairs.iter_mut().filter(|_| !is_same_law) {
+            if is_round(pair.a) || is_round(pair.b) {
+                pair.face = 0;
+            } else {
+                pair.couple = Vec3::ZERO;
+            }
+        }
         let mut cpu = Cpu::new(model.clone(), state.clone());
         cpu.rebuild();
         cpu.contact();
@@ -64,10 +74,11 @@ impl Scales {
             let (elastic, energy) = found.map_or((0.0, 0.0), |at| (now[at].elastic, now[at].energy));
             added += f64::from(energy - pair.energy);
             (pair.elastic, pair.energy) = (elastic, energy);
-            if !keeps_friction {
-                (pair.friction, pair.couple) = (Vec3::ZERO, Vec3::ZERO);
+            if pair.face == 0 {
+                pair.face = found.map_or(0, |at| now[at].face & !PIERCED);
             }
         }
+        state.pairs.retain(|pair| pair.face != 0);
         added
     }
 }

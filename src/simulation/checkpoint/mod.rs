@@ -111,7 +111,7 @@ fn is_sound(state: &State, model: &Model) -> bool {
         pair.a < pair.b.min(bodies)
             && pair.child == 0
             && (pair.b < bodies || pair.b == NONE && model.world.ground != NONE)
-            && (1..=6).contains(&(pair.face & !FACE_OF_B))
+            && (1..=6).contains(&(pair.face & !(FACE_OF_B | CROSSED | PIERCED)))
     };
     let is_in_world = |place: glam::Vec3| place.length() <= 2.0 * limit as f32 * model.setup.unit;
     let speed_limit = SPEED_LIMIT;

@@ -14,6 +14,8 @@ use std::collections::BTreeMap;
 
 /// How far rounding may move one body against another, as a share of their sizes.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
+/// In m/s: what rounding leaves of a closing speed, where the speeds that make it up cancel.
+const SPEED_SLACK: f32 = 1e-3;
 const WINDOW_STEPS: u32 = 16;
 
 type Comparer<'a> = &'a dyn Fn(&mut Cpu, &mut Gpu, &mut Judge) -> Result<()>;
@@ -177,7 +179,18 @@ fn contact_readings(both: [Record; 2], size: f32) -> Vec<Reading> {
         Reading::scalar("the elastic force", both.map(|record| record.0.elastic), force),
         Reading::scalar("the viscous force", both.map(|record| record.1.viscous), force),
         Reading::vector("the stored friction", both.map(|record| record.0.friction), force),
-        Reading::vector("the stored couple", both.map(|record| record.0.couple), force * size),
+        Reading::vector("the stored couple", both.map(|record| record.0.couple), force * size.max(1.0)),
+        Reading::scalar(
+            "the impact speed",
+            both.map(|record| record.0.impact_speed.abs()),
+            SPEED_SLACK + share * most(&|record| record.0.impact_speed),
+        ),
+        Reading::scalar(
+            "the resistance",
+            both.map(|record| record.0.resistance),
+            share * most(&|record| record.0.resistance),
+        ),
+        Reading::scalar("the grip", both.map(|record| record.2.grip), 2.0 * force),
         Reading::scalar("the permanent set", both.map(|record| record.0.permanent_set), share * depth * size),
         Reading::scalar("the elastic energy", both.map(|record| record.0.energy), 2.0 * force * depth),
         Reading::scalar("the trial force", both.map(|record| record.2.trial), force),

@@ -194,7 +194,7 @@ mod tests {
     #[test]
     fn friction_that_is_two_percent_high_is_caught() {
         assert_eq!(
-            first_difference("law", "coefficient * normal_force)", "1.02 * coefficient * normal_force)").pass,
+            first_difference("law", "elastic_speed) * normal_force", "elastic_speed) * 1.02 * normal_force").pass,
             "contact"
         );
     }

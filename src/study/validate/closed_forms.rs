@@ -9,7 +9,8 @@ use glam::{DQuat, DVec3};
 
 const G: f64 = 9.81;
 
-pub(super) const TRIALS: &[Trial] = &[flight, restitution, thin_plate, slope, tipping, rolling, tumbling];
+pub(super) const TRIALS: &[Trial] =
+    &[flight, restitution, patch_restitution, thin_plate, slope, tipping, twisting, rolling, tumbling];
 
 fn flight(findings: &mut Findings) -> Result<()> {
     let run = findings.finish(
@@ -60,6 +61,54 @@ fn restitution(findings: &mut Findings) -> Result<()> {
         plot.add(*sort, Mark::Points, found);
     }
     findings.plots.push(plot);
+    Ok(())
+}
+
+/// One cube lands flat on 3 by 3 fixed tiles, and another on its corner.
+fn patch_restitution(findings: &mut Findings) -> Result<()> {
+    let mut toml = "world = { duration = 0.05, gravity = 0, ground = 'smooth' }
+        materials.smooth = { static_friction = 0, restitution = 0.5 }
+        [[body]]\nname = 'on 9 tiles'\nmaterial = 'smooth'\nsize = 0.5\nposition = [0, 0.452, 0]\nvelocity = [0, -2, 0]
+        [[body]]\nname = 'on a corner'\nmaterial = 'smooth'\nsize = 0.2\nposition = [2, 0.174, 0]\nvelocity = [0, -2, 0]
+        orientation = [-0.3250575837, 0, 0.3250575837, 0.888073834]\n"
+        .to_owned();
+    for tile in 0..9 {
+        let position = [0.2 * f64::from(tile / 3 - 1), 0.1, 0.2 * f64::from(tile % 3 - 1)];
+        toml += &format!("[[body]]\nmaterial = 'smooth'\nsize = 0.2\nposition = {position:?}\nfixed = true\n");
+    }
+    for (name, cube) in findings.finish(&toml)?.tracked {
+        findings.check(
+            format!("restitution: a cube {name}"),
+            0.5,
+            cube.velocity[1] / 2.0,
+            Within(0.01),
+            "Newton's law of impact",
+        );
+    }
+    Ok(())
+}
+
+/// A face of a by b has the mean radius `(d + a^2 asinh(b / a) / 2b + b^2 asinh(a / b) / 2a) / 6`, where d is its diagonal.
+fn twisting(findings: &mut Findings) -> Result<()> {
+    let run = findings.finish(
+        "world = { duration = 0.1, ground = 'grippy' }
+         materials.grippy = { static_friction = 0.8, kinetic_friction = 0.2 }
+         body = [{ name = 'plank', material = 'grippy', size = [2, 0.05, 0.1], angular_velocity = [0, 10, 0] },
+                 { name = 'square', material = 'grippy', size = [0.3, 0.05, 0.3], position = [3, 0.025, 0], angular_velocity = [0, 10, 0] }]",
+    )?;
+    for (name, block) in run.tracked {
+        let [a, _, b] = block.size;
+        let mean_radius =
+            (a.hypot(b) + a * a * (b / a).asinh() / (2.0 * b) + b * b * (a / b).asinh() / (2.0 * a)) / 6.0;
+        let (want, got) = (0.2 * G * mean_radius * 12.0 / (a * a + b * b), (10.0 - block.angular_velocity[1]) / 0.1);
+        findings.check(
+            format!("a spinning {name}: deceleration, rad/s2"),
+            want,
+            got,
+            Percent(3.0),
+            "kinetic mu g r / k^2",
+        );
+    }
     Ok(())
 }
 
@@ -125,7 +174,7 @@ fn tipping(findings: &mut Findings) -> Result<()> {
     simulation.run()?;
     let standing = simulation.bodies(0..12)?.iter().take_while(|block| block.orientation[2].abs() < 0.02).count();
     let threshold = widths.windows(2).nth(standing.wrapping_sub(1)).map_or(f64::NAN, |pair| (pair[0] + pair[1]) / 2.0);
-    findings.check("tipping: least width over height that stands", SLOPE, threshold, Percent(10.0), "tan of the slope");
+    findings.check("tipping: least width over height that stands", SLOPE, threshold, Percent(2.5), "tan of the slope");
     Ok(())
 }
 

@@ -1,4 +1,5 @@
-//! The stunt from several slightly different entries, at the derived step, at half of it, and with no sleeping.
+//! The stunt from several slightly different entries, at the derived step, at half of it, and with no sleeping; and a
+//! landing that bottoms out.
 
 use super::Tolerance::{Percent, Within};
 use super::{Findings, Table, Trial};
@@ -7,7 +8,7 @@ use crate::error::Result;
 use crate::output::{Mark, Plot, g_curve};
 use glam::DVec3;
 
-pub(super) const TRIALS: &[Trial] = &[halve_the_step];
+pub(super) const TRIALS: &[Trial] = &[halve_the_step, bottom_out];
 
 /// The rider's shift along and across the pile, in millimetres.
 const ENTRIES: [(f64, f64); 8] =
@@ -61,7 +62,7 @@ fn halve_the_step(findings: &mut Findings) -> Result<()> {
             runs.push(Summary::of(&mut simulation)?);
         }
     }
-    for measure in [CRUSH, SPEED] {
+    for measure in [PEAK, CRUSH, SPEED] {
         let (quantity, source) = (format!("at half the step: mean {}", measure.0), "the derived step");
         findings.check(quantity, mean(&sets[0], measure), mean(&sets[1], measure), Percent(10.0), source);
     }
@@ -93,5 +94,28 @@ fn halve_the_step(findings: &mut Findings) -> Result<()> {
     }));
     findings.tables.push(table);
     findings.plots.push(plot);
+    Ok(())
+}
+
+/// The block asks for a far shorter step, and touches nothing.
+fn bottom_out(findings: &mut Findings) -> Result<()> {
+    const LANDING: &str = "world.duration = 0.15
+        rider = { mass = 80, size = [1.8, 0.3, 0.6], position = [0, 0.76, 0], velocity = [0, -12, 0] }
+        pile = [{ size = 0.3, count = [8, 2, 4], origin = [-1.2, 0, -0.6] }]";
+    let derived = findings.finish(LANDING)?;
+    let changes = [
+        ("at half the step", format!("world.time_step = {}", derived.time_step / 2.0)),
+        ("with a block 30 m away", "body = [{ size = 0.1, material = 'wood', position = [30, 0.05, 0] }]".to_owned()),
+    ];
+    for (name, change) in changes {
+        let peak = PEAK.1(&findings.finish(&format!("{LANDING}\n{change}"))?);
+        findings.check(
+            format!("bottoming out {name}: peak g"),
+            PEAK.1(&derived),
+            peak,
+            Percent(5.0),
+            "the derived step",
+        );
+    }
     Ok(())
 }

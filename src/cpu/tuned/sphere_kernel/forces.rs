@@ -5,7 +5,7 @@
 
 use super::ahead::Ahead;
 use super::{Block, Extra, IS_B, NeighbourSlot, PRESENT, Published, SLOT, Sphere, TOUCHES};
-use crate::cpu::common::law::{across, capped, coefficient};
+use crate::cpu::common::friction::{across, capped, coefficient};
 use crate::cpu::common::manifold::{self, Manifolds};
 use crate::cpu::common::strikes::hit_energy;
 use crate::cpu::tuned::cache::{self, TermCache};
@@ -197,7 +197,8 @@ impl<S: Simd> Own<'_, S> {
         for (scratch, neighbour) in scratches.iter_mut().zip(&mut *neighbours) {
             next_neighbours.fetch(simd, size_of::<NeighbourSlot<S>>());
             scratch.limit =
-                coefficient(scratch.static_friction, scratch.kinetic_friction, scratch.slip) * scratch.normal_force;
+                coefficient(scratch.static_friction, scratch.kinetic_friction, scratch.slip, splat(simd, 0.0))
+                    * scratch.normal_force;
             scratch.friction = capped(scratch.friction, scratch.limit);
             neighbour.friction = scratch.frozen.select(neighbour.friction, scratch.friction.only(scratch.touches));
             neighbour.partners = scratch
@@ -222,6 +223,9 @@ impl<S: Simd> Own<'_, S> {
             (load.damping_force, load.overlap) = (load.damping_force - normal * viscous, load.overlap.max(depth));
         }
         load.torque = load.friction_torque;
+        for scratch in scratches.iter().filter(|_| self.model.allows_sleep) {
+            load.hold += scratch.normal * scratch.normal * scratch.normal_force;
+        }
         for (scratch, extra) in scratches.iter().zip(extras).filter(|_| self.keeps) {
             let Scratch { modulus, area, depth, touches, frozen, .. } = *scratch;
             extra.elastic = frozen.select(extra.elastic, only(touches, modulus * area * depth));
