@@ -17,10 +17,12 @@ fn store_history(index: u32, pair: Pair) {
     pairs[index].elastic = pair.elastic;
     pairs[index].face = pair.face;
     pairs[index].energy = pair.energy;
+    if HAS_BOXES {
+        pairs[index].impact_speed = pair.impact_speed;
+    }
     if HAS_DETAILS {
         pairs[index].couple = pair.couple;
         pairs[index].permanent_set = pair.permanent_set;
-        pairs[index].impact_speed = pair.impact_speed;
         pairs[index].resistance = pair.resistance;
     }
 }

@@ -213,11 +213,12 @@ fn forces(
     let old_set = old.permanent_set / per_depth;
     let permanent_set = select(0.0, permanent_set_of(a, b, depth, spring.modulus, coefficients, old_set), crushes);
     let loaded = max(spring.force - stiffness * permanent_set, 0.0);
-    // A new contact has lasted only for part of the step.
-    let closing = select(approach, min(approach, depth / dt), is_fresh && !is_patch);
+    // A sphere with a real stiffness keeps the standard law. A new contact has then lasted only for part of the step.
+    let is_standard = is_central || (!is_patch && (coefficients.compliance > 0.0 || spring.modulus == 0.0));
+    let closing = select(approach, min(approach, depth / dt), is_fresh && is_standard);
     var damping = select(linear_damping, 0.0, is_pierced);
     var impact_speed = 0.0;
-    if is_patch {
+    if !is_standard {
         // Hunt and Crossley's dashpot, held to the linear one unless the contact is in an impact. The twin gives the reasons.
         let speed = select(abs(old.impact_speed), max(old.impact_speed, approach), approach > 0.0);
         let x = min(speed * impedance / max(loaded, TINY), FAST_IMPACT);

@@ -30,16 +30,17 @@ impl Bodies<'_> {
         Terms::of(a, b, self.model.coefficients(a, b), &self.model.world)
     }
 
-    pub(super) fn touches(&self, pair: &Pair) -> bool {
-        let shapes = self.shapes(pair);
-        // Most pairs of a large pile are boxes that a face's plane parts, and those need no terms.
-        if shapes == BOXES {
-            let (a, b) = (self.poses[pair.a as usize].widened(SCALAR), self.poses[pair.b as usize].widened(SCALAR));
-            if Placing::new(&a, &b, a.line_to(&b, self.model.setup.unit)).is_parted().all() {
-                return false;
+    /// It may be true of two boxes that are only close.
+    pub(super) fn may_touch(&self, pair: &Pair) -> bool {
+        match self.shapes(pair) {
+            BOXES => {
+                let (a, b) = (self.poses[pair.a as usize].widened(SCALAR), self.poses[pair.b as usize].widened(SCALAR));
+                !Placing::new(&a, &b, a.line_to(&b, self.model.setup.unit)).is_parted().all()
+            }
+            shapes => {
+                with_shapes!(shapes, SHAPES => self.manifold::<SHAPES>(pair, &self.terms(pair)).1.touches().all())
             }
         }
-        with_shapes!(shapes, SHAPES => self.manifold::<SHAPES>(pair, &self.terms(pair)).1.touches().all())
     }
 
     #[inline(never)]

@@ -37,7 +37,7 @@ impl Cpu {
                     if let Some(overlap) = excess(&self.poses, &pair) {
                         let found = (pair.ids(&self.poses), overlap);
                         first = first.into_iter().chain([found]).min_by_key(|found| found.0);
-                    } else if bodies.touches(&pair) {
+                    } else if bodies.may_touch(&pair) {
                         touching.push((pair.a, pair.b));
                     }
                 });

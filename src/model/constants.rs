@@ -137,7 +137,7 @@ shared_constants! {
     DAMPING_CAP: f32 = 0.25;
     /// Beyond this, the speed of an impact over that which its force stands for makes no difference.
     FAST_IMPACT: f32 = 1e3;
-    /// In an impact, a patch's dashpot may be this many times the cap.
+    /// In an impact, the dashpot of a contact with a box may be this many times the cap.
     IMPACT_CAP: f32 = 2.0;
     /// A body whose face is under this share of a box's is small: it meets a lid that is this share as stiff as the whole box, and
     /// may pierce it. Assumed; a clamped lid of single-wall board has 1% to 5% before it begins to stretch.

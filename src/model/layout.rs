@@ -115,7 +115,7 @@ records! {
         dissipation: f32,
         /// The energy that pierces one wall of a box, in J.
         puncture_energy: f32,
-        /// How a patch's dashpot may grow in an impact.
+        /// How the dashpot of a contact with a box may grow in an impact.
         impact_damping: f32,
     }
 

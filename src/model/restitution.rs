@@ -24,7 +24,7 @@ pub(super) fn dissipation(restitution: f64) -> f64 {
     root(restitution, 1.0 / LEAST_RESTITUTION, |a, e| ((1.0 + a) / (1.0 - a * e)).ln() < a * (1.0 + e))
 }
 
-/// The factor b in the limit `b x^3 sqrt(k m)` on a patch's dashpot, where `x = v0 sqrt(k m) / F`.
+/// The factor b in the limit `b x^3 sqrt(k m)` on the dashpot, where `x = v0 sqrt(k m) / F`.
 ///
 /// At the deepest point of a free impact, Hunt and Crossley's dashpot is `Z sqrt(k m)` with `Z^2 = 2 (a - ln(1 + a))`, and x
 /// is at its least, `a / Z`. The limit passes a fifth above that point, and falls steeply for a contact that bears more.

@@ -2,7 +2,7 @@
 
 use crate::cpu::Cpu;
 use crate::error::InputError;
-use crate::model::constants::{NONE, SPHERE};
+use crate::model::constants::{FIXED, NONE, SPHERE};
 use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State};
 use crate::scenario::{Extents, Scene};
@@ -97,6 +97,8 @@ fn excess(scene: &Scene, model: &Model, poses: &[Pose], pair: &Pair) -> Option<f
     let a = Solid::new(model, &poses[pair.a as usize]);
     let (overlap, smaller) = match poses.get(pair.b as usize).map(|pose| Solid::new(model, pose)) {
         None => (a.reach(DVec3::Y) - a.centre.y, a.half.min_element()),
+        // A fixed body is solid without end, so a pile may sink into the thinnest deck under its own weight.
+        Some(b) if a.is_fixed != b.is_fixed => (a.overlap(&b), if a.is_fixed { b.half } else { a.half }.min_element()),
         Some(b) => (a.overlap(&b), a.half.min_element().min(b.half.min_element())),
     };
     let is_from_a_run =
@@ -113,6 +115,7 @@ struct Solid {
     axes: DMat3,
     half: DVec3,
     round: bool,
+    is_fixed: bool,
 }
 
 impl Solid {
@@ -122,6 +125,7 @@ impl Solid {
             axes: DMat3::from_quat(pose.orientation.as_dquat().normalize()),
             half: pose.half.as_dvec3(),
             round: model.body_types[pose.body_type as usize].is(SPHERE),
+            is_fixed: model.body_types[pose.body_type as usize].is(FIXED),
         }
     }
 

@@ -69,7 +69,8 @@ fn gains_no_energy(scenario: &Scenario, backend: Backend) {
     assert!(energy.kinetic < 1.005 * energy.initial, "{backend:?}: {energy:?}");
     // That is the error of the step, which has either sign. The law itself gains nothing.
     let mut finer = scenario.clone();
-    finer.world.time_step = Some(simulation.time_step() / 4.0);
+    finer.world.time_step = None;
+    finer.world.time_step = Some(Simulation::new(&finer, &Backend::Cpu.into()).unwrap().time_step() / 4.0);
     let energy = crate::summary(&finer, Backend::Cpu).energy;
     assert!(energy.kinetic < 1.001 * energy.initial, "{energy:?}");
     assert!(simulation.bodies(0..27).unwrap().iter().filter(|body| body.peak_force > 0.0).count() > 20);

@@ -88,6 +88,23 @@ fn a_ball_and_a_sliding_box_do_not_feel_a_seam() {
 }
 
 #[test]
+fn a_box_bounces_from_nine_fixed_balls_with_its_restitution() {
+    let ball = |at: i32| {
+        format!(
+            "[[body]]\nmaterial = 'm'\nfixed = true\nradius = 0.07\nposition = [{}e-2, -0.07, {}e-2]\n",
+            15 * (at / 3 - 1),
+            15 * (at % 3 - 1)
+        )
+    };
+    let body = format!("{}\nsize = 0.5\nposition = [0, 0.252, 0]\nvelocity = [0, -2, 0]", body_of(0.0, 0.0, 0.5));
+    for run in
+        on_both(&format!("[world]\nduration = 0.03\n{WEIGHTLESS}\n{body}\n{}", String::from_iter((0..9).map(ball))))
+    {
+        near(run.tracked["b"].velocity[1], 1.0, 0.03);
+    }
+}
+
+#[test]
 fn edges_that_cross_on_the_line_of_centres_do_not_turn_the_boxes() {
     let text = format!(
         "[world]\nduration = 0.05\n{WEIGHTLESS}\n{}\nsize = 0.1\nposition = [0, 0, 0]\norientation = [0.3826834324, 0, 0, 0.9238795325]

@@ -42,6 +42,21 @@ fn a_body_that_is_squashed_wholly_beyond_a_sheet_still_comes_back() {
     }
 }
 
+#[test]
+fn a_landing_is_the_same_on_a_deck_of_any_thickness() {
+    let peaks = [0.0005, 0.006, 0.5].map(|thickness| {
+        let text = format!(
+            "[world]\nduration = 0.2\nground = false
+            [rider]\nmass = 80\nsize = [1.8, 0.3, 0.6]\nposition = [0, 1.16, 0]\nvelocity = [0, -14, 0]
+            [[pile]]\nsize = 0.5\ncount = [4, 2, 2]\norigin = [-1, 0, -0.5]
+            [[body]]\nsize = [4, {thickness}, 4]\nmaterial = 'steel'\nposition = [0, {}, 0]\nfixed = true",
+            -thickness / 2.0
+        );
+        summary(&scenario(&text), Backend::Cpu).landing.unwrap().peak_g
+    });
+    peaks.iter().for_each(|peak| near(*peak, peaks[2], 0.02 * peaks[2]));
+}
+
 /// It is a spring of 6000 N/m, and with no damping would stop the rider in 0.73 m at 5.6 g.
 #[test]
 fn a_soft_mat_stops_a_rider_who_sinks_in_deeper_than_his_own_thickness() {

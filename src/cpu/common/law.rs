@@ -124,13 +124,13 @@ fn yielded<S: Simd>([a, b]: [&Sides<S>; 2], depth: Floats<S>, modulus: Floats<S>
     only(is_flat, (-terms.coefficients.loading + 1.0) * (depth - stress / modulus)).min(thickness * SET_LIMIT)
 }
 
-/// The dashpot of a patch, and the pair's next `impact_speed`.
+/// The dashpot of a contact with a box, and the pair's next `impact_speed`.
 ///
 /// In an impact at v0 it is Hunt and Crossley's, `c = a F / v0`. That gives one restitution for a face, an edge and a corner,
 /// and it adds up over many contacts. A contact that bears a steady load has a v0 near zero. So c is held to the linear
 /// dashpot, unless `x = v0 sqrt(k m) / F` is as great as it is when the two bodies meet with nothing behind them.
 #[inline(always)]
-fn patch_damping<S: Simd>(
+fn impact_dashpot<S: Simd>(
     force: Floats<S>,
     [approach, old_speed]: [Floats<S>; 2],
     [linear, impedance, cap]: [Floats<S>; 3],
@@ -210,10 +210,13 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     // A new contact has lasted only for part of the step.
     let (mut closing, mut damping, mut impact_speed) =
         (is_fresh.select(approach.min(depth / dt), approach), linear_damping, zero);
-    if is_patch {
+    if !is_central {
+        // A sphere with a real stiffness keeps the standard law.
+        let applies = Mask::splat(simd, is_patch) | terms.coefficients.compliance.equals(0.0) & !terms.is_hertz;
         let limits = [linear_damping, impedance, terms.damping_cap / mobility];
-        [damping, impact_speed] = patch_damping(loaded, [approach, old.impact_speed], limits, &terms.coefficients);
-        closing = approach;
+        let [dashpot, speed] = impact_dashpot(loaded, [approach, old.impact_speed], limits, &terms.coefficients);
+        (closing, damping, impact_speed) =
+            (applies.select(approach, closing), applies.select(dashpot, damping), only(applies, speed));
     }
     if may_pierce {
         damping = only(!is_pierced, damping);
