@@ -138,7 +138,7 @@ fn spring_of(a: Side, b: Side, manifold: Manifold, coefficients: PairCoefficient
 // Past its strength, a compacted box loads along a softer line than it unloads, and so keeps a set.
 fn permanent_set_of(a: Body, b: Body, depth: f32, modulus: f32, coefficients: PairCoefficients, old: f32) -> f32 {
     let crushable = vec2(is_crushable(a.body_type), is_crushable(b.body_type));
-    let is_flat = !any(crushable & ((vec2(a.pose.flags, b.pose.flags) & vec2(STATE)) != vec2(COMPACTED)));
+    let is_flat = any(crushable) && !any(crushable & ((vec2(a.pose.flags, b.pose.flags) & vec2(STATE)) != vec2(COMPACTED)));
     let yielded =
         select(0.0, (1.0 - coefficients.loading) * (depth - max(a.body_type.stress.y, b.body_type.stress.y) / modulus), is_flat);
     let halves = select(vec2(FAR), vec2(least(a.pose.half), least(b.pose.half)), crushable);
@@ -208,10 +208,11 @@ fn forces(
 
     // The history holds the set as a part of q = sqrt(energy / modulus), not of the depth. The force is then the
     // gradient of modulus * (q - set)^2, however the patch changes its shape.
-    let crushes = (is_crushable(a.body_type) || is_crushable(b.body_type)) && spring.energy > 0.0;
-    let per_depth = select(1.0, sqrt(spring.energy / spring.modulus) / depth, crushes);
+    let is_board = is_crushable(a.body_type) || is_crushable(b.body_type);
+    let takes_set = (is_board || (is_patch && old.permanent_set > 0.0)) && spring.energy > 0.0;
+    let per_depth = select(1.0, sqrt(spring.energy / spring.modulus) / depth, takes_set);
     let old_set = old.permanent_set / per_depth;
-    let permanent_set = select(0.0, permanent_set_of(a, b, depth, spring.modulus, coefficients, old_set), crushes);
+    let permanent_set = select(0.0, permanent_set_of(a, b, depth, spring.modulus, coefficients, old_set), takes_set);
     let loaded = max(spring.force - stiffness * permanent_set, 0.0);
     // A sphere with a real stiffness keeps the standard law. A new contact has then lasted only for part of the step.
     let is_standard = is_central || (!is_patch && (coefficients.compliance > 0.0 || spring.modulus == 0.0));
@@ -294,7 +295,6 @@ fn forces(
     flags |= select(0u, CENTRAL, is_central) | select(0u, FRESH, is_fresh);
     flags |= select(0u, A_STATIC, (a.pose.flags & STATIC) != 0u);
     var detail = Detail();
-    let is_board = is_crushable(a.body_type) || is_crushable(b.body_type);
     if HAS_DETAILS && (is_patch || coefficients.rolling_friction > 0.0 || is_board) {
         flags |= DETAILED;
         let rocking = across(spin, normal);

@@ -169,7 +169,8 @@ records! {
         elastic: f32,
         /// The couple on b of the spring that resists rolling; or of the one that resists twisting, over the patch's radius.
         couple: Vec3,
-        /// The part of `sqrt(energy / modulus)` that no longer pushes back, because a box has yielded.
+        /// The part of `sqrt(energy / modulus)` that no longer pushes back, because a box has yielded, or because the contact
+        /// began under a softer law.
         permanent_set: f32,
         /// The slot of the lower id.
         a: u32,

@@ -155,6 +155,18 @@ fn each_fixture_still_opens_and_goes_on() {
     }
 }
 
+#[test]
+fn a_plank_that_rested_under_the_old_law_is_not_thrown_off() {
+    let mut scenario = scenario(include_str!("../fixtures/format-1-lean.toml"));
+    scenario.world.duration += 0.02;
+    for backend in BACKENDS {
+        let mut simulation = Simulation::new(&scenario, &backend.into()).unwrap();
+        simulation.resume(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1-lean.ckpt")).unwrap();
+        simulation.run().unwrap();
+        assert!(simulation.energy().unwrap().kinetic < 1e-3, "{:?}", simulation.energy());
+    }
+}
+
 fn refusal(scenario: &Scenario, bytes: &[u8]) -> Option<String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();

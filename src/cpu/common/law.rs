@@ -118,7 +118,7 @@ fn spring_of<S: Simd>(
 #[inline(always)]
 fn yielded<S: Simd>([a, b]: [&Sides<S>; 2], depth: Floats<S>, modulus: Floats<S>, terms: &Terms<S>) -> Floats<S> {
     let (board_a, board_b, far) = (a.body_type.are(CRUSHABLE), b.body_type.are(CRUSHABLE), splat(depth.simd, 1e30));
-    let is_flat = (!board_a | a.is_compacted()) & (!board_b | b.is_compacted());
+    let is_flat = (board_a | board_b) & (!board_a | a.is_compacted()) & (!board_b | b.is_compacted());
     let stress = a.body_type.stress.y.max(b.body_type.stress.y);
     let thickness = board_a.select(a.pose.half.least(), far).min(board_b.select(b.pose.half.least(), far)) * 2.0;
     only(is_flat, (-terms.coefficients.loading + 1.0) * (depth - stress / modulus)).min(thickness * SET_LIMIT)
@@ -197,14 +197,15 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     // q = sqrt(energy / modulus), not of the depth. The force is then the gradient of modulus * (q - set)^2, however the
     // patch changes its shape.
     let is_board = a.body_type.are(CRUSHABLE) | b.body_type.are(CRUSHABLE);
-    let may_set = is_board & (a.is_compacted() | b.is_compacted() | old.permanent_set.above(0.0));
+    let may_set = is_board & (a.is_compacted() | b.is_compacted()) | old.permanent_set.above(0.0);
     let has_sets = !is_central && (may_set.any() || losses.is_some());
     let (mut per_depth, mut old_set, mut set) = (zero, zero, zero);
     if has_sets {
-        let crushes = is_board & spring.energy.above(0.0);
-        per_depth = crushes.select((spring.energy / spring.modulus).sqrt() / depth, zero + 1.0);
+        let takes_set =
+            (is_board | Mask::splat(simd, is_patch) & old.permanent_set.above(0.0)) & spring.energy.above(0.0);
+        per_depth = takes_set.select((spring.energy / spring.modulus).sqrt() / depth, zero + 1.0);
         old_set = old.permanent_set / per_depth;
-        set = only(crushes, yielded([a, b], depth, spring.modulus, terms).max(old_set).min(depth));
+        set = only(takes_set, yielded([a, b], depth, spring.modulus, terms).max(old_set).min(depth));
     }
     let loaded = if has_sets { (spring.force - stiffness * set).max(0.0) } else { spring.force };
     // A new contact has lasted only for part of the step.

@@ -2,7 +2,7 @@
 
 use crate::cpu::{Cpu, catch_up};
 use crate::model::constants::*;
-use crate::model::layout::Pose;
+use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -65,20 +65,51 @@ impl Scales {
                 pair.couple = Vec3::ZERO;
             }
         }
-        let mut cpu = Cpu::new(model.clone(), state.clone());
-        cpu.rebuild();
-        cpu.contact();
-        let (now, mut added) = (cpu.state().pairs, 0.0);
+        if !is_same_law {
+            keep_rigid_forces(state, model);
+        }
+        let (now, mut added) = (contacts_now(state.clone(), model), 0.0);
         for pair in &mut state.pairs {
-            let found = now.binary_search_by_key(&(pair.a, pair.b), |each| (each.a, each.b));
-            let (elastic, energy) = found.map_or((0.0, 0.0), |at| (now[at].elastic, now[at].energy));
+            let Pair { elastic, energy, face, .. } = found_in(&now, pair);
             added += f64::from(energy - pair.energy);
             (pair.elastic, pair.energy) = (elastic, energy);
             if pair.face == 0 {
-                pair.face = found.map_or(0, |at| now[at].face & !PIERCED);
+                pair.face = face & !PIERCED;
             }
         }
         state.pairs.retain(|pair| pair.face != 0);
         added
+    }
+}
+
+/// The pairs that touch under today's law, in the order of their ids.
+fn contacts_now(state: State, model: &Arc<Model>) -> Vec<Pair> {
+    let mut cpu = Cpu::new(model.clone(), state);
+    cpu.rebuild();
+    cpu.contact();
+    cpu.state().pairs
+}
+
+/// All zero if it is not there.
+fn found_in(pairs: &[Pair], pair: &Pair) -> Pair {
+    pairs.binary_search_by_key(&(pair.a, pair.b), |each| (each.a, each.b)).map_or(Pair::default(), |at| pairs[at])
+}
+
+/// Under an older law, rigid edges and corners sank in much further, and today's would throw a heap apart. So each contact
+/// gets the permanent set that leaves its force as it was.
+fn keep_rigid_forces(state: &mut State, model: &Arc<Model>) {
+    let is_rigid_box = |slot: u32| {
+        state
+            .poses
+            .get(slot as usize)
+            .is_none_or(|pose| !model.body_types[pose.body_type as usize].is(SPHERE | CRUSHABLE))
+    };
+    // The law cuts a set down to the whole of the overlap.
+    let mut slack = state.clone();
+    slack.pairs.iter_mut().for_each(|pair| pair.permanent_set = 1e9);
+    let (whole, now) = (contacts_now(slack, model), contacts_now(state.clone(), model));
+    for pair in state.pairs.iter_mut().filter(|pair| is_rigid_box(pair.a) && is_rigid_box(pair.b)) {
+        pair.permanent_set =
+            found_in(&whole, pair).permanent_set * (1.0 - pair.elastic / found_in(&now, pair).elastic).max(0.0);
     }
 }
