@@ -149,6 +149,14 @@ impl<S: Simd> Vectors<S> {
         self.x.max(self.y).max(self.z)
     }
 
+    /// One on the axis of the greatest part, and zero on the others.
+    #[inline(always)]
+    pub(crate) fn greatest_axis(self) -> Self {
+        let (most, one) = (self.greatest(), splat(self.x.simd, 1.0));
+        let (is_x, is_y) = (self.x.equals(most), self.y.equals(most));
+        Self { x: only(is_x, one), y: only(!is_x & is_y, one), z: only(!is_x & !is_y, one) }
+    }
+
     #[inline(always)]
     pub(crate) fn median(self) -> Floats<S> {
         self.x.min(self.y).max(self.x.max(self.y).min(self.z))

@@ -91,7 +91,6 @@ pub(super) fn pair_table(scene: &Scene) -> Vec<PairCoefficients> {
                 .iter()
                 .filter_map(|each| each.board)
                 .fold(0.0, |most, board| board.puncture_energy.max(most)) as f32,
-            ..PairCoefficients::default()
         }
     };
     pairs.zip(&scene.surfaces).map(coefficients).collect()

@@ -58,7 +58,7 @@ impl State {
         let piles = scene.groups.iter().zip(&scene.supports);
         let sinks: Vec<Vec<f64>> = piles.map(|(group, support)| sinking(scene, model, group, *support)).collect();
         let body = |id: u32| {
-            let index = scene.groups.partition_point(|group| group.first_id <= id) - 1;
+            let index = Group::index_of(&scene.groups, id);
             let (group, body_type) = (&scene.groups[index], model.body_type_of(id));
             let (start, sunk) = (group.start(id), sinks[index].get(group.place(id).y as usize).unwrap_or(&0.0));
             let (cell, offset) = Pose::locate(start.centre - DVec3::Y * sunk, model.setup.unit);

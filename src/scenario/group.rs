@@ -99,7 +99,11 @@ impl Group {
 
     /// The one of these that has this body.
     pub(super) fn holding(groups: &[Self], id: u32) -> &Self {
-        &groups[groups.partition_point(|group| group.first_id <= id) - 1]
+        &groups[Self::index_of(groups, id)]
+    }
+
+    pub(crate) fn index_of(groups: &[Self], id: u32) -> usize {
+        groups.partition_point(|group| group.first_id <= id) - 1
     }
 
     pub(crate) fn is_fragment(&self) -> bool {

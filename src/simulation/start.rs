@@ -5,7 +5,7 @@ use crate::error::InputError;
 use crate::model::constants::{FIXED, NONE, SPHERE};
 use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State};
-use crate::scenario::{Extents, Scene};
+use crate::scenario::{Extents, Group, Scene};
 use glam::{DMat3, DVec3};
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -61,7 +61,7 @@ fn sprung(scene: &Scene, model: &Model, state: &State) -> Option<String> {
     // A pile that stands on a support was placed with the overlaps that its weight gives.
     let is_placed = |pair: &&Pair| {
         let of_pile = |id: u32, other: u32| {
-            let index = scene.groups.partition_point(|group| group.first_id <= id) - 1;
+            let index = Group::index_of(&scene.groups, id);
             id != NONE
                 && scene.supports[index]
                     .is_some_and(|support| scene.groups[index].ids().contains(&other) || support.id() == other)

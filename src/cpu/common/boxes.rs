@@ -1,8 +1,8 @@
 //! The contact of two boxes. Depth is measured from a face of one of them, the owner, and the pair remembers that face.
 
-use super::edges::{crossed_edges, least_crossing};
+use super::edges::{crossed_edges, least_crossing, scaled_overlaps};
 use super::faces::{FAR, Faces, covered, is_over_seam, nearest_face};
-use super::facing::{Facings, Patches, greatest_axis};
+use super::facing::{Facings, Patches};
 use super::manifold::{Manifolds, ROUNDING, SWEEP};
 use super::patch::patch_of;
 use crate::lanes::*;
@@ -70,14 +70,9 @@ impl<S: Simd> Placing<S> {
     /// No more than the gap along the best of the nine axes across two edges, less the faces' lips.
     #[inline(always)]
     fn edge_gap(&self) -> Floats<S> {
-        let (a, b, reach) = (self.half_a, self.half_b, self.b_in_a.abs().0);
-        let (half, mut gap) = ([b.x, b.y, b.z], splat(a.x.simd, 0.0));
+        let mut gap = splat(self.size.simd, 0.0);
         for edge in 0..3 {
-            let (next, last, own) = ((edge + 1) % 3, (edge + 2) % 3, reach[edge]);
-            let of_a =
-                Vectors { x: a.y * own.z + a.z * own.y, y: a.z * own.x + a.x * own.z, z: a.x * own.y + a.y * own.x };
-            let of_b = reach[last] * half[next] + reach[next] * half[last];
-            gap = gap.max((self.b_in_a.0[edge].cross(self.centre_b).abs() - of_a - of_b).greatest());
+            gap = gap.max(-scaled_overlaps([self.half_a, self.half_b], &self.b_in_a, self.centre_b, edge).least());
         }
         gap - self.size * (4.0 * LIP)
     }
@@ -182,7 +177,7 @@ impl<S: Simd> Owner<S> {
             let (crossing, centre) = (least_crossing(self), self.other_centre);
             let over_seam = is_over_seam(self.seams, centre, self.half);
             let nearest = nearest_face(overlaps[0] + covered(self.seams, centre).only(over_seam), centre);
-            let of_other = self.other_axes.times(greatest_axis(-overlaps[1]));
+            let of_other = self.other_axes.times((-overlaps[1]).greatest_axis());
             let of_other = of_other.negated(of_other.dot(centre).below(0.0));
             let normal = crossing.depth.below(overlaps[1].least()).select(crossing.normal, of_other);
             let is_less = crossing.depth.min(overlaps[1].least()).below(overlaps[0].least() * FACE_MARGIN);

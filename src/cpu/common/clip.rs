@@ -7,7 +7,7 @@
 //! Where a thin B cuts across A, its faces can cancel, and rounding is all that is left of the force or the area. The overlap still holds energy, so the contact must not come and go with the rounding. Each of the two is
 //! therefore given a floor, a small share of its sum without signs.
 
-use super::facing::{Facings, Patches, greatest_axis};
+use super::facing::{Facings, Patches};
 use crate::lanes::*;
 use crate::model::constants::CANCELLED_SHARE;
 use glam::Vec3;
@@ -168,7 +168,7 @@ impl<S: Simd> Facings<S> {
             return (centre, self.half);
         }
         let rise = self.axes.transposed().0[2];
-        let (upright, most) = (greatest_axis(rise.abs()), rise.abs().greatest());
+        let (upright, most) = (rise.abs().greatest_axis(), rise.abs().greatest());
         let back = self.height + upright.dot(self.half) * most * 2.0 - rise.abs().dot(self.half);
         let gain = (-back.max(self.height * 2.0)).max(0.0) / (most * 2.0);
         (centre + self.axes.times(upright).negated(upright.dot(rise).below(0.0)) * gain, self.half + upright * gain)

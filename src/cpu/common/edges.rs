@@ -6,11 +6,29 @@
 
 use super::boxes::Owner;
 use super::faces::{FAR, is_over_seam};
-use super::facing::greatest_axis;
 use super::manifold::Manifolds;
 use crate::lanes::*;
 use crate::model::constants::*;
 use glam::Vec3;
+
+/// The overlaps along the axes across one of b's edges and each of a's, each times the sine of the angle between the edges.
+/// b's axes and centre are in a's frame.
+#[inline(always)]
+pub(super) fn scaled_overlaps<S: Simd>(
+    [a, b]: [Vectors<S>; 2],
+    axes: &Matrices<S>,
+    centre: Vectors<S>,
+    edge: usize,
+) -> Vectors<S> {
+    let (next, last, half, along) = ((edge + 1) % 3, (edge + 2) % 3, [b.x, b.y, b.z], axes.0[edge].abs());
+    let of_a = Vectors {
+        x: a.y * along.z + a.z * along.y,
+        y: a.z * along.x + a.x * along.z,
+        z: a.x * along.y + a.y * along.x,
+    };
+    let of_b = axes.0[last].abs() * half[next] + axes.0[next].abs() * half[last];
+    of_a + of_b - axes.0[edge].cross(centre).abs()
+}
 
 /// Of the nine axes across two edges, the one with the least overlap.
 pub(super) struct Crossing<S: Simd> {
@@ -24,23 +42,17 @@ pub(super) struct Crossing<S: Simd> {
 
 #[inline(always)]
 pub(super) fn least_crossing<S: Simd>(owner: &Owner<S>) -> Crossing<S> {
-    let (simd, a, b, reach) = (owner.seams.simd, owner.half, owner.other_half, owner.other_axes.abs().0);
-    let (half, zero, far) = ([b.x, b.y, b.z], Vec3::ZERO.widened(simd), splat(simd, FAR));
+    let (zero, far) = (Vec3::ZERO.widened(owner.seams.simd), splat(owner.seams.simd, FAR));
     let (mut depth, mut own, mut other) = (far, zero, zero);
     for edge in 0..3 {
-        let (next, last, along) = ((edge + 1) % 3, (edge + 2) % 3, reach[edge]);
-        let of_a = Vectors {
-            x: a.y * along.z + a.z * along.y,
-            y: a.z * along.x + a.x * along.z,
-            z: a.x * along.y + a.y * along.x,
-        };
-        let of_b = reach[last] * half[next] + reach[next] * half[last];
-        let (scaled, sine) =
-            (of_a + of_b - owner.other_axes.0[edge].cross(owner.other_centre).abs(), -(along * along) + 1.0);
+        let scaled = scaled_overlaps([owner.half, owner.other_half], &owner.other_axes, owner.other_centre, edge);
+        let sine = -(owner.other_axes.0[edge] * owner.other_axes.0[edge]) + 1.0;
         let overlaps = each!(|scaled, sine| sine.above(PARALLEL_SINE_SQUARED).select(scaled / sine.sqrt(), far));
         let is_less = overlaps.least().below(depth);
-        (own, other) =
-            (is_less.select(greatest_axis(-overlaps), own), is_less.select(Vec3::AXES[edge].widened(simd), other));
+        (own, other) = (
+            is_less.select((-overlaps).greatest_axis(), own),
+            is_less.select(Vec3::AXES[edge].widened(far.simd), other),
+        );
         depth = depth.min(overlaps.least());
     }
     let axis = own.cross(owner.other_axes.times(other));

@@ -40,11 +40,3 @@ impl<S: Simd> Patches<S> {
         self.volume.above(0.0) & self.area.above(0.0) & self.force.squared().above(0.0) & self.centroid.z.below(0.0)
     }
 }
-
-/// One on the axis of the greatest part, and zero on the others.
-#[inline(always)]
-pub(super) fn greatest_axis<S: Simd>(parts: Vectors<S>) -> Vectors<S> {
-    let (most, one) = (parts.greatest(), splat(parts.x.simd, 1.0));
-    let (is_x, is_y) = (parts.x.equals(most), parts.y.equals(most));
-    Vectors { x: only(is_x, one), y: only(!is_x & is_y, one), z: only(!is_x & !is_y, one) }
-}

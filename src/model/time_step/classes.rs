@@ -60,7 +60,7 @@ fn carried(scene: &Scene) -> Vec<f64> {
             |other: &&Group| (columns * bodies_under(group, other)).min(f64::from(other.count.x * other.count.z));
         let each = column * columns / under.iter().map(bearers).sum::<f64>();
         for other in under {
-            let own = &mut carried[groups.partition_point(|group| group.first_id < other.first_id)];
+            let own = &mut carried[Group::index_of(groups, other.first_id)];
             *own = if other.len() == 1 { *own + each } else { each.max(*own) };
         }
     }
