@@ -7,6 +7,7 @@
 //! Where a thin B cuts across A, its faces can cancel, and rounding is all that is left of the force or the area. The overlap still holds energy, so the contact must not come and go with the rounding. Each of the two is
 //! therefore given a floor, a small share of its sum without signs.
 
+use super::faces::corner;
 use super::facing::{Facings, Patches};
 use crate::lanes::*;
 use crate::model::constants::CANCELLED_SHARE;
@@ -198,9 +199,8 @@ fn sum_over_faces<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> Patches<S> {
     let [mut force, mut torque, mut even_torque, mut moment, mut areas, mut first] = [zero; 6];
     let [mut volume, mut polar, mut deepest, mut gross_force, mut gross_area] = [zero.x; 5];
     // The polar moment is taken about a point near the patch, so that little of it cancels: B's lowest corner.
-    let (rise, size) = (facing.axes.transposed().0[2], facing.half);
-    let pole =
-        facing.axes.times(each!(|rise, size| rise.above(0.0).select(-size, size))).max(facing.low).min(facing.high);
+    let lowest = facing.axes.times(corner(facing.half, -facing.axes.transposed().0[2]));
+    let pole = lowest.max(facing.low).min(facing.high);
     let (axes, half, [minus, plus]) = (&facing.axes.0, [half.x, half.y, half.z], [zero.x - 1.0, zero.x + 1.0]);
     let mut polygon = Polygons {
         centre: zero,

@@ -5,7 +5,7 @@
 //! energy does not jump when it changes from one to the other.
 
 use super::boxes::Owner;
-use super::faces::{FAR, is_over_seam};
+use super::faces::{FAR, corner, is_over_seam};
 use super::manifold::Manifolds;
 use crate::lanes::*;
 use crate::model::constants::*;
@@ -57,12 +57,6 @@ pub(super) fn least_crossing<S: Simd>(owner: &Owner<S>) -> Crossing<S> {
     }
     let axis = own.cross(owner.other_axes.times(other));
     Crossing { depth, normal: (axis / axis.length()).negated(axis.dot(owner.other_centre).below(0.0)), own, other }
-}
-
-/// The half-size, with the sign of `direction`.
-#[inline(always)]
-fn corner<S: Simd>(half: Vectors<S>, direction: Vectors<S>) -> Vectors<S> {
-    each!(|half, direction| direction.below(0.0).select(-half, half))
 }
 
 /// The contact across two edges, where that holds less energy than the one on the owner's face; and else that one.

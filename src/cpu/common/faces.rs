@@ -6,6 +6,12 @@ use crate::model::constants::{COVERED, TIE_SHARE};
 /// Beyond any box.
 pub(super) const FAR: f32 = 1e9;
 
+/// The corner of a box that reaches furthest in this direction.
+#[inline(always)]
+pub(super) fn corner<S: Simd>(half: Vectors<S>, direction: Vectors<S>) -> Vectors<S> {
+    each!(|half, direction| direction.below(0.0).select(-half, half))
+}
+
 /// The face on the side of `toward` along the axis of least `depths`. Near ties go to y and then to x.
 #[inline(always)]
 pub(super) fn nearest_face<S: Simd>(depths: Vectors<S>, toward: Vectors<S>) -> Words<S> {

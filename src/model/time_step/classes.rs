@@ -25,6 +25,7 @@ pub(super) struct Class<'a> {
     pub carried: f64,
     /// Whether it is one of a few small, light bodies among boxes that crush.
     pub is_stray: bool,
+    pub is_rider: bool,
 }
 
 pub(super) fn gravity(scene: &Scene) -> f64 {
@@ -75,7 +76,8 @@ pub(super) fn classes<'a>(scene: &'a Scene, body_types: &'a [BodyType]) -> (Vec<
     let floor = if scene.ground.is_some() { 0.0 } else { lowest };
     let blank = |group: Option<&'a Group>, body_type: &'a BodyType| {
         let (bodies, top) = if group.is_some() { (0, f64::MIN) } else { (1, 0.0) };
-        Class { group, body_type, bodies, descent: 0.0, speed: 0.0, top, carried: 0.0, is_stray: false }
+        let is_rider = group.is_some_and(|group| Some(group.first_id) == scene.rider);
+        Class { group, body_type, bodies, is_rider, descent: 0.0, speed: 0.0, top, carried: 0.0, is_stray: false }
     };
     let (mut classes, mut places, mut class_of) = (Vec::new(), BTreeMap::new(), Vec::new());
     for ((group, body_type), carried) in scene.groups.iter().zip(body_types).zip(carried(scene)) {
@@ -97,20 +99,20 @@ pub(super) fn classes<'a>(scene: &'a Scene, body_types: &'a [BodyType]) -> (Vec<
         (class.descent, class.carried) = (class.descent.max(descent), class.carried.max(carried));
         class.speed = class.speed.max(((group.speed() + rim).powi(2) + fall).sqrt());
     }
-    mark_strays(scene, &mut classes);
+    mark_strays(&mut classes);
     classes.extend(body_types.get(scene.groups.len()).map(|body_type| blank(None, body_type)));
     (classes, class_of)
 }
 
 /// A stray is small beside every box and lighter than any, and there are no more strays than boxes.
-fn mark_strays(scene: &Scene, classes: &mut [Class]) {
+fn mark_strays(classes: &mut [Class]) {
     let boxes = || classes.iter().filter(|class| class.body_type.is(CRUSHABLE));
     let face = boxes().map(|class| class.body_type.faces.max_element()).fold(f32::MAX, f32::min);
     let mass = boxes().map(|class| class.body_type.mass).fold(f32::MAX, f32::min);
     let is_small = |class: &Class| {
-        let (own, is_rider) = (class.body_type, class.group.map(|group| group.first_id) == scene.rider);
+        let own = class.body_type;
         !own.is(CRUSHABLE | FIXED | FRAGMENT)
-            && !is_rider
+            && !class.is_rider
             && own.faces.max_element() < SMALL_FACE * face
             && own.mass < mass
     };

@@ -67,10 +67,6 @@ impl<'a> Judge<'a> {
         &self.pair_table[a.material as usize * self.scene.materials.len() + b.material as usize]
     }
 
-    fn is_rider(&self, class: &Class) -> bool {
-        class.group.is_some_and(|group| Some(group.first_id) == self.scene.rider)
-    }
-
     /// All that two classes ask, with the own step of the first. A contact is as stiff as either body's own step makes it,
     /// so that falls to one of them: the lighter, but the rider only if the other is fixed. A far body then leaves the
     /// rider's contacts as they are.
@@ -83,7 +79,7 @@ impl<'a> Judge<'a> {
         let [first, second] = [a, b].map(|class| class.group.map_or(NONE, |group| group.first_id));
         let meeting = (self.meeting(a, b, &terms).because(Reason::Meeting(first, second)))
             .and(self.meeting(b, a, &terms).because(Reason::Meeting(second, first)));
-        let rank = |class: &Class| (class.body_type.is(FIXED | CRUSHABLE), self.is_rider(class), class.body_type.mass);
+        let rank = |class: &Class| (class.body_type.is(FIXED | CRUSHABLE), class.is_rider, class.body_type.mass);
         let meeting = if rank(a) <= rank(b) { meeting } else { Limits { own: f64::INFINITY, ..meeting } };
         let squeezing =
             Limits { own: f64::INFINITY, ..self.squeeze(a, b, &terms).because(Reason::Squeeze(first, second)) };
@@ -121,16 +117,16 @@ impl<'a> Judge<'a> {
             if !a.body_type.is(CRUSHABLE) {
                 return limits;
             }
+            let limits = limits.and(self.compacted(a.body_type));
+            if !terms.is_on_lid.all() {
+                return limits;
+            }
             // A small body must be stiff enough for a lid to stop any blow that does not pierce it.
             let piercing =
                 (2.0 * coefficients.puncture_energy * (a.body_type.inverse_mass + b.body_type.inverse_mass)).sqrt();
             let lid =
                 Limits::overlap(per_speed * self.speed.min(piercing.into()), LID_OVERLAP, group.size.min_element());
-            return limits.and(self.compacted(a.body_type)).and(if terms.is_on_lid.all() {
-                lid.stiffening(terms)
-            } else {
-                Limits::ANY
-            });
+            return limits.and(lid.stiffening(terms));
         }
         if group.fixed {
             return Limits::ANY;
@@ -138,8 +134,7 @@ impl<'a> Judge<'a> {
         // A fixed body is solid without end, so its thickness does not matter.
         let loose = b.group.filter(|other| !other.fixed);
         let thickness = loose.map_or(group.size.min_element(), |other| thickness(group, other));
-        let speed =
-            if self.is_rider(a) && loose.is_none() { a.speed.max(self.scene.world.top_speed) } else { self.speed };
+        let speed = if a.is_rider && loose.is_none() { a.speed.max(self.scene.world.top_speed) } else { self.speed };
         let stiffness = rate * rate / f64::from(terms.inverse_mass[0]);
         let under = |load: f64, depth: f64| Limits::accurate((depth * stiffness / load).sqrt());
         if (a.body_type.flags | b.body_type.flags).has(FRAGMENT) || a.is_stray || b.is_stray {
@@ -190,7 +185,7 @@ impl<'a> Judge<'a> {
         // A floor under the light bodies takes only a fall. Anything else may take the whole speed.
         let (underside, top_speed) = (light.extent().0.y + 0.05 * light.size.y, self.scene.world.top_speed);
         let other = self.heaviest[usize::from(heavy.mass == self.heaviest[0])];
-        let whole = if self.is_rider(cushion) { impactor.speed.max(top_speed) } else { self.speed };
+        let whole = if cushion.is_rider { impactor.speed.max(top_speed) } else { self.speed };
         let speeds = [
             (other > 2.0 * light.mass || self.tops[1] > underside).then_some(whole),
             (self.tops[0] <= underside).then_some(impactor.descent.max(top_speed)),

@@ -55,18 +55,8 @@ impl Scales {
             let acceleration = state.accelerations.get(slot).map_or(Vec3::ZERO, |each| each.earlier);
             motion.velocity += acceleration * (0.5 * (self.time_step - model.world.time_step));
         }
-        let is_round = |slot: u32| {
-            state.poses.get(slot as usize).is_some_and(|pose| model.body_types[pose.body_type as usize].is(SPHERE))
-        };
-        for pair in state.pairs.iter_mut().filter(|_| !is_same_law) {
-            if is_round(pair.a) || is_round(pair.b) {
-                pair.face = 0;
-            } else {
-                pair.couple = Vec3::ZERO;
-            }
-        }
         if !is_same_law {
-            keep_rigid_forces(state, model);
+            convert_law(state, model);
         }
         let (now, mut added) = (contacts_now(state.clone(), model), 0.0);
         for pair in &mut state.pairs {
@@ -95,20 +85,27 @@ fn found_in(pairs: &[Pair], pair: &Pair) -> Pair {
     pairs.binary_search_by_key(&(pair.a, pair.b), |each| (each.a, each.b)).map_or(Pair::default(), |at| pairs[at])
 }
 
-/// Under an older law, rigid edges and corners sank in much further, and today's would throw a heap apart. So each contact
-/// gets the permanent set that leaves its force as it was.
-fn keep_rigid_forces(state: &mut State, model: &Arc<Model>) {
-    let is_rigid_box = |slot: u32| {
-        state
-            .poses
-            .get(slot as usize)
-            .is_none_or(|pose| !model.body_types[pose.body_type as usize].is(SPHERE | CRUSHABLE))
+/// Drops the history that has no meaning under today's law.
+///
+/// Under an older one, rigid edges and corners also sank in much further, and today's would throw a heap apart. So each of
+/// their contacts gets the permanent set that leaves its force as it was.
+fn convert_law(state: &mut State, model: &Arc<Model>) {
+    let either_is = |pair: &Pair, flags: TypeFlags| {
+        let poses = [pair.a, pair.b].into_iter().filter_map(|slot| state.poses.get(slot as usize));
+        poses.map(|pose| &model.body_types[pose.body_type as usize]).any(|body_type| body_type.is(flags))
     };
+    for pair in &mut state.pairs {
+        if either_is(pair, SPHERE) {
+            pair.face = 0;
+        } else {
+            pair.couple = Vec3::ZERO;
+        }
+    }
     // The law cuts a set down to the whole of the overlap.
     let mut slack = state.clone();
     slack.pairs.iter_mut().for_each(|pair| pair.permanent_set = 1e9);
     let (whole, now) = (contacts_now(slack, model), contacts_now(state.clone(), model));
-    for pair in state.pairs.iter_mut().filter(|pair| is_rigid_box(pair.a) && is_rigid_box(pair.b)) {
+    for pair in state.pairs.iter_mut().filter(|pair| !either_is(pair, SPHERE | CRUSHABLE)) {
         pair.permanent_set =
             found_in(&whole, pair).permanent_set * (1.0 - pair.elastic / found_in(&now, pair).elastic).max(0.0);
     }
