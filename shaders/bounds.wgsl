@@ -6,7 +6,6 @@ var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
 var<storage> worlds: array<World>;
 var<storage> body_types: array<BodyType>;
-var<storage> awake: array<u32>;
 var<storage> poses: array<Pose>;
 var<storage> motions: array<Motion>;
 var<storage, read_write> bounds: array<Bounds>;
@@ -56,11 +55,10 @@ fn is_near_stored(low: vec3i, high: vec3i) -> bool {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let index = item_index(invocation);
-    if index >= schedule[SEARCH_BODIES].w {
+    let slot = item_index(invocation);
+    if slot >= schedule[SEARCH_BODIES].w {
         return;
     }
-    let slot = awake[index];
     let pose = poses[slot];
     let body_type = body_types[pose.body_type];
     let half = pose.half * per_unit(setup);

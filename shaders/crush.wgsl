@@ -6,7 +6,6 @@
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
 var<storage> body_types: array<BodyType>;
-var<storage> awake: array<u32>;
 var<storage> poses: array<Pose>;
 var<storage, read_write> status: Status;
 var<storage, read_write> crushes: array<Crush>;
@@ -79,11 +78,10 @@ fn judge(pose: Pose, body_type: BodyType, start: u32, end: u32) -> Crush {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let index = item_index(invocation);
-    if index >= schedule[BODIES].w {
+    let slot = item_index(invocation);
+    if slot >= schedule[BODIES].w {
         return;
     }
-    let slot = awake[index];
     let pose = poses[slot];
     let body_type = body_types[pose.body_type];
     var crush = Crush(vec3(0.0), pose.flags & STATE);

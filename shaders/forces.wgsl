@@ -5,7 +5,6 @@ var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
 var<storage> worlds: array<World>;
 var<storage> body_types: array<BodyType>;
-var<storage> awake: array<u32>;
 var<storage> poses: array<Pose>;
 var<storage> motions: array<Motion>;
 // The slot of each id.
@@ -14,11 +13,10 @@ var<storage, read_write> loads: array<Load>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let index = item_index(invocation);
-    if index >= schedule[BODIES].w {
+    let slot = item_index(invocation);
+    if slot >= schedule[BODIES].w {
         return;
     }
-    let slot = awake[index];
     if HAS_FRAGMENTS && (poses[slot].flags & AWAY) != 0u {
         return;
     }

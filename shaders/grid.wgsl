@@ -3,7 +3,6 @@
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
-var<storage> awake: array<u32>;
 var<storage> bounds: array<Bounds>;
 var<storage, read_write> status: Status;
 var<storage, read_write> bucket_starts: array<atomic<u32>>;
@@ -24,11 +23,11 @@ fn clear(@builtin(global_invocation_id) invocation: vec3u) {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn count(@builtin(global_invocation_id) invocation: vec3u) {
-    let index = item_index(invocation);
-    if index >= schedule[SEARCH_BODIES].w || !is_tangible(bounds[awake[index]]) {
+    let slot = item_index(invocation);
+    if slot >= schedule[SEARCH_BODIES].w || !is_tangible(bounds[slot]) {
         return;
     }
-    let body = bounds[awake[index]];
+    let body = bounds[slot];
     atomicAdd(&bucket_starts[home_bucket(body, setup)], 1u);
     if (atomicLoad(&status.levels) & (1u << body.level)) == 0u {
         atomicOr(&status.levels, 1u << body.level);
@@ -38,10 +37,9 @@ fn count(@builtin(global_invocation_id) invocation: vec3u) {
 // Steps each bucket's end down to its start.
 @compute @workgroup_size(GROUP_SIZE)
 fn scatter(@builtin(global_invocation_id) invocation: vec3u) {
-    let index = item_index(invocation);
-    if index >= schedule[SEARCH_BODIES].w || !is_tangible(bounds[awake[index]]) {
+    let slot = item_index(invocation);
+    if slot >= schedule[SEARCH_BODIES].w || !is_tangible(bounds[slot]) {
         return;
     }
-    let slot = awake[index];
     bucket_slots[atomicSub(&bucket_starts[home_bucket(bounds[slot], setup)], 1u) - 1u] = slot;
 }

@@ -5,7 +5,6 @@ var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
 var<storage> worlds: array<World>;
 var<storage> body_types: array<BodyType>;
-var<storage> awake: array<u32>;
 var<storage> bounds: array<Bounds>;
 var<storage> crushes: array<Crush>;
 var<storage> contact_loads: array<ContactLoad>;
@@ -117,11 +116,10 @@ fn store(slot: u32) {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let index = item_index(invocation);
-    if index >= schedule[BODIES].w {
+    let slot = item_index(invocation);
+    if slot >= schedule[BODIES].w {
         return;
     }
-    let slot = awake[index];
     pose = pose_of(slot);
     if (pose.flags & (RIM | STATIC | AWAY)) != 0u {
         return;

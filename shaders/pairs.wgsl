@@ -7,7 +7,6 @@
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
 var<storage> worlds: array<World>;
-var<storage> awake: array<u32>;
 var<storage> bounds: array<Bounds>;
 var<storage> bucket_starts: array<u32>;
 var<storage> bucket_slots: array<u32>;
@@ -101,8 +100,8 @@ fn find(@builtin(global_invocation_id) invocation: vec3u) {
     let index = item_index(invocation);
     var slot = 0u;
     var found = 0u;
-    if index < schedule[SEARCH_BODIES].w && is_tangible(bounds[awake[index]]) {
-        slot = awake[index];
+    if index < schedule[SEARCH_BODIES].w && is_tangible(bounds[index]) {
+        slot = index;
         found = find_partners(slot, bounds[slot], 0u, false);
     }
     // A subgroup's pairs lie together. Only a barrier is sure to bring its invocations back into step after a branch.

@@ -6,7 +6,6 @@
 // strayed toward sleepers that are left out, or the last step empties them all.
 
 var<uniform> setup: Setup;
-var<storage> awake: array<u32>;
 var<storage, read_write> schedule: Schedule;
 var<storage, read_write> status: Status;
 var<storage, read_write> worlds: array<World>;
@@ -21,7 +20,7 @@ fn plan(fills: bool) {
     let live = atomicLoad(&status.fault) == NONE && !needs_host && worlds[0].step < worlds[0].end_step;
     let searches = live && atomicLoad(&status.escaped) != 0u;
     let steps = live && !searches;
-    let bodies = arrayLength(&awake);
+    let bodies = setup.bodies;
     let rows = setup.bodies + setup.chunks + 1u;
     // Runs are kept short enough to leave eight workgroups for the adapter's threads.
     let run = select(1u, clamp(status.pairs / (8u * GROUP_SIZE), 1u, LONGEST_RUN), HAS_STREAM_COMPACTION);

@@ -2,14 +2,14 @@
 // makes one load serve them all, so these avoid an index of their own wherever the scene allows.
 
 fn body_type_of(index: u32) -> BodyType {
-    if FEW_BODY_TYPES == 0u {
+    if !HAS_FEW_BODY_TYPES {
         return body_types[index];
     }
     var body_type = body_types[0];
-    if FEW_BODY_TYPES > 1u && index == 1u {
+    if index == 1u {
         body_type = body_types[1];
     }
-    if FEW_BODY_TYPES > 2u && index == 2u {
+    if !HAS_TWO_BODY_TYPES && index == 2u {
         body_type = body_types[2];
     }
     return body_type;

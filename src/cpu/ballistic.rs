@@ -2,19 +2,15 @@
 //!
 //! Until then its pose and motion are those of the macro step's start.
 
-use super::Cpu;
-use super::awake::Report;
 use super::common::dither::{dither, plus};
 use super::common::moving::{Moving, Outcome, added, turned};
+use super::{Cpu, GRAIN};
 use crate::lanes::*;
 use crate::model::constants::*;
 use crate::model::layout::{Motion, Pose};
 use crate::model::{Crowd, LoadedBody, Model, State};
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
-
-/// Fewer bodies than this are not worth another thread.
-const GRAIN: usize = 256;
 
 impl Cpu {
     pub(crate) fn ballistic(&mut self) {

@@ -2,12 +2,12 @@
 //!
 //! No float is added here, and a single product rounds alike everywhere, so the shader gives the same integers.
 
-use super::Cpu;
-use super::awake::for_each_awake;
+use super::{Cpu, GRAIN};
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Motion, Pose};
 use crate::model::{Model, level};
 use glam::{IVec3, Vec3};
+use rayon::prelude::*;
 
 /// One, in the fixed point of the rotation matrix.
 const ONE: i32 = 1 << 14;
@@ -15,11 +15,11 @@ const ONE: i32 = 1 << 14;
 impl Cpu {
     /// Gives whether an awake body is next to sleepers that are left out.
     pub(crate) fn bounds(&mut self) -> bool {
-        let (model, poses, motions) = (&*self.model, &self.poses, &self.motions);
-        for_each_awake(&self.awake, &mut self.bounds[..], &|slot, bounds: &mut Bounds, strayed: &mut bool| {
-            *bounds = flagged(model, slot, &poses[slot], &motions[slot]);
-            *strayed |= has_strayed(&poses[slot], bounds);
-        })
+        let bodies = (&self.poses, &self.motions).into_par_iter().enumerate().with_min_len(GRAIN);
+        bodies
+            .map(|(slot, (pose, motion))| flagged(&self.model, slot, pose, motion))
+            .collect_into_vec(&mut self.bounds);
+        self.poses.iter().zip(&self.bounds).any(|(pose, bounds)| has_strayed(pose, bounds))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::common::strikes::Bodies;
 use super::give_way::losses;
-use super::{Cpu, PAIR_GRAIN};
+use super::{Cpu, GRAIN};
 use crate::model::constants::{ASLEEP, DETAILED, FRESH, FROZEN, NONE, SLEEPS};
 use crate::model::layout::{Contact, Detail, Pair};
 use glam::Vec3;
@@ -14,7 +14,7 @@ impl Cpu {
         let (may_sleep, relisted) = (self.model.has(SLEEPS), std::mem::take(&mut self.relisted));
         let is_still = |slot: u32| self.poses.get(slot as usize).is_none_or(|pose| pose.flags.has(ASLEEP));
         let records = (&mut self.pairs, &mut self.contacts, &mut self.details, &mut self.earlier).into_par_iter();
-        records.with_min_len(PAIR_GRAIN).for_each(|(pair, contact, detail, earlier)| {
+        records.with_min_len(GRAIN).for_each(|(pair, contact, detail, earlier)| {
             let frozen = may_sleep && is_still(pair.a) && is_still(pair.b);
             if frozen && !relisted && contact.flags.has(FROZEN) {
                 return;

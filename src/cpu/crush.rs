@@ -2,31 +2,27 @@
 //!
 //! Yield belongs to the body, not to a contact: the load along an axis is the mean of the loads on its two faces.
 
-use super::Cpu;
-use super::awake::for_each_awake;
 use super::common::contact_load::{Records, links_in};
+use super::{Cpu, GRAIN};
 use crate::lanes::*;
 use crate::model::constants::*;
 use crate::model::layout::{BodyTypes, Contacts, Crush, Crushes, Details, Poses};
 use glam::Vec3;
+use rayon::prelude::*;
 
 impl Cpu {
     pub(crate) fn crush(&mut self) {
         let (model, poses) = (&*self.model, &self.poses);
         let contacts = Records { contacts: &self.contacts, details: &self.details };
-        self.shortened =
-            for_each_awake(&self.awake, &mut self.crushes, &|slot, crush: &mut Crush, shortened: &mut bool| {
-                let pose = &poses[slot];
-                let body_type = &model.body_types[pose.body_type as usize];
-                *crush = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
-                if body_type.is(CRUSHABLE) && !pose.is_compacted() {
-                    let links = links_in(&self.row_starts, &self.links, body_type.rows(slot as u32, &model.setup));
-                    *crush =
-                        judge(&pose.widened(SCALAR), &body_type.widened(SCALAR), contacts, contacts.touching(links))
-                            .only_lane();
-                    *shortened |= crush.loss != Vec3::ZERO;
-                }
-            });
+        (&mut self.crushes, poses).into_par_iter().enumerate().with_min_len(GRAIN).for_each(|(slot, (crush, pose))| {
+            let body_type = &model.body_types[pose.body_type as usize];
+            *crush = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
+            if body_type.is(CRUSHABLE) && !pose.is_compacted() {
+                let links = links_in(&self.row_starts, &self.links, body_type.rows(slot as u32, &model.setup));
+                let (pose, body_type) = (pose.widened(SCALAR), body_type.widened(SCALAR));
+                *crush = judge(&pose, &body_type, contacts, contacts.touching(links)).only_lane();
+            }
+        });
     }
 }
 

@@ -1,25 +1,15 @@
 //! For each body: the sum of the force models' forces.
 
 use super::Cpu;
-use super::awake::for_each_awake;
 use crate::model::Crowd;
 use crate::model::layout::Load;
+use rayon::prelude::*;
 
 impl Cpu {
     pub(crate) fn forces(&mut self) {
-        if self.model.has_loads() {
-            let crowd = Crowd {
-                model: &self.model,
-                step: self.step,
-                poses: &self.poses,
-                motions: &self.motions,
-                slots: &self.slots,
-                controller_state: &self.controller_state,
-            };
-            for_each_awake(&self.awake, &mut self.loads, &|slot, load: &mut Load, (): &mut ()| {
-                load.renew(crowd.load(slot))
-            });
-        }
+        let Self { model, step, poses, motions, slots, controller_state, loads, .. } = self;
+        let crowd = Crowd { model, step: *step, poses, motions, slots, controller_state };
+        loads.par_iter_mut().enumerate().for_each(|(slot, load)| load.renew(crowd.load(slot)));
     }
 }
 

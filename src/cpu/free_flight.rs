@@ -6,17 +6,14 @@
 //! least gap is over twice that travel. The choice is made in integers from the state alone, so no padding or time of a
 //! search can change it.
 
-use super::Cpu;
 use super::bounds::wide;
 use super::grid::Grid;
+use super::{Cpu, GRAIN};
 use crate::model::Model;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Motion, Pose};
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
-
-/// Fewer bodies than this are not worth another thread.
-const GRAIN: usize = 256;
 
 impl Cpu {
     pub(crate) fn free_flight(&mut self) {

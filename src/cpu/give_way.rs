@@ -1,7 +1,7 @@
 //! For each pair in which a box has shortened: its forces and history again, allowing for the loss.
 
 use super::common::strikes::Bodies;
-use super::{Cpu, PAIR_GRAIN};
+use super::{Cpu, GRAIN};
 use crate::model::constants::DETAILED;
 use crate::model::layout::{Crush, Pair};
 use glam::Vec3;
@@ -9,12 +9,9 @@ use rayon::prelude::*;
 
 impl Cpu {
     pub(crate) fn give_way(&mut self) {
-        if !self.shortened {
-            return;
-        }
         let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
         let records = (&mut self.pairs, &mut self.contacts, &mut self.details, &self.earlier).into_par_iter();
-        records.with_min_len(PAIR_GRAIN).for_each(|(pair, contact, detail, earlier)| {
+        records.with_min_len(GRAIN).for_each(|(pair, contact, detail, earlier)| {
             if !contact.flags.has(DETAILED) {
                 return;
             }

@@ -1,28 +1,25 @@
 //! For each body: gather its contacts, move it, and book what it has dissipated.
 
-use super::Cpu;
-use super::awake::for_each_awake_in_two;
 use super::common::contact_load::{Records, joined, links_in};
 use super::common::dither::{dither, plus};
 use super::common::moving::{Moving, Outcome, added, dithered_turn, turned};
+use super::{Cpu, GRAIN};
 use crate::lanes::*;
 use crate::model::constants::*;
 use crate::model::layout::*;
 use crate::model::{Model, displacement};
 use glam::Vec3;
+use rayon::prelude::*;
 
 impl Cpu {
     pub(crate) fn integrate(&mut self) {
         let (model, step) = (&*self.model, self.step + 1);
         let (setup, world) = (&model.setup, &model.world);
         let contacts = Records { contacts: &self.contacts, details: &self.details };
-        // The pass writes a third array, so each body's motion and push travel together.
-        let load_in = |slot: usize| self.loads.get(slot).copied().unwrap_or_default();
-        let mut moving: Vec<(Motion, Load)> =
-            self.motions.iter().enumerate().map(|(slot, motion)| (*motion, load_in(slot))).collect();
-        let pass = |slot: usize, pose: &mut Pose, (motion, applied): &mut (Motion, Load), outcome: &mut Outcome| {
+        let pass = |mut outcome: Outcome,
+                    (slot, (pose, motion, applied)): (usize, (&mut Pose, &mut Motion, &mut Load))| {
             if pose.flags.has(RIM | STATIC | AWAY) {
-                return;
+                return outcome;
             }
             let body_type = &model.body_types[pose.body_type as usize];
             let load = match body_type.chunks {
@@ -52,10 +49,12 @@ impl Cpu {
                 outcome.escaped |= escapes.all();
                 outcome.inspect(pose, motion);
             }
+            outcome
         };
-        let outcome = for_each_awake_in_two(&self.awake, 0, (&mut self.poses, &mut moving), &pass);
-        self.motions = moving.iter().map(|body| body.0).collect();
-        self.loads.iter_mut().zip(moving).for_each(|(applied, body)| *applied = body.1);
+        let mut idle = zeroed(self.poses.len() - self.loads.len());
+        let loads = if model.has_loads() { &mut self.loads } else { &mut idle };
+        let bodies = (&mut self.poses, &mut self.motions, loads).into_par_iter().enumerate().with_min_len(GRAIN);
+        let outcome = bodies.fold(Outcome::default, pass).reduce(Outcome::default, Outcome::join);
         (self.step, self.escaped, self.fault) = (step, outcome.escaped, outcome.fault);
         self.spent = added(self.spent, outcome.spent);
         self.trace.extend(outcome.sample.map(|sample| self.chains.complete(sample)));

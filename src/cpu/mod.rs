@@ -1,7 +1,6 @@
 //! The CPU back end: a plain twin of each shader, in the file with the same stem. They are the reference, and
 //! `tuned` is what runs.
 
-mod awake;
 mod ballistic;
 mod bodies;
 mod bounds;
@@ -39,8 +38,8 @@ use crate::model::{ControllerState, Fault, Model, State, Strikes, Totals};
 use common::chains::Chains;
 use std::sync::Arc;
 
-/// Fewer pairs than this are not worth another thread.
-const PAIR_GRAIN: usize = 128;
+/// Fewer pairs or bodies than this are not worth another thread.
+const GRAIN: usize = 128;
 
 /// The arrays have the names and layouts of the GPU's buffers.
 pub(crate) struct Cpu {
@@ -50,8 +49,6 @@ pub(crate) struct Cpu {
     escaped: bool,
     /// Whether the pairs have been listed anew since the last step.
     relisted: bool,
-    /// Whether a box has shortened in this step.
-    pub shortened: bool,
     pub fault: Option<Fault>,
     spent: Totals,
     pub strikes: Strikes,
@@ -60,7 +57,6 @@ pub(crate) struct Cpu {
     pub trace: Vec<Sample>,
     pub chains: Chains,
 
-    awake: Vec<u32>,
     pub poses: Vec<Pose>,
     pub motions: Vec<Motion>,
     pub bounds: Vec<Bounds>,
@@ -89,19 +85,17 @@ impl Cpu {
             step: state.step,
             escaped: true,
             relisted: true,
-            shortened: false,
             fault: None,
             spent: state.spent,
             strikes: state.strikes.clone(),
             controller_state: state.controller_state.clone(),
             trace: Vec::new(),
             chains: Chains::default(),
-            awake: (0..bodies as u32).collect(),
             loads: state.loads(&model),
             slots: if model.has_loads() { state.slots() } else { Vec::new() },
             poses: state.poses,
             motions: state.motions,
-            bounds: zeroed(bodies),
+            bounds: Vec::new(),
             crushes: zeroed(bodies),
             contact_loads: zeroed(model.setup.chunks as usize),
             grid: grid::Grid::default(),

@@ -8,19 +8,11 @@ use rayon::prelude::*;
 
 impl Cpu {
     pub(crate) fn pairs(&mut self) {
-        let lists: Vec<Vec<Pair>> = (self.awake.par_chunks(128))
-            .map(|slots| {
-                let mut pairs = Vec::with_capacity(6 * slots.len());
-                for &slot in slots {
-                    self.find_partners(slot, |other| pairs.push(self.carried(slot, other, 0)));
-                }
-                pairs
-            })
-            .collect();
-        self.pairs.clear();
-        for list in lists {
-            self.pairs.extend_from_slice(&list);
-        }
+        let find = |mut pairs: Vec<Pair>, slot: u32| {
+            self.find_partners(slot, |other| pairs.push(self.carried(slot, other, 0)));
+            pairs
+        };
+        self.pairs = (0..self.poses.len() as u32).into_par_iter().fold(Vec::new, find).flatten_iter().collect();
     }
 
     /// Each pair is found once: by the body on the finer level, or else by the lower id. The shader finds the same pairs

@@ -28,9 +28,9 @@ impl Cpu {
         self.grid();
         let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
         let first_faulty = AtomicUsize::new(usize::MAX);
-        let look = |(run, slots): (usize, &[u32])| {
+        let look = |(run, slots): (usize, Vec<u32>)| {
             let (mut count, mut touching, mut first) = (0, Vec::new(), None);
-            for &slot in slots.iter().take_while(|_| run < first_faulty.load(Relaxed)) {
+            for slot in slots.into_iter().take_while(|_| run < first_faulty.load(Relaxed)) {
                 self.find_partners(slot, |other| {
                     let pair = self.carried(slot, other, 0);
                     count += 1;
@@ -48,7 +48,7 @@ impl Cpu {
             }
             (count, touching, first)
         };
-        let seen: Vec<_> = self.awake.par_chunks(1024).enumerate().map(look).collect();
+        let seen: Vec<_> = (0..self.poses.len() as u32).into_par_iter().chunks(1024).enumerate().map(look).collect();
         let pairs = seen.iter().map(|part| part.0).sum();
         // A box that starts crushed has dented what it lies against, and the law cuts this set down to that dent.
         let is_crushed = |slot: u32| self.poses.get(slot as usize).is_some_and(|pose| pose.flags & STATE != INTACT);

@@ -1,8 +1,8 @@
 //! The device's buffers, by the names that the shaders give them.
 
+use super::Features;
 use super::control::{DISPATCHES, LooseLink, MOST_WORLDS, SCAN_BLOCK, Status, TRACE_LENGTH};
 use super::device::Device;
-use super::shaders::Features;
 use crate::error::Result;
 use crate::model::layout::*;
 use crate::model::{Model, Strikes, Totals};
@@ -61,7 +61,6 @@ buffers! {
         TOUCHDOWNS "touchdowns": [Touchdown; Strikes::lengths(model)[1]],
         LOADS "loads": [Load; loaded * bodies],
         SLOTS "slots": [u32; loaded * model.most_bodies() as usize],
-        AWAKE "awake": [u32; bodies],
         POSES "poses": [Pose; bodies],
         MOTIONS "motions": [Motion; bodies],
         BOUNDS "bounds": [Bounds; bodies],
@@ -85,7 +84,7 @@ buffers! {
         LINKS "links": [Link; 2 * capacity],
         EARLIER "earlier": [Pair; capacity],
         CONTACTS "contacts": [Contact; capacity],
-        DETAILS "details": [Detail; if Features::of(model).details { capacity } else { 0 }],
+        DETAILS "details": [Detail; if Features::of(model).contains(Features::DETAILS) { capacity } else { 0 }],
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod buffers;
 mod control;
 mod device;
+mod features;
 mod macro_steps;
 mod passes;
 mod shaders;
@@ -15,6 +16,7 @@ pub(crate) use control::MOST_WORLDS;
 pub(crate) use device::INSTANCE;
 pub use device::{Adapter, required_limits};
 pub(crate) use device::{Device, adapters, best_adapter, is_guarded};
+pub(crate) use features::Features;
 pub(crate) use shaders::Shaders;
 pub(crate) use worlds::likeness;
 
@@ -27,7 +29,6 @@ use buffers::{Buffers, Handle};
 use bytemuck::Pod;
 use control::{Status, TRACE_LENGTH};
 use passes::{Pass, Passes, Plan, Size, record};
-use shaders::Features;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -124,7 +125,6 @@ impl Gpu {
             .iter()
             .for_each(|force_model| self.buffers.write(Handle::named(force_model.name()), 0, force_model.items()));
         self.buffers.write(buffers::STORED_NEAR, 0, &self.model.stored_near);
-        self.buffers.write(buffers::AWAKE, 0, &(0..self.model.setup.bodies).collect::<Vec<_>>());
         Ok(())
     }
 
@@ -327,14 +327,6 @@ impl Gpu {
 
     pub(crate) fn bytes(&self) -> u64 {
         memory(&self.model, self.status.capacity as usize)
-    }
-
-    pub(crate) fn has_levers(&self) -> bool {
-        Features::of(&self.model).has_levers()
-    }
-
-    pub(crate) fn has_details(&self) -> bool {
-        Features::of(&self.model).details
     }
 
     pub(crate) fn pair_count(&self) -> usize {

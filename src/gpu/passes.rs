@@ -1,9 +1,10 @@
 //! The dispatches of a search for pairs and of a step, in their order, and the pipelines that run them.
 
+use super::Features;
 use super::buffers::{self, Buffers, scan_blocks};
 use super::control::*;
 use super::device::Device;
-use super::shaders::{Features, Shaders, bindings};
+use super::shaders::{Shaders, bindings};
 use crate::error::Result;
 use crate::model::{Model, buckets};
 use rayon::prelude::*;
@@ -88,15 +89,15 @@ fn search(model: &Model) -> Vec<Plan> {
 fn step(model: &Model, features: Features) -> Vec<Plan> {
     let before = [
         (true, Plan::scheduled("contact", "main", PAIRS)),
-        (features.crush, Plan::scheduled("crush", "main", BODIES)),
-        (features.crush, Plan::scheduled("give_way", "main", PAIRS)),
-        (features.chunks || features.rider, Plan::scheduled("gather", "main", CHUNKS)),
+        (features.contains(Features::CRUSH), Plan::scheduled("crush", "main", BODIES)),
+        (features.contains(Features::CRUSH), Plan::scheduled("give_way", "main", PAIRS)),
+        (features.intersects(Features::CHUNKS | Features::RIDER), Plan::scheduled("gather", "main", CHUNKS)),
     ];
     let controllers = model
         .controllers()
         .map(|each| (true, Plan { name: each.name, ..Plan::scheduled("forces", each.name, BODIES) }));
     let after = [
-        (features.force_models, Plan::scheduled("forces", "main", BODIES)),
+        (features.contains(Features::FORCE_MODELS), Plan::scheduled("forces", "main", BODIES)),
         (true, Plan::scheduled("integrate", "main", BODIES)),
         (true, Plan::new("schedule", "finish", Size::Direct(1))),
     ];
@@ -113,7 +114,8 @@ pub(super) struct Pass {
 
 impl Pass {
     pub(super) fn new(device: &Device, shaders: &Shaders, features: Features, plan: Plan) -> Result<Self> {
-        let (module, info) = shaders.module(plan.stem, features.on(&device.adapter), device.has_subgroups())?;
+        let features = if device.adapter.software { features } else { features - Features::STREAM_COMPACTION };
+        let (module, info) = shaders.module(plan.stem, features, device.has_subgroups())?;
         let bindings = bindings(&module, &info, plan.entry);
         let label = Some(plan.stem);
         let pipeline = device.guard(

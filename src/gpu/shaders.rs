@@ -1,10 +1,9 @@
 //! The WGSL sources, joined with their includes and constants and parsed.
 
-use super::{Adapter, control};
+use super::{Features, control};
 use crate::error::{Error, Result};
-use crate::model::constants::{self, CRUSHABLE, FIXED, NONE, SLEEPS, SMALL_FACE, SPHERE, TypeFlags, WHEELED};
 use crate::model::record::wgsl_structs;
-use crate::model::{ForceModel, Model, layout};
+use crate::model::{ForceModel, constants, layout};
 use naga::valid::{Capabilities, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -20,111 +19,6 @@ pub(super) const PASSES: [(&str, &str); 16] = sources!("":
     "integrate", "ballistic", "free_flight", "instances", "readings");
 const COMMON: [(&str, &str); 23] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
     "tables", "subgroup", "alone", "moving", "force_model", "strikes", "dither", "chains");
-
-/// Fewer bodies than this have too few pairs to share out in runs.
-const LEAST_FOR_STREAM_COMPACTION: u32 = 400;
-
-/// What a scene has. The shader compiler drops the code for the rest, so spheres do not pay for boxes.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Features {
-    pub boxes: bool,
-    /// Boxes that are not fixed. Without one, no box meets another or the ground.
-    pub loose_boxes: bool,
-    /// Whether two rigid boxes can meet, or one and the ground; whether a small body can meet a lid; and whether any edge is buried.
-    rigid_boxes: bool,
-    lids: bool,
-    seams: bool,
-    pub spheres: bool,
-    pub crush: bool,
-    pub hertz: bool,
-    pub details: bool,
-    pub chunks: bool,
-    pub sleep: bool,
-    pub force_models: bool,
-    fragments: bool,
-    debris: bool,
-    strikes: bool,
-    /// A workgroup compacts a run of pairs, and gives the costly work only to those that need it.
-    stream_compaction: bool,
-    pub rider: bool,
-    wheels: bool,
-    dither: bool,
-    /// More than one of each.
-    materials: bool,
-    worlds: bool,
-    /// The ground's too; and those of the bodies alone.
-    body_types: usize,
-    types_of_bodies: usize,
-}
-
-impl Features {
-    pub(super) fn of(model: &Model) -> Self {
-        let loose_boxes = model.has_loose_boxes;
-        let types_of_bodies = model.body_types.len() - usize::from(model.world.ground != NONE);
-        let rolling = model.pair_table.iter().any(|coefficients| coefficients.rolling_friction > 0.0);
-        let faces = |mask: TypeFlags, wanted: TypeFlags| {
-            model.body_types.iter().filter(move |own| own.flags & mask == wanted).map(|own| own.faces.max_element())
-        };
-        let largest_lid = faces(CRUSHABLE, CRUSHABLE).fold(0.0, f32::max);
-        Self {
-            rigid_boxes: faces(constants::BOX | CRUSHABLE | FIXED, constants::BOX).next().is_some(),
-            lids: faces(CRUSHABLE | FIXED, TypeFlags::empty()).any(|face| face < SMALL_FACE * largest_lid),
-            seams: model.body_types.iter().any(|body_type| body_type.seams != 0),
-            boxes: model.has(constants::BOX),
-            loose_boxes,
-            spheres: model.has(SPHERE),
-            crush: model.has(CRUSHABLE),
-            hertz: model.pair_table.iter().any(|coefficients| coefficients.hertz_modulus > 0.0),
-            details: loose_boxes || rolling || model.has(CRUSHABLE),
-            force_models: model.has_loads(),
-            fragments: model.has_fragments,
-            debris: model.has_debris,
-            strikes: model.notes_strikes,
-            sleep: model.has(SLEEPS),
-            chunks: model.setup.chunks > 0,
-            stream_compaction: loose_boxes && model.most_bodies() >= LEAST_FOR_STREAM_COMPACTION,
-            rider: model.worlds().any(|world| world.rider != NONE),
-            wheels: model.has(WHEELED),
-            dither: model.dithers,
-            materials: model.pair_table.len() > 1,
-            worlds: model.body_types.iter().any(|body_type| body_type.world > 0),
-            body_types: model.body_types.len(),
-            types_of_bodies,
-        }
-    }
-
-    /// A software adapter pays for a branch that no lane takes, or for all lanes if one does. A card skips idle work
-    /// by itself, and needs an invocation for each pair to stay full.
-    pub(super) fn on(self, adapter: &Adapter) -> Self {
-        Self { stream_compaction: self.stream_compaction && adapter.software, ..self }
-    }
-
-    /// Those that choose between formulas, or say what is recorded.
-    pub(super) fn arithmetic(self) -> [bool; 14] {
-        let Self { boxes, loose_boxes, spheres, crush, hertz, details, sleep, strikes, wheels, dither, .. } = self;
-        [
-            boxes,
-            loose_boxes,
-            spheres,
-            crush,
-            hertz,
-            details,
-            sleep,
-            strikes,
-            wheels,
-            dither,
-            self.has_levers(),
-            self.rigid_boxes,
-            self.lids,
-            self.seams,
-        ]
-    }
-
-    /// Whether contacts hold their levers. Among spheres alone the normal gives them.
-    pub(super) fn has_levers(self) -> bool {
-        self.boxes || self.chunks
-    }
-}
 
 /// Each file's text, by its stem.
 #[derive(Clone, Debug)]
@@ -167,43 +61,16 @@ impl Shaders {
 
     /// Every pass has `layout` and `maths`, and then what its `//#include` lines name, once each. Its buffers are numbered here.
     fn source(&self, stem: &str, features: Features, subgroups: bool) -> String {
-        let flags = [
-            ("BOXES", features.boxes),
-            ("LOOSE_BOXES", features.loose_boxes),
-            ("RIGID_BOXES", features.rigid_boxes),
-            ("LIDS", features.lids),
-            ("SEAMS", features.seams),
-            ("SPHERES", features.spheres),
-            ("CRUSH", features.crush),
-            ("HERTZ", features.hertz),
-            ("DETAILS", features.details),
-            ("CHUNKS", features.chunks),
-            ("SLEEP", features.sleep),
-            ("FORCE_MODELS", features.force_models),
-            ("FRAGMENTS", features.fragments),
-            ("DEBRIS", features.debris),
-            ("STRIKES", features.strikes),
-            ("STREAM_COMPACTION", features.stream_compaction),
-            ("RIDER", features.rider),
-            ("WHEELS", features.wheels),
-            ("DITHER", features.dither),
-            ("MATERIALS", features.materials),
-            ("WORLDS", features.worlds),
-            ("ONE_BODY_TYPE", features.types_of_bodies == 1),
-            ("LEVERS", features.has_levers()),
-        ];
         let mut source = constants::as_wgsl()
             + &constants::flags_as_wgsl()
             + &control::as_wgsl()
+            + &features.as_wgsl()
             + &wgsl_structs(layout::RECORDS)
             + &wgsl_structs(control::RECORDS);
-        source.extend(flags.map(|(name, value)| format!("const HAS_{name} = {value};\n")));
-        let few_body_types = if features.body_types <= 3 { features.body_types } else { 0 };
-        source += &format!("const FEW_BODY_TYPES = {few_body_types}u;\n");
-        let most = if features.worlds { control::MOST_WORLDS } else { 1 };
+        let most = if features.contains(Features::WORLDS) { control::MOST_WORLDS } else { 1 };
         source += &format!("const WORLDS = {most};\nconst SPENT_WORDS = {};\n", most * control::SPENT_WORDS);
         // The bodies of a subgroup may add to the totals of different worlds.
-        let subgroups = subgroups && !(features.worlds && stem == "integrate");
+        let subgroups = subgroups && !(features.contains(Features::WORLDS) && stem == "integrate");
         let (mut waiting, mut included, mut bindings) = (vec![stem, "maths", "layout"], BTreeSet::new(), 0..);
         while let Some(stem) = waiting.pop() {
             let text = &self.0[if stem == "subgroup" && !subgroups { "alone" } else { stem }];
@@ -250,42 +117,14 @@ mod tests {
     use super::*;
     use crate::gpu::device::STORAGE_BUFFERS;
 
-    fn features(bits: u32) -> Features {
-        let [boxes, spheres, crush, hertz, details, chunks] = [0, 1, 2, 3, 4, 5].map(|bit| bits >> bit & 1 == 1);
-        Features {
-            boxes,
-            loose_boxes: boxes,
-            rigid_boxes: boxes,
-            lids: crush,
-            seams: boxes,
-            spheres,
-            crush,
-            hertz,
-            details,
-            chunks,
-            sleep: crush,
-            force_models: hertz,
-            fragments: hertz,
-            debris: hertz,
-            strikes: crush,
-            stream_compaction: chunks,
-            rider: boxes,
-            wheels: boxes,
-            dither: spheres,
-            materials: boxes,
-            worlds: chunks,
-            body_types: bits as usize % 5,
-            types_of_bodies: bits as usize % 5,
-        }
-    }
-
     #[test]
     fn every_shader_validates_and_keeps_within_the_cap_on_buffers() {
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
         assert_eq!(folder.filter(|file| file.as_ref().unwrap().path().is_file()).count(), PASSES.len());
-        for ((stem, _), bits) in PASSES.iter().flat_map(|pass| [(pass, 0), (pass, 0b010101), (pass, 0b111111)]) {
-            let (module, _) =
-                Shaders::default().module(stem, features(bits), bits != 0).unwrap_or_else(|error| panic!("{error}"));
+        for ((stem, _), bits) in PASSES.iter().flat_map(|pass| [(pass, 0), (pass, 0x5555_5555), (pass, u32::MAX)]) {
+            let (module, _) = Shaders::default()
+                .module(stem, Features::from_bits_truncate(bits), bits != 0)
+                .unwrap_or_else(|error| panic!("{error}"));
             let is_storage =
                 |variable: &naga::GlobalVariable| matches!(variable.space, naga::AddressSpace::Storage { .. });
             let buffers = module.global_variables.iter().filter(|(_, variable)| is_storage(variable)).count();
@@ -298,14 +137,14 @@ mod tests {
         let scenes = ["explosion", "blast-wall", "projectile", "springs", "orbit", "lake"];
         let models = scenes
             .map(|name| crate::simulation::Compiled::new(&crate::Scenario::load(name, &[]).unwrap()).unwrap().model);
-        let plain = PASSES
-            .iter()
-            .flat_map(|pass| [0b000010, 0b111111].map(|bits| (Shaders::default(), pass.0, features(bits))));
+        let plain = PASSES.iter().flat_map(|pass| {
+            [Features::SPHERES, Features::all()].map(|features| (Shaders::default(), pass.0, features))
+        });
         let with_forces = models
             .iter()
             .map(|model| (Shaders::default().with_force_models(&model.force_models), "forces", Features::of(model)));
         for (shaders, stem, features) in plain.chain(with_forces) {
-            crate::gpu::translate(&shaders.source(stem, features, features.boxes));
+            crate::gpu::translate(&shaders.source(stem, features, features.contains(Features::BOXES)));
         }
     }
 

@@ -1,7 +1,7 @@
 //! Sends several worlds to the device, and reads each back as if it had run alone.
 
+use super::Features;
 use super::control::Status;
-use super::shaders::Features;
 use super::{Gpu, buffers};
 use crate::error::Result;
 use crate::model::constants::NONE;
@@ -11,7 +11,7 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 /// Worlds may be joined only if this is the same for them: their shaders then do the same arithmetic.
-pub(crate) fn likeness(model: &Model) -> (u32, [bool; 14]) {
+pub(crate) fn likeness(model: &Model) -> (u32, u32) {
     (model.setup.unit.to_bits(), Features::of(model).arithmetic())
 }
 

@@ -133,10 +133,9 @@ impl Outcome {
             self.fault = self.fault.into_iter().chain([Fault { id: pose.id, cause }]).min();
         }
     }
-}
 
-impl crate::cpu::awake::Report for Outcome {
-    fn join(self, other: Self) -> Self {
+    /// The order of joining changes nothing.
+    pub(in crate::cpu) fn join(self, other: Self) -> Self {
         Self {
             escaped: self.escaped | other.escaped,
             fault: self.fault.into_iter().chain(other.fault).min(),

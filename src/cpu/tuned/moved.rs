@@ -1,6 +1,5 @@
 //! Stores the bodies that a task has moved, and follows up the few that need it.
 
-use crate::cpu::awake::Report;
 use crate::cpu::common::moving::{Moving, Outcome};
 use crate::lanes::*;
 use crate::model::Model;

@@ -4,8 +4,7 @@ use super::fragments::{macro_step, strikes};
 use super::judge::{FORCE_TOLERANCE, Judge, Reading, STATE_TOLERANCE};
 use crate::cpu::{Cpu, catch_up, links_in};
 use crate::error::Result;
-use crate::gpu::Gpu;
-use crate::gpu::buffers;
+use crate::gpu::{Features, Gpu, buffers};
 use crate::model::State;
 use crate::model::constants::*;
 use crate::model::layout::*;
@@ -104,10 +103,12 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
     twin(cpu);
     judge.begin(pass, "0.1% of the force, plus what 4 roundings of the bodies' size in depth would change");
     let (count, mut is_exact) = (cpu.pairs.len(), !gives_way);
-    let detailed = if gpu.has_details() { count } else { 0 };
+    let detailed = if Features::of(&judge.model).contains(Features::DETAILS) { count } else { 0 };
     let (pairs, mut contacts): (Vec<Pair>, Vec<Contact>) =
         (gpu.read(buffers::PAIRS, count)?, gpu.read(buffers::CONTACTS, count)?);
-    for (pair, contact) in cpu.pairs.iter().zip(&mut contacts).filter(|_| !gpu.has_levers()) {
+    for (pair, contact) in
+        cpu.pairs.iter().zip(&mut contacts).filter(|_| !Features::of(&judge.model).contains(Features::LEVERS))
+    {
         let reach = |slot: u32| cpu.poses.get(slot as usize).map_or(0.0, |pose| pose.half.x) - 0.5 * contact.overlap;
         (contact.lever_a, contact.lever_b) = (contact.normal * reach(pair.a), contact.normal * -reach(pair.b));
     }
