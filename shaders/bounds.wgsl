@@ -98,6 +98,7 @@ fn wide(@builtin(global_invocation_id) invocation: vec3u) {
     let extent = tight + select(0, max(setup.macro_step_reach, i32(min(travel, 1e7))), !never_moves(body_type.flags)) + 1;
     let level = max(level_of(extent), setup.macro_step_level);
     let world = select(NONE, body_type.world, (pose.flags & ABSENT) == 0u);
-    let flags = body_type.flags | select(0u, SPHERE, is_ball);
+    let underside = pose.cell.y - 1 - select(reach(pose, pose.half * per_unit(setup)).y, body_type.radius, (body_type.flags & SPHERE) != 0u);
+    let flags = body_type.flags | select(0u, SPHERE, is_ball) | select(0u, AIRBORNE, underside > 0);
     bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level, 0u, 0u, world, flags);
 }

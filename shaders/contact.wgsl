@@ -1,11 +1,14 @@
-// For each pair: its forces and its next history, if no box gives way. A pair of sleepers keeps its history.
-//#include law strikes
+// For each pair that may touch: its forces and its next history, if no box gives way. A pair of sleepers keeps its history.
+//#include law strength strikes
 
 var<uniform> schedule: Schedule;
 var<storage, read_write> pairs: array<Pair>;
 var<storage, read_write> earlier: array<Pair>;
 var<storage, read_write> contacts: array<Contact>;
 var<storage, read_write> details: array<Detail>;
+var<storage> near_pairs: array<u32>;
+var<storage, read_write> watches: array<Watch>;
+var<storage, read_write> judged: array<u32>;
 
 fn is_still(slot: u32) -> bool {
     return slot == NONE || (poses[slot].flags & ASLEEP) != 0u;
@@ -41,114 +44,69 @@ fn store_contact(index: u32, contact: Contact) {
 }
 
 fn is_frozen(index: u32) -> bool {
-    return HAS_SLEEP && is_still(pairs[index].a) && is_still(pairs[index].b);
+    let waits = pairs[index].b == NONE && is_waiting(poses[pairs[index].a].flags, worlds[0].step);
+    return (HAS_LONG_STEPS && waits) || (HAS_SLEEP && is_still(pairs[index].a) && is_still(pairs[index].b));
 }
 
-fn keeps_its_record(index: u32, frozen: bool) -> bool {
-    return frozen && schedule[FILL_PAIRS].w == 0u && (contacts[index].flags & FROZEN) != 0u;
+// Tells the crush pass of a box that this contact loads heavily.
+fn note_loaded(slot: u32, buckling: f32) {
+    if slot != NONE && buckling * f32(FEW_LINKS) > safe_load(body_type_of(pose_of(slot).body_type), poses[slot].half) {
+        judged[slot] = 1u;
+    }
 }
 
-// False, with nothing stored, if the pair needs clipping and may not have it.
-fn update(index: u32, frozen: bool) -> bool {
-    let pair = pairs[index];
+// Gives the pair's class for the next step.
+fn update(index: u32, frozen: bool) -> u32 {
     var next = Outcome();
-    wants_clipping = false;
-    if !frozen || pair.face != 0u {
-        next = contact_of(pair, vec3(0.0), vec3(0.0));
+    if !frozen || pairs[index].face != 0u {
+        next = contact_of(index);
     }
-    if wants_clipping && !may_clip {
-        return false;
-    }
+    let pair = pairs[index];
     let touches = next.contact.flags != 0u;
     if !frozen && (touches || pair.face != 0u) {
         store_history(index, next.pair);
     }
     if !touches {
         contacts[index].flags = 0u;
-        return true;
+        return DUE;
     }
     if HAS_DETAILS && (next.contact.flags & DETAILED) != 0u {
+        details[index] = next.detail;
         if HAS_CRUSH {
             earlier[index] = pair;
+            note_loaded(pair.a, next.detail.buckling);
+            note_loaded(pair.b, next.detail.buckling);
         }
-        details[index] = next.detail;
     }
     if HAS_STRIKES {
         note(pair, next.contact);
     }
     next.contact.flags |= select(0u, FROZEN, frozen);
     store_contact(index, next.contact);
-    return true;
+    return select(select(last_path, OTHER_SHAPES, last_path == FLAT && (pair.b == NONE || (next.contact.flags & CENTRAL) != 0u)), DUE, frozen);
 }
 
-// Whether it is two boxes that a face's plane parts.
-fn is_parted(index: u32) -> bool {
-    if pairs[index].b == NONE {
-        return false;
-    }
-    let a = pose_of(pairs[index].a);
-    let b = pose_of(pairs[index].b);
-    return !is_round(body_type_of(a.body_type)) && !is_round(body_type_of(b.body_type)) && placing_of(a, b, line_to(a, b)).overlap <= 0.0;
+fn old_pair(index: u32) -> Pair {
+    return pairs[index];
 }
 
-// A workgroup's pairs that may touch, that do, and that need clipping. The first and last lists take turns in one array.
-const ROOM = select(1u, LONGEST_RUN * GROUP_SIZE, HAS_STREAM_COMPACTION);
-var<workgroup> waiting: array<u32, ROOM>;
-var<workgroup> touching: array<u32, ROOM>;
-var<workgroup> doubtful_count: atomic<u32>;
-var<workgroup> touching_count: atomic<u32>;
-var<workgroup> tilted_count: atomic<u32>;
-
-// Each loop costs more for a pair than the one before, and shares out afresh only the pairs that are left.
-fn compact_stream(first: u32, lane: u32) {
-    if lane == 0u {
-        atomicStore(&doubtful_count, 0u);
-        atomicStore(&touching_count, 0u);
-        atomicStore(&tilted_count, 0u);
-    }
-    workgroupBarrier();
-    for (var index = first; index < schedule[PAIRS].w; index += invocations(schedule[PAIRS])) {
-        let frozen = is_frozen(index);
-        if pairs[index].face == 0u {
-            contacts[index].flags = 0u;
-            if !frozen {
-                waiting[atomicAdd(&doubtful_count, 1u)] = index;
-            }
-        } else if !keeps_its_record(index, frozen) {
-            touching[atomicAdd(&touching_count, 1u)] = index;
-        }
-    }
-    workgroupBarrier();
-    for (var at = lane; at < atomicLoad(&doubtful_count); at += GROUP_SIZE) {
-        if !is_parted(waiting[at]) {
-            touching[atomicAdd(&touching_count, 1u)] = waiting[at];
-        }
-    }
-    workgroupBarrier();
-    for (var at = lane; at < atomicLoad(&touching_count); at += GROUP_SIZE) {
-        let index = touching[at];
-        may_clip = false;
-        if !update(index, is_frozen(index)) {
-            waiting[atomicAdd(&tilted_count, 1u)] = index;
-        }
-    }
-    workgroupBarrier();
-    for (var at = lane; at < atomicLoad(&tilted_count); at += GROUP_SIZE) {
-        let index = waiting[at];
-        may_clip = true;
-        update(index, is_frozen(index));
-    }
+fn loss_of(slot: u32) -> vec3f {
+    return vec3(0.0);
 }
 
 @compute @workgroup_size(GROUP_SIZE)
-fn main(@builtin(global_invocation_id) invocation: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let index = item_index(invocation);
-    if HAS_STREAM_COMPACTION {
-        compact_stream(index, lane);
-    } else if index < schedule[PAIRS].w {
-        let frozen = is_frozen(index);
-        if !keeps_its_record(index, frozen) {
-            update(index, frozen);
-        }
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    var index = item_index(invocation);
+    if index >= select(schedule[PAIRS].w, near_pairs[LIST_HEAD - 1u], HAS_WATCH) {
+        return;
+    }
+    if HAS_WATCH {
+        index = near_pairs[LIST_HEAD + index];
+    }
+    let frozen = is_frozen(index);
+    if HAS_WATCH {
+        watches[index].kind = update(index, frozen);
+    } else if !(frozen && schedule[FILL_PAIRS].w == 0u && (contacts[index].flags & FROZEN) != 0u) {
+        update(index, frozen);
     }
 }

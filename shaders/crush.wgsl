@@ -1,7 +1,7 @@
 // For each box: intact, crushing or compacted, and how much it shortens.
 //
 // Yield belongs to the body, not to a contact: the load along an axis is the mean of the loads on its two faces.
-//#include contact_load
+//#include contact_load list strength
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
@@ -9,25 +9,31 @@ var<storage> body_types: array<BodyType>;
 var<storage> poses: array<Pose>;
 var<storage, read_write> status: Status;
 var<storage, read_write> crushes: array<Crush>;
+// Whether a contact of each box bears much. The contact pass sets it.
+var<storage, read_write> judged: array<u32>;
 
 fn along_axes(pose: Pose, index: u32) -> vec3f {
     return abs(rotate(conjugate(pose.orientation), contacts[index].normal));
 }
 
-fn judge(pose: Pose, body_type: BodyType, start: u32, end: u32) -> Crush {
+fn judge(slot: u32, body_type: BodyType, start: u32, end: u32) -> Crush {
+    let pose = poses[slot];
     let half = pose.half;
-    let strength = body_type.stress * 4.0 * (half.yzx * half.zxy);
+    let strength = strength_of(body_type, half);
     // What holds a fixed box bears on its other face.
     let share = select(0.5, 1.0, (body_type.flags & FIXED) != 0u);
 
     if (pose.flags & STATE) == INTACT {
         var buckling = vec3(0.0);
+        var most = 0.0;
         for (var link = start; link < end; link++) {
             let index = links[link].pair >> 1u;
             if contacts[index].flags != 0u {
                 buckling += along_axes(pose, index) * details[index].buckling;
+                most = max(most, details[index].buckling);
             }
         }
+        judged[slot] = u32(most * f32(FEW_LINKS) > safe_load(body_type, half));
         if !any(buckling * share > strength) {
             return Crush(vec3(0.0), INTACT);
         }
@@ -44,6 +50,10 @@ fn judge(pose: Pose, body_type: BodyType, start: u32, end: u32) -> Crush {
             let flags = contacts[index].flags;
             if flags == 0u {
                 continue;
+            }
+            // The first iteration has shown that it shortens, so give_way.wgsl is to repeat its pairs.
+            if any(loss != vec3(0.0)) {
+                list.items[reserve(1u)] = index;
             }
             let along = along_axes(pose, index);
             // A partner that is shortening too is taken to give as much again.
@@ -82,21 +92,17 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if slot >= schedule[BODIES].w {
         return;
     }
-    let pose = poses[slot];
-    let body_type = body_types[pose.body_type];
-    var crush = Crush(vec3(0.0), pose.flags & STATE);
+    let body_type = body_types[poses[slot].body_type];
+    var crush = Crush(vec3(0.0), poses[slot].flags & STATE);
     if (body_type.flags & CRUSHABLE) != 0u && crush.state != COMPACTED {
         let rows = rows_of(body_type, slot, setup);
         let start = row_starts[rows.x];
         let end = row_starts[rows.x + rows.y];
         if end - start >= MAX_WALK {
-            atomicMin(&status.fault, (pose.id << 2u) | CROWDED);
-        } else {
-            crush = judge(pose, body_type, start, end);
+            atomicMin(&status.fault, (poses[slot].id << 2u) | CROWDED);
+        } else if crush.state == CRUSHING || end - start > FEW_LINKS || judged[slot] != 0u {
+            crush = judge(slot, body_type, start, end);
         }
     }
     crushes[slot] = crush;
-    if any(crush.loss != vec3(0.0)) {
-        atomicStore(&status.shortened, 1u);
-    }
 }

@@ -1,4 +1,4 @@
-// For each fragment: whether it flies freely through the next macro step. The grid holds the wide bounds. src/cpu/free_flight.rs
+// For each fragment: whether it flies freely through the next macro step, or takes long steps. The grid holds the wide bounds. src/cpu/free_flight.rs
 // explains it.
 //#include cells
 
@@ -35,15 +35,14 @@ fn travel_of(velocity: vec3f, per_speed: f32) -> vec3i {
 }
 
 // No level is finer than a fragment's. One that meets more bodies than it may walk does not fly freely.
-fn is_clear(slot: u32, own: Bounds) -> bool {
+fn is_clear(slot: u32, own: Bounds, gap: i32, travel: i32) -> bool {
     let centre = poses[slot].cell;
     let radius = body_types[poses[slot].body_type].radius;
     let per_speed = worlds[own.world].time_step * (f32(MACRO_STEP) * per_unit(setup));
     let own_travel = travel_of(motions[slot].velocity, per_speed);
     least_gap = 0x7fffffff;
     most_travel = 0;
-    let sees_ground = worlds[own.world].ground != NONE && own.low.y <= setup.macro_step_reach;
-    if own.level != setup.macro_step_level || (sees_ground && is_near(centre.y - radius, length_of(own_travel).y)) {
+    if own.level != setup.macro_step_level || is_near(gap, travel) {
         return false;
     }
     var visits = 0u;
@@ -88,7 +87,19 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let own = bounds[slot];
     let flags = poses[slot].flags;
-    if (flags & (ASLEEP | ABSENT)) == 0u && (own.flags & FRAGMENT) != 0u && is_clear(slot, own) {
-        poses[slot].flags = (flags & STATE) | FREE_FLIGHT;
+    if (flags & (ASLEEP | ABSENT)) != 0u || (body_types[poses[slot].body_type].flags & FRAGMENT) == 0u {
+        return;
     }
+    let radius = body_types[poses[slot].body_type].radius;
+    let per_speed = worlds[0].time_step * (f32(MACRO_STEP) * per_unit(setup));
+    let travel = length_of(travel_of(motions[slot].velocity, per_speed)).y;
+    let with_rim = travel + length_of(travel_of(motions[slot].spin * (f32(radius) * setup.unit), per_speed)).y;
+    let sees_ground = worlds[0].ground != NONE && own.low.y <= setup.macro_step_reach;
+    let gap = select(0x7fffffff, poses[slot].cell.y - radius, sees_ground);
+    let is_aloft = gap > 2 * (travel + setup.macro_step_slack);
+    let is_slow = with_rim < setup.slow_travel && ((flags & SLOW) != 0u || (own.flags & AIRBORNE) != 0u);
+    let may_be = select(select(0u, SLOW, is_slow), FREE_FLIGHT, is_aloft);
+    let most = select(with_rim, select(0, travel, sees_ground), is_aloft);
+    let is_chosen = status.is_steady != 0u && may_be != 0u && is_clear(slot, own, select(0x7fffffff, gap, is_aloft), most);
+    poses[slot].flags = select(flags & ~SLOW, (flags & STATE) | may_be, is_chosen);
 }

@@ -1,10 +1,10 @@
-// For each pair in which a box has shortened: its forces and history again, allowing for the loss.
+// For each pair in which a box has shortened: its forces and history again, allowing for the loss. If both have, the pair is
+// listed twice, and gets the same result twice.
 //#include law
 
-var<uniform> schedule: Schedule;
+var<storage> redone_pairs: array<u32>;
 var<storage> crushes: array<Crush>;
 var<storage> earlier: array<Pair>;
-var<storage, read_write> status: Status;
 var<storage, read_write> pairs: array<Pair>;
 var<storage, read_write> contacts: array<Contact>;
 var<storage, read_write> details: array<Detail>;
@@ -16,31 +16,24 @@ fn loss_of(slot: u32) -> vec3f {
     return crushes[slot].loss;
 }
 
-fn has_shortened(index: u32) -> bool {
-    let is_detailed = (contacts[index].flags & DETAILED) != 0u;
-    return is_detailed && any(loss_of(pairs[index].a) + loss_of(pairs[index].b) != vec3(0.0));
+fn old_pair(index: u32) -> Pair {
+    return earlier[index];
 }
 
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    if atomicLoad(&status.shortened) == 0u {
+    let at = item_index(invocation);
+    if at >= redone_pairs[LIST_HEAD - 1u] {
         return;
     }
-    let first = item_index(invocation);
-    let stride = invocations(schedule[PAIRS]);
-    // A bit for each pair of the run.
-    var due = 0u;
-    for (var at = 0u; first + at * stride < schedule[PAIRS].w; at++) {
-        due |= u32(has_shortened(first + at * stride)) << at;
+    let index = redone_pairs[LIST_HEAD + at];
+    if all(loss_of(earlier[index].a) + loss_of(earlier[index].b) == vec3(0.0)) {
+        return;
     }
-    for (; due != 0u; due &= due - 1u) {
-        let index = first + firstTrailingBit(due) * stride;
-        let old = earlier[index];
-        let next = contact_of(old, loss_of(old.a), loss_of(old.b));
-        if next.contact.flags != 0u {
-            pairs[index] = next.pair;
-            contacts[index] = next.contact;
-            details[index] = next.detail;
-        }
+    let next = contact_of(index);
+    if next.contact.flags != 0u {
+        pairs[index] = next.pair;
+        contacts[index] = next.contact;
+        details[index] = next.detail;
     }
 }

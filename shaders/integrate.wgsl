@@ -1,5 +1,5 @@
 // For each body: gather its contacts, move it, and book what it has dissipated.
-//#include contact_load moving sleep tables
+//#include contact_load displacement_bound moving sleep tables
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
@@ -121,12 +121,14 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     pose = pose_of(slot);
-    if (pose.flags & (RIM | STATIC | AWAY)) != 0u {
+    if (pose.flags & (RIM | STATIC | AWAY)) != 0u || is_waiting(pose.flags, worlds[0].step) {
         return;
     }
     motion = motions[slot];
     let body_type = body_type_of(pose.body_type);
-    let world = world_of(body_type);
+    var world = world_of(body_type);
+    let slow = select(0u, pose.flags & SLOW, HAS_LONG_STEPS);
+    world.time_step *= select(1.0, f32(LONG_STEP), slow != 0u);
     own_world = select(0u, body_type.world, HAS_WORLDS);
     // A large body's own row is empty.
     var load = load_of(slot, pose.half.x);
@@ -163,7 +165,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     pose.half -= crush.loss;
-    pose.flags = crush.state | select(0u, SHORTENED, any(crush.loss != vec3(0.0)));
+    pose.flags = slow | crush.state | select(0u, SHORTENED, any(crush.loss != vec3(0.0)));
     advance(body_type, load, world);
     motion.peak_force = max(motion.peak_force, contact_force);
     if HAS_FORCE_MODELS {
@@ -178,6 +180,11 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         fold(slot, world.quantum);
     }
     store(slot);
+    if HAS_WATCH {
+        let sweep = length(motion.spin) * length(pose.half) * world.time_step + total(crush.loss);
+        let of_box = select(SWEEP * sweep + total(pose.half) * ROUNDING, 0.0, (body_type.flags & SPHERE) != 0u);
+        displacement_bounds[slot] += travel_ticks(length(travelled) + of_box);
+    }
     if (HAS_SLEEP && (bounds[slot].flags & NEAR_STORED) != 0u) || has_escaped(body_type, bounds[slot].low, bounds[slot].high) {
         atomicStore(&status.escaped, 1u);
     }

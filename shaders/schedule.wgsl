@@ -9,6 +9,9 @@ var<uniform> setup: Setup;
 var<storage, read_write> schedule: Schedule;
 var<storage, read_write> status: Status;
 var<storage, read_write> worlds: array<World>;
+// Each list begins with its dispatch and its length.
+var<storage, read_write> near_pairs: array<vec4u>;
+var<storage, read_write> redone_pairs: array<vec4u>;
 
 fn dispatch(items: u32, per_group: u32, runs: bool) -> vec4u {
     let groups = (items + per_group - 1u) / per_group;
@@ -22,9 +25,10 @@ fn plan(fills: bool) {
     let steps = live && !searches;
     let bodies = setup.bodies;
     let rows = setup.bodies + setup.chunks + 1u;
-    // Runs are kept short enough to leave eight workgroups for the adapter's threads.
-    let run = select(1u, clamp(status.pairs / (8u * GROUP_SIZE), 1u, LONGEST_RUN), HAS_STREAM_COMPACTION);
-    schedule[PAIRS] = dispatch(status.pairs, GROUP_SIZE * run, steps);
+    schedule[WATCHES] = dispatch(status.pairs, WATCH_RUN, steps);
+    schedule[PAIRS] = dispatch(status.pairs, GROUP_SIZE, steps);
+    near_pairs[0] = vec4(0u, 0u, 1u, 0u);
+    redone_pairs[0] = vec4(0u, 0u, 1u, 0u);
     schedule[BODIES] = dispatch(bodies, GROUP_SIZE, steps);
     schedule[CHUNKS] = dispatch(select(0u, GROUP_SIZE * arrayLength(&worlds), HAS_RIDER) + setup.chunks, GROUP_SIZE, steps);
     schedule[CLEAR] = dispatch(max(setup.buckets + 1u, rows), GROUP_SIZE, searches);
@@ -71,7 +75,6 @@ fn finish() {
     status.scheduled++;
     if schedule[BODIES].w != 0u {
         worlds[0].step++;
-        atomicStore(&status.shortened, 0u);
         plan(false);
     }
 }

@@ -172,10 +172,14 @@ pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Gives the file, for the caller to commit.
-pub(crate) fn write_text(folder: &Path, name: &str, text: &str) -> Result<WholeFile> {
+pub(crate) fn write_bytes(folder: &Path, name: &str, bytes: &[u8]) -> Result<WholeFile> {
     let (whole, mut file) = WholeFile::create(folder, name)?;
-    writeln!(file, "{text}").map_err(|error| whole.failed(error))?;
+    file.write_all(bytes).map_err(|error| whole.failed(error))?;
     Ok(whole)
+}
+
+pub(crate) fn write_text(folder: &Path, name: &str, text: &str) -> Result<WholeFile> {
+    write_bytes(folder, name, format!("{text}\n").as_bytes())
 }
 
 pub(crate) fn write_json(folder: &Path, name: &str, value: &impl serde::Serialize) -> Result<WholeFile> {

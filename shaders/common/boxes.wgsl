@@ -1,15 +1,35 @@
 // The contact of two boxes. Depth is measured from a face of one of them, the owner, and the pair remembers that face.
-//#include edges faces patch
+//#include edges faces patch placing
 
 // The owner's half-size, and the other box in its frame.
 struct Owner {
-    axes: mat3x3f,
+    turn: vec4f,
     half: vec3f,
     other_axes: mat3x3f,
     other_half: vec3f,
     other_centre: vec3f,
     seams: u32,
-    rigid_face: f32,
+    lip: f32,
+}
+
+// The face from which depth is measured, or NONE if the two do not touch; and all that finding its patch needs.
+struct ReferenceFace {
+    facing: Facing,
+    // Of the face's frame, from the owner's centre and in that frame's axes.
+    origin: vec3f,
+    // The owner's orientation; for the ground, the first axis of its frame.
+    turn: vec4f,
+    face: u32,
+}
+
+// How a contact with a face begins its step.
+struct Start {
+    reference: ReferenceFace,
+    of_b: bool,
+    // Whether a side may take over.
+    may_change: bool,
+    seams: u32,
+    most_overlap: f32,
 }
 
 // Depth is measured from a face of the body that does not crush; or else of the fixed one, or the thicker. But a small
@@ -21,40 +41,9 @@ fn b_is_firmer(a: Body, b: Body) -> bool {
     return select(among_like, a_crushes != is_on_lid(a.body_type, b.body_type), a_crushes != is_crushable(b.body_type));
 }
 
-fn is_sliver(overlaps: vec3f, size: f32) -> bool {
-    return total(vec3f(overlaps < vec3(CHAMFER * size))) > 1.0;
-}
-
-// How two boxes lie in each other's frames, and their overlap along the axes of each.
-struct Placing {
-    b_in_a: mat3x3f,
-    centre_a: vec3f,
-    centre_b: vec3f,
-    overlaps_a: vec3f,
-    overlaps_b: vec3f,
-    size: f32,
-    // The least of the overlaps, or zero if only edges meet.
-    overlap: f32,
-}
-
-fn placing_of(a: Pose, b: Pose, apart: vec3f) -> Placing {
-    let half_a = a.half * CLEARANCE;
-    let half_b = b.half * CLEARANCE;
-    let b_in_a = axes_of(compose(conjugate(a.orientation), b.orientation));
-    let centre_b = rotate(conjugate(a.orientation), apart);
-    let overlaps_a = half_a + reach_of(b_in_a, half_b) - abs(centre_b);
-    let a_in_b = transpose(b_in_a);
-    let centre_a = -(a_in_b * centre_b);
-    let overlaps_b = half_b + reach_of(a_in_b, half_a) - abs(centre_a);
-    let size = 2.0 * min(greatest(half_a), greatest(half_b));
-    let only_edges = is_sliver(overlaps_a, size) || is_sliver(overlaps_b, size);
-    let overlap = select(least(min(overlaps_a, overlaps_b)), 0.0, only_edges);
-    return Placing(b_in_a, centre_a, centre_b, overlaps_a, overlaps_b, size, overlap);
-}
-
 // The face on which a contact begins, or NONE if an axis across two edges parts the boxes after all. The face must look
 // along the axis of least overlap.
-fn first_face(owner: Owner, own_overlaps: vec3f, other_overlaps: vec3f, lip: f32) -> u32 {
+fn first_face(owner: Owner, own_overlaps: vec3f, other_overlaps: vec3f) -> u32 {
     let across = least_crossing(owner);
     let centre = owner.other_centre;
     let over_seam = is_over_seam(owner.seams, centre, owner.half);
@@ -64,84 +53,63 @@ fn first_face(owner: Owner, own_overlaps: vec3f, other_overlaps: vec3f, lip: f32
     let is_less = min(across.depth, least(other_overlaps)) < FACE_MARGIN * least(own_overlaps);
     let is_aslant = is_less && !over_seam && dot(face_frame(nearest)[2], normal) < FACING_COSINE;
     let facing = nearest_face(covered(owner.seams, normal) - abs(normal), normal);
-    return select(select(nearest, facing, is_aslant), NONE, across.depth < -2.0 * lip);
+    return select(select(nearest, facing, is_aslant), NONE, across.depth < -2.0 * owner.lip);
 }
 
-fn boxes(a: Body, b: Body, apart: vec3f, old_face: u32, rigid_face: f32) -> Manifold {
-    let placing = placing_of(a.pose, b.pose, apart);
-    let is_new = old_face == 0u;
-    let is_parted = placing.overlap <= 0.0;
-    if is_parted && is_new {
-        return Manifold();
-    }
-    let of_b = select((old_face & FACE_OF_B) != 0u, b_is_firmer(a, b), is_new);
+fn owner_of(a: Body, b: Body, placing: Placing, of_b: bool) -> Owner {
     var other_axes = placing.b_in_a;
     if of_b {
         other_axes = transpose(placing.b_in_a);
     }
-    let owner = Owner(
-        axes_of(select(a.pose.orientation, b.pose.orientation, of_b)),
+    return Owner(
+        select(a.pose.orientation, b.pose.orientation, of_b),
         select(a.pose.half, b.pose.half, of_b) * CLEARANCE,
         other_axes,
         select(b.pose.half, a.pose.half, of_b) * CLEARANCE,
         select(placing.centre_b, placing.centre_a, of_b),
         select(a.body_type.seams, b.body_type.seams, of_b),
-        rigid_face,
+        LIP * placing.size,
     );
+}
+
+fn reference_face(owner: Owner, face: u32) -> ReferenceFace {
+    let into = transpose(face_frame(face));
+    let extent = abs(into * owner.half);
+    let over = into * owner.other_centre;
+    let sides = extent.xy + owner.lip;
+    let low = vec3(-sides - over.xy, 0.0);
+    let facing = Facing(into * owner.other_axes, owner.other_half, over.z - extent.z, low, vec3(sides - over.xy, 0.0));
+    return ReferenceFace(facing, vec3(over.xy, extent.z), owner.turn, face);
+}
+
+// The side to which the overlap's centroid is nearer than to the face, or NONE. The back never counts.
+fn nearer_side(reference: ReferenceFace, centroid: vec3f, seams: u32) -> u32 {
+    let frame = face_frame(reference.face);
+    let in_box = frame * (reference.origin + centroid);
+    let inside = min(centroid - reference.facing.low, reference.facing.high - centroid);
+    let depths = reach_of(frame, vec3(inside.xy, FAR)) + covered(seams, in_box);
+    return select(NONE, nearest_face(depths, in_box), least(depths) < -FACE_MARGIN * centroid.z);
+}
+
+fn start_on_box(a: Body, b: Body, apart: vec3f, old_face: u32) -> Start {
+    let placing = placing_of(a.pose, b.pose, apart);
+    let is_new = old_face == 0u;
+    let is_parted = placing.overlap <= 0.0;
+    let of_b = select((old_face & FACE_OF_B) != 0u, b_is_firmer(a, b), is_new);
+    let owner = owner_of(a, b, placing, of_b);
     let overlaps = select(placing.overlaps_a, placing.overlaps_b, of_b);
-    let lip = LIP * placing.size;
     var face = select(old_face % FACE_OF_B - 1u, nearest_face(overlaps, owner.other_centre), is_new);
     let is_square = min(greatest(abs(placing.b_in_a[0])), greatest(abs(placing.b_in_a[1]))) > SQUARE_COSINE;
     // A software adapter pays less for this loop than for a branch that no lane takes.
-    for (var is_due = is_new && (owner.seams != 0u || !is_square); is_due; is_due = false) {
-        face = first_face(owner, overlaps, select(placing.overlaps_b, placing.overlaps_a, of_b), lip);
-    }
-    if face == NONE {
-        return Manifold();
+    for (var is_due = is_new && !is_parted && (owner.seams != 0u || !is_square); is_due; is_due = false) {
+        face = first_face(owner, overlaps, select(placing.overlaps_b, placing.overlaps_a, of_b));
     }
 
     // A body whose centre has gone behind the face stays in touch, even if it is wholly beyond the owner's back.
     let outward = face_frame(face)[2];
     let height = dot(outward, owner.other_centre);
-    let not_along = abs(outward) * FAR;
     let is_under = height < dot(abs(outward), owner.half) && !is_new && (old_face & PIERCED) == 0u;
-    if is_parted && !(is_under && height < 0.0 && least(overlaps + not_along) > CHAMFER * placing.size) {
-        return Manifold();
-    }
-
-    // In a second round a side takes over, if the centroid is nearer to it and the energy does not rise. A loop keeps to
-    // one copy of the clipping.
-    var manifold = Manifold();
-    var is_clipped = false;
-    for (var first = true; ; first = false) {
-        let frame = face_frame(face);
-        let into = transpose(frame);
-        let extent = abs(into * owner.half);
-        let over = into * owner.other_centre;
-        let sides = extent.xy + lip;
-        let origin = vec3(over.xy, extent.z);
-        let low = vec3(-sides - over.xy, 0.0);
-        let facing = Facing(into * owner.other_axes, owner.other_half, over.z - extent.z, low, vec3(sides - over.xy, 0.0));
-        let found = patch_of(facing);
-        let to_world = owner.axes * frame;
-        let behind = over_patch(found, facing, to_world, to_world * origin, face + 1u + FACE_OF_B * u32(of_b), rigid_face);
-        if first || (behind.face != 0u && behind.energy < manifold.energy) {
-            manifold = behind;
-            is_clipped = found.is_clipped;
-        }
-        let centroid = frame * (origin + found.centroid);
-        let depths = owner.half + lip - abs(centroid) + not_along + covered(owner.seams, centroid);
-        if !(first && manifold.face != 0u && !is_parted && least(depths) < -FACE_MARGIN * found.centroid.z) {
-            break;
-        }
-        face = nearest_face(depths, centroid);
-    }
-    for (var is_due = HAS_RIGID_BOXES && may_clip && manifold.face != 0u && is_clipped && rigid_face > 0.0; is_due; is_due = false) {
-        manifold = crossed_edges(owner, manifold, (old_face & CROSSED) != 0u);
-    }
-    manifold.overlap = select(min(manifold.overlap, placing.overlap), manifold.overlap, is_under);
-    if of_b {
-        return reversed(manifold, apart);
-    }
-    return manifold;
+    let is_behind = is_under && height < 0.0 && least(overlaps + abs(outward) * FAR) > CHAMFER * placing.size;
+    let reference = reference_face(owner, select(face, NONE, is_parted && !is_behind));
+    return Start(reference, of_b, !is_parted, owner.seams, select(placing.overlap, FAR, is_under));
 }

@@ -9,14 +9,24 @@ var<storage> details: array<Detail>;
 fn load_of(row: u32, radius: f32) -> ContactLoad {
     var load = ContactLoad();
     let end = row_starts[row + 1u];
-    for (var link = row_starts[row]; link < end; link++) {
-        let pair = links[link].pair;
+    var first = row_starts[row] - 32u;
+    // A bit for each of 32 links that touches. Few do, and so the invocations of a subgroup then add their contacts in step.
+    var touching = 0u;
+    loop {
+        while touching == 0u && first + 32u < end {
+            first += 32u;
+            for (var link = first; link < min(first + 32u, end); link++) {
+                touching |= u32(contacts[links[link].pair >> 1u].flags != 0u) << (link - first);
+            }
+        }
+        if touching == 0u {
+            break;
+        }
+        let pair = links[first + firstTrailingBit(touching)].pair;
+        touching &= touching - 1u;
         let index = pair >> 1u;
         let side = pair & 1u;
         let flags = contacts[index].flags;
-        if flags == 0u {
-            continue;
-        }
         let contact = contacts[index];
         let direction = select(-1.0, 1.0, side == 1u);
         let normal = contact.normal * direction;

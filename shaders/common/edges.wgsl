@@ -16,11 +16,8 @@ fn least_crossing(owner: Owner) -> Crossing {
     var half = owner.other_half;
     var pick = X;
     for (var edge = 0u; edge < 3u; edge++) {
-        let along = abs(axes[0]);
-        let of_a = owner.half.yzx * along.zxy + owner.half.zxy * along.yzx;
-        let of_b = abs(axes[2]) * half.y + abs(axes[1]) * half.z;
-        let scaled = of_a + of_b - abs(cross(axes[0], owner.other_centre));
-        let sine = 1.0 - along * along;
+        let scaled = scaled_overlaps(owner.half, half.yz, axes[0], axes[1], axes[2], owner.other_centre);
+        let sine = 1.0 - axes[0] * axes[0];
         let overlaps = select(vec3(FAR), scaled / sqrt(sine), sine > vec3(PARALLEL_SINE_SQUARED));
         if least(overlaps) < depth {
             depth = least(overlaps);
@@ -41,7 +38,7 @@ fn corner_toward(half: vec3f, direction: vec3f) -> vec3f {
 }
 
 // The contact across two edges, where that holds less energy than the one on the owner's face; and else that one.
-fn crossed_edges(owner: Owner, on_face: Manifold, were_crossed: bool) -> Manifold {
+fn crossed_edges(owner: Owner, rigid_face: f32, on_face: Manifold, were_crossed: bool) -> Manifold {
     let found = least_crossing(owner);
     let depth = found.depth;
     let normal = found.normal;
@@ -57,12 +54,12 @@ fn crossed_edges(owner: Owner, on_face: Manifold, were_crossed: bool) -> Manifol
     let travel = (dot(between, own) - dot(between, direction) * dot(own, direction)) / dot(axis, axis);
     let point = start + own * travel - normal * (0.5 * depth);
 
-    let bearing = owner.rigid_face * CORNER_SHARE;
+    let bearing = rigid_face * CORNER_SHARE;
     let energy = 0.5 * bearing * depth * depth;
     let is_oblique = greatest(max(abs(normal), abs(in_other))) < select(CROSSING_COSINE, UNCROSSING_COSINE, were_crossed);
     if !(is_oblique && depth > 0.0 && energy < on_face.energy) || is_over_seam(owner.seams, 2.0 * start, owner.half) {
         return on_face;
     }
-    return Manifold(owner.axes * normal, owner.axes * point, vec3(0.0), depth, bearing, on_face.area, on_face.radius, energy,
+    return Manifold(rotate(owner.turn, normal), rotate(owner.turn, point), vec3(0.0), depth, bearing, on_face.area, on_face.radius, energy,
         depth, on_face.face | CROSSED);
 }

@@ -82,7 +82,7 @@ fn flat_patch(facing: Facing, found: ptr<function, Patch>) -> bool {
         even_force,
         cross(vec3(centre - from_hub.xy, 0.0), even_force),
         dot(areas, x0 * (x0 + x1) + x1 * x1 + y0 * (y0 + y1) + y1 * y1) / (6.0 * area) - dot(centre, centre),
-        false,
+        0u,
     );
     return true;
 }

@@ -1,19 +1,5 @@
 // The contact law: from two bodies and their history to forces. docs/physics.md gives the equations.
-//#include stiffness tables manifold friction
-
-var<uniform> setup: Setup;
-var<storage> worlds: array<World>;
-var<storage> body_types: array<BodyType>;
-var<storage> pair_table: array<PairCoefficients>;
-var<storage> poses: array<Pose>;
-var<storage> motions: array<Motion>;
-
-struct Body {
-    body_type: BodyType,
-    pose: Pose,
-    velocity: vec3f,
-    spin: vec3f,
-}
+//#include stiffness meeting manifold friction
 
 struct Spring {
     stiffness: f32,
@@ -33,60 +19,23 @@ struct Outcome {
     detail: Detail,
 }
 
-fn line_to(a: Pose, b: Pose) -> vec3f {
-    return displacement(a.cell, a.offset, b.cell, b.offset, setup);
-}
-
-fn contact_of(pair: Pair, loss_a: vec3f, loss_b: vec3f) -> Outcome {
-    var a = Body();
-    var b = Body();
-    a.pose = pose_of(pair.a);
-    a.body_type = body_type_of(a.pose.body_type);
-    let world = world_of(a.body_type);
-    var apart = vec3(0.0);
-    if pair.b == NONE {
-        b.pose = Pose(vec3(0), world.ground, vec3(0.0), 0u, vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0), NONE);
-    } else {
-        b.pose = pose_of(pair.b);
-        apart = line_to(a.pose, b.pose);
-    }
-    b.body_type = body_type_of(b.pose.body_type);
-    let row = select(0u, a.body_type.world * setup.materials, HAS_WORLDS) + a.body_type.material;
-    let coefficients = pair_table[select(0u, row * setup.materials + b.body_type.material, HAS_MATERIALS)];
-    let footprint = min(greatest(a.body_type.faces), greatest(b.body_type.faces));
-    let manifold = manifold_of(a, b, apart, pair.face, select(0.0, footprint, is_rigid(a.body_type, b.body_type, coefficients)));
+// The including file has `loss_of`, which says how far a body gives way in this step.
+fn contact_of(index: u32) -> Outcome {
+    let first = meeting_of(old_pair(index));
+    var manifold = manifold_of(index, first);
     if manifold.face == 0u {
         return Outcome();
     }
-    a.velocity = motions[pair.a].velocity;
-    a.spin = motions[pair.a].spin;
-    if pair.b != NONE {
-        b.velocity = motions[pair.b].velocity;
-        b.spin = motions[pair.b].spin;
+    let pair = read_again(index, manifold.area);
+    var met = meeting_of(pair);
+    if HAS_LONG_STEPS && pair.b == NONE {
+        let is_long = (met.a.pose.flags & SLOW) != 0u;
+        let is_softened = select((pair.face & SOFTENED) != 0u, is_long, pair.face == 0u);
+        met.world.time_step *= select(1.0, f32(LONG_STEP), is_long);
+        met.world.reference_step *= select(1.0, f32(LONG_STEP), is_softened);
+        manifold.face |= select(0u, SOFTENED, is_softened);
     }
-    return forces(a, b, apart, manifold, pair, loss_a, loss_b, coefficients, world);
-}
-
-fn manifold_of(a: Body, b: Body, apart: vec3f, old_face: u32, rigid_face: f32) -> Manifold {
-    let round_a = !HAS_BOXES || is_round(a.body_type);
-    let round_b = !HAS_BOXES || is_round(b.body_type);
-    if (b.body_type.flags & PLANE) != 0u {
-        let height = f32(a.pose.cell.y) * setup.unit + a.pose.offset.y;
-        if round_a || !HAS_LOOSE_BOXES {
-            return sphere_on_ground(a.pose.half.x, height);
-        }
-        return box_on_ground(a.pose, height, rigid_face);
-    }
-    if round_a && round_b {
-        return spheres(a.pose.half.x, b.pose.half.x, apart);
-    }
-    if round_b {
-        return box_and_sphere(a.pose, a.body_type.seams, b.pose.half.x, apart, old_face);
-    }
-    if round_a || !HAS_LOOSE_BOXES {
-        return reversed(box_and_sphere(b.pose, b.body_type.seams, a.pose.half.x, -apart, old_face), apart);
-    }
-    return boxes(a, b, apart, old_face, rigid_face);
+    return forces(met.a, met.b, first.apart, manifold, pair, loss_of(pair.a), loss_of(pair.b), met.coefficients, met.world);
 }
 
 fn side_of(body: Body, normal: vec3f) -> Side {

@@ -7,11 +7,6 @@ fn item_index(invocation: vec3u) -> u32 {
     return invocation.x + invocation.y * (ROW_GROUPS * GROUP_SIZE);
 }
 
-// Where a dispatch has fewer invocations than items, each takes a run of items this far apart.
-fn invocations(dispatch: vec4u) -> u32 {
-    return dispatch.x * dispatch.y * GROUP_SIZE;
-}
-
 // The unit is a power of two, and a device's division need not be exact.
 fn per_unit(setup: Setup) -> f32 {
     return bitcast<f32>(0x7f000000u - bitcast<u32>(setup.unit));
@@ -29,4 +24,9 @@ fn displacement(start: vec3i, start_offset: vec3f, end: vec3i, end_offset: vec3f
 
 fn never_moves(type_flags: u32) -> bool {
     return (type_flags & (FIXED | DRIVEN)) == FIXED;
+}
+
+// Whether a body is slow, and so does nothing in the step that follows `done` steps.
+fn is_waiting(pose_flags: u32, done: u32) -> bool {
+    return HAS_LONG_STEPS && (pose_flags & SLOW) != 0u && (done + 1u) % LONG_STEP != 0u;
 }

@@ -107,15 +107,87 @@ fn box_and_sphere(cuboid: Pose, seams: u32, radius: f32, apart: vec3f, old_face:
     return manifold;
 }
 
-fn box_on_ground(cuboid: Pose, height: f32, rigid_face: f32) -> Manifold {
+fn start_on_ground(cuboid: Pose, height: f32) -> Start {
     let axes = axes_of(cuboid.orientation);
     let half = cuboid.half * CLEARANCE;
-    if height >= reach_of(axes, half).y {
-        return Manifold();
-    }
     // The ground has no edges, so its frame can follow the box's, and a box that lies flat is never twisted.
     let along = normalize(select(axes[1], axes[0], abs(axes[0].y) < 0.7) * (X + Z));
-    let frame = mat3x3(along, cross(Y, along), Y);
-    let facing = Facing(transpose(frame) * axes, half, height, vec3(-FAR, -FAR, 0.0), vec3(FAR, FAR, 0.0));
-    return reversed(over_patch(patch_of(facing), facing, frame, -Y * height, 1u, rigid_face), vec3(0.0));
+    let facing = Facing(transpose(ground_frame(along)) * axes, half, height, vec3(-FAR, -FAR, 0.0), vec3(FAR, FAR, 0.0));
+    let face = select(0u, NONE, height >= reach_of(axes, half).y);
+    return Start(ReferenceFace(facing, -Z * height, vec4(along, 0.0), face), false, false, 0u, FAR);
+}
+
+fn ground_frame(along: vec3f) -> mat3x3f {
+    return mat3x3(along, cross(Y, along), Y);
+}
+
+// A box on the ground or on another. One loop serves both, and each face that is tried, so there is one copy of the clipping.
+//
+// In a second round a side takes over, if the centroid is nearer to it and the energy does not rise. If it would, a third
+// round goes back to the first face; to keep that manifold meanwhile would take sixteen registers.
+fn patch_manifold(index: u32, met: Meeting, start: Start) -> Manifold {
+    let on_ground = (met.b.body_type.flags & PLANE) != 0u;
+    let footprint = min(greatest(met.a.body_type.faces), greatest(met.b.body_type.faces));
+    let rigid_face = select(0.0, footprint, HAS_RIGID_BOXES && is_rigid(met.a.body_type, met.b.body_type, met.coefficients));
+    var reference = start.reference;
+    var manifold = Manifold();
+    var first_energy = 0.0;
+    for (var round = 0u; reference.face != NONE; round++) {
+        let found = patch_of(reference.facing);
+        var to_world = axes_of(reference.turn) * face_frame(reference.face);
+        if on_ground {
+            to_world = ground_frame(reference.turn.xyz);
+        }
+        let face = reference.face + 1u + FACE_OF_B * u32(start.of_b);
+        manifold = over_patch(found, reference.facing, to_world, to_world * reference.origin, face, rigid_face);
+        var next = NONE;
+        if round == 0u && manifold.face != 0u && start.may_change {
+            next = nearer_side(reference, found.centroid, start.seams);
+            first_energy = manifold.energy;
+        } else if round == 1u && !(manifold.face != 0u && manifold.energy < first_energy) {
+            next = start.reference.face;
+        }
+        if next == NONE {
+            break;
+        }
+        let again = meeting_of(read_again(index, manifold.area));
+        reference = reference_face(owner_of(again.a, again.b, placing_of(again.a.pose, again.b.pose, met.apart), start.of_b), next);
+    }
+    // A software adapter pays less for this loop than for a branch that no lane takes.
+    for (var is_due = rigid_face > 0.0 && !on_ground && manifold.face != 0u && last_path != FLAT; is_due; is_due = false) {
+        let pair = read_again(index, manifold.area);
+        let again = meeting_of(pair);
+        let owner = owner_of(again.a, again.b, placing_of(again.a.pose, again.b.pose, met.apart), start.of_b);
+        manifold = crossed_edges(owner, rigid_face, manifold, (pair.face & CROSSED) != 0u);
+    }
+    manifold.overlap = min(manifold.overlap, start.most_overlap);
+    if start.of_b || on_ground {
+        return reversed(manifold, met.apart);
+    }
+    return manifold;
+}
+
+fn manifold_of(index: u32, met: Meeting) -> Manifold {
+    let a = met.a;
+    let b = met.b;
+    let old_face = old_pair(index).face;
+    let round_a = !HAS_BOXES || is_round(a.body_type);
+    let round_b = !HAS_BOXES || is_round(b.body_type);
+    var start: Start;
+    if (b.body_type.flags & PLANE) != 0u {
+        let height = f32(a.pose.cell.y) * setup.unit + a.pose.offset.y;
+        if round_a || !HAS_LOOSE_BOXES {
+            return sphere_on_ground(a.pose.half.x, height);
+        }
+        start = start_on_ground(a.pose, height);
+    } else if round_a && round_b {
+        return spheres(a.pose.half.x, b.pose.half.x, met.apart);
+    } else if round_b {
+        return box_and_sphere(a.pose, a.body_type.seams, b.pose.half.x, met.apart, old_face);
+    } else if round_a || !HAS_LOOSE_BOXES {
+        return reversed(box_and_sphere(b.pose, b.body_type.seams, a.pose.half.x, -met.apart, old_face), met.apart);
+    } else {
+        start = start_on_box(a, b, met.apart, old_face);
+    }
+    return patch_manifold(index, met, start);
 }

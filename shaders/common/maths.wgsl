@@ -13,6 +13,10 @@ fn greatest(v: vec3f) -> f32 {
     return max(v.x, max(v.y, v.z));
 }
 
+fn median(v: vec3f) -> f32 {
+    return max(min(v.x, v.y), min(max(v.x, v.y), v.z));
+}
+
 // One on the axis of the greatest part, and zero on the others.
 fn greatest_axis(v: vec3f) -> vec3f {
     return select(select(Z, Y, v.y >= v.z), X, v.x >= max(v.y, v.z));

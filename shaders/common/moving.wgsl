@@ -6,8 +6,11 @@ var<private> motion: Motion;
 var<private> applied: Load;
 // The world whose totals it adds to.
 var<private> own_world: u32;
+// How far its centre has moved.
+var<private> travelled: vec3f;
 
 fn shift(travel: vec3f) {
+    travelled = travel;
     let offset = pose.offset + travel;
     let cells = vec3i(offset / setup.unit);
     pose.cell += cells;

@@ -21,7 +21,8 @@ struct Patch {
     even_force: vec3f,
     even_couple: vec3f,
     gyration: f32,
-    is_clipped: bool,
+    // Zero if it is flat; else CLIPPED or OVERHANGING.
+    path: u32,
 }
 
 struct Elastic {
@@ -46,19 +47,14 @@ fn stiffened(found: Patch, face: f32) -> Elastic {
     );
 }
 
-// With this off, a patch that is not flat comes out empty and sets `wants_clipping`. It is only ever set to a
-// constant, so the compiler can drop the clipping.
-var<private> may_clip = true;
-var<private> wants_clipping = false;
+// The path of the last patch that was found.
+var<private> last_path: u32;
 
 fn patch_of(facing: Facing) -> Patch {
     var found: Patch;
     if !flat_patch(facing, &found) {
-        wants_clipping = true;
-        if may_clip {
-            found = clipped_patch(facing);
-            found.is_clipped = true;
-        }
+        found = clipped_patch(facing);
     }
+    last_path = found.path;
     return found;
 }

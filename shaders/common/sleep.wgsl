@@ -34,7 +34,8 @@ fn sleeps(
     let speed_squared = max(dot(motion.velocity, motion.velocity), dot(motion.spin, motion.spin) * size_squared);
     let slow_squared = min(SLEEP_SPEED * SLEEP_SPEED, SLEEP_RATE * SLEEP_RATE * size_squared);
     let is_slow = speed_squared < select(slow_squared, FRAGMENT_SLEEP_SPEED * FRAGMENT_SLEEP_SPEED, is_fragment(body_type));
-    motion.slow_steps = select(0u, motion.slow_steps + select(1u, FRAGMENT_HASTE, is_fragment(body_type)), is_slow);
+    let steps = select(1u, FRAGMENT_HASTE, is_fragment(body_type)) * select(1u, LONG_STEP, HAS_LONG_STEPS && (pose.flags & SLOW) != 0u);
+    motion.slow_steps = select(0u, motion.slow_steps + steps, is_slow);
     if motion.slow_steps < world.sleep_steps || !is_balanced(SLEEPING_SHARE * slack, *pose, body_type, load, crush, world) {
         return false;
     }

@@ -4,6 +4,7 @@ use super::{Debris, Landing, Race};
 use crate::error::Result;
 use crate::model::constants::CRUSHABLE;
 use crate::model::{Model, State};
+use crate::scenario::Accuracy;
 use crate::simulation::{Backend, BodyState, CrushState, Energy, Simulation};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -58,6 +59,8 @@ pub struct Summary {
     pub steps: u64,
     /// The length of each.
     pub time_step: f64,
+    /// Whether it is a draft.
+    pub accuracy: Accuracy,
     /// The simulated time.
     pub time: f64,
     /// What is doubtful about it.
@@ -106,6 +109,7 @@ impl Summary {
             bodies: simulation.body_count(),
             steps: simulation.step(),
             time_step: simulation.time_step(),
+            accuracy: simulation.scene.world.accuracy,
             time: simulation.time(),
             warnings: simulation.warnings().into_iter().chain(skidded).collect(),
             setup_seconds: simulation.setup_seconds,
@@ -115,7 +119,7 @@ impl Summary {
             asleep: state.asleep(),
             energy,
             ground_force: state.whole_ground_force().into(),
-            max_overlap: state.motions.iter().map(|motion| motion.max_overlap).fold(0.0, f32::max).into(),
+            max_overlap: state.max_overlap().into(),
             tracked: names.into_iter().zip(simulation.bodies(ids)?).collect(),
             landing,
             debris: Debris::of(simulation)?,

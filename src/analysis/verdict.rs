@@ -69,7 +69,7 @@ impl Landing {
             }
             () if self.doubtful => {
                 format!(
-                    "NOT TO BE TRUSTED: the rider came to rest in {path}, but the run has a fault; see its warnings."
+                    "NOT TO BE TRUSTED: the rider came to rest in {path}, but the run is doubtful; see its warnings."
                 )
             }
             () if self.ground_share > GROUND_HELPS => format!(

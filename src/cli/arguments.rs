@@ -30,7 +30,7 @@ pub(super) enum Command {
     /// Make a picture or a film, with no window
     #[cfg(feature = "render")]
     Render(super::render::Render),
-    /// Validate a scenario, and print its bodies, time step, memory and warnings
+    /// Validate a scenario, and print its bodies, time step, memory, run time and warnings
     #[command(after_help = "Example:\n  crumple check rig.toml --set pile.0.count.0=60")]
     Check(super::check::Check),
     /// Find the rig with the fewest boxes that stops a rider; exit 1 if none does
@@ -61,8 +61,13 @@ pub(super) enum Command {
     )]
     Validate(super::validate::Validate),
     /// Time both back ends side by side
-    #[command(after_help = "Examples:\n  crumple bench stunt sphere-bed\n  crumple bench --up-to 10000 --out ladder")]
+    #[command(
+        after_help = "Examples:\n  crumple bench stunt sphere-bed\n  crumple bench --up-to 10000 --out ladder\n  crumple bench --report"
+    )]
     Bench(super::bench::Bench),
+    /// Write a scenario's shaders as a card would get them, in WGSL and SPIR-V
+    #[command(after_help = "Example:\n  crumple shaders stunt --out shaders")]
+    Shaders(super::shaders::Shaders),
     /// List the adapters, their limits, and the most bodies each can hold
     #[command(after_help = "Example:\n  crumple info --json")]
     Info,

@@ -1,15 +1,15 @@
 //! `crumple bench`: the same scenes on each back end.
 
+use super::card::{self, Verified};
 use super::common::{Common, inputs};
 use super::report;
 use super::terminal::{Progress, headed, note, print, warn};
 use crate::error::{Error, Result};
 use crate::overwrite::check_results;
-use crate::scenario::Scenario;
 use crate::scenario::units::quantity;
 use crate::simulation::{Backend, Evidence};
 use crate::study::bench::ladder::{self, Crossover, SMALLEST};
-use crate::study::bench::{Budget, Timing, time};
+use crate::study::bench::{Budget, Subject, Timing, side_by_side};
 use crate::whole_file::{WholeFile, make_folder, write_json};
 use clap::{Args, value_parser};
 use itertools::Itertools;
@@ -22,7 +22,7 @@ const BUDGET: Budget = Budget { run: 25.0, all: 10.0, lead: 0 };
 
 #[derive(Args)]
 pub(super) struct Bench {
-    /// TOML files, or built-in names [default: a ladder of spheres and boxes, awake and asleep, from 1,000 to 1,000,000]
+    /// TOML files, or built-in names [default: a ladder of spheres and boxes, awake, tumbling and asleep, from 1,000 to 1,000,000]
     scenarios: Vec<PathBuf>,
     /// Stop the ladder at piles of this many bodies
     #[arg(long, value_name = "BODIES", conflicts_with = "scenarios", value_parser = value_parser!(u32).range(i64::from(SMALLEST)..))]
@@ -32,6 +32,9 @@ pub(super) struct Bench {
     /// Time only this back end
     #[arg(long, value_enum, default_value_t = Backend::Auto)]
     backend: Backend,
+    /// Verify the GPU, time it pass by pass, and print one block to paste into a report; exit 1 if it fails
+    #[arg(long, conflicts_with_all = ["scenarios", "backend", "overrides"])]
+    report: bool,
     /// Write bench.json, and the ladder's plot, in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -44,6 +47,8 @@ struct Results {
     skipped: Vec<Skipped>,
     /// Of the ladder alone.
     crossovers: Vec<Crossover>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    verified: Vec<Verified>,
 }
 
 /// A scene that does not fit.
@@ -54,42 +59,48 @@ struct Skipped {
     reason: String,
 }
 
-fn named(arguments: &Bench) -> Result<Vec<(String, Scenario)>> {
+fn named(arguments: &Bench) -> Result<Vec<Subject>> {
     let sets_duration = |setting: &String| setting.trim_start().to_lowercase().starts_with("world.duration");
     let is_whole = arguments.common.overrides.iter().any(sets_duration);
     let load = |path: &PathBuf| {
         let mut scenario = arguments.common.load(path)?;
         scenario.world.duration = scenario.world.duration.min(if is_whole { f64::MAX } else { SIMULATED_SECONDS });
-        Ok((path.display().to_string(), scenario))
+        Ok(Subject { name: path.display().to_string(), scenario, tile: None })
     };
     arguments.scenarios.iter().map(load).collect()
 }
 
-pub(super) fn bench(arguments: &Bench, json: bool) -> Result<()> {
-    let (Bench { common, backend, up_to, out, .. }, is_ladder) = (arguments, arguments.scenarios.is_empty());
+/// False if the GPU fails the verification of a report.
+pub(super) fn bench(arguments: &Bench, json: bool) -> Result<bool> {
+    let (Bench { common, backend, up_to, out, report, .. }, is_ladder) = (arguments, arguments.scenarios.is_empty());
     let (scenes, budget) = match is_ladder {
-        true => (ladder::scenes(up_to.unwrap_or(u32::MAX), &common.overrides)?, ladder::BUDGET),
+        true => (ladder::scenes(up_to.unwrap_or(u32::MAX), !report, &common.overrides)?, ladder::BUDGET),
         false => (named(arguments)?, BUDGET),
     };
     if let Some(folder) = out {
-        let inputs = arguments.scenarios.iter().zip(&scenes).flat_map(|(path, scene)| inputs(path, &scene.1));
+        let inputs = arguments.scenarios.iter().zip(&scenes).flat_map(|(path, scene)| inputs(path, &scene.scenario));
         let names = ["bench.json"].into_iter().chain(is_ladder.then_some("bench.svg"));
         check_results(folder, names, &Vec::from_iter(inputs))?;
         make_folder(folder)?;
     }
+    let verified = if *report { card::verify_all(common.threads)? } else { Vec::new() };
     let mut choices = if *backend == Backend::Auto { vec![Backend::Cpu, Backend::Gpu] } else { vec![*backend] };
     if *backend == Backend::Auto && crate::gpu::adapters().is_empty() {
         warn(format!("timing the CPU alone: {}", Error::NoAdapter));
         choices.pop();
     }
     let (mut results, mut skipped) = (Vec::new(), Vec::new());
-    for (index, (name, scenario)) in scenes.iter().enumerate() {
-        for options in choices.iter().map(|choice| choice.options(common.threads)) {
-            let mut progress =
-                Progress::new(format!("{name} on the {} ({} of {})", label(options.backend), index + 1, scenes.len()));
+    let back_ends = Vec::from_iter(choices.iter().map(|choice| choice.options(common.threads)));
+    for (index, subject) in scenes.iter().enumerate() {
+        let (name, mut progress) = (&subject.name, Progress::new(String::new()));
+        let show = |backend: Backend, share: f64| {
+            progress.relabel(format!("{name} on the {} ({} of {})", label(backend), index + 1, scenes.len()));
+            progress.set(share);
+        };
+        for (options, timing) in back_ends.iter().zip(side_by_side(subject, &back_ends, budget, show)) {
             // What refuses the first of a ladder, or a named scene on the CPU, is bad input and not a want of room.
             let may_not_fit = if is_ladder { index > 0 } else { options.backend == Backend::Gpu && choices.len() > 1 };
-            let reason = match time(name, scenario, &options, budget, |share| progress.set(share)) {
+            let reason = match timing {
                 Ok(timing) => {
                     results.push(timing);
                     continue;
@@ -102,14 +113,19 @@ pub(super) fn bench(arguments: &Bench, json: bool) -> Result<()> {
         }
     }
     let crossovers = if is_ladder { ladder::crossovers(&results) } else { Vec::new() };
-    let results = Results { format: 1, results, skipped, crossovers };
-    print(json, &results, tables)?;
-    if up_to.is_none() && common.overrides.is_empty() {
+    let results = Results { format: 1, results, skipped, crossovers, verified };
+    print(
+        json,
+        &results,
+        |results| if *report { card::block(&results.verified, &tables(results)) } else { tables(results) },
+    )?;
+    let has_passed = results.verified.iter().all(|each| each.verification.passed);
+    if has_passed && up_to.is_none() && common.overrides.is_empty() {
         remember(&results);
     }
-    let Some(folder) = out else { return Ok(()) };
+    let Some(folder) = out else { return Ok(has_passed) };
     let plot = is_ladder.then(|| ladder::plot(&results.results).write(folder)).transpose()?;
-    WholeFile::commit_all([write_json(folder, "bench.json", &results)?].into_iter().chain(plot))
+    WholeFile::commit_all([write_json(folder, "bench.json", &results)?].into_iter().chain(plot)).map(|()| has_passed)
 }
 
 fn remember(results: &Results) {
@@ -148,6 +164,10 @@ fn speed(timing: &Timing) -> Vec<String> {
         if timing.runs > 1 { format!("{spread:.0}%") } else { "-".to_owned() },
         format!("{:.2e}", timing.body_steps_per_second),
         format!("{:.2e}", timing.simulated_seconds_per_second),
+        timing
+            .gpu_over_cpu
+            .filter(|_| timing.backend == Backend::Gpu)
+            .map_or(String::new(), |ratio| format!("{ratio:.2}")),
         format!("{:.0}", timing.bytes_per_body),
         timing.state_hash.clone(),
     ]
@@ -163,7 +183,8 @@ fn passes(Timing { profile, .. }: &Timing) -> Vec<String> {
 }
 
 fn tables(results: &Results) -> String {
-    let speeds = ["Steps", "Runs", "Median", "Spread", "Body-steps/s", "Simulated s/s", "Bytes/body", "State hash"];
+    let speeds =
+        ["Steps", "Runs", "Median", "Spread", "Body-steps/s", "Simulated s/s", "GPU/CPU", "Bytes/body", "State hash"];
     let mut notes = Vec::new();
     for Skipped { scenario, backend, reason } in &results.skipped {
         notes.push(format!("Skipped {scenario} on the {}: {reason}.", label(*backend)));

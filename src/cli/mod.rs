@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod card;
 mod catalogue;
 mod check;
 mod common;
@@ -11,6 +12,7 @@ mod regatta;
 mod render;
 mod report;
 mod run;
+mod shaders;
 #[cfg(feature = "render")]
 mod shot;
 mod signals;
@@ -72,7 +74,8 @@ fn execute(Arguments { command, json, force }: Arguments) -> Result<bool> {
         Command::List => catalogue::list(json)?,
         Command::Show { name } => catalogue::show(&name, json)?,
         Command::Verify(verify) => return verify.run(json),
-        Command::Bench(arguments) => bench::bench(&arguments, json)?,
+        Command::Bench(arguments) => return bench::bench(&arguments, json),
+        Command::Shaders(shaders) => shaders.run(json)?,
         Command::Validate(arguments) => return validate::validate(arguments, json),
         Command::Schema => terminal::print(true, &crate::scenario::schema(), |_| String::new())?,
         Command::Completions { shell } => catalogue::completions(shell, json)?,

@@ -4,6 +4,7 @@ use super::terminal::labelled;
 use crate::analysis::{BoxCounts, Debris, HAZARD_AREA, Summary};
 use crate::gpu::Adapter;
 use crate::model::constants::HAZARDOUS_ENERGY;
+use crate::scenario::Accuracy;
 use crate::scenario::units::{Units, quantity};
 use crate::simulation::{BodyState, CrushState, Simulation};
 use glam::DVec3;
@@ -85,6 +86,12 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
     rows.extend(names.iter().map(String::as_str).zip(summary.tracked.values().map(body)));
     if named > LISTED {
         rows.push(("", format!("and {} more named bodies; see --json", named - LISTED)));
+    }
+    if summary.accuracy == Accuracy::Draft {
+        rows.push((
+            "Draft",
+            format!("bodies overlapped by up to {}; do not rely on the forces", quantity(summary.max_overlap, "m")),
+        ));
     }
     let held = energy.kinetic + energy.potential + energy.elastic;
     let [initial, held, crush, friction, damping, residual] =

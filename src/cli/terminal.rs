@@ -1,7 +1,7 @@
 //! Standard output for results; standard error for progress and warnings.
 
 use crate::error::{Error, Result};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 use serde::Serialize;
 use std::io::{ErrorKind, IsTerminal, Write};
@@ -27,14 +27,18 @@ pub(super) fn warn(message: impl std::fmt::Display) {
     note("warning", message);
 }
 
-/// A bar that appears on a terminal once the work has taken half a second, and clears itself.
+/// A bar that appears on a terminal once the work has taken half a second, and clears itself. Where there is no terminal, a
+/// line now and then takes its place.
 pub(super) struct Progress {
     bar: ProgressBar,
     shown: bool,
+    next_line: Duration,
 }
 
 impl Progress {
     const LENGTH: u64 = 10_000;
+    const FIRST_LINE: Duration = Duration::from_secs(5);
+    const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
     pub(super) fn new(label: String) -> Self {
         let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%  {eta} left");
@@ -42,7 +46,7 @@ impl Progress {
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_message(label)
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, shown: false }
+        Self { bar, shown: false, next_line: Self::FIRST_LINE }
     }
 
     /// Where there is no terminal, each new label is a line.
@@ -59,7 +63,23 @@ impl Progress {
             self.shown = true;
         }
         self.bar.set_position((share * Self::LENGTH as f64) as u64);
+        let elapsed = self.bar.elapsed();
+        if elapsed >= self.next_line && !std::io::stderr().is_terminal() {
+            self.next_line = elapsed + elapsed.min(Self::LONGEST_SILENCE);
+            let (label, spent) = (self.bar.message(), elapsed.as_secs_f64());
+            let left = if share > 0.0 {
+                format!(", about {} left", about(spent * (1.0 - share) / share))
+            } else {
+                String::new()
+            };
+            note("progress", format!("{label}: {:.0}% after {}{left}", 100.0 * share, about(spent)));
+        }
     }
+}
+
+/// A wall time, roughly.
+pub(super) fn about(seconds: f64) -> String {
+    HumanDuration(Duration::from_secs_f64(seconds.clamp(1.0, 1e15))).to_string()
 }
 
 /// Rows of cells, with each column as wide as its widest.

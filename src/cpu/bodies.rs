@@ -1,8 +1,8 @@
 //! One pair at a time through the contact law: the instance with one lane.
 
-use super::common::boxes::Placing;
-use super::common::law::{Sides, forces};
+use super::common::law::{Sides, forces, is_softened};
 use super::common::manifold::{BOXES, Manifolds, manifold_of, shape_pair, with_shapes};
+use super::common::placing::Placing;
 use super::common::strikes::Bodies;
 use crate::lanes::*;
 use crate::model::constants::*;
@@ -25,9 +25,16 @@ impl Bodies<'_> {
     }
 
     #[inline(always)]
-    fn terms(&self, pair: &Pair) -> Terms<Scalar> {
-        let (a, b) = (self.body(pair.a).0, self.body(pair.b).0);
-        Terms::of(a, b, self.model.coefficients(a, b), &self.model.world)
+    fn terms<const SHAPES: u32>(&self, pair: &Pair) -> Terms<Scalar> {
+        let ((a, pose, _), b) = (self.body(pair.a), self.body(pair.b).0);
+        let is_softened = is_softened::<_, SHAPES>(&pose.widened(SCALAR), pair.face.widened(SCALAR));
+        Terms::new(
+            a.widened(SCALAR),
+            b.widened(SCALAR),
+            self.model.coefficients(a, b).widened(SCALAR),
+            is_softened,
+            &self.model.world,
+        )
     }
 
     /// It may be true of two boxes that are only close.
@@ -38,7 +45,7 @@ impl Bodies<'_> {
                 !Placing::new(&a, &b, a.line_to(&b, self.model.setup.unit)).is_parted().all()
             }
             shapes => {
-                with_shapes!(shapes, SHAPES => self.manifold::<SHAPES>(pair, &self.terms(pair)).1.touches().all())
+                with_shapes!(shapes, SHAPES => self.manifold::<SHAPES>(pair, &self.terms::<SHAPES>(pair)).1.touches().all())
             }
         }
     }
@@ -55,7 +62,7 @@ impl Bodies<'_> {
     }
 
     fn solve<const SHAPES: u32>(&self, pair: &Pair, losses: Option<[Vec3; 2]>) -> Option<(Pair, Contact, Detail)> {
-        let terms = self.terms(pair);
+        let terms = self.terms::<SHAPES>(pair);
         let manifold = self.manifold::<SHAPES>(pair, &terms);
         if !manifold.1.touches().all() {
             return None;

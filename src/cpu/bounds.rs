@@ -88,7 +88,8 @@ pub(crate) fn padded(model: &Model, slot: usize, pose: &Pose, motion: &Motion) -
 pub(super) fn wide(model: &Model, pose: &Pose, motion: &Motion) -> Bounds {
     let (setup, body_type) = (&model.setup, &model.body_types[pose.body_type as usize]);
     let is_ball = body_type.is(SPHERE | FRAGMENT);
-    let tight = if is_ball { IVec3::splat(body_type.radius) } else { reach(pose, pose.half * (1.0 / setup.unit)) };
+    let (ball, of_box) = (IVec3::splat(body_type.radius), reach(pose, pose.half * (1.0 / setup.unit)));
+    let (tight, depth) = (if is_ball { ball } else { of_box }, if body_type.is(SPHERE) { ball.y } else { of_box.y });
     let travel = motion.velocity.abs().max_element() * model.world.time_step * (MACRO_STEP as f32 / setup.unit);
     let extent =
         tight + if body_type.flags.never_moves() { 0 } else { setup.macro_step_reach.max(travel.min(1e7) as i32) } + 1;
@@ -98,7 +99,7 @@ pub(super) fn wide(model: &Model, pose: &Pose, motion: &Motion) -> Bounds {
         high: pose.cell.wrapping_add(extent),
         level: level(extent.max_element(), setup.cell_size).max(setup.macro_step_level),
         world: if !pose.flags.has(ABSENT) { body_type.world } else { NONE },
-        flags: body_type.flags | SPHERE.when(is_ball),
+        flags: body_type.flags | SPHERE.when(is_ball) | AIRBORNE.when(pose.cell.y - 1 > depth),
         ..Bounds::default()
     }
 }

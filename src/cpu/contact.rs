@@ -10,12 +10,19 @@ use rayon::prelude::*;
 
 impl Cpu {
     pub(crate) fn contact(&mut self) {
+        self.earlier.clone_from(&self.pairs);
+        self.final_contact();
+    }
+
+    /// With no copy kept for `give_way`.
+    pub(super) fn final_contact(&mut self) {
         let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
         let (may_sleep, relisted) = (self.model.has(SLEEPS), std::mem::take(&mut self.relisted));
         let is_still = |slot: u32| self.poses.get(slot as usize).is_none_or(|pose| pose.flags.has(ASLEEP));
-        let records = (&mut self.pairs, &mut self.contacts, &mut self.details, &mut self.earlier).into_par_iter();
-        records.with_min_len(GRAIN).for_each(|(pair, contact, detail, earlier)| {
-            let frozen = may_sleep && is_still(pair.a) && is_still(pair.b);
+        let records = (&mut self.pairs, &mut self.contacts, &mut self.details).into_par_iter();
+        records.with_min_len(GRAIN).for_each(|(pair, contact, detail)| {
+            let waits = pair.b == NONE && self.poses[pair.a as usize].is_waiting(self.step);
+            let frozen = waits || may_sleep && is_still(pair.a) && is_still(pair.b);
             if frozen && !relisted && contact.flags.has(FROZEN) {
                 return;
             }
@@ -28,7 +35,7 @@ impl Cpu {
                 return;
             };
             if next.1.flags.has(DETAILED) {
-                (*earlier, *detail) = (*pair, next.2);
+                *detail = next.2;
             }
             *contact = next.1;
             if frozen {

@@ -28,8 +28,15 @@ impl Cpu {
 
 /// The load at which a box of this size buckles along each axis.
 #[inline(always)]
-pub(super) fn strength<S: Simd>(stress: Vectors<S>, half: Vectors<S>) -> Vectors<S> {
+fn strength<S: Simd>(stress: Vectors<S>, half: Vectors<S>) -> Vectors<S> {
     stress * 4.0 * Vectors { x: half.y * half.z, y: half.z * half.x, z: half.x * half.y }
+}
+
+/// A box cannot buckle while the sum of its contacts' buckling forces is below this. A free box needs that force on two faces.
+#[inline(always)]
+pub(super) fn safe_load<S: Simd>(body_type: &BodyTypes<S>, half: Vectors<S>) -> Floats<S> {
+    let weakest = strength(body_type.stress, half).least() * 0.99;
+    body_type.are(FIXED).select(weakest, weakest * 2.0)
 }
 
 /// The records that a `Link::pair` leads to, and the size of the normal along each of the box's axes.

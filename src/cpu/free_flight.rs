@@ -5,6 +5,9 @@
 //! much faster than the fastest does now, seen from the fragment, however they strike each other. So it flies freely if its
 //! least gap is over twice that travel. The choice is made in integers from the state alone, so no padding or time of a
 //! search can change it.
+//!
+//! One that is clear of all but the ground takes long steps, if it is slow. It must begin to do so in the air, since a contact
+//! that has begun at the short step is too stiff for the long one.
 
 use super::bounds::wide;
 use super::grid::Grid;
@@ -24,7 +27,7 @@ impl Cpu {
     }
 }
 
-/// Gives the slots of those that begin or cease to fly freely. `bounds` and `grid` are filled anew.
+/// Gives the slots of those that begin or cease to fly freely, or to be slow. `bounds` and `grid` are filled anew.
 pub(super) fn choose(
     model: &Model,
     step: u32,
@@ -40,16 +43,16 @@ pub(super) fn choose(
         grid.file(bounds, &model.setup);
     }
     let change = |(slot, pose): (usize, &Pose)| {
-        let has_free_flight =
-            may_fly_freely && is_flying(pose) && is_clear(model, slot, (poses, motions), bounds, grid);
-        (has_free_flight != (pose.flags.has(FREE_FLIGHT))).then_some(slot as u32)
+        let is_due = may_fly_freely && is_flying(pose);
+        let chosen = if is_due { way_of(model, slot, (poses, motions), bounds, grid) } else { PoseFlags::empty() };
+        (chosen != pose.flags & (FREE_FLIGHT | SLOW)).then_some((slot as u32, chosen))
     };
-    let changed: Vec<u32> = poses.par_iter().enumerate().with_min_len(GRAIN).filter_map(change).collect();
-    for &slot in &changed {
+    let changed: Vec<_> = poses.par_iter().enumerate().with_min_len(GRAIN).filter_map(change).collect();
+    for &(slot, chosen) in &changed {
         let flags = &mut poses[slot as usize].flags;
-        *flags = (*flags & (STATE | FREE_FLIGHT)) ^ FREE_FLIGHT;
+        *flags = *flags & STATE | chosen;
     }
-    changed
+    changed.into_iter().map(|change| change.0).collect()
 }
 
 /// At least a vector's length, and at most.
@@ -58,35 +61,42 @@ fn length(vector: IVec3) -> [i32; 2] {
     [greatest.max(total / 16 * 9), (greatest + total) / 2 + 1]
 }
 
-fn is_clear(
+/// FREE_FLIGHT, SLOW or neither.
+fn way_of(
     model: &Model,
     slot: usize,
     (poses, motions): (&[Pose], &[Motion]),
     bounds: &[Bounds],
     grid: &Grid,
-) -> bool {
+) -> PoseFlags {
     let (setup, own, pose) = (&model.setup, &bounds[slot], &poses[slot]);
     let (per_speed, radius) =
         (model.world.time_step * (MACRO_STEP as f32 / setup.unit), model.body_types[pose.body_type as usize].radius);
     let travel = |velocity: Vec3| (velocity * per_speed).clamp(Vec3::splat(-1e7), Vec3::splat(1e7)).as_ivec3();
-    let (own_travel, mut least_gap, mut most_travel) = (travel(motions[slot].velocity), i32::MAX, 0);
-    let mut is_near = |gap: i32, travel: i32| {
-        (least_gap, most_travel) = (least_gap.min(gap - radius), most_travel.max(travel));
-        least_gap <= 2 * (most_travel + setup.macro_step_slack)
-    };
+    let rim = |motion: &Motion, radius: i32| length(travel(motion.spin * (radius as f32 * setup.unit)))[1];
+    let own_travel = travel(motions[slot].velocity);
+    let (straight, with_rim) = (length(own_travel)[1], length(own_travel)[1] + rim(&motions[slot], radius));
     let sees_ground = model.world.ground != NONE && own.low.y <= setup.macro_step_reach;
-    if own.level != setup.macro_step_level || sees_ground && is_near(pose.cell.y, length(own_travel)[1]) {
-        return false;
-    }
-    !grid.any(own, bounds, setup, |other| {
+    let (way, mut least_gap, mut most_travel) = match pose.cell.y - radius {
+        _ if own.level != setup.macro_step_level => return PoseFlags::empty(),
+        _ if !sees_ground => (FREE_FLIGHT, i32::MAX, 0),
+        gap if gap > 2 * (straight + setup.macro_step_slack) => (FREE_FLIGHT, gap, straight),
+        _ if with_rim < setup.slow_travel && (pose.flags.has(SLOW) || own.flags.has(AIRBORNE)) => {
+            (SLOW, i32::MAX, with_rim)
+        }
+        _ => return PoseFlags::empty(),
+    };
+    let is_near = grid.any(own, bounds, setup, |other| {
         let (partner, motion) = (&poses[other as usize], &motions[other as usize]);
         let body_type = &model.body_types[partner.body_type as usize];
         // What strikes the far side of a larger body is out of sight.
         partner.id != pose.id
             && (!body_type.is(FRAGMENT) || 2 * body_type.radius > setup.macro_step_reach || {
-                let rim = travel(motion.spin * (body_type.radius as f32 * setup.unit));
-                let closing = length(travel(motion.velocity) - own_travel)[1] + length(rim)[1];
-                is_near(length(partner.cell - pose.cell)[0] - body_type.radius, closing)
+                least_gap = least_gap.min(length(partner.cell - pose.cell)[0] - body_type.radius - radius);
+                most_travel =
+                    most_travel.max(length(travel(motion.velocity) - own_travel)[1] + rim(motion, body_type.radius));
+                least_gap <= 2 * (most_travel + setup.macro_step_slack)
             })
-    })
+    });
+    way.when(!is_near)
 }

@@ -1,7 +1,7 @@
 //! Sorts the bodies into the buckets of the hashed grid: count, scan, scatter.
 
 use super::Cpu;
-use super::common::cells::{bucket_of, cell_of, home_bucket, is_filed_in, may_touch};
+use super::common::cells::{bucket_of, cell_of, home_bucket, may_touch};
 use super::scan::scan;
 use crate::model::constants::NONE;
 use crate::model::layout::{Bounds, Setup};
@@ -12,7 +12,8 @@ use rayon::prelude::*;
 pub(super) struct Grid {
     /// Bucket b holds `slots[starts[b]..starts[b + 1]]`.
     starts: Vec<u32>,
-    slots: Vec<u32>,
+    /// Each has its low corner with it, which rules out most bodies with no look at their bounds.
+    slots: Vec<(IVec3, u32)>,
     /// A bit for each level that has a body.
     levels: u32,
 }
@@ -31,13 +32,22 @@ impl Grid {
         self.levels = filed().fold(0, |levels, (slot, _)| levels | 1 << bounds[slot as usize].level);
         self.starts.clear();
         self.starts.resize(setup.buckets as usize + 1, 0);
-        self.slots.resize(bounds.len(), 0);
+        self.slots.resize(bounds.len(), (IVec3::ZERO, 0));
         filed().for_each(|(_, bucket)| self.starts[bucket] += 1);
         scan(&mut self.starts);
         for (slot, bucket) in filed() {
             self.starts[bucket] -= 1;
-            self.slots[self.starts[bucket] as usize] = slot;
+            self.slots[self.starts[bucket] as usize] = (bounds[slot as usize].low, slot);
         }
+    }
+
+    /// What is in `height` buckets from this one. A column's buckets follow each other, round the end of the table if need be.
+    #[inline(always)]
+    fn column(&self, bucket: u32, height: i32) -> impl Iterator<Item = &(IVec3, u32)> {
+        let buckets = self.starts.len() - 1;
+        let past = bucket as usize + (height as usize).min(buckets);
+        let between = |first: usize, past: usize| &self.slots[self.starts[first] as usize..self.starts[past] as usize];
+        between(bucket as usize, past.min(buckets)).iter().chain(between(0, past.saturating_sub(buckets)))
     }
 
     /// Offers `takes` each slot, from the level of `own` up, whose bounds meet it, until that says yes.
@@ -48,17 +58,17 @@ impl Grid {
             levels &= levels - 1;
             let size = setup.cell_size << level;
             let (first, last) = (cell_of(own.low, level, setup) - 1, cell_of(own.high, level, setup));
-            for x in first.x..=last.x {
-                for z in first.z..=last.z {
-                    for y in first.y..=last.y {
-                        let cell = IVec3::new(x, y, z);
-                        let bucket = bucket_of(cell, level, own.world, setup) as usize;
-                        for &slot in &self.slots[self.starts[bucket] as usize..self.starts[bucket + 1] as usize] {
-                            let other = &all[slot as usize];
-                            let is_here = other.level == level && is_filed_in(other, cell, size);
-                            if is_here && may_touch(own, other) && takes(slot) {
-                                return true;
-                            }
+            for (x, z) in (first.x..=last.x).flat_map(|x| (first.z..=last.z).map(move |z| (x, z))) {
+                // No bounds on this level are as wide as a cell.
+                let corner = IVec3::new(x, first.y, z) * size;
+                let (low, high) = (corner.max(own.low - size), (corner + size - 1).with_y(own.high.y).min(own.high));
+                for &(corner, slot) in
+                    self.column(bucket_of(IVec3::new(x, first.y, z), level, own.world, setup), last.y - first.y + 1)
+                {
+                    if (corner.cmpge(low) & corner.cmple(high)).all() {
+                        let other = &all[slot as usize];
+                        if other.level == level && may_touch(own, other) && takes(slot) {
+                            return true;
                         }
                     }
                 }

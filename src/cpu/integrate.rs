@@ -7,6 +7,7 @@ use super::{Cpu, GRAIN};
 use crate::lanes::*;
 use crate::model::constants::*;
 use crate::model::layout::*;
+use crate::model::stiffness::lengthened;
 use crate::model::{Model, displacement};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -18,7 +19,7 @@ impl Cpu {
         let contacts = Records { contacts: &self.contacts, details: &self.details };
         let pass = |mut outcome: Outcome,
                     (slot, (pose, motion, applied)): (usize, (&mut Pose, &mut Motion, &mut Load))| {
-            if pose.flags.has(RIM | STATIC | AWAY) {
+            if pose.flags.has(RIM | STATIC | AWAY) || pose.is_waiting(step - 1) {
                 return outcome;
             }
             let body_type = &model.body_types[pose.body_type as usize];
@@ -31,6 +32,7 @@ impl Cpu {
             if pose.id == world.rider {
                 outcome.sample = Some(sample(pose, motion, body_type, load.force + applied.felt(), setup));
             }
+            let dt = lengthened(world.time_step, Mask::splat(SCALAR, pose.flags.has(SLOW)))[0];
             let crush = if body_type.is(CRUSHABLE) { self.crushes[slot] } else { Crush::default() };
             let (old, mut lanes) = (
                 (motion.velocity, motion.spin),
@@ -42,7 +44,7 @@ impl Cpu {
             let escapes = moving.has_escaped(&Rooms::of(&self.bounds[slot].widened(SCALAR)), setup.unit);
             (*pose, *motion, *applied) = (lanes.0.only_lane(), lanes.1.only_lane(), lanes.2.only_lane());
             if awake.all() {
-                outcome.book(applied, old, motion, world, world.time_step);
+                outcome.book(applied, old, motion, world, dt);
                 if step % FOLD_STEPS == 0 {
                     outcome.fold(motion, world.quantum);
                 }
@@ -113,7 +115,8 @@ impl<S: Simd> Moving<'_, S> {
         step: u32,
     ) -> (Mask<S>, Vectors<S>) {
         let (Model { world, setup, .. }, body_type, simd) = (model, self.body_type, load.overlap.simd);
-        let (dt, dither, none) = (world.time_step, dither(model, step), Mask::splat(simd, false));
+        let is_slow = self.pose.flags.has(SLOW.when(applied.is_some()));
+        let (dt, dither, none) = (lengthened(world.time_step, is_slow), dither(model, step), Mask::splat(simd, false));
         let (mut flags, mut yields, mut is_supplied) = (INTACT.widened(simd), none, none);
         if let Some(crush) = crush {
             (flags, yields) = (crush.state.with(SHORTENED, !crush.loss.sum().equals(0.0)), self.yields(load, crush));
@@ -134,7 +137,7 @@ impl<S: Simd> Moving<'_, S> {
             !none
         };
         let awake = awake & !self.pose.flags.has(STATIC);
-        self.pose.flags = awake.select(flags, self.pose.flags);
+        self.pose.flags = awake.select(flags.with(SLOW, is_slow), self.pose.flags);
 
         let free = if world.planar == 0 { Vec3::ONE } else { 1.0 - Vec3::Y }.widened(simd);
         let mut acceleration = force * body_type.inverse_mass + world.gravity.widened(simd);
@@ -149,7 +152,7 @@ impl<S: Simd> Moving<'_, S> {
             Some(applied) if setup.integrator == VERLET => {
                 let supplied = applied.input_force * body_type.inverse_mass * free;
                 let (smooth, one) = ((acceleration - supplied).only(moves), splat(simd, 1.0));
-                velocity = velocity - smooth * ((one - applied.has_earlier) * (0.5 * dt));
+                velocity = velocity - smooth * ((one - applied.has_earlier) * (dt * 0.5));
                 drift = velocity - supplied * 0.5 * dt;
                 (applied.earlier, applied.has_earlier) = (smooth, only(moves, one));
             }
@@ -158,7 +161,7 @@ impl<S: Simd> Moving<'_, S> {
         drift = is_driven.select(velocity, drift.only(moves));
         self.shift(drift * dt, setup.unit);
         self.motion.momentum = plus(self.motion.momentum, (torque * dt).only(turns), dither);
-        let spin = turns.select(self.midpoint_spin(splat(simd, dt)), self.motion.spin);
+        let spin = turns.select(self.midpoint_spin(dt), self.motion.spin);
         let Self { pose, motion, .. } = self;
         let orientation = match dither {
             None => turned(pose.orientation, spin * dt),
@@ -167,7 +170,7 @@ impl<S: Simd> Moving<'_, S> {
         pose.orientation = ((turns | is_driven) & !spin.abs().sum().equals(0.0)).select(orientation, pose.orientation);
 
         // A sleeper goes nowhere and does not yield, so it books nothing.
-        let mean = [(motion.velocity + velocity) * (0.5 * dt), (motion.spin + spin) * (0.5 * dt)];
+        let mean = [(motion.velocity + velocity) * (dt * 0.5), (motion.spin + spin) * (dt * 0.5)];
         motion.spent.y = motion.spent.y - work([load.friction_force, load.friction_torque], mean);
         let damped = work([load.damping_force, load.damping_torque], mean);
         if let Some(crush) = crush {

@@ -11,7 +11,7 @@ impl Cpu {
         (self.row_starts, self.links) = link(&self.model, &self.poses, &self.pairs);
         if self.contacts.len() < self.pairs.len() {
             let capacity = self.pairs.len() + self.pairs.len() / 4;
-            (self.contacts, self.details, self.earlier) = (zeroed(capacity), zeroed(capacity), zeroed(capacity));
+            (self.contacts, self.details) = (zeroed(capacity), zeroed(capacity));
         }
     }
 }

@@ -60,12 +60,12 @@ impl Cpu {
         self.links();
         // What touches at the start has struck nothing.
         let strikes = self.strikes.clone();
-        self.contact();
+        self.final_contact();
         self.crush();
         self.put_to_sleep();
 
         // The first state holds what its contacts store, but their springs have not begun to shear.
-        (self.details, self.earlier) = Default::default();
+        (self.details, self.crushes, self.links) = Default::default();
         let mut state = State {
             poses: self.poses,
             motions: self.motions,

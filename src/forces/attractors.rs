@@ -37,9 +37,7 @@ fn periapsis(away: DVec3, velocity: DVec3, pull: f64) -> f64 {
 }
 
 pub(super) fn demand(scene: &Scene) -> Demand {
-    let extents = scene.groups.iter().map(|group| group.extent());
-    let (low, high) = extents.fold((DVec3::MAX, DVec3::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
-    let room = low.distance(high) + if scene.ground.is_some() { high.y.max(0.0) } else { 0.0 };
+    let room = super::room(scene);
     let mut demand = Demand::default();
     for &(site, mass) in &scene.forces.attractors {
         for group in scene.groups.iter().filter(|group| site.body() != Some(group.first_id)) {

@@ -61,6 +61,13 @@ pub(crate) fn models(scene: &Scene, model: &Model, regatta: Option<Arc<dyn Force
     force_models.into_iter().flatten().collect()
 }
 
+/// How far a body can go in a line while it is among the others.
+fn room(scene: &Scene) -> f64 {
+    let extents = scene.groups.iter().map(|group| group.extent());
+    let (low, high) = extents.fold((DVec3::MAX, DVec3::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+    low.distance(high) + if scene.ground.is_some() { high.y.max(0.0) } else { 0.0 }
+}
+
 /// Zero has no direction.
 fn direction_of(vector: Vec3) -> Vec3 {
     vector / vector.length().max(TINY)

@@ -51,6 +51,7 @@ pub(super) fn demand(scene: &Scene) -> Demand {
             accurate: (ACCURATE_RATE / stiffness.sqrt()).min(ACCURATE_DAMPING / damping),
             stable: STABLE_RATE / stiffness.sqrt().max(damping),
             reason: "for the stiffest spring",
+            ..Demand::default()
         })
     })
 }

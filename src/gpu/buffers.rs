@@ -1,7 +1,7 @@
 //! The device's buffers, by the names that the shaders give them.
 
 use super::Features;
-use super::control::{DISPATCHES, LooseLink, MOST_WORLDS, SCAN_BLOCK, Status, TRACE_LENGTH};
+use super::control::{DISPATCHES, LIST_HEAD, LooseLink, MOST_WORLDS, SCAN_BLOCK, Status, TRACE_LENGTH, Watch};
 use super::device::Device;
 use crate::error::Result;
 use crate::model::layout::*;
@@ -65,6 +65,8 @@ buffers! {
         MOTIONS "motions": [Motion; bodies],
         BOUNDS "bounds": [Bounds; bodies],
         CRUSHES "crushes": [Crush; bodies],
+        JUDGED "judged": [u32; bodies],
+        DISPLACEMENT_BOUNDS "displacement_bounds": [u32; bodies],
         CONTACT_LOADS "contact_loads": [ContactLoad; model.setup.chunks as usize],
         BUCKET_STARTS "bucket_starts": [u32; buckets],
         BUCKET_SUMS "bucket_sums": [u32; scan_blocks(buckets)],
@@ -79,12 +81,17 @@ buffers! {
 buffers! {
     fn pair_plans(model: &Model, capacity: usize) {
         let () = const { assert!(2 * size_of::<LooseLink>() <= size_of::<Contact>()) };
+        let room = |feature: Features| if Features::of(model).contains(feature) { capacity } else { 0 };
+        let list = |items: usize| (LIST_HEAD as usize + items).next_multiple_of(4);
         =>
         PAIRS "pairs": [Pair; capacity],
         LINKS "links": [Link; 2 * capacity],
         EARLIER "earlier": [Pair; capacity],
         CONTACTS "contacts": [Contact; capacity],
-        DETAILS "details": [Detail; if Features::of(model).contains(Features::DETAILS) { capacity } else { 0 }],
+        DETAILS "details": [Detail; room(Features::DETAILS)],
+        WATCHES "watches": [Watch; room(Features::WATCH)],
+        NEAR_PAIRS "near_pairs": [u32; list(room(Features::WATCH))],
+        REDONE_PAIRS "redone_pairs": [u32; list(2 * room(Features::CRUSH))],
     }
 }
 

@@ -13,9 +13,11 @@ shared_constants! {
     GROUP_SIZE: u32 = 64;
     /// The workgroups in one row of a two-dimensional dispatch. A dimension holds at most 65,535.
     ROW_GROUPS: u32 = 32768;
-    /// The most pairs that one invocation takes in stream compaction. They must fit the bits of a word, and a
-    /// workgroup's 16 KiB twice.
-    LONGEST_RUN: u32 = 30;
+    /// A workgroup of `watch.wgsl`, and the pairs that it takes. Two words for each must fit in 16 KiB.
+    WATCH_GROUP_SIZE: u32 = 256;
+    WATCH_RUN: u32 = 1792;
+    /// The words before a list's items: its workgroups in x, y and z, and its length.
+    LIST_HEAD: u32 = 4;
     SCAN_BLOCK: u32 = 2048;
     /// The most links or neighbours that one invocation walks. It may walk them three times, and Debian's software
     /// adapter silently ends an invocation's loops after 65,535 iterations in all.
@@ -34,15 +36,26 @@ shared_constants! {
     SPINE: u32 = 7;
     FILL_PAIRS: u32 = 8;
     FILL_LINKS: u32 = 9;
-    DISPATCHES: u32 = 10;
+    WATCHES: u32 = 10;
+    DISPATCHES: u32 = 11;
+
+    // `Watch::kind`. A pair that touches has one of the first four classes, by what it needed in the last step.
+    FLAT: u32 = 0;
+    OTHER_SHAPES: u32 = 1;
+    CLIPPED: u32 = 2;
+    /// It was clipped by a side too.
+    OVERHANGING: u32 = 3;
+    CLASSES: u32 = 4;
+    /// It waits until its bodies have moved.
+    APART: u32 = 4;
+    /// It is to be looked at again.
+    DUE: u32 = 5;
 }
 
 records! {
     Status {
         /// Whether a body has left its bounds.
         escaped: Atomic,
-        /// Whether a box has shortened in this step.
-        shortened: Atomic,
         /// Four times a body's id plus the cause, or NONE.
         fault: Atomic,
         /// A bit for each level of the grid that has a body.
@@ -60,9 +73,20 @@ records! {
         strayed: Atomic,
         /// The dispatches of `schedule.wgsl` that have run; one ends each step. The host counts those that it has sent.
         scheduled: u32,
+        /// Whether the force models let fragments take longer steps in the coming macro step.
+        is_steady: u32,
         spare: u32,
         /// The low and high words of each total of `State::spent`. Those of any further worlds follow.
         spent: [Atomic; SPENT_WORDS],
+    }
+
+    /// All that a step reads of a pair that is apart.
+    Watch {
+        a: u32,
+        b: u32,
+        /// It cannot touch until the sum of its bodies' displacement bounds reaches this.
+        due: u32,
+        kind: u32,
     }
 
     /// A link in its row, but not yet in order.

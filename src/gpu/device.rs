@@ -201,6 +201,7 @@ impl Device {
             | match name {
                 "setup" => BufferUsages::UNIFORM,
                 "schedule" => BufferUsages::UNIFORM | BufferUsages::INDIRECT,
+                "near_pairs" | "redone_pairs" => BufferUsages::INDIRECT,
                 "instances" | "readings" => BufferUsages::VERTEX,
                 _ => BufferUsages::empty(),
             };

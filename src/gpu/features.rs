@@ -3,6 +3,8 @@
 use crate::model::Model;
 use crate::model::constants::{BOX, CRUSHABLE, FIXED, NONE, SLEEPS, SMALL_FACE, SPHERE, TypeFlags, WHEELED};
 
+const LEAST_WATCHED: u32 = 200;
+
 bitflags::bitflags! {
     /// A shader gets each as a constant, such as `HAS_BOXES`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +41,10 @@ bitflags::bitflags! {
         /// With the ground's, at most three; and at most two.
         const FEW_BODY_TYPES = 1 << 22;
         const TWO_BODY_TYPES = 1 << 23;
-        /// A workgroup compacts a run of pairs, and gives the costly work only to those that need it.
-        const STREAM_COMPACTION = 1 << 24;
+        /// The watch pass lists the pairs for the contact pass. In a small scene that would cost more than it saves.
+        const WATCH = 1 << 24;
+        /// Slow fragments take them.
+        const LONG_STEPS = 1 << 25;
     }
 }
 
@@ -70,6 +74,7 @@ impl Features {
             (Self::CHUNKS, model.setup.chunks > 0),
             (Self::FORCE_MODELS, model.has_loads()),
             (Self::FRAGMENTS, model.has_fragments),
+            (Self::LONG_STEPS, model.setup.slow_travel > 0),
             (Self::DEBRIS, model.has_debris),
             (Self::RIDER, model.worlds().any(|world| world.rider != NONE)),
             (Self::MATERIALS, table.len() > 1),
@@ -77,7 +82,7 @@ impl Features {
             (Self::ONE_BODY_TYPE, body_types.len() == 1 + usize::from(model.world.ground != NONE)),
             (Self::FEW_BODY_TYPES, body_types.len() <= 3),
             (Self::TWO_BODY_TYPES, body_types.len() <= 2),
-            (Self::STREAM_COMPACTION, model.has_loose_boxes && model.most_bodies() >= 400),
+            (Self::WATCH, model.has_loose_boxes && model.most_bodies() >= LEAST_WATCHED),
         ];
         features.into_iter().filter_map(|(feature, is_present)| is_present.then_some(feature)).collect()
     }

@@ -4,6 +4,7 @@ pub(crate) mod buffers;
 mod control;
 mod device;
 mod features;
+mod listing;
 mod macro_steps;
 mod passes;
 mod shaders;
@@ -17,6 +18,7 @@ pub(crate) use device::INSTANCE;
 pub use device::{Adapter, required_limits};
 pub(crate) use device::{Device, adapters, best_adapter, is_guarded};
 pub(crate) use features::Features;
+pub(crate) use listing::listings;
 pub(crate) use shaders::Shaders;
 pub(crate) use worlds::likeness;
 
@@ -347,6 +349,14 @@ impl Gpu {
             gpu.buffers.write(handle, first, items);
             Ok(())
         })
+    }
+
+    /// Gives a body another motion, and other flags. Its pairs are then looked at afresh.
+    pub(crate) fn set_body(&mut self, slot: usize, pose: Pose, motion: Motion) -> Result<()> {
+        self.status.escaped = 1;
+        self.write(buffers::STATUS, 0, &[self.status])?;
+        self.write(buffers::POSES, slot, &[pose])?;
+        self.write(buffers::MOTIONS, slot, &[motion])
     }
 
     /// Runs a search for pairs alone, after `restore`.

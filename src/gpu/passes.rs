@@ -19,8 +19,8 @@ pub(super) struct Plan {
     /// The stem, or a controller's name.
     pub name: &'static str,
     pub size: Size,
-    /// The buffers that a scan's `counts` and `block_sums` stand for.
-    scanned: [&'static str; 2],
+    /// The buffers that a scan's `counts` and `block_sums` stand for; or first, the `list` that it appends to.
+    named: [&'static str; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -29,11 +29,13 @@ pub(super) enum Size {
     Direct(u32),
     /// This entry of the schedule.
     Scheduled(u32),
+    /// One invocation for each item of this list.
+    Listed(&'static str),
 }
 
 impl Plan {
     pub(super) const fn new(stem: &'static str, entry: &'static str, size: Size) -> Self {
-        Self { stem, entry, name: stem, size, scanned: [""; 2] }
+        Self { stem, entry, name: stem, size, named: [""; 2] }
     }
 
     const fn scheduled(stem: &'static str, entry: &'static str, size: u32) -> Self {
@@ -41,10 +43,12 @@ impl Plan {
     }
 }
 
+const BEGIN: Plan = Plan::new("schedule", "begin", Size::Direct(1));
+
 fn scan(scanned: [&'static str; 2], blocks: u32, length: usize) -> Vec<Plan> {
-    let force_models = [("reduce", blocks), ("spine", SPINE), ("apply", blocks)];
-    let needed = force_models.into_iter().skip(if scan_blocks(length) > 1 { 0 } else { 2 });
-    needed.map(|(entry, size)| Plan { scanned, ..Plan::scheduled("scan", entry, size) }).collect()
+    let entries = [("reduce", blocks), ("spine", SPINE), ("apply", blocks)];
+    let needed = entries.into_iter().skip(if scan_blocks(length) > 1 { 0 } else { 2 });
+    needed.map(|(entry, size)| Plan { named: scanned, ..Plan::scheduled("scan", entry, size) }).collect()
 }
 
 /// Files the bodies by the bounds that this entry point gives them.
@@ -87,10 +91,13 @@ fn search(model: &Model) -> Vec<Plan> {
 
 /// A pass with nothing to do in this scene is left out.
 fn step(model: &Model, features: Features) -> Vec<Plan> {
+    let (watches, crushes) = (features.contains(Features::WATCH), features.contains(Features::CRUSH));
+    let (near, redone) = (buffers::NEAR_PAIRS.0, buffers::REDONE_PAIRS.0);
     let before = [
-        (true, Plan::scheduled("contact", "main", PAIRS)),
-        (features.contains(Features::CRUSH), Plan::scheduled("crush", "main", BODIES)),
-        (features.contains(Features::CRUSH), Plan::scheduled("give_way", "main", PAIRS)),
+        (watches, Plan { named: [near, ""], ..Plan::scheduled("watch", "main", WATCHES) }),
+        (true, Plan::new("contact", "main", if watches { Size::Listed(near) } else { Size::Scheduled(PAIRS) })),
+        (crushes, Plan { named: [redone, ""], ..Plan::scheduled("crush", "main", BODIES) }),
+        (crushes, Plan::new("give_way", "main", Size::Listed(redone))),
         (features.intersects(Features::CHUNKS | Features::RIDER), Plan::scheduled("gather", "main", CHUNKS)),
     ];
     let controllers = model
@@ -104,6 +111,11 @@ fn step(model: &Model, features: Features) -> Vec<Plan> {
     before.into_iter().chain(controllers).chain(after).filter_map(|(needed, plan)| needed.then_some(plan)).collect()
 }
 
+/// Every dispatch that a scene may make.
+pub(super) fn all_plans(model: &Model) -> Vec<Plan> {
+    [vec![BEGIN], search(model), step(model, Features::of(model)), macro_step(model)].concat()
+}
+
 /// One pipeline, bound to the buffers that its shader names.
 pub(super) struct Pass {
     pub plan: Plan,
@@ -114,7 +126,6 @@ pub(super) struct Pass {
 
 impl Pass {
     pub(super) fn new(device: &Device, shaders: &Shaders, features: Features, plan: Plan) -> Result<Self> {
-        let features = if device.adapter.software { features } else { features - Features::STREAM_COMPACTION };
         let (module, info) = shaders.module(plan.stem, features, device.has_subgroups())?;
         let bindings = bindings(&module, &info, plan.entry);
         let label = Some(plan.stem);
@@ -142,8 +153,8 @@ impl Pass {
     pub(super) fn bind(&mut self, device: &Device, buffers: &Buffers) {
         let entry = |(binding, name): &(u32, String)| {
             let name = match name.as_str() {
-                "counts" => self.plan.scanned[0],
-                "block_sums" => self.plan.scanned[1],
+                "counts" | "list" => self.plan.named[0],
+                "block_sums" => self.plan.named[1],
                 name => name,
             };
             wgpu::BindGroupEntry { binding: *binding, resource: buffers.bound_as(name).as_entire_binding() }
@@ -164,6 +175,7 @@ impl Pass {
                 buffers.get(buffers::SCHEDULE),
                 u64::from(entry) * size_of::<[u32; 4]>() as u64,
             ),
+            Size::Listed(list) => compute.dispatch_workgroups_indirect(buffers.bound_as(list), 0),
             Size::Direct(items) => {
                 let groups = items.div_ceil(GROUP_SIZE);
                 compute.dispatch_workgroups(groups.min(ROW_GROUPS), groups.div_ceil(ROW_GROUPS), 1);
@@ -196,7 +208,7 @@ impl Passes {
             plans.into_par_iter().map(|plan| Pass::new(device, shaders, features, plan)).collect()
         };
         Ok(Self {
-            begin: build(vec![Plan::new("schedule", "begin", Size::Direct(1))])?,
+            begin: build(vec![BEGIN])?,
             search: build(search(model))?,
             step: build(step(model, features))?,
             macro_step: build(macro_step(model))?,

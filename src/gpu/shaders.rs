@@ -14,11 +14,11 @@ macro_rules! sources {
     };
 }
 
-pub(super) const PASSES: [(&str, &str); 16] = sources!("":
-    "schedule", "bounds", "grid", "scan", "pairs", "links", "contact", "crush", "give_way", "gather", "forces",
+pub(super) const PASSES: [(&str, &str); 17] = sources!("":
+    "schedule", "bounds", "grid", "scan", "pairs", "links", "watch", "contact", "crush", "give_way", "gather", "forces",
     "integrate", "ballistic", "free_flight", "instances", "readings");
-const COMMON: [(&str, &str); 23] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
-    "tables", "subgroup", "alone", "moving", "force_model", "strikes", "dither", "chains");
+const COMMON: [(&str, &str); 28] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
+    "tables", "subgroup", "alone", "moving", "force_model", "strikes", "dither", "chains", "placing", "list", "strength", "displacement_bound", "meeting");
 
 /// Each file's text, by its stem.
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ impl Shaders {
     }
 
     /// Every pass has `layout` and `maths`, and then what its `//#include` lines name, once each. Its buffers are numbered here.
-    fn source(&self, stem: &str, features: Features, subgroups: bool) -> String {
+    pub(super) fn source(&self, stem: &str, features: Features, subgroups: bool) -> String {
         let mut source = constants::as_wgsl()
             + &constants::flags_as_wgsl()
             + &control::as_wgsl()

@@ -10,7 +10,7 @@ mod vectors;
 
 pub(crate) use flags::{FlagBits, FlagSets};
 pub(crate) use pulp::Scalar;
-pub(crate) use records::{Lanes, OneLane, Picks, Source, Wide, compound, picks};
+pub(crate) use records::{Lanes, OneLane, Picks, Source, Wide, compound, fetch, picks};
 pub(crate) use simd::{MOST_LANES, Simd, vectorised};
 pub(crate) use vectors::{Cells, Matrices, Quaternions, Vectors, each};
 

@@ -21,6 +21,12 @@ pub(crate) fn picks<S: Simd>(indices: &[u32]) -> Picks {
     picks
 }
 
+/// Asks for a record's cache line.
+#[inline(always)]
+pub(crate) fn fetch<S: Simd, T>(simd: S, records: &[T], index: usize) {
+    simd.fetch_line(records.as_ptr().wrapping_add(index).cast());
+}
+
 /// Gives a word of each lane's record.
 pub(crate) trait Source<S: Simd> {
     fn word(&self, at: usize) -> Floats<S>;

@@ -33,6 +33,9 @@ shared_constants! {
     CROSSED: u32 = 16;
     /// A small body has pierced a box.
     PIERCED: u32 = 32;
+    /// A slow fragment began it, so it is as soft as the long step needs. It stays so until the two part, and so keeps its
+    /// energy whichever step the fragment takes.
+    SOFTENED: u32 = 64;
     /// In `BodyType::seams`, the bit of the first face.
     COVERED: u32 = 1 << 12;
 
@@ -69,10 +72,23 @@ shared_constants! {
 
     /// A body's bounds are padded for this many steps at its present speed. A power of two, so that it rounds nothing.
     PADDING_STEPS: f32 = 32.0;
+    /// How far rounding may move one body against another, as a share of their sizes, with room to spare.
+    ROUNDING: f32 = 1e-6;
+    /// A body's displacement bound counts a turn as the arc at this many times its half-diagonal.
+    SWEEP: f32 = 4.0;
+    /// A displacement bound has this many ticks in a position unit. A tick is then about a rounding of the smallest body's size.
+    TICKS: f32 = 65536.0;
+    /// A longer gap counts as this many ticks, and a longer move as twice that. So differences fit in an i32.
+    LONGEST_GAP: f32 = (1 << 27) as f32;
+    /// A box with at most this many links cannot buckle unless one contact bears this share of what would buckle it. So few
+    /// boxes need to be judged.
+    FEW_LINKS: u32 = 32;
     /// Each body's spent energy moves to the fixed-point totals at every multiple of this step.
     FOLD_STEPS: u32 = 64;
     /// The steps that a fragment in free flight takes as one. A power of two. A longer macro step would need more room round it.
     MACRO_STEP: u32 = 64;
+    /// The steps that a slow fragment takes as one. It divides the macro step.
+    LONG_STEP: u32 = 8;
     /// The most that a fragment in free flight with unequal moments of inertia turns at once, in radians.
     TUMBLE: f32 = 0.05;
 

@@ -56,6 +56,8 @@ flags! {
         SLEEPS = 32;
         /// In Bounds::flags alone: they are next to sleepers that are left out of the step.
         NEAR_STORED = 64;
+        /// In the flags of wide bounds alone: it does not touch the ground.
+        AIRBORNE = 16384;
         /// It has a name, and its hits are counted.
         TRACKED = 128;
         /// Of a cloud, or of a body that shatters. It may fly freely, and it sleeps more readily.
@@ -84,6 +86,8 @@ flags! {
         FREE_FLIGHT = 128;
         /// It has shattered, or is a fragment of a body that has not.
         ABSENT = 256;
+        /// It is near nothing but the ground, and takes each `LONG_STEP` steps as one, in the last of them.
+        SLOW = 512;
         /// With either, it touches nothing and a step does not move it.
         AWAY = 128 | 256;
     }

@@ -121,7 +121,11 @@ impl Crowd<'_> {
     /// The sum of all the force models on the body in a slot.
     pub(crate) fn load(&self, slot: usize) -> Load {
         let own = self.in_slot(slot);
-        if own.body_type.is(FIXED) || own.pose.flags.has(AWAY) { Load::default() } else { self.load_on(&own) }
+        if own.body_type.is(FIXED) || own.pose.flags.has(AWAY) || own.pose.is_waiting(self.step) {
+            Load::default()
+        } else {
+            self.load_on(&own)
+        }
     }
 
     pub(crate) fn load_on(&self, own: &LoadedBody) -> Load {

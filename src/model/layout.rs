@@ -29,7 +29,8 @@ records! {
         integrator: u32,
         /// How far the forces may bend a fragment's path in a macro step, in units.
         macro_step_slack: i32,
-        spare_0: u32,
+        /// A fragment is slow if no part of it travels this far in a macro step, in units. Zero if none may take long steps.
+        slow_travel: i32,
         spare_1: u32,
         spare_2: u32,
     }
@@ -357,9 +358,20 @@ pub(crate) fn zeroed<T: Pod + Zeroable>(count: usize) -> Vec<T> {
     bytemuck::zeroed_vec(count)
 }
 
+/// The flags of the bodies that do nothing in the step that follows `done` steps.
+#[inline(always)]
+pub(crate) fn waiting_after(done: u32) -> PoseFlags {
+    SLOW.when(!(done + 1).is_multiple_of(LONG_STEP))
+}
+
 impl Pose {
     pub(crate) fn is_compacted(&self) -> bool {
         self.flags & STATE == COMPACTED
+    }
+
+    /// Whether it is slow, and so does nothing in the step that follows `done` steps.
+    pub(crate) fn is_waiting(&self, done: u32) -> bool {
+        self.flags.has(waiting_after(done))
     }
 }
 

@@ -34,7 +34,7 @@ pub(crate) use times::PassTimes;
 use crate::error::InputError;
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::units::STANDARD_GRAVITY;
-use crate::scenario::{Integrator, Scene};
+use crate::scenario::{Accuracy, Integrator, Scene};
 use constants::{DRIVEN, EULER, FRAGMENT, MACRO_STEP, NONE, SEMI_IMPLICIT, SLEEPS, TypeFlags, VERLET};
 use glam::{DVec3, IVec3};
 use layout::{BodyType, PairCoefficients, Setup, World};
@@ -42,7 +42,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// Raised whenever the same scenario gives other bits, as the pinned hashes in `tests/suite/determinism.rs` show.
-pub(crate) const ENGINE_VERSION: u32 = 3;
+pub(crate) const ENGINE_VERSION: u32 = 4;
 
 /// Below these speeds, in m/s, a rider and any other body are at rest. A rider sways on its boxes for a long time.
 const RIDER_REST_SPEED: f32 = 0.1;
@@ -93,7 +93,7 @@ pub(crate) struct StepPlan {
     pub steps: u32,
     /// Why the derived step is no longer, in words.
     pub reason: String,
-    /// A warning, if the user's step is so long that bodies could pass through each other.
+    /// A warning, if the step is so long that bodies could pass through each other, or a pile fall by itself.
     pub coarseness: Option<String>,
 }
 
@@ -119,11 +119,13 @@ impl Model {
 
         let speed = time_step::greatest_speed(scene);
         let (limits, own_steps) = time_step::limits(scene, &group_types, &pair_table, &world, speed);
-        let limits = limits.meeting(demand);
+        let (limits, is_draft) = (limits.meeting(demand), scene.world.accuracy == Accuracy::Draft);
+        let limits = if is_draft { limits.drafted(scene, demand, speed) } else { limits };
         let limits = scene.made_for.map_or(limits, |step| limits.set_to(step));
         let derived = time_step::round_down(limits.accurate);
         let time_step = scene.world.time_step.unwrap_or(derived);
-        let coarseness = judge_step(time_step, derived, &limits)?;
+        let too_tall = is_draft.then(|| time_step::too_tall(scene, time_step)).flatten();
+        let coarseness = judge_step(time_step, derived, &limits)?.or(too_tall);
         let steps = steps_in(scene.world.duration, time_step)?;
         let plan = StepPlan { steps, reason: limits.reason.describe(scene), coarseness };
         let reference_step = time_step.max(derived);
@@ -158,7 +160,8 @@ impl Model {
         let mass: f64 =
             scene.groups.iter().filter(|group| !group.fixed).map(|group| group.mass * f64::from(group.len())).sum();
         // What is less than a quantum stays with its body, so a coarse one loses nothing.
-        world.quantum = ((mass.max(1e-10) * speed.max(1.0).powi(2)).log2().floor() - 30.0).exp2() as f32;
+        let fastest = speed.max(demand.free_speed.min(constants::SPEED_LIMIT.into()));
+        world.quantum = ((mass.max(1e-10) * fastest.max(1.0).powi(2)).log2().floor() - 30.0).exp2() as f32;
         let (cell_size, mut macro_step_reach, mut macro_step_level) = (grid::cell_size(scene, unit), 0, 0);
         if let Some(radius) =
             body_types.iter().filter(|body_type| body_type.is(FRAGMENT)).map(|body_type| body_type.radius).max()
@@ -187,7 +190,7 @@ impl Model {
             has_drives: body_types.iter().any(|body_type| body_type.is(DRIVEN)),
             further_worlds: Vec::new(),
             has_free_flight: false,
-            dithers: needs_dither(scene, speed, time_step),
+            dithers: needs_dither(scene, fastest, time_step),
             notes_strikes: has_debris || scene.groups.iter().any(|group| group.name.is_some()),
             has_loose_boxes: scene.has_loose_boxes(),
             has_fragments: scene.has_fragments(),
@@ -222,8 +225,9 @@ impl Model {
         // In its longest macro step a force model changes a speed by a quarter.
         let fall = DVec3::from(world.gravity).length() * macro_step * macro_step / f64::from(self.setup.unit);
         let slack = 0.5 * fall + strain * f64::from(self.setup.macro_step_reach) / 8.0;
-        let setup =
-            Setup { macro_step_slack: if has_free_flight { slack.min(1e7) as i32 + 2 } else { 0 }, ..self.setup };
+        let macro_step_slack = if has_free_flight { slack.min(1e7) as i32 + 2 } else { 0 };
+        let slow_travel = if has_free_flight { time_step::slow_travel(scene, &self) } else { 0 };
+        let setup = Setup { macro_step_slack, slow_travel, ..self.setup };
         Self { force_models, has_free_flight, setup, ..self }
     }
 

@@ -104,7 +104,7 @@ impl State {
         // Adding zero clears the sign of a zero, on which the CPU's paths differ.
         let plain = |pair: Pair| Pair { friction: pair.friction + 0.0, couple: pair.couple + 0.0, ..pair };
         self.pairs = touching.par_iter().map(|key| plain(pair(key.1 as usize))).collect();
-        let is_awake_on_ground = |pair: &Pair| pair.b == NONE && !self.poses[pair.a as usize].flags.has(ASLEEP);
+        let is_awake_on_ground = |pair: &Pair| pair.b == NONE && !self.poses[pair.a as usize].flags.has(ASLEEP | SLOW);
         let on_ground = (self.pairs.iter().zip(&touching))
             .filter(|(pair, _)| is_awake_on_ground(pair))
             .filter_map(|(_, key)| contacts.get(key.1 as usize));
@@ -112,9 +112,10 @@ impl State {
             on_ground.fold(DVec3::ZERO, |sum, on| sum - (on.normal * on.normal_force + on.friction).as_dvec3());
     }
 
-    /// With the force on the sleepers, which is what their springs hold.
+    /// With the force on the sleepers and the slow fragments, which is what their springs hold.
     pub(crate) fn whole_ground_force(&self) -> DVec3 {
-        let asleep = self.pairs.iter().filter(|pair| pair.b == NONE && self.poses[pair.a as usize].flags.has(ASLEEP));
+        let asleep =
+            self.pairs.iter().filter(|pair| pair.b == NONE && self.poses[pair.a as usize].flags.has(ASLEEP | SLOW));
         asleep.fold(self.ground_force, |sum, pair| sum + DVec3::Y * f64::from(pair.elastic) - pair.friction.as_dvec3())
     }
 
@@ -139,6 +140,11 @@ impl State {
         let slots = 0..if model.setup.integrator == VERLET { self.poses.len() } else { 0 };
         let history = |applied: Load| Acceleration { earlier: applied.earlier + 0.0, has_earlier: applied.has_earlier };
         self.accelerations = slots.map(applied).map(history).collect();
+    }
+
+    /// The deepest of the run.
+    pub(crate) fn max_overlap(&self) -> f32 {
+        self.motions.iter().map(|motion| motion.max_overlap).fold(0.0, f32::max)
     }
 
     pub(crate) fn asleep(&self) -> u32 {

@@ -42,6 +42,8 @@ pub(crate) struct Terms<S: Simd> {
     /// Whether one is a small, loose body on the other's lid, and how many times stiffer than its share of the box that is.
     pub is_on_lid: Mask<S>,
     lid_gain: Floats<S>,
+    /// Whether it is made for the long step.
+    pub is_softened: Mask<S>,
     pub is_hertz: Mask<S>,
     /// A Hertz contact's tangential over its normal stiffness.
     pub hertz_shear: Floats<S>,
@@ -54,6 +56,12 @@ pub(crate) struct Terms<S: Simd> {
     /// The foundation and the dashpot of a linear contact with no box.
     pub round_foundation: Foundations<S>,
     pub round_damping: Floats<S>,
+}
+
+/// A step, times `LONG_STEP` where the mask holds.
+#[inline(always)]
+pub(crate) fn lengthened<S: Simd>(step: f32, is_long: Mask<S>) -> Floats<S> {
+    is_long.select(splat(is_long.simd, step * LONG_STEP as f32), splat(is_long.simd, step))
 }
 
 impl<S: Simd> BodyTypes<S> {
@@ -75,14 +83,20 @@ impl<S: Simd> BodyTypes<S> {
 impl Terms<Scalar> {
     #[inline(always)]
     pub(crate) fn of(a: &BodyType, b: &BodyType, coefficients: &PairCoefficients, world: &World) -> Self {
-        Self::new(a.widened(SCALAR), b.widened(SCALAR), coefficients.widened(SCALAR), world)
+        Self::new(a.widened(SCALAR), b.widened(SCALAR), coefficients.widened(SCALAR), Mask::splat(SCALAR, false), world)
     }
 }
 
 impl<S: Simd> Terms<S> {
     #[inline(always)]
-    pub(crate) fn new(a: BodyTypes<S>, b: BodyTypes<S>, coefficients: PairTable<S>, world: &World) -> Self {
-        let (simd, step) = (a.mass.simd, world.reference_step);
+    pub(crate) fn new(
+        a: BodyTypes<S>,
+        b: BodyTypes<S>,
+        coefficients: PairTable<S>,
+        is_softened: Mask<S>,
+        world: &World,
+    ) -> Self {
+        let (simd, step) = (a.mass.simd, lengthened(world.reference_step, is_softened));
         let (face_a, face_b) = (a.faces.greatest(), b.faces.greatest());
         let footprint = face_a.min(face_b);
         let crowding = (face_a.max(face_b) / footprint).min(world.crowd);
@@ -116,6 +130,7 @@ impl<S: Simd> Terms<S> {
             rigid_modulus: own_modulus.min(crowded_rate * crowded_rate / unit_compliance),
             is_on_lid: lid_gain.above(1.0) & face_a.above(face_b).select(is_on_lid(&b, &a), is_on_lid(&a, &b)),
             lid_gain,
+            is_softened,
             is_hertz,
             // Mindlin's 8 G* a over Hertz's 2 E* a, where a is the radius of the patch.
             hertz_shear: coefficients.shear_modulus * 4.0 / coefficients.hertz_modulus,
@@ -128,7 +143,8 @@ impl<S: Simd> Terms<S> {
         };
         terms.round_foundation = terms.foundation_with([Vec3::Y.widened(simd); 2], [splat(simd, 0.0); 2]);
         let stiffness = terms.round_foundation.modulus * terms.round_foundation.area;
-        terms.round_damping = terms.dashpot(stiffness, a.inverse_mass + b.inverse_mass, world.time_step)[1];
+        terms.round_damping =
+            terms.dashpot(stiffness, a.inverse_mass + b.inverse_mass, splat(simd, world.time_step))[1];
         terms
     }
 
@@ -137,7 +153,7 @@ impl<S: Simd> Terms<S> {
     /// The dashpot acts half a step late, which raises the restitution by the share z w dt. As e is about exp(-pi z),
     /// raising z by the share w dt / pi makes up for that.
     #[inline(always)]
-    pub(crate) fn dashpot(&self, stiffness: Floats<S>, mobility: Floats<S>, dt: f32) -> [Floats<S>; 2] {
+    pub(crate) fn dashpot(&self, stiffness: Floats<S>, mobility: Floats<S>, dt: Floats<S>) -> [Floats<S>; 2] {
         let frequency = (stiffness * mobility).sqrt();
         let rate = self.damping_ratio * 2.0 * frequency * (frequency * dt * FRAC_1_PI + 1.0);
         [frequency, rate.min(self.damping_cap) / mobility]

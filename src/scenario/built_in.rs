@@ -13,6 +13,7 @@ pub(super) const SCENARIOS: &[(&str, &str)] = scenarios![
     "box-drop",
     "sphere-bed",
     "million-boxes",
+    "collapse",
     "explosion",
     "debris-mortar",
     "blast-wall",

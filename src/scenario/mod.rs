@@ -38,7 +38,7 @@ pub(crate) mod units;
 pub(crate) use document::Document;
 pub(crate) use extents::{Extents, around};
 pub use force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
-pub(crate) use forces::{Blast, Burst, Site};
+pub(crate) use forces::{AppliedLoad, Blast, Burst, Site};
 pub use fragment_tables::{Cloud, Shatter};
 pub(crate) use group::{Group, Origin};
 pub(crate) use identity::Identity;
@@ -50,7 +50,7 @@ pub(crate) use schema::schema;
 pub use shape::Shape;
 pub(crate) use shatter::Breakage;
 pub use stage::{Stage, Target, Term, Wrench};
-pub use tables::{Body, Contact, Import, Integrator, Launch, Material, Pattern, Pile, Rider, Until, World};
+pub use tables::{Accuracy, Body, Contact, Import, Integrator, Launch, Material, Pattern, Pile, Rider, Until, World};
 
 use crate::error::{Error, InputError, Result};
 use schemars::JsonSchema;

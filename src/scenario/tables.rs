@@ -29,6 +29,9 @@ pub struct World {
     /// How a step moves the bodies' centres.
     #[serde(default)]
     pub integrator: Integrator,
+    /// Whether rigid contacts are softened, for a longer step.
+    #[serde(default)]
+    pub accuracy: Accuracy,
     /// The step, in place of the derived one.
     #[serde(default, with = "q::Time")]
     pub time_step: Option<f64>,
@@ -82,6 +85,7 @@ impl World {
             ground: default_ground(),
             ground_drag: 0.0,
             integrator: Integrator::SemiImplicit,
+            accuracy: Accuracy::Full,
             time_step: None,
             top_speed: 0.0,
             rotation: true,
@@ -103,6 +107,18 @@ pub enum Until {
     Duration,
     /// Sooner, once the rider, or else every body, is at rest.
     Rest,
+}
+
+/// What the derived step is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Accuracy {
+    /// Forces and verdicts.
+    #[default]
+    Full,
+    /// Looking and screening. Rigid bodies overlap more, and no rider is called stopped.
+    Draft,
 }
 
 /// How a step moves the bodies' centres.

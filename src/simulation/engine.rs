@@ -4,7 +4,7 @@ use super::sleepers::Sleepers;
 use crate::cpu::{Tuned, instance, readings};
 use crate::error::Result;
 use crate::gpu::{Device, Gpu, Shaders, buffers};
-use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM};
+use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM, SLOW};
 use crate::model::layout::{Hits, Instance, Motion, Pose, Sample, zeroed};
 use crate::model::{Fault, Model, Order, State};
 use bytemuck::Pod;
@@ -218,13 +218,10 @@ impl Engine {
             self.grow(Some((pose, motion)))?;
         }
         let (slot, pose) =
-            (self.roster.slot(pose.id) as usize, Pose { flags: pose.flags & !(ASLEEP | DROWSY | RIM), ..pose });
+            (self.roster.slot(pose.id) as usize, Pose { flags: pose.flags & !(ASLEEP | DROWSY | RIM | SLOW), ..pose });
         match &mut self.stepper {
             Stepper::Cpu(cpu) => cpu.set_body(slot as u32, pose, motion),
-            Stepper::Gpu(gpu, order) => {
-                let slot = order.sorted[slot] as usize;
-                gpu.write(buffers::POSES, slot, &[pose]).and_then(|()| gpu.write(buffers::MOTIONS, slot, &[motion]))?
-            }
+            Stepper::Gpu(gpu, order) => gpu.set_body(order.sorted[slot] as usize, pose, motion)?,
         }
         Ok(pose)
     }

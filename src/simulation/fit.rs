@@ -4,7 +4,7 @@ use super::Compiled;
 use crate::error::InputError;
 use crate::gpu::{self, Adapter};
 use crate::model::constants::SLEEPS;
-use crate::model::layout::{Contact, Motion, Pair, Pose};
+use crate::model::layout::{Contact, Crush, Detail, Link, Motion, Pair, Pose};
 use crate::scenario::limits::MAX_BODIES;
 use crate::scenario::{Group, Scenario, Scene};
 use glam::DVec3;
@@ -57,8 +57,9 @@ impl Need {
         let state = bodies * BODY_BYTES + (touching * size_of::<Pair>()) as u64;
         // Setting up is one step of all the bodies, with only the pairs that touch. A run also keeps the state.
         let live = model.part(awake.max(1), Default::default(), Vec::new());
-        let bytes =
-            (gpu::memory(model, touching) + bodies * BODY_BYTES / 2).max(gpu::memory(&live, pairs as usize) + state);
+        let setting_up =
+            state + (touching * size_of::<(Contact, Detail, [Link; 2])>()) as u64 + bodies * size_of::<Crush>() as u64;
+        let bytes = setting_up.max(gpu::memory(&live, pairs as usize) + state);
         Self { awake: awake.into(), pairs: pairs as u64, bytes }
     }
 

@@ -11,6 +11,7 @@ mod fit;
 mod ledger;
 mod lockstep;
 mod options;
+mod pace;
 mod profile;
 mod rest;
 mod shatter;
@@ -18,6 +19,7 @@ mod sleepers;
 mod start;
 #[cfg(test)]
 mod tests;
+mod tiles;
 #[cfg(feature = "viewer")]
 mod timeline;
 mod trace;
@@ -33,6 +35,7 @@ pub use embed::Snapshot;
 pub(crate) use fit::{boxes_in, free_memory};
 pub use ledger::Energy;
 pub use options::{Backend, Options};
+pub(crate) use pace::RunTime;
 pub use profile::{PassTime, Profile};
 #[cfg(feature = "viewer")]
 pub(crate) use timeline::Timeline;

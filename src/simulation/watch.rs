@@ -8,6 +8,8 @@ use crate::model::constants::{
     CRUSHABLE, EULER, FIXED, NOT_FINITE, OUT_OF_WORLD, SPEED_LIMIT, SPHERE, TOO_FAST, WORLD_LIMIT,
 };
 use crate::model::layout::{Motion, Pose};
+use crate::scenario::Accuracy;
+use crate::scenario::units::quantity;
 
 /// The ledger is audited at every multiple of this step, and whenever it is read.
 pub(super) const AUDIT_STEPS: u32 = 4096;
@@ -75,7 +77,11 @@ impl Simulation {
         let percent = 100.0 * error_share.abs();
         let ledger = (error_share.abs() > DOUBTFUL_SHARE)
             .then(|| format!("the energy ledger is out by {percent:.0}% of the energy in play"));
-        Ok(swallowed.into_iter().chain(ledger).collect())
+        let draft = (self.scene.world.accuracy == Accuracy::Draft).then(|| {
+            let overlap = quantity(state.max_overlap().into(), "m");
+            format!("this is a draft, in which bodies overlapped by up to {overlap}; for forces or a verdict, set `world.accuracy` to \"full\"")
+        });
+        Ok(draft.into_iter().chain(swallowed).chain(ledger).collect())
     }
 
     /// Whether a warning, as of the last reading of the ledger, says that the motion itself may be wrong.

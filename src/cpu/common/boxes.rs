@@ -1,10 +1,11 @@
 //! The contact of two boxes. Depth is measured from a face of one of them, the owner, and the pair remembers that face.
 
-use super::edges::{crossed_edges, least_crossing, scaled_overlaps};
+use super::edges::{crossed_edges, least_crossing};
 use super::faces::{FAR, Faces, covered, is_over_seam, nearest_face};
 use super::facing::{Facings, Patches};
-use super::manifold::{Manifolds, ROUNDING, SWEEP};
+use super::manifold::Manifolds;
 use super::patch::patch_of;
+use super::placing::Placing;
 use crate::lanes::*;
 use crate::model::constants::*;
 use crate::model::layout::Poses;
@@ -18,77 +19,6 @@ fn b_is_firmer<S: Simd>([a, b]: [&Poses<S>; 2], terms: &Terms<S>) -> Mask<S> {
     let (a_crushes, b_is_fixed) = (terms.a.are(CRUSHABLE), terms.b.are(FIXED));
     let among_like = (terms.a.are(FIXED) | b_is_fixed).select(b_is_fixed, b.half.least().above(a.half.least()));
     (a_crushes ^ terms.b.are(CRUSHABLE)).select(a_crushes ^ terms.is_on_lid, among_like)
-}
-
-/// Two boxes, each in the other's frame, and their overlaps along the six face normals.
-pub(in crate::cpu) struct Placing<S: Simd> {
-    half_a: Vectors<S>,
-    half_b: Vectors<S>,
-    b_in_a: Matrices<S>,
-    centre_a: Vectors<S>,
-    centre_b: Vectors<S>,
-    overlaps_a: Vectors<S>,
-    overlaps_b: Vectors<S>,
-    size: Floats<S>,
-}
-
-impl<S: Simd> Placing<S> {
-    #[inline(always)]
-    pub(in crate::cpu) fn new(a: &Poses<S>, b: &Poses<S>, apart: Vectors<S>) -> Self {
-        let (half_a, half_b, into_a) = (a.half * CLEARANCE, b.half * CLEARANCE, a.orientation.conjugate());
-        let (b_in_a, centre_b) = (into_a.after(b.orientation).axes(), into_a.rotate(apart));
-        let a_in_b = b_in_a.transposed();
-        let centre_a = -a_in_b.times(centre_b);
-        Self {
-            half_a,
-            half_b,
-            b_in_a,
-            centre_a,
-            centre_b,
-            overlaps_a: half_a + b_in_a.abs().times(half_b) - centre_b.abs(),
-            overlaps_b: half_b + a_in_b.abs().times(half_a) - centre_a.abs(),
-            size: half_a.greatest().min(half_b.greatest()) * 2.0,
-        }
-    }
-
-    #[inline(always)]
-    fn least_overlap(&self) -> Floats<S> {
-        self.overlaps_a.least().min(self.overlaps_b.least())
-    }
-
-    /// How far the overlap is short of being more than a sliver.
-    #[inline(always)]
-    fn chamfer_gap(&self) -> Floats<S> {
-        self.size * CHAMFER - self.overlaps_a.median().min(self.overlaps_b.median())
-    }
-
-    #[inline(always)]
-    pub(in crate::cpu) fn is_parted(&self) -> Mask<S> {
-        self.least_overlap().at_most(0.0) | self.chamfer_gap().above(0.0)
-    }
-
-    /// No more than the gap along the best of the nine axes across two edges, less the faces' lips.
-    #[inline(always)]
-    fn edge_gap(&self) -> Floats<S> {
-        let mut gap = splat(self.size.simd, 0.0);
-        for edge in 0..3 {
-            gap = gap.max(-scaled_overlaps([self.half_a, self.half_b], &self.b_in_a, self.centre_b, edge).least());
-        }
-        gap - self.size * (4.0 * LIP)
-    }
-
-    /// Which pairs surely do not touch, and their `Manifolds::gap`.
-    ///
-    /// A turn t of either box changes an overlap by at most t times the span of the two. The displacement bounds count it as
-    /// SWEEP t times its own half-diagonal, so the gap is scaled down where that is less.
-    #[inline(always)]
-    pub(in crate::cpu) fn clearance(&self) -> (Mask<S>, Floats<S>) {
-        let (radius_a, radius_b) = (self.half_a.length(), self.half_b.length());
-        let span = self.centre_b.length() + radius_a + radius_b;
-        let gap = (-self.least_overlap()).max(self.chamfer_gap()).max(self.edge_gap()) - span * ROUNDING;
-        let scale = (radius_a.min(radius_b) * SWEEP / span).min(1.0) * 0.5;
-        (self.is_parted() | gap.above(0.0), gap * scale)
-    }
 }
 
 #[inline(always)]
@@ -142,7 +72,7 @@ pub(super) fn boxes<S: Simd>(
         let other = owner.behind_another(nearer, has_nearer);
         manifold = (has_nearer & other.touches() & other.energy.below(manifold.energy)).select(other, manifold);
     }
-    let may_cross = manifold.touches() & manifold.is_clipped & terms.is_rigid;
+    let may_cross = manifold.touches() & !manifold.path.equals(0) & terms.is_rigid;
     if may_cross.any() {
         let (owner, on_face) = (owner, manifold);
         manifold = may_cross.select(crossed_edges(&owner, &on_face, old_face.has(CROSSED)), manifold);

@@ -5,8 +5,11 @@ use crate::model::constants::*;
 use crate::model::layout::{Bounds, Setup};
 use glam::IVec3;
 
+#[inline(always)]
 pub(in crate::cpu) fn cell_of(corner: IVec3, level: u32, setup: &Setup) -> IVec3 {
-    corner.div_euclid(IVec3::splat(setup.cell_size << level))
+    // Division rounds toward zero, and !x is -x - 1.
+    let below = corner >> 31_i32;
+    ((corner ^ below).as_uvec3() / (setup.cell_size << level) as u32).as_ivec3() ^ below
 }
 
 /// Cells that follow each other in y get buckets that follow each other.

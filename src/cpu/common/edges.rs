@@ -7,28 +7,10 @@
 use super::boxes::Owner;
 use super::faces::{FAR, corner, is_over_seam};
 use super::manifold::Manifolds;
+use super::placing::scaled_overlaps;
 use crate::lanes::*;
 use crate::model::constants::*;
 use glam::Vec3;
-
-/// The overlaps along the axes across one of b's edges and each of a's, each times the sine of the angle between the edges.
-/// b's axes and centre are in a's frame.
-#[inline(always)]
-pub(super) fn scaled_overlaps<S: Simd>(
-    [a, b]: [Vectors<S>; 2],
-    axes: &Matrices<S>,
-    centre: Vectors<S>,
-    edge: usize,
-) -> Vectors<S> {
-    let (next, last, half, along) = ((edge + 1) % 3, (edge + 2) % 3, [b.x, b.y, b.z], axes.0[edge].abs());
-    let of_a = Vectors {
-        x: a.y * along.z + a.z * along.y,
-        y: a.z * along.x + a.x * along.z,
-        z: a.x * along.y + a.y * along.x,
-    };
-    let of_b = axes.0[last].abs() * half[next] + axes.0[next].abs() * half[last];
-    of_a + of_b - axes.0[edge].cross(centre).abs()
-}
 
 /// Of the nine axes across two edges, the one with the least overlap.
 pub(super) struct Crossing<S: Simd> {

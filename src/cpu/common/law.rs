@@ -7,7 +7,7 @@ use super::manifold::{BOX_ON_PLANE, BOXES, Manifolds, SPHERE_ON_PLANE, SPHERES};
 use crate::lanes::*;
 use crate::model::constants::*;
 use crate::model::layout::{BodyTypes, Contacts, Details, Motions, PairTable, Pairs, Poses, World};
-use crate::model::stiffness::Terms;
+use crate::model::stiffness::{Terms, lengthened};
 use glam::Vec3;
 
 /// One body of a pair.
@@ -155,6 +155,18 @@ fn resistance<S: Simd>([a, b]: [&Sides<S>; 2], normal: Vectors<S>, terms: &Terms
     only(terms.is_on_lid & blow.above(wall), wall / (reach + a_is_box.select(b.pose.half, a.pose.half).least()))
 }
 
+/// Whether the pair is a slow fragment and the ground.
+#[inline(always)]
+pub(in crate::cpu) fn is_slow<S: Simd, const SHAPES: u32>(a: &Poses<S>) -> Mask<S> {
+    a.flags.has(SLOW.when(matches!(SHAPES, SPHERE_ON_PLANE | BOX_ON_PLANE)))
+}
+
+/// Whether the contact is, or would be, `SOFTENED`.
+#[inline(always)]
+pub(in crate::cpu) fn is_softened<S: Simd, const SHAPES: u32>(a: &Poses<S>, old_face: Words<S>) -> Mask<S> {
+    old_face.equals(0) & is_slow::<S, SHAPES>(a) | old_face.has(SOFTENED)
+}
+
 /// `losses` is how far each box gives way in this step, if any does.
 #[inline(always)]
 pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
@@ -165,7 +177,8 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     terms: &Terms<S>,
     world: &World,
 ) -> Outcomes<S> {
-    let (normal, mut lever_a, mut depth, dt) = (manifold.normal, manifold.point, manifold.depth, world.time_step);
+    let (normal, mut lever_a, mut depth, dt) =
+        (manifold.normal, manifold.point, manifold.depth, lengthened(world.time_step, is_slow::<S, SHAPES>(a.pose)));
     let (simd, zero, is_central) = (depth.simd, splat(depth.simd, 0.0), matches!(SHAPES, SPHERES | SPHERE_ON_PLANE));
     let (is_patch, is_fresh) = (matches!(SHAPES, BOXES | BOX_ON_PLANE), old.face.equals(0));
     let along = if is_central { None } else { Some([a.along(normal), b.along(normal)]) };
@@ -316,7 +329,9 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
             elastic,
             couple,
             permanent_set: next_set * per_depth,
-            face: manifold.face | (is_pierced & manifold.touches()).bits_where(PIERCED),
+            face: manifold.face
+                | (is_pierced & manifold.touches()).bits_where(PIERCED)
+                | (terms.is_softened & manifold.touches()).bits_where(SOFTENED),
             energy,
             impact_speed,
             resistance: resists,

@@ -12,11 +12,6 @@ use crate::scenario::Shape;
 use glam::Vec3;
 use std::f32::consts::TAU;
 
-/// How far rounding may move one body against another, as a share of their sizes, with room to spare.
-pub(in crate::cpu) const ROUNDING: f32 = 1e-6;
-/// A body's displacement bound counts a turn as the arc at this many times its half-diagonal.
-pub(in crate::cpu) const SWEEP: f32 = 4.0;
-
 // The pairs of shapes. The lanes of a register are all of one.
 pub(in crate::cpu) const SPHERES: u32 = 1;
 pub(in crate::cpu) const BOXES: u32 = 2;
@@ -76,10 +71,11 @@ pub(in crate::cpu) struct Manifolds<S: Simd> {
     pub face: Words<S>,
     /// The pair cannot touch before the two displacement bounds have run this far between them. It may be negative.
     pub gap: Floats<S>,
-    pub is_clipped: Mask<S>,
+    /// Its path through the clipping; zero if it needed none.
+    pub path: Words<S>,
 }
 
-choice!(Manifolds { normal, point, couple, depth, bearing, area, radius, energy, overlap, face, gap, is_clipped });
+choice!(Manifolds { normal, point, couple, depth, bearing, area, radius, energy, overlap, face, gap, path });
 
 impl<S: Simd> Manifolds<S> {
     #[inline(always)]
@@ -95,17 +91,16 @@ impl<S: Simd> Manifolds<S> {
         depth: Floats<S>,
         gap: Floats<S>,
     ) -> Self {
-        let (couple, face, is_clipped) =
-            (Vec3::ZERO.widened(depth.simd), touches.bits_where(1), Mask::splat(depth.simd, false));
+        let (couple, face, path) = (Vec3::ZERO.widened(depth.simd), touches.bits_where(1), Words::splat(depth.simd, 0));
         let [bearing, area, radius, energy] = [couple.x; 4];
-        Self { normal, point, couple, depth, bearing, area, radius, energy, overlap: depth, face, gap, is_clipped }
+        Self { normal, point, couple, depth, bearing, area, radius, energy, overlap: depth, face, gap, path }
     }
 
     /// From a patch, whose frame has these world axes and this origin, measured from the owner's centre. `rigid_face` is the
     /// area of a whole face if both bodies are rigid, and else zero.
     #[inline(always)]
     pub(super) fn over_patch(
-        (patch, is_clipped): (Patches<S>, Mask<S>),
+        (patch, path): (Patches<S>, Words<S>),
         facing: &Facings<S>,
         (frame, origin): (&Matrices<S>, Vectors<S>),
         face: Words<S>,
@@ -143,7 +138,7 @@ impl<S: Simd> Manifolds<S> {
             overlap: patch.deepest,
             face: face & (patch.touches() & size.min(energy).above(0.0)).bits_where(u32::MAX),
             gap: splat(size.simd, 0.0),
-            is_clipped,
+            path,
         }
     }
 

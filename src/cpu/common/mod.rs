@@ -3,7 +3,7 @@
 pub(super) mod boxes;
 pub(super) mod cells;
 pub(super) mod chains;
-mod clip;
+pub(super) mod clip;
 pub(super) mod contact_load;
 pub(super) mod dither;
 mod edges;
@@ -15,5 +15,6 @@ pub(super) mod law;
 pub(super) mod manifold;
 pub(super) mod moving;
 mod patch;
+pub(super) mod placing;
 mod sleep;
 pub(super) mod strikes;

@@ -11,17 +11,18 @@ use super::{clip::clipped_patch, flat::flat_patch};
 use crate::lanes::*;
 use crate::model::constants::SMALL_PATCH;
 
-/// With the lanes that were clipped. Those that are not `wanted` hold anything.
+/// With each lane's path through the clipping, or zero if it is flat. Those that are not `wanted` hold anything.
 #[inline(always)]
-pub(super) fn patch_of<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> (Patches<S>, Mask<S>) {
+pub(super) fn patch_of<S: Simd>(facing: &Facings<S>, wanted: Mask<S>) -> (Patches<S>, Words<S>) {
     let (flat, is_flat) = flat_patch(facing, wanted);
     let is_tilted = wanted & !is_flat;
     if !is_tilted.any() {
-        return (flat, is_tilted);
+        return (flat, Words::splat(wanted.simd, 0));
     }
     // A copy, so that the flat path keeps its own in registers.
     let facing = *facing;
-    (is_tilted.select(clipped_patch(&facing, is_tilted), flat), is_tilted)
+    let (clipped, path) = clipped_patch(&facing, is_tilted);
+    (is_tilted.select(clipped, flat), path)
 }
 
 impl<S: Simd> Patches<S> {
@@ -64,7 +65,7 @@ mod tests {
     }
 
     fn clipped(turn: Quat, centre: Vec3) -> Patches<Scalar> {
-        clipped_patch(&facing(turn, centre), Mask::splat(SCALAR, true))
+        clipped_patch(&facing(turn, centre), Mask::splat(SCALAR, true)).0
     }
 
     /// The force, the couple and the energy.

@@ -45,8 +45,10 @@ impl<S: Simd> Moving<'_, S> {
         let is_slow = self
             .speed_squared()
             .below(is_fragment.select(splat(simd, FRAGMENT_SLEEP_SPEED * FRAGMENT_SLEEP_SPEED), slow));
-        let slow_steps =
-            (self.motion.slow_steps + 1 + is_fragment.bits_where(FRAGMENT_HASTE - 1)) & is_slow.bits_where(u32::MAX);
+        let steps = self.pose.flags.has(SLOW).bits_where(FRAGMENT_HASTE * (LONG_STEP - 1))
+            + is_fragment.bits_where(FRAGMENT_HASTE - 1)
+            + 1;
+        let slow_steps = (self.motion.slow_steps + steps) & is_slow.bits_where(u32::MAX);
         let counts = self.body_type.are(SLEEPS) & !was_asleep;
         self.motion.slow_steps = counts.select(slow_steps, self.motion.slow_steps);
         let may_sleep = was_asleep | counts & !slow_steps.below(world.sleep_steps);

@@ -1,70 +1,88 @@
 //! The contact and give-way passes, over the pairs that are due, a register of like shapes at a time.
 
 use super::cache::{self, TermCache};
-use super::displacement_bound::{gap_ticks, is_due};
 use super::list::*;
+use super::marks::{Marks, WORD, runs_to_a_task};
 use super::{Bodies, Listed};
-use crate::cpu::common::boxes::Placing;
-use crate::cpu::common::law::{Sides, forces};
-use crate::cpu::common::manifold::{BOXES, SHAPE_PAIRS, manifold_of, with_shapes};
+use crate::cpu::common::clip::CLIP_PATHS;
+use crate::cpu::common::law::{Sides, forces, is_slow, is_softened};
+use crate::cpu::common::manifold::manifold_of;
+use crate::cpu::crush::safe_load;
 use crate::lanes::*;
 use crate::model::constants::*;
 use crate::model::layout::*;
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The pairs in a task. Fewer are not worth another thread; and clipped ones lie together, so more would load one.
 const SHORTEST_RUN: usize = 128;
-const LONGEST_RUN: usize = 512;
-/// Fewer pairs that give way are not worth another thread.
-const GIVING_GRAIN: usize = 24;
+pub(super) const LONGEST_RUN: usize = 1024;
+/// A pair's class is its path through the clipping, plus this if its bodies are of two types.
+const UNLIKE: u32 = CLIP_PATHS as u32;
+/// Fewer chosen pairs are not worth another thread.
+const GRAIN: usize = 48;
+/// While fewer than one body in this many is restless, their links lead to the pairs sooner than a look at every watch.
+const SPARSE: usize = 4;
 
 /// What every task reads.
-struct Inputs<'a> {
-    bodies: &'a Bodies,
-    displacement_bounds: &'a [u32],
-    restless: &'a [AtomicBool],
+pub(super) struct Inputs<'a> {
+    pub bodies: &'a Bodies,
+    pub displacement_bounds: &'a [u32],
+    restless: &'a Marks,
     /// Empty if nothing crushes.
     crushes: &'a [Crush],
-    gives_way: bool,
+    /// Whether the crush pass is to judge each body already. Empty if nothing crushes.
+    is_judged: &'a [bool],
+    pub gives_way: bool,
 }
 
 /// One task's part of each of the list's arrays.
-struct Run<'a> {
-    watches: &'a mut [Watch],
-    presses: &'a mut [f32],
+pub(super) struct Run<'a> {
+    pub watches: &'a mut [Watch],
+    pub presses: &'a mut [f32],
     pairs: &'a mut [Pair],
     earlier: &'a mut [Pair],
     contacts: &'a mut [Contact],
     details: &'a mut [Detail],
     /// Those that have begun to touch, if the model notes strikes.
     fresh: Vec<usize>,
+    /// The slots of further boxes for the crush pass to judge.
+    loaded: Vec<u32>,
 }
 
 impl Listed {
     /// Gives the pairs that have begun to touch, if the model notes strikes.
     pub(super) fn contact(&mut self, bodies: &Bodies) -> Vec<usize> {
-        self.over_runs(bodies, None)
+        let count = bodies.bounds.len();
+        let is_sparse = !std::mem::take(&mut self.is_new) && self.restless.count() * SPARSE < count;
+        let chosen = is_sparse.then(|| self.pairs_of(self.restless.within(0..count), |_| true));
+        let (fresh, loaded) = self.over_runs(bodies, chosen.as_ref(), false);
+        loaded.into_iter().for_each(|slot| self.judged.insert(slot));
+        fresh
     }
 
     /// The pairs of the boxes that have shortened, again.
     pub(super) fn give_way(&mut self, bodies: &Bodies) {
-        let links = self.shortened.iter().flat_map(|&slot| self.list.rows.of(slot as usize));
-        let mut indices =
-            Vec::from_iter(links.map(Link::index).filter(|&at| self.list.contacts[at].flags.has(DETAILED)));
-        indices.sort_unstable();
-        indices.dedup();
-        if !indices.is_empty() {
-            self.over_runs(bodies, Some(&indices));
+        if !self.shortened.is_empty() {
+            let slots = self.shortened.iter().map(|&slot| slot as usize);
+            let chosen = self.pairs_of(slots, |index| self.list.contacts[index].flags.has(DETAILED));
+            self.over_runs(bodies, Some(&chosen), true);
         }
     }
 
-    /// Over the pairs that give way, if they are given; or else over those that are due.
-    fn over_runs(&mut self, bodies: &Bodies, giving: Option<&[usize]>) -> Vec<usize> {
-        let Self { displacement_bounds, restless, crushes, .. } = self;
-        let inputs = Inputs { bodies, displacement_bounds, restless, crushes, gives_way: giving.is_some() };
+    fn pairs_of(&self, slots: impl Iterator<Item = usize>, is_wanted: impl Fn(usize) -> bool) -> Marks {
+        let (mut chosen, links) = (Marks::new(self.list.watches.len()), slots.flat_map(|slot| self.list.rows.of(slot)));
+        links.map(Link::index).filter(|index| is_wanted(*index)).for_each(|index| chosen.insert(index));
+        chosen
+    }
+
+    /// Over the `chosen` pairs, or else all. Unless they give way, only over those that are due.
+    fn over_runs(&mut self, bodies: &Bodies, chosen: Option<&Marks>, gives_way: bool) -> (Vec<usize>, Vec<u32>) {
+        let Self { displacement_bounds, restless, crushes, judged, .. } = self;
+        let inputs = Inputs { bodies, displacement_bounds, restless, crushes, is_judged: &judged.has, gives_way };
         let List { watches, presses, pairs, earlier, contacts, details, .. } = &mut self.list;
-        let length = (watches.len() / (8 * rayon::current_num_threads())).clamp(SHORTEST_RUN, LONGEST_RUN);
+        let length = (watches.len() / (4 * rayon::current_num_threads()))
+            .clamp(SHORTEST_RUN, LONGEST_RUN)
+            .next_multiple_of(WORD);
         let count = watches.len().div_ceil(length);
         let runs = (
             watches.par_chunks_mut(length),
@@ -75,112 +93,28 @@ impl Listed {
             details.par_chunks_mut(length),
         );
         let pass = |(index, (watches, presses, pairs, earlier, contacts, details))| {
-            let mut run = Run { watches, presses, pairs, earlier, contacts, details, fresh: Vec::new() };
-            let own = giving.map(|all| {
-                &all[all.partition_point(|at| *at < index * length)
-                    ..all.partition_point(|at| *at < (index + 1) * length)]
-            });
-            if own.is_none_or(|own| !own.is_empty()) {
-                vectorised!(bodies.arch, simd => run.step(simd, &inputs, own.map(|own| (own, index * length))));
+            let mut run =
+                Run { watches, presses, pairs, earlier, contacts, details, fresh: Vec::new(), loaded: Vec::new() };
+            let range = index * length..index * length + run.watches.len();
+            if chosen.is_none_or(|all| all.within(range.clone()).next().is_some()) {
+                vectorised!(bodies.arch, simd => run.step(simd, &inputs, chosen.map(|all| all.within(range))));
             }
             run.fresh.iter_mut().for_each(|at| *at += index * length);
-            run.fresh
+            (run.fresh, run.loaded)
         };
-        // Few runs have a pair that gives way.
-        let (least, most) = giving.map_or((1, 4), |all| ((count * GIVING_GRAIN / all.len()).max(1), usize::MAX));
+        let (least, most) = chosen.map_or((1, 4), |all| (runs_to_a_task(count, all.count(), GRAIN), usize::MAX));
         runs.into_par_iter()
             .enumerate()
             .with_min_len(least)
             .with_max_len(most)
             .map(pass)
-            .reduce(Vec::new, |low, high| [low, high].concat())
+            .reduce(Default::default, |low, high| ([low.0, high.0].concat(), [low.1, high.1].concat()))
     }
-}
-
-/// The two bodies of the pair in each lane.
-struct Ends {
-    a: Picks,
-    b: Picks,
 }
 
 impl Run<'_> {
-    /// `giving` has the indices in the whole list of the pairs that give way, and that of this run's first.
     #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S, inputs: &Inputs, giving: Option<(&[usize], usize)>) {
-        let (mut due, mut count, mut present) = ([0; LONGEST_RUN], 0, 0);
-        if let Some((indices, first)) = giving {
-            for &index in indices {
-                (due[count], count, present) =
-                    ((index - first) as u32, count + 1, present | self.watches[index - first].shapes);
-            }
-        } else {
-            for (index, watch) in (0..).zip(&*self.watches) {
-                due[count % LONGEST_RUN] = index;
-                count += usize::from(is_due(
-                    watch.due,
-                    inputs.displacement_bounds[watch.a as usize],
-                    inputs.displacement_bounds[watch.b as usize],
-                ));
-                present |= watch.shapes | u32::from(watch.shapes == 0) << 31;
-            }
-        }
-        let (mut rest, mut terms) = (&mut due[..count], None);
-        for shapes in SHAPE_PAIRS {
-            let alike = match present & shapes {
-                0 => continue,
-                _ if present & !CLIPPED == shapes => std::mem::take(&mut rest),
-                _ => take_where(&mut rest, |index| self.watches[index].shapes & shapes != 0),
-            };
-            if present & CLIPPED != 0 {
-                take_where(&mut &mut *alike, |index| self.watches[index].shapes == shapes);
-            }
-            let near =
-                if shapes == BOXES && !inputs.gives_way { self.compact_stream(simd, inputs, alike) } else { alike };
-            with_shapes!(shapes, SHAPES => vectorised!(simd => self.solve::<S, SHAPES>(simd, inputs, near, &mut terms)));
-        }
-    }
-
-    #[inline(always)]
-    fn ends<S: Simd>(&self, picks: &Picks) -> Ends {
-        let mut ends = Ends { a: [0; MOST_LANES], b: [0; MOST_LANES] };
-        for (lane, &index) in picks[..S::LANES].iter().enumerate() {
-            let watch = &self.watches[index];
-            (ends.a[lane], ends.b[lane]) = (watch.a as usize, watch.b as usize);
-        }
-        ends
-    }
-
-    /// Leaves each pair alone until its bodies have moved by its gap, or, if both sleep, until one wakes.
-    #[inline(always)]
-    fn defer<S: Simd>(&mut self, inputs: &Inputs, picks: &Picks, gap: Floats<S>, frozen: Mask<S>) {
-        let ticks = gap_ticks(gap, inputs.bodies.model.setup.unit) + frozen.bits_where(1);
-        for lane in 0..S::LANES {
-            let watch = &mut self.watches[picks[lane]];
-            let reading =
-                inputs.displacement_bounds[watch.a as usize].wrapping_add(inputs.displacement_bounds[watch.b as usize]);
-            watch.due = reading.wrapping_add(ticks[lane]);
-        }
-    }
-
-    /// Of these pairs of boxes, gives those that touched, and those that no axis parts.
-    #[inline(always)]
-    fn compact_stream<'a, S: Simd>(&mut self, simd: S, inputs: &Inputs, indices: &'a mut [u32]) -> &'a [u32] {
-        let mut count = take_where(&mut &mut *indices, |index| self.presses[index] != 0.0).len();
-        for first in (count..indices.len()).step_by(S::LANES) {
-            let (picks, lanes) = (picks::<S>(&indices[first..]), S::LANES.min(indices.len() - first));
-            let (ends, poses) = (self.ends::<S>(&picks), &inputs.bodies.poses);
-            let (a, b) = (Poses::read(simd, poses, &ends.a), Poses::read(simd, poses, &ends.b));
-            let (is_clear, gap) = Placing::new(&a, &b, a.line_to(&b, inputs.bodies.model.setup.unit)).clearance();
-            self.defer(inputs, &picks, gap, a.flags.has(ASLEEP) & b.flags.has(ASLEEP));
-            for lane in (!is_clear).lanes().take_while(|&lane| lane < lanes) {
-                (indices[count], count) = (picks[lane] as u32, count + 1);
-            }
-        }
-        &indices[..count]
-    }
-
-    #[inline(always)]
-    fn solve<S: Simd, const SHAPES: u32>(
+    pub(super) fn solve<S: Simd, const SHAPES: u32>(
         &mut self,
         simd: S,
         inputs: &Inputs,
@@ -188,13 +122,30 @@ impl Run<'_> {
         cache: &mut TermCache<S>,
     ) {
         let Bodies { model, poses, motions, .. } = inputs.bodies;
+        let (poses, motions, mut ahead) = (&poses[..], &motions[..], indices.iter().skip(S::LANES));
         for indices in indices.chunks(S::LANES) {
             let picks = &picks::<S>(indices);
+            for &index in ahead.by_ref().take(S::LANES) {
+                let (index, Watch { a, b, .. }) = (index as usize, self.watches[index as usize]);
+                fetch(simd, self.pairs, index);
+                fetch(simd, poses, a as usize);
+                fetch(simd, poses, b as usize);
+            }
             let ends = self.ends::<S>(picks);
             let (a, b) = (&Poses::read(simd, poses, &ends.a), &Poses::read(simd, poses, &ends.b));
-            let terms = cache::terms(cache, model, a.body_type, b.body_type);
             let old = Pairs::read(simd, if inputs.gives_way { self.earlier } else { self.pairs }, picks);
+            for lane in 0..S::LANES {
+                fetch(simd, motions, ends.a[lane]);
+                fetch(simd, motions, ends.b[lane]);
+                fetch(simd, self.earlier, picks[lane]);
+            }
+            let terms =
+                cache::terms_where(cache, model, [a.body_type, b.body_type], is_softened::<S, SHAPES>(a, old.face));
             let found = manifold_of::<S, SHAPES>([a, b], terms, old.face, model.setup.unit);
+            for &index in &picks[..S::LANES] {
+                fetch(simd, self.contacts, index);
+                fetch(simd, self.details, index);
+            }
             let mut losses = None;
             if inputs.gives_way {
                 losses = Some([
@@ -207,19 +158,21 @@ impl Run<'_> {
                 &Sides { body_type: &terms.b, pose: b, motion: &Motions::read(simd, motions, &ends.b) },
             ];
             let (next, manifold) = (forces::<S, SHAPES>(sides, &found, &old, losses, terms, &model.world), &found.1);
-            let frozen = a.flags.has(ASLEEP) & b.flags.has(ASLEEP) & Mask::splat(simd, !inputs.gives_way);
+            let is_slow = is_slow::<S, SHAPES>(a);
+            let waits = is_slow & a.flags.has(waiting_after(inputs.bodies.step));
+            let frozen = (waits | a.flags.has(ASLEEP) & b.flags.has(ASLEEP)) & Mask::splat(simd, !inputs.gives_way);
             let has_history = !old.face.equals(0);
             let touches = manifold.touches() & (has_history | !frozen);
             for (slots, pose) in [(&ends.a, a), (&ends.b, b)] {
                 for lane in ((touches | has_history) & pose.flags.is(ASLEEP | RIM | STATIC, ASLEEP)).lanes() {
-                    inputs.restless[slots[lane]].store(true, Relaxed);
+                    inputs.restless.set(slots[lane], true);
                 }
             }
             if model.notes_strikes {
                 let fresh = (touches & !has_history).lanes().take_while(|&lane| lane < indices.len());
                 self.fresh.extend(fresh.map(|lane| picks[lane]));
             }
-            self.defer(inputs, picks, manifold.gap, frozen);
+            self.defer(inputs, picks, manifold.gap, frozen | is_slow);
             let flags = touches.select(next.contact.flags.with(FROZEN, frozen), ContactFlags::empty().widened(simd));
             Contacts { flags, ..next.contact }.write(simd, self.contacts, picks);
             if flags.has(DETAILED).any() {
@@ -228,9 +181,28 @@ impl Run<'_> {
             self.write_histories(inputs, picks, &next.pair, touches, frozen);
             let press = touches
                 .select(next.detail.buckling.max(LEAST_PRESS), only(frozen & has_history, splat(simd, -LEAST_PRESS)));
-            let shapes = manifold.is_clipped.bits_where(CLIPPED) | SHAPES;
+            if !inputs.is_judged.is_empty() {
+                self.note_loaded(inputs, press, (&ends.a, a, &terms.a));
+                self.note_loaded(inputs, press, (&ends.b, b, &terms.b));
+            }
+            let class = manifold.path + (!a.body_type.equals(b.body_type)).bits_where(UNLIKE);
             for lane in 0..S::LANES {
-                (self.presses[picks[lane]], self.watches[picks[lane]].shapes) = (press[lane], shapes[lane]);
+                (self.presses[picks[lane]], self.watches[picks[lane]].class) = (press[lane], class[lane] as u16);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn note_loaded<S: Simd>(
+        &mut self,
+        inputs: &Inputs,
+        press: Floats<S>,
+        (slots, pose, body_type): (&Picks, &Poses<S>, &BodyTypes<S>),
+    ) {
+        let may_buckle = body_type.are(CRUSHABLE) & pose.flags.is(STATE, INTACT);
+        for lane in (may_buckle & (press * FEW_LINKS as f32).above(safe_load(body_type, pose.half))).lanes() {
+            if !inputs.is_judged[slots[lane]] {
+                self.loaded.push(slots[lane] as u32);
             }
         }
     }
@@ -264,18 +236,4 @@ impl Run<'_> {
             self.pairs[picks[lane]] = self.earlier[picks[lane]];
         }
     }
-}
-
-/// Moves the indices that pass to the front, with no branch, and splits them off.
-#[inline(always)]
-fn take_where<'a>(indices: &mut &'a mut [u32], passes: impl Fn(usize) -> bool) -> &'a mut [u32] {
-    let (all, mut count) = (std::mem::take(indices), 0);
-    for at in 0..all.len() {
-        let passed = passes(all[at] as usize);
-        all.swap(count, at);
-        count += usize::from(passed);
-    }
-    let taken;
-    (taken, *indices) = all.split_at_mut(count);
-    taken
 }

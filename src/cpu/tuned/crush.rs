@@ -1,71 +1,93 @@
 //! The crush pass. Few boxes are near their strength, and only those are judged.
 
 use super::{Bodies, Listed};
-use crate::cpu::crush::{judge, strength};
+use crate::cpu::crush::{judge, safe_load};
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{BodyTypes, Crush, Poses};
+use crate::model::layout::{BodyTypes, Crush, Poses, zeroed};
 use glam::Vec3;
 use rayon::prelude::*;
-use std::sync::atomic::Ordering::Relaxed;
 
-/// Fewer bodies are not worth another thread.
-const GRAIN: usize = 256;
+/// Fewer boxes are not worth another thread.
+const GRAIN: usize = 64;
 
-impl Listed {
-    pub(super) fn crush(&mut self, bodies: &Bodies) {
-        let list = &self.list;
-        let pass = |mut shortened: Vec<u32>, (run, crushes): (usize, &mut [Crush])| {
-            let (first, mut loaded) = (run * GRAIN, Vec::new());
-            for ((slot, crush), restless) in (first..).zip(&mut *crushes).zip(&self.restless[first..]) {
-                if !restless.load(Relaxed) {
-                    continue;
-                }
-                let (pose, links) = (&bodies.poses[slot], list.rows.of(slot));
-                let body_type = &bodies.model.body_types[pose.body_type as usize];
-                *crush = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
-                if !body_type.is(CRUSHABLE) || pose.is_compacted() {
-                    continue;
-                }
-                // No axis bears more than the sum of the contacts; of a free box, half that.
-                let pressed: f32 = links.iter().map(|link| list.presses[link.index()]).sum();
-                let share = if body_type.is(FIXED) { 1.01 } else { 0.505 };
-                let weakest = strength(body_type.stress.widened(SCALAR), pose.half.widened(SCALAR)).least()[0];
-                if crush.state == CRUSHING || pressed * share > weakest {
-                    loaded.push((slot - first) as u32);
-                }
-            }
-            vectorised!(bodies.arch, simd => judge_all(simd, (bodies, list), first, &loaded, crushes));
-            let has_shortened = |at: &u32| crushes[*at as usize].loss != Vec3::ZERO;
-            shortened.extend(loaded.into_iter().filter(has_shortened).map(|at| first as u32 + at));
-            shortened
-        };
-        let runs = self.crushes[..bodies.bounds.len()].par_chunks_mut(GRAIN).enumerate();
-        self.shortened = runs.fold(Vec::new, pass).reduce(Vec::new, |low, high| [low, high].concat());
+/// The boxes that may give way: those that are crushing, have many links, or have a contact that bears much. The contact
+/// pass adds to them.
+pub(super) struct Judged {
+    slots: Vec<u32>,
+    pub has: Vec<bool>,
+}
+
+impl Judged {
+    /// At first, all.
+    pub(super) fn all(bodies: usize) -> Self {
+        Self { slots: (0..bodies as u32).collect(), has: vec![true; bodies] }
+    }
+
+    pub(super) fn insert(&mut self, slot: u32) {
+        if let Some(has @ false) = self.has.get_mut(slot as usize) {
+            *has = true;
+            self.slots.push(slot);
+        }
     }
 }
 
-/// `places` and `crushes` count from the slot `first`.
-#[inline(always)]
-fn judge_all<S: Simd>(
-    simd: S,
-    (bodies, list): (&Bodies, &super::List),
-    first: usize,
-    places: &[u32],
-    crushes: &mut [Crush],
-) {
-    let (mut links, blank) = (Vec::new(), list.blank_link().widened(simd));
-    for places in places.chunks(S::LANES) {
-        links.clear();
-        for (lane, &at) in places.iter().enumerate() {
-            for (count, link) in list.records().touching(list.rows.of(first + at as usize)).enumerate() {
-                links.resize(links.len().max(count + 1), blank);
-                links[count][lane] = link[0];
+impl Listed {
+    pub(super) fn crush(&mut self, bodies: &Bodies) {
+        let verdicts: Vec<_> = self.judged.slots.par_chunks(GRAIN).map(|slots| self.verdicts(bodies, slots)).collect();
+        self.judged.slots.clear();
+        self.shortened.clear();
+        for (slot, crush, stays) in verdicts.into_iter().flatten() {
+            (self.crushes[slot as usize], self.judged.has[slot as usize]) = (crush, stays);
+            self.judged.slots.extend(stays.then_some(slot));
+            self.shortened.extend((crush.loss != Vec3::ZERO).then_some(slot));
+        }
+    }
+
+    /// Each slot, its verdict, and whether it is to be judged again.
+    fn verdicts(&self, bodies: &Bodies, slots: &[u32]) -> Vec<(u32, Crush, bool)> {
+        let (mut verdicts, mut loaded) = (Vec::with_capacity(slots.len()), Vec::with_capacity(slots.len()));
+        for &slot in slots {
+            let (pose, links) = (&bodies.poses[slot as usize], self.list.rows.of(slot as usize));
+            let body_type = &bodies.model.body_types[pose.body_type as usize];
+            let unchanged = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
+            let may_crush = body_type.is(CRUSHABLE) && !pose.is_compacted();
+            if !may_crush || !self.restless.has(slot as usize) {
+                verdicts.push((slot, unchanged, may_crush));
+                continue;
+            }
+            let presses = links.iter().map(|link| self.list.presses[link.index()]);
+            let (sum, most) = presses.fold((0.0, 0.0_f32), |(sum, most), press| (sum + press, most.max(press)));
+            let safe = safe_load(&body_type.widened(SCALAR), pose.half.widened(SCALAR))[0];
+            if unchanged.state == CRUSHING || sum > safe {
+                loaded.push(slot);
+            } else {
+                verdicts.push((slot, unchanged, links.len() > FEW_LINKS as usize || most * FEW_LINKS as f32 > safe));
             }
         }
-        let own = &picks::<S>(places);
-        let pose = Poses::read(simd, &bodies.poses[first..], own);
+        let mut crushes = zeroed(loaded.len());
+        vectorised!(bodies.arch, simd => judge_all(simd, (bodies, &self.list), &loaded, &mut crushes));
+        verdicts.extend(loaded.into_iter().zip(crushes).map(|(slot, crush)| (slot, crush, true)));
+        verdicts
+    }
+}
+
+/// `crushes` has a place for each of `slots`.
+#[inline(always)]
+fn judge_all<S: Simd>(simd: S, (bodies, list): (&Bodies, &super::List), slots: &[u32], crushes: &mut [Crush]) {
+    let (mut links, blank, records) = (Vec::new(), list.blank_link().widened(simd), list.records());
+    for (slots, crushes) in slots.chunks(S::LANES).zip(crushes.chunks_mut(S::LANES)) {
+        links.clear();
+        for (lane, &slot) in slots.iter().enumerate() {
+            let touching = list.rows.of(slot as usize).iter().filter(|link| list.presses[link.index()] > 0.0);
+            for (count, link) in touching.enumerate() {
+                links.resize(links.len().max(count + 1), blank);
+                links[count][lane] = link.pair;
+            }
+        }
+        let pose = Poses::read(simd, &bodies.poses, &picks::<S>(slots));
         let body_type = BodyTypes::read(simd, &bodies.model.body_types, &picks::<S>(&pose.body_type));
-        judge(&pose, &body_type, list.records(), links.iter().copied()).write(simd, crushes, own);
+        let places = std::array::from_fn(|lane| lane.min(slots.len() - 1));
+        judge(&pose, &body_type, records, links.iter().copied()).write(simd, crushes, &places);
     }
 }

@@ -6,11 +6,7 @@
 //! until one wakes.
 
 use crate::lanes::*;
-
-/// In a position unit. A tick is then about a rounding of the smallest body's size.
-const TICKS: f32 = 65536.0;
-/// A longer gap counts as this many ticks, and a longer move as twice that. So differences fit in an i32.
-const LONGEST_GAP: f32 = (1 << 27) as f32;
+use crate::model::constants::{LONGEST_GAP, TICKS};
 
 /// Displacement bounds wrap.
 #[inline(always)]

@@ -3,22 +3,24 @@
 use super::cache;
 use super::displacement_bound::travel_ticks;
 use super::list::List;
+use super::marks::{Marks, runs_to_a_task};
 use super::moved::{Findings, Moved};
 use super::{Bodies, Listed};
 use crate::cpu::common::contact_load::joined;
-use crate::cpu::common::manifold::{ROUNDING, SWEEP};
 use crate::cpu::common::moving::Moving;
 use crate::cpu::integrate::{Rooms, sample};
 use crate::lanes::*;
 use crate::model::Crowd;
 use crate::model::constants::*;
 use crate::model::layout::*;
+use crate::model::stiffness::lengthened;
 use glam::Vec3;
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The bodies in a task.
 const RUN: usize = 128;
+/// Fewer restless bodies are not worth another thread.
+const GRAIN: usize = 64;
 /// A body with more links is summed on its own, so that the other lanes do not wait for it.
 const MOST_LINKS: usize = 32;
 
@@ -30,7 +32,7 @@ struct Run<'a> {
     crushes: &'a [Crush],
     /// Empty unless the model has loads.
     loads: &'a mut [Load],
-    restless: &'a [AtomicBool],
+    restless: &'a Marks,
     list: &'a List,
 }
 
@@ -40,21 +42,26 @@ impl Listed {
         let Bodies { model, step, poses, motions, slots, controller_state, .. } = bodies;
         let crowd = Crowd { model, step: *step, poses, motions, slots, controller_state };
         let is_steady = model.is_steady(step.saturating_sub(1)..step + 1);
-        for &slot in bodies.named.iter().filter(|&&slot| !poses[slot as usize].flags.has(AWAY)) {
-            self.restless[slot as usize].store(true, Relaxed);
+        for &slot in bodies.named.iter().filter(|&&slot| !poses[slot as usize].flags.has(AWAY | SLOW)) {
+            self.restless.insert(slot as usize);
         }
-        self.loads.par_chunks_mut(2 * RUN).enumerate().for_each(|(index, loads)| {
+        let (restless, count) = (&self.restless, if is_steady { self.restless.count() } else { self.loads.len() });
+        let least = runs_to_a_task(self.loads.len().div_ceil(2 * RUN), count, 2 * GRAIN);
+        self.loads.par_chunks_mut(2 * RUN).enumerate().with_min_len(least).for_each(|(index, loads)| {
             let (first, mut places, mut count) = (index * 2 * RUN, [0; 2 * RUN], 0);
-            let restless = &self.restless[first..][..loads.len()];
-            for (at, is_restless) in (0..).zip(restless) {
-                places[count % (2 * RUN)] = at;
-                count += usize::from(!is_steady || is_restless.load(Relaxed));
+            let mut take = |at: usize| (places[count], count) = (at as u16, count + 1);
+            match is_steady {
+                true => restless.within(first..first + loads.len()).for_each(take),
+                false => (0..loads.len()).for_each(&mut take),
             }
             let (mut pushed, mut sleepers) = (0, Vec::new());
             for index in 0..count {
                 let (at, pose) = (usize::from(places[index]), &poses[first + usize::from(places[index])]);
-                if !pose.flags.has(AWAY) && !model.body_types[pose.body_type as usize].is(FIXED) {
-                    if !restless[at].load(Relaxed) {
+                if !pose.flags.has(AWAY)
+                    && !pose.is_waiting(*step)
+                    && !model.body_types[pose.body_type as usize].is(FIXED)
+                {
+                    if !restless.has(first + at) {
                         sleepers.push((at, loads[at].force, loads[at].torque));
                     }
                     loads[at].renew(Load::default());
@@ -66,7 +73,7 @@ impl Listed {
                 .iter()
                 .for_each(|force_model| force_model.add_loads(&crowd, first, &places[..pushed], loads));
             for (at, force, torque) in sleepers {
-                restless[at].store((force, torque) != (loads[at].force, loads[at].torque), Relaxed);
+                restless.set(first + at, (force, torque) != (loads[at].force, loads[at].torque));
             }
         });
     }
@@ -97,13 +104,21 @@ impl Listed {
                 displacement_bounds,
                 loads,
                 crushes: self.crushes.get(first..).unwrap_or_default(),
-                restless: &self.restless[first..],
+                restless: &self.restless,
                 list: &self.list,
             };
-            vectorised!(arch, simd => run.step(simd));
+            if run.restless.within(first..first + run.moved.poses.len()).next().is_some() {
+                vectorised!(arch, simd => run.step(simd));
+            }
             run.moved.findings
         };
-        runs.into_par_iter().enumerate().with_max_len(16).map(pass).reduce(Findings::default, Findings::join)
+        let least = runs_to_a_task(bounds.len().div_ceil(RUN), self.restless.count(), GRAIN);
+        runs.into_par_iter()
+            .enumerate()
+            .with_min_len(least)
+            .with_max_len(16)
+            .map(pass)
+            .reduce(Findings::default, Findings::join)
     }
 }
 
@@ -111,10 +126,8 @@ impl Run<'_> {
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S) {
         let (mut restless, mut count, mut body_types) = ([0; RUN], 0, None);
-        for (at, is_restless) in (0..).zip(&self.restless[..self.moved.poses.len()]) {
-            restless[count % RUN] = at;
-            count += usize::from(is_restless.load(Relaxed));
-        }
+        let all = self.moved.first..self.moved.first + self.moved.poses.len();
+        self.restless.within(all).for_each(|at| (restless[count % RUN], count) = (at as u32, count + 1));
         for slots in restless[..count].chunks(S::LANES) {
             let (picks, model) = (&picks::<S>(slots), self.moved.model);
             let load = self.gather(simd, &picks[..slots.len()]);
@@ -128,7 +141,13 @@ impl Run<'_> {
             let (awake, drift) = moving.advance(&load, crush.as_ref(), applied.as_mut(), model, self.moved.step);
             self.moved.store(moving.pose, moving.motion, picks);
             if let Some(applied) = &applied {
-                self.book(applied, &old, awake.bits(), &picks[..slots.len()]);
+                self.book(
+                    applied,
+                    &old,
+                    lengthened(model.world.time_step, moving.pose.flags.has(SLOW)),
+                    awake.bits(),
+                    &picks[..slots.len()],
+                );
             }
             let escapes =
                 moving.has_escaped(&Rooms::of(&BoundsLanes::read(simd, self.moved.bounds, picks)), model.setup.unit);
@@ -141,7 +160,7 @@ impl Run<'_> {
 
     /// Stores the history of the loads, and books their work. `awake` has a bit for each lane.
     #[inline(always)]
-    fn book<S: Simd>(&mut self, lanes: &Loads<S>, old: &[Vectors<S>; 2], awake: u32, picks: &[usize]) {
+    fn book<S: Simd>(&mut self, lanes: &Loads<S>, old: &[Vectors<S>; 2], dt: Floats<S>, awake: u32, picks: &[usize]) {
         let Moved { model, motions, findings, .. } = &mut self.moved;
         for (lane, &at) in picks.iter().enumerate() {
             let [earlier, force, torque, velocity, spin] =
@@ -150,13 +169,7 @@ impl Run<'_> {
             (self.loads[at].earlier, self.loads[at].has_earlier) = (earlier, lanes.has_earlier[lane]);
             (self.loads[at].input_force, self.loads[at].input_torque) = (force, torque);
             if awake >> lane & 1 == 1 {
-                findings.outcome.book(
-                    &self.loads[at],
-                    (velocity, spin),
-                    &mut motions[at],
-                    &model.world,
-                    model.world.time_step,
-                );
+                findings.outcome.book(&self.loads[at], (velocity, spin), &mut motions[at], &model.world, dt[lane]);
             }
         }
     }
@@ -165,7 +178,7 @@ impl Run<'_> {
     fn gather<S: Simd>(&mut self, simd: S, picks: &[usize]) -> ContactLoads<S> {
         let (list, moved, mut load) = (self.list, &mut self.moved, ContactLoad::default().widened(simd));
         let (mut touching, mut most) = ([Words::splat(simd, list.blank_link()); MOST_LINKS], 0);
-        let mut alone_in = Vec::new();
+        let (mut alone_in, records) = (Vec::new(), list.records());
         for (lane, &at) in picks.iter().enumerate().take(S::LANES) {
             let (links, own, setup) = (list.rows.of(moved.first + at), &moved.bounds[at], &moved.model.setup);
             if links.len() >= MOST_LINKS || own.rows > 1 || own.id == moved.model.world.rider {
@@ -184,13 +197,16 @@ impl Run<'_> {
             let mut bits = links.iter().enumerate().map(bit).fold(0, |bits, bit| bits | bit);
             let count = bits.count_ones() as usize;
             for row in &mut touching[..count] {
-                row[lane] = links[bits.trailing_zeros() as usize].pair;
+                let link = links[bits.trailing_zeros() as usize];
+                row[lane] = link.pair;
+                fetch(simd, records.contacts, link.index());
+                fetch(simd, records.details, link.index());
                 bits &= bits - 1;
             }
             most = most.max(count);
         }
         for &links in &touching[..most] {
-            list.records().add(&mut load, links);
+            records.add(&mut load, links);
         }
         if !alone_in.is_empty() {
             let mut copy = load;
@@ -213,13 +229,17 @@ impl Run<'_> {
             }
             distance += only(!body_type.are(SPHERE), swept);
         }
-        let ticks = travel_ticks(distance, model.setup.unit) & awake.bits_where(u32::MAX);
+        // A slow fragment's bound is run just before its next long step, so that nothing looks at its pairs until then.
+        let is_slow = pose.flags.has(SLOW);
+        let ticks = travel_ticks(distance, model.setup.unit) & (awake & !is_slow).bits_where(u32::MAX);
+        // Its pair is frozen as soon as it falls asleep.
+        let ticks = ticks | pose.flags.has(DROWSY).bits_where(1);
         for (&at, &ticks) in picks.iter().zip(&*ticks) {
             self.displacement_bounds[at] = self.displacement_bounds[at].wrapping_add(ticks);
         }
         // A sleeper's verdict stands until one of its contacts changes.
-        for lane in (!awake & !pose.flags.has(DROWSY)).lanes().take_while(|&lane| lane < picks.len()) {
-            self.restless[picks[lane]].store(false, Relaxed);
+        for lane in (is_slow | !awake & !pose.flags.has(DROWSY)).lanes().take_while(|&lane| lane < picks.len()) {
+            self.restless.set(self.moved.first + picks[lane], false);
         }
     }
 }

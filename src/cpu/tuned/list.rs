@@ -1,17 +1,15 @@
 //! The list of pairs and each body's links to them, kept so that one pair can be added or dropped.
 
 use super::Listed;
+use super::aligned::Aligned;
 use crate::cpu::common::contact_load::Records;
 use crate::cpu::common::manifold::shape_pair;
-use crate::model::constants::NONE;
+use crate::model::constants::{FEW_LINKS, NONE};
 use crate::model::layout::{Bounds, Contact, Detail, Link, Pair, zeroed};
 use crate::scenario::Shape;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use std::cmp::Ordering;
-
-/// In `Watch::shapes`: it was clipped in its last step. Such pairs share registers.
-pub(super) const CLIPPED: u32 = 1 << 30;
 
 /// Far from both zero and any real force.
 pub(super) const LEAST_PRESS: f32 = 1e-30;
@@ -26,7 +24,9 @@ pub(super) struct Watch {
     /// Its records hold until the sum of its bodies' displacement bounds reaches this.
     pub due: u32,
     /// Its pair of shapes; zero if the entry is vacant.
-    pub shapes: u32,
+    pub shapes: u16,
+    /// What it needed when it was last worked out. Pairs of one class share registers.
+    pub class: u16,
 }
 
 /// Where a body's links are, and how many there is room for.
@@ -103,10 +103,10 @@ pub(super) struct List {
     /// At least the force that could buckle a box, and positive, where the pair touches; negative where two sleepers
     /// keep a history without touching; else zero. This array and the next four have room to spare.
     pub presses: Vec<f32>,
-    pub pairs: Vec<Pair>,
-    pub earlier: Vec<Pair>,
-    pub contacts: Vec<Contact>,
-    pub details: Vec<Detail>,
+    pub pairs: Aligned<Pair>,
+    pub earlier: Aligned<Pair>,
+    pub contacts: Aligned<Contact>,
+    pub details: Aligned<Detail>,
     pub rows: Rows,
     vacant: Vec<u32>,
     /// The pairs added since the list was in order.
@@ -117,11 +117,12 @@ pub(super) struct List {
 pub(super) fn watch(slot: u32, other: u32, bounds: &[Bounds]) -> Watch {
     let own = &bounds[slot as usize];
     let Some(partner) = bounds.get(other as usize) else {
-        return Watch { a: slot, b: bounds.len() as u32, due: 0, shapes: shape_pair(own.flags.shape(), Shape::Plane) };
+        let shapes = shape_pair(own.flags.shape(), Shape::Plane) as u16;
+        return Watch { a: slot, b: bounds.len() as u32, shapes, ..Watch::default() };
     };
-    let shapes = shape_pair(own.flags.shape(), partner.flags.shape());
+    let shapes = shape_pair(own.flags.shape(), partner.flags.shape()) as u16;
     let (a, b) = if own.id < partner.id { (slot, other) } else { (other, slot) };
-    Watch { a, b, due: 0, shapes }
+    Watch { a, b, shapes, ..Watch::default() }
 }
 
 impl Watch {
@@ -154,8 +155,8 @@ impl List {
             row.length += 1;
         });
         let room = watches.len() + watches.len() / 2 + bounds.len() + 1;
-        let mut pairs: Vec<Pair> = zeroed(room);
-        (&mut pairs, &watches).into_par_iter().for_each(|(pair, watch)| *pair = watch.pair(bounds));
+        let mut pairs = Aligned::<Pair>::zeroed(room);
+        (&mut pairs[..], &watches).into_par_iter().for_each(|(pair, watch)| *pair = watch.pair(bounds));
         for (row, own) in rows.iter().zip(bounds) {
             let row = &mut links[row.start as usize..][..row.length as usize];
             row.sort_unstable_by(|a, b| order(own, a, b.partner, || pairs[b.index()].child, &pairs));
@@ -170,9 +171,9 @@ impl List {
             watches,
             presses,
             pairs,
-            earlier: zeroed(room),
-            contacts: zeroed(room),
-            details: zeroed(room),
+            earlier: Aligned::zeroed(room),
+            contacts: Aligned::zeroed(room),
+            details: Aligned::zeroed(room),
             rows,
             vacant: Vec::new(),
             added: 0,
@@ -233,6 +234,10 @@ impl Neighbours for Listed {
         (list.watches[index], list.pairs[index]) = (watch, watch.pair(bounds));
         watch.ends(index, bounds).for_each(|(slot, link)| list.rows.insert(slot, link, bounds, &list.pairs));
         list.added += 1;
+        for (slot, _) in watch.ends(index, bounds).filter(|end| list.rows.of(end.0 as usize).len() > FEW_LINKS as usize)
+        {
+            self.judged.insert(slot);
+        }
     }
 
     fn remove(&mut self, slot: u32, other: u32, bounds: &[Bounds]) {

@@ -4,6 +4,7 @@
 //! whatever cannot have changed: a pair that is still apart, a sleeper whose contacts are as they were, the neighbours
 //! of a body that is still in its bounds.
 
+mod aligned;
 mod cache;
 mod contact;
 mod crush;
@@ -12,11 +13,13 @@ mod grid;
 mod integrate;
 mod list;
 mod macro_steps;
+mod marks;
 mod moved;
 mod search;
 mod sphere_kernel;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use super::bounds::{flagged, has_strayed};
 use super::common::chains::{Chains, Network, rider_slot};
@@ -26,15 +29,17 @@ use crate::lanes::vectorised;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Crush, Load, Motion, PairCoefficients, Pose, Sample, zeroed};
 use crate::model::{ControllerState, Fault, Model, Order, PassTimes, State, Strikes, Totals, slots_of};
+use aligned::Aligned;
+use crush::Judged;
 use glam::DVec3;
 use grid::Grid;
 use list::List;
+use marks::Marks;
 use moved::Findings;
 use pulp::Arch;
 use rayon::prelude::*;
 use sphere_kernel::{AnySphereKernel, SphereKernel};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 pub(crate) struct Tuned {
@@ -60,8 +65,8 @@ struct Bodies {
     arch: Arch,
     step: u32,
     /// These two have one more entry, for the ground.
-    poses: Vec<Pose>,
-    motions: Vec<Motion>,
+    poses: Aligned<Pose>,
+    motions: Aligned<Motion>,
     bounds: Vec<Bounds>,
     /// The slot of each id, and those of the named bodies, if the model has loads.
     slots: Vec<u32>,
@@ -86,11 +91,16 @@ struct Listed {
     list: List,
     displacement_bounds: Vec<u32>,
     /// Whether a body is awake, or has a contact that has changed since it was last found balanced.
-    restless: Vec<AtomicBool>,
+    restless: Marks,
+    /// Whether no pair has been looked at yet.
+    is_new: bool,
     /// With one for the ground; or empty, if nothing crushes.
     crushes: Vec<Crush>,
     /// Empty unless the model has loads.
     loads: Vec<Load>,
+    judged: Judged,
+    /// The fragments that have been slow since the last macro step.
+    slow: Vec<u32>,
     /// The boxes that shortened in the last step.
     shortened: Vec<u32>,
 }
@@ -99,7 +109,9 @@ impl Bodies {
     fn new(model: Arc<Model>, state: &State, given: &[u32], arch: Arch) -> Self {
         let ground = (Pose::of_ground(&model.world), Motion::default());
         let body = |&from: &u32| (state.poses[from as usize], state.motions[from as usize]);
-        let (poses, motions): (Vec<Pose>, Vec<Motion>) = given.par_iter().map(body).chain([ground]).unzip();
+        let (mut poses, mut motions) = (Aligned::zeroed(given.len() + 1), Aligned::zeroed(given.len() + 1));
+        let places = (&mut poses[..], &mut motions[..]).into_par_iter();
+        places.zip(given.par_iter().map(body).chain([ground])).for_each(|(place, body)| (*place.0, *place.1) = body);
         let padded = |slot: usize| flagged(&model, slot, &poses[slot], &motions[slot]);
         let bounds: Vec<Bounds> = (0..given.len()).into_par_iter().with_min_len(256).map(padded).collect();
         let is_named = |slot: &u32| bounds[*slot as usize].flags.has(TRACKED);
@@ -118,6 +130,13 @@ impl Bodies {
             bounds,
             model,
         }
+    }
+
+    fn restless(&self) -> Marks {
+        let mut marks = Marks::new(self.bounds.len());
+        let stepped = self.poses.iter().enumerate().filter(|body| !body.1.flags.has(RIM | STATIC | AWAY | SLOW));
+        stepped.for_each(|body| marks.insert(body.0));
+        marks
     }
 
     /// Whether the scene has only what the sphere kernel knows of. A new flag or coefficient therefore keeps a scene out of
@@ -184,13 +203,12 @@ impl Tuned {
             false => Storage::Listed(Box::new(Listed {
                 list: List::new(watches, &bodies.bounds, history),
                 displacement_bounds: zeroed(count + 1),
-                restless: bodies
-                    .poses
-                    .iter()
-                    .map(|pose| AtomicBool::new(!pose.flags.has(RIM | STATIC | AWAY)))
-                    .collect(),
+                restless: bodies.restless(),
+                is_new: true,
                 crushes: zeroed(if bodies.model.has(CRUSHABLE) { count + 1 } else { 0 }),
                 loads: order.given.iter().filter_map(|&from| loads.get(from as usize).copied()).collect(),
+                judged: Judged::all(if bodies.model.has(CRUSHABLE) { count } else { 0 }),
+                slow: bodies.slow(),
                 shortened: Vec::new(),
             })),
         };
@@ -237,6 +255,7 @@ impl Tuned {
                     timed(&mut times, "spheres", || spheres.step(bodies, bodies.step + 1 == end_step))
                 }
                 Storage::Listed(listed) => {
+                    listed.rouse_slow(bodies);
                     for index in timed(&mut times, "contact", || listed.contact(bodies)) {
                         let (pair, normal) = (&listed.list.pairs[index], listed.list.contacts[index].normal);
                         let twin = Twin { model: &bodies.model, poses: &bodies.poses, motions: &bodies.motions };
@@ -298,10 +317,10 @@ impl Tuned {
         };
         let touching;
         let (pairs, contacts) = match &self.contacts {
-            Storage::Listed(listed) => (&listed.list.pairs[..listed.list.watches.len()], &listed.list.contacts),
+            Storage::Listed(listed) => (&listed.list.pairs[..listed.list.watches.len()], &listed.list.contacts[..]),
             Storage::SphereKernel(spheres) => {
                 touching = spheres.touching();
-                (&touching.0[..], &touching.1)
+                (&touching.0[..], &touching.1[..])
             }
         };
         state.set_contacts(pairs.len(), |index| pairs[index].moved(&self.order.given), contacts);
@@ -324,14 +343,15 @@ impl Tuned {
         match &mut self.contacts {
             Storage::SphereKernel(spheres) => spheres.reload(&self.bodies, own),
             Storage::Listed(listed) => {
-                (listed.restless[own], listed.displacement_bounds[own]) =
-                    (true.into(), listed.displacement_bounds[own].wrapping_add(1));
+                listed.restless.insert(own);
+                // A slow fragment's bound lags by its last long step.
+                listed.displacement_bounds[own] = listed.displacement_bounds[own].wrapping_add(2 * LONGEST_GAP as u32);
             }
         }
     }
 
     pub(crate) fn bodies(&self) -> impl Iterator<Item = (&Pose, &Motion)> {
-        self.bodies.poses.iter().zip(&self.bodies.motions).take(self.order.sorted.len())
+        self.bodies.poses.iter().zip(&*self.bodies.motions).take(self.order.sorted.len())
     }
 
     /// In its arrays, less their spare room, which is never touched.

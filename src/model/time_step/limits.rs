@@ -13,6 +13,7 @@ const ACCURATE_RATE: f64 = 0.25;
 pub(crate) enum Reason {
     Longest,
     Spin,
+    Draft,
     ForceModel(&'static str),
     Meeting(u32, u32),
     Squeeze(u32, u32),
@@ -24,6 +25,7 @@ impl Reason {
         match self {
             Self::Longest => "the longest that Crumple takes".to_owned(),
             Self::ForceModel(reason) => reason.to_owned(),
+            Self::Draft => "for a draft".to_owned(),
             Self::Spin => "for the fastest spin".to_owned(),
             Self::Meeting(a, b) if a == b => format!("for the contacts within {}", name(a)),
             Self::Meeting(a, b) => format!("in case {} meets {}", name(a), name(b)),

@@ -4,11 +4,15 @@
 //! world's step is the shortest of all, and changes no stiffness. Nothing here depends on the duration.
 
 mod classes;
+mod draft;
 mod judge;
 mod limits;
+mod long;
 mod pairing;
 
+pub(super) use draft::too_tall;
 pub(super) use limits::{Limits, Reason};
+pub(super) use long::slow_travel;
 
 use super::layout::{BodyType, PairCoefficients, World};
 use crate::error::InputError;
@@ -29,6 +33,8 @@ const MOST_PAIRED: usize = 2000;
 pub(crate) struct Demand {
     /// The most that they may add to a body's speed.
     pub speed: f64,
+    /// The same, for a body that has left the others behind and meets nothing more. It sizes the ledger, and not the step.
+    pub free_speed: f64,
     /// As in `Limits`.
     pub accurate: f64,
     pub stable: f64,
@@ -37,14 +43,19 @@ pub(crate) struct Demand {
 
 impl Default for Demand {
     fn default() -> Self {
-        Self { speed: 0.0, accurate: f64::INFINITY, stable: f64::INFINITY, reason: "" }
+        Self { speed: 0.0, free_speed: 0.0, accurate: f64::INFINITY, stable: f64::INFINITY, reason: "" }
     }
 }
 
 impl Demand {
     pub(crate) fn and(self, other: Self) -> Self {
         let shorter = if other.accurate < self.accurate { other } else { self };
-        Self { speed: self.speed.max(other.speed), stable: self.stable.min(other.stable), ..shorter }
+        Self {
+            speed: self.speed.max(other.speed),
+            free_speed: self.free_speed.max(other.free_speed),
+            stable: self.stable.min(other.stable),
+            ..shorter
+        }
     }
 
     /// The scene's, with what the force models add. One that the user gives already allows for them.

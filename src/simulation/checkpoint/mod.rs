@@ -100,7 +100,7 @@ fn is_sound(state: &State, model: &Model) -> bool {
     let is_placed = |(id, pose): (u32, &Pose)| {
         pose.id == id
             && !pose.flags.has(RIM)
-            && (!pose.flags.has(FREE_FLIGHT) || model.body_types[pose.body_type as usize].is(FRAGMENT))
+            && (!pose.flags.has(FREE_FLIGHT | SLOW) || model.body_types[pose.body_type as usize].is(FRAGMENT))
             && pose.cell.to_array().iter().all(|part| (-limit..=limit).contains(part))
             && pose.offset.abs().cmple(glam::Vec3::splat(2.0 * model.setup.unit)).all()
             && pose.orientation.is_normalized()
@@ -111,7 +111,7 @@ fn is_sound(state: &State, model: &Model) -> bool {
         pair.a < pair.b.min(bodies)
             && pair.child == 0
             && (pair.b < bodies || pair.b == NONE && model.world.ground != NONE)
-            && (1..=6).contains(&(pair.face & !(FACE_OF_B | CROSSED | PIERCED)))
+            && (1..=6).contains(&(pair.face & !(FACE_OF_B | CROSSED | PIERCED | SOFTENED)))
     };
     let is_in_world = |place: glam::Vec3| place.length() <= 2.0 * limit as f32 * model.setup.unit;
     let speed_limit = SPEED_LIMIT;

@@ -24,7 +24,7 @@ pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Res
     judge.step = state.step.into();
     let mut cpu = Cpu::new(judge.model.clone(), state.clone());
     gpu.restore(judge.model.clone(), state)?;
-    let force_models: [Comparer; 10] = [
+    let comparers: [Comparer; 10] = [
         &search,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
         &crush,
@@ -36,9 +36,9 @@ pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Res
         &|_, gpu, judge| macro_step(state, gpu, judge),
         &|_, gpu, judge| window(state, gpu, judge),
     ];
-    for force_model in force_models {
+    for comparer in comparers {
         if judge.difference.is_none() {
-            force_model(&mut cpu, gpu, judge)?;
+            comparer(&mut cpu, gpu, judge)?;
         }
     }
     Ok(())
@@ -97,6 +97,9 @@ fn search(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
 fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let gives_way = pass == "give_way";
     let before = if gives_way { cpu.earlier.clone() } else { cpu.pairs.clone() };
+    if !gives_way {
+        gpu.run_pass("watch")?;
+    }
     if !gpu.run_pass(pass)? {
         return Ok(());
     }

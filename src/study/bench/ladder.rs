@@ -1,18 +1,23 @@
-//! The same four scenes at each size, and the size from which the GPU is the faster.
+//! The same five scenes at each size, and the size from which the GPU is the faster.
 
-use super::{Budget, Timing};
+use super::{Budget, Subject, Timing};
 use crate::error::Result;
 use crate::output::{Mark, Plot};
 use crate::scenario::Scenario;
-use crate::simulation::{Backend, Evidence};
+use crate::simulation::{Backend, Evidence, Simulation};
+use parking_lot::Mutex;
 use serde::Serialize;
+use std::sync::Arc;
 
 /// The first step, which holds a GPU's first search for pairs, is not timed.
 pub(crate) const BUDGET: Budget = Budget { run: 1.0, all: 5.0, lead: 1 };
 /// The piles, all ten high: long, and wide.
 const SIZES: [[u32; 2]; 4] = [[10, 10], [40, 25], [100, 100], [400, 250]];
 pub(crate) const SMALLEST: u32 = 10 * SIZES[0][0] * SIZES[0][1];
-const FAMILIES: [&str; 4] = ["spheres-awake", "boxes-awake", "spheres-asleep", "boxes-asleep"];
+const FAMILIES: [&str; 5] = ["spheres-awake", "boxes-awake", "boxes-tumbling", "spheres-asleep", "boxes-asleep"];
+
+/// The tumbling boxes are copies of 1,000 boxes of `collapse`, this many seconds into their fall.
+const TUMBLED: f64 = 1.5;
 
 /// A ball that is thrown down on a bed at rest.
 const BALL: &str =
@@ -22,7 +27,14 @@ const BALL: &str =
 fn scene(family: &str, [long, wide]: [u32; 2], overrides: &[String]) -> Result<Scenario> {
     let mut settings =
         vec![format!("pile.0.count=[{long},10,{wide}]"), format!("world.sleep={}", family.ends_with("asleep"))];
-    let text = if family.starts_with("boxes") {
+    let text = if family.ends_with("tumbling") {
+        settings = vec![
+            format!("pile.0.count=[5,20,{}]", long * wide / 10),
+            "world.sleep=false".to_owned(),
+            "world.duration=0.10025".to_owned(),
+        ];
+        Scenario::built_in_text("collapse")?.to_owned()
+    } else if family.starts_with("boxes") {
         settings
             .extend(["world.duration=0.10025".to_owned(), format!("pile.0.origin.2={}", -0.1505 * f64::from(wide))]);
         Scenario::built_in_text("million-boxes")?.to_owned()
@@ -35,11 +47,18 @@ fn scene(family: &str, [long, wide]: [u32; 2], overrides: &[String]) -> Result<S
     Scenario::parse(family, &text, &[&settings, overrides].concat())
 }
 
-/// The rungs whose piles have at most `most_bodies`, each with its family's name.
-pub(crate) fn scenes(most_bodies: u32, overrides: &[String]) -> Result<Vec<(String, Scenario)>> {
+/// The rungs whose piles have at most `most_bodies`, each with its family's name. `with_sleep` keeps the families that sleep.
+pub(crate) fn scenes(most_bodies: u32, with_sleep: bool, overrides: &[String]) -> Result<Vec<Subject>> {
+    let mut tile = Simulation::new(&scene("boxes-tumbling", SIZES[0], overrides)?, &Backend::Cpu.into())?;
+    tile.advance((TUMBLED / tile.time_step()) as u64)?;
+    let tile = Arc::new(Mutex::new(tile));
     let sizes = || SIZES.into_iter().filter(|size| 10 * size[0] * size[1] <= most_bodies);
-    let rungs = FAMILIES.into_iter().flat_map(|family| sizes().map(move |size| (family, size)));
-    rungs.map(|(family, size)| Ok((family.to_owned(), scene(family, size, overrides)?))).collect()
+    let families = FAMILIES.into_iter().filter(|family| with_sleep || !family.ends_with("asleep"));
+    let rung = |(family, size): (&str, [u32; 2])| {
+        let tile = family.ends_with("tumbling").then(|| tile.clone());
+        Ok(Subject { name: family.to_owned(), scenario: scene(family, size, overrides)?, tile })
+    };
+    families.flat_map(|family| sizes().map(move |size| (family, size))).map(rung).collect()
 }
 
 #[derive(Serialize)]

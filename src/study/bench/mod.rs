@@ -1,4 +1,4 @@
-//! Times a scene on a back end.
+//! Times a scene on each back end.
 
 pub(crate) mod ladder;
 
@@ -7,7 +7,10 @@ use crate::error::Result;
 use crate::gpu::Adapter;
 use crate::scenario::Scenario;
 use crate::simulation::{Backend, Options, Profile, Simulation};
+use itertools::Itertools;
+use parking_lot::Mutex;
 use serde::Serialize;
+use std::sync::Arc;
 use std::time::Instant;
 
 const MOST_RUNS: usize = 5;
@@ -45,6 +48,8 @@ pub(crate) struct Timing {
     pub body_steps_per_second: f64,
     pub seconds_per_simulated_second: f64,
     pub simulated_seconds_per_second: f64,
+    /// The GPU's speed over the CPU's, if both ran the scene. Both of its timings have it.
+    pub gpu_over_cpu: Option<f64>,
     pub bytes_per_body: f64,
     #[serde(flatten)]
     pub profile: Profile,
@@ -55,40 +60,70 @@ pub(crate) struct Timing {
     pub threads: usize,
 }
 
-/// Runs for at most `steps` steps and about `seconds`, and gives the seconds that it took.
-fn run(simulation: &mut Simulation, steps: u64, seconds: f64, progress: &mut impl FnMut(f64)) -> Result<f64> {
-    let (started, first, mut stride) = (Instant::now(), simulation.step(), 1);
-    while simulation.step() - first < steps && !simulation.is_finished() && started.elapsed().as_secs_f64() < seconds {
-        simulation.run_for(stride.min(steps - (simulation.step() - first)))?;
-        let (done, elapsed) = ((simulation.step() - first) as f64, started.elapsed().as_secs_f64());
-        // Long strides keep a GPU busy; a quarter of a second keeps to the budget.
-        stride = ((0.25 * done / elapsed) as u64).clamp(1, 8 * stride.min(1 << 20));
-        progress((done / steps as f64).max(elapsed / seconds));
-    }
-    Ok(started.elapsed().as_secs_f64())
+/// What is timed.
+pub(crate) struct Subject {
+    pub name: String,
+    pub scenario: Scenario,
+    /// A small pile that has tumbled, of which the scenario's bodies are set out as copies.
+    pub tile: Option<Arc<Mutex<Simulation>>>,
 }
 
-/// `progress` hears the share of each run that is done.
-pub(crate) fn time(
-    name: &str,
-    scenario: &Scenario,
+/// Times each back end on the same steps: as many as the slowest takes within the budget. `progress` hears the back end,
+/// and the share of each run that is done.
+pub(crate) fn side_by_side(
+    subject: &Subject,
+    back_ends: &[Options],
+    budget: Budget,
+    mut progress: impl FnMut(Backend, f64),
+) -> Vec<Result<Timing>> {
+    let mut timed = |options: &Options, most: u64, budget: Budget| {
+        time(subject, options, most, budget, |share| progress(options.backend, share))
+    };
+    // A card is the faster, and a software adapter the slower. With the slower first, little is timed twice.
+    let gpu_is_slow = crate::gpu::best_adapter().is_none_or(|adapter| adapter.software);
+    let (mut timings, mut most) = (Vec::new(), u64::MAX);
+    for (at, options) in
+        back_ends.iter().enumerate().sorted_by_key(|each| (each.1.backend == Backend::Gpu) != gpu_is_slow)
+    {
+        let timing = timed(options, most, budget);
+        most = timing.as_ref().map_or(most, |timing| timing.steps);
+        timings.push((at, timing));
+    }
+    for (at, timing) in timings.iter_mut().filter(|each| each.1.as_ref().is_ok_and(|timing| timing.steps > most)) {
+        *timing = timed(&back_ends[*at], most, Budget { run: f64::INFINITY, ..budget });
+    }
+    let mut timings = Vec::from_iter(timings.into_iter().sorted_by_key(|each| each.0).map(|each| each.1));
+    if let [Ok(cpu), Ok(gpu)] = &mut timings[..] {
+        let ratio = Some(gpu.body_steps_per_second / cpu.body_steps_per_second);
+        (cpu.gpu_over_cpu, gpu.gpu_over_cpu) = (ratio, ratio);
+    }
+    timings
+}
+
+/// Of at most `most` steps.
+fn time(
+    subject: &Subject,
     options: &Options,
+    most: u64,
     budget: Budget,
     mut progress: impl FnMut(f64),
 ) -> Result<Timing> {
-    let mut simulation = Simulation::new(scenario, options)?;
+    let mut simulation = Simulation::new(&subject.scenario, options)?;
+    if let Some(tile) = &subject.tile {
+        simulation.tile_with(&mut tile.lock())?;
+    }
     let start = simulation.snapshot()?;
     // A driver may not compile a shader until its first use.
     simulation.advance(1)?;
     let lead = budget.lead.min(simulation.total_steps() - 1);
     let rewind = |simulation: &mut Simulation| simulation.restore(&start).and_then(|()| simulation.run_for(lead));
     rewind(&mut simulation)?;
-    let (begun, first, most) = (Instant::now(), simulation.step(), simulation.total_steps());
-    let mut seconds = vec![run(&mut simulation, most, budget.run, &mut progress)?];
+    let (begun, first, most) = (Instant::now(), simulation.step(), most.min(simulation.total_steps()));
+    let mut seconds = vec![simulation.run_timed(most, budget.run, &mut progress)?];
     let steps = simulation.step() - first;
     while seconds.len() < MOST_RUNS && begun.elapsed().as_secs_f64() < budget.all {
         rewind(&mut simulation)?;
-        seconds.push(run(&mut simulation, steps, f64::INFINITY, &mut progress)?);
+        seconds.push(simulation.run_timed(steps, f64::INFINITY, &mut progress)?);
     }
     rewind(&mut simulation)?;
     let profile = simulation.profile(steps)?;
@@ -98,7 +133,7 @@ pub(crate) fn time(
         Summary::of(&mut simulation)?;
     let time = if first == 0 { time } else { steps as f64 * simulation.time_step() };
     Ok(Timing {
-        scenario: name.to_owned(),
+        scenario: subject.name.clone(),
         backend,
         adapter,
         software: simulation.adapter().is_some_and(|adapter| adapter.software),
@@ -114,6 +149,7 @@ pub(crate) fn time(
         body_steps_per_second: f64::from(bodies) * steps as f64 / step_seconds,
         seconds_per_simulated_second: step_seconds / time,
         simulated_seconds_per_second: time / step_seconds,
+        gpu_over_cpu: None,
         bytes_per_body: simulation.held_bytes() as f64 / f64::from(bodies),
         profile,
         state_hash,
