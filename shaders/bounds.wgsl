@@ -10,6 +10,8 @@ var<storage> poses: array<Pose>;
 var<storage> motions: array<Motion>;
 var<storage, read_write> bounds: array<Bounds>;
 var<storage, read_write> status: Status;
+var<storage, read_write> moved: array<u32>;
+var<storage, read_write> moved_at: array<u32>;
 // A byte for each block.
 var<storage> stored_near: array<u32>;
 
@@ -53,12 +55,7 @@ fn is_near_stored(low: vec3i, high: vec3i) -> bool {
     return near != 0u;
 }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn main(@builtin(global_invocation_id) invocation: vec3u) {
-    let slot = item_index(invocation);
-    if slot >= schedule[SEARCH_BODIES].w {
-        return;
-    }
+fn pad(slot: u32) {
     let pose = poses[slot];
     let body_type = body_types[pose.body_type];
     let half = pose.half * per_unit(setup);
@@ -81,6 +78,26 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let world = select(NONE, body_type.world, (pose.flags & AWAY) == 0u);
     bounds[slot] = Bounds(pose.cell - extent, pose.id, pose.cell + extent, level_of(extent), rows.x, rows.y, world, flags);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = item_index(invocation);
+    if slot < schedule[SEARCH_BODIES].w {
+        pad(slot);
+        moved_at[slot] = NONE;
+    }
+}
+
+// For an incremental search: only the bodies that have left their bounds, which it lists.
+@compute @workgroup_size(GROUP_SIZE)
+fn escaped(@builtin(global_invocation_id) invocation: vec3u) {
+    let slot = item_index(invocation);
+    if slot < schedule[INCREMENTAL_BODIES].w && (bounds[slot].flags & ESCAPED) != 0u {
+        pad(slot);
+        moved_at[slot] = atomicAdd(&status.moved, 1u);
+        moved[moved_at[slot]] = slot;
+    }
 }
 
 // All that a body could reach in a macro step. A fragment may turn any way, so its bounds are a ball.

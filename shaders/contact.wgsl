@@ -1,5 +1,5 @@
 // For each pair that may touch: its forces and its next history, if no box gives way. A pair of sleepers keeps its history.
-//#include law strength strikes
+//#include meeting strength strikes
 
 var<uniform> schedule: Schedule;
 var<storage, read_write> pairs: array<Pair>;

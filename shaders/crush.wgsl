@@ -28,7 +28,7 @@ fn judge(slot: u32, body_type: BodyType, start: u32, end: u32) -> Crush {
         var most = 0.0;
         for (var link = start; link < end; link++) {
             let index = links[link].pair >> 1u;
-            if contacts[index].flags != 0u {
+            if flags_of(links[link].pair) != 0u {
                 buckling += along_axes(pose, index) * details[index].buckling;
                 most = max(most, details[index].buckling);
             }
@@ -47,7 +47,7 @@ fn judge(slot: u32, body_type: BodyType, start: u32, end: u32) -> Crush {
         var stiffness = vec3(0.0);
         for (var link = start; link < end; link++) {
             let index = links[link].pair >> 1u;
-            let flags = contacts[index].flags;
+            let flags = flags_of(links[link].pair);
             if flags == 0u {
                 continue;
             }

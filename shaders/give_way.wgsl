@@ -1,6 +1,6 @@
 // For each pair in which a box has shortened: its forces and history again, allowing for the loss. If both have, the pair is
 // listed twice, and gets the same result twice.
-//#include law
+//#include meeting
 
 var<storage> redone_pairs: array<u32>;
 var<storage> crushes: array<Crush>;

@@ -1,18 +1,10 @@
 // For each body: gather its contacts, move it, and book what it has dissipated.
-//#include contact_load displacement_bound moving sleep tables
+//#include contact_load displacement_bound integration
 
 var<uniform> schedule: Schedule;
-var<uniform> setup: Setup;
-var<storage> worlds: array<World>;
-var<storage> body_types: array<BodyType>;
-var<storage> bounds: array<Bounds>;
 var<storage> crushes: array<Crush>;
 var<storage> contact_loads: array<ContactLoad>;
-var<storage, read_write> status: Status;
-var<storage, read_write> poses: array<Pose>;
-var<storage, read_write> motions: array<Motion>;
 var<storage, read_write> trace: array<Sample>;
-var<storage, read_write> loads: array<Load>;
 
 // gather.wgsl has written the rest of the sample.
 fn sample(at: u32, body_type: BodyType, contact_force: vec3f) {
@@ -21,97 +13,6 @@ fn sample(at: u32, body_type: BodyType, contact_force: vec3f) {
     trace[at].velocity = motion.velocity;
     trace[at].position = vec3f(pose.cell) * setup.unit + pose.offset;
     trace[at].orientation = pose.orientation;
-}
-
-// Velocity Verlet is kept as leapfrog: the first kick is a half, and the stored velocity is then half a step behind.
-// What supplies energy switches on and off, so it gets whole kicks, and moves the body by half of each.
-fn advance(body_type: BodyType, load: ContactLoad, world: World) {
-    let dt = world.time_step;
-    let step = world.step + 1u;
-    let old = motion;
-    if (body_type.flags & FIXED) == 0u {
-        let free = select(X + Z, vec3(1.0), world.planar == 0u);
-        let acceleration = (load.force * body_type.inverse_mass + world.gravity) * free;
-        motion.velocity = plus(old.velocity, acceleration * dt, step);
-        var drift = motion.velocity;
-        if HAS_FORCE_MODELS && setup.integrator == EULER {
-            drift = old.velocity;
-        } else if HAS_FORCE_MODELS && setup.integrator == VERLET {
-            let supplied = applied.input_force * body_type.inverse_mass * free;
-            applied.earlier = acceleration - supplied;
-            motion.velocity -= applied.earlier * ((1.0 - applied.has_earlier) * (0.5 * dt));
-            applied.has_earlier = 1.0;
-            drift = motion.velocity - supplied * (0.5 * dt);
-        }
-        shift(drift * dt);
-    }
-    let is_driven = HAS_FORCE_MODELS && (body_type.flags & DRIVEN) != 0u;
-    if is_driven {
-        // A drive supplies whatever balances the contacts.
-        applied.input_force = -load.force;
-        applied.input_torque = -load.torque;
-        shift(motion.velocity * dt);
-    }
-    if body_type.inverse_inertia.x > 0.0 {
-        motion.momentum = plus(old.momentum, load.torque * select(Y, vec3(1.0), world.planar == 0u) * dt, step);
-        motion.spin = midpoint_spin(body_type, dt);
-    }
-    if (is_driven || body_type.inverse_inertia.x > 0.0) && any(motion.spin != vec3(0.0)) {
-        if HAS_DITHER {
-            pose.orientation = dithered_turn(pose.orientation, motion.spin * dt, step);
-        } else {
-            pose.orientation = turned(pose.orientation, motion.spin * dt);
-        }
-    }
-    // With the mean of the old and new velocity, force times distance is exactly the change in kinetic energy.
-    let travel = (old.velocity + motion.velocity) * (0.5 * dt);
-    let turn = (old.spin + motion.spin) * (0.5 * dt);
-    motion.spent += vec3(
-        load.crush_work - total(travel * load.crush_force + turn * load.crush_torque),
-        -total(travel * load.friction_force + turn * load.friction_torque),
-        load.set_work - total(travel * load.damping_force + turn * load.damping_torque),
-    );
-    motion.max_overlap = max(motion.max_overlap, load.overlap);
-}
-
-fn fold(slot: u32, quantum: f32) {
-    let quanta = trunc(motion.spent / quantum);
-    motion.spent -= quanta * quantum;
-    for (var term = 0u; term < 3u; term++) {
-        add_quanta(slot, term, quanta[term]);
-    }
-}
-
-fn has_escaped(body_type: BodyType, low: vec3i, high: vec3i) -> bool {
-    let radii = select(vec3(high.x - low.x), high - low, HAS_BOXES) >> vec3(1u);
-    let moved = displacement(low + radii, vec3(0.0), pose.cell, pose.offset, setup);
-    // Half a unit is left for rounding.
-    let room = (vec3f(radii) - 0.5) * setup.unit;
-    let half = pose.half + select(0.0, motion.max_overlap, motion.max_overlap > least(pose.half) * DEEP_OVERLAP);
-    if !HAS_BOXES || (body_type.flags & SPHERE) != 0u {
-        return length(moved) + half.x > room.x;
-    }
-    return any(abs(moved) + reach_of(axes_of(pose.orientation), half) > room);
-}
-
-// Only what a step can change.
-fn store(slot: u32) {
-    poses[slot].cell = pose.cell;
-    poses[slot].offset = pose.offset;
-    poses[slot].flags = pose.flags;
-    poses[slot].orientation = pose.orientation;
-    if HAS_CRUSH && (pose.flags & SHORTENED) != 0u {
-        poses[slot].half = pose.half;
-    }
-    motions[slot].velocity = motion.velocity;
-    motions[slot].peak_force = motion.peak_force;
-    motions[slot].spin = motion.spin;
-    motions[slot].max_overlap = motion.max_overlap;
-    motions[slot].momentum = motion.momentum;
-    motions[slot].spent = motion.spent;
-    if HAS_SLEEP {
-        motions[slot].slow_steps = motion.slow_steps;
-    }
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -124,12 +25,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if (pose.flags & (RIM | STATIC | AWAY)) != 0u || is_waiting(pose.flags, worlds[0].step) {
         return;
     }
-    motion = motions[slot];
     let body_type = body_type_of(pose.body_type);
     var world = world_of(body_type);
-    let slow = select(0u, pose.flags & SLOW, HAS_LONG_STEPS);
-    world.time_step *= select(1.0, f32(LONG_STEP), slow != 0u);
-    own_world = select(0u, body_type.world, HAS_WORLDS);
+    world.time_step *= select(1.0, f32(LONG_STEP), HAS_LONG_STEPS && (pose.flags & SLOW) != 0u);
     // A large body's own row is empty.
     var load = load_of(slot, pose.half.x);
     if HAS_CHUNKS {
@@ -137,9 +35,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
             load = joined(load, contact_loads[body_type.first_chunk + chunk]);
         }
     }
-    if HAS_FORCE_MODELS {
-        applied = loads[slot];
-    }
+    take_up(slot, body_type);
     if HAS_BOXES && pose.id == world.rider {
         sample(own_world * TRACE_LENGTH + world.step % TRACE_LENGTH, body_type, load.force);
     }
@@ -147,46 +43,10 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if HAS_CRUSH && (body_type.flags & CRUSHABLE) != 0u {
         crush = crushes[slot];
     }
-    let contact_force = length(load.force);
-    let old_velocity = motion.velocity;
-    let old_spin = motion.spin;
-    if HAS_FORCE_MODELS {
-        load.force += applied.force;
-        load.torque += applied.torque;
-    }
-    let is_supplied = any(applied.input_force != vec3(0.0));
-    if HAS_SLEEP && (body_type.flags & SLEEPS) != 0u && sleeps(&pose, &motion, body_type, load, crush, world, is_supplied) {
-        poses[slot].flags = pose.flags;
-        motions[slot] = motion;
-        if HAS_FORCE_MODELS {
-            loads[slot].earlier = vec3(0.0);
-            loads[slot].has_earlier = 0.0;
-        }
-        return;
-    }
-    pose.half -= crush.loss;
-    pose.flags = slow | crush.state | select(0u, SHORTENED, any(crush.loss != vec3(0.0)));
-    advance(body_type, load, world);
-    motion.peak_force = max(motion.peak_force, contact_force);
-    if HAS_FORCE_MODELS {
-        book(slot, old_velocity, old_spin, world.time_step);
-        loads[slot].earlier = applied.earlier;
-        loads[slot].has_earlier = applied.has_earlier;
-    }
-    if is_fast(world) {
-        motions[slot].last_moved = world.step + 1u;
-    }
-    if (world.step + 1u) % FOLD_STEPS == 0u {
-        fold(slot, world.quantum);
-    }
-    store(slot);
-    if HAS_WATCH {
+    let has_moved = integrate(slot, body_type, load, crush, world);
+    if HAS_WATCH && has_moved {
         let sweep = length(motion.spin) * length(pose.half) * world.time_step + total(crush.loss);
         let of_box = select(SWEEP * sweep + total(pose.half) * ROUNDING, 0.0, (body_type.flags & SPHERE) != 0u);
         displacement_bounds[slot] += travel_ticks(length(travelled) + of_box);
     }
-    if (HAS_SLEEP && (bounds[slot].flags & NEAR_STORED) != 0u) || has_escaped(body_type, bounds[slot].low, bounds[slot].high) {
-        atomicStore(&status.escaped, 1u);
-    }
-    inspect();
 }

@@ -1,4 +1,5 @@
 // Sorts each row of links by the partner's id and the child, and puts the new pairs and rows in place of the old.
+// Each row ends with its spare links, for incremental.wgsl to fill.
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
@@ -15,8 +16,12 @@ var<storage, read_write> pairs: array<Pair>;
 fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let index = item_index(invocation);
     let rows = setup.bodies + setup.chunks;
+    let spare = status.spare_links;
     if index <= rows {
-        row_starts[index] = next_starts[index];
+        row_starts[index] = next_starts[index] + index * spare;
+    }
+    for (var number = 0u; number < spare && index < rows; number++) {
+        links[next_starts[index + 1u] + index * spare + number] = Link(NONE, NONE);
     }
     if index < schedule[PAIRS].w {
         pairs[index] = next_pairs[index];
@@ -28,7 +33,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let loose = loose_links[index];
     let start = next_starts[loose.row];
     let end = min(next_starts[loose.row + 1u], start + MAX_WALK);
-    var place = start;
+    var place = start + loose.row * spare;
     for (var other = start; other < end; other++) {
         let link = loose_links[other].link;
         place += u32(link.partner < loose.link.partner);

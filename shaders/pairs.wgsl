@@ -2,14 +2,13 @@
 //
 // `find` names the new pairs and sizes each row of links. `fill` runs only if they fit. Both write beside the old list,
 // which links.wgsl then replaces. So a full buffer loses nothing.
-//#include cells subgroup
+//#include column subgroup
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
 var<storage> worlds: array<World>;
 var<storage> bounds: array<Bounds>;
-var<storage> bucket_starts: array<u32>;
-var<storage> bucket_slots: array<u32>;
+var<storage> former_slots: array<u32>;
 var<storage> row_starts: array<u32>;
 var<storage> links: array<Link>;
 var<storage> pairs: array<Pair>;
@@ -21,13 +20,6 @@ var<storage, read_write> loose_links: array<LooseLink>;
 // A body holds this many partners while its place in the list is settled. One that finds more looks for them again.
 const HELD = 16u;
 var<private> held: array<u32, HELD>;
-
-fn bounds_of(slot: u32) -> Bounds {
-    if slot == NONE {
-        return Bounds(vec3(0), NONE, vec3(0), 0u, 0u, 1u, 0u, 0u);
-    }
-    return bounds[slot];
-}
 
 fn add_pair(index: u32, slot: u32, own: Bounds, partner: u32) {
     let other = bounds_of(partner);
@@ -58,26 +50,18 @@ fn find_partners(slot: u32, own: Bounds, first_pair: u32, has_place: bool) -> u3
     var visits = 0u;
     for (var levels = (atomicLoad(&status.levels) >> own.level) << own.level; levels != 0u; levels &= levels - 1u) {
         let level = firstTrailingBit(levels);
-        let size = setup.cell_size << level;
         let home = cell_of(own.low, level, setup);
         let first = home - 1;
         let last = cell_of(own.high, level, setup);
         let height = u32(last.y - first.y + 1);
         for (var cell = select(first, vec3(home.x, first.y, home.z), level == own.level); cell.x <= last.x;) {
-            // A column's buckets follow each other, round the end of the table if need be.
-            let bucket = bucket_of(cell, level, own.world, setup);
-            let past = bucket + min(height, setup.buckets);
-            let filed = bucket_starts[setup.buckets];
-            let end = bucket_starts[past & (setup.buckets - 1u)] + select(0u, filed, past >= setup.buckets);
+            let column = column_of(cell, height, level, own.world);
             let is_home = level == own.level && all(cell.xz == home.xz);
-            for (var entry = bucket_starts[bucket]; entry < end && visits < MAX_WALK; entry++) {
+            for (var entry = column.x; entry < column.y && visits < MAX_WALK; entry++) {
                 visits++;
-                let candidate = bucket_slots[select(entry, entry - filed, entry >= filed)];
+                let candidate = slot_at(entry);
                 let other = bounds[candidate];
-                let is_mine = other.level == level && (!is_home || other.id > own.id);
-                // A bucket also holds the other cells that hash to it.
-                let is_here = all(bitcast<vec2u>(other.low.xz - cell.xz * size) < vec2(u32(size)));
-                if is_mine && is_here && may_touch(own, other) {
+                if (!is_home || other.id > own.id) && is_in_column(other, cell, level) && may_touch(own, other) {
                     take(found, first_pair, slot, own, candidate, has_place);
                     found++;
                 }
@@ -124,7 +108,11 @@ fn find(@builtin(global_invocation_id) invocation: vec3u) {
 }
 
 // The pair of two slots and a child, with the history that the old links hold for it.
-fn carried(a: u32, b: u32, child: u32, row: u32, partner: u32) -> Pair {
+fn carried(a: u32, b: u32, child: u32, new_row: u32, partner: u32) -> Pair {
+    var row = new_row;
+    if status.is_sorted_anew != 0u && row < setup.bodies {
+        row = former_slots[row];
+    }
     var low = row_starts[row];
     var high = row_starts[row + 1u];
     var old = NONE;
@@ -133,7 +121,7 @@ fn carried(a: u32, b: u32, child: u32, row: u32, partner: u32) -> Pair {
         let link = links[middle];
         var key = vec2(link.partner, partner);
         if link.partner == partner {
-            key = vec2(pairs[link.pair >> 1u].child, child);
+            key = vec2(select(pairs[pair_of(link.pair)].child, NONE, link.pair == NONE), child);
         }
         if key.x == key.y {
             old = link.pair >> 1u;

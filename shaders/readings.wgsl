@@ -24,7 +24,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let stride = (end - start) / MAX_WALK + 1u;
     var sum = 0.0;
     for (var link = start; link < end; link += stride) {
-        sum += pairs[links[link].pair >> 1u].elastic;
+        sum += select(pairs[pair_of(links[link].pair)].elastic, 0.0, links[link].pair == NONE);
     }
     readings[pose.id] = Reading(0.5 * sum * f32(stride), (body_type.flags & (CRUSHABLE | FIXED)) | select(pose.flags & ASLEEP, 0u, (pose.flags & STATIC) != 0u));
 }

@@ -2,7 +2,7 @@
 // src/cpu/mod.rs.
 //
 // The host records a search for pairs before every few steps. The search is empty unless a body has left its bounds;
-// and once one has, the steps are empty until the next search. A fault, a full pair buffer, a body that has
+// and once one has, the steps are empty until the next search. While few have left, an incremental one serves. A fault, a full pair buffer, a body that has
 // strayed toward sleepers that are left out, or the last step empties them all.
 
 var<uniform> setup: Setup;
@@ -21,8 +21,11 @@ fn dispatch(items: u32, per_group: u32, runs: bool) -> vec4u {
 fn plan(fills: bool) {
     let needs_host = status.wanted != 0u || atomicLoad(&status.strayed) != 0u;
     let live = atomicLoad(&status.fault) == NONE && !needs_host && worlds[0].step < worlds[0].end_step;
-    let searches = live && atomicLoad(&status.escaped) != 0u;
-    let steps = live && !searches;
+    let escaped = atomicLoad(&status.escaped);
+    let are_few = status.spare_links != 0u && atomicLoad(&status.moved) + escaped <= min(MOST_MOVED, setup.bodies / 4u);
+    let steps = live && escaped == 0u;
+    let increments = live && !steps && are_few;
+    let searches = live && !steps && !are_few;
     let bodies = setup.bodies;
     let rows = setup.bodies + setup.chunks + 1u;
     schedule[WATCHES] = dispatch(status.pairs, WATCH_RUN, steps);
@@ -38,8 +41,16 @@ fn plan(fills: bool) {
     schedule[SPINE] = dispatch(1u, 1u, searches);
     schedule[FILL_PAIRS] = dispatch(status.pairs, GROUP_SIZE, fills && steps);
     schedule[FILL_LINKS] = dispatch(max(2u * status.pairs, rows), GROUP_SIZE, fills && steps);
+    schedule[SAVE_LINKS] = dispatch(2u * status.pairs, GROUP_SIZE, searches && status.has_stepped != 0u);
+    schedule[INCREMENTAL_BODIES] = dispatch(bodies, GROUP_SIZE, increments);
+    schedule[INCREMENTAL_ESCAPED] = dispatch(escaped, 1u, increments);
     if searches {
         atomicStore(&status.levels, 0u);
+        atomicStore(&status.moved, 0u);
+        // This must stay a whole search, whenever it is planned again.
+        atomicStore(&status.escaped, ALL_ESCAPED);
+    }
+    if searches || increments {
         atomicStore(&status.found, 0u);
     }
 }
@@ -58,6 +69,7 @@ fn admit() {
     if schedule[SEARCH_BODIES].w == 0u {
         return;
     }
+    status.has_stepped = 0u;
     let found = atomicLoad(&status.found);
     if found > status.capacity {
         status.wanted = found;
@@ -69,12 +81,29 @@ fn admit() {
     plan(true);
 }
 
+// After an incremental search.
+@compute @workgroup_size(1)
+fn admit_more() {
+    status.scheduled++;
+    if schedule[INCREMENTAL_BODIES].w == 0u {
+        return;
+    }
+    status.increments++;
+    if atomicLoad(&status.escaped) != ALL_ESCAPED {
+        status.pairs += atomicLoad(&status.found);
+        atomicStore(&status.escaped, 0u);
+    }
+    plan(false);
+}
+
 // After the bodies have moved.
 @compute @workgroup_size(1)
 fn finish() {
     status.scheduled++;
     if schedule[BODIES].w != 0u {
         worlds[0].step++;
+        status.has_stepped = 1u;
+        status.is_sorted_anew = 0u;
         plan(false);
     }
 }

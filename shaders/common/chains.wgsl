@@ -27,7 +27,7 @@ struct Chain {
 
 // Here a link is its `pair`: twice the pair's index, plus one for b. So `link ^ 1u` is the partner's.
 fn normal_force_of(link: u32) -> f32 {
-    return select(contacts[link >> 1u].normal_force, 0.0, contacts[link >> 1u].flags == 0u);
+    return select(contacts[pair_of(link)].normal_force, 0.0, flags_of(link) == 0u);
 }
 
 fn sign_of(link: u32) -> f32 {
@@ -35,7 +35,7 @@ fn sign_of(link: u32) -> f32 {
 }
 
 fn normal_of(link: u32) -> vec3f {
-    return contacts[link >> 1u].normal * sign_of(link);
+    return contacts[pair_of(link)].normal * sign_of(link);
 }
 
 fn slot_of(link: u32) -> u32 {

@@ -1,7 +1,5 @@
 // The faces of a box, numbered from +x, -x, +y to -z, and the seams between fixed boxes.
 
-const FAR = 1e9;
-
 // Near ties go to y and then to x, so that rounding does not decide them.
 fn nearest_face(depths: vec3f, toward: vec3f) -> u32 {
     let near = depths <= vec3(least(depths) + TIE_SHARE * abs(least(depths)));

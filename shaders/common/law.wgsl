@@ -1,5 +1,16 @@
 // The contact law: from two bodies and their history to forces. docs/physics.md gives the equations.
-//#include stiffness meeting manifold friction
+//#include stiffness round friction
+
+var<storage> pair_table: array<PairCoefficients>;
+
+const UNTURNED = vec4(0.0, 0.0, 0.0, 1.0);
+
+struct Body {
+    body_type: BodyType,
+    pose: Pose,
+    velocity: vec3f,
+    spin: vec3f,
+}
 
 struct Spring {
     stiffness: f32,
@@ -19,23 +30,9 @@ struct Outcome {
     detail: Detail,
 }
 
-// The including file has `loss_of`, which says how far a body gives way in this step.
-fn contact_of(index: u32) -> Outcome {
-    let first = meeting_of(old_pair(index));
-    var manifold = manifold_of(index, first);
-    if manifold.face == 0u {
-        return Outcome();
-    }
-    let pair = read_again(index, manifold.area);
-    var met = meeting_of(pair);
-    if HAS_LONG_STEPS && pair.b == NONE {
-        let is_long = (met.a.pose.flags & SLOW) != 0u;
-        let is_softened = select((pair.face & SOFTENED) != 0u, is_long, pair.face == 0u);
-        met.world.time_step *= select(1.0, f32(LONG_STEP), is_long);
-        met.world.reference_step *= select(1.0, f32(LONG_STEP), is_softened);
-        manifold.face |= select(0u, SOFTENED, is_softened);
-    }
-    return forces(met.a, met.b, first.apart, manifold, pair, loss_of(pair.a), loss_of(pair.b), met.coefficients, met.world);
+fn coefficients_of(a: BodyType, b: BodyType) -> PairCoefficients {
+    let row = select(0u, a.world * setup.materials, HAS_WORLDS) + a.material;
+    return pair_table[select(0u, row * setup.materials + b.material, HAS_MATERIALS)];
 }
 
 fn side_of(body: Body, normal: vec3f) -> Side {

@@ -30,3 +30,8 @@ fn never_moves(type_flags: u32) -> bool {
 fn is_waiting(pose_flags: u32, done: u32) -> bool {
     return HAS_LONG_STEPS && (pose_flags & SLOW) != 0u && (done + 1u) % LONG_STEP != 0u;
 }
+
+// The index of the pair that a link's `pair` names. For a spare link it is that of some other pair.
+fn pair_of(link: u32) -> u32 {
+    return select(link >> 1u, 0u, link == NONE);
+}

@@ -1,22 +1,5 @@
-// The geometry of a contact between two of: a box, a sphere, the ground. A face of zero means that they do not touch.
-//#include boxes faces patch
-
-struct Manifold {
-    normal: vec3f,
-    point: vec3f,
-    couple: vec3f,
-    depth: f32,
-    bearing: f32,
-    area: f32,
-    radius: f32,
-    energy: f32,
-    overlap: f32,
-    face: u32,
-}
-
-fn at_point(normal: vec3f, point: vec3f, depth: f32) -> Manifold {
-    return Manifold(normal, point, vec3(0.0), depth, 0.0, 0.0, 0.0, 0.0, depth, 1u);
-}
+// The geometry of a contact between two of: a box, a sphere, the ground.
+//#include boxes faces patch round
 
 // `rigid_face` is the area of a whole face if both bodies are rigid, and else zero.
 fn over_patch(found: Patch, facing: Facing, frame: mat3x3f, origin: vec3f, face: u32, rigid_face: f32) -> Manifold {
@@ -55,26 +38,6 @@ fn reversed(manifold: Manifold, apart: vec3f) -> Manifold {
     other.point += apart;
     other.couple = -manifold.couple;
     return other;
-}
-
-fn spheres(radius_a: f32, radius_b: f32, apart: vec3f) -> Manifold {
-    let reach = radius_a + radius_b;
-    let squared = dot(apart, apart);
-    if squared >= reach * reach {
-        return Manifold();
-    }
-    let distance = sqrt(squared);
-    let normal = select(Y, apart * (1.0 / distance), distance > 0.0);
-    let depth = max(reach - distance, 0.0);
-    return at_point(normal, normal * (radius_a - 0.5 * depth), depth);
-}
-
-fn sphere_on_ground(radius: f32, height: f32) -> Manifold {
-    let depth = radius - height;
-    if depth <= 0.0 {
-        return Manifold();
-    }
-    return at_point(-Y, -Y * (radius - 0.5 * depth), depth);
 }
 
 // The pair remembers the face that the sphere is nearest to, and the box is solid without end behind that.

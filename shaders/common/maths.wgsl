@@ -1,6 +1,7 @@
 // What glam gives the twins. A quaternion is (x, y, z, w).
 
 const FRAC_1_PI = 0.318309886;
+const FAR = 1e9;
 const X = vec3f(1.0, 0.0, 0.0);
 const Y = vec3f(0.0, 1.0, 0.0);
 const Z = vec3f(0.0, 0.0, 1.0);

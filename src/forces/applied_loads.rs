@@ -76,6 +76,10 @@ impl ForceModel for AppliedLoads {
         Load::supplied(self.0.iter().filter(acts).map(|item| item.force).sum())
     }
 
+    fn may_hold_energy(&self) -> bool {
+        false
+    }
+
     fn reach(&self, _steps: Range<u32>) -> Reach {
         Reach::Named
     }

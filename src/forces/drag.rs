@@ -78,6 +78,10 @@ impl ForceModel for Drag {
         Load { force, drag_force: force, passed_power: of_air.dot(item.wind), ..Load::default() }
     }
 
+    fn may_hold_energy(&self) -> bool {
+        false
+    }
+
     fn reach(&self, _steps: Range<u32>) -> Reach {
         if self.0[0].wind == Vec3::ZERO { Reach::Named } else { Reach::Steady }
     }

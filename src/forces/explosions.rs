@@ -165,6 +165,10 @@ impl ForceModel for Explosions {
         self.1
     }
 
+    fn may_hold_energy(&self) -> bool {
+        false
+    }
+
     fn reach(&self, steps: Range<u32>) -> Reach {
         let is_quiet = self.2.iter().all(|active| active.end <= steps.start || steps.end <= active.start);
         if is_quiet { Reach::Named } else { Reach::All }

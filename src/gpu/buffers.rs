@@ -1,7 +1,10 @@
 //! The device's buffers, by the names that the shaders give them.
 
 use super::Features;
-use super::control::{DISPATCHES, LIST_HEAD, LooseLink, MOST_WORLDS, SCAN_BLOCK, Status, TRACE_LENGTH, Watch};
+use super::control::{
+    BlockAudit, DISPATCHES, LIST_HEAD, LooseLink, MOST_MOVED, MOST_WORLDS, Neighbour, SCAN_BLOCK, SPARE_LINKS, Sphere,
+    Status, TRACE_LENGTH, Watch,
+};
 use super::device::Device;
 use crate::error::Result;
 use crate::model::layout::*;
@@ -47,6 +50,7 @@ buffers! {
     fn body_plans(model: &Model) {
         let (bodies, buckets, rows) = (model.setup.bodies as usize, model.setup.buckets as usize + 1, model.rows() + 1);
         let (worlds, loaded) = (model.worlds().count(), usize::from(model.has_loads()));
+        let published = if Features::of(model).contains(Features::SPHERE_KERNEL) { 2 * bodies } else { 0 };
         =>
         SETUP "setup": [Setup; 1],
         SCHEDULE "schedule": [[u32; 4]; DISPATCHES as usize],
@@ -74,6 +78,12 @@ buffers! {
         ROW_STARTS "row_starts": [u32; rows],
         NEXT_STARTS "next_starts": [u32; rows],
         ROW_SUMS "row_sums": [u32; scan_blocks(rows)],
+        MOVED "moved": [u32; bodies.min(MOST_MOVED as usize)],
+        MOVED_AT "moved_at": [u32; bodies],
+        LAST_NEW_LINKS "last_new_links": [u32; rows],
+        FORMER_SLOTS "former_slots": [u32; bodies],
+        PRESENT_SLOTS "present_slots": [u32; bodies],
+        PUBLISHED "published": [Sphere; published],
     }
 }
 
@@ -85,7 +95,9 @@ buffers! {
         let list = |items: usize| (LIST_HEAD as usize + items).next_multiple_of(4);
         =>
         PAIRS "pairs": [Pair; capacity],
-        LINKS "links": [Link; 2 * capacity],
+        LINKS "links": [Link; 2 * capacity + SPARE_LINKS as usize * model.rows()],
+        NEIGHBOURS "neighbours": [Neighbour; 2 * room(Features::SPHERE_KERNEL)],
+        AUDITS "audits": [BlockAudit; scan_blocks(capacity.max(model.setup.bodies as usize))],
         EARLIER "earlier": [Pair; capacity],
         CONTACTS "contacts": [Contact; capacity],
         DETAILS "details": [Detail; room(Features::DETAILS)],
@@ -100,6 +112,9 @@ pub(super) const TOTALS: Handle<i64> = Handle::named(STATUS.0);
 /// A renderer's, which the engine makes.
 pub(crate) const INSTANCES: Handle<Instance> = Handle::named("instances");
 pub(crate) const READINGS: Handle<Reading> = Handle::named("readings");
+
+const UNSORTED: [(&str, &str); 3] =
+    [(POSES.0, "unsorted_poses"), (MOTIONS.0, "unsorted_motions"), (LOADS.0, "unsorted_loads")];
 
 fn plans(model: &Model, capacity: usize) -> impl Iterator<Item = (&'static str, u64)> {
     let items = model
@@ -140,6 +155,20 @@ impl Buffers {
         self.buffers.insert(name, buffer.clone());
     }
 
+    /// Puts empty buffers in the place of the bodies' own, which take the names that the sort reads them by.
+    pub(super) fn set_aside_unsorted(&mut self) -> Result<()> {
+        for (name, unsorted) in UNSORTED {
+            let old = self.buffers[name].clone();
+            self.create((name, old.size()))?;
+            self.buffers.insert(unsorted, old);
+        }
+        Ok(())
+    }
+
+    pub(super) fn drop_unsorted(&mut self) {
+        UNSORTED.iter().for_each(|each| drop(self.buffers.remove(each.1)));
+    }
+
     /// Makes room for more pairs, and keeps the list with its history.
     pub(super) fn grow(&mut self, model: &Model, capacity: usize) -> Result<()> {
         let mut encoder = self.device.encoder();
@@ -160,7 +189,7 @@ impl Buffers {
     pub(super) fn bound_as(&self, name: &str) -> &wgpu::Buffer {
         // A search for pairs writes its new lists in buffers that hold nothing between steps.
         &self.buffers[match name {
-            "next_pairs" => EARLIER.0,
+            "next_pairs" | "earlier_new_links" => EARLIER.0,
             "loose_links" => CONTACTS.0,
             name => name,
         }]

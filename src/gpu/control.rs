@@ -1,8 +1,9 @@
 //! What the host and `shaders/schedule.wgsl` tell each other, and the constants that only the GPU needs.
 
-use crate::model::constants::shared_constants;
+use crate::model::constants::{PoseFlags, shared_constants};
 use crate::model::layout::Link;
 use crate::model::record::{Atomic, records};
+use glam::{IVec3, Vec3};
 
 /// The most that share a set of buffers.
 pub(crate) const MOST_WORLDS: usize = 256;
@@ -25,6 +26,12 @@ shared_constants! {
     /// The rider's samples that the device holds, and so the most steps between read-backs.
     TRACE_LENGTH: u32 = 1024;
 
+    /// The links that each row has to spare for incremental searches, and the most bodies that those take between whole ones.
+    SPARE_LINKS: u32 = 4;
+    MOST_MOVED: u32 = 4096;
+    /// `Status::escaped`, when only a whole search will do.
+    ALL_ESCAPED: u32 = 1 << 30;
+
     // The entries of the schedule: each is the size of one or more indirect dispatches.
     PAIRS: u32 = 0;
     BODIES: u32 = 1;
@@ -37,7 +44,10 @@ shared_constants! {
     FILL_PAIRS: u32 = 8;
     FILL_LINKS: u32 = 9;
     WATCHES: u32 = 10;
-    DISPATCHES: u32 = 11;
+    SAVE_LINKS: u32 = 11;
+    INCREMENTAL_BODIES: u32 = 12;
+    INCREMENTAL_ESCAPED: u32 = 13;
+    DISPATCHES: u32 = 14;
 
     // `Watch::kind`. A pair that touches has one of the first four classes, by what it needed in the last step.
     FLAT: u32 = 0;
@@ -54,7 +64,7 @@ shared_constants! {
 
 records! {
     Status {
-        /// Whether a body has left its bounds.
+        /// How many bodies have left their bounds.
         escaped: Atomic,
         /// Four times a body's id plus the cause, or NONE.
         fault: Atomic,
@@ -68,14 +78,23 @@ records! {
         pairs: u32,
         /// The pairs that did not fit. The device halts until the host has made room and cleared this.
         wanted: u32,
+        /// The whole searches so far, and the incremental ones.
         rebuilds: u32,
+        increments: u32,
+        /// The bodies that incremental searches have padded anew since the last whole one.
+        moved: Atomic,
+        /// In each row. Zero if every search is to be whole.
+        spare_links: u32,
+        /// Whether a step has run since the last whole search.
+        has_stepped: u32,
         /// Whether an awake body is next to sleepers that are left out. The device halts until the host adds them.
         strayed: Atomic,
         /// The dispatches of `schedule.wgsl` that have run; one ends each step. The host counts those that it has sent.
         scheduled: u32,
         /// Whether the force models let fragments take longer steps in the coming macro step.
         is_steady: u32,
-        spare: u32,
+        /// Whether the rows of links are still those of the bodies' former slots.
+        is_sorted_anew: u32,
         /// The low and high words of each total of `State::spent`. Those of any further worlds follow.
         spent: [Atomic; SPENT_WORDS],
     }
@@ -87,6 +106,33 @@ records! {
         /// It cannot touch until the sum of its bodies' displacement bounds reaches this.
         due: u32,
         kind: u32,
+    }
+
+    /// What the sphere kernel reads of a partner.
+    Sphere {
+        cell: IVec3,
+        body_type: u32,
+        offset: Vec3,
+        flags: PoseFlags,
+        velocity: Vec3,
+        spare_0: u32,
+        spin: Vec3,
+        spare_1: u32,
+    }
+
+    /// The sphere kernel's copy of a link, with the history of its pair.
+    Neighbour {
+        friction: Vec3,
+        /// Its slot, with the marks that `spheres.wgsl` names.
+        partner: u32,
+    }
+
+    /// The sums over one block of bodies and one of pairs.
+    BlockAudit {
+        held: f32,
+        potential: f32,
+        sleepers: u32,
+        last_moved: u32,
     }
 
     /// A link in its row, but not yet in order.

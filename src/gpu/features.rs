@@ -45,6 +45,8 @@ bitflags::bitflags! {
         const WATCH = 1 << 24;
         /// Slow fragments take them.
         const LONG_STEPS = 1 << 25;
+        /// One pass takes the whole step, since the scene has nothing but spheres and the linear law.
+        const SPHERE_KERNEL = 1 << 26;
     }
 }
 
@@ -84,7 +86,18 @@ impl Features {
             (Self::TWO_BODY_TYPES, body_types.len() <= 2),
             (Self::WATCH, model.has_loose_boxes && model.most_bodies() >= LEAST_WATCHED),
         ];
-        features.into_iter().filter_map(|(feature, is_present)| is_present.then_some(feature)).collect()
+        let features: Self =
+            features.into_iter().filter_map(|(feature, is_present)| is_present.then_some(feature)).collect();
+        let harmless = Self::SPHERES
+            | Self::SLEEP
+            | Self::DITHER
+            | Self::FORCE_MODELS
+            | Self::MATERIALS
+            | Self::WORLDS
+            | Self::ONE_BODY_TYPE
+            | Self::FEW_BODY_TYPES
+            | Self::TWO_BODY_TYPES;
+        if harmless.contains(features) { features | Self::SPHERE_KERNEL } else { features }
     }
 
     /// Those that choose between formulas, or say what is recorded.

@@ -1,5 +1,6 @@
 //! What the device does between two macro steps. The host stops it there, so the schedule knows nothing of them.
 
+use super::control::ALL_ESCAPED;
 use super::passes::{Pass, record};
 use super::{Gpu, buffers};
 use crate::error::Result;
@@ -25,7 +26,7 @@ impl Gpu {
     fn between_macro_steps(&mut self, chosen: std::ops::Range<usize>) -> Result<()> {
         self.guarded(|gpu| {
             let is_steady = gpu.model.is_steady(gpu.step..gpu.step + MACRO_STEP);
-            (gpu.status.escaped, gpu.status.is_steady) = (1, is_steady.into());
+            (gpu.status.escaped, gpu.status.is_steady) = (ALL_ESCAPED, is_steady.into());
             gpu.buffers.write(buffers::STATUS, 0, &[gpu.status]);
             gpu.begin_until(gpu.step + 1);
             // No fragment is chosen unless the force models are steady, and then the grid is not needed.

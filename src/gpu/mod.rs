@@ -1,6 +1,7 @@
 //! The GPU back end. The state stays on the device; the host submits many steps, and then reads how far they got.
 
 pub(crate) mod buffers;
+mod cadence;
 mod control;
 mod device;
 mod features;
@@ -9,6 +10,7 @@ mod macro_steps;
 mod passes;
 mod shaders;
 mod timer;
+mod upkeep;
 mod worlds;
 
 pub(crate) use buffers::memory;
@@ -29,7 +31,8 @@ use crate::model::layout::{Load, Motion, Pair, Pose, Sample, World};
 use crate::model::{Fault, Model, PassTimes, State, Strikes};
 use buffers::{Buffers, Handle};
 use bytemuck::Pod;
-use control::{Status, TRACE_LENGTH};
+use cadence::Cadence;
+use control::{ALL_ESCAPED, SPARE_LINKS, Status, TRACE_LENGTH};
 use passes::{Pass, Passes, Plan, Size, record};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -41,6 +44,10 @@ use timer::Timer;
 const BATCH_SECONDS: f64 = 0.1;
 /// The device starts on this many steps while the host records the next.
 const STEPS_TO_A_SUBMISSION: u32 = 64;
+
+/// With fewer bodies, the device neither sorts them nor searches incrementally: the further dispatches would cost more
+/// than they save. It is an estimate.
+pub(crate) const LARGE: u32 = 20_000;
 
 /// Bodies that are this many slots apart, on average, are read back one by one.
 const SPARSE: usize = 100;
@@ -57,10 +64,15 @@ pub(crate) struct Gpu {
     pub step: u32,
     /// For each world, the rider's samples that have not been taken yet.
     pub traces: Vec<Vec<Sample>>,
-    /// The steps between read-backs. Like `search_interval`, it changes the speed and never the result.
+    /// The steps between read-backs. Like the next three, it changes the speed and never the result.
     batch: u32,
-    /// The recent mean of the steps from one search for pairs to the next.
-    search_interval: f64,
+    whole_searches: Cadence,
+    incremental_searches: Cadence,
+    /// `LARGE`, unless it is lowered before a `restore`.
+    pub large: u32,
+    /// Whether the bodies are to be sorted before the next step; and whether they have been since the last `restore`.
+    is_sort_due: bool,
+    has_sorted: bool,
     timer: Option<Timer>,
     /// All that have been recorded, the empty ones too.
     pub dispatches: u64,
@@ -102,7 +114,11 @@ impl Gpu {
             step: 0,
             traces: Vec::new(),
             batch: 8,
-            search_interval: 16.0,
+            whole_searches: Cadence::default(),
+            incremental_searches: Cadence::default(),
+            large: LARGE,
+            is_sort_due: false,
+            has_sorted: false,
             timer: None,
             dispatches: 0,
         };
@@ -140,8 +156,16 @@ impl Gpu {
             }
             gpu.make_room(state.pairs.len() as u32)?;
             let (row_starts, links) = link(&gpu.model, &state.poses, &state.pairs);
+            let increments = gpu.is_large() && !gpu.passes.features.contains(Features::SPHERE_KERNEL);
+            if increments {
+                let built = std::mem::take(&mut gpu.passes.incremental);
+                gpu.passes.incremental = gpu.passes.or_build(built, &gpu.device, &passes::INCREMENTAL)?;
+                gpu.passes.bind(&gpu.device, &gpu.buffers);
+            }
+            (gpu.is_sort_due, gpu.has_sorted) = (false, false);
             gpu.status = Status {
-                escaped: 1,
+                escaped: ALL_ESCAPED,
+                spare_links: if increments { SPARE_LINKS } else { 0 },
                 fault: NONE,
                 capacity: gpu.status.capacity,
                 pairs: state.pairs.len() as u32,
@@ -169,6 +193,10 @@ impl Gpu {
         })
     }
 
+    fn is_large(&self) -> bool {
+        self.model.setup.bodies >= self.large
+    }
+
     fn make_room(&mut self, pairs: u32) -> Result<()> {
         if pairs > self.status.capacity {
             let capacity = (u64::from(pairs) * 3 / 2).min(self.device.adapter.max_pairs).max(pairs.into());
@@ -186,7 +214,10 @@ impl Gpu {
     /// Steps until `end_step`, a fault, or an awake body comes next to sleepers that are left out.
     pub(crate) fn advance_to(&mut self, end_step: u32) -> Result<()> {
         while self.step < end_step && self.fault().is_none() && self.status.strayed == 0 {
-            let (started, first, searches) = (Instant::now(), self.step, self.status.rebuilds);
+            if std::mem::take(&mut self.is_sort_due) {
+                self.guarded(Self::sort)?;
+            }
+            let (started, first, before) = (Instant::now(), self.step, self.status);
             let end_step = if self.model.has_free_flight {
                 end_step.min((first + 1).next_multiple_of(MACRO_STEP))
             } else {
@@ -201,8 +232,8 @@ impl Gpu {
                 }
                 let affordable = BATCH_SECONDS * done / started.elapsed().as_secs_f64();
                 self.batch = (affordable as u32).clamp(1, (4 * self.batch).min(TRACE_LENGTH));
-                let searches = f64::from(self.status.rebuilds.wrapping_sub(searches));
-                self.search_interval = (self.search_interval + done) / (1.0 + searches);
+                self.whole_searches.note(done, self.status.rebuilds.wrapping_sub(before.rebuilds));
+                self.incremental_searches.note(done, self.status.increments.wrapping_sub(before.increments));
             }
         }
         Ok(())
@@ -210,18 +241,18 @@ impl Gpu {
 
     /// Records `steps` steps, some of which may be empty while the device waits for a search.
     fn run_batch(&mut self, steps: u32, end_step: u32) -> Result<()> {
-        let Passes { begin, search, step, .. } = &self.passes;
-        // A search recorded every k steps costs search / k empty dispatches a step, and waiting for it costs
-        // step * k / 2 in each interval. This k makes the sum least.
-        let spacing = (2.0 * self.search_interval * search.len() as f64 / step.len() as f64).sqrt();
-        let spacing = (spacing.min(self.search_interval) as u32).clamp(1, STEPS_TO_A_SUBMISSION);
+        let Passes { begin, search, step, incremental, .. } = &self.passes;
+        let incremental = if self.status.spare_links > 0 { &incremental[..] } else { &[] };
+        let spaced = [(incremental, self.incremental_searches), (search, self.whole_searches)]
+            .map(|(passes, cadence)| (passes, cadence.spacing(passes.len(), step.len())));
         self.begin_until(end_step);
         let mut encoder = self.device.encoder();
         record(&mut encoder, &self.buffers, begin);
-        let timeable = (Timer::DISPATCHES / (search.len() + step.len())) as u32;
+        let timeable = (Timer::DISPATCHES / (incremental.len() + search.len() + step.len())) as u32;
         let steps = if self.timer.is_some() { steps.min(timeable) } else { steps };
-        let search_at = |index: u32| if index.is_multiple_of(spacing) { &search[..] } else { &[] };
-        self.dispatches += (0..steps).map(|index| (search_at(index).len() + step.len()) as u64).sum::<u64>();
+        let search_at =
+            |index: u32| spaced.into_iter().filter(move |each| index.is_multiple_of(each.1)).flat_map(|each| each.0);
+        self.dispatches += (0..steps).map(|index| (search_at(index).count() + step.len()) as u64).sum::<u64>();
         for first in (0..steps).step_by(STEPS_TO_A_SUBMISSION as usize) {
             if first > 0 {
                 self.device.queue.submit([std::mem::replace(&mut encoder, self.device.encoder()).finish()]);
@@ -229,9 +260,9 @@ impl Gpu {
             let searches = (first..steps.min(first + STEPS_TO_A_SUBMISSION)).map(search_at);
             match &mut self.timer {
                 // One compute pass for all, since each costs wgpu two native command buffers.
-                None => record(&mut encoder, &self.buffers, searches.flat_map(|search| search.iter().chain(step))),
+                None => record(&mut encoder, &self.buffers, searches.flat_map(|search| search.chain(step))),
                 Some(timer) => searches.for_each(|search| {
-                    search.iter().for_each(|pass| timer.record(&mut encoder, &self.buffers, pass, "search"));
+                    search.for_each(|pass| timer.record(&mut encoder, &self.buffers, pass, "search"));
                     step.iter().for_each(|pass| timer.record(&mut encoder, &self.buffers, pass, pass.plan.name));
                 }),
             }
@@ -308,27 +339,32 @@ impl Gpu {
             let loads: Vec<Load> = self.read(buffers::LOADS, bodies)?;
             state.set_accelerations(&self.model, |slot| loads[slot]);
         }
-        Ok(state)
+        self.unsorted(state)
     }
 
+    /// By the slots in which they were given.
     pub(crate) fn bodies(&mut self, slots: &[u32]) -> Result<Vec<(Pose, Motion)>> {
+        let slots = self.present_slots(slots)?;
+        Ok(self.read_each(buffers::POSES, &slots)?.into_iter().zip(self.read_each(buffers::MOTIONS, &slots)?).collect())
+    }
+
+    fn read_each<T: Pod>(&mut self, handle: Handle<T>, slots: &[u32]) -> Result<Vec<T>> {
         // Bodies with ids in a row are scattered among the slots, and a copy for each costs more than one for all.
         let (first, last) = slots.iter().fold((u32::MAX, 0), |(first, last), &slot| (first.min(slot), last.max(slot)));
-        let is_dense = !slots.is_empty() && ((last - first) as usize) < SPARSE * slots.len();
-        let runs: Vec<(usize, usize)> = match is_dense {
-            true => vec![(first as usize, (last - first) as usize + 1)],
-            false => slots.iter().map(|&slot| (slot as usize, 1)).collect(),
-        };
-        self.guarded(|gpu| {
-            let poses: Vec<Pose> = gpu.buffers.read_runs(buffers::POSES, runs.iter().copied())?;
-            let motions: Vec<Motion> = gpu.buffers.read_runs(buffers::MOTIONS, runs)?;
-            let places = slots.iter().enumerate().map(|(at, slot)| if is_dense { (slot - first) as usize } else { at });
-            Ok(places.map(|at| (poses[at], motions[at])).collect())
-        })
+        if slots.is_empty() || (last - first) as usize >= SPARSE * slots.len() {
+            return self.guarded(|gpu| gpu.buffers.read_runs(handle, slots.iter().map(|&slot| (slot as usize, 1))));
+        }
+        let all = self.guarded(|gpu| gpu.buffers.read_runs(handle, [(first as usize, (last - first) as usize + 1)]))?;
+        Ok(slots.iter().map(|slot| all[(slot - first) as usize]).collect())
     }
 
     pub(crate) fn bytes(&self) -> u64 {
         memory(&self.model, self.status.capacity as usize)
+    }
+
+    /// In all the rows, after a whole search.
+    pub(crate) fn spare_links(&self) -> usize {
+        self.status.spare_links as usize * self.model.rows()
     }
 
     pub(crate) fn pair_count(&self) -> usize {
@@ -352,8 +388,9 @@ impl Gpu {
     }
 
     /// Gives a body another motion, and other flags. Its pairs are then looked at afresh.
-    pub(crate) fn set_body(&mut self, slot: usize, pose: Pose, motion: Motion) -> Result<()> {
-        self.status.escaped = 1;
+    pub(crate) fn set_body(&mut self, given: u32, pose: Pose, motion: Motion) -> Result<()> {
+        let slot = self.present_slots(&[given])?[0] as usize;
+        self.status.escaped = ALL_ESCAPED;
         self.write(buffers::STATUS, 0, &[self.status])?;
         self.write(buffers::POSES, slot, &[pose])?;
         self.write(buffers::MOTIONS, slot, &[motion])

@@ -51,6 +51,10 @@ fn scan(scanned: [&'static str; 2], blocks: u32, length: usize) -> Vec<Plan> {
     needed.map(|(entry, size)| Plan { named: scanned, ..Plan::scheduled("scan", entry, size) }).collect()
 }
 
+fn bucket_scan(model: &Model) -> Vec<Plan> {
+    scan([buffers::BUCKET_STARTS.0, buffers::BUCKET_SUMS.0], BUCKET_BLOCKS, buckets(model.most_bodies()) as usize + 1)
+}
+
 /// Files the bodies by the bounds that this entry point gives them.
 fn grid(model: &Model, bounds: &'static str) -> Vec<Plan> {
     let mut plans = vec![
@@ -58,11 +62,7 @@ fn grid(model: &Model, bounds: &'static str) -> Vec<Plan> {
         Plan::scheduled("grid", "clear", CLEAR),
         Plan::scheduled("grid", "count", SEARCH_BODIES),
     ];
-    plans.extend(scan(
-        [buffers::BUCKET_STARTS.0, buffers::BUCKET_SUMS.0],
-        BUCKET_BLOCKS,
-        buckets(model.most_bodies()) as usize + 1,
-    ));
+    plans.extend(bucket_scan(model));
     plans.push(Plan::scheduled("grid", "scatter", SEARCH_BODIES));
     plans
 }
@@ -76,7 +76,9 @@ fn macro_step(model: &Model) -> Vec<Plan> {
 
 /// For as many bodies as could ever be in the step.
 fn search(model: &Model) -> Vec<Plan> {
-    let (bodies, mut plans) = (model.most_bodies(), grid(model, "main"));
+    let (bodies, has_kernel) = (model.most_bodies(), Features::of(model).contains(Features::SPHERE_KERNEL));
+    let mut plans = Vec::from_iter(has_kernel.then_some(Plan::scheduled("spheres", "save", SAVE_LINKS)));
+    plans.extend(grid(model, "main"));
     plans.push(Plan::scheduled("pairs", "find", SEARCH_BODIES));
     plans.extend(scan(
         [buffers::NEXT_STARTS.0, buffers::ROW_SUMS.0],
@@ -86,16 +88,36 @@ fn search(model: &Model) -> Vec<Plan> {
     plans.push(Plan::new("schedule", "admit", Size::Direct(1)));
     plans.push(Plan::scheduled("pairs", "fill", FILL_PAIRS));
     plans.push(Plan::scheduled("links", "main", FILL_LINKS));
+    plans.extend(has_kernel.then_some(Plan::scheduled("spheres", "publish", FILL_LINKS)));
     plans
 }
+
+pub(super) const INCREMENTAL: [Plan; 4] = [
+    Plan::scheduled("bounds", "escaped", INCREMENTAL_BODIES),
+    Plan::scheduled("incremental", "find", INCREMENTAL_ESCAPED),
+    Plan::scheduled("incremental", "link", INCREMENTAL_ESCAPED),
+    Plan::new("schedule", "admit_more", Size::Direct(1)),
+];
+
+/// Sized as a search is, but for the last, whose size the host gives.
+pub(super) fn sort(model: &Model) -> Vec<Plan> {
+    let mut plans = vec![Plan::scheduled("grid", "clear", CLEAR), Plan::scheduled("sort", "count", SEARCH_BODIES)];
+    plans.extend(bucket_scan(model));
+    plans.extend([Plan::scheduled("sort", "scatter", SEARCH_BODIES), Plan::new("sort", "rename", Size::Direct(0))]);
+    plans
+}
+
+/// The host gives its size.
+pub(super) const AUDIT: Plan = Plan::new("audit", "main", Size::Direct(0));
 
 /// A pass with nothing to do in this scene is left out.
 fn step(model: &Model, features: Features) -> Vec<Plan> {
     let (watches, crushes) = (features.contains(Features::WATCH), features.contains(Features::CRUSH));
+    let has_kernel = features.contains(Features::SPHERE_KERNEL);
     let (near, redone) = (buffers::NEAR_PAIRS.0, buffers::REDONE_PAIRS.0);
     let before = [
         (watches, Plan { named: [near, ""], ..Plan::scheduled("watch", "main", WATCHES) }),
-        (true, Plan::new("contact", "main", if watches { Size::Listed(near) } else { Size::Scheduled(PAIRS) })),
+        (!has_kernel, Plan::new("contact", "main", if watches { Size::Listed(near) } else { Size::Scheduled(PAIRS) })),
         (crushes, Plan { named: [redone, ""], ..Plan::scheduled("crush", "main", BODIES) }),
         (crushes, Plan::new("give_way", "main", Size::Listed(redone))),
         (features.intersects(Features::CHUNKS | Features::RIDER), Plan::scheduled("gather", "main", CHUNKS)),
@@ -105,7 +127,7 @@ fn step(model: &Model, features: Features) -> Vec<Plan> {
         .map(|each| (true, Plan { name: each.name, ..Plan::scheduled("forces", each.name, BODIES) }));
     let after = [
         (features.contains(Features::FORCE_MODELS), Plan::scheduled("forces", "main", BODIES)),
-        (true, Plan::scheduled("integrate", "main", BODIES)),
+        (true, Plan::scheduled(if has_kernel { "spheres" } else { "integrate" }, "main", BODIES)),
         (true, Plan::new("schedule", "finish", Size::Direct(1))),
     ];
     before.into_iter().chain(controllers).chain(after).filter_map(|(needed, plan)| needed.then_some(plan)).collect()
@@ -113,7 +135,10 @@ fn step(model: &Model, features: Features) -> Vec<Plan> {
 
 /// Every dispatch that a scene may make.
 pub(super) fn all_plans(model: &Model) -> Vec<Plan> {
-    [vec![BEGIN], search(model), step(model, Features::of(model)), macro_step(model)].concat()
+    let features = Features::of(model);
+    let incremental = if features.contains(Features::SPHERE_KERNEL) { &[][..] } else { &INCREMENTAL };
+    [vec![BEGIN, AUDIT], search(model), incremental.to_vec(), step(model, features), macro_step(model), sort(model)]
+        .concat()
 }
 
 /// One pipeline, bound to the buffers that its shader names.
@@ -166,6 +191,11 @@ impl Pass {
         }));
     }
 
+    /// Lets go of its buffers.
+    pub(super) fn unbind(&mut self) {
+        self.bind_group = None;
+    }
+
     pub(super) fn dispatch(&self, compute: &mut wgpu::ComputePass, buffers: &Buffers) {
         buffers.scheduled.fetch_add(u32::from(self.plan.stem == "schedule"), Relaxed);
         compute.set_pipeline(&self.pipeline);
@@ -195,29 +225,50 @@ pub(super) fn record<'a>(
 }
 
 pub(super) struct Passes {
+    shaders: Shaders,
+    pub features: Features,
     pub begin: Vec<Pass>,
     pub search: Vec<Pass>,
     pub step: Vec<Pass>,
     pub macro_step: Vec<Pass>,
+    /// These three are empty until they are first needed.
+    pub incremental: Vec<Pass>,
+    pub sort: Vec<Pass>,
+    pub audit: Vec<Pass>,
 }
 
 impl Passes {
     pub(super) fn new(device: &Device, shaders: &Shaders, model: &Model) -> Result<Self> {
-        let (features, shaders) = (Features::of(model), &shaders.clone().with_force_models(&model.force_models));
-        let build = |plans: Vec<Plan>| -> Result<Vec<Pass>> {
-            plans.into_par_iter().map(|plan| Pass::new(device, shaders, features, plan)).collect()
-        };
+        let (features, shaders) = (Features::of(model), shaders.clone().with_force_models(&model.force_models));
+        let build = |plans: &[Plan]| build(device, &shaders, features, plans);
         Ok(Self {
-            begin: build(vec![BEGIN])?,
-            search: build(search(model))?,
-            step: build(step(model, features))?,
-            macro_step: build(macro_step(model))?,
+            begin: build(&[BEGIN])?,
+            search: build(&search(model))?,
+            step: build(&step(model, features))?,
+            macro_step: build(&macro_step(model))?,
+            incremental: Vec::new(),
+            sort: Vec::new(),
+            audit: Vec::new(),
+            shaders,
+            features,
         })
     }
 
-    pub(super) fn bind(&mut self, device: &Device, buffers: &Buffers) {
-        for pass in self.begin.iter_mut().chain(&mut self.search).chain(&mut self.step).chain(&mut self.macro_step) {
-            pass.bind(device, buffers);
-        }
+    /// Gives `built`, unless it is still empty.
+    pub(super) fn or_build(&self, built: Vec<Pass>, device: &Device, plans: &[Plan]) -> Result<Vec<Pass>> {
+        if built.is_empty() { build(device, &self.shaders, self.features, plans) } else { Ok(built) }
     }
+
+    /// The sort and the audit are bound each time that they run.
+    pub(super) fn bind(&mut self, device: &Device, buffers: &Buffers) {
+        let Self { begin, search, step, macro_step, incremental, .. } = self;
+        [begin, search, step, macro_step, incremental]
+            .into_iter()
+            .flatten()
+            .for_each(|pass| pass.bind(device, buffers));
+    }
+}
+
+fn build(device: &Device, shaders: &Shaders, features: Features, plans: &[Plan]) -> Result<Vec<Pass>> {
+    plans.par_iter().map(|plan| Pass::new(device, shaders, features, *plan)).collect()
 }

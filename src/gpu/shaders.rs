@@ -14,11 +14,12 @@ macro_rules! sources {
     };
 }
 
-pub(super) const PASSES: [(&str, &str); 17] = sources!("":
+pub(super) const PASSES: [(&str, &str); 21] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "watch", "contact", "crush", "give_way", "gather", "forces",
-    "integrate", "ballistic", "free_flight", "instances", "readings");
-const COMMON: [(&str, &str); 28] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
-    "tables", "subgroup", "alone", "moving", "force_model", "strikes", "dither", "chains", "placing", "list", "strength", "displacement_bound", "meeting");
+    "integrate", "ballistic", "free_flight", "instances", "readings", "spheres", "incremental", "sort", "audit");
+const COMMON: [(&str, &str); 32] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
+    "tables", "subgroup", "alone", "moving", "force_model", "strikes", "dither", "chains", "placing", "list", "strength", "displacement_bound", "meeting",
+    "round", "contact_sum", "integration", "column");
 
 /// Each file's text, by its stem.
 #[derive(Clone, Debug)]
@@ -70,7 +71,7 @@ impl Shaders {
         let most = if features.contains(Features::WORLDS) { control::MOST_WORLDS } else { 1 };
         source += &format!("const WORLDS = {most};\nconst SPENT_WORDS = {};\n", most * control::SPENT_WORDS);
         // The bodies of a subgroup may add to the totals of different worlds.
-        let subgroups = subgroups && !(features.contains(Features::WORLDS) && stem == "integrate");
+        let subgroups = subgroups && !(features.contains(Features::WORLDS) && ["integrate", "spheres"].contains(&stem));
         let (mut waiting, mut included, mut bindings) = (vec![stem, "maths", "layout"], BTreeSet::new(), 0..);
         while let Some(stem) = waiting.pop() {
             let text = &self.0[if stem == "subgroup" && !subgroups { "alone" } else { stem }];

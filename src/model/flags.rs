@@ -56,6 +56,8 @@ flags! {
         SLEEPS = 32;
         /// In Bounds::flags alone: they are next to sleepers that are left out of the step.
         NEAR_STORED = 64;
+        /// In Bounds::flags on the GPU alone: the body has left them.
+        ESCAPED = 32768;
         /// In the flags of wide bounds alone: it does not touch the ground.
         AIRBORNE = 16384;
         /// It has a name, and its hits are counted.

@@ -51,6 +51,11 @@ pub(crate) trait ForceModel: std::fmt::Debug + Send + Sync {
         [0.0; 2]
     }
 
+    /// False if `held` is always zero. The run can then be audited without reading its state.
+    fn may_hold_energy(&self) -> bool {
+        true
+    }
+
     /// Until this step it may yet set something moving.
     fn busy_until(&self) -> u32 {
         0

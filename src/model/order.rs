@@ -22,9 +22,12 @@ impl Order {
         };
         let mut keys: Vec<(u64, u32)> = poses.par_iter().enumerate().map(key).collect();
         keys.par_sort_unstable();
-        let (given, mut sorted): (Vec<u32>, _) = (keys.into_iter().map(|key| key.1).collect(), vec![0; poses.len()]);
-        (0..).zip(&given).for_each(|(slot, &from)| sorted[from as usize] = slot);
-        Self { given, sorted }
+        let given = Vec::from_iter(keys.into_iter().map(|key| key.1));
+        Self { sorted: inverse(&given), given }
+    }
+
+    pub(crate) fn from_sorted(sorted: Vec<u32>) -> Self {
+        Self { given: inverse(&sorted), sorted }
     }
 
     pub(crate) fn sort(&self, state: &State) -> State {
@@ -34,6 +37,12 @@ impl Order {
     pub(crate) fn unsort(&self, state: &State) -> State {
         permuted(state, &self.sorted, &self.given)
     }
+}
+
+fn inverse(permutation: &[u32]) -> Vec<u32> {
+    let mut inverse = vec![0; permutation.len()];
+    (0..).zip(permutation).for_each(|(to, &from)| inverse[from as usize] = to);
+    inverse
 }
 
 fn permuted(state: &State, from: &[u32], to: &[u32]) -> State {

@@ -1,5 +1,6 @@
 //! One interface over the two back ends, which hides that the far sleepers are on neither.
 
+use super::audit::Audit;
 use super::sleepers::Sleepers;
 use crate::cpu::{Tuned, instance, readings};
 use crate::error::Result;
@@ -16,6 +17,10 @@ pub(super) const LEAST_SLEEPERS: usize = 2000;
 
 /// Whether they may be is decided for this many steps at a time.
 const PERIOD: u32 = 256;
+
+/// To choose afresh which are left out takes the host about as long as one sleeper in this many costs the step between two
+/// audits. So it is done once the sleepers that have been added since the last time have cost that much.
+const RENEWAL: u32 = 8;
 
 fn may_store(model: &Model, step: u32) -> bool {
     model.may_store_sleepers(step / PERIOD * PERIOD..(step / PERIOD + 1) * PERIOD)
@@ -85,6 +90,9 @@ pub(super) struct Engine {
     pub least_sleepers: usize,
     /// The bodies that the stepper holds.
     pub live_bodies: u32,
+    /// The sleepers among them when they were last chosen; and the further ones at each audit since, in sum.
+    first_sleepers: u32,
+    further_sleepers: u32,
     /// A renderer's buffers that have the sleepers that are left out.
     sent_sleepers: BTreeSet<&'static str>,
 }
@@ -113,6 +121,8 @@ impl Engine {
             roster,
             least_sleepers: LEAST_SLEEPERS,
             live_bodies,
+            first_sleepers: live.asleep(),
+            further_sleepers: 0,
             sent_sleepers: BTreeSet::new(),
         })
     }
@@ -183,7 +193,41 @@ impl Engine {
     pub(super) fn restore(&mut self, state: &Arc<State>) -> Result<()> {
         let (roster, part, live) = Roster::new(&self.model, state, self.least_sleepers);
         (self.roster, self.live_bodies, self.sent_sleepers) = (roster, part.setup.bodies, BTreeSet::new());
+        (self.first_sleepers, self.further_sleepers) = (live.asleep(), 0);
         self.stepper.restore(part, &live)
+    }
+
+    /// The energy is that of all the bodies, and the rest is of those that the stepper holds.
+    pub(super) fn audit(&mut self) -> Result<Audit> {
+        let live = match &mut self.stepper {
+            Stepper::Cpu(cpu) => Audit::of(&self.model, &cpu.state()),
+            Stepper::Gpu(gpu, _) => Audit::on_device(gpu)?,
+        };
+        Ok(if let Roster::Split(sleepers) = &self.roster { live.with_energy(sleepers.left_out, 1.0) } else { live })
+    }
+
+    /// The steps done when a body that the stepper holds last moved faster than the rest speed.
+    pub(super) fn last_moved(&mut self) -> Result<u32> {
+        match &mut self.stepper {
+            Stepper::Cpu(cpu) => Ok(cpu.bodies().map(|body| body.1.last_moved).fold(0, u32::max)),
+            Stepper::Gpu(gpu, _) => Ok(Audit::on_device(gpu)?.last_moved),
+        }
+    }
+
+    /// After an audit that has found so many sleepers: leaves out afresh those that are far from any awake body, or else
+    /// only sorts what has moved.
+    pub(super) fn rearrange(&mut self, sleepers: u32) -> Result<()> {
+        let bodies = self.model.setup.bodies;
+        self.further_sleepers = self.further_sleepers.saturating_add(sleepers.saturating_sub(self.first_sleepers));
+        let are_enough = (bodies - self.live_bodies + sleepers) as usize >= self.least_sleepers;
+        if are_enough && self.further_sleepers > bodies / RENEWAL && may_store(&self.model, self.step()) {
+            return self.state().and_then(|state| self.restore(&state));
+        }
+        match &mut self.stepper {
+            Stepper::Cpu(cpu) => cpu.sort(),
+            Stepper::Gpu(gpu, _) => gpu.sort_soon(),
+        }
+        Ok(())
     }
 
     pub(super) fn bodies(&mut self, ids: &[u32]) -> Result<Vec<(Pose, Motion)>> {
@@ -221,7 +265,7 @@ impl Engine {
             (self.roster.slot(pose.id) as usize, Pose { flags: pose.flags & !(ASLEEP | DROWSY | RIM | SLOW), ..pose });
         match &mut self.stepper {
             Stepper::Cpu(cpu) => cpu.set_body(slot as u32, pose, motion),
-            Stepper::Gpu(gpu, order) => gpu.set_body(order.sorted[slot] as usize, pose, motion)?,
+            Stepper::Gpu(gpu, order) => gpu.set_body(order.sorted[slot], pose, motion)?,
         }
         Ok(pose)
     }

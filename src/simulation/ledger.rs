@@ -1,9 +1,10 @@
 //! The energy ledger, totalled in f64.
 
+use super::audit::Audit;
 use super::body::spin;
 use crate::model::constants::{ABSENT, FINE_QUANTA, FIXED};
 use crate::model::layout::{BodyType, Motion, Pose};
-use crate::model::{Crowd, Model, State};
+use crate::model::{Crowd, Model, State, Totals};
 use crate::scenario::{Group, Scene};
 use glam::DVec3;
 use serde::Serialize;
@@ -47,12 +48,28 @@ impl Energy {
         Self { initial: -held.residual, residual: 0.0, ..held }
     }
 
-    pub(super) fn of(model: &Model, state: &State, initial: f64, input: f64) -> Self {
+    /// With only what has been booked in these totals.
+    fn booked(model: &Model, spent: Totals, initial: f64, input: f64) -> Self {
         let [crush, friction, damping, drag, supplied] =
-            state.spent.map(|quanta| quanta as f64 * f64::from(model.world.quantum));
-        let (input, slots) = (input + supplied / f64::from(FINE_QUANTA), &state.slots());
-        let mut energy = Self { initial, input, drag: drag / f64::from(FINE_QUANTA), ..Self::default() };
-        let mut spent = DVec3::new(crush, friction, damping);
+            spent.map(|quanta| quanta as f64 * f64::from(model.world.quantum));
+        let (input, drag) = (input + supplied / f64::from(FINE_QUANTA), drag / f64::from(FINE_QUANTA));
+        Self { crush, friction, damping, drag, initial, input, ..Self::default() }
+    }
+
+    fn balanced(self) -> Self {
+        let (held, spent) = (self.kinetic + self.potential + self.elastic, self.crush + self.friction + self.damping);
+        Self { residual: self.initial + self.input - held - spent - self.drag, ..self }
+    }
+
+    /// Good for its residual alone, and only if no force model holds energy.
+    pub(super) fn of_audit(model: &Model, audit: &Audit, initial: f64, input: f64) -> Self {
+        Self { kinetic: audit.held, potential: audit.potential, ..Self::booked(model, audit.spent, initial, input) }
+            .balanced()
+    }
+
+    pub(super) fn of(model: &Model, state: &State, initial: f64, input: f64) -> Self {
+        let (mut energy, slots) = (Self::booked(model, state.spent, initial, input), &state.slots());
+        let mut spent = DVec3::new(energy.crush, energy.friction, energy.damping);
         for &slot in slots {
             let (pose, motion) = (&state.poses[slot as usize], &state.present_motion(slot as usize, model));
             let body_type = &model.body_types[pose.body_type as usize];
@@ -76,20 +93,18 @@ impl Energy {
             (energy.potential, energy.elastic) = (energy.potential + potential, energy.elastic + elastic);
         }
         [energy.crush, energy.friction, energy.damping] = spent.into();
-        energy.residual =
-            initial + input - (energy.kinetic + energy.potential + energy.elastic) - spent.element_sum() - energy.drag;
-        energy
+        energy.balanced()
     }
 
     /// The residual over the energy that has been in play. It is negative if the method has made energy.
-    pub(super) fn error_share(&self, opening: &Self, scene: &Scene, model: &Model, state: &State) -> f64 {
+    pub(super) fn error_share(&self, opening: &Self, scene: &Scene, model: &Model, in_blows: f64) -> f64 {
         let gravity = f64::from(model.world.gravity.length());
         // A scene at rest has none in play, so each body is allowed a drop of 1% of its size, and 0.1 m/s.
         let moving = scene.groups.iter().filter(|group| !group.fixed && !group.is_shard());
         let floor: f64 =
             moving.map(|group| group.mass * f64::from(group.len()) * 0.01 * (gravity * group.size.y + 0.5)).sum();
         let released = (opening.potential - self.potential).max(0.0);
-        let in_play = (opening.kinetic + opening.elastic + released + self.input.abs()).max(in_blows(scene, state));
+        let in_play = (opening.kinetic + opening.elastic + released + self.input.abs()).max(in_blows);
         self.residual / (in_play + floor).max(f64::MIN_POSITIVE)
     }
 }
@@ -97,7 +112,7 @@ impl Energy {
 /// About the energy that each body's hardest blow has held, `F d / 2`, in sum. It tells how much has been in play once
 /// that is back where it began, as at the top of an elastic bounce. A blow that an instability made must not excuse it,
 /// so a body counts no more than its fall and the forces could have given it.
-fn in_blows(scene: &Scene, state: &State) -> f64 {
+pub(super) fn in_blows(scene: &Scene, state: &State) -> f64 {
     let gravity = DVec3::from(scene.world.gravity);
     let potentials = |(low, high): (DVec3, DVec3)| {
         let [low, high] = [low, high].map(|corner| -corner * gravity);

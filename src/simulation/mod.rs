@@ -1,5 +1,6 @@
 //! A running scenario, on either back end.
 
+mod audit;
 mod auto;
 mod batch;
 mod body;
@@ -217,10 +218,11 @@ impl Simulation {
             self.check_fault()?;
             self.shatter()?;
             if stop.is_multiple_of(AUDIT_STEPS) {
-                self.energy()?;
-                // What has fallen asleep since can now be left out, and what has moved is sorted again.
-                let state = self.state()?;
-                self.go_on_from(state)?;
+                let audit = self.pool.run(|| self.engine.audit())?;
+                if self.may_be_unstable(&audit) {
+                    self.energy()?;
+                }
+                self.pool.run(|| self.engine.rearrange(audit.sleepers))?;
             }
             self.step_seconds += started.elapsed().as_secs_f64();
         }
@@ -364,7 +366,7 @@ impl Simulation {
     pub fn energy(&mut self) -> Result<Energy> {
         let energy = self.unaudited_energy()?;
         let state = self.state()?;
-        let share = energy.error_share(&self.opening, &self.scene, &self.model, &state);
+        let share = energy.error_share(&self.opening, &self.scene, &self.model, ledger::in_blows(&self.scene, &state));
         self.audit(share)?;
         self.doubts = self.doubts(share)?;
         Ok(energy)

@@ -22,7 +22,7 @@ pub struct Profile {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct PassTime {
-    /// The shader's stem; `search` for all of a search for pairs; `spheres` for the CPU's one-pass step of spheres.
+    /// The shader's stem; `search` for all of a search for pairs; `spheres` for the sphere kernel.
     pub pass: String,
     /// The mean for a step.
     pub seconds: f64,

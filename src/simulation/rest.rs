@@ -104,10 +104,14 @@ impl Simulation {
                 return Ok(verdict);
             }
         }
-        let ids: Vec<u32> = self.resting_ids().collect();
+        let (ids, step) = (self.resting_ids(), self.engine.step());
+        if ids.len() > 1 && !self.model.has_rested(self.engine.last_moved()?, step) {
+            return Ok(false);
+        }
+        let ids = Vec::from_iter(ids);
         let bodies = self.engine.bodies(&ids)?;
         let last_moved = bodies.iter().map(|body| body.1.last_moved).fold(self.busy_until(), u32::max);
-        if !self.model.has_rested(last_moved, self.engine.step()) || self.trace.is_accelerating() {
+        if !self.model.has_rested(last_moved, step) || self.trace.is_accelerating() {
             return Ok(false);
         }
         if self.scene.rider.is_none() {

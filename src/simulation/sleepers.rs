@@ -5,15 +5,20 @@
 //! then grows. A block is wider than three sleepers' radii, so each sleeper that an awake body can touch has all its
 //! own neighbours with it. The other live sleepers are the rim, and cannot wake.
 
+use super::audit::Audit;
 use crate::cpu::padded;
 use crate::model::constants::*;
 use crate::model::layout::{Motion, Pair, Pose};
 use crate::model::{Model, State};
 use glam::IVec3;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// The live state reaches this many blocks past the awake bodies' bounds. One would do, but it would grow too often.
 const MARGIN: i32 = 2;
+/// The back end is set up again whenever it grows, so it grows by at least one part in this many, as a vector does. That
+/// work is then in proportion to the bodies that join.
+const GROWTH: usize = 4;
 /// The most blocks that a moving body's bounds may cover: one invocation walks them.
 const MOST_BLOCKS: f32 = 20_000.0;
 
@@ -30,6 +35,8 @@ pub(super) struct Sleepers {
     stored_near: Vec<u8>,
     /// The live slot of each id, or NONE.
     slots: Vec<u32>,
+    /// The energy of the bodies and pairs that are not live.
+    pub left_out: Audit,
 }
 
 /// The coarse grid, in position units.
@@ -112,11 +119,21 @@ impl Sleepers {
             blocks.between(block - 1, block + 1).for_each(|near| stored_near[blocks.index(near)] += 1);
         }
         let slots = vec![NONE; stored.poses.len()];
-        let mut sleepers =
-            Self { model: model.clone(), stored: stored.clone(), blocks, starts, ids, is_stored, stored_near, slots };
+        let left_out = Audit::of(model, stored);
+        let mut sleepers = Self {
+            model: model.clone(),
+            stored: stored.clone(),
+            blocks,
+            starts,
+            ids,
+            is_stored,
+            stored_near,
+            slots,
+            left_out,
+        };
         let mut live = stored.emptied();
         sleepers.add(&mut live, stored.poses.iter().filter(|pose| !is_left_out(pose)).map(|pose| pose.id).collect());
-        sleepers.grow(&mut live, None);
+        sleepers.grow_by(0, &mut live, None);
         Some((sleepers, live))
     }
 
@@ -136,17 +153,33 @@ impl Sleepers {
 
     /// Brings in the sleepers round each awake body, and round the body `also`, which is about to be woken.
     pub(super) fn grow(&mut self, live: &mut State, also: Option<(Pose, Motion)>) {
-        let (blocks, mut joining) = (self.blocks, Vec::new());
-        let awake = live.poses.iter().zip(&live.motions).filter(|(pose, _)| !is_idle(&self.model, pose));
-        for (pose, motion) in awake.chain(also.iter().map(|(pose, motion)| (pose, motion))) {
-            let bounds = padded(&self.model, 0, pose, motion);
-            for block in blocks.between(blocks.of(bounds.low) - MARGIN, blocks.of(bounds.high) + MARGIN) {
+        self.grow_by(live.poses.len() / GROWTH, live, also);
+    }
+
+    /// If any join, so do those in the blocks beyond, until there are `least`.
+    fn grow_by(&mut self, least: usize, live: &mut State, also: Option<(Pose, Motion)>) {
+        let (blocks, model, mut joining, mut taken) = (self.blocks, self.model.clone(), Vec::new(), VecDeque::new());
+        let awake = live.poses.iter().zip(&live.motions).filter(|(pose, _)| !is_idle(&model, pose));
+        let mut take = |first: IVec3, last: IVec3, taken: &mut VecDeque<IVec3>| {
+            for block in blocks.between(first, last) {
                 let index = blocks.index(block);
                 if std::mem::take(&mut self.is_stored[index]) {
                     joining.extend(&self.ids[self.starts[index] as usize..self.starts[index + 1] as usize]);
                     blocks.between(block - 1, block + 1).for_each(|near| self.stored_near[blocks.index(near)] -= 1);
+                    taken.push_back(block);
                 }
             }
+            joining.len()
+        };
+        let mut count = 0;
+        for (pose, motion) in awake.chain(also.iter().map(|(pose, motion)| (pose, motion))) {
+            let bounds = padded(&model, 0, pose, motion);
+            count = take(blocks.of(bounds.low) - MARGIN, blocks.of(bounds.high) + MARGIN, &mut taken);
+        }
+        while count < least
+            && let Some(block) = taken.pop_front()
+        {
+            count = take(block - 1, block + 1, &mut taken);
         }
         self.add(live, joining);
         for pose in &mut live.poses {
@@ -160,7 +193,7 @@ impl Sleepers {
     /// Adds these bodies, and each stored pair that they complete.
     fn add(&mut self, live: &mut State, mut ids: Vec<u32>) {
         ids.sort_unstable();
-        let (stored, first_new) = (&self.stored, live.poses.len() as u32);
+        let (stored, first_new, old_pairs) = (&self.stored, live.poses.len() as u32, live.pairs.len());
         (first_new..).zip(&ids).for_each(|(slot, &id)| self.slots[id as usize] = slot);
         live.append_bodies(stored, &ids);
         for (a, pose) in (0..).zip(&live.poses) {
@@ -175,6 +208,8 @@ impl Sleepers {
                 }
             }
         }
+        let joined = live.poses.iter().zip(&live.motions).skip(first_new as usize);
+        self.left_out = self.left_out.with_energy(Audit::of_part(&self.model, joined, &live.pairs[old_pairs..]), -1.0);
     }
 
     /// The whole state, with every body in the slot of its id. It takes the place of the stored one, so unless a

@@ -96,18 +96,61 @@ fn results_do_not_depend_on_which_slot_holds_a_body() {
 
 #[test]
 fn a_run_that_makes_energy_is_stopped() {
-    let scenario = Scenario::load("box-drop", &[]).unwrap();
-    let mut simulation = Simulation::new(&scenario, &Backend::Cpu.into()).unwrap();
-    let (pose, motion) = simulation.engine.bodies(&[1]).unwrap()[0];
-    simulation
-        .engine
-        .set_motion(pose, crate::model::layout::Motion { velocity: glam::Vec3::X * 50.0, ..motion })
-        .unwrap();
-    let message = simulation.advance(5000).unwrap_err().to_string();
-    assert!(
-        message.contains("step 4096") && message.contains("`weight`") && message.contains("from nowhere"),
-        "{message}"
-    );
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        let mut simulation = Simulation::new(&Scenario::load("box-drop", &[]).unwrap(), &backend.into()).unwrap();
+        let (pose, motion) = simulation.engine.bodies(&[1]).unwrap()[0];
+        simulation
+            .engine
+            .set_motion(pose, crate::model::layout::Motion { velocity: glam::Vec3::X * 50.0, ..motion })
+            .unwrap();
+        let message = simulation.advance(5000).unwrap_err().to_string();
+        assert!(
+            message.contains("step 4096") && message.contains("`weight`") && message.contains("from nowhere"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn an_audit_gives_the_ledgers_residual_whichever_sleepers_are_left_out() {
+    let scenario =
+        Scenario::load("million-boxes", &["pile.0.count=[30,10,20]", "pile.0.origin.2=-3"].map(str::to_owned)).unwrap();
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        let mut run = Simulation::new(&scenario, &backend.into()).unwrap();
+        let first = run.engine.live_bodies;
+        run.advance(150).unwrap();
+        assert!(first < run.engine.live_bodies && run.engine.live_bodies < 6000, "{first}, {}", run.engine.live_bodies);
+        let audit = run.engine.audit().unwrap();
+        let (got, want) = (Energy::of_audit(&run.model, &audit, run.opening.initial, 0.0), run.energy().unwrap());
+        assert!((got.residual - want.residual).abs() < 1e-5 * want.initial, "{got:?}, {want:?}");
+    }
+}
+
+#[test]
+fn incremental_searches_and_sorts_on_the_device_change_no_bit() {
+    let boxes = "[[pile]]\nsize = 0.3\ncount = [6, 5, 6]\ngap = [0.05, 0.05, 0.05]\nvelocity_spread = 5
+        [rider]\nmass = 40\nposition = [1, 2.6, 1]\nvelocity = [2, -9, 0]\n[air]\nwind = [1, 0, 0]";
+    let spheres = "[[pile]]\nradius = 0.1\ncount = [5, 5, 5]\nvelocity_spread = 3";
+    for bodies in [boxes, spheres] {
+        let scenario = Scenario::parse("test", &format!("[world]\nduration = 1\n{bodies}"), &[]).unwrap();
+        let [plain, large] = [u32::MAX, 0].map(|large| {
+            let mut run = Simulation::new(&scenario, &Backend::Gpu.into()).unwrap();
+            let first = run.state().unwrap();
+            if let Stepper::Gpu(gpu, _) = &mut run.engine.stepper {
+                gpu.large = large;
+            }
+            run.engine.restore(&first).unwrap();
+            for id in [7, 90, 33] {
+                run.advance(130).and_then(|()| run.engine.rearrange(0)).unwrap();
+                run.apply_impulse(id, [0.0, 0.5, 0.0], None).unwrap();
+            }
+            run.advance(50).unwrap();
+            let Stepper::Gpu(gpu, _) = &run.engine.stepper else { panic!() };
+            (gpu.searches(), run.state().unwrap(), run.trace.samples)
+        });
+        assert!((&plain.1, &plain.2) == (&large.1, &large.2));
+        assert!(bodies == spheres || large.0[0] < plain.0[0] && large.0[1] > 10, "{:?}, {:?}", plain.0, large.0);
+    }
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! What ends a run early (a fault, or energy from nowhere), and what casts doubt on it.
 
-use super::Simulation;
+use super::audit::Audit;
 use super::ledger::kinetic;
+use super::{Energy, Simulation};
 use crate::error::{Error, Result};
 use crate::model::Fault;
 use crate::model::constants::{
@@ -37,6 +38,13 @@ impl Simulation {
             _ => "has more neighbours than the GPU can walk\n  help: use `--backend cpu`".to_owned(),
         };
         Err(self.stopped(id, cause))
+    }
+
+    /// Whether the whole ledger should be read. It errs toward yes, so that the sums' rounding never decides a run's fate.
+    pub(super) fn may_be_unstable(&self, audit: &Audit) -> bool {
+        let energy = Energy::of_audit(&self.model, audit, self.opening.initial, self.input);
+        let is_sound = energy.error_share(&self.opening, &self.scene, &self.model, 0.0) > -0.5 * UNSTABLE_SHARE;
+        !is_sound || self.model.force_models.iter().any(|force_model| force_model.may_hold_energy())
     }
 
     /// An instability that the no-pull rule keeps finite shows as energy from nowhere. Explicit Euler is meant to make

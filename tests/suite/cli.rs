@@ -141,7 +141,13 @@ fn a_shown_scenario_checks_like_the_built_in_one() {
     let name = json(crumple("list --json"))["scenarios"][0]["name"].as_str().unwrap().to_owned();
     std::fs::write(folder.path().join("rig.toml"), crumple(&format!("show {name}")).1).unwrap();
     let checked = json(crumple_in(folder.path(), &[], "check rig.toml --json"));
-    assert_eq!((&checked, &checked["bodies"]), (&json(crumple(&format!("check {name} --json"))), &501.into()));
+    let built_in = json(crumple(&format!("check {name} --json")));
+    assert!(
+        ["bodies", "time_step", "steps", "memory_bytes", "warnings"].iter().all(|key| checked[key] == built_in[key])
+    );
+    assert_eq!(checked["bodies"], 501);
+    let [first, worst] = ["", "_if_all_tumble"].map(|key| checked[format!("estimated_seconds{key}")].as_f64().unwrap());
+    assert!(0.0 < first && first < worst, "{checked}");
 }
 
 #[test]
@@ -167,14 +173,32 @@ fn bench_names_what_ran_each_back_end() {
             .any(|adapter| adapter["name"] == results[1]["adapter"])
     );
     assert_eq!(results[0]["steps"], results[1]["steps"]);
+    let [cpu, gpu] = [0, 1].map(|at| results[at]["step_seconds"].as_f64().unwrap());
+    crate::near(results[1]["gpu_over_cpu"].as_f64().unwrap(), cpu / gpu, 1e-9);
 }
 
 #[test]
-fn the_ladder_has_four_scenes_on_each_back_end_and_a_plot() {
+fn shaders_writes_each_pass_with_no_adapter() {
+    let folder = tempfile::tempdir().unwrap();
+    for (scenario, wanted) in [("stunt", "watch"), ("sphere-bed", "spheres")] {
+        let arguments = format!("shaders {scenario} --out {scenario}-out --json");
+        let passes = json(crumple_in(folder.path(), &[("WGPU_BACKEND", "noop")], &arguments))["passes"].take();
+        assert!(passes.as_array().unwrap().contains(&wanted.into()), "{passes}");
+        for pass in passes.as_array().unwrap().iter().map(|pass| pass.as_str().unwrap()) {
+            let read =
+                |extension| std::fs::read(folder.path().join(format!("{scenario}-out/{pass}.{extension}"))).unwrap();
+            assert_eq!(read("spv")[..4], 0x0723_0203_u32.to_ne_bytes());
+            naga::front::wgsl::parse_str(&String::from_utf8(read("wgsl")).unwrap()).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_ladder_has_five_scenes_on_each_back_end_and_a_plot() {
     let folder = tempfile::tempdir().unwrap();
     let ladder = json(crumple_in(folder.path(), &[], "bench --up-to 1000 --set world.duration=0.001 --out out --json"));
     let results = ladder["results"].as_array().unwrap();
-    assert_eq!((results.len(), ladder["crossovers"].as_array().unwrap().len()), (8, 4));
+    assert_eq!((results.len(), ladder["crossovers"].as_array().unwrap().len()), (10, 5));
     for result in results {
         let [least, median, greatest] =
             ["least_", "", "greatest_"].map(|key| result[format!("{key}step_seconds")].as_f64());

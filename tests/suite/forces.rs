@@ -219,3 +219,13 @@ fn a_force_that_makes_no_sense_is_refused_by_its_key() {
         assert!(error.contains(cause) && error.contains("test.toml:"), "{error}");
     }
 }
+
+#[test]
+fn a_long_push_on_a_carton_gets_an_ordinary_step_and_the_speed_of_its_impulse() {
+    let text = "world = { duration = 0.5, gravity = 0, ground = false }
+        body = [{ name = 'carton', size = 0.3, mass = 0.4, material = 'cardboard' }, { size = 0.3, position = [0, 0, 1] }]
+        push = [{ body = 'carton', force = [500, 0, 0], duration = 60 }]";
+    let run = crate::summary(&crate::scenario(text), crumple::Backend::Cpu);
+    assert!(run.time_step >= 1e-5, "{}", run.time_step);
+    near(run.tracked["carton"].velocity[0], 500.0 / 0.4 * 0.5, 0.5);
+}

@@ -193,3 +193,19 @@ proptest! {
         near(momentum.distance(DVec3::new(3.0, 6.0, 9.0)), 0.0, 1e-4);
     }
 }
+
+#[test]
+fn slow_fragments_that_take_long_steps_slide_as_far_as_friction_lets_them() {
+    let text = "world = { duration = 0.4, top_speed = 100, ground = 'rough' }
+        materials.rough = { density = 2000, static_friction = 0.5, kinetic_friction = 0.5 }
+        cloud = [{ count = 1, material = 'rough', region = [[0, 0.05, 0], [0, 0.05, 0]], radius_range = [0.05, 0.05], speed_range = [2, 2], direction = [1, 0, 0] }]";
+    // It slides until it rolls, at 5/7 of its speed.
+    let (sliding, rolling) = (2.0 * 2.0 / (7.0 * 0.5 * 9.81), 2.0 * 5.0 / 7.0);
+    for backend in BACKENDS {
+        let mut run = finished(&scenario(text), backend);
+        let (ball, energy) = (run.body(0).unwrap(), run.energy().unwrap());
+        near(ball.velocity[0], rolling, 0.005);
+        near(ball.position[0], 0.5 * (2.0 + rolling) * sliding + rolling * (0.4 - sliding), 0.005);
+        near(energy.residual, 0.0, 0.002 * energy.initial);
+    }
+}

@@ -8,6 +8,7 @@ mod conservation;
 mod contact;
 mod design;
 mod determinism;
+mod draft;
 mod drops;
 mod export;
 #[cfg(target_os = "linux")]

@@ -60,8 +60,8 @@ fn a_profile_names_each_pass_and_changes_no_bit() {
 }
 
 #[test]
-fn the_largest_step_has_six_dispatches() {
+fn the_largest_step_has_seven_dispatches() {
     let scenario = built_in("stunt", &["pile.0.size=0.1", "pile.0.count=[15,10,10]"]);
     let profile = Simulation::new(&scenario, &Backend::Gpu.into()).unwrap().profile(1).unwrap();
-    assert_eq!(profile.dispatches_per_step, Some(6));
+    assert_eq!(profile.dispatches_per_step, Some(7));
 }

@@ -227,9 +227,8 @@ impl<S: Simd> Facings<S> {
                 gaps[face] = [gaps[face][0].max(near.x.max(near.y) - TINY), gaps[face][1].max(far.x.max(far.y) - TINY)];
             }
         }
-        for axis in 0..3 {
-            faces =
-                faces | gaps[axis][0].below(0.0).bits_where(1 << axis) | gaps[axis][1].below(0.0).bits_where(8 << axis);
+        for (axis, [near, far]) in gaps.into_iter().enumerate() {
+            faces = faces | near.below(0.0).bits_where(1 << axis) | far.below(0.0).bits_where(8 << axis);
         }
         faces
     }

@@ -134,10 +134,10 @@ impl Run<'_> {
             let ends = self.ends::<S>(picks);
             let (a, b) = (&Poses::read(simd, poses, &ends.a), &Poses::read(simd, poses, &ends.b));
             let old = Pairs::read(simd, if inputs.gives_way { self.earlier } else { self.pairs }, picks);
-            for lane in 0..S::LANES {
+            for (lane, &index) in picks[..S::LANES].iter().enumerate() {
                 fetch(simd, motions, ends.a[lane]);
                 fetch(simd, motions, ends.b[lane]);
-                fetch(simd, self.earlier, picks[lane]);
+                fetch(simd, self.earlier, index);
             }
             let terms =
                 cache::terms_where(cache, model, [a.body_type, b.body_type], is_softened::<S, SHAPES>(a, old.face));

@@ -299,8 +299,13 @@ impl Tuned {
             Storage::SphereKernel(spheres) => spheres.search(&mut self.bodies),
         };
         if !is_mended {
-            self.restore(self.bodies.model.clone(), &self.state());
+            self.sort();
         }
+    }
+
+    /// Sorts the bodies by cell again, and lists all the pairs afresh.
+    pub(crate) fn sort(&mut self) {
+        self.restore(self.bodies.model.clone(), &self.state());
     }
 
     /// With each body in the slot in which it was given.

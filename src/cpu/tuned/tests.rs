@@ -80,6 +80,15 @@ fn fragments_of_many_sizes_that_coast_strike_and_sleep_have_the_twins_bits() {
 }
 
 #[test]
+fn slow_fragments_that_take_long_steps_have_the_twins_bits() {
+    let scene = "top_speed = 60
+        [air]\n[[cloud]]\ncount = 30\nregion = [[-1, 0, -1], [1, 0.1, 1]]\nsize_range = [0.03, 0.06]
+        material = 'concrete'\nspeed_range = [0, 2]";
+    let (end, _) = compare(scene, 9000);
+    assert!(count(&end, SLOW, SLOW) > 5 && end.pairs.iter().any(|pair| pair.face & SOFTENED != 0));
+}
+
+#[test]
 fn a_landing_that_crushes_and_wakes_boxes_has_the_twins_bits() {
     let rider = "[rider]\nmass = 150\nposition = [0.5, 1.61, 0]\nvelocity = [5, -12, 0]\n";
     let (end, _) = compare(

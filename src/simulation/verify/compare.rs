@@ -24,7 +24,7 @@ pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Res
     judge.step = state.step.into();
     let mut cpu = Cpu::new(judge.model.clone(), state.clone());
     gpu.restore(judge.model.clone(), state)?;
-    let comparers: [Comparer; 10] = [
+    let comparers: [Comparer; 11] = [
         &search,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
         &crush,
@@ -32,6 +32,7 @@ pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Res
         &gather,
         &super::controllers::controllers,
         &forces,
+        &|cpu, gpu, judge| contacts("spheres", Cpu::contact, cpu, gpu, judge),
         &integrate,
         &|_, gpu, judge| macro_step(state, gpu, judge),
         &|_, gpu, judge| window(state, gpu, judge),
@@ -75,13 +76,14 @@ fn search(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     }
 
     judge.begin("links", "exact");
-    let (starts, links): (Vec<u32>, Vec<Link>) =
-        (gpu.read(buffers::ROW_STARTS, cpu.row_starts.len())?, gpu.read(buffers::LINKS, cpu.links.len())?);
+    let starts: Vec<u32> = gpu.read(buffers::ROW_STARTS, cpu.row_starts.len())?;
+    let links: Vec<Link> = gpu.read(buffers::LINKS, cpu.links.len() + gpu.spare_links())?;
     for (slot, pose) in cpu.poses.iter().enumerate() {
         let (first, rows) = judge.model.body_types[pose.body_type as usize].rows(slot as u32, &judge.model.setup);
         let listed = |starts: &[u32], links: &[Link], pairs: &[Pair]| -> Option<Vec<_>> {
             let row = links.get(starts[first as usize] as usize..starts[(first + rows) as usize] as usize)?;
-            Some(row.iter().map(|link| (link.partner, link.side(), pairs.get(link.index()).copied())).collect())
+            let used = row.iter().filter(|link| link.pair != NONE);
+            Some(used.map(|link| (link.partner, link.side(), pairs.get(link.index()).copied())).collect())
         };
         judge.weigh(pose.id, None, &[]);
         if listed(&cpu.row_starts, &cpu.links, &cpu.pairs) != listed(&starts, &links, &pairs) {
@@ -90,6 +92,7 @@ fn search(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     }
     // The GPU lists the pairs in no fixed order. From here on it has the CPU's.
     gpu.write(buffers::PAIRS, 0, &cpu.pairs)?;
+    gpu.write(buffers::ROW_STARTS, 0, &cpu.row_starts)?;
     gpu.write(buffers::LINKS, 0, &cpu.links)
 }
 
@@ -97,7 +100,7 @@ fn search(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
 fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let gives_way = pass == "give_way";
     let before = if gives_way { cpu.earlier.clone() } else { cpu.pairs.clone() };
-    if !gives_way {
+    if pass == "contact" {
         gpu.run_pass("watch")?;
     }
     if !gpu.run_pass(pass)? {
@@ -148,6 +151,10 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
     // A borderline contact may be a strike on one back end alone.
     if is_exact && judge.model.notes_strikes && judge.difference.is_none() {
         strikes(cpu, gpu, judge)?;
+    }
+    // The sphere kernel has already moved the bodies, so there the CPU goes on from the GPU's contacts.
+    if pass == "spheres" {
+        cpu.contacts[..count].copy_from_slice(&contacts);
     }
     gpu.write(buffers::PAIRS, 0, &cpu.pairs)?;
     gpu.write(buffers::CONTACTS, 0, &cpu.contacts[..count])?;

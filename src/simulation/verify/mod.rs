@@ -7,6 +7,7 @@ mod compare;
 mod controllers;
 mod fragments;
 mod judge;
+mod upkeep;
 
 use super::engine::Stepper;
 use super::options::Pool;
@@ -22,6 +23,8 @@ use serde::Serialize;
 const POINTS: u64 = 16;
 /// Controllers make choices, of which a few points would see too few.
 const CONTROLLER_POINTS: u64 = 128;
+/// The share of the run after which the incremental search, the sort and the audit are checked.
+const UPKEEP_SHARE: f64 = 0.2;
 
 /// What [`verify`] found.
 #[derive(Clone, Debug, Serialize)]
@@ -84,11 +87,19 @@ fn verify_shaders(
     let (model, pool, first) = (run.model.clone(), Pool::new(options.threads)?, run.state()?);
     let mut gpu = Gpu::new(Device::open()?, shaders, model.clone(), &first, options.pair_capacity.unwrap_or(1))?;
     let (mut judge, mut points) = (Judge::new(run.scene.clone(), model), Vec::new());
+    let mut has_kept_up = false;
     let mut check = |run: &mut Simulation| -> Result<bool> {
         if points.last() != Some(&run.step()) {
             points.push(run.step());
             let state = run.state()?;
             pool.run(|| compare::from_state(&state, &mut gpu, &mut judge))?;
+            // Once is enough, and the scene should by then be in motion.
+            if judge.difference.is_none()
+                && UPKEEP_SHARE * run.total_steps() as f64 <= run.step() as f64
+                && !std::mem::replace(&mut has_kept_up, true)
+            {
+                pool.run(|| upkeep::from_state(&state, &mut gpu, &mut judge))?;
+            }
         }
         progress(run.step() as f64 / run.total_steps() as f64);
         Ok(judge.difference.is_none())
@@ -139,8 +150,8 @@ mod tests {
     }
 
     #[test]
-    fn pairs_under_stream_compaction_or_too_many_to_hold_agree_with_the_twins() {
-        // The stunt has enough bodies to be sifted. Each sheet of the ream has up to fifty in its padded bounds.
+    fn pairs_that_are_watched_or_too_many_to_hold_agree_with_the_twins() {
+        // The stunt has enough bodies for the watch pass. Each sheet of the ream has up to fifty in its padded bounds.
         let ream =
             ["pile.1.size=[0.3,0.002,0.3]", "pile.1.count=[1,60,1]", "pile.1.origin=[0,0,3]", "pile.1.material=wood"];
         let overrides = [&ream[..], &["world.duration=0.02", "world.time_step=2.5e-4"]].concat();
@@ -187,6 +198,29 @@ mod tests {
     }
 
     #[test]
+    fn the_sphere_kernel_agrees_with_the_twins_and_an_end_that_forgets_its_history_is_caught() {
+        let overrides = ["pile.0.count=[5,4,5]", "world.duration=0.01", "world.sleep=true", "air.wind=[1,0,0]"];
+        let scenario = Scenario::load("sphere-bed", &overrides.map(str::to_owned)).unwrap();
+        let report = verify(&scenario, &Options::default(), |_| ()).unwrap();
+        assert!(report.passed, "{:?}", report.difference);
+        assert!(report.passes.iter().any(|each| each.pass == "spheres" && each.compared > 0));
+        let shaders =
+            Shaders::spoiled("spheres", "Neighbour(pair.friction,", "Neighbour(pair.friction * f32(records),");
+        let report = verify_shaders(&scenario, &Options::default(), &shaders, |_| ()).unwrap();
+        assert_eq!(report.difference.unwrap().pass, "integrate");
+    }
+
+    #[test]
+    fn an_incremental_search_or_a_sort_that_loses_pairs_is_caught() {
+        assert_eq!(first_difference("incremental", "meet(slot, own, other);", "").pass, "incremental");
+        assert_eq!(first_difference("pairs", "row = former_slots[row];", "_ = former_slots[row];").pass, "incremental");
+        assert_eq!(
+            first_difference("audit", "sum.held += pairs[index].energy", "sum.held -= pairs[index].energy").pass,
+            "audit"
+        );
+    }
+
+    #[test]
     fn a_search_that_misses_cells_is_caught() {
         assert_eq!(first_difference("pairs", "home - 1;", "home;").pass, "pairs");
     }
@@ -207,7 +241,7 @@ mod tests {
     #[test]
     fn a_fault_in_one_body_is_traced_to_it() {
         let difference =
-            first_difference("integrate", "world.gravity", "world.gravity * select(1.0, 1.01, pose.id == 17u)");
+            first_difference("integration", "world.gravity", "world.gravity * select(1.0, 1.01, pose.id == 17u)");
         assert_eq!((difference.step, difference.pass.as_str(), difference.body), (0, "integrate", 17));
     }
 }
