@@ -18,7 +18,7 @@ use std::sync::Arc;
 const MARGIN: i32 = 2;
 /// The back end is set up again whenever it grows, so it grows by at least one part in this many, as a vector does. That
 /// work is then in proportion to the bodies that join.
-const GROWTH: usize = 4;
+const GROWTH: usize = 8;
 /// The most blocks that a moving body's bounds may cover: one invocation walks them.
 const MOST_BLOCKS: f32 = 20_000.0;
 
@@ -215,17 +215,20 @@ impl Sleepers {
     /// The whole state, with every body in the slot of its id. It takes the place of the stored one, so unless a
     /// snapshot holds that, there is no second copy.
     pub(super) fn join(&mut self, live: &State) -> Arc<State> {
-        let is_live = |id: u32| id == NONE || self.slot(id) != NONE;
-        let mut left_out = self.stored.pairs.iter().filter(|pair| !(is_live(pair.a) && is_live(pair.b))).peekable();
-        let mut pairs = Vec::with_capacity(self.stored.pairs.len() + live.pairs.len());
-        for pair in &live.pairs {
-            let (a, b) = pair.ids(&live.poses);
-            pairs.extend(std::iter::from_fn(|| left_out.next_if(|stored| (stored.a, stored.b) < (a, b))));
-            pairs.push(Pair { a, b, ..*pair });
-        }
-        pairs.extend(left_out);
+        let is_live = |id: u32| id == NONE || self.slots[id as usize] != NONE;
         let whole = Arc::make_mut(&mut self.stored);
-        (whole.pairs, whole.step, whole.spent, whole.ground_force) = (pairs, live.step, live.spent, live.ground_force);
+        whole.pairs.retain(|pair| !(is_live(pair.a) && is_live(pair.b)));
+        // The two sorted lists are merged in place, from their ends.
+        let mut left_out = whole.pairs.len();
+        whole.pairs.reserve_exact(live.pairs.len());
+        whole.pairs.resize(left_out + live.pairs.len(), Pair::default());
+        for (before, pair) in live.pairs.iter().enumerate().rev() {
+            let (a, b) = pair.ids(&live.poses);
+            let earlier = whole.pairs[..left_out].partition_point(|stored| (stored.a, stored.b) < (a, b));
+            whole.pairs.copy_within(earlier..left_out, earlier + before + 1);
+            (whole.pairs[earlier + before], left_out) = (Pair { a, b, ..*pair }, earlier);
+        }
+        (whole.step, whole.spent, whole.ground_force) = (live.step, live.spent, live.ground_force);
         whole.strikes.clone_from(&live.strikes);
         whole.controller_state.clone_from(&live.controller_state);
         whole.update_bodies(live);

@@ -19,7 +19,8 @@ fn vector([x, y, z]: [f32; 3]) -> b3Vec3 {
 fn add(world: b3WorldId, body: &b3BodyDef, [x, y, z]: [f32; 3], mass: f32) -> b3BodyId {
     // Box3D copies the definitions and the hull.
     unsafe {
-        let (id, hull, mut shape) = (b3CreateBody(world, body), b3MakeBoxHull(x / 2.0, y / 2.0, z / 2.0), b3DefaultShapeDef());
+        let (id, hull, mut shape) =
+            (b3CreateBody(world, body), b3MakeBoxHull(x / 2.0, y / 2.0, z / 2.0), b3DefaultShapeDef());
         (shape.baseMaterial.friction, shape.baseMaterial.restitution) = (FRICTION, RESTITUTION);
         shape.density = mass / (x * y * z);
         b3CreateHullShape(id, &shape, &hull.base);
@@ -49,7 +50,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut body = b3BodyDef { position: vector(triple("")?), linearVelocity: vector(triple("v")?), ..fixed };
         let (is_loose, is_locked) = (row["fixed"] == "0", row["rotation"] == "0");
         body.type_ = if is_loose { b3BodyType_b3_dynamicBody } else { fixed.type_ };
-        (body.motionLocks.angularX, body.motionLocks.angularY, body.motionLocks.angularZ) = (is_locked, is_locked, is_locked);
+        (body.motionLocks.angularX, body.motionLocks.angularY, body.motionLocks.angularZ) =
+            (is_locked, is_locked, is_locked);
         let id = add(world, &body, triple("s")?, row["mass"].parse()?);
         loose.extend(is_loose.then_some(id));
     }
