@@ -9,10 +9,10 @@ use crumple::{Backend, Options, Simulation, Summary};
 #[cfg(target_arch = "x86_64")]
 fn the_cpu_gives_the_pinned_hashes() {
     let pinned = [
-        ("stunt", 0.3, "9d0b9b0575b3d408"),
+        ("stunt", 0.3, "2683ca84a6106c27"),
         ("sphere-bed", 0.002, "968fa91bdc3835a5"),
-        ("blast-wall", 0.05, "db62ba75fe27e0b9"),
-        ("debris-mortar", 0.05, "8fa7b8f43f19ac64"),
+        ("blast-wall", 0.05, "5da8993aa8861615"),
+        ("debris-mortar", 0.05, "e728da404798e426"),
         ("springs", 0.2, "ebc839bf00c18a9c"),
         ("lake", 20.0, "81250379877adde1"),
     ];

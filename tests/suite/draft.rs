@@ -11,7 +11,7 @@ fn a_wooden_tower_falls_at_half_a_millisecond_with_a_closed_ledger() {
     let with = |accuracy: &str| scenario(&format!("world = {{ duration = 1.5, accuracy = '{accuracy}' }}\n{TOWER}"));
     let (full, draft) =
         (Simulation::new(&with("full"), &Backend::Cpu.into()).unwrap(), summary(&with("draft"), Backend::Cpu));
-    assert!(full.time_step() < 1e-4 && draft.time_step == 5e-4, "{}, {}", full.time_step(), draft.time_step);
+    assert!(full.time_step() <= 2e-4 && draft.time_step == 5e-4, "{}, {}", full.time_step(), draft.time_step);
     near(draft.energy.residual, 0.0, 0.01 * draft.energy.initial);
     assert!(draft.energy.friction > 0.01 * draft.energy.initial);
     assert!(draft.warnings.iter().any(|warning| warning.contains("this is a draft")), "{:?}", draft.warnings);

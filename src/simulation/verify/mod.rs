@@ -212,12 +212,18 @@ mod tests {
 
     #[test]
     fn an_incremental_search_or_a_sort_that_loses_pairs_is_caught() {
-        assert_eq!(first_difference("incremental", "meet(slot, own, other);", "").pass, "incremental");
-        assert_eq!(first_difference("pairs", "row = former_slots[row];", "_ = former_slots[row];").pass, "incremental");
-        assert_eq!(
-            first_difference("audit", "sum.held += pairs[index].energy", "sum.held -= pairs[index].energy").pass,
-            "audit"
-        );
+        // A few of these boxes leave their bounds at a time.
+        let text = "world.duration = 0.02
+            pile = [{ size = 0.3, count = [6, 5, 6], gap = [0.05, 0.05, 0.05], velocity_spread = 5 }]";
+        let scenario = Scenario::parse("test", text, &[]).unwrap();
+        for (stem, right, wrong, pass) in [
+            ("incremental", "meet(slot, own, other);", "", "incremental"),
+            ("pairs", "row = former_slots[row];", "_ = former_slots[row];", "incremental"),
+            ("audit", "sum.held += pairs[index].energy", "sum.held -= pairs[index].energy", "audit"),
+        ] {
+            let report = verify_shaders(&scenario, &Options::default(), &Shaders::spoiled(stem, right, wrong), |_| ());
+            assert_eq!(report.unwrap().difference.map(|found| found.pass).as_deref(), Some(pass), "{stem}");
+        }
     }
 
     #[test]
