@@ -1,24 +1,23 @@
 //! An array that begins on a cache line, so that no record of 64 bytes lies across two.
 
-use crate::model::layout::zeroed;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use memmap2::MmapMut;
+use std::alloc::{Layout, handle_alloc_error};
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 
-const LINE: usize = 64;
-
-/// An allocation with this alignment would be zeroed by writing to it, and spare room must cost no memory.
+/// It has pages of its own. So its spare room costs no memory, and the system gets all of it back, where an allocator
+/// would keep each array that a growing scene has outgrown.
 pub(super) struct Aligned<T> {
-    bytes: Vec<u8>,
-    used: Range<usize>,
+    pages: MmapMut,
     item: PhantomData<T>,
 }
 
 impl<T: Pod> Aligned<T> {
     pub(super) fn zeroed(count: usize) -> Self {
-        let bytes: Vec<u8> = zeroed(count * size_of::<T>() + LINE);
-        let start = bytes.as_ptr().addr().wrapping_neg() % LINE;
-        Self { bytes, used: start..start + count * size_of::<T>(), item: PhantomData }
+        let layout = Layout::array::<T>(count).expect("a scene that fits has no such array");
+        let pages = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| handle_alloc_error(layout));
+        Self { pages, item: PhantomData }
     }
 }
 
@@ -33,13 +32,13 @@ impl<T: Pod> Deref for Aligned<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        cast_slice(&self.bytes[self.used.clone()])
+        cast_slice(&self.pages)
     }
 }
 
 impl<T: Pod> DerefMut for Aligned<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        cast_slice_mut(&mut self.bytes[self.used.clone()])
+        cast_slice_mut(&mut self.pages)
     }
 }

@@ -229,8 +229,9 @@ impl Tuned {
 
     /// Goes on from another state, with its trace and its times.
     pub(crate) fn restore(&mut self, model: Arc<Model>, state: &State) {
+        // There need not be memory for the old arrays and the new.
+        (self.bodies.poses, self.bodies.motions, self.bodies.bounds) = Default::default();
         if let Storage::Listed(listed) = &mut self.contacts {
-            // There need not be memory for two lists.
             listed.list = List::default();
         }
         let fresh = Self::on(self.bodies.arch, model, state);

@@ -21,7 +21,7 @@ use crate::whole_file::{WholeFile, write_json, write_text};
 use advice::{Advice, advice, impossible};
 use entry::Entry;
 use rig::Rig;
-use search::{Candidate, Ending, Search, Standing};
+use search::{Candidate, Ending, Search};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use trial::{Runner, Trial};
@@ -118,7 +118,7 @@ impl Design<'_> {
 
     /// How many rigs passed the search before this one, and then failed a fresh trial.
     fn earlier_winners(&self) -> usize {
-        self.tried.iter().filter(|candidate| candidate.standing == Standing::FailedFresh).count()
+        search::failed_winners(&self.tried)
     }
 
     /// The share of entries that might still fail, at 95% confidence, when this many fresh ones have not. Each winner was

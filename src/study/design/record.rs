@@ -28,7 +28,7 @@ pub(super) fn write(
             _ if let Some((_, words)) = chosen.filter(|chosen| chosen.0 == *rig) => words,
             Standing::Open => "unfinished",
             Standing::Passed => "passed the search",
-            Standing::FailedFresh => "failed a fresh trial",
+            Standing::FailedFresh(_) => "failed a fresh trial",
             Standing::Failed(Cause::Hard) => "too hard",
             Standing::Failed(Cause::Deep) => "sank too deep",
             Standing::Failed(Cause::Far) => "went too far",

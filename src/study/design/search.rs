@@ -17,6 +17,8 @@ use std::collections::BTreeMap;
 /// In box-steps: the search looks for a cheaper rig until the first, and for any rig until the second.
 const BUDGET: f64 = 0.8e8;
 const LAST_RESORT: f64 = 12.0 * BUDGET;
+/// Each winner that fails a fresh trial shows that a rig is near, and adds half of that; but only so many do.
+const MOST_EXTENSIONS: usize = 6;
 /// However little the effort, it looks for a first rig for this long: a few small rigs' trials.
 const LEAST_RESORT: f64 = 2.5e7;
 /// The trials that run together.
@@ -34,7 +36,7 @@ pub(super) enum Standing {
     Open,
     Passed,
     Failed(Cause),
-    FailedFresh,
+    FailedFresh(Cause),
 }
 
 pub(super) struct Candidate {
@@ -46,6 +48,11 @@ pub(super) struct Candidate {
     cost: f64,
     /// From 0 to about 1: as its origin suggests, and then as its trials do.
     risk: f64,
+}
+
+/// How many have passed the search, and then failed a fresh trial.
+pub(super) fn failed_winners(candidates: &[Candidate]) -> usize {
+    candidates.iter().filter(|candidate| matches!(candidate.standing, Standing::FailedFresh(_))).count()
 }
 
 pub(super) struct Search<'a> {
@@ -110,9 +117,15 @@ impl<'a> Search<'a> {
     fn doubt(&self, rig: Rig) -> f64 {
         let doubt = |failed: &Candidate| {
             let (is_no_taller, is_no_wider) = (rig.height() <= failed.rig.height(), rig.files <= failed.rig.files);
+            let is_hardly_longer = rig.rows <= failed.rig.rows + failed.rig.rows / 10;
             match failed.standing {
-                Standing::FailedFresh if is_no_taller && rig.files == failed.rig.files => FRESH_DOUBT,
-                Standing::FailedFresh if is_no_taller && is_no_wider => DOUBT,
+                // A taller pile slows the rider later still.
+                Standing::FailedFresh(Cause::Far) if is_hardly_longer && rig.height() >= failed.rig.height() => {
+                    FRESH_DOUBT
+                }
+                Standing::FailedFresh(Cause::Far) => 0.0,
+                Standing::FailedFresh(_) if is_no_taller && rig.files == failed.rig.files => FRESH_DOUBT,
+                Standing::FailedFresh(_) if is_no_taller && is_no_wider => DOUBT,
                 Standing::Failed(Cause::Deep) if is_no_taller && (rig.base.is_none() || failed.rig.base.is_some()) => {
                     DOUBT
                 }
@@ -178,12 +191,12 @@ impl<'a> Search<'a> {
             trials.extend(self.runner.run(jobs, None)?.into_iter().flatten());
             if let Some(failed) = trials.iter().find(|trial| !trial.passes(brief)) {
                 let worst = failed.strains(brief, rig.extent(brief)).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
-                let lessons = Lessons::new(brief, rig, &trials);
+                let (lessons, cause) = (Lessons::new(brief, rig, &trials), worst.map_or(Cause::Deep, |worst| worst.0));
                 // The search's entries missed this failure, so a small change is unlikely to be enough.
                 self.propose(lessons.enlargements(), ENLARGED_RISK, true);
-                self.propose(lessons.repairs(worst.map_or(Cause::Deep, |worst| worst.0)), 0.1, true);
+                self.propose(lessons.repairs(cause), 0.1, true);
                 self.work += trials.iter().map(|trial| trial.work).sum::<f64>();
-                self.candidates[at].standing = Standing::FailedFresh;
+                self.candidates[at].standing = Standing::FailedFresh(cause);
                 self.candidates[at].trials.extend(trials);
                 return Ok(None);
             }
@@ -236,8 +249,9 @@ impl<'a> Search<'a> {
                 return Ok(self.best_so_far());
             }
             let (round, leader) = (self.round(), self.leader());
+            let last_resort = LAST_RESORT * (1.0 + 0.5 * failed_winners(&self.candidates).min(MOST_EXTENSIONS) as f64);
             let budget =
-                if leader.is_some() { brief.effort * BUDGET } else { LEAST_RESORT.max(brief.effort * LAST_RESORT) };
+                if leader.is_some() { brief.effort * BUDGET } else { LEAST_RESORT.max(brief.effort * last_resort) };
             if round.is_empty() || self.work >= budget {
                 let Some(at) = leader else { return Ok(None) };
                 match self.confirm(at, &mut progress)? {

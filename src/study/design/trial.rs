@@ -19,6 +19,8 @@ const SLOW_TIME: f64 = 0.3;
 const LEAST_LEFT: (f64, f64) = (0.28, 0.76);
 /// Under a rider that turns it wants this share of that, since one corner dips far below the rest.
 const CORNER_SHARE: f64 = 0.4;
+/// A rider counts as having gone at most this many half-lengths past the pile's end.
+const OVERRUN: f64 = 2.0;
 /// The work of a step with no boxes, in boxes.
 const STEP_WORK: f64 = 40.0;
 
@@ -126,7 +128,9 @@ impl Trial {
         let half = brief.rider_size / 2.0;
         let margin = (LEAST_LEFT.0 * extent.y).min(LEAST_LEFT.1) * if brief.turning { CORNER_SHARE } else { 1.0 };
         let (hard, deep) = (self.binding(brief).share() / 0.96, 1.0 + (margin - self.lowest) / extent.y);
-        let far = if brief.is_a_jump() { 1.15 * self.reach + half.x } else { self.reach + half.x } / extent.x;
+        // How far a rider slides on the ground says little of the pile that would have held it.
+        let reach = self.reach.min(extent.x + OVERRUN * half.x);
+        let far = if brief.is_a_jump() { 1.15 * reach + half.x } else { reach + half.x } / extent.x;
         let wide = (self.stray + 0.5 * half.z) / (extent.z / 2.0);
         let mut strains = [(Cause::Hard, hard), (Cause::Deep, deep), (Cause::Far, far), (Cause::Wide, wide)];
         // One that ran off the pile sank because of that.
