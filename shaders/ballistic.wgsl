@@ -42,7 +42,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let old = motion;
     let world = world_of(own.body_type);
     let span = f32(MACRO_STEP) * world.time_step;
-    own.velocity += (load_on(own).force * own.body_type.inverse_mass + world.gravity) * (0.5 * span);
+    let first = load_on(own);
+    own.velocity += (first.force * own.body_type.inverse_mass + world.gravity) * (0.5 * span);
+    own.spin += rotate(pose.orientation, rotate(conjugate(pose.orientation), first.torque) * own.body_type.inverse_inertia) * (0.5 * span);
     own.pose.offset += old.velocity * (0.5 * span);
     applied = load_on(own);
     motion.velocity = plus(old.velocity, (applied.force * own.body_type.inverse_mass + world.gravity) * span, world.step);

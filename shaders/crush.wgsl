@@ -6,6 +6,8 @@
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
 var<storage> body_types: array<BodyType>;
+var<storage> worlds: array<World>;
+var<storage> loads: array<Load>;
 var<storage> poses: array<Pose>;
 var<storage, read_write> status: Status;
 var<storage, read_write> crushes: array<Crush>;
@@ -16,7 +18,7 @@ fn along_axes(pose: Pose, index: u32) -> vec3f {
     return abs(rotate(conjugate(pose.orientation), contacts[index].normal));
 }
 
-fn judge(slot: u32, body_type: BodyType, start: u32, end: u32) -> Crush {
+fn judge(slot: u32, body_type: BodyType, pressing: vec3f, start: u32, end: u32) -> Crush {
     let pose = poses[slot];
     let half = pose.half;
     let strength = strength_of(body_type, half);
@@ -24,7 +26,7 @@ fn judge(slot: u32, body_type: BodyType, start: u32, end: u32) -> Crush {
     let share = select(0.5, 1.0, (body_type.flags & FIXED) != 0u);
 
     if (pose.flags & STATE) == INTACT {
-        var buckling = vec3(0.0);
+        var buckling = pressing;
         var most = 0.0;
         for (var link = start; link < end; link++) {
             let index = links[link].pair >> 1u;
@@ -39,8 +41,13 @@ fn judge(slot: u32, body_type: BodyType, start: u32, end: u32) -> Crush {
         }
     }
 
-    // Newton's method on the loss that brings each load down to the plateau. One iteration leaves the work 7% high.
+    // What a blast has over the plateau shortens it at the speed of a plastic shock. The twin gives the equation.
     var loss = vec3(0.0);
+    if HAS_FORCE_MODELS {
+        let excess = max(pressing * share - strength * body_type.plateau, vec3(0.0));
+        loss = sqrt(excess * half * ((1.0 - body_type.compacted_volume) * 2.0 / body_type.mass)) * (0.5 * worlds[0].time_step);
+    }
+    // Newton's method on the loss that brings each load down to the plateau. One iteration leaves the work 7% high.
     for (var iteration = 0; iteration < 2; iteration++) {
         var load = vec3(0.0);
         var square_on = vec3(0.0);
@@ -52,7 +59,7 @@ fn judge(slot: u32, body_type: BodyType, start: u32, end: u32) -> Crush {
                 continue;
             }
             // The first iteration has shown that it shortens, so give_way.wgsl is to repeat its pairs.
-            if any(loss != vec3(0.0)) {
+            if iteration == 1 && any(loss != vec3(0.0)) {
                 list.items[reserve(1u)] = index;
             }
             let along = along_axes(pose, index);
@@ -98,10 +105,14 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         let rows = rows_of(body_type, slot, setup);
         let start = row_starts[rows.x];
         let end = row_starts[rows.x + rows.y];
+        var pressing = vec3(0.0);
+        if HAS_FORCE_MODELS {
+            pressing = pressing_of(loads[slot]);
+        }
         if end - start >= MAX_WALK {
             atomicMin(&status.fault, (poses[slot].id << 2u) | CROWDED);
-        } else if crush.state == CRUSHING || end - start > FEW_LINKS || judged[slot] != 0u {
-            crush = judge(slot, body_type, start, end);
+        } else if crush.state == CRUSHING || end - start > FEW_LINKS || judged[slot] != 0u || total(pressing) > 0.0 {
+            crush = judge(slot, body_type, pressing, start, end);
         }
     }
     crushes[slot] = crush;

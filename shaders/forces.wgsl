@@ -22,8 +22,14 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     }
     let own = in_slot(slot);
     var load = Load();
-    if (own.body_type.flags & FIXED) == 0u {
+    if (own.body_type.flags & (FIXED | CRUSHABLE)) != FIXED {
         load = load_on(own);
+    }
+    // Nothing moves a fixed box, but a blast may crush it.
+    if (own.body_type.flags & FIXED) != 0u {
+        let pressing = pressing_of(load);
+        load = Load();
+        press(&load, pressing);
     }
     load.earlier = loads[slot].earlier;
     load.has_earlier = loads[slot].has_earlier;

@@ -2,6 +2,8 @@
 // file binds `setup`, `motions`, `slots` and the tables.
 //#include tables force_models
 
+var<storage> exposures: array<Exposure>;
+
 // The body that a force acts on.
 struct LoadedBody {
     pose: Pose,
@@ -29,13 +31,7 @@ fn offset_from(place: Place, pose: Pose) -> vec3f {
 // The area of its outline, seen along a unit vector.
 fn presented_area(own: LoadedBody, direction: vec3f) -> f32 {
     let half = own.pose.half;
-    let of_box = dot(abs(rotate(conjugate(own.pose.orientation), direction)), 4.0 * half.yzx * half.zxy);
-    return select(of_box, half.x * half.x / FRAC_1_PI, (own.body_type.flags & SPHERE) != 0u);
-}
-
-// Zero has no direction.
-fn direction_of(vector: vec3f) -> vec3f {
-    return vector / max(length(vector), TINY);
+    return select(outline_area(own.pose, direction), half.x * half.x / FRAC_1_PI, (own.body_type.flags & SPHERE) != 0u);
 }
 
 // A force whose work is booked as input.
@@ -44,6 +40,13 @@ fn supplied(force: vec3f) -> Load {
     load.force = force;
     load.input_force = force;
     return load;
+}
+
+// Adds to the load on a box's faces.
+fn press(load: ptr<function, Load>, pressing: vec3f) {
+    load.pressing_x += pressing.x;
+    load.pressing_y += pressing.y;
+    load.pressing_z += pressing.z;
 }
 
 fn add_load(sum: ptr<function, Load>, load: Load) {
@@ -58,4 +61,5 @@ fn add_load(sum: ptr<function, Load>, load: Load) {
     sum.torque += load.torque;
     sum.input_torque += load.input_torque;
     sum.drag_torque += load.drag_torque;
+    press(sum, pressing_of(load));
 }

@@ -203,8 +203,11 @@ fn forces(
     var elastic_speed = 0.0;
     // Sliding and twisting share one limit, an ellipsoid. The twist, scaled by the patch's radius, takes the place along
     // the normal that the slip leaves free.
+    let has_fragment = HAS_FRAGMENTS && ((a.body_type.flags | b.body_type.flags) & FRAGMENT) != 0u;
+    let thinner = select(min(least(a.pose.half), least(b.pose.half)), least(a.pose.half), (b.body_type.flags & PLANE) != 0u);
+    let patch_radius = select(manifold.radius, max(manifold.radius, FRAGMENT_BLUNTNESS * thinner), has_fragment);
     if is_patch {
-        slip += normal * (dot(spin, normal) * manifold.radius);
+        slip += normal * (dot(spin, normal) * patch_radius);
         stored += normal * dot(old.couple, normal);
         // A load within the static limit, applied at once, moves the contact at up to mu F / sqrt(k m). That is no slip.
         elastic_speed = min(coefficients.static_friction * normal_force * sqrt(mobility / (spring.shear * stiffness)), SLIP_SPEED);
@@ -231,7 +234,7 @@ fn forces(
     var couple = Slider();
     if is_patch && !is_pierced {
         let twisting = normal * dot(friction.whole, normal);
-        couple = Slider(normal * dot(friction.stored, normal), twisting * manifold.radius);
+        couple = Slider(normal * dot(friction.stored, normal), twisting * patch_radius);
         friction = Slider(friction.stored - couple.stored, friction.whole - twisting);
     }
 
@@ -241,7 +244,7 @@ fn forces(
     flags |= select(0u, CENTRAL, is_central) | select(0u, FRESH, is_fresh);
     flags |= select(0u, A_STATIC, (a.pose.flags & STATIC) != 0u);
     var detail = Detail();
-    if HAS_DETAILS && (is_patch || coefficients.rolling_friction > 0.0 || is_board) {
+    if HAS_DETAILS && (is_patch || coefficients.rolling_friction > 0.0 || is_board || has_fragment) {
         flags |= DETAILED;
         let rocking = across(spin, normal);
         if is_patch {
@@ -252,8 +255,9 @@ fn forces(
         } else if HAS_SPHERES {
             let radius = reduced_radius(a.body_type, b.body_type);
             let squared = radius * radius;
-            let rolling_limit = coefficients.rolling_friction * normal_force;
-            couple = slider(across(old.couple, normal), rocking, gain * squared, shear_damping * squared, rolling_limit * radius);
+            let rolling_limit = select(FRAGMENT_ROLLING * f32(has_fragment), coefficients.rolling_friction, coefficients.rolling_friction > 0.0) * normal_force;
+            let held = select(across(old.couple, normal), old.couple, has_fragment);
+            couple = slider(held, select(rocking, spin, has_fragment), gain * squared, shear_damping * squared, rolling_limit * radius);
             grip = select(min(grip, max(rolling_limit - length(couple.whole) / radius, 0.0)), grip, is_pierced);
         }
         // The bodies feel the elastic force only after the box has given way, so its work follows the trapezium rule.

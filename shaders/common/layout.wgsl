@@ -22,6 +22,15 @@ fn displacement(start: vec3i, start_offset: vec3f, end: vec3i, end_offset: vec3f
     return vec3f(end - start) * setup.unit + (end_offset - start_offset);
 }
 
+// Of a box, seen along a unit vector.
+fn outline_area(pose: Pose, direction: vec3f) -> f32 {
+    return dot(abs(rotate(conjugate(pose.orientation), direction)), 4.0 * pose.half.yzx * pose.half.zxy);
+}
+
+fn pressing_of(load: Load) -> vec3f {
+    return vec3(load.pressing_x, load.pressing_y, load.pressing_z);
+}
+
 fn never_moves(type_flags: u32) -> bool {
     return (type_flags & (FIXED | DRIVEN)) == FIXED;
 }

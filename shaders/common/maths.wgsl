@@ -31,6 +31,11 @@ fn product(v: vec3f) -> f32 {
     return v.x * v.y * v.z;
 }
 
+// Zero has no direction.
+fn direction_of(vector: vec3f) -> vec3f {
+    return vector / max(length(vector), TINY);
+}
+
 fn conjugate(q: vec4f) -> vec4f {
     return vec4(-q.xyz, q.w);
 }

@@ -1,25 +1,28 @@
-// What a pair that has just begun to touch leaves on record: a hit on a named body, or a landing.
+// What a pair that has just begun to touch leaves on record: a hit on a named body, a landing, or a piece's hit in flight.
 
 var<storage, read_write> hits: array<Hits>;
 // What is written here depends on the body alone, so two of its pairs may write at once.
 var<storage, read_write> touchdowns: array<Touchdown>;
 
-fn land(slot: u32) {
+fn record(slot: u32, is_on_floor: bool, is_hit: bool) {
     let id = poses[slot].id;
     let velocity = motions[slot].velocity;
     let position = vec3f(poses[slot].cell) * setup.unit + poses[slot].offset;
     let energy = 0.5 * body_types[poses[slot].body_type].mass * dot(velocity, velocity);
-    if -velocity.y > touchdowns[id].descent {
+    let lands = is_on_floor && velocity.y < 0.0;
+    if lands && -velocity.y > touchdowns[id].descent {
         touchdowns[id].position = position;
         touchdowns[id].descent = -velocity.y;
         touchdowns[id].energy = energy;
         touchdowns[id].step = worlds[0].step;
     }
-    if velocity.y < 0.0 {
-        touchdowns[id].most_energy = max(touchdowns[id].most_energy, energy);
-        if energy >= HAZARDOUS_ENERGY {
+    if lands || is_hit {
+        let old = touchdowns[id];
+        let is_furthest = distance(position.xz, old.source) >= distance(old.last_hazard.xz, old.source);
+        if energy >= HAZARDOUS_ENERGY && (old.most_energy < HAZARDOUS_ENERGY || is_furthest) {
             touchdowns[id].last_hazard = position;
         }
+        touchdowns[id].most_energy = max(old.most_energy, energy);
     }
 }
 
@@ -35,8 +38,11 @@ fn strike(slot: u32, other: u32, normal: vec3f) {
         atomicMax(&hits[own].energy, bitcast<u32>(energy));
     }
     let is_floor = ((body_types[partner].flags & FIXED) | (poses[other].flags & ASLEEP) | (flags & ~body_types[partner].flags & FRAGMENT)) != 0u;
-    if HAS_DEBRIS && is_floor && normal.y > FLOOR_COSINE {
-        land(slot);
+    let is_fast = length(closing) >= STRIKING_SHARE * length(motions[slot].velocity);
+    let target_flags = body_types[partner].flags;
+    let is_hit = dot(closing, normal) > HIT_SPEED && (target_flags & FRAGMENT) == 0u && (is_fast || (target_flags & TRACKED) != 0u);
+    if HAS_DEBRIS {
+        record(slot, is_floor && normal.y > FLOOR_COSINE, is_hit);
     }
 }
 
@@ -47,7 +53,7 @@ fn note(pair: Pair, contact: Contact) {
             let slots = select(vec2(pair.a, pair.b), vec2(pair.b, pair.a), ends == 1u);
             strike(slots.x, slots.y, select(-contact.normal, contact.normal, ends == 1u));
         } else if HAS_DEBRIS {
-            land(pair.a);
+            record(pair.a, true, false);
         }
     }
 }

@@ -1,9 +1,9 @@
-//! Where the debris went, and how hard it landed.
+//! Where the debris went, and how hard it landed or hit.
 
 use crate::error::Result;
 use crate::model::constants::{ABSENT, HAZARDOUS_ENERGY, NONE};
 use crate::model::{Model, State};
-use crate::scenario::{Origin, Scene};
+use crate::scenario::Scene;
 use crate::simulation::Simulation;
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use itertools::Itertools;
@@ -28,13 +28,13 @@ pub struct Debris {
     pub landed: u32,
     /// The greatest range, with bounce and roll.
     pub max_range: f64,
-    /// The greatest range of a hazardous landing with another in the 55.7 m2 round it, or 0.
+    /// The greatest range of a hazardous landing or hit with another in the 55.7 m2 round it, or 0.
     pub hazard_range: f64,
-    /// How many landings are hazardous: those with 79 J or more.
+    /// How many pieces are hazardous: they landed, or hit a body in flight, with 79 J or more.
     pub hazardous: u32,
     /// The greatest range of one, however lone, or 0.
     pub furthest_hazard: f64,
-    /// The greatest energy of a landing, in J.
+    /// The greatest energy of a landing or a hit, in J.
     pub max_energy: f64,
     /// Whether all have landed, and nothing is still to go off.
     pub complete: bool,
@@ -57,7 +57,7 @@ pub(crate) struct Piece {
     pub has_landed: bool,
     /// Its fastest descent so far.
     pub landing: Option<Impact>,
-    /// The greatest energy of its landings, bounces too; and the furthest place where that was hazardous.
+    /// The greatest energy of its landings, bounces and hits; and the furthest place where that was hazardous.
     pub most_energy: f64,
     pub hazard: Option<DVec3>,
 }
@@ -83,22 +83,15 @@ pub(crate) fn pieces(scene: &Scene, model: &Model, state: &State) -> Vec<Piece> 
         let (group, pose, motion) = (scene.group_of(id), &state.poses[id as usize], &state.motions[id as usize]);
         let (position, start) = (pose.position(unit), group.start(id).centre);
         let is_at_rest = model.has_rested(motion.last_moved, state.step);
-        let source = match group.origin() {
-            _ if pose.flags.has(ABSENT) || group.fixed || scene.rider == Some(id) => return None,
-            Some(Origin::Cloud(centre)) => centre,
-            Some(Origin::Body(whole)) => state.poses[whole as usize].position(unit),
-            None if position.distance(start) < 0.5 * group.size.min_element()
-                && (is_at_rest || motion.last_moved == 0) =>
-            {
-                return None;
-            }
-            None => {
-                let charges = scene.forces.explosions.iter().map(|blast| blast.position);
-                charges.min_by(|a, b| a.distance(start).total_cmp(&b.distance(start)))?
-            }
-        };
+        let has_stayed =
+            position.distance(start) < 0.5 * group.size.min_element() && (is_at_rest || motion.last_moved == 0);
+        let is_thrown = group.is_fragment() || !(has_stayed || scene.forces.explosions.is_empty());
+        if !is_thrown || pose.flags.has(ABSENT) || group.fixed || scene.rider == Some(id) {
+            return None;
+        }
         // What is left of a bounce cannot land harder than it has.
         let hardest = state.strikes.touchdowns[id as usize];
+        let source = hardest.source.as_dvec2();
         let floor = f64::from(hardest.position.y - pose.half.length()).max(0.0);
         let falls_to =
             f64::from(motion.velocity.y).powi(2) + 2.0 * gravity * (position.y - 0.5 * group.size.length() - floor);
@@ -108,11 +101,11 @@ pub(crate) fn pieces(scene: &Scene, model: &Model, state: &State) -> Vec<Piece> 
         let hazards = hazards.into_iter().filter(|each| each.0 >= HAZARDOUS_ENERGY).map(|each| each.1.as_dvec3());
         Some(Piece {
             most_energy: hardest.most_energy.into(),
-            hazard: hazards.max_by(|a, b| a.xz().distance(source.xz()).total_cmp(&b.xz().distance(source.xz()))),
+            hazard: hazards.max_by(|a, b| a.xz().distance(source).total_cmp(&b.xz().distance(source))),
             id,
             mass: group.mass,
             size: group.size.max_element(),
-            source: source.xz(),
+            source,
             position,
             is_at_rest,
             has_landed: is_at_rest || has_fallen || grounded.contains(&id),

@@ -45,9 +45,9 @@ fn debris_rows(debris: &Debris) -> [(&str, String); 3] {
         range => format!("out to {range:.1} m"),
     };
     let hazard = match debris.hazardous {
-        0 => format!("no landing reached {HAZARDOUS_ENERGY} J; the hardest had {hardest}"),
+        0 => format!("no landing or hit reached {HAZARDOUS_ENERGY} J; the hardest had {hardest}"),
         count => format!(
-            "{count} landed with {HAZARDOUS_ENERGY} J to {hardest}, as far as {:.1} m; over one in {HAZARD_AREA} m2 {dense}",
+            "{count} landed or hit with {HAZARDOUS_ENERGY} J to {hardest}, as far as {:.1} m; over one in {HAZARD_AREA} m2 {dense}",
             debris.furthest_hazard
         ),
     };
@@ -69,8 +69,14 @@ fn body(body: &BodyState) -> String {
         1 => format!(", 1 hit of {}", quantity(body.max_hit_energy, "J")),
         hits => format!(", {hits} hits of up to {}", quantity(body.max_hit_energy, "J")),
     };
+    let [sheltered, open] = [body.overpressure, body.unsheltered_overpressure].map(|pascals| quantity(pascals, "Pa"));
+    let blast = match body.unsheltered_overpressure {
+        0.0 => String::new(),
+        _ if sheltered == open => format!(", overpressure {open}"),
+        _ => format!(", overpressure {sheltered} in shelter ({open} without; a real blast bends round walls)"),
+    };
     let speed = DVec3::from(body.velocity).length();
-    format!("at ({x}, {y}, {z}) m, {speed:.2} m/s, peak force {}{hits}{state}", quantity(body.peak_force, "N"))
+    format!("at ({x}, {y}, {z}) m, {speed:.2} m/s, peak force {}{hits}{blast}{state}", quantity(body.peak_force, "N"))
 }
 
 pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {

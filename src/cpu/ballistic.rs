@@ -7,24 +7,28 @@ use super::common::moving::{Moving, Outcome, added, turned};
 use super::{Cpu, GRAIN};
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{Motion, Pose};
+use crate::model::layout::{Exposure, Motion, Pose};
 use crate::model::{Crowd, LoadedBody, Model, State};
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
 impl Cpu {
     pub(crate) fn ballistic(&mut self) {
-        let outcome = update_all(&self.model, (self.step, MACRO_STEP), &mut self.poses, &mut self.motions);
+        let air = (&*self.model, &self.exposures[..]);
+        let outcome = update_all(air, (self.step, MACRO_STEP), &mut self.poses, &mut self.motions);
         self.poses.iter_mut().for_each(|pose| pose.flags &= !FREE_FLIGHT);
         (self.spent, self.fault) = (added(self.spent, outcome.spent), outcome.fault);
     }
 }
 
+/// What the forces on a fragment in free flight depend on.
+type Air<'a> = (&'a Model, &'a [Exposure]);
+
 /// `span` is the step that they arrive at, and how many steps they take.
-pub(super) fn update_all(model: &Model, span: (u32, u32), poses: &mut [Pose], motions: &mut [Motion]) -> Outcome {
+pub(super) fn update_all(air: Air, span: (u32, u32), poses: &mut [Pose], motions: &mut [Motion]) -> Outcome {
     let pass = |mut outcome: Outcome, (pose, motion): (&mut Pose, &mut Motion)| {
         if pose.flags.has(FREE_FLIGHT) {
-            ballistic(model, span, pose, motion, &mut outcome);
+            ballistic(air, span, pose, motion, &mut outcome);
         }
         outcome
     };
@@ -33,9 +37,9 @@ pub(super) fn update_all(model: &Model, span: (u32, u32), poses: &mut [Pose], mo
 }
 
 /// A body as it is at this step, which may be in the middle of a macro step.
-pub(crate) fn caught_up(model: &Model, step: u32, (mut pose, mut motion): (Pose, Motion)) -> (Pose, Motion) {
+pub(crate) fn caught_up(air: Air, step: u32, (mut pose, mut motion): (Pose, Motion)) -> (Pose, Motion) {
     if pose.flags.has(FREE_FLIGHT) && !step.is_multiple_of(MACRO_STEP) {
-        ballistic(model, (step, step % MACRO_STEP), &mut pose, &mut motion, &mut Outcome::default());
+        ballistic(air, (step, step % MACRO_STEP), &mut pose, &mut motion, &mut Outcome::default());
     }
     (pose, motion)
 }
@@ -44,14 +48,22 @@ pub(crate) fn caught_up(model: &Model, step: u32, (mut pose, mut motion): (Pose,
 pub(crate) fn catch_up(model: &Model, state: &mut State, slots: std::ops::Range<usize>) {
     let (poses, motions) = (&mut state.poses[slots.clone()], &mut state.motions[slots]);
     if !state.step.is_multiple_of(MACRO_STEP) {
-        state.spent =
-            added(state.spent, update_all(model, (state.step, state.step % MACRO_STEP), poses, motions).spent);
+        state.spent = added(
+            state.spent,
+            update_all((model, &state.exposures), (state.step, state.step % MACRO_STEP), poses, motions).spent,
+        );
     }
     poses.iter_mut().for_each(|pose| pose.flags &= !FREE_FLIGHT);
 }
 
 /// The midpoint rule, which is exact under gravity alone.
-fn ballistic(model: &Model, (step, steps): (u32, u32), pose: &mut Pose, motion: &mut Motion, outcome: &mut Outcome) {
+fn ballistic(
+    (model, exposures): Air,
+    (step, steps): (u32, u32),
+    pose: &mut Pose,
+    motion: &mut Motion,
+    outcome: &mut Outcome,
+) {
     let (body_type, world, old) = (&model.body_types[pose.body_type as usize], &model.world, *motion);
     // No force model that lets a fragment fly freely reads another body.
     let crowd = Crowd {
@@ -60,14 +72,17 @@ fn ballistic(model: &Model, (step, steps): (u32, u32), pose: &mut Pose, motion: 
         poses: &[],
         motions: &[],
         slots: &[],
+        exposures,
         controller_state: &crate::model::ControllerState::new(),
     };
     let span = steps as f32 * world.time_step;
     let load_at =
-        |pose: &Pose, velocity: Vec3| crowd.load_on(&LoadedBody { pose, body_type, velocity, spin: old.spin });
+        |pose: &Pose, velocity: Vec3, spin: Vec3| crowd.load_on(&LoadedBody { pose, body_type, velocity, spin });
     let gained = |force: Vec3| (force * body_type.inverse_mass + world.gravity) * span;
+    let (first, turn) = (load_at(pose, old.velocity, old.spin), pose.orientation);
+    let spin = old.spin + turn * (turn.conjugate() * first.torque * body_type.inverse_inertia) * (0.5 * span);
     let middle = Pose { offset: pose.offset + old.velocity * (0.5 * span), ..*pose };
-    let applied = load_at(&middle, old.velocity + 0.5 * gained(load_at(pose, old.velocity).force));
+    let applied = load_at(&middle, old.velocity + 0.5 * gained(first.force), spin);
     let mut lanes = (pose.widened(SCALAR), motion.widened(SCALAR));
     let mut moving = Moving { body_type: &body_type.widened(SCALAR), pose: &mut lanes.0, motion: &mut lanes.1 };
     moving.motion.velocity = plus(moving.motion.velocity, gained(applied.force).widened(SCALAR), dither(model, step));

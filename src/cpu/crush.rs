@@ -6,7 +6,7 @@ use super::common::contact_load::{Records, links_in};
 use super::{Cpu, GRAIN};
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{BodyTypes, Contacts, Crush, Crushes, Details, Poses};
+use crate::model::layout::{BodyTypes, Contacts, Crush, Crushes, Details, Load, Poses};
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -20,7 +20,9 @@ impl Cpu {
             if body_type.is(CRUSHABLE) && !pose.is_compacted() {
                 let links = links_in(&self.row_starts, &self.links, body_type.rows(slot as u32, &model.setup));
                 let (pose, body_type) = (pose.widened(SCALAR), body_type.widened(SCALAR));
-                *crush = judge(&pose, &body_type, contacts, contacts.touching(links)).only_lane();
+                let pressing = self.loads.get(slot).map_or(Vec3::ZERO, Load::pressing).widened(SCALAR);
+                let blast = (pressing, model.world.time_step);
+                *crush = judge(&pose, &body_type, blast, contacts, contacts.touching(links)).only_lane();
             }
         });
     }
@@ -51,18 +53,20 @@ fn linked<S: Simd>(pose: &Poses<S>, records: Records, link: Words<S>) -> (Contac
     )
 }
 
-/// `links` has the `Link::pair` of each contact that touches. A lane that has run out of them leads to zeros.
+/// `links` has the `Link::pair` of each contact that touches. A lane that has run out of them leads to zeros. `pressing` is
+/// the load of a blast on its faces.
 #[inline(always)]
 pub(super) fn judge<S: Simd>(
     pose: &Poses<S>,
     body_type: &BodyTypes<S>,
+    (pressing, dt): (Vectors<S>, f32),
     records: Records,
     links: impl Iterator<Item = Words<S>> + Clone,
 ) -> Crushes<S> {
     let (half, simd, zero) = (pose.half, pose.id.simd, Vec3::ZERO.widened(pose.id.simd));
     // What holds a fixed box bears on its other face.
     let (strength, share) = (strength(body_type.stress, half), body_type.are(FIXED).select(zero.x + 1.0, zero.x + 0.5));
-    let mut buckling = zero;
+    let mut buckling = pressing;
     for link in links.clone() {
         let (_, detail, along) = linked(pose, records, link);
         buckling += along * detail.buckling;
@@ -72,8 +76,15 @@ pub(super) fn judge<S: Simd>(
         return Crush::default().widened(simd);
     }
 
-    // Newton's method on the loss that brings each load down to the plateau. One iteration leaves the work 7% high.
+    // Only the box's own inertia resists what a blast has over the plateau. So it shortens at the speed v of a plastic
+    // shock: excess = (m / L) v^2 / strain, where the strain is that of a compacted box (Reid and Peng, 1997).
     let mut loss = zero;
+    if pressing.sum().above(0.0).any() {
+        let excess = (pressing * share - strength * body_type.plateau).max(zero);
+        let squared = excess * half * ((-body_type.compacted_volume + 1.0) * 2.0 / body_type.mass);
+        loss = each!(|squared| squared.sqrt()) * (0.5 * dt);
+    }
+    // Newton's method on the loss that brings each load down to the plateau. One iteration leaves the work 7% high.
     for _ in 0..2 {
         let [mut load, mut square_on, mut stiffness] = [zero; 3];
         for link in links.clone() {

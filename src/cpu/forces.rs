@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 impl Cpu {
     pub(crate) fn forces(&mut self) {
-        let Self { model, step, poses, motions, slots, controller_state, loads, .. } = self;
-        let crowd = Crowd { model, step: *step, poses, motions, slots, controller_state };
+        let Self { model, step, poses, motions, slots, controller_state, exposures, loads, .. } = self;
+        let crowd = Crowd { model, step: *step, poses, motions, slots, controller_state, exposures };
         loads.par_iter_mut().enumerate().for_each(|(slot, load)| load.renew(crowd.load(slot)));
     }
 }

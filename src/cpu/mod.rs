@@ -18,6 +18,7 @@ mod links;
 mod pairs;
 mod readings;
 mod scan;
+mod shelter;
 mod survey;
 mod tuned;
 
@@ -53,6 +54,7 @@ pub(crate) struct Cpu {
     spent: Totals,
     pub strikes: Strikes,
     pub controller_state: ControllerState,
+    pub exposures: Vec<Exposure>,
     /// The rider's samples that have not been taken yet.
     pub trace: Vec<Sample>,
     pub chains: Chains,
@@ -93,6 +95,7 @@ impl Cpu {
             chains: Chains::default(),
             loads: state.loads(&model),
             slots: if model.has_loads() { state.slots() } else { Vec::new() },
+            exposures: state.exposures,
             poses: state.poses,
             motions: state.motions,
             bounds: Vec::new(),
@@ -117,17 +120,17 @@ impl Cpu {
                 return;
             }
             self.contact();
-            if crushable {
-                self.crush();
-                self.give_way();
-            }
-            self.gather();
             self.model.run_controllers(
                 (self.step, &self.poses, &self.motions, &self.slots),
                 &mut self.controller_state,
                 |_| true,
             );
             self.forces();
+            if crushable {
+                self.crush();
+                self.give_way();
+            }
+            self.gather();
             self.integrate();
             if self.model.has_free_flight && self.step.is_multiple_of(MACRO_STEP) && self.fault.is_none() {
                 self.ballistic();
@@ -155,6 +158,7 @@ impl Cpu {
             motions: self.motions.clone(),
             spent: self.spent,
             strikes: self.strikes.clone(),
+            exposures: self.exposures.clone(),
             controller_state: self.controller_state.clone(),
             ..State::default()
         };

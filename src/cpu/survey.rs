@@ -70,6 +70,7 @@ impl Cpu {
             poses: self.poses,
             motions: self.motions,
             strikes,
+            exposures: self.exposures,
             controller_state: self.controller_state,
             ..State::default()
         };

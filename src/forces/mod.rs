@@ -41,7 +41,11 @@ pub(crate) fn demand(scene: &mut Scene) -> Result<Demand, InputError> {
     scene.warnings.extend(warnings);
     let wind = scene.forces.air.as_ref().map_or(0.0, |air| DVec3::from(air.wind).length());
     let demands = [attractors::demand, custom::demand, explosions::demand, applied_loads::demand, springs::demand];
-    Ok(demands.into_iter().map(|demand| demand(scene)).fold(Demand { speed: wind, ..Demand::default() }, Demand::and))
+    let all =
+        demands.into_iter().map(|demand| demand(scene)).fold(Demand { speed: wind, ..Demand::default() }, Demand::and);
+    let of_drag = drag::demand(scene, all.speed);
+    scene.warnings.extend(drag::warning(scene, of_drag));
+    Ok(all.and(of_drag))
 }
 
 /// The force models that a scene needs, in the order in which their loads are summed.
@@ -49,10 +53,12 @@ pub(crate) fn models(scene: &Scene, model: &Model, regatta: Option<Arc<dyn Force
     fn shared(force_model: Option<impl ForceModel + 'static>) -> Option<Arc<dyn ForceModel>> {
         Some(Arc::new(force_model?))
     }
+    let drag = drag::Drag::new(scene, model);
+    let first_source = drag.as_ref().map_or(0, |drag| drag.shelters().len() as u32);
     let force_models = [
         shared(attractors::Attractors::new(scene, model)),
-        shared(drag::Drag::new(scene, model)),
-        shared(explosions::Explosions::new(scene, model)),
+        shared(drag),
+        shared(explosions::Explosions::new(scene, model, first_source)),
         shared(applied_loads::AppliedLoads::new(scene, model)),
         shared(springs::Springs::new(scene, model)),
         regatta,

@@ -7,6 +7,7 @@ use super::control::{
 };
 use super::device::Device;
 use crate::error::Result;
+use crate::model::constants::SHADOW_LEVELS;
 use crate::model::layout::*;
 use crate::model::{Model, Strikes, Totals};
 use bytemuck::Pod;
@@ -51,6 +52,7 @@ buffers! {
         let (bodies, buckets, rows) = (model.setup.bodies as usize, model.setup.buckets as usize + 1, model.rows() + 1);
         let (worlds, loaded) = (model.worlds().count(), usize::from(model.has_loads()));
         let published = if Features::of(model).contains(Features::SPHERE_KERNEL) { 2 * bodies } else { 0 };
+        let sheltered = usize::from(model.shelters().next().is_some());
         =>
         SETUP "setup": [Setup; 1],
         SCHEDULE "schedule": [[u32; 4]; DISPATCHES as usize],
@@ -63,6 +65,10 @@ buffers! {
         STORED_NEAR "stored_near": [u8; model.stored_near.len().max(4)],
         HITS "hits": [Hits; Strikes::lengths(model)[0]],
         TOUCHDOWNS "touchdowns": [Touchdown; Strikes::lengths(model)[1]],
+        EXPOSURES "exposures": [Exposure; model.exposures()],
+        SOURCE "source": [Source; 1],
+        SHADOWS "shadows": [Shadow; sheltered * bodies],
+        SHADOW_HEADS "shadow_heads": [u32; sheltered * (buckets + SHADOW_LEVELS as usize)],
         LOADS "loads": [Load; loaded * bodies],
         SLOTS "slots": [u32; loaded * model.most_bodies() as usize],
         POSES "poses": [Pose; bodies],

@@ -53,7 +53,7 @@ bitflags::bitflags! {
 impl Features {
     pub(crate) fn of(model: &Model) -> Self {
         let (body_types, table) = (&model.body_types, &model.pair_table);
-        let rolls = table.iter().any(|coefficients| coefficients.rolling_friction > 0.0);
+        let rolls = model.has_fragments || table.iter().any(|coefficients| coefficients.rolling_friction > 0.0);
         let faces = |mask: TypeFlags, wanted: TypeFlags| {
             body_types.iter().filter(move |own| own.flags & mask == wanted).map(|own| own.faces.max_element())
         };

@@ -9,6 +9,7 @@ mod listing;
 mod macro_steps;
 mod passes;
 mod shaders;
+mod shelter;
 mod timer;
 mod upkeep;
 mod worlds;
@@ -185,6 +186,7 @@ impl Gpu {
             state.controller_state.iter().for_each(|(array, words)| gpu.buffers.write(Handle::named(array), 0, words));
             gpu.buffers.write(buffers::HITS, 0, &state.strikes.hits);
             gpu.buffers.write(buffers::TOUCHDOWNS, 0, &state.strikes.touchdowns);
+            gpu.buffers.write(buffers::EXPOSURES, 0, &state.exposures);
             gpu.begin_until(gpu.step);
             gpu.buffers.write(buffers::PAIRS, 0, &state.pairs);
             gpu.buffers.write(buffers::ROW_STARTS, 0, &row_starts);
@@ -322,6 +324,7 @@ impl Gpu {
                 hits: self.read(buffers::HITS, hits)?,
                 touchdowns: self.read(buffers::TOUCHDOWNS, touchdowns)?,
             },
+            exposures: self.read(buffers::EXPOSURES, self.model.exposures())?,
             step: self.step,
             poses: self.read(buffers::POSES, bodies)?,
             motions: self.read(buffers::MOTIONS, bodies)?,

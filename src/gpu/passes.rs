@@ -110,6 +110,13 @@ pub(super) fn sort(model: &Model) -> Vec<Plan> {
 /// The host gives its size.
 pub(super) const AUDIT: Plan = Plan::new("audit", "main", Size::Direct(0));
 
+/// The host gives their sizes.
+pub(super) const SHELTER: [Plan; 3] = [
+    Plan::new("shelter", "clear", Size::Direct(0)),
+    Plan::new("shelter", "file", Size::Direct(0)),
+    Plan::new("shelter", "main", Size::Direct(0)),
+];
+
 /// A pass with nothing to do in this scene is left out.
 fn step(model: &Model, features: Features) -> Vec<Plan> {
     let (watches, crushes) = (features.contains(Features::WATCH), features.contains(Features::CRUSH));
@@ -118,15 +125,15 @@ fn step(model: &Model, features: Features) -> Vec<Plan> {
     let before = [
         (watches, Plan { named: [near, ""], ..Plan::scheduled("watch", "main", WATCHES) }),
         (!has_kernel, Plan::new("contact", "main", if watches { Size::Listed(near) } else { Size::Scheduled(PAIRS) })),
-        (crushes, Plan { named: [redone, ""], ..Plan::scheduled("crush", "main", BODIES) }),
-        (crushes, Plan::new("give_way", "main", Size::Listed(redone))),
-        (features.intersects(Features::CHUNKS | Features::RIDER), Plan::scheduled("gather", "main", CHUNKS)),
     ];
     let controllers = model
         .controllers()
         .map(|each| (true, Plan { name: each.name, ..Plan::scheduled("forces", each.name, BODIES) }));
     let after = [
         (features.contains(Features::FORCE_MODELS), Plan::scheduled("forces", "main", BODIES)),
+        (crushes, Plan { named: [redone, ""], ..Plan::scheduled("crush", "main", BODIES) }),
+        (crushes, Plan::new("give_way", "main", Size::Listed(redone))),
+        (features.intersects(Features::CHUNKS | Features::RIDER), Plan::scheduled("gather", "main", CHUNKS)),
         (true, Plan::scheduled(if has_kernel { "spheres" } else { "integrate" }, "main", BODIES)),
         (true, Plan::new("schedule", "finish", Size::Direct(1))),
     ];
@@ -137,8 +144,17 @@ fn step(model: &Model, features: Features) -> Vec<Plan> {
 pub(super) fn all_plans(model: &Model) -> Vec<Plan> {
     let features = Features::of(model);
     let incremental = if features.contains(Features::SPHERE_KERNEL) { &[][..] } else { &INCREMENTAL };
-    [vec![BEGIN, AUDIT], search(model), incremental.to_vec(), step(model, features), macro_step(model), sort(model)]
-        .concat()
+    let shelter = if model.shelters().next().is_some() { &SHELTER[..] } else { &[] };
+    [
+        vec![BEGIN, AUDIT],
+        shelter.to_vec(),
+        search(model),
+        incremental.to_vec(),
+        step(model, features),
+        macro_step(model),
+        sort(model),
+    ]
+    .concat()
 }
 
 /// One pipeline, bound to the buffers that its shader names.
@@ -231,10 +247,11 @@ pub(super) struct Passes {
     pub search: Vec<Pass>,
     pub step: Vec<Pass>,
     pub macro_step: Vec<Pass>,
-    /// These three are empty until they are first needed.
+    /// These four are empty until they are first needed.
     pub incremental: Vec<Pass>,
     pub sort: Vec<Pass>,
     pub audit: Vec<Pass>,
+    pub shelter: Vec<Pass>,
 }
 
 impl Passes {
@@ -249,6 +266,7 @@ impl Passes {
             incremental: Vec::new(),
             sort: Vec::new(),
             audit: Vec::new(),
+            shelter: Vec::new(),
             shaders,
             features,
         })
@@ -259,7 +277,7 @@ impl Passes {
         if built.is_empty() { build(device, &self.shaders, self.features, plans) } else { Ok(built) }
     }
 
-    /// The sort and the audit are bound each time that they run.
+    /// The sort, the audit and shelter are bound each time that they run.
     pub(super) fn bind(&mut self, device: &Device, buffers: &Buffers) {
         let Self { begin, search, step, macro_step, incremental, .. } = self;
         [begin, search, step, macro_step, incremental]

@@ -16,6 +16,8 @@ pub(crate) enum Per {
     BodyType,
     /// Each body of the scene, by its id; or none.
     Id,
+    /// Each body of the scene, for each charge and the wind.
+    Source,
 }
 
 /// A `Vec` of any record.
@@ -75,6 +77,7 @@ arrays! {
     "pairs": pairs, Pair;
     "hits": strikes.hits, BodyType;
     "touchdowns": strikes.touchdowns, Id;
+    "exposures": exposures, Source;
 }
 
 /// The words in a record.
@@ -91,6 +94,7 @@ impl State {
             spent,
             ground_force,
             strikes: self.strikes.clone(),
+            exposures: self.exposures.clone(),
             controller_state: self.controller_state.clone(),
             ..Self::default()
         }

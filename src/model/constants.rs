@@ -46,6 +46,30 @@ shared_constants! {
     /// The DDESB's hazardous fragment, in J.
     HAZARDOUS_ENERGY: f32 = 79.0;
 
+    /// A piece of debris strikes a body in flight, and does not just jostle it, if they close at this share of its own speed.
+    STRIKING_SHARE: f32 = 0.5;
+    /// No real fragment is perfectly round or sharp. These are its rolling friction, where the materials give none, and the
+    /// least radius of its patch over its half-thickness. Both are assumed, and low, so that they lengthen its range.
+    FRAGMENT_ROLLING: f32 = 0.1;
+    FRAGMENT_BLUNTNESS: f32 = 0.1;
+
+    /// In m/s and Pa. Near a charge a real shock is faster.
+    SOUND_SPEED: f32 = 340.0;
+    AMBIENT_PRESSURE: f32 = 101_325.0;
+    /// Nearer than this, in m for each cube root of a kilogram, a blast grows no more.
+    LEAST_SCALED_DISTANCE: f32 = 0.05;
+    /// A front is taken to gain on a body by at least this share of its own speed.
+    LEAST_CLOSING: f32 = 0.1;
+    /// The rays that find how much of one face is sheltered: a bit for each in a word.
+    FACE_RAYS: u32 = 32;
+    /// A body that stops a ray is grown by this share of the thinner one's half-thickness.
+    SEAM: f32 = 1e-3;
+    /// The light buffer's levels, and the power of two that is the side of its finest cells, in m or in radians.
+    SHADOW_LEVELS: u32 = 32;
+    FINEST_SHADOW: i32 = -16;
+    /// A body's rays search together on this many levels below its own. On finer ones, each searches its own cells.
+    SHARED_LEVELS: u32 = 3;
+
     // Setup::integrator.
     SEMI_IMPLICIT: u32 = 0;
     EULER: u32 = 1;

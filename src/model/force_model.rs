@@ -1,8 +1,8 @@
 //! What the core knows of a force other than contact and uniform gravity.
 
-use super::constants::{AWAY, FIXED, NONE};
-use super::layout::{BodyType, Load, Motion, Place, Pose};
-use super::{Controller, ControllerState, Model, displacement};
+use super::constants::{AWAY, CRUSHABLE, FIXED, NONE};
+use super::layout::{BodyType, Exposure, Load, Motion, Place, Pose};
+use super::{Controller, ControllerState, Model, Shelter, displacement};
 use crate::lanes::{OneLane, SCALAR, Wide};
 use crate::scenario::Scene;
 use glam::{DVec3, Vec3};
@@ -61,6 +61,11 @@ pub(crate) trait ForceModel: std::fmt::Debug + Send + Sync {
         0
     }
 
+    /// Its sources, from which bodies shelter each other. A state has the exposures to all the force models' in turn.
+    fn shelters(&self) -> &[Shelter] {
+        &[]
+    }
+
     /// Which bodies it acts on in these steps.
     fn reach(&self, steps: Range<u32>) -> Reach;
 
@@ -91,6 +96,7 @@ pub(crate) struct Crowd<'a> {
     /// The slot of each id.
     pub slots: &'a [u32],
     pub controller_state: &'a ControllerState,
+    pub exposures: &'a [Exposure],
 }
 
 /// The body that a force acts on.
@@ -126,11 +132,19 @@ impl Crowd<'_> {
     /// The sum of all the force models on the body in a slot.
     pub(crate) fn load(&self, slot: usize) -> Load {
         let own = self.in_slot(slot);
-        if own.body_type.is(FIXED) || own.pose.flags.has(AWAY) || own.pose.is_waiting(self.step) {
-            Load::default()
-        } else {
-            self.load_on(&own)
-        }
+        if self.acts_on(own.pose) { self.load_on(&own).as_borne_by(own.body_type) } else { Load::default() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn acts_on(&self, pose: &Pose) -> bool {
+        let is_immune = self.model.body_types[pose.body_type as usize].flags & (FIXED | CRUSHABLE) == FIXED;
+        !(is_immune || pose.flags.has(AWAY) || pose.is_waiting(self.step))
+    }
+
+    /// To the source whose exposures begin at `first`.
+    #[inline(always)]
+    pub(crate) fn exposure(&self, first: u32, own: &LoadedBody) -> Exposure {
+        self.exposures.get((first + own.pose.id) as usize).copied().unwrap_or(Exposure::OPEN)
     }
 
     pub(crate) fn load_on(&self, own: &LoadedBody) -> Load {
@@ -146,9 +160,15 @@ impl LoadedBody<'_> {
         if self.body_type.is(super::constants::SPHERE) {
             return std::f32::consts::PI * half.x * half.x;
         }
-        let faces = 4.0 * Vec3::new(half.y * half.z, half.z * half.x, half.x * half.y);
-        (self.pose.orientation.conjugate() * direction).abs().dot(faces)
+        outline_area(self.pose, direction)
     }
+}
+
+/// Of a box, seen along a unit vector.
+#[inline(always)]
+pub(crate) fn outline_area(&Pose { half, orientation, .. }: &Pose, direction: Vec3) -> f32 {
+    let faces = 4.0 * Vec3::new(half.y * half.z, half.z * half.x, half.x * half.y);
+    (orientation.conjugate() * direction).abs().dot(faces)
 }
 
 impl Place {
@@ -180,6 +200,23 @@ impl Load {
         self.force - Vec3::new(self.gravitation_x, self.gravitation_y, self.gravitation_z)
     }
 
+    #[inline(always)]
+    pub(crate) fn pressing(&self) -> Vec3 {
+        Vec3::new(self.pressing_x, self.pressing_y, self.pressing_z)
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_pressing(self, pressing: Vec3) -> Self {
+        Self { pressing_x: pressing.x, pressing_y: pressing.y, pressing_z: pressing.z, ..self }
+    }
+
+    /// Nothing moves a fixed box, but a blast may crush it.
+    #[inline(always)]
+    pub(crate) fn as_borne_by(self, body_type: &BodyType) -> Self {
+        let history = Self { earlier: self.earlier, has_earlier: self.has_earlier, ..Self::default() };
+        if body_type.is(FIXED) { history.with_pressing(self.pressing()) } else { self }
+    }
+
     /// Keeps its own history.
     #[inline(always)]
     pub(crate) fn and(self, other: Self) -> Self {
@@ -195,7 +232,7 @@ impl Load {
             torque: self.torque + other.torque,
             input_torque: self.input_torque + other.input_torque,
             drag_torque: self.drag_torque + other.drag_torque,
-            ..self
+            ..self.with_pressing(self.pressing() + other.pressing())
         }
     }
 }
@@ -221,7 +258,7 @@ impl Model {
                 let mut records = controller_state.get_mut(controller.array).map(std::mem::take).unwrap_or_default();
                 force_model.run(
                     controller,
-                    &Crowd { model: self, step, poses, motions, slots, controller_state },
+                    &Crowd { model: self, step, poses, motions, slots, controller_state, exposures: &[] },
                     &mut records,
                 );
                 controller_state.insert(controller.array, records);

@@ -4,7 +4,7 @@ use super::constants::*;
 use super::record::{Atomic, records};
 use crate::scenario::Shape;
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, IVec3, Quat, Vec3};
+use glam::{DVec3, IVec3, Quat, Vec2, Vec3};
 
 records! {
     /// What is fixed for a whole set of buffers.
@@ -282,14 +282,58 @@ records! {
         damping_force: Vec3,
         gravitation_z: f32,
         torque: Vec3,
-        spare_3: u32,
+        /// These three are the peak load of a blast on a box's faces, along its own axes. They crush it, and do not move it.
+        pressing_x: f32,
         input_torque: Vec3,
-        spare_4: u32,
+        pressing_y: f32,
         drag_torque: Vec3,
-        spare_5: u32,
+        pressing_z: f32,
         /// For velocity Verlet: the last step's acceleration, but for what supplied energy; and 1 if there was one.
         earlier: Vec3,
         has_earlier: f32,
+    }
+
+    /// A charge, or the wind.
+    Source {
+        place: Place,
+        /// The way that it blows, as a unit vector; zero for a charge.
+        wind: Vec3,
+        /// The cube root of a Kinney-Graham charge, in kg; else zero.
+        size: f32,
+        /// How far that charge's front has travelled, in m.
+        front: f32,
+        /// The exposure of the body whose id is 0.
+        first_exposure: u32,
+        spare: [u32; 2],
+    }
+
+    /// A body as a source sees it, in the light buffer.
+    Shadow {
+        /// The centre and radius of a ball that holds its image.
+        image: Vec3,
+        radius: f32,
+        /// How far it will have moved when a front reaches it.
+        lead: Vec3,
+        /// The next slot in its bucket, or NONE.
+        next: u32,
+        /// It lies between these distances from the charge, or down the wind.
+        near: f32,
+        far: f32,
+        /// 1 if the charge is in it or touches it. It then shelters nothing.
+        holds_charge: u32,
+        spare: u32,
+    }
+
+    /// What a body gets from one source, after shelter, over what its whole outline would get at its centre.
+    Exposure {
+        /// The force. The wind and the inverse-square law give their own directions, so for them it lies along x.
+        push: Vec3,
+        /// From the charge to the nearest point that it can see, or zero.
+        nearest_seen: f32,
+        /// The torque, in m.
+        twist: Vec3,
+        /// The same distance with nothing in the way. Of a sphere, both are to its centre.
+        nearest: f32,
     }
 
     /// The part of `Load` that a state keeps.
@@ -305,17 +349,18 @@ records! {
         energy: Atomic,
     }
 
-    /// A body's landings. The one with the greatest downward speed counts as where it fell.
+    /// A body's landings, and its hits in flight. The landing with the greatest downward speed counts as where it fell.
     Touchdown {
         position: Vec3,
         /// That speed; zero if it has not landed.
         descent: f32,
-        /// The place of the last with `HAZARDOUS_ENERGY`, and the greatest energy of any, in the motion of its centre.
+        /// The place of the last with `HAZARDOUS_ENERGY` that was no nearer than those before, and the greatest energy of any, in the motion of its centre.
         last_hazard: Vec3,
         most_energy: f32,
         energy: f32,
         step: u32,
-        spare: [u32; 2],
+        /// The x and z that its range is measured from.
+        source: Vec2,
     }
 
     /// The rider at the start of one step. `gather` gives the scalars, and `integrate` the rest.

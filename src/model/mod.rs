@@ -9,11 +9,13 @@ mod flags;
 mod force_model;
 mod grid;
 mod joined;
+pub(crate) mod kinney_graham;
 pub(crate) mod layout;
 mod order;
 pub(crate) mod record;
 mod restitution;
 mod seams;
+mod shelter;
 mod space;
 mod state;
 pub(crate) mod stiffness;
@@ -21,10 +23,11 @@ mod time_step;
 mod times;
 
 pub(crate) use controller::{Controller, ControllerState};
-pub(crate) use force_model::{Crowd, ForceModel, LoadedBody, Reach};
+pub(crate) use force_model::{Crowd, ForceModel, LoadedBody, Reach, outline_area};
 pub(crate) use grid::{buckets, level};
 pub(crate) use joined::{Joined, Share};
 pub(crate) use order::Order;
+pub(crate) use shelter::Shelter;
 pub(crate) use space::displacement;
 pub(crate) use state::{Fault, State, Strikes, Totals, slots_of};
 pub(crate) use time_step::Demand;
@@ -42,7 +45,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// Raised whenever the same scenario gives other bits, as the pinned hashes in `tests/suite/determinism.rs` show.
-pub(crate) const ENGINE_VERSION: u32 = 4;
+pub(crate) const ENGINE_VERSION: u32 = 5;
 
 /// Below these speeds, in m/s, a rider and any other body are at rest. A rider sways on its boxes for a long time.
 const RIDER_REST_SPEED: f32 = 0.1;
@@ -240,10 +243,13 @@ impl Model {
         self.reach(steps) < Reach::All
     }
 
-    /// Whether the far sleepers may be left out of these steps. A fragment in flight looks for obstacles among all bodies.
+    /// Whether the far sleepers may be left out of these steps. A fragment in flight looks for obstacles among all bodies,
+    /// and any body may shelter another.
     pub(crate) fn may_store_sleepers(&self, steps: Range<u32>) -> bool {
         let most = if steps.start == 0 { Reach::Named } else { Reach::Steady };
-        !self.has_fragments && self.reach(steps.start.saturating_sub(1)..steps.end) <= most
+        let shelters =
+            self.shelters().any(|shelter| shelter.steps.start < steps.end && steps.start < shelter.steps.end);
+        !self.has_fragments && !shelters && self.reach(steps.start.saturating_sub(1)..steps.end) <= most
     }
 
     /// Whether what last moved at one step is at rest at another.

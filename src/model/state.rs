@@ -1,12 +1,12 @@
 //! Everything that changes in a run, and its value at the start.
 
 use super::constants::*;
-use super::layout::{Acceleration, BodyType, Contact, Hits, Load, Motion, Pair, Pose, Touchdown, zeroed};
+use super::layout::{Acceleration, BodyType, Contact, Exposure, Hits, Load, Motion, Pair, Pose, Touchdown, zeroed};
 use super::stiffness::Terms;
 use super::{ControllerState, Model};
 use crate::lanes::{SCALAR, Wide};
-use crate::scenario::{Group, Scene, Support, uniform};
-use glam::{DVec3, Vec3};
+use crate::scenario::{Group, Origin, Scene, Support, uniform};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 pub(crate) type Totals = [i64; 5];
@@ -26,6 +26,7 @@ pub(crate) struct State {
     /// The force of the ground on the awake bodies, in the last step.
     pub ground_force: DVec3,
     pub strikes: Strikes,
+    pub exposures: Vec<Exposure>,
     pub controller_state: ControllerState,
 }
 
@@ -81,9 +82,10 @@ impl State {
         };
         let (poses, motions) = (0..scene.bodies()).into_par_iter().map(body).unzip();
         let [hits, touchdowns] = Strikes::lengths(model);
-        Self {
+        let mut state = Self {
             poses,
             motions,
+            exposures: vec![Exposure::OPEN; model.exposures()],
             accelerations: zeroed(if model.setup.integrator == VERLET { scene.bodies() as usize } else { 0 }),
             strikes: Strikes { hits: zeroed(hits), touchdowns: zeroed(touchdowns) },
             controller_state: model
@@ -91,7 +93,29 @@ impl State {
                 .map(|controller| (controller.array, controller.first.clone()))
                 .collect(),
             ..Self::default()
-        }
+        };
+        state.note_sources(scene, model);
+        state
+    }
+
+    /// Tells each body what its range is measured from: its cloud's centre, where its parent shattered, or the nearest charge.
+    /// Each must be in the slot of its id.
+    pub(crate) fn note_sources(&mut self, scene: &Scene, model: &Model) {
+        self.strikes.touchdowns.par_iter_mut().enumerate().for_each(|(id, touchdown)| {
+            let group = scene.group_of(id as u32);
+            let source = match group.origin() {
+                Some(Origin::Cloud(centre)) => Some(centre),
+                Some(Origin::Body(whole)) => Some(&self.poses[whole as usize])
+                    .filter(|whole| whole.flags.has(ABSENT))
+                    .map(|whole| whole.position(model.setup.unit)),
+                None => {
+                    let start = group.start(id as u32).centre;
+                    let charges = scene.forces.explosions.iter().map(|blast| blast.position);
+                    charges.min_by(|a, b| a.distance_squared(start).total_cmp(&b.distance_squared(start)))
+                }
+            };
+            touchdown.source = source.unwrap_or_default().xz().as_vec2();
+        });
     }
 
     /// Of `count` pairs, keeps those that touch, in the order of their ids, and sums the ground's force in that order.

@@ -49,6 +49,8 @@ struct Series {
     mark: Mark,
     colour: RGBColor,
     points: Vec<(f64, f64)>,
+    /// It is a further part of the series before it, and so not in the legend.
+    is_continued: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -98,6 +100,14 @@ impl Plot {
         self.series.pop_if(|series| series.points.is_empty());
     }
 
+    /// Lines that are not joined, with one entry in the legend if there are any.
+    pub(super) fn add_lines(&mut self, label: &str, mark: Mark, lines: impl Iterator<Item = Vec<(f64, f64)>>) {
+        let colour = COLOURS[self.next_colour % COLOURS.len()];
+        let series = |(at, points)| Series { label: label.to_owned(), mark, colour, points, is_continued: at > 0 };
+        self.series.extend(lines.enumerate().map(series));
+        self.next_colour += 1;
+    }
+
     /// The next series gets the first's colour.
     pub(crate) fn restart_colours(&mut self) {
         self.next_colour = 0;
@@ -112,7 +122,7 @@ impl Plot {
             _ => points,
         };
         let colour = COLOURS[self.next_colour % COLOURS.len()];
-        self.series.push(Series { label: label.into(), mark, colour, points });
+        self.series.push(Series { label: label.into(), mark, colour, points, is_continued: false });
         self.next_colour += 1;
     }
 
@@ -179,12 +189,12 @@ impl Plot {
             .bold_line_style(BLACK.mix(0.1))
             .draw()?;
         let mut y = 26;
-        for Series { label, mark, colour, points } in &self.series {
+        for Series { label, mark, colour, points, is_continued } in &self.series {
             if label.is_empty() {
                 chart.draw_series(LineSeries::new(points.iter().copied(), colour.mix(0.35)))?;
                 continue;
             }
-            y += 24;
+            y += if *is_continued { 0 } else { 24 };
             let (stroke, key) = (colour.stroke_width(2), [(0, y), (28, y)]);
             if *mark == Mark::Dashed {
                 chart.draw_series(DashedLineSeries::new(points.iter().copied(), 7, 5, stroke))?;
@@ -200,7 +210,9 @@ impl Plot {
                 chart.draw_series(points.iter().map(|point| Circle::new(*point, 4, colour.filled())))?;
                 legend.draw(&Circle::new((14, y), 4, colour.filled()))?;
             }
-            legend.draw(&Text::new(label.as_str(), (34, y - 5), (FONT, 15)))?;
+            if !is_continued {
+                legend.draw(&Text::new(label.as_str(), (34, y - 5), (FONT, 15)))?;
+            }
         }
         whole.present()
     }

@@ -1,5 +1,6 @@
 //! Draws a simulation from its buffers, for the window and for films alike.
 
+mod blast;
 mod camera;
 mod caption;
 mod offscreen;
@@ -173,10 +174,12 @@ impl Renderer {
         let scenery = subject.scenery();
         let triangles = (!scenery.vertices.is_empty())
             .then(|| filled(&self.device.device, &scenery.vertices, BufferUsages::VERTEX));
-        // The scenery stands in for the bodies.
-        let draw = |pass: &mut wgpu::RenderPass, bodies, of_scenery, list| match &triangles {
-            None => self.draw_list(pass, bodies, list),
-            Some(triangles) => {
+        let draw = |pass: &mut wgpu::RenderPass, bodies, of_scenery, list| {
+            // A regatta's scenery stands in for the bodies.
+            if !subject.is_afloat {
+                self.draw_list(pass, bodies, list);
+            }
+            if let Some(triangles) = &triangles {
                 pass.set_pipeline(of_scenery);
                 pass.set_vertex_buffer(0, triangles.slice(..));
                 pass.draw(0..scenery.vertices.len() as u32, 0..1);

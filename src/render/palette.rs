@@ -17,6 +17,8 @@ pub(super) const GROUND: Colour = [214, 217, 214];
 const RIGID: Colour = [150, 170, 186];
 const FIXED: Colour = [112, 116, 120];
 const RIDER: Colour = [0, 114, 178];
+pub(super) const CHARGE: Colour = [200, 0, 30];
+pub(super) const FRONT: Colour = [0, 158, 115];
 /// Intact, crushing and compacted; then the rest.
 const STATES: [Colour; 6] = [[236, 204, 154], [213, 94, 0], [74, 34, 72], RIGID, FIXED, RIDER];
 /// Asleep and awake.

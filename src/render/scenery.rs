@@ -1,4 +1,4 @@
-//! Flat-coloured triangles and labels, made on the host, that stand in for the bodies of a regatta.
+//! Flat-coloured triangles and labels, made on the host, that stand in for the bodies of a regatta, or show a blast.
 
 use super::palette::Colour;
 use bytemuck::{Pod, Zeroable};

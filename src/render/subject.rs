@@ -1,6 +1,6 @@
 //! What drawing needs to know of a simulation: the facts that hold for the whole run, and its buffers.
 
-use super::palette::{Colouring, Legend, RAMP};
+use super::palette::{CHARGE, Colouring, FRONT, Legend, RAMP};
 use super::scenery::Scenery;
 use crate::error::Result;
 use crate::model::constants::{ABSENT, CRUSHABLE, FIXED, SPHERE};
@@ -17,7 +17,7 @@ pub(crate) struct Subject {
     pub(super) readings: wgpu::Buffer,
     pub bodies: u32,
     pub rider: Option<u32>,
-    /// Empty but for a regatta, whose ground is water.
+    /// The charges; or all of a regatta, whose ground is water.
     scenery: Arc<Mutex<Arc<Scenery>>>,
     pub is_afloat: bool,
     pub(super) has_ground: bool,
@@ -25,6 +25,8 @@ pub(crate) struct Subject {
     /// Other than the rider, and what is fixed.
     pub(super) has_rigid: bool,
     pub(super) has_fixed: bool,
+    has_charge: bool,
+    has_front: bool,
     /// For the colour scales: in m/s, and the commonest body's weight on Earth in N.
     pub(super) top_speed: f64,
     pub(super) common_weight: f64,
@@ -49,6 +51,8 @@ impl Subject {
             has_crushable: flags.iter().any(|flags| flags.has(CRUSHABLE)),
             has_rigid: flags.iter().any(|flags| !flags.has(CRUSHABLE | FIXED)),
             has_fixed: flags.iter().any(|flags| flags.has(FIXED)),
+            has_charge: !scene.forces.explosions.is_empty(),
+            has_front: model.shelters().any(|shelter| shelter.source.size > 0.0),
             top_speed: greatest_speed(scene),
             common_weight: STANDARD_GRAVITY * commonest.map_or(1.0, |group| group.mass),
         };
@@ -64,6 +68,8 @@ impl Subject {
             let state = simulation.state()?;
             let scenery = super::regatta::scenery(simulation, &state).unwrap_or_default();
             *self.scenery.lock() = Arc::new(scenery);
+        } else if self.has_charge {
+            *self.scenery.lock() = Arc::new(super::blast::scenery(simulation));
         }
         Ok(())
     }
@@ -86,7 +92,7 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    /// Round every body at this step.
+    /// Round every body and charge at this step.
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Self> {
         let (state, model) = (simulation.state()?, &simulation.model);
         let extents = state.poses.iter().filter(|pose| !pose.flags.has(ABSENT)).map(|pose| {
@@ -95,7 +101,9 @@ impl Extent {
             let centre = pose.position(model.setup.unit).as_vec3();
             Self { low: centre - reach, high: centre + reach }
         });
-        Ok(extents.reduce(Self::and).unwrap_or_default())
+        let charges =
+            simulation.scene.forces.explosions.iter().map(|blast| super::blast::marker(&simulation.scene, blast));
+        Ok(extents.chain(charges.map(|point| Self { low: point, high: point })).reduce(Self::and).unwrap_or_default())
     }
 
     pub(crate) fn and(self, other: Self) -> Self {
@@ -126,7 +134,8 @@ impl Colouring {
             }
         };
         let names = own.into_iter().chain([("fixed", subject.has_fixed), ("rider", subject.rider.is_some())]);
-        let present = names.zip(self.colours()).filter(|((_, is_present), _)| *is_present);
+        let blast = [(("charge", subject.has_charge), CHARGE), (("blast front", subject.has_front), FRONT)];
+        let present = names.zip(self.colours()).chain(blast).filter(|((_, is_present), _)| *is_present);
         Legend::Swatches(present.map(|((name, _), colour)| (name, colour)).collect())
     }
 }

@@ -17,6 +17,7 @@ pub(super) const SCENARIOS: &[(&str, &str)] = scenarios![
     "explosion",
     "debris-mortar",
     "blast-wall",
+    "bunker",
     "shatter",
     "projectile",
     "springs",

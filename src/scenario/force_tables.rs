@@ -4,7 +4,7 @@ use super::quantity as q;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// `[air]`: drag and wind. Without the table there is no air.
+/// `[air]`: drag and wind. Without the table there is no air, unless there is a Kinney-Graham charge.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
@@ -59,7 +59,7 @@ pub struct Explosion {
     /// Kinney-Graham: the equivalent mass of TNT.
     #[serde(default, with = "q::Mass")]
     pub tnt: Option<f64>,
-    /// Kinney-Graham: true if it lies on the ground, where it acts as 1.8 times the mass.
+    /// Kinney-Graham: true if it lies on the ground, where it acts as 1.8 times the mass; by default its height decides.
     pub ground_burst: Option<bool>,
     /// Kinney-Graham: a factor on the impulse, for the wave's reflection from a body; by default 2.
     #[serde(default, with = "q::Number")]

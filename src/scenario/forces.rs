@@ -2,9 +2,10 @@
 
 use super::force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
 use super::limits::{self, Range, START};
-use super::{Breakage, Group, Scenario, Stage};
+use super::{Breakage, Extents, Group, Scenario, Stage};
 use crate::error::InputError;
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -15,6 +16,11 @@ const MAX_SPRINGS: usize = 10_000;
 const MAX_ATTRACTING: u32 = 20_000;
 /// A charge on the ground acts as this many times its mass in free air.
 const GROUND_BURST: f64 = 1.8;
+
+/// By default it counts as on the ground up to this height, in m for each cube root of a kilogram: within its own fireball.
+const GROUND_BURST_HEIGHT: f64 = 0.5;
+/// A smaller charge than this, in kg, has the same height: 10 cm.
+const LEAST_LOW_CHARGE: f64 = 0.008;
 
 const DURATION: Range = Range(1e-9, 1e6, " s");
 
@@ -115,9 +121,21 @@ impl Forces {
             return Err(InputError::at(format!("attractor.{at}.body"), "this body is an attractor already")
                 .help("remove one table"));
         }
+        let has_blast = scenario.explosions.iter().any(|table| table.law == Law::KinneyGraham);
+        let fixed = LazyCell::new(|| Extents::of(groups.iter().filter(|group| group.fixed)));
+        // A fixed body serves as the ground if its top is within that height below, and reaches as far all round.
+        let is_grounded = |charge: DVec3, height: f64| {
+            let is_deck = |(low, high): (DVec3, DVec3)| {
+                (charge - low).min(high - charge).xz().min_element() >= height && high.y <= charge.y + 0.1 * height
+            };
+            scenario.world.ground.is_some() && charge.y <= height
+                || fixed.meeting((charge - DVec3::Y * height, charge)).any(|group| is_deck(group.extent()))
+        };
         Ok(Self {
-            air: scenario.air.clone(),
-            explosions: each("explosion", &scenario.explosions, MAX_TABLES, blast)?,
+            air: scenario.air.clone().or(has_blast.then(Air::default)),
+            explosions: each("explosion", &scenario.explosions, MAX_TABLES, |key, table| {
+                blast(key, table, is_grounded)
+            })?,
             springs: each("spring", &scenario.springs, MAX_SPRINGS, |key, table| checker.spring(key, table))?,
             attractors,
             custom: scenario.stages.clone(),
@@ -126,7 +144,7 @@ impl Forces {
     }
 }
 
-fn blast(table: &str, keys: &Explosion) -> Checked<Blast> {
+fn blast(table: &str, keys: &Explosion, is_grounded: impl Fn(DVec3, f64) -> bool) -> Checked<Blast> {
     limits::POSITION.check(table, "position", keys.position)?;
     START.check(table, "start", [keys.start])?;
     Range(0.0, 1e12, " N m2").check(table, "strength", keys.strength)?;
@@ -155,10 +173,13 @@ fn blast(table: &str, keys: &Explosion) -> Checked<Blast> {
             duration: keys.duration.unwrap_or(1.0),
             min_distance: keys.min_distance.unwrap_or(0.1),
         },
-        (_, Some(tnt)) => Burst::KinneyGraham {
-            size: (tnt * if keys.ground_burst == Some(true) { GROUND_BURST } else { 1.0 }).cbrt(),
-            reflection: keys.reflection.unwrap_or(2.0),
-        },
+        (_, Some(tnt)) => {
+            let is_low = || is_grounded(keys.position.into(), GROUND_BURST_HEIGHT * tnt.max(LEAST_LOW_CHARGE).cbrt());
+            Burst::KinneyGraham {
+                size: (tnt * if keys.ground_burst.unwrap_or_else(is_low) { GROUND_BURST } else { 1.0 }).cbrt(),
+                reflection: keys.reflection.unwrap_or(2.0),
+            }
+        }
         _ if is_blast => return Err(needs(table, "a `tnt`", "give the equivalent mass of TNT, such as \"500 g\"")),
         _ => return Err(needs(table, "a `strength`", "give the force in N at 1 m")),
     };

@@ -211,6 +211,11 @@ impl Group {
         square * self.shape.outline_share()
     }
 
+    /// The greatest area that one body shows from any side.
+    pub(crate) fn largest_outline(&self) -> f64 {
+        if self.shape.is_round() { self.faces().x } else { self.faces().length() }
+    }
+
     /// Principal moments of inertia: thin walls, and a solid for the rest of the mass.
     pub(crate) fn inertia(&self) -> DVec3 {
         let (squares, solid_mass) = (self.size * self.size, self.mass - self.wall_mass);

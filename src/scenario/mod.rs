@@ -1,5 +1,6 @@
 //! What to simulate: read from TOML, or built in Rust.
 
+mod ball_part;
 mod builder;
 mod built_in;
 mod cloud;

@@ -45,12 +45,21 @@ impl Shape {
         }
     }
 
-    /// The size of the largest cuboid within it.
-    pub(crate) fn inscribed(self, size: DVec3) -> DVec3 {
-        match self {
-            Self::Sphere => size / 3_f64.sqrt(),
-            Self::Box | Self::Plane => size,
+    /// The axes along which it is cut if it shatters. A ball's are the world's, so that no fragment's corner lies in the floor.
+    pub(crate) fn cutting_axes(self, orientation: DQuat) -> DQuat {
+        if self.is_round() { DQuat::IDENTITY } else { orientation }
+    }
+
+    /// Whether a line enters it from outside, between `start` and `start + way`. They are in its own axes, from its centre.
+    #[cfg(feature = "render")]
+    pub(crate) fn is_entered(self, size: DVec3, start: DVec3, way: DVec3) -> bool {
+        if self.is_round() {
+            let nearest = start + way * (-start.dot(way) / way.length_squared()).clamp(0.0, 1.0);
+            return (nearest.length()..start.length()).contains(&(0.5 * size.x));
         }
+        let [first, second] = [-0.5, 0.5].map(|side| (size * side - start) / way);
+        let entry = first.min(second).max_element();
+        entry > 0.0 && entry < first.max(second).min_element().min(1.0)
     }
 
     /// How far it reaches from its centre along each world axis.

@@ -1,6 +1,7 @@
-//! Cuts a body that will shatter into its fragments: cuboids that fill it, each a group of its own.
+//! Cuts a body that will shatter into its fragments: cuboids with its mass and its density, each a group of its own.
 
 use super::Group;
+use super::ball_part::BallPart;
 use super::builder::Builder;
 use super::fragment_tables::Shatter;
 use super::group::{Launched, Origin};
@@ -12,7 +13,7 @@ use glam::DVec3;
 /// Each has a body type to itself.
 const MOST_FRAGMENTS: f64 = 200_000.0;
 /// A fragment has this share of the size of its part of the body, so that none starts pressed against another.
-const CLEARED: f64 = 0.98;
+const CLEARED: f64 = 0.995;
 
 /// A body that shatters.
 #[derive(Clone, Debug)]
@@ -38,8 +39,14 @@ pub(super) fn add_fragments(builder: &mut Builder, table: &str, keys: &Shatter) 
     let (mut draws, count) = (Draws::new(builder.world.seed, builder.bodies), keys.count as f64);
     let volume = |step: u64| keys.size_ratio.powf(-3.0 * (step as f64 + draws.share()) / count);
     let volumes: Vec<f64> = (0..keys.count).map(volume).collect();
-    let (outline, mut parts) = (whole.shape.inscribed(whole.size), Vec::new());
-    cut(&volumes, DVec3::ZERO, outline, &mut draws, &mut parts);
+    let (total, mut parts) = (volumes.iter().sum::<f64>(), Vec::new());
+    if whole.shape.is_round() {
+        let (radius, scale) = (0.5 * whole.size.x, whole.shape.volume(whole.size) / total);
+        let volumes = Vec::from_iter(volumes.iter().map(|volume| volume * scale));
+        cut_ball(&volumes, BallPart::new(radius, DVec3::splat(-radius), DVec3::splat(radius)), &mut draws, &mut parts);
+    } else {
+        cut(&volumes, DVec3::ZERO, whole.size, &mut draws, &mut parts);
+    }
     let thinnest = parts.iter().map(|part| CLEARED * part.1.min_element()).fold(f64::MAX, f64::min);
     if thinnest < limits::SIZE.0 {
         let cause =
@@ -50,11 +57,12 @@ pub(super) fn add_fragments(builder: &mut Builder, table: &str, keys: &Shatter) 
     let spreading = keys.speed / parts.iter().map(|part| part.0.length()).fold(0.0, f64::max);
     // The derived step allows for the rim speed of a box, but not of a ball.
     let (first_id, rim_spin) = (builder.bodies, if whole.shape.is_round() { whole.spin } else { DVec3::ZERO });
-    for (offset, size) in parts {
-        let away = whole.orientation * offset;
+    let orientation = whole.shape.cutting_axes(whole.orientation);
+    for ((offset, size), volume) in parts.into_iter().zip(volumes) {
+        let away = orientation * offset;
         let start = Launched {
             centre: whole.first_centre + away,
-            orientation: whole.orientation,
+            orientation,
             velocity: whole.velocity + spreading * away + rim_spin.cross(away),
         };
         let group = Group {
@@ -63,7 +71,8 @@ pub(super) fn add_fragments(builder: &mut Builder, table: &str, keys: &Shatter) 
             first_id: builder.bodies,
             shape: super::Shape::Box,
             size: CLEARED * size,
-            mass: whole.mass * (size / outline).element_product(),
+            orientation,
+            mass: whole.mass * volume / total,
             wall_mass: 0.0,
             spin: DVec3::ZERO,
             fixed: false,
@@ -75,21 +84,38 @@ pub(super) fn add_fragments(builder: &mut Builder, table: &str, keys: &Shatter) 
     Ok(Breakage { body: whole.first_id, time: keys.start, spreading, fragments: first_id..builder.bodies })
 }
 
-/// Cuts a box across its longest side, into two parts of nearly equal volume, and so on. Gives each part's centre and
-/// size. As `volumes` falls, no part is a sliver.
-fn cut(volumes: &[f64], centre: DVec3, size: DVec3, draws: &mut Draws, parts: &mut Vec<(DVec3, DVec3)>) {
-    if volumes.len() == 1 {
-        return parts.push((centre, size));
-    }
+/// How many of the first volumes make up nearly half of all, their share of it, and whether they lie on the upper side of the cut.
+fn halve(volumes: &[f64], draws: &mut Draws) -> (usize, f64, bool) {
     let (total, mut first, mut taken) = (volumes.iter().sum::<f64>(), volumes[0], 1);
     while first + 0.5 * volumes[taken] < 0.5 * total {
         (first, taken) = (first + volumes[taken], taken + 1);
     }
-    let (axis, side) = (DVec3::AXES[size.max_position()], if draws.share() < 0.5 { 0.5 } else { -0.5 });
-    for (volumes, share, side) in
-        [(&volumes[..taken], first / total, side), (&volumes[taken..], 1.0 - first / total, -side)]
-    {
+    (taken, first / total, draws.share() < 0.5)
+}
+
+/// Cuts a box across its longest side, into two parts of nearly equal volume, and so on. Gives each part's centre and
+/// size, in the order of `volumes`. As those fall, no part is a sliver.
+fn cut(volumes: &[f64], centre: DVec3, size: DVec3, draws: &mut Draws, parts: &mut Vec<(DVec3, DVec3)>) {
+    if volumes.len() == 1 {
+        return parts.push((centre, size));
+    }
+    let (taken, share, is_upper) = halve(volumes, draws);
+    let (axis, side) = (DVec3::AXES[size.max_position()], if is_upper { 0.5 } else { -0.5 });
+    for (volumes, share, side) in [(&volumes[..taken], share, side), (&volumes[taken..], 1.0 - share, -side)] {
         let lost = size * axis * (1.0 - share);
         cut(volumes, centre + lost * side, size - lost, draws, parts);
     }
+}
+
+/// The same for a ball, with the volumes in m3. A part at its surface becomes a cuboid of the same volume.
+fn cut_ball(volumes: &[f64], part: BallPart, draws: &mut Draws, parts: &mut Vec<(DVec3, DVec3)>) {
+    if volumes.len() == 1 || part.is_cuboid() {
+        let (centre, size) = part.as_cuboid(volumes.iter().sum());
+        return cut(volumes, centre, size, draws, parts);
+    }
+    let (taken, share, is_upper) = halve(volumes, draws);
+    let [lower, upper] = part.split(if is_upper { 1.0 - share } else { share });
+    let (first, second) = if is_upper { (upper, lower) } else { (lower, upper) };
+    cut_ball(&volumes[..taken], first, draws, parts);
+    cut_ball(&volumes[taken..], second, draws, parts);
 }

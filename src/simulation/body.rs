@@ -55,6 +55,11 @@ pub struct BodyState {
     pub hits: u32,
     /// The greatest energy of those hits: `m v^2 / 2`, with the two bodies' reduced mass and relative speed.
     pub max_hit_energy: f64,
+    /// If it has a name, the peak side-on overpressure of the Kinney-Graham blasts that have reached it, in Pa, after shelter.
+    /// A real blast bends round a wall, so behind one this is too low.
+    pub overpressure: f64,
+    /// The same, if nothing gave it shelter.
+    pub unsheltered_overpressure: f64,
 }
 
 impl BodyState {
@@ -75,6 +80,8 @@ impl BodyState {
             peak_force: motion.peak_force.into(),
             hits: hits.count,
             max_hit_energy: f32::from_bits(hits.energy).into(),
+            overpressure: 0.0,
+            unsheltered_overpressure: 0.0,
         }
     }
 }

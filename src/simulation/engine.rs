@@ -6,7 +6,7 @@ use crate::cpu::{Tuned, instance, readings};
 use crate::error::Result;
 use crate::gpu::{Device, Gpu, Shaders, buffers};
 use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM, SLOW};
-use crate::model::layout::{Hits, Instance, Motion, Pose, Sample, zeroed};
+use crate::model::layout::{Exposure, Hits, Instance, Motion, Pose, Sample, Source, zeroed};
 use crate::model::{Fault, Model, Order, State};
 use bytemuck::Pod;
 use std::collections::BTreeSet;
@@ -246,6 +246,22 @@ impl Engine {
             _ => live.next(),
         };
         Ok(ids.iter().filter_map(body).collect())
+    }
+
+    /// No sleepers are left out while a source acts.
+    pub(super) fn shelter(&mut self, source: &Source) -> Result<()> {
+        match &mut self.stepper {
+            Stepper::Cpu(cpu) => cpu.shelter(source),
+            Stepper::Gpu(gpu, _) => gpu.shelter(source)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn exposures(&mut self, places: &[u32]) -> Result<Vec<Exposure>> {
+        match &mut self.stepper {
+            Stepper::Cpu(cpu) => Ok(places.iter().map(|&at| cpu.exposures()[at as usize]).collect()),
+            Stepper::Gpu(gpu, _) => gpu.exposures(places),
+        }
     }
 
     /// For each body type.

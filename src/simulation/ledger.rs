@@ -88,6 +88,7 @@ impl Energy {
             motions: &state.motions,
             slots,
             controller_state: &state.controller_state,
+            exposures: &state.exposures,
         };
         for [potential, elastic] in model.force_models.iter().map(|force_model| force_model.held(&crowd)) {
             (energy.potential, energy.elastic) = (energy.potential + potential, energy.elastic + elastic);

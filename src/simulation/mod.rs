@@ -16,6 +16,7 @@ mod pace;
 mod profile;
 mod rest;
 mod shatter;
+mod shelter;
 mod sleepers;
 mod start;
 #[cfg(test)]
@@ -47,6 +48,7 @@ use crate::cpu::{catch_up, caught_up};
 use crate::error::{InputError, Result};
 use crate::gpu::{self, Adapter, Device};
 use crate::model::constants::{MACRO_STEP, VERLET};
+use crate::model::layout::{Motion, Pose};
 use crate::model::{Model, State, StepPlan};
 use crate::regatta::Regatta;
 use crate::scenario::limits::MAX_STEPS;
@@ -54,6 +56,7 @@ use crate::scenario::{Scenario, Scene, Until};
 use auto::Job;
 use engine::{Engine, Stepper};
 use fit::Need;
+use glam::Vec3;
 use options::Pool;
 use start::Start;
 use std::sync::Arc;
@@ -210,8 +213,10 @@ impl Simulation {
         }
         while self.step() < end {
             let (started, next) = (Instant::now(), self.engine.step() + 1);
-            let events = self.breakages().map(|each| each.0).filter(|step| *step >= next);
+            let events =
+                self.breakages().map(|each| each.0).filter(|step| *step >= next).chain(self.model.next_shelter(next));
             let stop = events.fold(next.next_multiple_of(AUDIT_STEPS).min(end as u32), u32::min);
+            self.shelter()?;
             self.latest = None;
             let samples = self.pool.run(|| self.engine.advance_to(stop))?;
             self.trace.extend(samples);
@@ -339,20 +344,29 @@ impl Simulation {
     /// These bodies at this step. On the GPU this is a read-back, so ask for many at once.
     pub fn bodies(&mut self, ids: impl IntoIterator<Item = u32>) -> Result<Vec<BodyState>> {
         let ids: Vec<u32> = ids.into_iter().map(|id| self.known(id)).collect::<Result<_>>()?;
-        let is_named = |id: &u32| self.scene.group_of(*id).name.is_some();
-        let hits = if ids.iter().any(is_named) { self.engine.hits()? } else { Vec::new() };
-        if self.model.setup.integrator == VERLET
+        let named = Vec::from_iter((0..ids.len()).filter(|at| self.scene.group_of(ids[*at]).name.is_some()));
+        let hits = if named.is_empty() { Vec::new() } else { self.engine.hits()? };
+        let present = self.present_bodies(&ids)?;
+        let mut bodies = Vec::from_iter(
+            present.iter().map(|(pose, motion)| BodyState::new(&self.scene, &self.model, pose, motion, &hits)),
+        );
+        for at in named {
+            [bodies[at].overpressure, bodies[at].unsheltered_overpressure] = self.overpressures(ids[at])?;
+        }
+        Ok(bodies)
+    }
+
+    /// With their positions and velocities at this instant.
+    fn present_bodies(&mut self, ids: &[u32]) -> Result<Vec<(Pose, Motion)>> {
+        let (model, step) = (self.model.clone(), self.engine.step());
+        let flies_in_wind = model.has_free_flight && model.shelters().any(|each| each.source.wind != Vec3::ZERO);
+        if (model.setup.integrator == VERLET || flies_in_wind)
             && let Ok(state) = self.state()
         {
-            let body = |&id: &u32| {
-                let motion = state.present_motion(id as usize, &self.model);
-                BodyState::new(&self.scene, &self.model, &state.poses[id as usize], &motion, &hits)
-            };
-            return Ok(ids.iter().map(body).collect());
+            let body = |&id: &u32| (state.poses[id as usize], state.present_motion(id as usize, &model));
+            return Ok(ids.iter().map(|id| caught_up((&model, &state.exposures), step, body(id))).collect());
         }
-        let step = self.engine.step();
-        let bodies = self.engine.bodies(&ids)?.into_iter().map(|body| caught_up(&self.model, step, body));
-        Ok(bodies.map(|(pose, motion)| BodyState::new(&self.scene, &self.model, &pose, &motion, &hits)).collect())
+        Ok(self.engine.bodies(ids)?.into_iter().map(|body| caught_up((&model, &[]), step, body)).collect())
     }
 
     fn known(&self, id: u32) -> Result<u32> {

@@ -35,6 +35,7 @@ impl Simulation {
         let before = Energy::of(&model, &state, 0.0, 0.0).residual;
         let due = self.breakages().filter(|each| each.0 == step);
         due.for_each(|(_, breakage)| split(&self.scene, &model, breakage, &mut state));
+        state.note_sources(&self.scene, &model);
         self.input += before - Energy::of(&model, &state, 0.0, 0.0).residual;
         self.go_on_from(Arc::new(state))
     }
@@ -45,9 +46,10 @@ fn split(scene: &Scene, model: &Model, breakage: &Breakage, state: &mut State) {
     let (slot, unit) = (breakage.body as usize, model.setup.unit);
     let (whole, pose, motion) = (scene.group_of(breakage.body), state.poses[slot], state.present_motion(slot, model));
     // A box may have been crushed since it was cut.
-    let (turn, scale) = (pose.orientation.as_dquat().normalize(), 2.0 * pose.half.as_dvec3() / whole.size);
-    let offset =
-        |id: u32| whole.orientation.inverse() * (scene.group_of(id).start(id).centre - whole.first_centre) * scale;
+    let scale = 2.0 * pose.half.as_dvec3() / whole.size;
+    let [cut_in, turn] =
+        [whole.orientation, pose.orientation.as_dquat().normalize()].map(|own| whole.shape.cutting_axes(own));
+    let offset = |id: u32| cut_in.inverse() * (scene.group_of(id).start(id).centre - whole.first_centre) * scale;
     let own_inertia = |id: u32| {
         let inverse = model.body_types[model.body_type_of(id) as usize].inverse_inertia.as_dvec3();
         if inverse.x > 0.0 { inverse.recip() } else { DVec3::ZERO }
@@ -57,16 +59,14 @@ fn split(scene: &Scene, model: &Model, breakage: &Breakage, state: &mut State) {
     for id in breakage.fragments.clone() {
         let (arm, own) = (offset(id), state.poses[id as usize]);
         let (cell, offset) = Pose::locate(pose.position(unit) + turn * arm, unit);
+        let half = model.body_types[own.body_type as usize].half * scale.as_vec3();
         let own_motion = Motion {
             velocity: motion.velocity + (turn * (own_spin.cross(arm) + breakage.spreading * arm) * free).as_vec3(),
             spin: (turn * own_spin).as_vec3(),
             momentum: (turn * (own_inertia(id) * own_spin)).as_vec3(),
             ..Motion::default()
         };
-        state.insert_body(
-            Pose { cell, offset, orientation: pose.orientation, half: own.half * scale.as_vec3(), ..own },
-            own_motion,
-        );
+        state.insert_body(Pose { cell, offset, orientation: turn.as_quat(), half, ..own }, own_motion);
     }
     state.remove_body(breakage.body);
 }

@@ -230,6 +230,7 @@ impl Sleepers {
         }
         (whole.step, whole.spent, whole.ground_force) = (live.step, live.spent, live.ground_force);
         whole.strikes.clone_from(&live.strikes);
+        whole.exposures.clone_from(&live.exposures);
         whole.controller_state.clone_from(&live.controller_state);
         whole.update_bodies(live);
         live.poses.iter().for_each(|pose| whole.poses[pose.id as usize].flags &= !RIM);

@@ -186,9 +186,12 @@ fn a_force_leaves_out_the_sleepers_that_it_does_not_reach_and_that_changes_no_bi
         push = [{ body = 'a', start = 0.02, impulse = [0.3, 0, 0] }]
         spring = [{ body = 'a', anchor = [-2, 0.15, 0.15], stiffness = 2 }]";
     let blast = "explosion = [{ position = [6, 0.3, -0.4], law = 'inverse-square', strength = 0.05, start = 0.07, duration = 0.01 }]";
-    for (more, stored) in
-        [("", [true; 3]), (blast, [true, false, true]), ("air.wind = [0.1, 0, 0]", [false, true, true])]
-    {
+    for (more, stored) in [
+        ("", [true; 3]),
+        (blast, [true, false, true]),
+        ("air.wind = [0.1, 0, 0]", [false; 3]),
+        ("attractor = [{ position = [0, -9, 0], mass = 1e9 }]", [false, true, true]),
+    ] {
         let scenario = Scenario::parse("test", &format!("{scene}\n{more}"), &[]).unwrap();
         for backend in [Backend::Cpu, Backend::Gpu] {
             let [whole, split] = [usize::MAX, 1].map(|least_sleepers| {

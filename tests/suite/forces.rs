@@ -67,6 +67,21 @@ fn drag_slows_a_ball_to_the_wind_and_the_ledger_holds_the_winds_work() {
 }
 
 #[test]
+fn drag_gives_the_right_speed_at_any_step_and_a_long_one_warns_of_the_range() {
+    let rate = 0.5 * 1000.0 * 0.47 * PI * 0.01 / 2.0;
+    for run in ball("duration = 1\ngravity = 0\ntime_step = 0.1", "velocity = [100, 0, 0]", "air.density = 1000") {
+        near(run.tracked["ball"].velocity[0], 100.0 / (1.0 + rate * 100.0), 1e-4);
+        assert!(run.warnings.iter().any(|warning| warning.contains("through the air")), "{:?}", run.warnings);
+    }
+    for run in ball("duration = 3\ntime_step = 0.1", "", "air.density = 1000") {
+        near(run.tracked["ball"].velocity[1], -(9.81 / rate).sqrt(), 1e-4);
+    }
+    for run in ball("duration = 0.05\ngravity = 0", "velocity = [100, 0, 0]", "air.density = 1000") {
+        near(run.tracked["ball"].position[0] * rate / (1.0 + rate * 5.0).ln(), 1.0, 0.005);
+    }
+}
+
+#[test]
 fn ground_drag_acts_only_on_the_ground() {
     let toml = "world = { duration = 0.4, ground = 'slick', ground_drag = 4, rotation = false }
         materials.slick.static_friction = 0
@@ -152,8 +167,7 @@ fn an_inverse_square_push_does_the_work_of_its_law() {
 fn a_blast_arrives_late_and_gives_its_impulse_once_however_fast_the_body_goes() {
     // 8 kg on the ground at 4.87 m is at Z = 2, where 1 kg in free air gives 86.4 Pa s.
     let size = (1.8 * 8.0_f64).cbrt();
-    let explosion =
-        "[[explosion]]\nposition = [0, 0, 0]\nlaw = 'kinney-graham'\ntnt = 8\nground_burst = true\nstart = 0.01";
+    let explosion = "air.density = 0\n[[explosion]]\nposition = [0, 0, 0]\nlaw = 'kinney-graham'\ntnt = 8\nground_burst = true\nstart = 0.01";
     let place = format!("position = [{}, 0, 0]", 2.0 * size);
     for run in ball("duration = 0.024\ngravity = 0", &place, explosion) {
         assert_eq!(run.tracked["ball"].velocity, [0.0; 3]);

@@ -209,3 +209,45 @@ fn slow_fragments_that_take_long_steps_slide_as_far_as_friction_lets_them() {
         near(energy.residual, 0.0, 0.002 * energy.initial);
     }
 }
+
+#[test]
+fn a_hit_in_flight_is_a_hazard_and_a_nearer_landing_does_not_hide_it() {
+    let toml = "world.duration = 0.35
+        materials.lively = { density = 7850, restitution = 0.9 }
+        cloud = [{ count = 1, material = 'lively', radius_range = [0.02, 0.02], region = [[0, 0.4, 0], [0, 0.4, 0]], speed_range = [40, 40], direction = [1, 0, 0] }]
+        body = [{ size = [0.3, 2, 2], material = 'lively', position = [8.17, 1, 0], fixed = true }]
+        contact = [{ between = ['lively', 'asphalt'], static_friction = 0 }]";
+    for debris in crate::on_both(toml).map(|run| run.debris.unwrap()) {
+        assert_eq!((debris.hazardous, debris.landed), (1, 1));
+        near(debris.furthest_hazard, 8.0, 0.01);
+        near(debris.max_energy, 0.2631 * (800.0 + 0.5 * (9.81_f64 * 0.2).powi(2)), 0.1);
+    }
+}
+
+#[test]
+fn a_round_fragment_rolls_to_rest_as_its_least_rolling_friction_says() {
+    let toml = "world = { duration = 2, until = 'rest' }
+        cloud = [{ count = 1, radius_range = [0.05, 0.05], region = [[0, 0.0501, 0], [0, 0.0501, 0]], speed_range = [1, 1], direction = [1, 0, 0] }]";
+    // It rolls from 5/7 of its speed, and slows at 5/7 of a tenth of g. The slide before that adds a little.
+    let debris = crate::summary(&crate::scenario(toml), crumple::Backend::Cpu).debris.unwrap();
+    assert!(debris.at_rest);
+    near(debris.max_range, 5.0 / 7.0 / (2.0 * 0.981), 0.04);
+}
+
+#[test]
+fn the_fragments_of_a_ball_keep_its_density_and_spin_and_lie_clear_of_the_floor() {
+    for (count, spin_error) in [(2, 0.1), (9, 0.1), (100, 0.04), (2000, 0.01)] {
+        let toml = format!(
+            "world = {{ duration = 2e-5, time_step = 1e-5, gravity = 0 }}
+            body = [{{ name = 'ball', radius = 0.2, material = 'glass', orientation = [0.3, 0.5, 0.1, 0.8], position = [0, 0.2, 0], angular_velocity = [0, 10, 0] }}]
+            shatter = [{{ body = 'ball', count = {count} }}]"
+        );
+        let mut simulation = crate::finished(&crate::scenario(&toml), crumple::Backend::Cpu);
+        for shard in simulation.bodies(1..=count).unwrap() {
+            near(shard.mass / shard.size.iter().product::<f64>() / 2500.0, 1.0, 0.05);
+        }
+        let energy = simulation.energy().unwrap();
+        near(energy.kinetic / energy.initial, 1.0, spin_error);
+        assert_eq!(energy.elastic, 0.0);
+    }
+}

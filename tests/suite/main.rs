@@ -1,5 +1,6 @@
 //! The integration tests, in one binary. Those that need an adapter fail without one; `scripts/test` installs it.
 
+mod blast;
 mod checkpoints;
 mod cli;
 #[cfg(target_os = "linux")]

@@ -268,9 +268,14 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     let (spin, mut elastic_speed) = (b.motion.spin - a.motion.spin, zero);
     // Sliding and twisting share one limit, an ellipsoid: |force|^2 + (couple / radius)^2 = (mu F)^2. The twist, scaled by
     // the patch's radius, takes the place along the normal that the slip leaves free.
+    let (is_fragment, mut patch_radius) = (a.body_type.are(FRAGMENT) | b.body_type.are(FRAGMENT), manifold.radius);
     if is_patch {
-        (slip, stored) =
-            (slip + normal * (spin.dot(normal) * manifold.radius), stored + normal * old.couple.dot(normal));
+        if is_fragment.any() {
+            let [own, other] = [a.pose.half.least(), b.pose.half.least()];
+            let thinner = if SHAPES == BOXES { own.min(other) } else { own };
+            patch_radius = is_fragment.select(patch_radius.max(thinner * FRAGMENT_BLUNTNESS), patch_radius);
+        }
+        (slip, stored) = (slip + normal * (spin.dot(normal) * patch_radius), stored + normal * old.couple.dot(normal));
         // A load within the static limit, applied at once, moves the contact at up to mu F / sqrt(k m). That is no slip.
         if !sticking.equals(sliding).all() {
             elastic_speed = (sticking * normal_force * (mobility / (spring.shear * stiffness)).sqrt()).min(SLIP_SPEED);
@@ -299,21 +304,24 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
         (stored, friction) = (stored + held, friction + resistance);
     }
 
-    // A patch resists twisting and damps rocking. A sphere resists rolling.
-    let is_detailed = Mask::splat(simd, is_patch) | terms.coefficients.rolling_friction.above(0.0) | is_board;
+    // A patch resists twisting and damps rocking. A sphere resists rolling, and a round fragment twisting too.
+    let is_given = terms.coefficients.rolling_friction.above(0.0);
+    let is_detailed = Mask::splat(simd, is_patch) | is_given | is_board | is_fragment;
     let [mut couple, mut friction_couple, mut damping_couple] = [Vectors::all(zero); 3];
     if is_patch {
         let twisting = normal * only(!is_pierced, friction.dot(normal));
-        (couple, friction_couple) = (normal * only(!is_pierced, stored.dot(normal)), twisting * manifold.radius);
+        (couple, friction_couple) = (normal * only(!is_pierced, stored.dot(normal)), twisting * patch_radius);
         (stored, friction) = (stored - couple, friction - twisting);
         let damping = (linear_damping * (0.5 / POLAR_DIVISOR) * manifold.area).min(terms.turning_cap);
         damping_couple = capped(-rocking * damping, normal_force * manifold.area.sqrt() * ROCKING_ARM);
     } else if (is_detailed & manifold.touches()).any() {
         let (radius, squared) = (terms.reduced_radius, terms.reduced_radius * terms.reduced_radius);
-        let rolling_limit = terms.coefficients.rolling_friction * normal_force;
+        let rolling_limit = is_given
+            .select(terms.coefficients.rolling_friction, only(is_fragment, splat(simd, FRAGMENT_ROLLING)))
+            * normal_force;
         let [held, whole] = slider(
-            across(old.couple, normal),
-            rocking,
+            is_fragment.select(old.couple, across(old.couple, normal)),
+            is_fragment.select(spin, rocking),
             [gain * squared, shear_damping * squared, rolling_limit * radius],
         );
         let rolls = is_detailed & manifold.touches();

@@ -1,9 +1,9 @@
-//! What a pair that has just begun to touch leaves on record: a hit on a named body, or a landing.
+//! What a pair that has just begun to touch leaves on record: a hit on a named body, a landing, or a piece's hit in flight.
 
 use crate::model::constants::*;
 use crate::model::layout::{BodyType, Motion, Pair, Pose};
 use crate::model::{Model, Strikes};
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 /// The energy of a hit on a named body, m v^2 / 2 with the reduced mass. `closing` is the partner's velocity less its own,
 /// and `normal` is that of the force on it.
@@ -29,7 +29,7 @@ pub(in crate::cpu) struct Bodies<'a> {
 impl Bodies<'_> {
     pub(in crate::cpu) fn note(&self, strikes: &mut Strikes, step: u32, pair: &Pair, normal: Vec3) {
         if pair.b == NONE {
-            return self.land(strikes, step, pair.a as usize);
+            return self.record(strikes, step, pair.a as usize, [true, false]);
         }
         for (slot, other, normal) in
             [(pair.a as usize, pair.b as usize, -normal), (pair.b as usize, pair.a as usize, normal)]
@@ -41,23 +41,26 @@ impl Bodies<'_> {
             }
             let is_floor =
                 partner.is(FIXED) || self.poses[other].flags.has(ASLEEP) || own.is(FRAGMENT) && !partner.is(FRAGMENT);
-            if is_floor && normal.y > FLOOR_COSINE {
-                self.land(strikes, step, slot);
-            }
+            let is_fast = closing.length() >= STRIKING_SHARE * self.motions[slot].velocity.length();
+            let hits = closing.dot(normal) > HIT_SPEED && !partner.is(FRAGMENT) && (is_fast || partner.is(TRACKED));
+            self.record(strikes, step, slot, [is_floor && normal.y > FLOOR_COSINE, hits]);
         }
     }
 
-    fn land(&self, strikes: &mut Strikes, step: u32, slot: usize) {
+    fn record(&self, strikes: &mut Strikes, step: u32, slot: usize, [is_on_floor, hits]: [bool; 2]) {
         let (pose, velocity) = (&self.poses[slot], self.motions[slot].velocity);
-        let Some(record) = strikes.touchdowns.get_mut(pose.id as usize).filter(|_| velocity.y < 0.0) else { return };
+        let lands = is_on_floor && velocity.y < 0.0;
+        let Some(record) = strikes.touchdowns.get_mut(pose.id as usize).filter(|_| lands || hits) else { return };
         let position = pose.cell.as_vec3() * self.model.setup.unit + pose.offset;
         let energy = 0.5 * self.model.body_types[pose.body_type as usize].mass * velocity.length_squared();
-        if -velocity.y > record.descent {
+        if lands && -velocity.y > record.descent {
             (record.position, record.descent, record.energy, record.step) = (position, -velocity.y, energy, step);
         }
-        record.most_energy = record.most_energy.max(energy);
-        if energy >= HAZARDOUS_ENERGY {
+        let range = |place: Vec3| place.xz().distance_squared(record.source);
+        let is_furthest = record.most_energy < HAZARDOUS_ENERGY || range(position) >= range(record.last_hazard);
+        if energy >= HAZARDOUS_ENERGY && is_furthest {
             record.last_hazard = position;
         }
+        record.most_energy = record.most_energy.max(energy);
     }
 }

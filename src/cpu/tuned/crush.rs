@@ -4,7 +4,7 @@ use super::{Bodies, Listed};
 use crate::cpu::crush::{judge, safe_load};
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{BodyTypes, Crush, Poses, zeroed};
+use crate::model::layout::{BodyTypes, Crush, Load, Poses, zeroed};
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -44,6 +44,10 @@ impl Listed {
         }
     }
 
+    fn pressing(&self, slot: u32) -> Vec3 {
+        self.loads.get(slot as usize).map_or(Vec3::ZERO, Load::pressing)
+    }
+
     /// Each slot, its verdict, and whether it is to be judged again.
     fn verdicts(&self, bodies: &Bodies, slots: &[u32]) -> Vec<(u32, Crush, bool)> {
         let (mut verdicts, mut loaded) = (Vec::with_capacity(slots.len()), Vec::with_capacity(slots.len()));
@@ -59,14 +63,14 @@ impl Listed {
             let presses = links.iter().map(|link| self.list.presses[link.index()]);
             let (sum, most) = presses.fold((0.0, 0.0_f32), |(sum, most), press| (sum + press, most.max(press)));
             let safe = safe_load(&body_type.widened(SCALAR), pose.half.widened(SCALAR))[0];
-            if unchanged.state == CRUSHING || sum > safe {
+            if unchanged.state == CRUSHING || sum + self.pressing(slot).element_sum() > safe {
                 loaded.push(slot);
             } else {
                 verdicts.push((slot, unchanged, links.len() > FEW_LINKS as usize || most * FEW_LINKS as f32 > safe));
             }
         }
         let mut crushes = zeroed(loaded.len());
-        vectorised!(bodies.arch, simd => judge_all(simd, (bodies, &self.list), &loaded, &mut crushes));
+        vectorised!(bodies.arch, simd => judge_all(simd, (bodies, self), &loaded, &mut crushes));
         verdicts.extend(loaded.into_iter().zip(crushes).map(|(slot, crush)| (slot, crush, true)));
         verdicts
     }
@@ -74,11 +78,14 @@ impl Listed {
 
 /// `crushes` has a place for each of `slots`.
 #[inline(always)]
-fn judge_all<S: Simd>(simd: S, (bodies, list): (&Bodies, &super::List), slots: &[u32], crushes: &mut [Crush]) {
+fn judge_all<S: Simd>(simd: S, (bodies, listed): (&Bodies, &Listed), slots: &[u32], crushes: &mut [Crush]) {
+    let list = &listed.list;
     let (mut links, blank, records) = (Vec::new(), list.blank_link().widened(simd), list.records());
     for (slots, crushes) in slots.chunks(S::LANES).zip(crushes.chunks_mut(S::LANES)) {
         links.clear();
+        let mut pressing = Vec3::ZERO.widened(simd);
         for (lane, &slot) in slots.iter().enumerate() {
+            [pressing.x[lane], pressing.y[lane], pressing.z[lane]] = listed.pressing(slot).to_array();
             let touching = list.rows.of(slot as usize).iter().filter(|link| list.presses[link.index()] > 0.0);
             for (count, link) in touching.enumerate() {
                 links.resize(links.len().max(count + 1), blank);
@@ -88,6 +95,7 @@ fn judge_all<S: Simd>(simd: S, (bodies, list): (&Bodies, &super::List), slots: &
         let pose = Poses::read(simd, &bodies.poses, &picks::<S>(slots));
         let body_type = BodyTypes::read(simd, &bodies.model.body_types, &picks::<S>(&pose.body_type));
         let places = std::array::from_fn(|lane| lane.min(slots.len() - 1));
-        judge(&pose, &body_type, records, links.iter().copied()).write(simd, crushes, &places);
+        judge(&pose, &body_type, (pressing, bodies.model.world.time_step), records, links.iter().copied())
+            .write(simd, crushes, &places);
     }
 }

@@ -39,30 +39,29 @@ struct Run<'a> {
 impl Listed {
     /// A sleeper is judged again whenever the force on it changes. Under steady force models that cannot happen.
     pub(super) fn forces(&mut self, bodies: &Bodies) {
-        let Bodies { model, step, poses, motions, slots, controller_state, .. } = bodies;
-        let crowd = Crowd { model, step: *step, poses, motions, slots, controller_state };
+        let Bodies { model, step, poses, motions, slots, controller_state, exposures, .. } = bodies;
+        let crowd = Crowd { model, step: *step, poses, motions, slots, controller_state, exposures };
         let is_steady = model.is_steady(step.saturating_sub(1)..step + 1);
         for &slot in bodies.named.iter().filter(|&&slot| !poses[slot as usize].flags.has(AWAY | SLOW)) {
             self.restless.insert(slot as usize);
         }
         let (restless, count) = (&self.restless, if is_steady { self.restless.count() } else { self.loads.len() });
         let least = runs_to_a_task(self.loads.len().div_ceil(2 * RUN), count, 2 * GRAIN);
-        self.loads.par_chunks_mut(2 * RUN).enumerate().with_min_len(least).for_each(|(index, loads)| {
+        let runs = self.loads.par_chunks_mut(2 * RUN).enumerate().with_min_len(least);
+        let pressed = runs.flat_map_iter(|(index, loads)| {
             let (first, mut places, mut count) = (index * 2 * RUN, [0; 2 * RUN], 0);
             let mut take = |at: usize| (places[count], count) = (at as u16, count + 1);
             match is_steady {
                 true => restless.within(first..first + loads.len()).for_each(take),
                 false => (0..loads.len()).for_each(&mut take),
             }
-            let (mut pushed, mut sleepers) = (0, Vec::new());
+            let (mut pushed, mut sleepers, mut pressed) = (0, Vec::new(), Vec::new());
+            let parts = |load: &Load| [load.force, load.torque, load.pressing()];
             for index in 0..count {
                 let (at, pose) = (usize::from(places[index]), &poses[first + usize::from(places[index])]);
-                if !pose.flags.has(AWAY)
-                    && !pose.is_waiting(*step)
-                    && !model.body_types[pose.body_type as usize].is(FIXED)
-                {
+                if crowd.acts_on(pose) {
                     if !restless.has(first + at) {
-                        sleepers.push((at, loads[at].force, loads[at].torque));
+                        sleepers.push((at, parts(&loads[at])));
                     }
                     loads[at].renew(Load::default());
                     (places[pushed], pushed) = (places[index], pushed + 1);
@@ -72,10 +71,19 @@ impl Listed {
                 .force_models
                 .iter()
                 .for_each(|force_model| force_model.add_loads(&crowd, first, &places[..pushed], loads));
-            for (at, force, torque) in sleepers {
-                restless.set(first + at, (force, torque) != (loads[at].force, loads[at].torque));
+            for at in places[..pushed].iter().map(|&at| usize::from(at)).filter(|_| !self.crushes.is_empty()) {
+                let body_type = &model.body_types[poses[first + at].body_type as usize];
+                if body_type.is(FIXED) {
+                    loads[at] = loads[at].as_borne_by(body_type);
+                }
+                pressed.extend((!is_steady && loads[at].pressing() != Vec3::ZERO).then_some((first + at) as u32));
             }
+            for (at, before) in sleepers {
+                restless.set(first + at, before != parts(&loads[at]));
+            }
+            pressed
         });
+        pressed.collect::<Vec<u32>>().into_iter().for_each(|slot| self.judged.insert(slot));
     }
 
     pub(super) fn integrate(&mut self, bodies: &mut Bodies) -> Findings {

@@ -14,7 +14,7 @@ impl Tuned {
         listed.run_slow_bounds(bodies);
         let count = bodies.bounds.len();
         let (poses, motions) = (&mut bodies.poses[..count], &mut bodies.motions[..count]);
-        let outcome = update_all(&bodies.model, (bodies.step, MACRO_STEP), poses, motions);
+        let outcome = update_all((&bodies.model, &bodies.exposures), (bodies.step, MACRO_STEP), poses, motions);
         (self.spent, self.fault) = (added(self.spent, outcome.spent), outcome.fault);
         if self.fault.is_some() {
             return;

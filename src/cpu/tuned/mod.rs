@@ -27,7 +27,7 @@ use super::common::moving::added;
 use super::common::strikes::Bodies as Twin;
 use crate::lanes::vectorised;
 use crate::model::constants::*;
-use crate::model::layout::{Bounds, Crush, Load, Motion, PairCoefficients, Pose, Sample, zeroed};
+use crate::model::layout::{Bounds, Crush, Exposure, Load, Motion, PairCoefficients, Pose, Sample, Source, zeroed};
 use crate::model::{ControllerState, Fault, Model, Order, PassTimes, State, Strikes, Totals, slots_of};
 use aligned::Aligned;
 use crush::Judged;
@@ -73,6 +73,7 @@ struct Bodies {
     named: Vec<u32>,
     rider: Option<u32>,
     controller_state: ControllerState,
+    exposures: Vec<Exposure>,
     grid: Grid,
     /// Those that left their bounds in the last step.
     escaped: Vec<u32>,
@@ -120,6 +121,7 @@ impl Bodies {
             arch,
             rider: rider_slot(&model, &poses),
             controller_state: state.controller_state.clone(),
+            exposures: state.exposures.clone(),
             step: state.step,
             grid: Grid::new(&bounds, &model.setup),
             escaped: Vec::new(),
@@ -262,13 +264,6 @@ impl Tuned {
                         let twin = Twin { model: &bodies.model, poses: &bodies.poses, motions: &bodies.motions };
                         twin.note(&mut self.strikes, bodies.step, pair, normal);
                     }
-                    if !listed.crushes.is_empty() {
-                        timed(&mut times, "crush", || listed.crush(bodies));
-                        timed(&mut times, "give_way", || listed.give_way(bodies));
-                    }
-                    if let Some(rider) = bodies.rider {
-                        chains = timed(&mut times, "gather", || listed.chains(bodies, rider));
-                    }
                     if !bodies.controller_state.is_empty() {
                         let Bodies { model, step, poses, motions, slots, controller_state, .. } = bodies;
                         timed(&mut times, "controllers", || {
@@ -277,6 +272,13 @@ impl Tuned {
                     }
                     if !listed.loads.is_empty() {
                         timed(&mut times, "forces", || listed.forces(bodies));
+                    }
+                    if !listed.crushes.is_empty() {
+                        timed(&mut times, "crush", || listed.crush(bodies));
+                        timed(&mut times, "give_way", || listed.give_way(bodies));
+                    }
+                    if let Some(rider) = bodies.rider {
+                        chains = timed(&mut times, "gather", || listed.chains(bodies, rider));
                     }
                     timed(&mut times, "integrate", || listed.integrate(bodies))
                 }
@@ -291,6 +293,22 @@ impl Tuned {
             }
         }
         self.times = times;
+    }
+
+    /// A sleeper whose exposure changes is judged again.
+    pub(crate) fn shelter(&mut self, source: &Source) {
+        let Bodies { model, poses, motions, exposures, bounds, .. } = &mut self.bodies;
+        let bodies = (&poses[..bounds.len()], &motions[..bounds.len()]);
+        let changed =
+            timed(&mut self.times, "shelter", || super::shelter::shelter(model, (source, SEAM), bodies, exposures));
+        if let Storage::Listed(listed) = &mut self.contacts {
+            let sleepers = changed.into_iter().filter(|slot| poses[*slot].flags.has(ASLEEP));
+            sleepers.for_each(|slot| listed.restless.insert(slot));
+        }
+    }
+
+    pub(crate) fn exposures(&self) -> &[Exposure] {
+        &self.bodies.exposures
     }
 
     fn search(&mut self) {
@@ -319,6 +337,7 @@ impl Tuned {
             spent: self.spent,
             strikes: self.strikes.clone(),
             controller_state: self.bodies.controller_state.clone(),
+            exposures: self.bodies.exposures.clone(),
             ..State::default()
         };
         let touching;
@@ -373,7 +392,12 @@ impl Tuned {
                     + 5 * bounds.len()
             }
         };
-        size_of_val(&poses[..]) + size_of_val(&motions[..]) + size_of_val(&bounds[..]) + 4 * words + contacts
+        size_of_val(&poses[..])
+            + size_of_val(&motions[..])
+            + size_of_val(&bounds[..])
+            + size_of_val(self.exposures())
+            + 4 * words
+            + contacts
     }
 
     /// Whether a box shortened in the last step, whether anything touched, and whether a force model supplied energy.

@@ -23,9 +23,12 @@ fn compare(text: &str, steps: u32) -> (State, bool) {
     let mut twin = Cpu::new(model.clone(), first.clone());
     let mut tuned: Vec<_> = instruction_sets().into_iter().map(|arch| Tuned::on(arch, model.clone(), &first)).collect();
     for end in [1, 7, steps / 2, steps] {
+        let sources = model.sources_due(twin.step, true);
+        sources.iter().for_each(|source| twin.shelter(source, SEAM));
         twin.advance_to(end);
         let want = twin.state();
         for tuned in &mut tuned {
+            sources.iter().for_each(|source| tuned.shelter(source));
             tuned.advance_to(end);
             let (got, arch) = (tuned.state(), format!("{:?}", tuned.bodies.arch)[..2].to_owned());
             for (slot, (got, want)) in got.motions.iter().zip(&want.motions).enumerate() {
@@ -63,6 +66,15 @@ fn each_integrator_with_every_force_model_has_the_twins_bits() {
         assert!(!uses_sphere_kernel && end.spent[3..].iter().all(|total| *total != 0));
         assert!((1..42).contains(&count(&end, ASLEEP, ASLEEP)), "{integrator}");
     }
+}
+
+#[test]
+fn a_blast_that_crushes_loose_and_fixed_boxes_has_the_twins_bits() {
+    let scene = "[[pile]]\nsize = 0.3\ncount = [3, 3, 5]
+        [[body]]\nsize = 0.4\nposition = [-1, 0.2, 0.2]\nfixed = true
+        [[explosion]]\nposition = [-3, 0, 0.4]\nlaw = 'kinney-graham'\ntnt = 0.3";
+    let (end, _) = compare(scene, 400);
+    assert!(end.poses[0].flags.has(STATE) && (10..45).contains(&count(&end, STATE, INTACT)));
 }
 
 #[test]

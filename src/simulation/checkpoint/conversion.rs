@@ -10,6 +10,17 @@ use std::sync::Arc;
 
 /// The twisting couple that older engines stored in a contact, and the face of one with a sphere, have no meaning under today's law.
 pub(super) const LAW_SINCE: u32 = 3;
+/// Older engines kept no exposures, and cut smaller fragments of the same masses from a body that shatters.
+pub(super) const SHELTER_SINCE: u32 = 5;
+
+/// An older fragment keeps its size, as far as that lies within today's.
+pub(super) fn fit_shards(state: &mut State, model: &Model) {
+    for pose in &mut state.poses {
+        if let Some(body_type) = model.body_types.get(pose.body_type as usize).filter(|own| own.is(FRAGMENT)) {
+            pose.half = pose.half.min(body_type.half);
+        }
+    }
+}
 
 /// What a step, a cell and a quantum stand for: in s, in m and in J.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

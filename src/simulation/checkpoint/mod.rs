@@ -13,14 +13,14 @@ use super::{Energy, Simulation, Trace};
 use crate::error::{Error, InputError, Result};
 use crate::model::arrays::{Array, Per, width};
 use crate::model::constants::*;
-use crate::model::layout::{Pair, Pose, Sample, zeroed};
+use crate::model::layout::{Exposure, Pair, Pose, Sample, zeroed};
 use crate::model::{ENGINE_VERSION, Model, State, Strikes, Totals};
 use crate::scenario::Identity;
 use crate::scenario::Scene;
 use crate::scenario::limits::{MAX_STEPS, longest_duration};
 use crate::whole_file::WholeFile;
 use bytemuck::cast_slice;
-use conversion::{LAW_SINCE, Scales};
+use conversion::{LAW_SINCE, SHELTER_SINCE, Scales};
 use format::{Flaw, Sections};
 use layouts::Layouts;
 use serde::{Deserialize, Serialize};
@@ -67,7 +67,12 @@ fn state(header: &Header, layouts: &Layouts, sections: &Sections, scene: &Scene,
     let (mut state, bodies) =
         (State { step, spent, ground_force: ground_force.into(), ..State::default() }, model.setup.bodies);
     for (name, per, array) in state.arrays_mut() {
-        read_into(array, name, layouts, sections, if per == Per::Pair { usize::MAX } else { bodies as usize + 1 })?;
+        let most = match per {
+            Per::Pair => usize::MAX,
+            Per::Source => model.exposures(),
+            _ => bodies as usize + 1,
+        };
+        read_into(array, name, layouts, sections, most)?;
     }
     for controller in model.controllers() {
         let (name, mut words) = (format!("memory.{}", controller.array), zeroed(controller.first.len()));
@@ -118,6 +123,8 @@ fn is_sound(state: &State, model: &Model) -> bool {
     [state.poses.len(), state.motions.len()] == [bodies as usize; 2]
         && state.accelerations.len() == if model.setup.integrator == VERLET { bodies as usize } else { 0 }
         && [state.strikes.hits.len(), state.strikes.touchdowns.len()] == Strikes::lengths(model)
+        && state.exposures.len() == model.exposures()
+        && state.exposures.iter().all(|each| each.push.is_finite() && each.twist.is_finite())
         && (0..).zip(&state.poses).all(is_placed)
         && state.motions.iter().all(|motion| motion.velocity.length() <= speed_limit && motion.spin.is_finite())
         && state.strikes.touchdowns.iter().all(|each| is_in_world(each.position) && is_in_world(each.last_hazard))
@@ -212,6 +219,11 @@ impl Simulation {
         if state.step == 0 && model.setup.integrator == VERLET {
             state.accelerations = zeroed(state.poses.len());
         }
+        let predates_shelter = header.engine.unwrap_or(1) < SHELTER_SINCE;
+        if predates_shelter {
+            state.exposures = vec![Exposure::OPEN; model.exposures()];
+            conversion::fit_shards(&mut state, &model);
+        }
         let is_same_step = header.scales.time_step == model.world.time_step;
         let (mut trace, mut samples) = (
             Trace::new(if is_same_step { model.time_step } else { header.scales.time_step.into() }),
@@ -236,7 +248,10 @@ impl Simulation {
                 "the checkpoint was made with another {change}; the run goes on from it, but not to the bit"
             ));
         }
+        state.note_sources(&self.scene, &model);
+        let unknown = if predates_shelter { model.sources_due(state.step, true) } else { Vec::new() };
         self.go_on_from(Arc::new(state))?;
+        self.shelter_from(&unknown)?;
         let [kinetic, potential, elastic, initial] = header.opening;
         self.opening = Energy { kinetic, potential, elastic, initial, ..self.opening };
         (self.trace, self.input, self.rested) = (trace, header.input, false);

@@ -21,17 +21,16 @@ type Comparer<'a> = &'a dyn Fn(&mut Cpu, &mut Gpu, &mut Judge) -> Result<()>;
 type Record = (Pair, Contact, Detail);
 
 pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
-    judge.step = state.step.into();
     let mut cpu = Cpu::new(judge.model.clone(), state.clone());
     gpu.restore(judge.model.clone(), state)?;
     let comparers: [Comparer; 11] = [
         &search,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
+        &super::controllers::controllers,
+        &forces,
         &crush,
         &|cpu, gpu, judge| contacts("give_way", Cpu::give_way, cpu, gpu, judge),
         &gather,
-        &super::controllers::controllers,
-        &forces,
         &|cpu, gpu, judge| contacts("spheres", Cpu::contact, cpu, gpu, judge),
         &integrate,
         &|_, gpu, judge| macro_step(state, gpu, judge),
@@ -291,6 +290,7 @@ fn forces(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     };
     let greatest =
         bodies().map(|(_, body_type, applied)| applied.force.length() * body_type.inverse_mass).fold(0.0, f32::max);
+    let pressing = cpu.loads.iter().map(|applied| applied.pressing().length()).fold(1.0, f32::max);
     let wind = judge.scene.forces.air.as_ref().map_or(0.0, |air| glam::DVec3::from(air.wind).length() as f32);
     for ((pose, body_type, own), other) in bodies().zip(&loads) {
         let turning = FORCE_TOLERANCE * (own.torque.length() + (greatest + 1.0) * body_type.mass * pose.half.length());
@@ -307,6 +307,7 @@ fn forces(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
                 both.map(|applied| applied.input_torque - applied.drag_torque),
                 turning,
             ),
+            Reading::vector("the load on its faces", both.map(Load::pressing), FORCE_TOLERANCE * pressing),
             Reading::scalar("the wind's power", both.map(|applied| applied.passed_power), tolerance * wind),
         ];
         judge.weigh(pose.id, None, &readings);

@@ -7,6 +7,7 @@ mod compare;
 mod controllers;
 mod fragments;
 mod judge;
+mod shelter;
 mod upkeep;
 
 use super::engine::Stepper;
@@ -92,6 +93,8 @@ fn verify_shaders(
         if points.last() != Some(&run.step()) {
             points.push(run.step());
             let state = run.state()?;
+            judge.step = run.step();
+            let state = pool.run(|| shelter::shelter(&state, &mut gpu, &mut judge))?;
             pool.run(|| compare::from_state(&state, &mut gpu, &mut judge))?;
             // Once is enough, and the scene should by then be in motion.
             if judge.difference.is_none()
@@ -110,12 +113,14 @@ fn verify_shaders(
         if !check(&mut run)? || run.is_finished() {
             break;
         }
-        // An impact may fall between two points, so the first touch, crushing and push after each are points too.
+        // An impact may fall between two points, so the first touch, crushing and push after each are points too. So is the
+        // step at which a charge goes off.
         let (next, mut seen) =
             ((run.total_steps() * point * point / (count * count)).next_multiple_of(multiple), activity(&run));
         while run.step() < next && !run.is_finished() {
             run.run_for(1)?;
-            if activity(&run) & !seen != 0 {
+            if activity(&run) & !seen != 0 || run.model.shelters().any(|each| run.step() == u64::from(each.steps.start))
+            {
                 seen |= activity(&run);
                 if !check(&mut run)? {
                     break 'run;
@@ -212,9 +217,10 @@ mod tests {
 
     #[test]
     fn an_incremental_search_or_a_sort_that_loses_pairs_is_caught() {
-        // A few of these boxes leave their bounds at a time.
+        // Only the shot leaves its bounds, until it strikes the pile some time after the sort.
         let text = "world.duration = 0.02
-            pile = [{ size = 0.3, count = [6, 5, 6], gap = [0.05, 0.05, 0.05], velocity_spread = 5 }]";
+            pile = [{ size = 0.3, count = [4, 3, 4], velocity = [0, 0, 0.5] }]
+            body = [{ size = 0.3, position = [1.2, 0.5, 2.75], velocity = [0, 0, -40] }]";
         let scenario = Scenario::parse("test", text, &[]).unwrap();
         for (stem, right, wrong, pass) in [
             ("incremental", "meet(slot, own, other);", "", "incremental"),
@@ -224,6 +230,14 @@ mod tests {
             let report = verify_shaders(&scenario, &Options::default(), &Shaders::spoiled(stem, right, wrong), |_| ());
             assert_eq!(report.unwrap().difference.map(|found| found.pass).as_deref(), Some(pass), "{stem}");
         }
+    }
+
+    #[test]
+    fn shelter_that_misses_cells_is_caught() {
+        let scenario = Scenario::load("bunker", &["world.duration=0.011".to_owned()]).unwrap();
+        let shaders = Shaders::spoiled("shelter", "- first + 1)", "- first)");
+        let report = verify_shaders(&scenario, &Options::default(), &shaders, |_| ()).unwrap();
+        assert_eq!(report.difference.unwrap().pass, "shelter");
     }
 
     #[test]

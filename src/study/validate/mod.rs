@@ -1,5 +1,6 @@
 //! The validation suite. Each trial builds a scene, runs it, and notes what it finds beside what is expected.
 
+mod blast;
 mod bulk;
 mod closed_forms;
 mod convergence;
@@ -83,7 +84,7 @@ pub(crate) struct Part {
     pub plots: &'static [&'static str],
 }
 
-pub(crate) const PARTS: [Part; 9] = [
+pub(crate) const PARTS: [Part; 10] = [
     Part {
         name: "closed-forms",
         effort: Effort::Quick,
@@ -103,6 +104,7 @@ pub(crate) const PARTS: [Part; 9] = [
         trials: forces::TRIALS,
         plots: &["integrators-throw", "integrators-spring"],
     },
+    Part { name: "blast", effort: Effort::Quick, trials: blast::TRIALS, plots: &["blast"] },
     Part { name: "bulk", effort: Effort::Standard, trials: bulk::TRIALS, plots: &["repose"] },
     Part { name: "convergence", effort: Effort::Long, trials: convergence::TRIALS, plots: &["entries"] },
     Part { name: "paper", effort: Effort::Long, trials: paper::TRIALS, plots: &["paper-rows", "paper-list-1"] },
