@@ -8,7 +8,8 @@ var<storage> poses: array<Pose>;
 var<storage> motions: array<Motion>;
 var<storage, read_write> status: Status;
 var<storage, read_write> shadows: array<Shadow>;
-// The first slot in each bucket's list, or NONE; and then the `depth_key` of each level's least `Shadow::near`.
+// The first slot in each bucket's list, or NONE; then the `depth_key` of each level's least `Shadow::near`; and then the
+// inverted bits of each level's greatest radius.
 var<storage, read_write> shadow_heads: array<atomic<u32>>;
 var<storage, read_write> exposures: array<Exposure>;
 
@@ -33,7 +34,7 @@ fn depth_key(depth: f32) -> u32 {
 }
 
 fn level_of(radius: f32) -> u32 {
-    return u32(clamp(i32(bitcast<u32>(radius) >> 23u) - 125 - FINEST_SHADOW, 0, i32(SHADOW_LEVELS) - 1));
+    return u32(clamp(i32(bitcast<u32>(radius) >> 23u) - 126 - FINEST_SHADOW, 0, i32(SHADOW_LEVELS) - 1));
 }
 
 fn side_of(level: u32) -> f32 {
@@ -80,7 +81,7 @@ fn gap_to(pose: Pose, centre: vec3f) -> f32 {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn clear(@builtin(global_invocation_id) invocation: vec3u) {
-    if item_index(invocation) < setup.buckets + SHADOW_LEVELS {
+    if item_index(invocation) < setup.buckets + 2u * SHADOW_LEVELS {
         atomicStore(&shadow_heads[item_index(invocation)], NONE);
     }
 }
@@ -113,6 +114,7 @@ fn file(@builtin(global_invocation_id) invocation: vec3u) {
         let level = level_of(shadow.radius);
         shadow.next = atomicExchange(&shadow_heads[bucket_of(cell_of(shadow.image, level), level)], slot);
         atomicMin(&shadow_heads[setup.buckets + level], depth_key(shadow.near));
+        atomicMin(&shadow_heads[setup.buckets + SHADOW_LEVELS + level], ~bitcast<u32>(shadow.radius));
     }
     shadows[slot] = shadow;
 }
@@ -178,16 +180,33 @@ fn stopped_by(other: u32, open: vec3u) -> vec3u {
     return stopped;
 }
 
+// The first in a list that may be in the way of rays within this radius of this image, or NONE.
+fn next_in_the_way(first: u32, image: vec3f, radius: f32) -> u32 {
+    var other = first;
+    for (; other != NONE; other = shadows[other].next) {
+        let meets = distance(shadows[other].image, image) <= shadows[other].radius + radius;
+        if meets && shadows[other].near < own_shadow.far && other != own_slot {
+            break;
+        }
+    }
+    return other;
+}
+
+// Neighbouring invocations find their next bodies together, and then test their rays together.
 fn walk(level: u32, image: vec3f, radius: f32, rays: vec3u) -> vec3u {
-    let first = cell_of(image - (radius + 0.5 * side_of(level)), level);
-    let cells = vec3u(cell_of(image + (radius + 0.5 * side_of(level)), level) - first + 1);
+    let reach = radius + bitcast<f32>(~atomicLoad(&shadow_heads[setup.buckets + SHADOW_LEVELS + level]));
+    let first = cell_of(image - reach, level);
+    let cells = vec3u(cell_of(image + reach, level) - first + 1);
+    let home = vec3u(cell_of(image, level) - first);
     var open = rays;
     for (var at = 0u; at < cells.x * cells.y * cells.z && has_any(open); at++) {
-        let cell = first + vec3i(vec3(at / (cells.y * cells.z), at / cells.z % cells.y, at % cells.z));
-        for (var other = atomicLoad(&shadow_heads[bucket_of(cell, level)]); other != NONE && has_any(open); other = shadows[other].next) {
-            let meets = distance(shadows[other].image, image) <= shadows[other].radius + radius;
-            if meets && shadows[other].near < own_shadow.far && other != own_slot {
+        let cell = first + vec3i((home + vec3(at / (cells.y * cells.z), at / cells.z, at)) % cells);
+        var other = atomicLoad(&shadow_heads[bucket_of(cell, level)]);
+        while other != NONE && has_any(open) {
+            other = next_in_the_way(other, image, radius);
+            if other != NONE {
                 open &= ~stopped_by(other, open);
+                other = shadows[other].next;
             }
         }
     }

@@ -4,7 +4,7 @@
 //! light buffer (Haines and Greenberg, 1986): each is filed by its image, which is its direction from a charge, or its place
 //! across the wind. The buffer is a hashed grid with a level for each doubling of an image's size.
 
-use super::{Cpu, GRAIN};
+use super::{Cpu, GRAIN, scan};
 use crate::lanes::{OneLane, SCALAR, Wide};
 use crate::model::constants::*;
 use crate::model::kinney_graham::blast_impulse;
@@ -72,9 +72,9 @@ fn lattice(index: u32) -> (Vec2, Vec2) {
     ((Vec2::new((index % 8) as f32, ((3 * index + 1) % 8) as f32) + 0.5) / 8.0, Vec2::new(sign(8), sign(16)))
 }
 
-/// The level whose cells are at least twice this radius wide.
+/// The level whose cells are from one to two times this radius wide.
 fn level_of(radius: f32) -> u32 {
-    ((radius.to_bits() >> 23) as i32 - 125 - FINEST_SHADOW).clamp(0, SHADOW_LEVELS as i32 - 1) as u32
+    ((radius.to_bits() >> 23) as i32 - 126 - FINEST_SHADOW).clamp(0, SHADOW_LEVELS as i32 - 1) as u32
 }
 
 fn side_of(level: u32) -> f32 {
@@ -91,27 +91,33 @@ struct LightBuffer<'a> {
     seam: f32,
     poses: &'a [Pose],
     shadows: Vec<Shadow>,
-    /// The first slot in each bucket's list, or NONE.
-    heads: Vec<u32>,
-    /// The least `Shadow::near` on each level.
-    nearest: [f32; SHADOW_LEVELS as usize],
+    /// Bucket b has `filed[starts[b]..starts[b + 1]]`, in which `Shadow::next` is the body's own slot.
+    starts: Vec<u32>,
+    filed: Vec<Shadow>,
+    /// The least `Shadow::near` on each level, and the greatest radius.
+    levels: [(f32, f32); SHADOW_LEVELS as usize],
 }
 
 impl<'a> LightBuffer<'a> {
     fn new(model: &'a Model, (source, seam): (&'a Source, f32), poses: &'a [Pose], motions: &[Motion]) -> Self {
-        let (heads, nearest) = (vec![NONE; model.setup.buckets as usize], [f32::MAX; SHADOW_LEVELS as usize]);
-        let mut buffer = Self { model, source, seam, poses, shadows: Vec::new(), heads, nearest };
+        let (starts, levels) = (vec![0; model.setup.buckets as usize + 1], [(f32::MAX, 0.0); _]);
+        let mut buffer = Self { model, source, seam, poses, shadows: Vec::new(), starts, filed: Vec::new(), levels };
         let bodies = poses.par_iter().zip(motions).with_min_len(GRAIN);
         buffer.shadows = bodies.map(|(pose, motion)| buffer.shadow(pose, motion.velocity)).collect();
+        let mut order = Vec::new();
         for (slot, pose) in poses.iter().enumerate() {
             let Shadow { image, radius, near, holds_charge, .. } = buffer.shadows[slot];
             if holds_charge == 0 && !pose.flags.has(ABSENT) {
                 let level = level_of(radius);
-                let bucket = buffer.bucket(cell_of(image, level), level);
-                buffer.shadows[slot].next = std::mem::replace(&mut buffer.heads[bucket], slot as u32);
-                buffer.nearest[level as usize] = buffer.nearest[level as usize].min(near);
+                let (bucket, own) = (buffer.bucket(cell_of(image, level), level), &mut buffer.levels[level as usize]);
+                *own = (own.0.min(near), own.1.max(radius));
+                buffer.starts[bucket + 1] += 1;
+                order.push((bucket, slot as u32));
             }
         }
+        scan(&mut buffer.starts);
+        order.par_sort_unstable();
+        buffer.filed = order.iter().map(|&(_, slot)| Shadow { next: slot, ..buffer.shadows[slot as usize] }).collect();
         buffer
     }
 
@@ -234,18 +240,21 @@ impl<'a> LightBuffer<'a> {
 
     /// Those of the `open` rays that no body of a level stops. They lie within this radius of this image.
     fn walk(&self, slot: usize, level: u32, (image, radius): (Vec3, f32), rays: &Rays, mut open: u128) -> u128 {
-        let [first, last] = [-1.0, 1.0].map(|way| cell_of(image + way * (radius + 0.5 * side_of(level)), level));
-        for (x, y, z) in iproduct!(first.x..=last.x, first.y..=last.y, first.z..=last.z) {
-            let mut other = self.heads[self.bucket(IVec3::new(x, y, z), level)];
-            while let Some(shadow) = self.shadows.get(other as usize) {
-                let meets = shadow.image.distance_squared(image) <= (shadow.radius + radius).powi(2);
-                if meets && shadow.near < self.shadows[slot].far && other as usize != slot {
-                    open &= !self.stopped_by([slot, other as usize], rays, open);
+        let [first, home, last] =
+            [-1.0, 0.0, 1.0].map(|way| cell_of(image + way * (radius + self.levels[level as usize].1), level));
+        // Its own cell comes first, since that is the likeliest to hide it.
+        let along = |axis: usize| (home[axis]..=last[axis]).chain(first[axis]..home[axis]);
+        let far = self.shadows[slot].far;
+        for (x, y, z) in iproduct!(along(0), along(1), along(2)) {
+            let bucket = self.bucket(IVec3::new(x, y, z), level);
+            for other in &self.filed[self.starts[bucket] as usize..self.starts[bucket + 1] as usize] {
+                let meets = other.image.distance_squared(image) <= (other.radius + radius).powi(2);
+                if meets & (other.near < far) && other.next as usize != slot {
+                    open &= !self.stopped_by([slot, other.next as usize], rays, open);
                     if open == 0 {
                         return 0;
                     }
                 }
-                other = shadow.next;
             }
         }
         open
@@ -254,7 +263,7 @@ impl<'a> LightBuffer<'a> {
     /// The rays that reach the source. Large images come first, since they stop the most.
     fn cast(&self, slot: usize, centre: Vec3, rays: &Rays, mut open: u128) -> u128 {
         let own = &self.shadows[slot];
-        for level in (0..SHADOW_LEVELS).rev().filter(|level| self.nearest[*level as usize] < own.far) {
+        for level in (0..SHADOW_LEVELS).rev().filter(|level| self.levels[*level as usize].0 < own.far) {
             if open != 0 && level + SHARED_LEVELS >= level_of(own.radius) {
                 open = self.walk(slot, level, (own.image, own.radius), rays, open);
             } else {

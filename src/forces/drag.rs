@@ -8,7 +8,7 @@ use crate::model::layout::{Exposure, Load, Place, Source};
 use crate::model::{Crowd, Demand, ForceModel, LoadedBody, Model, Reach, Shelter, greatest_speed};
 use crate::scenario::{Group, Scene};
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Mat3, Vec3, Vec3Swizzles};
+use glam::{DVec3, Mat3, Mat3A, Vec3, Vec3A, Vec3Swizzles};
 use std::ops::Range;
 
 /// On the area presented: of a sphere, a box that tumbles, and a box that cannot.
@@ -112,18 +112,17 @@ impl Item {
         if own.spin == Vec3::ZERO {
             return Vec3::ZERO;
         }
-        let (half, turn) = (own.pose.half, own.pose.orientation);
-        let spin = turn.conjugate() * own.spin;
+        let (half, axes) = (Vec3A::from(own.pose.half), Mat3A::from_quat(own.pose.orientation));
+        let [spin, through] = [own.spin, through].map(|vector| axes.transpose() * Vec3A::from(vector));
         let rate = if own.body_type.is(SPHERE) {
             let of_layer = 6.45 * half.x * (self.density * self.viscosity * spin.length()).sqrt();
-            Vec3::splat(0.5 * half.x.powi(3) * (of_layer + 32.1 * self.viscosity))
+            Vec3A::splat(0.5 * half.x.powi(3) * (of_layer + 32.1 * self.viscosity))
         } else {
-            let crossing = turn.conjugate() * through * (8.0 / 3.0);
-            let (first, second, cubes) = (spin.yzx() * half.zxy(), spin.zxy() * half.yzx(), half * half * half);
-            let speeds = (crossing * crossing + first * first + second * second).map(f32::sqrt);
+            let (crossing, first, second) = (through * (8.0 / 3.0), spin.yzx() * half.zxy(), spin.zxy() * half.yzx());
+            let (speeds, cubes) = ((crossing * crossing + first * first + second * second).sqrt(), half * half * half);
             self.air * half * (speeds.yzx() * cubes.zxy() + speeds.zxy() * cubes.yzx())
         };
-        turn * (-spin * rate / (1.0 + rate * own.body_type.inverse_inertia * dt))
+        (axes * (-spin * rate / (1.0 + rate * Vec3A::from(own.body_type.inverse_inertia) * dt))).into()
     }
 }
 
@@ -138,6 +137,9 @@ impl ForceModel for Drag {
         let exposure = if self.1.is_some() { crowd.exposure(0, own) } else { Exposure::OPEN };
         let (wind, most) = (item.wind * exposure.push.x.sqrt(), own.body_type.mass / world.time_step);
         let through = own.velocity - wind;
+        if through == Vec3::ZERO && own.spin == Vec3::ZERO && item.ground == 0.0 {
+            return Load::default();
+        }
         let (heading, speed) = (direction_of(through), through.length());
         let per_speed = item.air * own.presented_area(heading);
         let fall = if world.planar == 0 { heading.dot(world.gravity) * world.time_step } else { 0.0 };

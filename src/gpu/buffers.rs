@@ -68,7 +68,7 @@ buffers! {
         EXPOSURES "exposures": [Exposure; model.exposures()],
         SOURCE "source": [Source; 1],
         SHADOWS "shadows": [Shadow; sheltered * bodies],
-        SHADOW_HEADS "shadow_heads": [u32; sheltered * (buckets + SHADOW_LEVELS as usize)],
+        SHADOW_HEADS "shadow_heads": [u32; sheltered * (buckets + 2 * SHADOW_LEVELS as usize)],
         LOADS "loads": [Load; loaded * bodies],
         SLOTS "slots": [u32; loaded * model.most_bodies() as usize],
         POSES "poses": [Pose; bodies],

@@ -13,7 +13,8 @@ impl Gpu {
             let mut passes = gpu.passes.or_build(built, &gpu.device, &passes::SHELTER)?;
             gpu.buffers.write(buffers::SOURCE, 0, &[*source]);
             let mut encoder = gpu.device.encoder();
-            for (pass, items) in passes.iter_mut().zip([setup.buckets + SHADOW_LEVELS, setup.bodies, setup.bodies]) {
+            for (pass, items) in passes.iter_mut().zip([setup.buckets + 2 * SHADOW_LEVELS, setup.bodies, setup.bodies])
+            {
                 pass.plan.size = Size::Direct(items);
                 pass.bind(&gpu.device, &gpu.buffers);
                 match &mut gpu.timer {

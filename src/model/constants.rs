@@ -68,7 +68,7 @@ shared_constants! {
     SHADOW_LEVELS: u32 = 32;
     FINEST_SHADOW: i32 = -16;
     /// A body's rays search together on this many levels below its own. On finer ones, each searches its own cells.
-    SHARED_LEVELS: u32 = 3;
+    SHARED_LEVELS: u32 = 2;
 
     // Setup::integrator.
     SEMI_IMPLICIT: u32 = 0;

@@ -235,7 +235,7 @@ mod tests {
     #[test]
     fn shelter_that_misses_cells_is_caught() {
         let scenario = Scenario::load("bunker", &["world.duration=0.011".to_owned()]).unwrap();
-        let shaders = Shaders::spoiled("shelter", "- first + 1)", "- first)");
+        let shaders = Shaders::spoiled("shelter", "let reach = radius +", "let reach = 0.0 *");
         let report = verify_shaders(&scenario, &Options::default(), &shaders, |_| ()).unwrap();
         assert_eq!(report.difference.unwrap().pass, "shelter");
     }
