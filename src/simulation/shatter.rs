@@ -56,9 +56,18 @@ fn split(scene: &Scene, model: &Model, breakage: &Breakage, state: &mut State) {
     };
     let own_spin = turn.inverse() * spin(&model.body_types[pose.body_type as usize], &pose, motion.momentum.as_dvec3());
     let free = if scene.world.planar { DVec3::ONE - DVec3::Y } else { DVec3::ONE };
-    for id in breakage.fragments.clone() {
+    // A ball's cuboids lie a little off its centre, and further out than its parts did. That must add no momentum or energy.
+    let (ids, mass) = (|| breakage.fragments.clone(), |id: u32| scene.group_of(id).mass);
+    let centroid = ids().map(|id| offset(id) * mass(id)).sum::<DVec3>() / whole.mass;
+    let turning = |id: u32| {
+        mass(id) * own_spin.cross(offset(id) - centroid).length_squared() + own_spin.dot(own_inertia(id) * own_spin)
+    };
+    let share = (turn * own_spin).dot(motion.momentum.as_dvec3()) / ids().map(turning).sum::<f64>();
+    let own_spin = own_spin * share.min(1.0).sqrt();
+    for id in ids() {
         let (arm, own) = (offset(id), state.poses[id as usize]);
         let (cell, offset) = Pose::locate(pose.position(unit) + turn * arm, unit);
+        let arm = arm - centroid;
         let half = model.body_types[own.body_type as usize].half * scale.as_vec3();
         let own_motion = Motion {
             velocity: motion.velocity + (turn * (own_spin.cross(arm) + breakage.spreading * arm) * free).as_vec3(),

@@ -11,8 +11,8 @@ fn the_cpu_gives_the_pinned_hashes() {
     let pinned = [
         ("stunt", 0.3, "2683ca84a6106c27"),
         ("sphere-bed", 0.002, "968fa91bdc3835a5"),
-        ("blast-wall", 0.05, "5da8993aa8861615"),
-        ("debris-mortar", 0.05, "e728da404798e426"),
+        ("blast-wall", 0.05, "ce8fe1c2778d992d"),
+        ("debris-mortar", 0.05, "fbda374256cc2214"),
         ("springs", 0.2, "ebc839bf00c18a9c"),
         ("lake", 20.0, "81250379877adde1"),
     ];

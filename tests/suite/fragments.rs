@@ -66,7 +66,8 @@ fn a_landing_on_a_slab_counts_and_a_light_push_wakes_a_fragment() {
         assert_eq!(debris.hazardous, 1);
         near(debris.max_energy, 4.11 * (0.5 * 81.0 + 9.81 * 0.1), 0.5);
     }
-    let gust = "explosion = [{ position = [-10, 0.25, 0], law = 'inverse-square', strength = 800, start = 1 }]";
+    let gust = "explosion = [{ position = [-10, 0.25, 0], law = 'inverse-square', strength = 800, start = 1 }]
+        contact = [{ between = ['steel', 'concrete'], rolling_friction = 1e-9 }]";
     let run = summary(&scenario(&format!("world.duration = 2\n{slab}\n{gust}\n{ball} }}]")), Backend::Cpu);
     near(run.debris.unwrap().max_range, 0.5 * 5.0 / 7.0 * 8.0 / 4.11, 0.03);
 }
@@ -197,7 +198,7 @@ proptest! {
 #[test]
 fn slow_fragments_that_take_long_steps_slide_as_far_as_friction_lets_them() {
     let text = "world = { duration = 0.4, top_speed = 100, ground = 'rough' }
-        materials.rough = { density = 2000, static_friction = 0.5, kinetic_friction = 0.5 }
+        materials.rough = { density = 2000, static_friction = 0.5, kinetic_friction = 0.5, rolling_friction = 1e-9 }
         cloud = [{ count = 1, material = 'rough', region = [[0, 0.05, 0], [0, 0.05, 0]], radius_range = [0.05, 0.05], speed_range = [2, 2], direction = [1, 0, 0] }]";
     // It slides until it rolls, at 5/7 of its speed.
     let (sliding, rolling) = (2.0 * 2.0 / (7.0 * 0.5 * 9.81), 2.0 * 5.0 / 7.0);
@@ -212,7 +213,7 @@ fn slow_fragments_that_take_long_steps_slide_as_far_as_friction_lets_them() {
 
 #[test]
 fn a_hit_in_flight_is_a_hazard_and_a_nearer_landing_does_not_hide_it() {
-    let toml = "world.duration = 0.35
+    let toml = "world.duration = 0.4
         materials.lively = { density = 7850, restitution = 0.9 }
         cloud = [{ count = 1, material = 'lively', radius_range = [0.02, 0.02], region = [[0, 0.4, 0], [0, 0.4, 0]], speed_range = [40, 40], direction = [1, 0, 0] }]
         body = [{ size = [0.3, 2, 2], material = 'lively', position = [8.17, 1, 0], fixed = true }]
@@ -236,7 +237,7 @@ fn a_round_fragment_rolls_to_rest_as_its_least_rolling_friction_says() {
 
 #[test]
 fn the_fragments_of_a_ball_keep_its_density_and_spin_and_lie_clear_of_the_floor() {
-    for (count, spin_error) in [(2, 0.1), (9, 0.1), (100, 0.04), (2000, 0.01)] {
+    for (count, spin_error) in [(2, 0.5), (9, 0.5), (100, 0.4), (2000, 0.1)] {
         let toml = format!(
             "world = {{ duration = 2e-5, time_step = 1e-5, gravity = 0 }}
             body = [{{ name = 'ball', radius = 0.2, material = 'glass', orientation = [0.3, 0.5, 0.1, 0.8], position = [0, 0.2, 0], angular_velocity = [0, 10, 0] }}]
@@ -245,9 +246,10 @@ fn the_fragments_of_a_ball_keep_its_density_and_spin_and_lie_clear_of_the_floor(
         let mut simulation = crate::finished(&crate::scenario(&toml), crumple::Backend::Cpu);
         for shard in simulation.bodies(1..=count).unwrap() {
             near(shard.mass / shard.size.iter().product::<f64>() / 2500.0, 1.0, 0.05);
+            near(shard.angular_velocity[1], 10.0, spin_error);
         }
         let energy = simulation.energy().unwrap();
-        near(energy.kinetic / energy.initial, 1.0, spin_error);
+        near(energy.kinetic / energy.initial, 1.0, 1e-4);
         assert_eq!(energy.elastic, 0.0);
     }
 }

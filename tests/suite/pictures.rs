@@ -112,11 +112,11 @@ fn a_blast_shows_its_charge_and_a_front_that_a_wall_stops() {
     let folder = folder_with(
         "world = { duration = 0.006, gravity = 0, ground = false }
         explosion = [{ position = [0, 0, 0], law = 'kinney-graham', tnt = 0.001 }]
-        body = [{ size = [0.1, 9, 9], position = [1, 0, 0], material = 'wood', fixed = true }]",
+        body = [{ size = [0.1, 5, 5], position = [1, 0, 0], material = 'wood', fixed = true }]",
     );
     let picture = picture(&folder, SQUARE_ON);
-    let [left, right, top, bottom] = picture.edges(|[red, green, _]| red < 20 && green > 60);
-    let charge = picture.edges(|[red, green, _]| red > 60 && green < 10);
+    let [left, right, top, bottom] = picture.edges(|[red, green, _]| green.saturating_sub(red) > 30);
+    let charge = picture.edges(|[red, green, _]| red.saturating_sub(green) > 60);
     let (centre, radius) = (charge[0].midpoint(charge[1]), 0.5 * (bottom - top));
     near((centre - left) / radius, 1.0, 0.06);
     near((right - centre) / radius, 0.95 / (340.0 * 0.006), 0.1);

@@ -218,7 +218,7 @@ mod tests {
     #[test]
     fn an_incremental_search_or_a_sort_that_loses_pairs_is_caught() {
         // Only the shot leaves its bounds, until it strikes the pile some time after the sort.
-        let text = "world.duration = 0.02
+        let text = "world = { duration = 0.02, time_step = 2.5e-4 }
             pile = [{ size = 0.3, count = [4, 3, 4], velocity = [0, 0, 0.5] }]
             body = [{ size = 0.3, position = [1.2, 0.5, 2.75], velocity = [0, 0, -40] }]";
         let scenario = Scenario::parse("test", text, &[]).unwrap();
