@@ -33,6 +33,8 @@ pub(super) struct Progress {
     bar: ProgressBar,
     shown: bool,
     next_line: Duration,
+    /// When the share last fell back, as it does at each run of a benchmark.
+    restarted: Duration,
 }
 
 impl Progress {
@@ -46,7 +48,7 @@ impl Progress {
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_message(label)
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, shown: false, next_line: Self::FIRST_LINE }
+        Self { bar, shown: false, next_line: Self::FIRST_LINE, restarted: Duration::ZERO }
     }
 
     /// Where there is no terminal, each new label is a line.
@@ -62,12 +64,15 @@ impl Progress {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
             self.shown = true;
         }
-        self.bar.set_position((share * Self::LENGTH as f64) as u64);
-        let elapsed = self.bar.elapsed();
+        let (position, elapsed) = ((share * Self::LENGTH as f64) as u64, self.bar.elapsed());
+        if position < self.bar.position() {
+            self.restarted = elapsed;
+        }
+        self.bar.set_position(position);
         if elapsed >= self.next_line && !std::io::stderr().is_terminal() {
             self.next_line = elapsed + elapsed.min(Self::LONGEST_SILENCE);
-            let (label, spent) = (self.bar.message(), elapsed.as_secs_f64());
-            let left = if share > 0.0 {
+            let (label, spent) = (self.bar.message(), (elapsed - self.restarted).as_secs_f64());
+            let left = if share > 0.0 && spent >= 1.0 {
                 format!(", about {} left", about(spent * (1.0 - share) / share))
             } else {
                 String::new()
