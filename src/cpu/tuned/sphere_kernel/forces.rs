@@ -97,6 +97,17 @@ impl<S: Simd> Scratch<S> {
         (self.normal, self.depth, self.touches) = (manifold.normal, manifold.depth, manifold.touches() & may_touch);
     }
 
+    /// Sets a history, except between two sleepers.
+    #[inline(always)]
+    fn update<T: Choice<S> + Copy>(&self, history: &mut T, new: T) {
+        // The choice alone compiles to masked stores, which are slow on AMD's processors.
+        if self.frozen.any() {
+            *history = self.frozen.select(*history, new);
+        } else {
+            *history = new;
+        }
+    }
+
     /// On the partner.
     #[inline(always)]
     pub(super) fn force(&self) -> Vectors<S> {
@@ -200,10 +211,8 @@ impl<S: Simd> Own<'_, S> {
                 coefficient(scratch.static_friction, scratch.kinetic_friction, scratch.slip, splat(simd, 0.0))
                     * scratch.normal_force;
             scratch.friction = capped(scratch.friction, scratch.limit);
-            neighbour.friction = scratch.frozen.select(neighbour.friction, scratch.friction.only(scratch.touches));
-            neighbour.partners = scratch
-                .frozen
-                .select(neighbour.partners, neighbour.partners & !TOUCHES | scratch.touches.bits_where(TOUCHES));
+            let partners = neighbour.partners & !TOUCHES | scratch.touches.bits_where(TOUCHES);
+            scratch.update(neighbour, NeighbourSlot { partners, friction: scratch.friction.only(scratch.touches) });
         }
         for scratch in &mut *scratches {
             published.fetch(simd, S::LANES * size_of::<Sphere>() / USUAL_NEIGHBOURS);
@@ -227,9 +236,9 @@ impl<S: Simd> Own<'_, S> {
             load.hold += scratch.normal * scratch.normal * scratch.normal_force;
         }
         for (scratch, extra) in scratches.iter().zip(extras).filter(|_| self.keeps) {
-            let Scratch { modulus, area, depth, touches, frozen, .. } = *scratch;
-            extra.elastic = frozen.select(extra.elastic, only(touches, modulus * area * depth));
-            extra.energy = frozen.select(extra.energy, only(touches, modulus * (area * 0.5 * depth * depth)));
+            let Scratch { modulus, area, depth, touches, .. } = *scratch;
+            let (elastic, energy) = (modulus * area * depth, modulus * (area * 0.5 * depth * depth));
+            scratch.update(extra, Extra { elastic: only(touches, elastic), energy: only(touches, energy) });
         }
     }
 }

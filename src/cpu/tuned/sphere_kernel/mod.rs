@@ -77,6 +77,9 @@ struct Extra<S: Simd> {
     energy: Floats<S>,
 }
 
+choice!(NeighbourSlot { partners, friction });
+choice!(Extra { elastic, energy });
+
 /// The contacts with the ground, and their forces on it.
 #[derive(Clone)]
 struct Floor<S: Simd> {
