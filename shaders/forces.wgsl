@@ -17,7 +17,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     if slot >= schedule[BODIES].w {
         return;
     }
-    if HAS_FRAGMENTS && ((poses[slot].flags & AWAY) != 0u || is_waiting(poses[slot].flags, worlds[0].step)) {
+    if HAS_VACANCIES && ((poses[slot].flags & AWAY) != 0u || is_waiting(poses[slot].flags, worlds[0].step)) {
         return;
     }
     let own = in_slot(slot);

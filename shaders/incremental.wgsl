@@ -3,7 +3,7 @@
 //
 // The grid stays as the last whole search left it, so a body that has been padded anew since then is found in the list
 // `moved` instead. A new link takes a spare one's place. If anything has no room, a whole search follows.
-//#include column
+//#include column hierarchy
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
@@ -46,25 +46,33 @@ fn ends_of(link: u32) -> vec2u {
 }
 
 fn meet(slot: u32, own: Bounds, partner: u32) {
-    let id = bounds_of(partner).id;
-    if is_linked(own, id) || visits >= MAX_WALK {
+    let other = bounds_of(partner);
+    if is_linked(own, other.id) || visits >= MAX_WALK {
         return;
     }
-    let index = status.pairs + atomicAdd(&status.found, 1u);
+    let children = children_of(own, other);
+    let first = status.pairs + atomicAdd(&status.found, children.y);
+    for (var number = 0u; number < children.y; number++) {
+        add_pair(first + number, select(vec2(slot, partner), vec2(partner, slot), own.id > other.id), children.x + number);
+    }
+}
+
+fn add_pair(index: u32, slots: vec2u, child: u32) {
     if index >= status.capacity {
         give_up();
         return;
     }
     var pair = Pair();
-    pair.a = select(slot, partner, own.id > id);
-    pair.b = select(partner, slot, own.id > id);
+    pair.a = slots.x;
+    pair.b = slots.y;
+    pair.child = child;
     pairs[index] = pair;
     contacts[index].flags = 0u;
     if HAS_WATCH {
         watches[index].kind = DUE;
     }
     earlier_new_links[2u * index + 1u] = NONE;
-    for (var link = 2u * index; link < 2u * index + select(2u, 1u, partner == NONE); link++) {
+    for (var link = 2u * index; link < 2u * index + select(2u, 1u, slots.y == NONE); link++) {
         earlier_new_links[link] = atomicExchange(&last_new_links[ends_of(link).x], link + 1u);
     }
 }
@@ -107,6 +115,11 @@ fn find(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     }
 }
 
+// The pairs of a body and a mesh follow each other in the order of their children.
+fn is_after(own: Link, other: Link) -> bool {
+    return own.partner > other.partner || (HAS_MESHES && own.partner == other.partner && own.pair > other.pair);
+}
+
 // Keeps the row in the order of the partners' ids.
 fn insert(row: u32, link: Link) {
     var at = row_starts[row + 1u] - 1u;
@@ -114,7 +127,7 @@ fn insert(row: u32, link: Link) {
         give_up();
         return;
     }
-    for (; at > row_starts[row] && (links[at - 1u].pair == NONE || links[at - 1u].partner > link.partner); at--) {
+    for (; at > row_starts[row] && (links[at - 1u].pair == NONE || is_after(links[at - 1u], link)); at--) {
         links[at] = links[at - 1u];
     }
     links[at] = link;

@@ -1,5 +1,5 @@
 // For each body: gather its contacts, move it, and book what it has dissipated.
-//#include contact_load displacement_bound integration
+//#include contact_load displacement_bound gauge integration
 
 var<uniform> schedule: Schedule;
 var<storage> crushes: array<Crush>;
@@ -38,6 +38,10 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     take_up(slot, body_type);
     if HAS_BOXES && pose.id == world.rider {
         sample(own_world * TRACE_LENGTH + world.step % TRACE_LENGTH, body_type, load.force);
+    }
+    // A software adapter pays less for this loop than for a branch that no lane takes.
+    for (var is_due = HAS_STRIKES && (body_type.flags & TRACKED) != 0u; is_due; is_due = false) {
+        note_load(pose.body_type, load.force, load.torque, world.step);
     }
     var crush = Crush();
     if HAS_CRUSH && (body_type.flags & CRUSHABLE) != 0u {

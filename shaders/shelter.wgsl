@@ -110,7 +110,7 @@ fn file(@builtin(global_invocation_id) invocation: vec3u) {
     shadow.near = depth - reach;
     shadow.far = depth + reach;
     shadow.holds_charge = u32(!is_wind() && gap_to(pose, centre) <= 4.0 * SEAM * least(pose.half) + ROUNDING * size);
-    if shadow.holds_charge == 0u && (pose.flags & ABSENT) == 0u {
+    if shadow.holds_charge == 0u && (pose.flags & ABSENT) == 0u && !(HAS_MESHES && (body_types[pose.body_type].flags & MESH) != 0u) {
         let level = level_of(shadow.radius);
         shadow.next = atomicExchange(&shadow_heads[bucket_of(cell_of(shadow.image, level), level)], slot);
         atomicMin(&shadow_heads[setup.buckets + level], depth_key(shadow.near));

@@ -66,7 +66,8 @@ fn look_at(index: u32, is_new: bool) -> u32 {
         watch.due++;
         watch.kind = select(FLAT, APART, !has_history || (!is_new && (contacts[index].flags & FROZEN) != 0u));
     } else if !has_history {
-        let gap = gap_of(poses[a], b);
+        // The meshes pass says when a pair with a mesh is idle.
+        let gap = select(gap_of(poses[a], b), -1.0, HAS_MESHES && pairs[index].child != 0u);
         watch.due += gap_ticks(gap);
         watch.kind = select(OVERHANGING, APART, gap >= 0.0);
     }

@@ -85,6 +85,11 @@ impl InputError {
         Self::at(key, format!("`{key}` {complaint}"))
     }
 
+    /// With this key, unless it has a place in some other file.
+    pub(crate) fn or_at(self, key: impl Into<String>) -> Self {
+        Self { key: self.place.is_none().then(|| key.into()), ..self }
+    }
+
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }

@@ -46,7 +46,7 @@ pub use gpu::{Adapter, required_limits};
 pub use scenario::Scenario;
 pub use simulation::{
     Backend, BodyState, Comparison, CrushState, Difference, Energy, Options, PassTime, Profile, Shape, Simulation,
-    Snapshot, Verification, verify,
+    Snapshot, Tally, Verification, verify,
 };
 pub use study::batch::run_batch;
 /// The version of wgpu whose devices and buffers Crumple takes and gives.

@@ -19,7 +19,7 @@ fn home_bucket(body: Bounds, setup: Setup) -> u32 {
 
 // A body that is in free flight or absent is in no world, and is not filed.
 fn is_tangible(body: Bounds) -> bool {
-    return !HAS_FRAGMENTS || body.world != NONE;
+    return !HAS_VACANCIES || body.world != NONE;
 }
 
 // The collision filter: whether two bodies may form a pair at all, wherever they are.
@@ -32,7 +32,25 @@ fn may_touch_ground(own: Bounds) -> bool {
     return own.low.y <= 0 && (own.flags & FIXED) == 0u;
 }
 
-// Whether two bodies could touch before one of them leaves its bounds.
+fn centre_of(own: Bounds) -> vec3i {
+    return own.low + ((own.high - own.low) >> vec3(1u));
+}
+
+// In a periodic world, the shift that brings a nearest to b. The including file binds `setup`.
+fn image_of(a: Bounds, b: Bounds) -> vec3i {
+    let apart = centre_of(b) - centre_of(a);
+    return select(vec3(0), sign(apart) * setup.period, vec3(HAS_PERIOD) & (abs(apart) > setup.period / 2));
+}
+
+// The bounds, moved. A period is a whole number of units only to within one, so they also grow by that.
+fn shifted(own: Bounds, shift: vec3i) -> Bounds {
+    var moved = own;
+    moved.low += shift - i32(any(shift != vec3(0)));
+    moved.high += shift + i32(any(shift != vec3(0)));
+    return moved;
+}
+
+// Whether two bodies could touch before one of them leaves its bounds. In a periodic world, one must be shifted first.
 fn may_touch(a: Bounds, b: Bounds) -> bool {
     if any(a.low > b.high) || any(b.low > a.high) || !may_collide(a, b) {
         return false;

@@ -42,11 +42,12 @@ fn advance(body_type: BodyType, load: ContactLoad, world: World) {
         shift(drift * dt);
     }
     let is_driven = HAS_FORCE_MODELS && (body_type.flags & DRIVEN) != 0u;
+    let is_conveyor = HAS_CONVEYORS && (body_type.flags & CONVEYOR) != 0u;
     if is_driven {
         // A drive supplies whatever balances the contacts.
-        applied.input_force = -load.force;
+        applied.input_force = -select(load.force, load.friction_force, is_conveyor);
         applied.input_torque = -load.torque;
-        shift(motion.velocity * dt);
+        shift(select(motion.velocity * dt, vec3(0.0), is_conveyor));
     }
     if body_type.inverse_inertia.x > 0.0 {
         motion.momentum = plus(old.momentum, load.torque * select(Y, vec3(1.0), world.planar == 0u) * dt, step);
@@ -62,10 +63,11 @@ fn advance(body_type: BodyType, load: ContactLoad, world: World) {
     // With the mean of the old and new velocity, force times distance is exactly the change in kinetic energy.
     let travel = (old.velocity + motion.velocity) * (0.5 * dt);
     let turn = (old.spin + motion.spin) * (0.5 * dt);
+    let own_travel = select(travel, vec3(0.0), is_conveyor);
     motion.spent += vec3(
-        load.crush_work - total(travel * load.crush_force + turn * load.crush_torque),
+        load.crush_work - total(own_travel * load.crush_force + turn * load.crush_torque),
         -total(travel * load.friction_force + turn * load.friction_torque),
-        load.set_work - total(travel * load.damping_force + turn * load.damping_torque),
+        load.set_work - total(own_travel * load.damping_force + turn * load.damping_torque),
     );
     motion.max_overlap = max(motion.max_overlap, load.overlap);
 }

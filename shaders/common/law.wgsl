@@ -149,7 +149,12 @@ fn forces(
     let damping_cap = DAMPING_CAP * sharing.share / world.reference_step;
     let linear_damping = min(damping_rate, damping_cap) / mobility;
     let impedance = frequency / mobility;
-    let velocity = (b.velocity + cross(b.spin, lever_b)) - (a.velocity + cross(a.spin, lever_a));
+    var velocity = (b.velocity + cross(b.spin, lever_b)) - (a.velocity + cross(a.spin, lever_a));
+    if HAS_CONVEYORS {
+        // A conveyor's surface moves only along itself.
+        let belt = b.velocity * f32((b.body_type.flags & CONVEYOR) != 0u) - a.velocity * f32((a.body_type.flags & CONVEYOR) != 0u);
+        velocity -= normal * dot(belt, normal);
+    }
     let approach = -dot(velocity, normal);
 
     // The history holds the set as a part of q = sqrt(energy / modulus), not of the depth. The force is then the
@@ -204,7 +209,8 @@ fn forces(
     // Sliding and twisting share one limit, an ellipsoid. The twist, scaled by the patch's radius, takes the place along
     // the normal that the slip leaves free.
     let has_fragment = HAS_FRAGMENTS && ((a.body_type.flags | b.body_type.flags) & FRAGMENT) != 0u;
-    let thinner = select(min(least(a.pose.half), least(b.pose.half)), least(a.pose.half), (b.body_type.flags & PLANE) != 0u);
+    let half_a = select(a.pose.half, b.pose.half, HAS_MESHES && (a.body_type.flags & MESH) != 0u);
+    let thinner = select(min(least(half_a), least(b.pose.half)), least(half_a), (b.body_type.flags & (PLANE | MESH)) != 0u);
     let patch_radius = select(manifold.radius, max(manifold.radius, FRAGMENT_BLUNTNESS * thinner), has_fragment);
     if is_patch {
         slip += normal * (dot(spin, normal) * patch_radius);
@@ -244,7 +250,8 @@ fn forces(
     flags |= select(0u, CENTRAL, is_central) | select(0u, FRESH, is_fresh);
     flags |= select(0u, A_STATIC, (a.pose.flags & STATIC) != 0u);
     var detail = Detail();
-    if HAS_DETAILS && (is_patch || coefficients.rolling_friction > 0.0 || is_board || has_fragment) {
+    let twists = HAS_TWISTING && coefficients.twisting_friction > 0.0;
+    if HAS_DETAILS && (is_patch || coefficients.rolling_friction > 0.0 || twists || is_board || has_fragment) {
         flags |= DETAILED;
         let rocking = across(spin, normal);
         if is_patch {
@@ -256,9 +263,14 @@ fn forces(
             let radius = reduced_radius(a.body_type, b.body_type);
             let squared = radius * radius;
             let rolling_limit = select(FRAGMENT_ROLLING * f32(has_fragment), coefficients.rolling_friction, coefficients.rolling_friction > 0.0) * normal_force;
-            let held = select(across(old.couple, normal), old.couple, has_fragment);
-            couple = slider(held, select(rocking, spin, has_fragment), gain * squared, shear_damping * squared, rolling_limit * radius);
+            let held = select(across(old.couple, normal), old.couple, has_fragment && !twists);
+            couple = slider(held, select(rocking, spin, has_fragment && !twists), gain * squared, shear_damping * squared, rolling_limit * radius);
             grip = select(min(grip, max(rolling_limit - length(couple.whole) / radius, 0.0)), grip, is_pierced);
+            if twists {
+                let twisting_limit = coefficients.twisting_friction * normal_force * radius;
+                let twist = slider(normal * dot(old.couple, normal), spin - rocking, gain * squared, shear_damping * squared, twisting_limit);
+                couple = Slider(couple.stored + twist.stored, couple.whole + twist.whole);
+            }
         }
         // The bodies feel the elastic force only after the box has given way, so its work follows the trapezium rule.
         let mean = 0.5 * (old.elastic + elastic);

@@ -17,8 +17,17 @@ fn rows_of(body_type: BodyType, slot: u32, setup: Setup) -> vec2u {
     return select(vec2(setup.bodies + body_type.first_chunk, body_type.chunks), vec2(slot, 1u), body_type.chunks == 0u);
 }
 
-// From one point to another, each a cell and an offset. Every line between two points in the step is found here.
+// The periods by which to move a cell, to bring it into the period that begins at `low`.
+fn laps_of(cell: vec3i, low: vec3i, setup: Setup) -> vec3i {
+    return vec3i(cell < low) - vec3i(cell - low >= setup.period);
+}
+
+// From one point to another, each a cell and an offset, by the shortest way if the world is periodic. Every line between two points in the step is found here.
 fn displacement(start: vec3i, start_offset: vec3f, end: vec3i, end_offset: vec3f, setup: Setup) -> vec3f {
+    if HAS_PERIOD {
+        let laps = laps_of(end - start, -(setup.period / 2), setup);
+        return vec3f(end - start + laps * setup.period) * setup.unit + ((end_offset - start_offset) + vec3f(laps) * setup.period_rest);
+    }
     return vec3f(end - start) * setup.unit + (end_offset - start_offset);
 }
 

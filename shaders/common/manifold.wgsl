@@ -1,4 +1,4 @@
-// The geometry of a contact between two of: a box, a sphere, the ground.
+// The geometry of a contact between two of: a box, a sphere, the ground, a mesh.
 //#include boxes faces patch round
 
 // `rigid_face` is the area of a whole face if both bodies are rigid, and else zero.
@@ -136,6 +136,10 @@ fn manifold_of(index: u32, met: Meeting) -> Manifold {
     let old_face = old_pair(index).face;
     let round_a = !HAS_BOXES || is_round(a.body_type);
     let round_b = !HAS_BOXES || is_round(b.body_type);
+    if HAS_MESHES && old_pair(index).child != 0u {
+        let own = manifolds[index];
+        return Manifold(own.normal, own.point, own.couple, own.depth, own.bearing, own.area, own.radius, own.energy, own.overlap, own.face);
+    }
     var start: Start;
     if (b.body_type.flags & PLANE) != 0u {
         let height = f32(a.pose.cell.y) * setup.unit + a.pose.offset.y;

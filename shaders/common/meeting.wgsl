@@ -6,6 +6,8 @@ var<storage> worlds: array<World>;
 var<storage> body_types: array<BodyType>;
 var<storage> poses: array<Pose>;
 var<storage> motions: array<Motion>;
+// For each pair with a mesh. meshes.wgsl writes them.
+var<storage, read_write> manifolds: array<MeshManifold>;
 
 fn line_to(a: Pose, b: Pose) -> vec3f {
     return displacement(a.cell, a.offset, b.cell, b.offset, setup);

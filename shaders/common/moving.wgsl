@@ -15,6 +15,11 @@ fn shift(travel: vec3f) {
     let cells = vec3i(offset / setup.unit);
     pose.cell += cells;
     pose.offset = offset - vec3f(cells) * setup.unit;
+    if HAS_PERIOD && any(travel != vec3(0.0)) {
+        let laps = laps_of(pose.cell, setup.period_low, setup);
+        pose.cell += laps * setup.period;
+        pose.offset += vec3f(laps) * setup.period_rest;
+    }
 }
 
 fn spin_at(orientation: vec4f, body_type: BodyType) -> vec3f {

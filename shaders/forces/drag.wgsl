@@ -2,7 +2,7 @@
 
 struct Drag {
     wind: vec3f, air: f32,
-    ground: f32, density: f32, viscosity: f32, spare: u32,
+    ground: f32, density: f32, viscosity: f32, is_sheltered: u32,
 }
 
 // One for each body type.
@@ -31,7 +31,7 @@ fn drag_load(own: LoadedBody) -> Load {
     let world = world_of(own.body_type);
     let most = own.body_type.mass / world.time_step;
     var exposure = Exposure(X, 0.0, vec3(0.0), 0.0);
-    if any(item.wind != vec3(0.0)) {
+    if item.is_sheltered != 0u {
         exposure = exposures[own.pose.id];
     }
     let wind = item.wind * sqrt(exposure.push.x);

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::model::constants::CRUSHABLE;
 use crate::model::{Model, State};
 use crate::scenario::Accuracy;
-use crate::simulation::{Backend, BodyState, CrushState, Energy, Simulation};
+use crate::simulation::{Backend, BodyState, CrushState, Energy, Simulation, Tally};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -32,8 +32,8 @@ impl BoxCounts {
     pub(crate) fn of(model: &Model, state: &State) -> Self {
         let mut boxes = Self::default();
         for pose in state.poses.iter().filter(|pose| model.body_types[pose.body_type as usize].is(CRUSHABLE)) {
-            *match CrushState::of(pose, &model.body_types[pose.body_type as usize]) {
-                CrushState::Shattered | CrushState::Unborn => continue,
+            *match CrushState::of(pose, model) {
+                CrushState::Shattered | CrushState::Unborn | CrushState::Removed => continue,
                 CrushState::Intact => &mut boxes.intact,
                 CrushState::Crushing => &mut boxes.crushing,
                 CrushState::Compacted => &mut boxes.compacted,
@@ -53,7 +53,7 @@ pub struct Summary {
     pub backend: Backend,
     /// The adapter's name, or `CPU`.
     pub adapter: String,
-    /// How many bodies there are.
+    /// How many bodies there are: the scenario's own, and those that have been poured and are still there.
     pub bodies: u32,
     /// The steps taken.
     pub steps: u64,
@@ -81,6 +81,10 @@ pub struct Summary {
     pub ground_force: [f64; 3],
     /// The deepest overlap of the run.
     pub max_overlap: f64,
+    /// What the sources have poured.
+    pub inserted: Tally,
+    /// What the sinks have taken.
+    pub removed: Tally,
     /// Each named body.
     pub tracked: BTreeMap<String, BodyState>,
     /// The verdict, if there is a rider.
@@ -120,6 +124,8 @@ impl Summary {
             energy,
             ground_force: state.whole_ground_force().into(),
             max_overlap: state.max_overlap().into(),
+            inserted: Tally::sum(&simulation.flow.inserted),
+            removed: Tally::sum(&simulation.flow.removed),
             tracked: names.into_iter().zip(simulation.bodies(ids)?).collect(),
             landing,
             debris: Debris::of(simulation)?,

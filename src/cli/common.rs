@@ -25,7 +25,7 @@ pub(super) fn within(text: &str, dimension: Dimension, [least, most]: [f64; 2]) 
 
 /// The files that a scenario is read from.
 pub(super) fn inputs<'a>(path: &'a Path, scenario: &'a Scenario) -> Vec<&'a Path> {
-    scenario.imports.iter().map(|import| import.file.as_path()).chain([path]).collect()
+    scenario.files().chain([path]).collect()
 }
 
 impl Common {

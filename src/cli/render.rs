@@ -135,7 +135,7 @@ impl Render {
         let pace = if is_slow { format!("slow motion ×{}", self.shot.slow) } else { String::new() };
         let subject = Subject::of(&mut simulation)?;
         let mut progress =
-            Progress::new(format!("{} on {}", report::bodies(subject.bodies), report::engine(&simulation)));
+            Progress::new(format!("{} on {}", report::bodies(simulation.body_count()), report::engine(&simulation)));
         for &time in &times {
             self.reach(&mut simulation, time, self.time.unwrap_or(duration), &mut progress)?;
             subject.refresh(&mut simulation, look.colouring)?;

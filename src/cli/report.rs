@@ -61,6 +61,7 @@ fn body(body: &BodyState) -> String {
     let state = match body.state {
         CrushState::Intact | CrushState::Unborn => String::new(),
         CrushState::Shattered => return format!("shattered at ({x}, {y}, {z}) m"),
+        CrushState::Removed => return format!("went into a sink at ({x}, {y}, {z}) m"),
         CrushState::Crushing => format!(", crushed to {size} m"),
         CrushState::Compacted => format!(", compacted to {size} m"),
     };
@@ -85,6 +86,11 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
     let (boxes, energy, joules) = (summary.boxes, summary.energy, |value: f64| quantity(value, "J"));
     if boxes != BoxCounts::default() {
         rows.push(("Boxes", boxes.words()));
+    }
+    let tallies =
+        [("Poured", summary.inserted, &simulation.flow.inserted), ("Taken", summary.removed, &simulation.flow.removed)];
+    for (label, tally, _) in tallies.into_iter().filter(|each| !each.2.is_empty()) {
+        rows.push((label, format!("{}, {:.4} kg", bodies(tally.count as u32), tally.mass)));
     }
     let named = if summary.race.is_some() { 0 } else { summary.tracked.len() };
     let names =

@@ -35,7 +35,10 @@ pub(super) struct Run {
     /// Write summary.json, tables and plots in this folder; with a rider, report.html too
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Write every body in each frame: a .pvd for ParaView, or a .usda for Blender and Houdini. Give it again for both
+    /// Write contacts.csv in that folder too, with each pair that touches at the end
+    #[arg(long, requires = "out")]
+    contacts: bool,
+    /// Write every body in each frame: a .pvd for ParaView, a .usda for Blender and Houdini, or a .dump for OVITO. Give it again for more
     #[arg(long, value_name = "FILE")]
     export: Vec<PathBuf>,
     /// The exported frames in each simulated second
@@ -58,7 +61,7 @@ impl Run {
         self.resume.iter().try_for_each(|path| check_signature(path))?;
         self.export.iter().chain(&self.checkpoint).try_for_each(|path| overwrite::check_named(path, inputs))?;
         if let Some(path) = &self.checkpoint {
-            let ends = ["toml", "csv", "json", "svg", "html", "pvd", "usd", "usda"];
+            let ends = ["toml", "csv", "json", "svg", "html", "pvd", "usd", "usda", "dump"];
             if path.extension().is_some_and(|end| ends.iter().any(|other| end.eq_ignore_ascii_case(other))) {
                 let cause = format!("--checkpoint {} names a file of another sort", path.display());
                 return Err(InputError::new(cause).help("give a new name that ends in .ckpt").into());
@@ -83,7 +86,7 @@ impl Run {
         self.check_files(&inputs)?;
         inputs.extend(self.resume.as_deref());
         let (folder, checkpoint) = (self.out.as_deref(), self.checkpoint.as_deref());
-        let to = Destinations { folder, exports: &self.export, rate: self.fps, checkpoint };
+        let to = Destinations { folder, contacts: self.contacts, exports: &self.export, rate: self.fps, checkpoint };
         let options = self.backend.options(self.common.threads);
         let mut simulation = Simulation::vetted(&scenario, &options, None, |compiled| to.check(compiled, &inputs))?;
         let (mut recorder, notes) = Recorder::start(to, self.resume.as_deref(), &mut simulation)?;

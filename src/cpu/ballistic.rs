@@ -86,7 +86,7 @@ fn ballistic(
     let mut lanes = (pose.widened(SCALAR), motion.widened(SCALAR));
     let mut moving = Moving { body_type: &body_type.widened(SCALAR), pose: &mut lanes.0, motion: &mut lanes.1 };
     moving.motion.velocity = plus(moving.motion.velocity, gained(applied.force).widened(SCALAR), dither(model, step));
-    moving.shift((old.velocity.widened(SCALAR) + moving.motion.velocity) * (0.5 * span), model.setup.unit);
+    moving.shift((old.velocity.widened(SCALAR) + moving.motion.velocity) * (0.5 * span), &model.setup);
     if body_type.inverse_inertia.x > 0.0 {
         moving.motion.momentum += (applied.torque * span).widened(SCALAR);
         tumble(&mut moving, span);

@@ -1,12 +1,12 @@
 //! One pair at a time through the contact law: the instance with one lane.
 
 use super::common::law::{Sides, forces, is_softened};
-use super::common::manifold::{BOXES, Manifolds, manifold_of, shape_pair, with_shapes};
+use super::common::manifold::{BOX_ON_MESH, BOXES, Manifolds, SPHERE_ON_MESH, manifold_of, shape_pair, with_shapes};
 use super::common::placing::Placing;
 use super::common::strikes::Bodies;
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{BodyType, Contact, Detail, Motion, Pair, Pose};
+use crate::model::layout::{BodyType, Contact, Detail, MeshManifold, Motion, Pair, Pose};
 use crate::model::stiffness::Terms;
 use glam::Vec3;
 
@@ -37,33 +37,50 @@ impl Bodies<'_> {
         )
     }
 
-    /// It may be true of two boxes that are only close.
+    /// It may be true of two that are only close.
     pub(super) fn may_touch(&self, pair: &Pair) -> bool {
         match self.shapes(pair) {
+            BOX_ON_MESH | SPHERE_ON_MESH => true,
             BOXES => {
                 let (a, b) = (self.poses[pair.a as usize].widened(SCALAR), self.poses[pair.b as usize].widened(SCALAR));
-                !Placing::new(&a, &b, a.line_to(&b, self.model.setup.unit)).is_parted().all()
+                !Placing::new(&a, &b, a.line_to(&b, &self.model.setup)).is_parted().all()
             }
             shapes => {
-                with_shapes!(shapes, SHAPES => self.manifold::<SHAPES>(pair, &self.terms::<SHAPES>(pair)).1.touches().all())
+                with_shapes!(shapes, SHAPES => self.manifold::<SHAPES>(pair, None, &self.terms::<SHAPES>(pair)).1.touches().all())
             }
         }
     }
 
     #[inline(never)]
-    fn manifold<const SHAPES: u32>(&self, pair: &Pair, terms: &Terms<Scalar>) -> (Vectors<Scalar>, Manifolds<Scalar>) {
+    fn manifold<const SHAPES: u32>(
+        &self,
+        pair: &Pair,
+        stored: Option<&MeshManifold>,
+        terms: &Terms<Scalar>,
+    ) -> (Vectors<Scalar>, Manifolds<Scalar>) {
+        let on_mesh = stored.filter(|_| pair.child != 0).map(|own| own.widened(SCALAR));
         let (a, b) = (self.body(pair.a).1.widened(SCALAR), self.body(pair.b).1.widened(SCALAR));
-        manifold_of::<_, SHAPES>([&a, &b], terms, pair.face.widened(SCALAR), self.model.setup.unit)
+        manifold_of::<_, SHAPES>([&a, &b], terms, pair.face.widened(SCALAR), on_mesh, &self.model.setup)
     }
 
-    /// The pair's next history and its forces, if it touches. `losses` is how far each box gives way in this step.
-    pub(super) fn contact(&self, pair: &Pair, losses: Option<[Vec3; 2]>) -> Option<(Pair, Contact, Detail)> {
-        with_shapes!(self.shapes(pair), SHAPES => self.solve::<SHAPES>(pair, losses))
+    /// The pair's next history and its forces, if it touches. `stored` is its manifold, if it is with a mesh. `losses` is how far each box gives way in this step.
+    pub(super) fn contact(
+        &self,
+        pair: &Pair,
+        stored: Option<&MeshManifold>,
+        losses: Option<[Vec3; 2]>,
+    ) -> Option<(Pair, Contact, Detail)> {
+        with_shapes!(self.shapes(pair), SHAPES => self.solve::<SHAPES>(pair, stored, losses))
     }
 
-    fn solve<const SHAPES: u32>(&self, pair: &Pair, losses: Option<[Vec3; 2]>) -> Option<(Pair, Contact, Detail)> {
+    fn solve<const SHAPES: u32>(
+        &self,
+        pair: &Pair,
+        stored: Option<&MeshManifold>,
+        losses: Option<[Vec3; 2]>,
+    ) -> Option<(Pair, Contact, Detail)> {
         let terms = self.terms::<SHAPES>(pair);
-        let manifold = self.manifold::<SHAPES>(pair, &terms);
+        let manifold = self.manifold::<SHAPES>(pair, stored, &terms);
         if !manifold.1.touches().all() {
             return None;
         }

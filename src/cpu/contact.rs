@@ -20,13 +20,14 @@ impl Cpu {
         let (may_sleep, relisted) = (self.model.has(SLEEPS), std::mem::take(&mut self.relisted));
         let is_still = |slot: u32| self.poses.get(slot as usize).is_none_or(|pose| pose.flags.has(ASLEEP));
         let records = (&mut self.pairs, &mut self.contacts, &mut self.details).into_par_iter();
-        records.with_min_len(GRAIN).for_each(|(pair, contact, detail)| {
+        records.enumerate().with_min_len(GRAIN).for_each(|(index, (pair, contact, detail))| {
             let waits = pair.b == NONE && self.poses[pair.a as usize].is_waiting(self.step);
             let frozen = waits || may_sleep && is_still(pair.a) && is_still(pair.b);
             if frozen && !relisted && contact.flags.has(FROZEN) {
                 return;
             }
-            let next = if frozen && pair.face == 0 { None } else { bodies.contact(pair, None) };
+            let next =
+                if frozen && pair.face == 0 { None } else { bodies.contact(pair, self.manifolds.get(index), None) };
             let Some(next) = next else {
                 if pair.face != 0 && !frozen {
                     *pair = pair.parted();
@@ -50,12 +51,20 @@ impl Cpu {
     }
 
     /// What one pair would give if its first body were moved by `nudge`: for telling rounding from error.
-    pub(crate) fn nudged_contact(&self, pair: &Pair, nudge: Vec3, gives_way: bool) -> (Pair, Contact, Detail) {
+    pub(crate) fn nudged_contact(
+        &self,
+        index: usize,
+        pair: &Pair,
+        nudge: Vec3,
+        gives_way: bool,
+    ) -> (Pair, Contact, Detail) {
         let slots = [pair.a, if pair.b == NONE { pair.a } else { pair.b }].map(|slot| slot as usize);
         let (mut poses, motions) = (slots.map(|slot| self.poses[slot]), slots.map(|slot| self.motions[slot]));
         poses[0].offset += nudge;
         let losses = losses(&self.crushes, pair).filter(|_| gives_way);
         let alone = Pair { a: 0, b: if pair.b == NONE { NONE } else { 1 }, ..*pair };
-        Bodies { model: &self.model, poses: &poses, motions: &motions }.contact(&alone, losses).unwrap_or_default()
+        Bodies { model: &self.model, poses: &poses, motions: &motions }
+            .contact(&alone, self.manifolds.get(index), losses)
+            .unwrap_or_default()
     }
 }

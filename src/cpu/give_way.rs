@@ -11,13 +11,13 @@ impl Cpu {
     pub(crate) fn give_way(&mut self) {
         let bodies = Bodies { model: &self.model, poses: &self.poses, motions: &self.motions };
         let records = (&mut self.pairs, &mut self.contacts, &mut self.details, &self.earlier).into_par_iter();
-        records.with_min_len(GRAIN).for_each(|(pair, contact, detail, earlier)| {
+        records.enumerate().with_min_len(GRAIN).for_each(|(index, (pair, contact, detail, earlier))| {
             if !contact.flags.has(DETAILED) {
                 return;
             }
             let losses = losses(&self.crushes, pair);
             if losses.is_some()
-                && let Some(next) = bodies.contact(earlier, losses)
+                && let Some(next) = bodies.contact(earlier, self.manifolds.get(index), losses)
             {
                 (*pair, *contact, *detail) = next;
             }

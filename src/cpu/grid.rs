@@ -1,7 +1,7 @@
 //! Sorts the bodies into the buckets of the hashed grid: count, scan, scatter.
 
 use super::Cpu;
-use super::common::cells::{bucket_of, cell_of, home_bucket, may_touch};
+use super::common::cells::{bucket_of, cell_of, home_bucket, image_of, images, may_touch, shifted};
 use super::scan::scan;
 use crate::model::constants::NONE;
 use crate::model::layout::{Bounds, Setup};
@@ -52,7 +52,27 @@ impl Grid {
 
     /// Offers `takes` each slot, from the level of `own` up, whose bounds meet it, until that says yes.
     pub(super) fn any(&self, own: &Bounds, all: &[Bounds], setup: &Setup, mut takes: impl FnMut(u32) -> bool) -> bool {
-        let mut levels = self.levels >> own.level << own.level;
+        let levels = self.levels >> own.level << own.level;
+        if setup.is_periodic == 0 {
+            return self.any_on(levels, own, all, setup, takes);
+        }
+        (0..32).filter(|level| levels >> level & 1 == 1).any(|level| {
+            images(own, setup.cell_size << level, setup).any(|shift| {
+                let is_taken = |slot: u32| image_of(own, &all[slot as usize], setup) == shift && takes(slot);
+                self.any_on(1 << level, &shifted(own, shift), all, setup, is_taken)
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn any_on(
+        &self,
+        mut levels: u32,
+        own: &Bounds,
+        all: &[Bounds],
+        setup: &Setup,
+        mut takes: impl FnMut(u32) -> bool,
+    ) -> bool {
         while levels != 0 {
             let level = levels.trailing_zeros();
             levels &= levels - 1;

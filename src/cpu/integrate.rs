@@ -40,8 +40,9 @@ impl Cpu {
             );
             let mut moving = Moving { body_type: &body_type.widened(SCALAR), pose: &mut lanes.0, motion: &mut lanes.1 };
             let in_lanes = Some(&mut lanes.2).filter(|_| model.has_loads());
+            outcome.gauge(&moving, &load.widened(SCALAR), 1);
             let (awake, _) = moving.advance(&load.widened(SCALAR), Some(&crush.widened(SCALAR)), in_lanes, model, step);
-            let escapes = moving.has_escaped(&Rooms::of(&self.bounds[slot].widened(SCALAR)), setup.unit);
+            let escapes = moving.has_escaped(&Rooms::of(&self.bounds[slot].widened(SCALAR)), setup);
             (*pose, *motion, *applied) = (lanes.0.only_lane(), lanes.1.only_lane(), lanes.2.only_lane());
             if awake.all() {
                 outcome.book(applied, old, motion, world, dt);
@@ -58,6 +59,7 @@ impl Cpu {
         let bodies = (&mut self.poses, &mut self.motions, loads).into_par_iter().enumerate().with_min_len(GRAIN);
         let outcome = bodies.fold(Outcome::default, pass).reduce(Outcome::default, Outcome::join);
         (self.step, self.escaped, self.fault) = (step, outcome.escaped, outcome.fault);
+        self.strikes.note_loads(&outcome.loads, step - 1);
         self.spent = added(self.spent, outcome.spent);
         self.trace.extend(outcome.sample.map(|sample| self.chains.complete(sample)));
     }
@@ -122,11 +124,12 @@ impl<S: Simd> Moving<'_, S> {
             (flags, yields) = (crush.state.with(SHORTENED, !crush.loss.sum().equals(0.0)), self.yields(load, crush));
         }
         let (mut force, mut torque) = (load.force, load.torque);
-        let mut is_driven = none;
+        let (mut is_driven, mut is_conveyor) = (none, none);
         if let Some(applied) = &mut applied {
             // A drive supplies whatever balances the contacts.
-            is_driven = body_type.are(DRIVEN);
-            applied.input_force = is_driven.select(-load.force, applied.input_force);
+            (is_driven, is_conveyor) = (body_type.are(DRIVEN), body_type.are(CONVEYOR));
+            applied.input_force =
+                is_driven.select(-is_conveyor.select(load.friction_force, load.force), applied.input_force);
             applied.input_torque = is_driven.select(-load.torque, applied.input_torque);
             is_supplied = !applied.input_force.abs().sum().equals(0.0);
             (force, torque) = (force + applied.force, torque + applied.torque);
@@ -158,8 +161,8 @@ impl<S: Simd> Moving<'_, S> {
             }
             _ => {}
         }
-        drift = is_driven.select(velocity, drift.only(moves));
-        self.shift(drift * dt, setup.unit);
+        drift = (is_driven & !is_conveyor).select(velocity, drift.only(moves));
+        self.shift(drift * dt, setup);
         self.motion.momentum = plus(self.motion.momentum, (torque * dt).only(turns), dither);
         let spin = turns.select(self.midpoint_spin(dt), self.motion.spin);
         let Self { pose, motion, .. } = self;
@@ -172,6 +175,7 @@ impl<S: Simd> Moving<'_, S> {
         // A sleeper goes nowhere and does not yield, so it books nothing.
         let mean = [(motion.velocity + velocity) * (dt * 0.5), (motion.spin + spin) * (dt * 0.5)];
         motion.spent.y = motion.spent.y - work([load.friction_force, load.friction_torque], mean);
+        let mean = if is_conveyor.any() { [mean[0].only(!is_conveyor), mean[1]] } else { mean };
         let damped = work([load.damping_force, load.damping_torque], mean);
         if let Some(crush) = crush {
             motion.spent.x += load.crush_work - work([load.crush_force, load.crush_torque], mean);
@@ -188,9 +192,9 @@ impl<S: Simd> Moving<'_, S> {
     }
 
     #[inline(always)]
-    pub(super) fn has_escaped(&self, room: &Rooms<S>, unit: f32) -> Mask<S> {
-        let (pose, is_sphere) = (&self.pose, self.body_type.are(SPHERE));
-        let moved = displacement((room.centre, Vec3::ZERO.widened(is_sphere.simd)), (pose.cell, pose.offset), unit);
+    pub(super) fn has_escaped(&self, room: &Rooms<S>, setup: &Setup) -> Mask<S> {
+        let (pose, is_sphere, unit) = (&self.pose, self.body_type.are(SPHERE), setup.unit);
+        let moved = displacement((room.centre, Vec3::ZERO.widened(is_sphere.simd)), (pose.cell, pose.offset), setup);
         let is_deep = self.motion.max_overlap.above(pose.half.least() * DEEP_OVERLAP);
         let half = pose.half + only(is_deep, self.motion.max_overlap);
         let mut excess = moved.length() + half.x - room.radii.x * unit;

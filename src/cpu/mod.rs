@@ -7,6 +7,7 @@ mod bounds;
 mod common;
 mod contact;
 mod crush;
+mod drive;
 mod forces;
 mod free_flight;
 mod gather;
@@ -15,6 +16,7 @@ mod grid;
 mod instances;
 mod integrate;
 mod links;
+mod meshes;
 mod pairs;
 mod readings;
 mod scan;
@@ -75,6 +77,8 @@ pub(crate) struct Cpu {
     pub pairs: Vec<Pair>,
     /// Each pair before this step, for when a box gives way.
     pub earlier: Vec<Pair>,
+    /// For each pair, if the model has meshes.
+    pub manifolds: Vec<MeshManifold>,
     pub contacts: Vec<Contact>,
     pub details: Vec<Detail>,
 }
@@ -106,6 +110,7 @@ impl Cpu {
             links,
             pairs: state.pairs,
             earlier: Vec::new(),
+            manifolds: Vec::new(),
             contacts: Vec::new(),
             details: Vec::new(),
             model,
@@ -119,6 +124,7 @@ impl Cpu {
             if self.escaped && !self.rebuild() {
                 return;
             }
+            self.meshes();
             self.contact();
             self.model.run_controllers(
                 (self.step, &self.poses, &self.motions, &self.slots),
@@ -132,11 +138,16 @@ impl Cpu {
             }
             self.gather();
             self.integrate();
+            self.drive();
             if self.model.has_free_flight && self.step.is_multiple_of(MACRO_STEP) && self.fault.is_none() {
                 self.ballistic();
                 self.free_flight();
             }
         }
+    }
+
+    pub(crate) fn drive(&mut self) {
+        drive::drive(&self.model, self.step, (&mut self.poses, &mut self.motions), |id| self.slots[id as usize]);
     }
 
     /// False, with the old pairs kept, if an awake body is next to sleepers that are left out.

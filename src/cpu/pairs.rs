@@ -1,7 +1,7 @@
 //! Lists the pairs whose bounds meet, and carries their history over.
 
 use super::Cpu;
-use super::common::cells::{may_touch_ground, row_of};
+use super::common::cells::{children_of, may_touch_ground, row_of};
 use crate::model::constants::*;
 use crate::model::layout::Pair;
 use rayon::prelude::*;
@@ -9,15 +9,15 @@ use rayon::prelude::*;
 impl Cpu {
     pub(crate) fn pairs(&mut self) {
         let find = |mut pairs: Vec<Pair>, slot: u32| {
-            self.find_partners(slot, |other| pairs.push(self.carried(slot, other, 0)));
+            self.find_partners(slot, |other, child| pairs.push(self.carried(slot, other, child)));
             pairs
         };
         self.pairs = (0..self.poses.len() as u32).into_par_iter().fold(Vec::new, find).flatten_iter().collect();
     }
 
     /// Each pair is found once: by the body on the finer level, or else by the lower id. The shader finds the same pairs
-    /// in half the cells.
-    pub(super) fn find_partners(&self, slot: u32, mut found: impl FnMut(u32)) {
+    /// in half the cells. `found` hears the partner and the child.
+    pub(super) fn find_partners(&self, slot: u32, mut found: impl FnMut(u32, u32)) {
         let own = &self.bounds[slot as usize];
         if !own.is_tangible() {
             return;
@@ -25,12 +25,12 @@ impl Cpu {
         self.grid.any(own, &self.bounds, &self.model.setup, |candidate| {
             let other = &self.bounds[candidate as usize];
             if other.level > own.level || other.id > own.id {
-                found(candidate);
+                children_of(own, other, &self.model).for_each(|child| found(candidate, child));
             }
             false
         });
         if self.model.world.ground != NONE && may_touch_ground(own) {
-            found(NONE);
+            found(NONE, 0);
         }
     }
 

@@ -107,7 +107,7 @@ impl<'a> LightBuffer<'a> {
         let mut order = Vec::new();
         for (slot, pose) in poses.iter().enumerate() {
             let Shadow { image, radius, near, holds_charge, .. } = buffer.shadows[slot];
-            if holds_charge == 0 && !pose.flags.has(ABSENT) {
+            if holds_charge == 0 && !pose.flags.has(ABSENT) && !model.body_types[pose.body_type as usize].is(MESH) {
                 let level = level_of(radius);
                 let (bucket, own) = (buffer.bucket(cell_of(image, level), level), &mut buffer.levels[level as usize]);
                 *own = (own.0.min(near), own.1.max(radius));
@@ -137,7 +137,7 @@ impl<'a> LightBuffer<'a> {
 
     fn line(&self, from: (IVec3, Vec3), to: &Pose) -> Vec3 {
         let [from, to] = [from, (to.cell, to.offset)].map(|at| (at.0.widened(SCALAR), at.1.widened(SCALAR)));
-        displacement(from, to, self.model.setup.unit).only_lane()
+        displacement(from, to, &self.model.setup).only_lane()
     }
 
     fn centre(&self, pose: &Pose) -> Vec3 {

@@ -31,14 +31,14 @@ impl Cpu {
         let look = |(run, slots): (usize, Vec<u32>)| {
             let (mut count, mut touching, mut first) = (0, Vec::new(), None);
             for slot in slots.into_iter().take_while(|_| run < first_faulty.load(Relaxed)) {
-                self.find_partners(slot, |other| {
-                    let pair = self.carried(slot, other, 0);
+                self.find_partners(slot, |other, child| {
+                    let pair = self.carried(slot, other, child);
                     count += 1;
                     if let Some(overlap) = excess(&self.poses, &pair) {
                         let found = (pair.ids(&self.poses), overlap);
                         first = first.into_iter().chain([found]).min_by_key(|found| found.0);
                     } else if bodies.may_touch(&pair) {
-                        touching.push((pair.a, pair.b));
+                        touching.push((pair.a, pair.b, child));
                     }
                 });
                 // Bodies that are all in one place would take very long to go through.
@@ -54,13 +54,26 @@ impl Cpu {
         let is_crushed = |slot: u32| self.poses.get(slot as usize).is_some_and(|pose| pose.flags & STATE != INTACT);
         let set = |a: u32, b: u32| if is_crushed(a) || is_crushed(b) { 1e9 } else { 0.0 };
         let touching = seen.iter().flat_map(|part| &part.1);
-        self.pairs = touching.map(|&(a, b)| Pair { permanent_set: set(a, b), ..Pair::apart(a, b) }).collect();
+        self.pairs =
+            touching.map(|&(a, b, child)| Pair { child, permanent_set: set(a, b), ..Pair::apart(a, b) }).collect();
         let too_deep = seen.into_iter().find_map(|part| part.2);
         (self.bounds, self.grid) = Default::default();
         self.links();
         // What touches at the start has struck nothing.
-        let strikes = self.strikes.clone();
+        let mut strikes = self.strikes.clone();
+        self.meshes();
         self.final_contact();
+        for (slot, pose) in (0..).zip(&self.poses).filter(|_| self.model.notes_strikes) {
+            let (body_type, contacts) = (
+                &self.model.body_types[pose.body_type as usize],
+                Records { contacts: &self.contacts, details: &self.details },
+            );
+            if body_type.is(TRACKED) {
+                let load =
+                    contacts.load_of(links_in(&self.row_starts, &self.links, body_type.rows(slot, &self.model.setup)));
+                strikes.note_loads(&[(pose.body_type, load.force, load.torque)], 0);
+            }
+        }
         self.crush();
         self.put_to_sleep();
 

@@ -35,7 +35,8 @@ struct Item {
     /// Both are zero if there is no air.
     density: f32,
     viscosity: f32,
-    spare: u32,
+    /// 1 if bodies shelter each other from the wind.
+    is_sheltered: u32,
 }
 
 /// An item for each body type; and the wind, if there is any.
@@ -78,15 +79,17 @@ impl Drag {
         let air = scene.forces.air.as_ref().filter(|air| air.density > 0.0);
         let ground = if scene.ground.is_some() { scene.world.ground_drag } else { 0.0 };
         let wind = air.map_or(Vec3::ZERO, |air| DVec3::from(air.wind).as_vec3());
+        // Shelter is kept for a fixed list of bodies, in a world that has an upwind end.
+        let is_sheltered = wind != Vec3::ZERO && scene.pours.is_empty() && !scene.period.is_periodic();
         let items = model.body_types.iter().map(|own| Item {
             wind,
             air: air_factor(scene, own.material as usize, own.is(SPHERE), own.inverse_inertia.x > 0.0) as f32,
             ground: ground as f32,
             density: air.map_or(0.0, |air| air.density as f32),
             viscosity: air.map_or(0.0, |_| VISCOSITY),
-            spare: 0,
+            is_sheltered: is_sheltered.into(),
         });
-        let shelter = (wind != Vec3::ZERO).then(|| Shelter {
+        let shelter = is_sheltered.then(|| Shelter {
             source: Source {
                 place: Place::at(DVec3::ZERO, model),
                 wind: wind.normalize_or(Vec3::X),

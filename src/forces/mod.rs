@@ -6,6 +6,7 @@ mod attractors;
 mod custom;
 mod drag;
 mod explosions;
+mod periodic_gravity;
 mod springs;
 
 use crate::error::InputError;
@@ -40,7 +41,19 @@ pub(crate) fn demand(scene: &mut Scene) -> Result<Demand, InputError> {
     let warnings: Vec<String> = explosions::warnings(scene).collect();
     scene.warnings.extend(warnings);
     let wind = scene.forces.air.as_ref().map_or(0.0, |air| DVec3::from(air.wind).length());
-    let demands = [attractors::demand, custom::demand, explosions::demand, applied_loads::demand, springs::demand];
+    if scene.meshes().next().is_some() && (wind > 0.0 || !scene.forces.explosions.is_empty()) {
+        scene
+            .warnings
+            .push("a mesh gives no shelter from a blast or the wind; build such a wall of fixed boxes".to_owned());
+    }
+    let demands = [
+        attractors::demand,
+        custom::demand,
+        explosions::demand,
+        applied_loads::demand,
+        periodic_gravity::demand,
+        springs::demand,
+    ];
     let all =
         demands.into_iter().map(|demand| demand(scene)).fold(Demand { speed: wind, ..Demand::default() }, Demand::and);
     let of_drag = drag::demand(scene, all.speed);
@@ -61,6 +74,7 @@ pub(crate) fn models(scene: &Scene, model: &Model, regatta: Option<Arc<dyn Force
         shared(explosions::Explosions::new(scene, model, first_source)),
         shared(applied_loads::AppliedLoads::new(scene, model)),
         shared(springs::Springs::new(scene, model)),
+        shared(periodic_gravity::PeriodicGravity::new(scene, model)),
         regatta,
         shared(custom::Custom::new(scene)),
     ];

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::model::constants::SHADOW_LEVELS;
 use crate::model::layout::*;
 use crate::model::{Model, Strikes, Totals};
+use crate::scenario::mesh::{Node, Triangle};
 use bytemuck::Pod;
 use std::collections::HashMap;
 use std::marker::PhantomData;
@@ -64,13 +65,17 @@ buffers! {
         RIDERS "riders": [u32; worlds],
         STORED_NEAR "stored_near": [u8; model.stored_near.len().max(4)],
         HITS "hits": [Hits; Strikes::lengths(model)[0]],
-        TOUCHDOWNS "touchdowns": [Touchdown; Strikes::lengths(model)[1]],
+        GAUGES "gauges": [Gauge; Strikes::lengths(model)[1]],
+        TOUCHDOWNS "touchdowns": [Touchdown; Strikes::lengths(model)[2]],
+        DRIVEN_POSES "driven_poses": [DrivenPose; model.drives.len() * TRACE_LENGTH as usize],
+        NODES "nodes": [Node; model.meshes.nodes.len()],
+        TRIANGLES "triangles": [Triangle; model.meshes.triangles.len()],
         EXPOSURES "exposures": [Exposure; model.exposures()],
         SOURCE "source": [Source; 1],
         SHADOWS "shadows": [Shadow; sheltered * bodies],
         SHADOW_HEADS "shadow_heads": [u32; sheltered * (buckets + 2 * SHADOW_LEVELS as usize)],
         LOADS "loads": [Load; loaded * bodies],
-        SLOTS "slots": [u32; loaded * model.most_bodies() as usize],
+        SLOTS "slots": [u32; loaded * bodies.max(model.scene_bodies as usize)],
         POSES "poses": [Pose; bodies],
         MOTIONS "motions": [Motion; bodies],
         BOUNDS "bounds": [Bounds; bodies],
@@ -107,6 +112,7 @@ buffers! {
         EARLIER "earlier": [Pair; capacity],
         CONTACTS "contacts": [Contact; capacity],
         DETAILS "details": [Detail; room(Features::DETAILS)],
+        MANIFOLDS "manifolds": [MeshManifold; room(Features::MESHES)],
         WATCHES "watches": [Watch; room(Features::WATCH)],
         NEAR_PAIRS "near_pairs": [u32; list(room(Features::WATCH))],
         REDONE_PAIRS "redone_pairs": [u32; list(2 * room(Features::CRUSH))],
@@ -146,10 +152,14 @@ pub(super) struct Buffers {
 impl Buffers {
     pub(super) fn new(device: &Device, model: &Model, capacity: usize) -> Result<Self> {
         let mut buffers = Self { device: device.clone(), buffers: HashMap::new(), scheduled: AtomicU32::new(0) };
-        for plan in plans(model, capacity) {
-            buffers.create(plan)?;
-        }
-        Ok(buffers)
+        plans(model, capacity).try_for_each(|plan| buffers.create(plan).map(drop)).map(|()| buffers)
+    }
+
+    /// For other bodies of the same scene. Its meshes stay on the device.
+    pub(super) fn renew(&mut self, model: &Model, capacity: usize) -> Result<()> {
+        plans(model, capacity)
+            .filter(|plan| ![NODES.0, TRIANGLES.0].contains(&plan.0))
+            .try_for_each(|plan| self.create(plan).map(drop))
     }
 
     /// Gives the buffer that the new one replaces.

@@ -60,6 +60,8 @@ shared_constants! {
     APART: u32 = 4;
     /// It is to be looked at again.
     DUE: u32 = 5;
+    /// It is with a mesh, and waits until the meshes pass finds that it touches.
+    IDLE: u32 = 6;
 }
 
 records! {

@@ -13,7 +13,7 @@ use std::time::Duration;
 use wgpu::BufferUsages;
 
 /// The most storage buffers that a shader binds. It must never pass 16, which is all that most DX12 devices allow.
-pub(super) const STORAGE_BUFFERS: u32 = 15;
+pub(super) const STORAGE_BUFFERS: u32 = 16;
 /// The pairs for each box in a pile whose rows stand apart.
 const TYPICAL_PAIRS: u64 = 4;
 /// A wait holds a lock that a window needs to show its picture, so each is short.
@@ -218,12 +218,16 @@ impl Device {
         &self,
         name: &str,
         buffer: &mut Option<wgpu::Buffer>,
-        count: u32,
+        (count, may_grow): (u32, bool),
         items: &[T],
     ) -> Result<wgpu::Buffer> {
         let upload = || {
             let size = u64::from(count) * size_of::<T>() as u64;
-            let target = buffer.take().map_or_else(|| self.create_buffer(name, size), Ok)?;
+            let room = u64::from(if may_grow { count.next_power_of_two() } else { count }) * size_of::<T>() as u64;
+            let target =
+                buffer.take().filter(|old| old.size() >= size).map_or_else(|| self.create_buffer(name, room), Ok)?;
+            // Bodies that have gone may have left their records.
+            self.queue.write_buffer(&target, size, &vec![0; (target.size() - size) as usize]);
             self.queue.write_buffer(&target, 0, bytemuck::cast_slice(items));
             Ok(buffer.insert(target).clone())
         };

@@ -1,7 +1,9 @@
 //! What a scene has. The shader compiler drops the code for the rest, so spheres do not pay for boxes.
 
 use crate::model::Model;
-use crate::model::constants::{BOX, CRUSHABLE, FIXED, NONE, SLEEPS, SMALL_FACE, SPHERE, TypeFlags, WHEELED};
+use crate::model::constants::{
+    BOX, CONVEYOR, CRUSHABLE, FIXED, MESH, NONE, SLEEPS, SMALL_FACE, SPHERE, TypeFlags, WHEELED,
+};
 
 const LEAST_WATCHED: u32 = 200;
 
@@ -9,6 +11,7 @@ bitflags::bitflags! {
     /// A shader gets each as a constant, such as `HAS_BOXES`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct Features: u32 {
+        /// Or meshes.
         const BOXES = 1;
         /// Boxes that are not fixed. Without one, no box meets another or the ground.
         const LOOSE_BOXES = 1 << 1;
@@ -47,19 +50,27 @@ bitflags::bitflags! {
         const LONG_STEPS = 1 << 25;
         /// One pass takes the whole step, since the scene has nothing but spheres and the linear law.
         const SPHERE_KERNEL = 1 << 26;
+        const MESHES = 1 << 27;
+        const CONVEYORS = 1 << 28;
+        const PERIOD = 1 << 29;
+        /// A body may be absent, or in free flight.
+        const VACANCIES = 1 << 30;
+        const TWISTING = 1 << 31;
     }
 }
 
 impl Features {
     pub(crate) fn of(model: &Model) -> Self {
         let (body_types, table) = (&model.body_types, &model.pair_table);
-        let rolls = model.has_fragments || table.iter().any(|coefficients| coefficients.rolling_friction > 0.0);
+        let twists = table.iter().any(|coefficients| coefficients.twisting_friction > 0.0);
+        let rolls =
+            twists || model.has_fragments || table.iter().any(|coefficients| coefficients.rolling_friction > 0.0);
         let faces = |mask: TypeFlags, wanted: TypeFlags| {
             body_types.iter().filter(move |own| own.flags & mask == wanted).map(|own| own.faces.max_element())
         };
         let small_face = SMALL_FACE * faces(CRUSHABLE, CRUSHABLE).fold(0.0, f32::max);
         let features = [
-            (Self::BOXES, model.has(BOX)),
+            (Self::BOXES, model.has(BOX | MESH)),
             (Self::LOOSE_BOXES, model.has_loose_boxes),
             (Self::RIGID_BOXES, faces(BOX | CRUSHABLE | FIXED, BOX).next().is_some()),
             (Self::LIDS, faces(CRUSHABLE | FIXED, TypeFlags::empty()).any(|face| face < small_face)),
@@ -72,7 +83,7 @@ impl Features {
             (Self::STRIKES, model.notes_strikes),
             (Self::WHEELS, model.has(WHEELED)),
             (Self::DITHER, model.dithers),
-            (Self::LEVERS, model.has(BOX) || model.setup.chunks > 0),
+            (Self::LEVERS, model.has(BOX | MESH) || model.setup.chunks > 0),
             (Self::CHUNKS, model.setup.chunks > 0),
             (Self::FORCE_MODELS, model.has_loads()),
             (Self::FRAGMENTS, model.has_fragments),
@@ -84,6 +95,11 @@ impl Features {
             (Self::ONE_BODY_TYPE, body_types.len() == 1 + usize::from(model.world.ground != NONE)),
             (Self::FEW_BODY_TYPES, body_types.len() <= 3),
             (Self::TWO_BODY_TYPES, body_types.len() <= 2),
+            (Self::MESHES, model.has(MESH)),
+            (Self::CONVEYORS, model.has(CONVEYOR)),
+            (Self::PERIOD, model.period.is_periodic()),
+            (Self::VACANCIES, model.has_vacancies),
+            (Self::TWISTING, twists),
             (Self::WATCH, model.has_loose_boxes && model.most_bodies() >= LEAST_WATCHED),
         ];
         let features: Self =
@@ -91,6 +107,7 @@ impl Features {
         let harmless = Self::SPHERES
             | Self::SLEEP
             | Self::DITHER
+            | Self::PERIOD
             | Self::FORCE_MODELS
             | Self::MATERIALS
             | Self::WORLDS

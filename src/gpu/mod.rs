@@ -124,6 +124,8 @@ impl Gpu {
             dispatches: 0,
         };
         gpu.guarded(Self::load_model)?;
+        let meshes = gpu.model.meshes.clone();
+        gpu.write(buffers::NODES, 0, &meshes.nodes).and(gpu.write(buffers::TRIANGLES, 0, &meshes.triangles))?;
         gpu.restore(gpu.model.clone(), state)?;
         Ok(gpu)
     }
@@ -151,13 +153,14 @@ impl Gpu {
     pub(crate) fn restore(&mut self, model: Arc<Model>, state: &State) -> Result<()> {
         self.guarded(|gpu| {
             if !Arc::ptr_eq(&model, &gpu.model) {
-                gpu.buffers = Buffers::new(&gpu.device, &model, gpu.status.capacity as usize)?;
+                gpu.buffers.renew(&model, gpu.status.capacity as usize)?;
                 gpu.model = model;
                 gpu.load_model()?;
             }
             gpu.make_room(state.pairs.len() as u32)?;
             let (row_starts, links) = link(&gpu.model, &state.poses, &state.pairs);
-            let increments = gpu.is_large() && !gpu.passes.features.contains(Features::SPHERE_KERNEL);
+            let increments =
+                gpu.is_large() && !gpu.passes.features.intersects(Features::SPHERE_KERNEL | Features::PERIOD);
             if increments {
                 let built = std::mem::take(&mut gpu.passes.incremental);
                 gpu.passes.incremental = gpu.passes.or_build(built, &gpu.device, &passes::INCREMENTAL)?;
@@ -185,6 +188,8 @@ impl Gpu {
             }
             state.controller_state.iter().for_each(|(array, words)| gpu.buffers.write(Handle::named(array), 0, words));
             gpu.buffers.write(buffers::HITS, 0, &state.strikes.hits);
+            gpu.buffers.write(buffers::GAUGES, 0, &state.strikes.gauges);
+            gpu.send_drives(1);
             gpu.buffers.write(buffers::TOUCHDOWNS, 0, &state.strikes.touchdowns);
             gpu.buffers.write(buffers::EXPOSURES, 0, &state.exposures);
             gpu.begin_until(gpu.step);
@@ -252,6 +257,7 @@ impl Gpu {
         record(&mut encoder, &self.buffers, begin);
         let timeable = (Timer::DISPATCHES / (incremental.len() + search.len() + step.len())) as u32;
         let steps = if self.timer.is_some() { steps.min(timeable) } else { steps };
+        self.send_drives(steps);
         let search_at =
             |index: u32| spaced.into_iter().filter(move |each| index.is_multiple_of(each.1)).flat_map(|each| each.0);
         self.dispatches += (0..steps).map(|index| (search_at(index).count() + step.len()) as u64).sum::<u64>();
@@ -271,6 +277,22 @@ impl Gpu {
         }
         self.settle(encoder)?;
         self.timer.as_mut().map_or(Ok(()), |timer| timer.read(&self.device))
+    }
+
+    /// Where the driven bodies are after each of the next steps.
+    fn send_drives(&self, steps: u32) {
+        let (first, end) = (self.step + 1, self.step + 1 + steps);
+        let lap = end.min((first + 1).next_multiple_of(TRACE_LENGTH));
+        for steps in
+            [first..lap, lap..end].into_iter().filter(|steps| !steps.is_empty() && !self.model.drives.is_empty())
+        {
+            let at = (steps.start % TRACE_LENGTH) as usize * self.model.drives.len();
+            self.buffers.write(
+                buffers::DRIVEN_POSES,
+                at,
+                &Vec::from_iter(steps.flat_map(|step| self.model.driven_poses(step))),
+            );
+        }
     }
 
     /// Starts or stops timing each pass, which slows the step, and gives the times so far if the device has timestamps.
@@ -318,10 +340,11 @@ impl Gpu {
 
     pub(crate) fn state(&mut self) -> Result<State> {
         let (bodies, pairs) = (self.model.setup.bodies as usize, self.pair_count());
-        let [hits, touchdowns] = Strikes::lengths(&self.model);
+        let [hits, gauges, touchdowns] = Strikes::lengths(&self.model);
         let mut state = State {
             strikes: Strikes {
                 hits: self.read(buffers::HITS, hits)?,
+                gauges: self.read(buffers::GAUGES, gauges)?,
                 touchdowns: self.read(buffers::TOUCHDOWNS, touchdowns)?,
             },
             exposures: self.read(buffers::EXPOSURES, self.model.exposures())?,

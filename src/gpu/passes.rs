@@ -123,6 +123,7 @@ fn step(model: &Model, features: Features) -> Vec<Plan> {
     let has_kernel = features.contains(Features::SPHERE_KERNEL);
     let (near, redone) = (buffers::NEAR_PAIRS.0, buffers::REDONE_PAIRS.0);
     let before = [
+        (features.contains(Features::MESHES), Plan::scheduled("meshes", "main", PAIRS)),
         (watches, Plan { named: [near, ""], ..Plan::scheduled("watch", "main", WATCHES) }),
         (!has_kernel, Plan::new("contact", "main", if watches { Size::Listed(near) } else { Size::Scheduled(PAIRS) })),
     ];
@@ -135,6 +136,7 @@ fn step(model: &Model, features: Features) -> Vec<Plan> {
         (crushes, Plan::new("give_way", "main", Size::Listed(redone))),
         (features.intersects(Features::CHUNKS | Features::RIDER), Plan::scheduled("gather", "main", CHUNKS)),
         (true, Plan::scheduled(if has_kernel { "spheres" } else { "integrate" }, "main", BODIES)),
+        (!model.drives.is_empty(), Plan::new("drive", "main", Size::Direct(model.drives.len() as u32))),
         (true, Plan::new("schedule", "finish", Size::Direct(1))),
     ];
     before.into_iter().chain(controllers).chain(after).filter_map(|(needed, plan)| needed.then_some(plan)).collect()
@@ -143,7 +145,8 @@ fn step(model: &Model, features: Features) -> Vec<Plan> {
 /// Every dispatch that a scene may make.
 pub(super) fn all_plans(model: &Model) -> Vec<Plan> {
     let features = Features::of(model);
-    let incremental = if features.contains(Features::SPHERE_KERNEL) { &[][..] } else { &INCREMENTAL };
+    let incremental =
+        if features.intersects(Features::SPHERE_KERNEL | Features::PERIOD) { &[][..] } else { &INCREMENTAL };
     let shelter = if model.shelters().next().is_some() { &SHELTER[..] } else { &[] };
     [
         vec![BEGIN, AUDIT],

@@ -14,12 +14,13 @@ macro_rules! sources {
     };
 }
 
-pub(super) const PASSES: [(&str, &str); 22] = sources!("":
+pub(super) const PASSES: [(&str, &str); 24] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "watch", "contact", "crush", "give_way", "gather", "forces",
-    "integrate", "ballistic", "free_flight", "instances", "readings", "spheres", "incremental", "sort", "audit", "shelter");
-const COMMON: [(&str, &str); 33] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
+    "integrate", "ballistic", "free_flight", "instances", "readings", "spheres", "incremental", "sort", "audit", "shelter",
+    "meshes", "drive");
+const COMMON: [(&str, &str); 38] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
     "tables", "subgroup", "alone", "moving", "force_model", "strikes", "dither", "chains", "placing", "list", "strength", "displacement_bound", "meeting",
-    "round", "contact_sum", "integration", "column", "kinney_graham");
+    "round", "contact_sum", "integration", "column", "kinney_graham", "gauge", "hierarchy", "mesh_sphere", "mesh_cuboid", "mesh_polygon");
 
 /// Each file's text, by its stem.
 #[derive(Clone, Debug)]

@@ -32,6 +32,7 @@ impl Gpu {
         let (poses, motions): (Vec<Pose>, Vec<Motion>) =
             (self.read(buffers::POSES, bodies)?, self.read(buffers::MOTIONS, bodies)?);
         let hits: Vec<Hits> = self.read(buffers::HITS, self.model.body_types.len())?;
+        let gauges = self.read(buffers::GAUGES, Strikes::lengths(&self.model)[1])?;
         let words: Vec<i64> = self.read(buffers::TOTALS, TOTALS_AT + shares.len() * Totals::default().len())?;
         let mut records: Vec<Records> = vec![Default::default(); shares.len()];
         for (pair, contact) in self.read(buffers::PAIRS, count)?.into_iter().zip(self.read(buffers::CONTACTS, count)?) {
@@ -56,6 +57,7 @@ impl Gpu {
                 spent: *spent,
                 strikes: Strikes {
                     hits: hits[body_types.start as usize..body_types.end as usize].to_vec(),
+                    gauges: gauges.get(body_types.start as usize..body_types.end as usize).unwrap_or_default().to_vec(),
                     touchdowns: Vec::new(),
                 },
                 ..State::default()

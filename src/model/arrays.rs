@@ -76,6 +76,7 @@ arrays! {
     "accelerations": accelerations, Slot;
     "pairs": pairs, Pair;
     "hits": strikes.hits, BodyType;
+    "gauges": strikes.gauges, BodyType;
     "touchdowns": strikes.touchdowns, Id;
     "exposures": exposures, Source;
 }
@@ -137,7 +138,7 @@ impl State {
     pub(crate) fn hash(&self, model: &Model) -> u64 {
         let mut hasher = fnv::FnvHasher::default();
         hasher.write(&self.step.to_le_bytes());
-        for (_, fields, words) in self.named(model).filter(|array| array.0 != "hits") {
+        for (_, fields, words) in self.named(model).filter(|array| !["hits", "gauges"].contains(&&array.0[..])) {
             let mut stored = Vec::from_iter(fields.iter().filter(|field| field.is_stored()));
             stored.sort_by_key(|field| field.name);
             let places = Vec::from_iter(stored.iter().flat_map(|field| field.start..field.start + field.words));

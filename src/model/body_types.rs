@@ -25,7 +25,8 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
         half: (group.size / 2.0).as_vec3(),
         flags: TypeFlags::of_shape(group.shape)
             | FIXED.when(group.fixed)
-            | DRIVEN.when(group.fixed && [group.velocity, group.spin] != [DVec3::ZERO; 2])
+            | DRIVEN.when(group.fixed && !group.is_still())
+            | CONVEYOR.when(group.fixed && group.velocity != DVec3::ZERO)
             | TRACKED.when(group.name.is_some())
             | FRAGMENT.when(group.is_fragment())
             | WHEELED.when(scene.has_wheels && Some(group.first_id) == scene.rider)
@@ -34,7 +35,7 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
             | ISOTROPIC.when(inverse_inertia == Vec3::splat(inverse_inertia.x)),
         inverse_inertia,
         inverse_mass: if group.fixed { 0.0 } else { group.mass.recip() as f32 },
-        faces: group.faces().as_vec3(),
+        faces: if group.surface.is_some() { Vec3::splat(GROUND_FACE) } else { group.faces().as_vec3() },
         mass: group.mass as f32,
         material: group.material as u32,
         ..BodyType::default()
@@ -79,6 +80,7 @@ pub(super) fn pair_table(scene: &Scene) -> Vec<PairCoefficients> {
             static_friction: surface.static_friction as f32,
             kinetic_friction: surface.kinetic_friction as f32,
             rolling_friction: surface.rolling_friction as f32,
+            twisting_friction: surface.twisting_friction as f32,
             damping_ratio: linear as f32,
             compliance: surface.compliance as f32,
             loading: restitution.powi(2).max(LEAST_LOADING) as f32,
@@ -91,6 +93,7 @@ pub(super) fn pair_table(scene: &Scene) -> Vec<PairCoefficients> {
                 .iter()
                 .filter_map(|each| each.board)
                 .fold(0.0, |most, board| board.puncture_energy.max(most)) as f32,
+            ..PairCoefficients::default()
         }
     };
     pairs.zip(&scene.surfaces).map(coefficients).collect()

@@ -36,6 +36,33 @@ shared_constants! {
     /// A slow fragment began it, so it is as soft as the long step needs. It stays so until the two part, and so keeps its
     /// energy whichever step the fragment takes.
     SOFTENED: u32 = 64;
+    /// On a mesh, the face is one of these two: the contact is with a plane, or with edges too. Above this many bits it holds
+    /// its normal.
+    ON_PLANE: u32 = 1;
+    ON_EDGES: u32 = 2;
+    NORMAL_SHIFT: u32 = 8;
+    /// The pairs that a body has with each mesh that it is near, and so the most contacts. Their children count from 1.
+    MESH_CONTACTS: u32 = 4;
+    /// A contact with a mesh goes on from one of the last step whose normal has the first cosine to its own, rather than begin
+    /// afresh. From the second it also keeps that one's side of the mesh, and its law.
+    NEW_CONTACT_COSINE: f32 = 0.7;
+    SAME_CONTACT_COSINE: f32 = 0.9;
+    /// The triangles of one contact with a box have normals within 20 degrees of the first's.
+    CLUSTER_COSINE: f32 = 0.94;
+    /// Triangles lie in one plane if their normals differ by less than this, and their heights by this share of the box.
+    COPLANAR_SHARE: f32 = 2e-5;
+    /// They are a whole plane to a box if they cover this share of its section. One that lies under all of it has the second area.
+    COVERED_SHARE: f32 = 0.999;
+    FAR_AREA: f32 = 1e12;
+    /// A point of a mesh is no second contact unless it is this share of a sphere's radius in front of the first. Normals that
+    /// are within 2.5 degrees so count as one.
+    HIDING_SHARE: f32 = 1e-3;
+    /// A centre can have gone behind a triangle by the body's greatest overlap, less this share of its reach.
+    BEHIND_MARGIN: f32 = 0.1;
+    /// The `Instance::shape` of a mesh.
+    MESH_SHAPE: u32 = 2;
+    /// The sign, the exponent and the first 11 digits of an f32.
+    HIGH_BITS: u32 = 0xffff_f000;
     /// In `BodyType::seams`, the bit of the first face.
     COVERED: u32 = 1 << 12;
 

@@ -39,15 +39,18 @@ macro_rules! flags {
 flags! {
     /// Of a body type, and copied to its bodies' bounds.
     TypeFlags {
-        /// Its shape. Each body type has one of these three.
+        /// Its shape. Each body type has one of these four.
         SPHERE = 1;
         BOX = 2048;
         PLANE = 4096;
+        MESH = 65536;
         CRUSHABLE = 2;
         /// No force moves it. A body without this flag is dynamic.
         FIXED = 4;
         /// A fixed body that moves at its own velocity and spin, whatever it meets. Its work is input.
         DRIVEN = 8192;
+        /// A driven body that stays put. Its velocity is that of its surface, which only friction feels.
+        CONVEYOR = 131072;
         /// The same inertia about every axis, so that spin is parallel to angular momentum.
         ISOTROPIC = 8;
         /// It softens a blow: a box that crushes, until it is compacted, or a soft mat. Every other body is hard.
@@ -86,7 +89,7 @@ flags! {
         RIM = 64;
         /// It is taking this macro step as one step, and its pose and motion are those of the macro step's start.
         FREE_FLIGHT = 128;
-        /// It has shattered, or is a fragment of a body that has not.
+        /// It has shattered or entered a sink, or is a fragment of a body that has not.
         ABSENT = 256;
         /// It is near nothing but the ground, and takes each `LONG_STEP` steps as one, in the last of them.
         SLOW = 512;
@@ -96,7 +99,7 @@ flags! {
 
     ContactFlags {
         TOUCHING = 1;
-        /// The contact has a Detail. Two spheres need none unless they resist rolling.
+        /// The contact has a Detail. Two spheres need none unless they resist rolling or twisting.
         DETAILED = 2;
         /// A box gave way under it in this step, so what it dissipates is crush work.
         GAVE_WAY = 4;

@@ -126,7 +126,7 @@ impl Crowd<'_> {
         };
         let [from, to] =
             [(cell, offset), (pose.cell, pose.offset)].map(|at| (at.0.widened(SCALAR), at.1.widened(SCALAR)));
-        displacement(from, to, self.model.setup.unit).only_lane()
+        displacement(from, to, &self.model.setup).only_lane()
     }
 
     /// The sum of all the force models on the body in a slot.

@@ -1,6 +1,6 @@
 //! The sizes that the search for pairs works in: the position unit, the cells, and the rows of large bodies.
 
-use super::constants::WORLD_LIMIT;
+use super::constants::{MESH_CONTACTS, WORLD_LIMIT};
 use crate::scenario::{Group, Scene};
 use glam::DVec3;
 use std::collections::BTreeMap;
@@ -12,7 +12,8 @@ const ROW_LINKS: f64 = 256.0;
 pub(super) fn unit(scene: &Scene, speed: f64) -> f64 {
     let smallest = scene.groups.iter().map(|group| group.size.max_element()).fold(f64::MAX, f64::min);
     let reach = |group: &Group| group.extent().0.abs().max(group.extent().1.abs()).max_element();
-    let widest = scene.groups.iter().map(reach).fold(0.0, f64::max);
+    let of_period = (scene.period.low.abs() + scene.period.length).max_element();
+    let widest = scene.groups.iter().map(reach).fold(of_period, f64::max);
     // Fragments may fly as far as they could in a vacuum, and as far again on the ground.
     let gravity = DVec3::from(scene.world.gravity).length();
     let flight = if scene.has_fragments() && gravity > 0.0 { 2.0 * speed * speed / gravity.max(1.0) } else { 0.0 };
@@ -23,7 +24,16 @@ pub(super) fn unit(scene: &Scene, speed: f64) -> f64 {
 /// The least padding of a body's bounds, in units.
 pub(super) fn skin(group: &Group, unit: f64) -> i32 {
     let middle = group.size.element_sum() - group.size.min_element() - group.size.max_element();
-    ((if group.shape.is_round() { 0.05 } else { 0.1 } * middle / unit) as i32).max(1)
+    // A mesh is as large as a set, and needs little room beside its size.
+    ((if group.surface.is_some() {
+        0.01
+    } else if group.shape.is_round() {
+        0.05
+    } else {
+        0.1
+    } * middle
+        / unit) as i32)
+        .max(1)
 }
 
 /// The side of the finest cells, in units. At some level they just fit the commonest body.
@@ -49,7 +59,12 @@ pub(super) fn chunks(scene: &Scene) -> Vec<u32> {
             if group.is_fragment() { bodies_by_size[&own] } else { group.len().into() },
         );
         let neighbours: f64 = smaller.map(|(&size, &bodies)| room(size).min(bodies / alike)).sum();
-        if neighbours > 4.0 * ROW_LINKS { (neighbours / ROW_LINKS).min(4096.0) as u32 } else { 0 }
+        let neighbours = neighbours * if group.surface.is_some() { MESH_CONTACTS.into() } else { 1.0 };
+        if neighbours > 4.0 * ROW_LINKS && group.region.is_none() {
+            (neighbours / ROW_LINKS).min(4096.0) as u32
+        } else {
+            0
+        }
     };
     scene.groups.iter().map(rows).collect()
 }

@@ -56,6 +56,7 @@ impl Joined {
                 ..*pair
             }));
             state.strikes.hits.extend(&own.strikes.hits);
+            state.strikes.gauges.extend(&own.strikes.gauges);
             shares.push(Share {
                 slots: first_slot..state.poses.len() as u32,
                 body_types: first_type..body_types.len() as u32,

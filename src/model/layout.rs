@@ -31,7 +31,16 @@ records! {
         macro_step_slack: i32,
         /// A fragment is slow if no part of it travels this far in a macro step, in units. Zero if none may take long steps.
         slow_travel: i32,
+        /// The id of the first mesh. The others follow it.
+        first_mesh: u32,
+        /// 1 if any axis is periodic.
+        is_periodic: u32,
+        /// The length of each axis is `period * unit + period_rest`, or zero if it is not periodic. Its cells start at `period_low`.
+        period: IVec3,
+        spare_0: u32,
+        period_rest: Vec3,
         spare_1: u32,
+        period_low: IVec3,
         spare_2: u32,
     }
 
@@ -118,6 +127,10 @@ records! {
         puncture_energy: f32,
         /// How the dashpot of a contact with a box may grow in an impact.
         impact_damping: f32,
+        twisting_friction: f32,
+        spare_0: u32,
+        spare_1: u32,
+        spare_2: u32,
     }
 
     /// Where a body is, and its shape. Its centre is `cell * unit + offset`.
@@ -180,8 +193,7 @@ records! {
         /// The face from which depth is measured; zero if they do not touch.
         face: u32,
         energy: f32,
-        /// Which part of a shape of many parts touches. Two bodies have a pair, with its own history, for each. A box, a
-        /// sphere and a plane have the one part 0.
+        /// Which of a body's contacts with a mesh it is, from 1. With any other shape a body has the one pair, 0.
         child: u32,
         /// The greatest closing speed since the two last began to close. It is negative while they part.
         impact_speed: f32,
@@ -196,6 +208,33 @@ records! {
         partner: u32,
         /// Twice the pair's index, plus one if this body is b.
         pair: u32,
+    }
+
+    /// The geometry of a contact with a mesh, as `Manifolds` has it.
+    MeshManifold / MeshManifolds {
+        normal: Vec3,
+        depth: f32,
+        point: Vec3,
+        bearing: f32,
+        couple: Vec3,
+        area: f32,
+        radius: f32,
+        energy: f32,
+        overlap: f32,
+        face: u32,
+    }
+
+    /// Where a driven body is once a step is done, and how it moves in the next.
+    DrivenPose {
+        cell: IVec3,
+        id: u32,
+        offset: Vec3,
+        spare_0: u32,
+        orientation: Quat,
+        velocity: Vec3,
+        spare_1: u32,
+        spin: Vec3,
+        spare_2: u32,
     }
 
     /// What a pair does in this step. Forces are those on b.
@@ -349,6 +388,24 @@ records! {
         energy: Atomic,
     }
 
+    /// The load of a named body's contacts, about its centre.
+    Gauge {
+        /// They have been the same since this many steps were done.
+        force: Vec3,
+        since: u32,
+        torque: Vec3,
+        spare_0: u32,
+        /// Their sums over the steps before that, each in two parts.
+        force_high: Vec3,
+        spare_1: u32,
+        force_low: Vec3,
+        spare_2: u32,
+        torque_high: Vec3,
+        spare_3: u32,
+        torque_low: Vec3,
+        spare_4: u32,
+    }
+
     /// A body's landings, and its hits in flight. The landing with the greatest downward speed counts as where it fell.
     Touchdown {
         position: Vec3,
@@ -483,6 +540,7 @@ impl TypeFlags {
             Shape::Box => BOX,
             Shape::Sphere => SPHERE,
             Shape::Plane => PLANE,
+            Shape::Mesh => MESH,
         }
     }
 
@@ -497,6 +555,8 @@ impl TypeFlags {
             Shape::Sphere
         } else if self.has(BOX) {
             Shape::Box
+        } else if self.has(MESH) {
+            Shape::Mesh
         } else {
             Shape::Plane
         }

@@ -5,8 +5,10 @@ mod body_table;
 mod body_types;
 pub(crate) mod constants;
 mod controller;
+mod drives;
 mod flags;
 mod force_model;
+mod gauge;
 mod grid;
 mod joined;
 pub(crate) mod kinney_graham;
@@ -28,16 +30,17 @@ pub(crate) use grid::{buckets, level};
 pub(crate) use joined::{Joined, Share};
 pub(crate) use order::Order;
 pub(crate) use shelter::Shelter;
-pub(crate) use space::displacement;
+pub(crate) use space::{displacement, wrapped};
 pub(crate) use state::{Fault, State, Strikes, Totals, slots_of};
 pub(crate) use time_step::Demand;
 pub(crate) use time_step::greatest_speed;
 pub(crate) use times::PassTimes;
 
 use crate::error::InputError;
-use crate::scenario::limits::MAX_STEPS;
+use crate::scenario::limits::{MAX_BODIES, MAX_STEPS};
+use crate::scenario::mesh::Hierarchy;
 use crate::scenario::units::STANDARD_GRAVITY;
-use crate::scenario::{Accuracy, Integrator, Scene};
+use crate::scenario::{Accuracy, Drive, Integrator, Period, Scene};
 use constants::{DRIVEN, EULER, FRAGMENT, MACRO_STEP, NONE, SEMI_IMPLICIT, SLEEPS, TypeFlags, VERLET};
 use glam::{DVec3, IVec3};
 use layout::{BodyType, PairCoefficients, Setup, World};
@@ -56,6 +59,9 @@ pub(crate) const REST_TIME: f64 = 0.2;
 
 /// A body must be slow for this long, in seconds, before it sleeps.
 const SLEEP_TIME: f64 = 0.1;
+
+/// Sources and sinks are visited about this often, in seconds.
+const EXCHANGE_TIME: f64 = 0.005;
 
 /// The share of a step's change in velocity that rounding may drop.
 const ROUNDING_SHARE: f64 = 0.002;
@@ -81,6 +87,14 @@ pub(crate) struct Model {
     pub has_fragments: bool,
     pub has_debris: bool,
     has_drives: bool,
+    /// With the id of each.
+    pub drives: Vec<(u32, Arc<Drive>)>,
+    pub meshes: Arc<Hierarchy>,
+    pub period: Period,
+    /// The body type of the first size that is poured, if any is. The other sizes follow it.
+    pub first_poured_type: Option<u32>,
+    /// Whether any of the scenario's own bodies may be absent.
+    pub has_vacancies: bool,
     pub allows_sleep: bool,
     /// The bodies of the whole scene. `setup.bodies` counts only those in the step.
     pub scene_bodies: u32,
@@ -98,15 +112,21 @@ pub(crate) struct StepPlan {
     pub reason: String,
     /// A warning, if the step is so long that bodies could pass through each other, or a pile fall by itself.
     pub coarseness: Option<String>,
+    /// At which two bodies could meet, in m/s.
+    pub greatest_speed: f64,
+    /// The steps between two visits to the sources and sinks, if there are any.
+    pub exchange_steps: Option<u32>,
 }
 
 impl Model {
-    /// With no force models yet, and a step that allows for those to come.
+    /// With no force models yet, and a step that allows for those to come. The scene is as planned, with what it will pour.
     pub(crate) fn new(scene: &Scene, demand: Demand) -> Result<(Self, StepPlan), InputError> {
-        let bodies = scene.bodies();
+        let (period, first_poured) = (scene.period, scene.groups.iter().position(|group| group.region.is_some()));
+        let bodies = first_poured.map_or(scene.bodies(), |at| scene.groups[at].first_id);
         let mut world = World {
-            gravity: DVec3::from(scene.world.gravity).as_vec3(),
-            crowd: (bodies - 1).max(1) as f32,
+            // A force model has the rest.
+            gravity: DVec3::select(period.length.cmpgt(DVec3::ZERO), DVec3::ZERO, scene.world.gravity.into()).as_vec3(),
+            crowd: (scene.bodies() - 1).max(1) as f32,
             rest_speed: if scene.rider.is_some() { RIDER_REST_SPEED } else { REST_SPEED },
             planar: scene.world.planar.into(),
             rider: scene.rider.unwrap_or(NONE),
@@ -130,7 +150,14 @@ impl Model {
         let too_tall = is_draft.then(|| time_step::too_tall(scene, time_step)).flatten();
         let coarseness = judge_step(time_step, derived, &limits)?.or(too_tall);
         let steps = steps_in(scene.world.duration, time_step)?;
-        let plan = StepPlan { steps, reason: limits.reason.describe(scene), coarseness };
+        let exchange_steps = scene.has_flow().then(|| exchange_steps(scene, speed, time_step));
+        let plan = StepPlan {
+            steps,
+            reason: limits.reason.describe(scene),
+            coarseness,
+            greatest_speed: speed,
+            exchange_steps,
+        };
         let reference_step = time_step.max(derived);
         world.time_step = time_step as f32;
         world.sleep_steps = (SLEEP_TIME / time_step).ceil() as u32;
@@ -172,7 +199,13 @@ impl Model {
             macro_step_reach = (speed * f64::from(MACRO_STEP) * time_step / unit).min(1e7) as i32 + 1;
             macro_step_level = grid::level(radius + macro_step_reach + 1, cell_size);
         }
+        let (period_cells, period_rest) = layout::Pose::locate(period.length, unit as f32);
         let setup = Setup {
+            first_mesh: scene.meshes().next().map_or(0, |mesh| mesh.first_id),
+            is_periodic: period.is_periodic().into(),
+            period: period_cells,
+            period_rest,
+            period_low: (period.low / unit).round().as_ivec3(),
             macro_step_reach,
             macro_step_level,
             unit: unit as f32,
@@ -189,7 +222,16 @@ impl Model {
             ..Setup::default()
         };
         let has_debris = scene.has_debris();
+        let hierarchies =
+            Vec::from_iter(scene.meshes().flat_map(|mesh| &mesh.surface).map(|surface| &surface.hierarchy));
+        let may_drain =
+            !scene.drains.is_empty() && scene.groups.iter().any(|group| !group.fixed && group.region.is_none());
         let model = Self {
+            drives: scene.groups.iter().filter_map(|group| Some((group.first_id, group.drive.clone()?))).collect(),
+            meshes: Arc::new(Hierarchy::joined(&hierarchies)),
+            period,
+            first_poured_type: first_poured.map(|at| first_types[at].1),
+            has_vacancies: scene.has_fragments() || may_drain,
             has_drives: body_types.iter().any(|body_type| body_type.is(DRIVEN)),
             further_worlds: Vec::new(),
             has_free_flight: false,
@@ -244,12 +286,15 @@ impl Model {
     }
 
     /// Whether the far sleepers may be left out of these steps. A fragment in flight looks for obstacles among all bodies,
-    /// and any body may shelter another.
+    /// and any body may shelter another. Their grid is not periodic.
     pub(crate) fn may_store_sleepers(&self, steps: Range<u32>) -> bool {
         let most = if steps.start == 0 { Reach::Named } else { Reach::Steady };
         let shelters =
             self.shelters().any(|shelter| shelter.steps.start < steps.end && steps.start < shelter.steps.end);
-        !self.has_fragments && !shelters && self.reach(steps.start.saturating_sub(1)..steps.end) <= most
+        !self.has_fragments
+            && !self.period.is_periodic()
+            && !shelters
+            && self.reach(steps.start.saturating_sub(1)..steps.end) <= most
     }
 
     /// Whether what last moved at one step is at rest at another.
@@ -274,7 +319,23 @@ impl Model {
 
     /// The most bodies that could ever be in the step.
     pub(crate) fn most_bodies(&self) -> u32 {
-        self.scene_bodies.max(self.setup.bodies)
+        if self.first_poured_type.is_some() { MAX_BODIES as u32 } else { self.scene_bodies.max(self.setup.bodies) }
+    }
+
+    /// For a whole scene of this many bodies, once some have been poured or taken away.
+    pub(crate) fn with_bodies(&self, bodies: u32) -> Self {
+        Self {
+            setup: Setup { bodies, buckets: grid::buckets(bodies), ..self.setup },
+            scene_bodies: bodies,
+            ..self.clone()
+        }
+    }
+
+    /// Of a mesh, by its id.
+    #[inline(always)]
+    pub(crate) fn nodes_of(&self, id: u32) -> Range<u32> {
+        let own = &self.meshes.nodes[(id - self.setup.first_mesh) as usize];
+        own.triangle..own.next
     }
 
     pub(crate) fn body_type_of(&self, id: u32) -> u32 {
@@ -308,6 +369,13 @@ fn needs_dither(scene: &Scene, speed: f64, time_step: f64) -> bool {
     let gravity = DVec3::from(scene.world.gravity).length();
     let acceleration = if gravity > 0.0 { gravity.min(STANDARD_GRAVITY) } else { STANDARD_GRAVITY };
     speed.max(1.0) * f64::from(f32::EPSILON) / 2.0 > ROUNDING_SHARE * acceleration * time_step
+}
+
+/// Each visit costs about as much as twenty steps. But no body may pass through a sink between two.
+fn exchange_steps(scene: &Scene, speed: f64, time_step: f64) -> u32 {
+    let thinnest =
+        scene.drains.iter().map(|own| (own.region[1] - own.region[0]).min_element()).fold(f64::MAX, f64::min);
+    (EXCHANGE_TIME / time_step).clamp(16.0, 512.0).min(0.5 * thinnest / (speed * time_step)).max(1.0) as u32
 }
 
 /// Refuses a step that is unstable, and warns of one that lets bodies pass through each other.

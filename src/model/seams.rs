@@ -62,7 +62,7 @@ fn solid(group: &Group) -> Solid {
 pub(super) fn seams(scene: &Scene) -> Vec<u32> {
     let shattering = BTreeSet::from_iter(scene.breakages.iter().map(|breakage| breakage.body));
     let lasts = |group: &&Group| {
-        let is_slab = group.fixed && group.shape == Shape::Box && group.len() == 1;
+        let is_slab = group.is_still() && group.shape == Shape::Box && group.len() == 1;
         is_slab && !scene.crushes(group) && !shattering.contains(&group.first_id)
     };
     let softness = |group: &Group| {

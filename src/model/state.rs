@@ -1,7 +1,9 @@
 //! Everything that changes in a run, and its value at the start.
 
 use super::constants::*;
-use super::layout::{Acceleration, BodyType, Contact, Exposure, Hits, Load, Motion, Pair, Pose, Touchdown, zeroed};
+use super::layout::{
+    Acceleration, BodyType, Contact, Exposure, Gauge, Hits, Load, Motion, Pair, Pose, Touchdown, zeroed,
+};
 use super::stiffness::Terms;
 use super::{ControllerState, Model};
 use crate::lanes::{SCALAR, Wide};
@@ -30,19 +32,26 @@ pub(crate) struct State {
     pub controller_state: ControllerState,
 }
 
-/// What has struck what. Neither array is by slot, so they need no sorting.
+/// What has struck what. No array is by slot, so they need no sorting.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Strikes {
     /// For each body type. A named body has a body type to itself.
     pub hits: Vec<Hits>,
+    /// The same, or empty if nothing is named.
+    pub gauges: Vec<Gauge>,
     /// For each id. Empty if the scene has no debris.
     pub touchdowns: Vec<Touchdown>,
 }
 
 impl Strikes {
     /// The length of each array.
-    pub(crate) fn lengths(model: &Model) -> [usize; 2] {
-        [model.body_types.len(), if model.has_debris { model.scene_bodies as usize } else { 0 }]
+    pub(crate) fn lengths(model: &Model) -> [usize; 3] {
+        let body_types = model.body_types.len();
+        [
+            body_types,
+            if model.notes_strikes { body_types } else { 0 },
+            if model.has_debris { model.scene_bodies as usize } else { 0 },
+        ]
     }
 }
 
@@ -62,7 +71,7 @@ impl State {
             let index = Group::index_of(&scene.groups, id);
             let (group, body_type) = (&scene.groups[index], model.body_type_of(id));
             let (start, sunk) = (group.start(id), sinks[index].get(group.place(id).y as usize).unwrap_or(&0.0));
-            let (cell, offset) = Pose::locate(start.centre - DVec3::Y * sunk, model.setup.unit);
+            let (cell, offset) = Pose::locate(model.period.wrapped(start.centre - DVec3::Y * sunk), model.setup.unit);
             let crushed = group.imported.as_ref().and_then(|row| row.crushed);
             let state = crushed.map_or(INTACT, |(_, is_compacted)| if is_compacted { COMPACTED } else { CRUSHING });
             let pose = Pose {
@@ -81,13 +90,13 @@ impl State {
             (pose, first_motion(scene, model, group, id))
         };
         let (poses, motions) = (0..scene.bodies()).into_par_iter().map(body).unzip();
-        let [hits, touchdowns] = Strikes::lengths(model);
+        let [hits, gauges, touchdowns] = Strikes::lengths(model);
         let mut state = Self {
             poses,
             motions,
             exposures: vec![Exposure::OPEN; model.exposures()],
             accelerations: zeroed(if model.setup.integrator == VERLET { scene.bodies() as usize } else { 0 }),
-            strikes: Strikes { hits: zeroed(hits), touchdowns: zeroed(touchdowns) },
+            strikes: Strikes { hits: zeroed(hits), gauges: zeroed(gauges), touchdowns: zeroed(touchdowns) },
             controller_state: model
                 .controllers()
                 .map(|controller| (controller.array, controller.first.clone()))
@@ -194,6 +203,9 @@ fn first_motion(scene: &Scene, model: &Model, group: &Group, id: u32) -> Motion 
     if group.is_shard() {
         return Motion::default();
     }
+    if let Some((velocity, spin)) = group.drive.as_ref().map(|drive| drive.rates(0.0, model.time_step)) {
+        return Motion { velocity: velocity.as_vec3(), spin: spin.as_vec3(), ..Motion::default() };
+    }
     let world = &scene.world;
     let mut jitter = DVec3::from([0, 1, 2].map(|axis| uniform(world.seed, id, axis)));
     if world.planar {
@@ -217,7 +229,7 @@ fn sinking(scene: &Scene, model: &Model, group: &Group, support: Option<Support>
     let with_clearance = |group: &Group| {
         let body_type = &model.body_types[model.body_type_of(group.first_id) as usize];
         let of_box = group.size.y / 2.0 - f64::from(body_type.half.y * CLEARANCE);
-        (body_type, if group.shape.is_round() { 0.0 } else { of_box })
+        (body_type, if body_type.is(BOX) { of_box } else { 0.0 })
     };
     let (body_type, clearance) = with_clearance(group);
     let (below, clearance_below) = match support {

@@ -44,6 +44,8 @@ pub(crate) struct Terms<S: Simd> {
     lid_gain: Floats<S>,
     /// Whether it is made for the long step.
     pub is_softened: Mask<S>,
+    /// In any lane.
+    pub has_conveyor: bool,
     pub is_hertz: Mask<S>,
     /// A Hertz contact's tangential over its normal stiffness.
     pub hertz_shear: Floats<S>,
@@ -131,6 +133,7 @@ impl<S: Simd> Terms<S> {
             is_on_lid: lid_gain.above(1.0) & face_a.above(face_b).select(is_on_lid(&b, &a), is_on_lid(&a, &b)),
             lid_gain,
             is_softened,
+            has_conveyor: (a.are(CONVEYOR) | b.are(CONVEYOR)).any(),
             is_hertz,
             // Mindlin's 8 G* a over Hertz's 2 E* a, where a is the radius of the patch.
             hertz_shear: coefficients.shear_modulus * 4.0 / coefficients.hertz_modulus,

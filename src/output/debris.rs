@@ -71,7 +71,11 @@ fn map(scene: &Scene, pieces: &[Piece], debris: &Debris, named: impl Iterator<It
         let circles = sources.iter().filter(|_| radius > 0.0).map(|source| circle(*source, radius));
         plot.add_lines(&format!("{label}, {radius:.1} m"), Mark::Dashed, circles);
     }
-    plot.add_lines("fixed bodies", Mark::Line, scene.groups.iter().filter(|group| group.fixed).map(outline));
+    plot.add_lines(
+        "fixed bodies",
+        Mark::Line,
+        scene.groups.iter().filter(|group| group.fixed && group.surface.is_none()).map(outline),
+    );
     let charges = &scene.forces.explosions;
     let scaled = (1..).map(|tenths| 0.1 * f64::from(tenths)).find(|z| blast_overpressure(*z as f32) <= MAPPED_PRESSURE);
     let fronts = charges.iter().filter_map(|blast| match blast.burst {

@@ -1,8 +1,9 @@
 //! A run's folder of results.
 
 use super::history::Entry;
+use super::loads::{Loads, write_contacts};
 use super::particle::{Frame, Particle};
-use super::{MOST_BYTES, Table, charts, debris, each_body, landing, regatta, report, single, text, too_large};
+use super::{MOST_BYTES, Table, charts, debris, each_body, landing, regatta, report, rounded, single, text, too_large};
 use crate::analysis::Summary;
 use crate::error::{InputError, Result};
 use crate::model::StepPlan;
@@ -13,7 +14,7 @@ use crate::whole_file::{WholeFile, write_json};
 use std::path::{Path, PathBuf};
 
 /// About what a row of tracks takes.
-const ROW_BYTES: f64 = 200.0;
+const ROW_BYTES: f64 = 260.0;
 
 /// Nothing in it changes until all the results have been written.
 pub(super) struct Folder {
@@ -22,6 +23,11 @@ pub(super) struct Folder {
     tracked: Vec<(String, u32)>,
     /// The time of the last rows.
     tracked_until: Option<f64>,
+    /// Those of the last rows, or of the next.
+    loads: Loads,
+    /// If there are sinks, with the name of each.
+    flow: Option<(Table, Vec<String>)>,
+    has_contacts: bool,
     ledger: Vec<(f64, charts::Terms)>,
     /// In a regatta.
     sailed: Option<regatta::Tracks>,
@@ -35,25 +41,31 @@ pub(crate) fn track_interval(plan: &StepPlan, time_step: f64) -> u64 {
     ((seconds / time_step + 1e-6) as u64).max(1)
 }
 
-/// To a nanometre.
-fn rounded(position: [f64; 3]) -> [f64; 3] {
-    position.map(|metres| (metres * 1e9).round() / 1e9)
-}
-
 /// Of the files that only some runs write, those that this one does; or those that it does not.
-fn optional_files(folder: &Path, scene: &Scene, are_written: bool) -> impl Iterator<Item = &'static str> {
+fn optional_files(
+    folder: &Path,
+    (scene, has_contacts): (&Scene, bool),
+    are_written: bool,
+) -> impl Iterator<Item = &'static str> {
     let parts = [
         (scene.rider.is_some(), landing::files(folder).to_vec()),
         (scene.has_debris(), vec!["debris.csv", "debris.svg"]),
+        (has_contacts, vec!["contacts.csv"]),
+        (!scene.drains.is_empty(), vec!["flow.csv"]),
         (scene.race.is_some(), regatta::FILES.to_vec()),
     ];
     parts.into_iter().filter(move |part| part.0 == are_written).flat_map(|part| part.1)
 }
 
 impl Folder {
-    pub(super) fn check(folder: &Path, Compiled { scene, model, plan, .. }: &Compiled, inputs: &[&Path]) -> Result<()> {
+    pub(super) fn check(
+        folder: &Path,
+        has_contacts: bool,
+        Compiled { scene, model, plan, .. }: &Compiled,
+        inputs: &[&Path],
+    ) -> Result<()> {
         let names = ["summary.json", "tracks.csv", "bodies.csv", "energy.svg"].into_iter();
-        overwrite::check_results(folder, names.chain(optional_files(folder, scene, true)), inputs)?;
+        overwrite::check_results(folder, names.chain(optional_files(folder, (scene, has_contacts), true)), inputs)?;
         let named = scene.groups.iter().filter(|group| group.name.is_some()).count();
         let bytes = ROW_BYTES * (u64::from(plan.steps) / track_interval(plan, model.time_step)) as f64 * named as f64;
         if bytes > MOST_BYTES {
@@ -64,9 +76,15 @@ impl Folder {
         Ok(())
     }
 
-    pub(super) fn create(folder: &Path, simulation: &Simulation) -> Result<Self> {
-        let header = "time,name,x,y,z,vx,vy,vz,sx,sy,sz,state,qx,qy,qz,qw,wx,wy,wz";
+    pub(super) fn create(folder: &Path, has_contacts: bool, simulation: &Simulation) -> Result<Self> {
+        let header = "time,name,x,y,z,vx,vy,vz,sx,sy,sz,state,qx,qy,qz,qw,wx,wy,wz,fx,fy,fz,tx,ty,tz";
+        let sinks = Vec::from_iter(simulation.scene.drains.iter().map(|sink| text(&sink.name).into_owned()));
+        let flow =
+            (!sinks.is_empty()).then(|| Table::create(folder, "flow.csv", "time,name,mass,count")).transpose()?;
         Ok(Self {
+            loads: Loads::default(),
+            flow: flow.map(|table| (table, sinks)),
+            has_contacts,
             path: folder.to_owned(),
             tracks: Table::create(folder, "tracks.csv", header)?,
             tracked: simulation.tracked().map(|(name, id)| (text(name).into_owned(), id)).collect(),
@@ -98,9 +116,14 @@ impl Folder {
         let Some(table) = csv::Reader::from_path(folder.join("tracks.csv")).ok().filter(|_| is_own) else {
             return Ok(None);
         };
-        let (mut rows, count) = (table.into_deserialize::<Row>().flatten(), simulation.tracked().count());
-        Ok(Some(std::iter::from_fn(move || {
-            let rows = Vec::from_iter(rows.by_ref().take(count));
+        // Older tracks have no loads.
+        let split = |record: csv::StringRecord| {
+            let loads = record.deserialize::<(Row, [f32; 6])>(None).ok().map(|row| row.1);
+            Some((record.deserialize::<Row>(None).ok()?, loads))
+        };
+        let (mut rows, count) = (table.into_records().flatten().filter_map(split), simulation.tracked().count());
+        let entries = std::iter::from_fn(move || {
+            let (rows, loads): (Vec<Row>, Vec<_>) = rows.by_ref().take(count).unzip();
             // The tracks show neither an id nor a shape.
             let particle = |&(_, _, position, velocity, size, state, orientation, spin): &Row| Particle {
                 id: 0,
@@ -112,8 +135,10 @@ impl Folder {
                 velocity,
                 spin,
             };
-            Some(Entry::Tracks(Frame { time: rows.first()?.0, particles: rows.iter().map(particle).collect() }))
-        })))
+            let tracks = Entry::Tracks(Frame { time: rows.first()?.0, particles: rows.iter().map(particle).collect() });
+            Some([Entry::Loads(Loads::of_means(loads.into_iter().flatten().collect())), tracks])
+        });
+        Ok(Some(entries.flatten()))
     }
 
     /// What is due at this step: a row for each named body, a point of the ledger's plot, and a picture of the landing.
@@ -125,10 +150,12 @@ impl Folder {
             return Ok(Vec::new());
         }
         let bodies = simulation.bodies(self.tracked.iter().map(|tracked| tracked.1))?;
+        let loads = Entry::Loads(self.loads.next(simulation, &bodies)?);
         let mut entries =
-            vec![Entry::Tracks(Frame { time, particles: bodies.into_iter().map(Particle::from).collect() })];
+            vec![loads, Entry::Tracks(Frame { time, particles: bodies.into_iter().map(Particle::from).collect() })];
+        entries.extend(self.flow.is_some().then(|| Entry::Flow(time, simulation.flow.removed.clone())));
         // Reading the ledger goes through every body, so a large scene's is read less often.
-        let readings = (20_000_000 / simulation.body_count()).clamp(10, 200);
+        let readings = (20_000_000 / simulation.body_count().max(1)).clamp(10, 200);
         let reading = |time: f64| (time / simulation.scene.world.duration * f64::from(readings) + 1e-6) as u32;
         if is_last || self.ledger.last().is_none_or(|last| reading(last.0) < reading(time)) {
             entries.push(Entry::Ledger(time, charts::terms(&simulation.unaudited_energy()?)));
@@ -142,9 +169,27 @@ impl Folder {
             Entry::Tracks(Frame { time, particles }) => {
                 self.tracked_until = Some(time);
                 self.sailed.iter_mut().for_each(|sailed| sailed.add(&particles));
+                let mut loads = std::mem::take(&mut self.loads.means).into_iter();
                 for ((name, _), body) in self.tracked.iter().zip(particles) {
                     let (moving, turning) = ((rounded(body.position), body.velocity), (body.orientation, body.spin));
-                    self.tracks.row((time, name, moving, body.size, body.state, turning))?;
+                    self.tracks.row((
+                        time,
+                        name,
+                        moving,
+                        body.size,
+                        body.state,
+                        turning,
+                        loads.next().map_or([None; 6], |own| own.map(Some)),
+                    ))?;
+                }
+            }
+            Entry::Loads(loads) => self.loads = loads,
+            Entry::Flow(time, taken) => {
+                for (table, names) in self.flow.iter_mut() {
+                    names
+                        .iter()
+                        .zip(&taken)
+                        .try_for_each(|(name, own)| table.row((time, name, own.mass, own.count)))?;
                 }
             }
             Entry::Ledger(time, terms) => self.ledger.push((time, terms)),
@@ -160,12 +205,15 @@ impl Folder {
             "id,name,shape,x,y,z,vx,vy,vz,sx,sy,sz,mass,state,qx,qy,qz,qw,wx,wy,wz,material,fixed,rotation,ox,oy,oz";
         let mut bodies = Table::create(&self.path, "bodies.csv", header)?;
         let (scene, mut names) = (simulation.scene.clone(), self.tracked.iter().peekable());
+        let mut groups =
+            Vec::from_iter((0..simulation.body_count()).map(|place| simulation.flow.group_at(&scene, place)))
+                .into_iter();
         each_body(simulation, |body| {
             let name = names.next_if(|tracked| tracked.1 == body.id).map_or("", |tracked| &tracked.0);
-            if !body.state.is_present() {
+            let Some(group) = groups.next().filter(|_| body.state.is_present() && body.shape != Shape::Mesh) else {
                 return Ok(());
-            }
-            let (moving, group) = ((rounded(body.position), single(body.velocity)), scene.group_of(body.id));
+            };
+            let moving = (rounded(body.position), single(body.velocity));
             let turning = (single(body.orientation), single(body.angular_velocity));
             let (material, size) = (text(&scene.material_names[group.material]), single(body.size));
             let made = (material, u8::from(group.fixed), u8::from(group.turns), single(group.size.into()));
@@ -177,9 +225,11 @@ impl Folder {
         let plots = rider.into_iter().flatten().chain([charts::ledger(&self.ledger).write(&self.path)?]);
         let debris = summary.debris.as_ref().map(|found| debris::write(&self.path, simulation, found)).transpose()?;
         let race = self.sailed.map_or(Ok(None), |sailed| sailed.write(&self.path, &scene, summary))?;
-        let tables = [self.tracks.close()?, bodies.close()?].into_iter();
+        let contacts = self.has_contacts.then(|| write_contacts(&self.path, simulation)).transpose()?;
+        let flow = self.flow.map(|flow| flow.0.close()).transpose()?;
+        let tables = [self.tracks.close()?, bodies.close()?].into_iter().chain(contacts).chain(flow);
         // What an earlier run wrote and this one does not would pass for its own.
-        let unwritten = optional_files(&self.path, &scene, false).map(|name| self.path.join(name));
+        let unwritten = optional_files(&self.path, (&scene, self.has_contacts), false).map(|name| self.path.join(name));
         let outdated = Vec::from_iter(unwritten.filter(|path| overwrite::is_own(path)));
         WholeFile::commit_all(tables.chain(plots).chain(debris.into_iter().chain(race).flatten()).chain([json]))?;
         outdated.iter().for_each(|path| overwrite::remove(path));

@@ -3,9 +3,11 @@
 //! The file is a signature and then entries in postcard's encoding. It only grows. A checkpoint has a `Bookmark` in it,
 //! and whatever follows that is dropped when the run goes on. A new sort of entry goes at the end of `Entry`.
 
+use super::loads::Loads;
 use super::particle::Frame;
 use crate::error::{Error, Result};
 use crate::overwrite;
+use crate::simulation::Tally;
 use crate::whole_file::WholeFile;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
@@ -26,6 +28,10 @@ pub(super) enum Entry {
     Picture(Frame),
     /// An exported frame, and the time for which it stands.
     Exported(f64, Frame),
+    /// The loads on the named bodies, for the tracks that follow.
+    Loads(Loads),
+    /// The time, and what each sink has taken.
+    Flow(f64, Vec<Tally>),
 }
 
 /// The part of a history that leads up to a checkpoint.

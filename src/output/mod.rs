@@ -8,6 +8,7 @@ pub(crate) mod film;
 mod folder;
 mod history;
 mod landing;
+mod loads;
 mod particle;
 mod plot;
 mod recorder;
@@ -28,7 +29,7 @@ use crate::scenario::units::quantity;
 use crate::simulation::{BodyState, Simulation};
 
 /// Bodies are read back this many at a time, so that writing needs little memory.
-const BODIES_AT_ONCE: u32 = 1 << 16;
+const BODIES_AT_ONCE: usize = 1 << 16;
 
 /// The most that a table of tracks, or an export, may come to.
 const MOST_BYTES: f64 = 2e11;
@@ -50,8 +51,13 @@ fn single<const N: usize>(values: [f64; N]) -> [f32; N] {
     values.map(|value| value as f32)
 }
 
+/// To a nanometre.
+fn rounded(position: [f64; 3]) -> [f64; 3] {
+    position.map(|metres| (metres * 1e9).round() / 1e9)
+}
+
 fn each_body(simulation: &mut Simulation, mut visit: impl FnMut(BodyState) -> Result<()>) -> Result<()> {
-    let count = simulation.body_count();
-    let mut runs = (0..count).step_by(BODIES_AT_ONCE as usize).map(|first| first..count.min(first + BODIES_AT_ONCE));
-    runs.try_for_each(|ids| simulation.bodies(ids)?.into_iter().try_for_each(&mut visit))
+    let ids = Vec::from_iter(simulation.ids());
+    ids.chunks(BODIES_AT_ONCE)
+        .try_for_each(|ids| simulation.bodies(ids.iter().copied())?.into_iter().try_for_each(&mut visit))
 }

@@ -1,7 +1,10 @@
 //! A body as tracks, exports and reports record it.
 
 use super::single;
+use crate::scenario::Scene;
+use crate::scenario::mesh::Corners;
 use crate::simulation::{BodyState, CrushState, Shape};
+use glam::Quat;
 use serde::{Deserialize, Serialize};
 
 /// A run's history stores these fields in this order.
@@ -33,6 +36,13 @@ impl From<BodyState> for Particle {
 }
 
 impl Particle {
+    /// Of a mesh, where they are now; and else none.
+    pub(super) fn triangles<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = Corners> + use<'a> {
+        let (position, orientation) = (self.position.into(), Quat::from_array(self.orientation).as_dquat().normalize());
+        let surface = (self.shape == Shape::Mesh).then(|| scene.group_of(self.id).surface.as_ref()).flatten();
+        surface.into_iter().flat_map(move |surface| surface.placed(position, orientation))
+    }
+
     /// An export's number for its state: 0 intact, 1 crushing, 2 compacted.
     pub(super) fn state_number(&self) -> u8 {
         if self.state.is_present() { self.state as u8 } else { 0 }
@@ -44,4 +54,11 @@ impl Particle {
 pub(super) struct Frame {
     pub time: f64,
     pub particles: Vec<Particle>,
+}
+
+impl Frame {
+    /// The boxes and spheres that are there.
+    pub(super) fn bodies(&self) -> impl Iterator<Item = &Particle> {
+        self.particles.iter().filter(|particle| particle.state.is_present() && particle.shape != Shape::Mesh)
+    }
 }

@@ -15,6 +15,8 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Copy)]
 pub(crate) struct Destinations<'a> {
     pub folder: Option<&'a Path>,
+    /// Whether that gets `contacts.csv`.
+    pub contacts: bool,
     pub exports: &'a [PathBuf],
     /// Exported frames in a simulated second.
     pub rate: f64,
@@ -26,7 +28,7 @@ impl Destinations<'_> {
     pub(crate) fn check(&self, compiled: &Compiled, inputs: &[&Path]) -> Result<()> {
         Export::check(self.exports, self.rate, &compiled.scene, &compiled.model)?;
         self.checkpoint.map_or(Ok(()), History::check)?;
-        self.folder.map_or(Ok(()), |folder| Folder::check(folder, compiled, inputs))
+        self.folder.map_or(Ok(()), |folder| Folder::check(folder, self.contacts, compiled, inputs))
     }
 }
 
@@ -49,7 +51,7 @@ impl<'a> Recorder<'a> {
         let bookmark = bookmark.and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let past = resume.zip(bookmark).and_then(|(path, bookmark)| Past::find(path, bookmark));
         let export = (!to.exports.is_empty()).then(|| Export::create(to.exports, to.rate, simulation)).transpose()?;
-        let folder = to.folder.map(|folder| Folder::create(folder, simulation)).transpose()?;
+        let folder = to.folder.map(|folder| Folder::create(folder, to.contacts, simulation)).transpose()?;
         let mut recorder = Self { to, folder, export, history: None };
 
         // When each command began, and whether it recorded tracks and frames.

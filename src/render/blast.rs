@@ -27,7 +27,7 @@ fn is_in_the_way(group: &Group, [from, to]: [DVec3; 2]) -> bool {
 }
 
 fn add_front(scenery: &mut Scenery, scene: &Scene, charge: DVec3, radius: f64) {
-    let walls = Vec::from_iter(scene.groups.iter().filter(|group| group.fixed));
+    let walls = Vec::from_iter(scene.groups.iter().filter(|group| group.fixed && group.surface.is_none()));
     let point = |ring: i32, rod: i32| {
         let (rise, turn) =
             (FRAC_PI_2 * (f64::from(ring) + 0.1) / f64::from(RINGS), TAU * f64::from(rod) / f64::from(RODS));

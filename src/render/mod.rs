@@ -3,6 +3,7 @@
 mod blast;
 mod camera;
 mod caption;
+mod meshes;
 mod offscreen;
 mod palette;
 mod pipelines;
@@ -42,6 +43,7 @@ pub(crate) struct Look {
 /// What is bound for one subject.
 struct Bound {
     instances: wgpu::Buffer,
+    bodies: u32,
     culling: wgpu::BindGroup,
     drawing: wgpu::BindGroup,
 }
@@ -138,13 +140,14 @@ impl Renderer {
         }
     }
 
-    fn bind(&self, subject: &Subject) -> Bound {
-        let device = &self.device.device;
-        let lists = buffer(device, 2 * size_of::<u32>() * subject.bodies as usize, BufferUsages::STORAGE);
-        let buffers = [&self.view, &subject.instances, &self.anchor, &self.draws, &lists, &subject.readings];
+    fn bind(&self, [instances, readings]: &[wgpu::Buffer; 2]) -> Bound {
+        let (device, bodies) = (&self.device.device, (instances.size() / crate::Simulation::INSTANCE_STRIDE) as u32);
+        let lists = buffer(device, 2 * size_of::<u32>() * bodies as usize, BufferUsages::STORAGE);
+        let buffers = [&self.view, instances, &self.anchor, &self.draws, &lists, readings];
         let resources = buffers.map(wgpu::Buffer::as_entire_binding);
         Bound {
-            instances: subject.instances.clone(),
+            instances: instances.clone(),
+            bodies,
             culling: bind(device, &self.pipelines.cull.get_bind_group_layout(0), &resources[..5]),
             drawing: bind(device, &self.pipelines.layouts[0], &resources),
         }
@@ -163,12 +166,17 @@ impl Renderer {
         look: &Look,
         size: [u32; 2],
     ) -> TextureView {
-        let bound = self.bound.take().filter(|bound| bound.instances == subject.instances);
-        let bound = bound.unwrap_or_else(|| self.bind(subject));
+        let buffers = subject.buffers();
+        let bound = self.bound.take().filter(|bound| bound.instances == buffers[0]);
+        let bound = bound.unwrap_or_else(|| self.bind(&buffers));
         let targets = self.targets.take().filter(|targets| targets.size == size).unwrap_or_else(|| self.targets(size));
         let empty =
             [0, 1, 0, 1].map(|shape| Draw { indices: BATCH * TRIANGLES[shape].len() as u32, ..Draw::default() });
-        self.device.queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&View::new(subject, look, size)));
+        self.device.queue.write_buffer(
+            &self.view,
+            0,
+            bytemuck::bytes_of(&View::new(subject, bound.bodies, look, size)),
+        );
         self.device.queue.write_buffer(&self.draws, 0, bytemuck::bytes_of(&empty));
 
         let scenery = subject.scenery();
@@ -186,10 +194,18 @@ impl Renderer {
             }
         };
 
+        let draw_meshes = |pass: &mut wgpu::RenderPass, way: usize| {
+            if let Some(meshes) = &subject.meshes {
+                pass.set_pipeline(&self.pipelines.meshes[way]);
+                pass.set_vertex_buffer(0, meshes.vertices.slice(..));
+                pass.draw([&meshes.opaque, &meshes.opaque, &meshes.translucent][way].clone(), 0..1);
+            }
+        };
+
         let mut culling = encoder.begin_compute_pass(&Default::default());
         culling.set_pipeline(&self.pipelines.cull);
         culling.set_bind_group(0, &bound.culling, &[]);
-        culling.dispatch_workgroups(subject.bodies.div_ceil(CULL_GROUP), 1, 1);
+        culling.dispatch_workgroups(bound.bodies.div_ceil(CULL_GROUP), 1, 1);
         drop(culling);
 
         let depth_stencil_attachment = cleared(&self.shadow_map, wgpu::StoreOp::Store);
@@ -197,6 +213,7 @@ impl Renderer {
             encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..Default::default() });
         pass.set_bind_group(0, &bound.drawing, &[]);
         draw(&mut pass, &self.pipelines.shadows, &self.pipelines.scenery[0], 1);
+        draw_meshes(&mut pass, 0);
         drop(pass);
 
         let [r, g, b, a] = unit_colour(SKY).to_array().map(f64::from);
@@ -214,12 +231,14 @@ impl Renderer {
         pass.set_bind_group(0, &bound.drawing, &[]);
         pass.set_bind_group(1, &self.shadows, &[]);
         draw(&mut pass, &self.pipelines.bodies, &self.pipelines.scenery[1], 0);
+        draw_meshes(&mut pass, 1);
         if subject.has_ground {
             // It is one square, as a sphere is.
             pass.set_pipeline(&self.pipelines.ground);
             pass.set_index_buffer(self.indices[1].slice(..), wgpu::IndexFormat::Uint16);
             pass.draw_indexed(0..TRIANGLES[1].len() as u32, 0, 0..1);
         }
+        draw_meshes(&mut pass, 2);
         drop(pass);
         self.bound = Some(bound);
         self.targets.insert(targets).picture.clone()

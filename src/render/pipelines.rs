@@ -16,6 +16,8 @@ pub(super) struct Pipelines {
     pub bodies: [wgpu::RenderPipeline; 2],
     /// Its shadows, and itself.
     pub scenery: [wgpu::RenderPipeline; 2],
+    /// Their shadows, the opaque ones, and the translucent ones.
+    pub meshes: [wgpu::RenderPipeline; 3],
     pub ground: wgpu::RenderPipeline,
     /// Of the buffers that drawing binds, and of the shadow map.
     pub layouts: [wgpu::BindGroupLayout; 2],
@@ -58,8 +60,15 @@ impl Pipelines {
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Unorm8x4],
         })];
+        let of_meshes = [Some(wgpu::VertexBufferLayout {
+            array_stride: size_of::<super::meshes::Vertex>() as u64,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32],
+        })];
         let pipeline = |vertex: &str, fragment: Option<&str>, is_shadow: bool| {
-            let (groups, targets) = (layouts.each_ref().map(Some), [Some(target.clone())]);
+            let blend = (fragment == Some("translucent_fragment")).then_some(wgpu::BlendState::ALPHA_BLENDING);
+            let (groups, targets) =
+                (layouts.each_ref().map(Some), [Some(wgpu::ColorTargetState { blend, ..target.clone() })]);
             let bind_group_layouts = if is_shadow { &groups[..1] } else { &groups };
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(vertex),
@@ -71,12 +80,16 @@ impl Pipelines {
                     module,
                     entry_point: Some(vertex),
                     compilation_options: Default::default(),
-                    buffers: if vertex.starts_with("scenery") { &corners } else { &[] },
+                    buffers: match vertex.split('_').next() {
+                        Some("scenery") => &corners,
+                        Some("mesh") => &of_meshes,
+                        _ => &[],
+                    },
                 },
                 primitive: Default::default(),
                 depth_stencil: Some(wgpu::DepthStencilState {
                     format: DEPTH,
-                    depth_write_enabled: Some(true),
+                    depth_write_enabled: Some(blend.is_none()),
                     depth_compare: Some(wgpu::CompareFunction::Greater),
                     stencil: Default::default(),
                     bias: Default::default(),
@@ -113,6 +126,11 @@ impl Pipelines {
             scenery: [
                 pipeline("scenery_shadow", None, true),
                 pipeline("scenery_vertex", Some("scenery_fragment"), false),
+            ],
+            meshes: [
+                pipeline("mesh_shadow", None, true),
+                pipeline("mesh_vertex", Some("scenery_fragment"), false),
+                pipeline("mesh_vertex", Some("translucent_fragment"), false),
             ],
             ground: pipeline("ground_vertex", Some("ground_fragment"), false),
             layouts,

@@ -1,10 +1,10 @@
 //! What drawing needs to know of a simulation: the facts that hold for the whole run, and its buffers.
 
+use super::meshes::Meshes;
 use super::palette::{CHARGE, Colouring, FRONT, Legend, RAMP};
 use super::scenery::Scenery;
 use crate::error::Result;
 use crate::model::constants::{ABSENT, CRUSHABLE, FIXED, SPHERE};
-use crate::model::greatest_speed;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::simulation::Simulation;
 use glam::{Mat3, Vec3};
@@ -13,9 +13,8 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Subject {
-    pub(super) instances: wgpu::Buffer,
-    pub(super) readings: wgpu::Buffer,
-    pub bodies: u32,
+    buffers: Arc<Mutex<[wgpu::Buffer; 2]>>,
+    pub(super) meshes: Option<Meshes>,
     pub rider: Option<u32>,
     /// The charges; or all of a regatta, whose ground is water.
     scenery: Arc<Mutex<Arc<Scenery>>>,
@@ -37,15 +36,19 @@ impl Subject {
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Self> {
         let (scene, model) = (&*simulation.scene.clone(), simulation.model.clone());
         let others = scene.groups.iter().filter(|group| Some(group.first_id) != scene.rider);
-        let flags: Vec<_> =
-            others.map(|group| model.body_types[model.body_type_of(group.first_id) as usize].flags).collect();
-        let commonest = scene.groups.iter().max_by_key(|group| (!group.fixed, group.len(), -group.mass as i64));
+        let poured = (0..scene.poured().count() as u32).map(|size| model.first_poured_type.unwrap_or_default() + size);
+        let body_types = others.map(|group| model.body_type_of(group.first_id)).chain(poured);
+        let flags = Vec::from_iter(body_types.map(|body_type| model.body_types[body_type as usize].flags));
+        let commonest = scene
+            .groups
+            .iter()
+            .chain(scene.poured())
+            .max_by_key(|group| (!group.fixed, group.len(), -group.mass as i64));
         let subject = Self {
             scenery: Arc::default(),
             is_afloat: scene.race.is_some(),
-            instances: simulation.instances()?,
-            readings: simulation.readings()?,
-            bodies: simulation.body_count(),
+            buffers: Arc::new(Mutex::new([simulation.instances()?, simulation.readings()?])),
+            meshes: Meshes::of(scene, &simulation.drawing_device()?.device),
             rider: scene.rider,
             has_ground: scene.ground.is_some() || scene.race.is_some(),
             has_crushable: flags.iter().any(|flags| flags.has(CRUSHABLE)),
@@ -53,7 +56,7 @@ impl Subject {
             has_fixed: flags.iter().any(|flags| flags.has(FIXED)),
             has_charge: !scene.forces.explosions.is_empty(),
             has_front: model.shelters().any(|shelter| shelter.source.size > 0.0),
-            top_speed: greatest_speed(scene),
+            top_speed: simulation.plan.greatest_speed,
             common_weight: STANDARD_GRAVITY * commonest.map_or(1.0, |group| group.mass),
         };
         subject.refresh_scenery(simulation).map(|()| subject)
@@ -77,10 +80,16 @@ impl Subject {
     /// Brings up to date what a picture in these colours is drawn from.
     pub(crate) fn refresh(&self, simulation: &mut Simulation, colouring: Colouring) -> Result<()> {
         self.refresh_scenery(simulation)?;
-        if matches!(colouring, Colouring::Load | Colouring::Sleep) {
-            simulation.readings()?;
-        }
-        simulation.instances().map(drop)
+        let changes = matches!(colouring, Colouring::Load | Colouring::Sleep) || !simulation.scene.pours.is_empty();
+        let readings = if changes { simulation.readings()? } else { self.buffers()[1].clone() };
+        let instances = simulation.instances()?;
+        *self.buffers.lock() = [instances, readings];
+        Ok(())
+    }
+
+    /// The instances and the readings. They are replaced when more bodies have been poured than they have room for.
+    pub(super) fn buffers(&self) -> [wgpu::Buffer; 2] {
+        self.buffers.lock().clone()
     }
 }
 
@@ -103,7 +112,16 @@ impl Extent {
         });
         let charges =
             simulation.scene.forces.explosions.iter().map(|blast| super::blast::marker(&simulation.scene, blast));
-        Ok(extents.chain(charges.map(|point| Self { low: point, high: point })).reduce(Self::and).unwrap_or_default())
+        let sources = simulation
+            .scene
+            .pours
+            .iter()
+            .map(|pour| Self { low: pour.region[0].as_vec3(), high: pour.region[1].as_vec3() });
+        Ok(extents
+            .chain(sources)
+            .chain(charges.map(|point| Self { low: point, high: point }))
+            .reduce(Self::and)
+            .unwrap_or_default())
     }
 
     pub(crate) fn and(self, other: Self) -> Self {

@@ -62,7 +62,7 @@ pub(super) fn unit_colour([red, green, blue]: [u8; 3]) -> Vec4 {
 }
 
 impl View {
-    pub(super) fn new(subject: &Subject, look: &Look, [width, height]: [u32; 2]) -> Self {
+    pub(super) fn new(subject: &Subject, bodies: u32, look: &Look, [width, height]: [u32; 2]) -> Self {
         let camera = &look.camera;
         let (axes, slopes) = (camera.axes(), super::camera::slopes(width as f32 / height as f32));
         let [low, high] = look.colouring.range(subject).map_or([0.0, 1.0], |range| range.map(|end| end.log2() as f32));
@@ -72,7 +72,7 @@ impl View {
             aim: camera.aim,
             followed: camera.followed.unwrap_or(NONE),
             right: axes.x_axis,
-            bodies: subject.bodies,
+            bodies,
             up: axes.y_axis,
             colouring: look.colouring as u32,
             back: axes.z_axis,
@@ -104,7 +104,15 @@ pub(super) fn culling_source() -> String {
 }
 
 pub(super) fn drawing_source() -> String {
-    joined!("common/maths", "render/view", "render/light", "render/bodies", "render/ground", "render/scenery")
+    joined!(
+        "common/maths",
+        "render/view",
+        "render/light",
+        "render/bodies",
+        "render/ground",
+        "render/scenery",
+        "render/meshes"
+    )
 }
 
 #[cfg(test)]

@@ -1,10 +1,12 @@
 //! Turns each table of bodies into a checked group, and keeps the materials that they use.
 
+use super::drive::Drive;
 use super::limits::{self, MAX_BODIES, MAX_MATERIALS, Range};
 use super::materials::{self, MassRule, Substance, Surface};
 use super::tables::{Body, Pattern, Pile, Rider, World};
 use super::{Group, Scenario, Shape};
 use crate::error::InputError;
+use fnv::FnvHasher;
 use glam::{DMat3, DQuat, DVec3, UVec3};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::f64::consts::FRAC_PI_2;
@@ -19,6 +21,20 @@ pub(super) struct Builder<'a> {
     pub names: HashMap<String, usize>,
     pub groups: Vec<Group>,
     pub bodies: u32,
+    /// How many groups are driven, and how many triangles have been read.
+    pub drives: usize,
+    pub triangles: usize,
+    /// It hears all that the scenario's files mean, if it has any.
+    pub files: Option<FnvHasher>,
+}
+
+pub(super) fn unit_quaternion(table: &str, given: Option<[f64; 4]>) -> Result<DQuat, InputError> {
+    let orientation = given.map_or(DQuat::IDENTITY, DQuat::from_array);
+    if !(0.9..=1.1).contains(&orientation.length()) {
+        return Err(InputError::about(&format!("{table}.orientation"), "is not a unit quaternion")
+            .help("write [x, y, z, w]; a turn by t about y is [0, sin(t/2), 0, cos(t/2)]"));
+    }
+    Ok(orientation.normalize())
 }
 
 impl<'a> Builder<'a> {
@@ -34,7 +50,22 @@ impl<'a> Builder<'a> {
             known.insert(name.clone(), materials::resolve(name, keys)?);
         }
         let by_lower_case = known.keys().rev().map(|name| (name.to_ascii_lowercase(), name.clone())).collect();
-        Ok(Self { world, known, by_lower_case, used: Vec::new(), names: HashMap::new(), groups: Vec::new(), bodies: 0 })
+        Ok(Self {
+            world,
+            known,
+            by_lower_case,
+            used: Vec::new(),
+            names: HashMap::new(),
+            groups: Vec::new(),
+            bodies: 0,
+            drives: 0,
+            triangles: 0,
+            files: None,
+        })
+    }
+
+    pub(super) fn digest(&mut self) -> &mut FnvHasher {
+        self.files.get_or_insert_default()
     }
 
     /// The known name that differs only in letter case, if it is not known itself.
@@ -127,11 +158,7 @@ impl<'a> Builder<'a> {
             MassRule::Solid(density) => (body.mass.unwrap_or(density * shape.volume(size)), false),
             MassRule::Hollow(density) => (body.mass.unwrap_or(density * shape.surface(size)), true),
         };
-        let orientation = body.orientation.map_or(DQuat::IDENTITY, DQuat::from_array);
-        if !(0.9..=1.1).contains(&orientation.length()) {
-            return Err(InputError::about(&format!("{table}.orientation"), "is not a unit quaternion")
-                .help("write [x, y, z, w]; a turn by t about y is [0, sin(t/2), 0, cos(t/2)]"));
-        }
+        let (orientation, fixed) = (unit_quaternion(&table, body.orientation)?, body.fixed || body.motion.is_some());
         let mut group = Group {
             table,
             name: body.name.clone(),
@@ -146,25 +173,30 @@ impl<'a> Builder<'a> {
             pitch: size,
             stagger: 0.0,
             is_pile: false,
-            orientation: orientation.normalize(),
+            orientation,
             velocity: body.velocity.into(),
             velocity_spread: 0.0,
             spin: body.angular_velocity.into(),
-            fixed: body.fixed,
-            turns: self.world.rotation && body.rotation.unwrap_or(true) && !body.fixed,
+            fixed,
+            turns: self.world.rotation && body.rotation.unwrap_or(true) && !fixed,
             scatter: None,
             imported: None,
+            drive: None,
+            surface: None,
+            region: None,
         };
         group.first_centre = body.position.map_or(DVec3::Y * group.reach().y, DVec3::from);
         self.check_freedom(&group)?;
-        Ok(group)
+        let drive = |motion| Drive::new(&group.table, motion, (body.position, group.first_centre), orientation);
+        let drive = body.motion.as_ref().map(drive).transpose()?;
+        self.driven(group, drive, body.surface_velocity)
     }
 
     /// Refuses a starting motion that the body is not free to make.
     fn check_freedom(&self, group: &Group) -> Result<(), InputError> {
         let planar = self.world.planar;
         let (key, reason) = match () {
-            () if group.fixed && group.velocity != DVec3::ZERO => ("velocity", "the body is fixed"),
+            () if group.fixed && group.velocity != DVec3::ZERO => ("velocity", "the body is fixed, or has a `motion`"),
             () if !group.turns && group.spin != DVec3::ZERO => ("angular_velocity", "the body has no `rotation`"),
             () if planar && group.velocity.y != 0.0 => ("velocity", "nothing rises or falls in a planar world"),
             () if planar && group.spin.with_y(0.0) != DVec3::ZERO => {

@@ -1,7 +1,7 @@
 //! A scenario's text under edit. It keeps its comments, and may be wrong for a while.
 
 use super::Scenario;
-use super::source::{Source, loose_value};
+use super::written::{Written, loose_value};
 use crate::error::{InputError, Result};
 use serde::Deserialize;
 use std::collections::BTreeSet;
@@ -24,7 +24,7 @@ impl Document {
     pub(crate) fn open(origin: &Path, overrides: &[String]) -> Result<Self> {
         let (name, text) = (origin.display().to_string(), Scenario::text_of(origin)?);
         Scenario::parse(&name, &text, overrides)?;
-        let original: DocumentMut = (Source::new(&name, &text, &[]).text.parse())
+        let original: DocumentMut = (Written::new(&name, &text, &[]).text.parse())
             .map_err(|error| InputError::new(format!("{name} is not valid TOML: {error}")))?;
         let mut document = Self { origin: origin.to_owned(), current: original.clone(), original, edits: Vec::new() };
         for (key, text) in overrides.iter().filter_map(|setting| setting.split_once('=')) {

@@ -1,6 +1,7 @@
 //! A group of like bodies: a pile, one body, or the fragments of one size.
 
-use super::Shape;
+use super::mesh::Surface;
+use super::{Drive, Region, Shape};
 use crate::error::InputError;
 use glam::{DQuat, DVec3, UVec3};
 use std::ops::Range;
@@ -53,13 +54,20 @@ pub(crate) struct Group {
     pub stagger: f64,
     pub is_pile: bool,
     pub orientation: DQuat,
+    /// Of a fixed body, it is that of a conveyor's surface.
     pub velocity: DVec3,
     pub velocity_spread: f64,
+    /// Of a driven body, it is as long as the greatest spin.
     pub spin: DVec3,
     pub fixed: bool,
     pub turns: bool,
     pub scatter: Option<Arc<Scatter>>,
     pub imported: Option<Imported>,
+    pub drive: Option<Arc<Drive>>,
+    /// Of a mesh.
+    pub surface: Option<Arc<Surface>>,
+    /// Where their centres appear, if it stands for bodies that a source will pour.
+    pub region: Option<Arc<Region>>,
 }
 
 /// What a row says besides what a `[[body]]` could.
@@ -132,6 +140,10 @@ impl Group {
 
     /// The least and the greatest along each axis, at the start.
     pub(crate) fn velocities(&self) -> (DVec3, DVec3) {
+        if let Some(drive) = &self.drive {
+            // What it strikes leaves at up to twice its speed.
+            return (DVec3::ZERO, 2.0 * drive.top_velocity());
+        }
         let spread = (self.velocity - self.velocity_spread, self.velocity + self.velocity_spread);
         self.scatter.as_ref().map_or(spread, |scatter| scatter.velocities)
     }
@@ -140,6 +152,7 @@ impl Group {
     pub(crate) fn speed(&self) -> f64 {
         match &self.scatter {
             Some(scatter) => scatter.starts.iter().map(|start| start.velocity.length()).fold(0.0, f64::max),
+            None if self.drive.is_some() => self.velocities().1.length(),
             None => (self.velocity.abs() + self.velocity_spread).length(),
         }
     }
@@ -168,6 +181,11 @@ impl Group {
             && (self.pitch.y == self.size.y || self.count.y == 1)
             && self.velocity.y == 0.0
             && self.velocity_spread == 0.0
+    }
+
+    /// Whether it is fixed, and neither driven nor a conveyor.
+    pub(crate) fn is_still(&self) -> bool {
+        self.fixed && self.drive.is_none() && self.velocity == DVec3::ZERO
     }
 
     /// How a message names it.
@@ -199,6 +217,9 @@ impl Group {
     pub(crate) fn extent(&self) -> (DVec3, DVec3) {
         if let Some(Scatter { centres, .. }) = self.scatter.as_deref() {
             return (centres.0 - self.reach(), centres.1 + self.reach());
+        }
+        if let Some([low, high]) = self.region.as_deref() {
+            return (low - self.reach(), high + self.reach());
         }
         let stagger = if self.count.y > 1 { self.stagger } else { 0.0 };
         let last = self.first_centre + (self.count - 1).as_dvec3() * self.pitch + DVec3::X * stagger;

@@ -5,9 +5,9 @@ use super::group::Imported;
 use super::headings::{Aliases, Layout};
 use super::sheet::{Row, Sheet, is_formula};
 use super::units::Dimension::{self, Length, Mass, Number, Speed, Spin};
-use super::{Body, Group, Import, limits};
+use super::{Body, Group, Import, Up, dump, limits};
 use crate::error::InputError;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use itertools::Itertools;
 use std::hash::Hasher;
 
@@ -83,7 +83,7 @@ fn value(row: &Row, column: &str, dimension: Dimension) -> Result<Option<f64>, I
 }
 
 /// A missing part is `unset`, if that is given.
-fn vector<const N: usize>(
+pub(super) fn vector<const N: usize>(
     row: &Row,
     columns: [&str; N],
     dimension: Dimension,
@@ -163,33 +163,37 @@ fn body(row: &Row, import: &Import) -> Result<(Body, Imported), InputError> {
             .into(),
     };
     let position = vector(row, ["x", "y", "z"], Length, None)?.ok_or_else(|| row.error("x", "is empty"))?;
+    let (axes, turn) = (import.up.axes(), DQuat::from_mat3(&import.up.axes()));
+    let upright = |vector: [f64; 3]| <[f64; 3]>::from(axes * DVec3::from(vector));
+    let orientation = vector(row, ["qx", "qy", "qz", "qw"], Number, None)?;
     let body = Body {
         name: row.text("name")?.map(|cell| name(cell).to_owned()),
         size: (!is_round).then_some(size),
         radius: is_round.then_some(size[0] / 2.0),
         material: import.material.as_deref().or(row.text("material")?.map(name)).map(str::to_owned),
         mass: value(row, "mass", Mass)?,
-        fill: 0.0,
-        position: Some(position),
-        orientation: vector(row, ["qx", "qy", "qz", "qw"], Number, None)?,
-        velocity: vector(row, ["vx", "vy", "vz"], Speed, Some(0.0))?.unwrap_or_default(),
-        angular_velocity: vector(row, ["wx", "wy", "wz"], Spin, Some(0.0))?.unwrap_or_default(),
+        position: Some(upright(position)),
+        orientation: match import.up {
+            Up::Y => orientation,
+            Up::Z => Some((turn * orientation.map_or(DQuat::IDENTITY, DQuat::from_array)).into()),
+        },
+        velocity: vector(row, ["vx", "vy", "vz"], Speed, Some(0.0))?.map(upright).unwrap_or_default(),
+        angular_velocity: vector(row, ["wx", "wy", "wz"], Spin, Some(0.0))?.map(upright).unwrap_or_default(),
         fixed: flag(row, "fixed")?.unwrap_or(false),
         rotation: flag(row, "rotation")?,
+        ..Body::default()
     };
     Ok((body, Imported { line: row.line, is_from_a_run: state.is_some(), crushed }))
 }
 
-/// Gives its warnings. `digest` hears all that the rows mean, however they were written.
+/// Gives its warnings. The digest hears all that the rows mean, however they were written.
 pub(super) fn add(
     builder: &mut Builder,
     table: &str,
     import: &Import,
     has_rider: bool,
-    digest: &mut impl Hasher,
 ) -> Result<Vec<String>, InputError> {
-    let placed =
-        |error: InputError| InputError { key: error.place.is_none().then(|| format!("{table}.file")), ..error };
+    let placed = |error: InputError| error.or_at(format!("{table}.file"));
     if import.file.to_string_lossy().contains(char::is_control) {
         let error = InputError::new("the file's name has a control character");
         return Err(placed(error.help("write / between folders, as \\ starts an escape")));
@@ -204,13 +208,18 @@ pub(super) fn add(
     let (unit, unit_setting) = (import.unit.as_deref(), "`import.unit`");
     let layout =
         Layout { needed: &NUMERIC[..3], numeric: &NUMERIC, aliases: &ALIASES, columns: &columns, unit, unit_setting };
-    let (sheet, file) = (Sheet::open(&import.file, &layout).map_err(placed)?, import.file.display());
+    let (text, file) = (Sheet::text_of(&import.file).map_err(placed)?, import.file.display());
+    let is_dump = dump::is_dump(&text);
+    let text = if is_dump { dump::last_frame(&text, &import.file).map_err(placed)? } else { text };
+    let sheet = Sheet::of(if is_dump { format!("the last frame of {file}") } else { file.to_string() }, text, &layout)
+        .map_err(placed)?;
     let unused = sheet.headings_besides(&known);
     let mut warnings: Vec<String> =
         unused.iter().map(|name| format!("the column `{name}` of {file} is not used")).collect();
     let (first, mut guessed) = (builder.bodies, 0);
     for row in sheet.rows() {
-        let (body, imported) = body(&row, import)?;
+        let (body, mut imported) = body(&row, import)?;
+        imported.is_from_a_run |= is_dump;
         if has_rider && body.name.as_deref() == Some("rider") {
             warnings.push(format!("the `rider` of {file} is left out, as the scenario has its own"));
             continue;
@@ -230,10 +239,12 @@ pub(super) fn add(
             [group.first_centre, group.velocity, group.spin, group.size, present].map(|vector| vector.to_array());
         let marks = [group.mass, f64::from(group.shape as u8 + 2 * u8::from(group.fixed) + 4 * u8::from(group.turns))];
         let all = numbers.as_flattened().iter().copied().chain(group.orientation.to_array()).chain(marks);
+        let mut digest = builder.files.take().unwrap_or_default();
         all.for_each(|number| digest.write(&(number as f32 + 0.0).to_le_bytes()));
         [body.name.as_deref().unwrap_or_default(), &builder.used[group.material]]
             .iter()
             .for_each(|text| digest.write(text.as_bytes()));
+        builder.files = Some(digest);
         builder.add(Group { imported: Some(imported), ..group }).map_err(in_row)?;
     }
     if builder.bodies == first {

@@ -66,7 +66,10 @@ impl Scene {
             let name = name.replace('.', DOT);
             substance.keys().into_iter().map(move |(key, value)| (format!("materials.{name}.{key}"), value))
         });
-        let tables = self.groups.iter().filter(|group| !group.is_fragment() && group.imported.is_none());
+        let tables = self
+            .groups
+            .iter()
+            .filter(|group| !group.is_fragment() && group.imported.is_none() && group.surface.is_none());
         materials.chain(tables.map(|group| (format!("{}.mass", group.table), group.mass))).collect()
     }
 }

@@ -16,6 +16,15 @@ pub(super) const MAX_TOKENS: usize = 9_000_000;
 /// The most `[[import]]` and `[[shatter]]` tables.
 pub(super) const MAX_IMPORTS: usize = 5_000;
 pub(super) const MAX_SHATTERS: usize = 10_000;
+/// The most `[[mesh]]` tables, and triangles in all of them; and the largest file of one. The triangles fit in 128 MiB.
+pub(super) const MAX_MESHES: usize = 1000;
+pub(super) const MAX_TRIANGLES: usize = 2_500_000;
+pub(super) const MAX_MESH_BYTES: u64 = 1 << 30;
+/// The most bodies and meshes with a `motion`.
+pub(super) const MAX_DRIVES: usize = 256;
+/// The most sources, and sinks; and the most bodies that one source pours in a run, so that all their ids fit in a word.
+pub(super) const MAX_SOURCES: usize = 40;
+pub(super) const MAX_POURED: u64 = 100_000_000;
 
 /// The largest CSV file, in bytes and in rows.
 pub(super) const MAX_SHEET_BYTES: u64 = 256 << 20;
@@ -59,6 +68,17 @@ impl Range {
 fn short(value: f64) -> String {
     let is_plain = value == 0.0 || (1e-3..1e6).contains(&value.abs());
     if is_plain { format!("{}", value as f32) } else { format!("{:e}", value as f32) }
+}
+
+/// The keys `start` and `end` of a table.
+pub(super) fn check_span(table: &str, start: f64, end: Option<f64>) -> Result<(), InputError> {
+    START.check(table, "start", [start])?;
+    START.check(table, "end", end)?;
+    match end {
+        Some(end) if end <= start => Err(InputError::about(&format!("{table}.end"), "is no later than `start`")
+            .help("both are times from the start of the run")),
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn check_tables(list: &str, count: usize, most: usize) -> Result<(), InputError> {

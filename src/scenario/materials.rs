@@ -24,6 +24,7 @@ pub(crate) struct Surface {
     pub static_friction: f64,
     pub kinetic_friction: f64,
     pub rolling_friction: f64,
+    pub twisting_friction: f64,
     pub restitution: f64,
     /// One over the linear stiffness, in m/N; zero if none is given.
     pub compliance: f64,
@@ -93,6 +94,7 @@ pub(super) fn built_in(name: &str) -> Option<Substance> {
             static_friction,
             kinetic_friction,
             rolling_friction: 0.0,
+            twisting_friction: 0.0,
             restitution: 0.3,
             compliance: 0.0,
         },
@@ -113,11 +115,13 @@ pub(super) fn built_in(name: &str) -> Option<Substance> {
 impl Substance {
     /// The value in effect for each key of `[materials.NAME]` that has one.
     pub(super) fn keys(&self) -> Vec<(&'static str, f64)> {
-        let Surface { static_friction, kinetic_friction, rolling_friction, restitution, .. } = self.surface;
+        let Surface { static_friction, kinetic_friction, rolling_friction, twisting_friction, restitution, .. } =
+            self.surface;
         let mut keys = vec![
             ("static_friction", static_friction),
             ("kinetic_friction", kinetic_friction),
             ("rolling_friction", rolling_friction),
+            ("twisting_friction", twisting_friction),
             ("restitution", restitution),
             match self.mass {
                 MassRule::Solid(density) => ("density", density),
@@ -176,6 +180,7 @@ impl Surface {
             static_friction: (self.static_friction * other.static_friction).sqrt(),
             kinetic_friction: (self.kinetic_friction * other.kinetic_friction).sqrt(),
             rolling_friction: (self.rolling_friction * other.rolling_friction).sqrt(),
+            twisting_friction: (self.twisting_friction * other.twisting_friction).sqrt(),
             restitution: self.restitution.min(other.restitution),
             compliance: (self.compliance + other.compliance) / 2.0,
         }
@@ -185,6 +190,7 @@ impl Surface {
         FRICTION.check(table, "static_friction", keys.static_friction)?;
         FRICTION.check(table, "kinetic_friction", keys.kinetic_friction)?;
         FRICTION.check(table, "rolling_friction", keys.rolling_friction)?;
+        FRICTION.check(table, "twisting_friction", keys.twisting_friction)?;
         FRACTION.check(table, "restitution", keys.restitution)?;
         STIFFNESS.check(table, "stiffness", keys.stiffness)?;
         // A coefficient given alone pushes the other out of its way.
@@ -200,6 +206,7 @@ impl Surface {
             static_friction,
             kinetic_friction,
             rolling_friction: keys.rolling_friction.unwrap_or(self.rolling_friction),
+            twisting_friction: keys.twisting_friction.unwrap_or(self.twisting_friction),
             restitution: keys.restitution.unwrap_or(self.restitution),
             compliance: keys.stiffness.map_or(self.compliance, f64::recip),
         })
@@ -218,6 +225,7 @@ pub(super) fn resolve(name: &str, keys: &Material) -> Result<Substance, InputErr
         static_friction: keys.static_friction,
         kinetic_friction: keys.kinetic_friction,
         rolling_friction: keys.rolling_friction,
+        twisting_friction: keys.twisting_friction,
         restitution: keys.restitution,
         stiffness: keys.stiffness,
         ..Contact::default()

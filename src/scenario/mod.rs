@@ -6,6 +6,8 @@ mod built_in;
 mod cloud;
 #[cfg(feature = "viewer")]
 mod document;
+mod drive;
+mod dump;
 mod extents;
 mod force_tables;
 mod forces;
@@ -17,9 +19,13 @@ mod import;
 #[cfg(feature = "viewer")]
 pub(crate) mod inspector;
 pub(crate) mod limits;
+mod machine_tables;
 mod materials;
+pub(crate) mod mesh;
 mod numerals;
 mod patterns;
+mod periodic;
+mod pour;
 mod quantity;
 mod random;
 pub mod regatta;
@@ -29,21 +35,25 @@ mod shape;
 mod shatter;
 pub(crate) mod sheet;
 mod size;
-mod source;
 mod stage;
 mod tables;
 mod text;
 pub(crate) mod units;
+mod written;
 
 #[cfg(feature = "viewer")]
 pub(crate) use document::Document;
+pub(crate) use drive::Drive;
 pub(crate) use extents::{Extents, around};
 pub use force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
 pub(crate) use forces::{AppliedLoad, Blast, Burst, Site};
 pub use fragment_tables::{Cloud, Shatter};
 pub(crate) use group::{Group, Origin};
 pub(crate) use identity::Identity;
+pub use machine_tables::{Mesh, Motion, Periodic, Sink, Source, Up};
 pub(crate) use materials::{Substance, Surface, mckee};
+pub(crate) use periodic::Period;
+pub(crate) use pour::{Pour, Region};
 pub(crate) use random::{Draws, uniform};
 pub use regatta::Regatta;
 pub(crate) use scene::{HARMFUL_SPEED, Scene, Support};
@@ -56,9 +66,8 @@ pub use tables::{Accuracy, Body, Contact, Import, Integrator, Launch, Material, 
 use crate::error::{Error, InputError, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use source::Source;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The newest scenario format.
@@ -66,7 +75,8 @@ const FORMAT: u64 = 1;
 
 /// A world and the bodies in it. Its values are checked when a simulation is made from it.
 ///
-/// Bodies get their ids in this order: `bodies`, `piles`, `imports`, `clouds`, the fragments of `shatters`, `rider`.
+/// Bodies get their ids in this order: `bodies`, `piles`, `imports`, `meshes`, `clouds`, the fragments of `shatters`, `rider`, and then
+/// what `sources` pour.
 ///
 /// ```
 /// use crumple::scenario::{Pile, Rider, Scenario};
@@ -110,6 +120,15 @@ pub struct Scenario {
     /// Each `[[import]]`.
     #[serde(default, rename = "import")]
     pub imports: Vec<Import>,
+    /// Each `[[mesh]]`.
+    #[serde(default, rename = "mesh")]
+    pub meshes: Vec<Mesh>,
+    /// Each `[[source]]`.
+    #[serde(default, rename = "source")]
+    pub sources: Vec<Source>,
+    /// Each `[[sink]]`.
+    #[serde(default, rename = "sink")]
+    pub sinks: Vec<Sink>,
     /// Each `[[cloud]]`.
     #[serde(default, rename = "cloud")]
     pub clouds: Vec<Cloud>,
@@ -138,7 +157,7 @@ pub struct Scenario {
     #[serde(skip)]
     pub stages: Vec<Arc<dyn Stage>>,
     #[serde(skip)]
-    source: Option<Arc<Source>>,
+    written: Option<Arc<written::Written>>,
 }
 
 impl Scenario {
@@ -154,6 +173,9 @@ impl Scenario {
             bodies: Vec::new(),
             piles: Vec::new(),
             imports: Vec::new(),
+            meshes: Vec::new(),
+            sources: Vec::new(),
+            sinks: Vec::new(),
             clouds: Vec::new(),
             shatters: Vec::new(),
             stages: Vec::new(),
@@ -164,7 +186,7 @@ impl Scenario {
             attractors: Vec::new(),
             pushes: Vec::new(),
             regatta: None,
-            source: None,
+            written: None,
         }
     }
 
@@ -193,14 +215,34 @@ impl Scenario {
     /// Reads TOML text, and applies each `KEY=VALUE` of `overrides`. Errors call the text `name`, and the files that it imports
     /// are found beside that.
     pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
-        let source = Source::new(name, text, overrides);
-        size::check(name, &source.text)?;
-        let mut scenario = source.read()?;
-        for Import { file, .. } in &mut scenario.imports {
+        let written = written::Written::new(name, text, overrides);
+        size::check(name, &written.text)?;
+        let mut scenario = written.read()?;
+        for file in scenario.files_mut() {
             // Every system reads a slash.
             *file = Path::new(name).with_file_name(file.to_string_lossy().replace('\\', "/"));
         }
-        Ok(Self { source: Some(Arc::new(source)), ..scenario })
+        Ok(Self { written: Some(Arc::new(written)), ..scenario })
+    }
+
+    /// The files that it reads: imports, meshes and paths.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        let motions = self.bodies.iter().map(|body| &body.motion).chain(self.meshes.iter().map(|mesh| &mesh.motion));
+        let meshes = self.meshes.iter().map(|mesh| mesh.file.as_path()).filter(|file| !mesh::is_built_in(file));
+        self.imports
+            .iter()
+            .map(|import| import.file.as_path())
+            .chain(meshes)
+            .chain(motions.flatten().filter_map(|own| own.file.as_deref()))
+    }
+
+    fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let motions = self.bodies.iter_mut().filter_map(|body| body.motion.as_mut()?.file.as_mut());
+        let meshes = self.meshes.iter_mut().flat_map(|Mesh { file, motion, .. }| {
+            let path = motion.as_mut().and_then(|motion| motion.file.as_mut());
+            Some(file).filter(|file| !mesh::is_built_in(file)).into_iter().chain(path)
+        });
+        self.imports.iter_mut().map(|import| &mut import.file).chain(motions).chain(meshes)
     }
 
     /// The names of the built-in scenarios.
@@ -221,13 +263,13 @@ impl Scenario {
 
     /// Those in which it was written.
     pub(crate) fn units(&self) -> units::Units {
-        self.source.as_ref().map_or(units::Units::SI, |source| source.units())
+        self.written.as_ref().map_or(units::Units::SI, |written| written.units())
     }
 
     /// Adds the file and line to an error that names a key.
     pub(crate) fn locate(&self, error: InputError) -> Error {
-        match &self.source {
-            Some(source) => source.locate(error).into(),
+        match &self.written {
+            Some(written) => written.locate(error).into(),
             None => error.into(),
         }
     }

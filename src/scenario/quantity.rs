@@ -94,7 +94,8 @@ macro_rules! quantities {
 }
 
 quantities!(
-    one: Number, Length, Mass, Time, Speed, Angle, Force, ForcePerLength, Pressure, Energy, Density, ArealDensity, Damping;
+    one: Number, Length, Mass, Time, Speed, Angle, Force, ForcePerLength, Pressure, Energy, Density, ArealDensity, Damping,
+        Frequency, MassRate;
     lists: Lengths = [Length; 3], Speeds = [Speed; 3], Spins = [Spin; 3], Quaternion = [Number; 4],
         Forces = [Force; 3], Impulses = [Impulse; 3], Direction = [Number; 3], LengthRange = [Length; 2],
         SpeedRange = [Speed; 2]
@@ -117,6 +118,8 @@ kinds! {
     /// An angle up to a whole turn, or a point of the compass; and an angle up to a quarter turn.
     Bearing<From<f64>>: |value| bearing(value).map(T::from), bearing_schema();
     Swing<From<f64>>: |value| angle(value, TAU / 4.0).map(T::from), one(Dimension::Angle);
+    /// Pairs of a length and a share.
+    Sieve<From<Vec<[f64; 2]>>>: |value| sieve(value).map(T::from), sieve_schema();
     /// A whole number.
     Whole<From<u64>>: |value| whole(value).map(T::from), whole_schema();
     /// Three whole numbers.
@@ -154,6 +157,22 @@ fn gravity_schema() -> Schema {
 fn bearing_schema() -> Schema {
     let point = json_schema!({ "type": "string", "pattern": patterns::compass(&POINTS) });
     json_schema!({ "type": ["number", "string"], "x-unit": "rad", "anyOf": [one(Dimension::Angle), point] })
+}
+
+fn sieve_schema() -> Schema {
+    let pair =
+        json_schema!({ "anyOf": [one(Dimension::Length), one(Dimension::Number)], "type": ["number", "string"] });
+    json_schema!({ "type": "array", "items": list(pair, 2) })
+}
+
+fn sieve(value: &Value) -> Result<Vec<[f64; 2]>, String> {
+    let wrong =
+        || "must be pairs of a size and its share of the mass\nwrite [[\"2 mm\", 0.3], [\"4 mm\", 0.7]]".to_owned();
+    let pair = |item: &Value| match item.as_array().map(Vec::as_slice) {
+        Some([size, share]) => Ok([f64::read(size, Dimension::Length)?, f64::read(share, Dimension::Number)?]),
+        _ => Err(wrong()),
+    };
+    value.as_array().ok_or_else(wrong)?.iter().map(pair).collect()
 }
 
 fn whole_schema() -> Schema {

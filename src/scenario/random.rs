@@ -34,7 +34,7 @@ impl Draws {
         0.5 + 0.5 * uniform(self.seed, self.id, self.drawn)
     }
 
-    pub(super) fn point(&mut self, low: DVec3, high: DVec3) -> DVec3 {
+    pub(crate) fn point(&mut self, low: DVec3, high: DVec3) -> DVec3 {
         low + (high - low) * DVec3::new(self.share(), self.share(), self.share())
     }
 
@@ -46,7 +46,7 @@ impl Draws {
     }
 
     /// Evenly over all orientations: one axis points anywhere, and the body has any turn about it.
-    pub(super) fn orientation(&mut self) -> DQuat {
+    pub(crate) fn orientation(&mut self) -> DQuat {
         DQuat::from_rotation_arc(DVec3::Y, self.direction(DVec3::Y, 0.5 * TAU))
             * DQuat::from_rotation_y(TAU * self.share())
     }

@@ -6,12 +6,13 @@ use super::cloud::add_clouds;
 use super::forces::{Forces, Site};
 use super::limits::{self, Range};
 use super::materials::{Substance, Surface};
+use super::pour::{Drain, Pour};
 use super::regatta::{self, Race};
 use super::shatter::{Breakage, add_fragments};
 use super::tables::World;
-use super::{FORMAT, Group, Scenario, Shape, import};
+use super::{FORMAT, Group, Period, Scenario, Shape, import};
 use crate::error::InputError;
-use glam::{DQuat, DVec3, Vec3Swizzles};
+use glam::{DQuat, DVec3, UVec3, Vec3Swizzles};
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::hash::Hasher;
@@ -50,7 +51,7 @@ pub(crate) struct Scene {
     /// How material i meets material j, at `i * materials.len() + j`.
     pub surfaces: Vec<Surface>,
     pub ground: Option<usize>,
-    /// Bodies, piles, imports, clouds, the fragments of what shatters, and the rider: the order of ids.
+    /// Bodies, piles, imports, meshes, clouds, the fragments of what shatters, and the rider: the order of ids.
     pub groups: Vec<Group>,
     /// For each group, what it stands on, if it is a stacked pile that lies wholly on one level, rigid support.
     pub supports: Vec<Option<Support>>,
@@ -61,8 +62,11 @@ pub(crate) struct Scene {
     pub has_wheels: bool,
     /// Whether any body softens a blow.
     has_cushion: bool,
-    /// A hash of the imported rows, if there are any.
+    /// A hash of the imported rows, the meshes and the paths, if there are any.
     pub imports: Option<u64>,
+    pub period: Period,
+    pub pours: Vec<Pour>,
+    pub drains: Vec<Drain>,
     pub forces: Forces,
     pub race: Option<Race>,
     /// A step that its contacts were chosen for, in place of the derived one.
@@ -75,6 +79,9 @@ impl Scene {
         check_world(scenario)?;
         limits::check_tables("import", scenario.imports.len(), limits::MAX_IMPORTS)?;
         limits::check_tables("shatter", scenario.shatters.len(), limits::MAX_SHATTERS)?;
+        limits::check_tables("mesh", scenario.meshes.len(), limits::MAX_MESHES)?;
+        limits::check_tables("source", scenario.sources.len(), limits::MAX_SOURCES)?;
+        limits::check_tables("sink", scenario.sinks.len(), limits::MAX_SOURCES)?;
         let world = &if scenario.regatta.is_some() { regatta::water(scenario)? } else { scenario.world.clone() };
         let mut builder = Builder::new(scenario, world)?;
         let race = scenario.regatta.as_ref().map(|regatta| Race::new(regatta, world.seed)).transpose()?;
@@ -88,16 +95,13 @@ impl Scene {
             let group = builder.pile(format!("pile.{index}"), pile)?;
             builder.add(group)?;
         }
-        let (mut digest, mut warnings) =
-            (fnv::FnvHasher::default(), race.as_ref().map_or_else(Vec::new, Race::warnings));
+        let mut warnings = race.as_ref().map_or_else(Vec::new, Race::warnings);
         for (index, table) in scenario.imports.iter().enumerate() {
-            warnings.extend(import::add(
-                &mut builder,
-                &format!("import.{index}"),
-                table,
-                scenario.rider.is_some(),
-                &mut digest,
-            )?);
+            warnings.extend(import::add(&mut builder, &format!("import.{index}"), table, scenario.rider.is_some())?);
+        }
+        for (index, mesh) in scenario.meshes.iter().enumerate() {
+            let group = builder.mesh(format!("mesh.{index}"), mesh)?;
+            builder.add(group)?;
         }
         add_clouds(&mut builder, &scenario.clouds, scenario.rider.as_ref())?;
         let (mut breakages, mut shattering) = (Vec::new(), HashSet::new());
@@ -114,9 +118,12 @@ impl Scene {
             let group = builder.rider(rider)?;
             builder.add(group)?;
         }
-        if builder.groups.is_empty() {
-            return Err(InputError::at("world", "the scenario has no bodies")
-                .help("add a [[body]], a [[pile]], an [[import]], a [[cloud]], a [rider] or a [regatta]"));
+        let pour = |(index, source)| Pour::new(&mut builder, format!("source.{index}"), source);
+        let pours: Vec<Pour> = scenario.sources.iter().enumerate().map(pour).collect::<Result<_, _>>()?;
+        if builder.groups.is_empty() && pours.is_empty() {
+            return Err(InputError::at("world", "the scenario has no bodies").help(
+                "add a [[body]], a [[pile]], an [[import]], a [[cloud]], a [[source]], a [rider] or a [regatta]",
+            ));
         }
         let unused = scenario.materials.keys().filter(|name| !builder.used.contains(name)).take(MOST_UNUSED);
         let in_use = builder.used.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
@@ -135,22 +142,26 @@ impl Scene {
             has_wheels: scenario.rider.as_ref().is_some_and(|rider| rider.wheels == Some(true)),
             has_cushion: false,
             supports: Vec::new(),
+            imports: builder.files.as_ref().map(Hasher::finish),
             groups: builder.groups,
-            imports: (!scenario.imports.is_empty()).then(|| digest.finish()),
+            period: Period::new(world.periodic)?,
+            pours,
+            drains: Drain::all(&scenario.sinks)?,
             breakages,
             forces: Forces::default(),
             made_for: race.as_ref().map(|_| regatta::TIME_STEP),
             race,
         };
-        let has_cushion = scene.groups.iter().any(|group| scene.cushions(group));
+        let has_cushion = scene.groups.iter().chain(scene.poured()).any(|group| scene.cushions(group));
         let forces = Forces::new(scenario, &scene.groups, &scene.breakages)?;
-        Ok(Self { forces, has_cushion, supports: scene.find_supports(), ..scene })
+        let scene = Self { forces, has_cushion, supports: scene.find_supports(), ..scene };
+        Period::check(&scene).and(scene.check_flow()).map(|()| scene)
     }
 
     fn find_supports(&self) -> Vec<Option<Support>> {
         let is_deck = |group: &&Group| {
             let is_level = group.len() == 1 && group.orientation == DQuat::IDENTITY;
-            group.fixed && group.shape == Shape::Box && is_level && !self.crushes(group)
+            group.is_still() && !group.shape.is_round() && is_level && !self.crushes(group)
         };
         let decks = LazyCell::new(|| Extents::of(self.groups.iter().filter(is_deck)));
         let support = |pile: &Group| {
@@ -161,7 +172,7 @@ impl Scene {
             let bears = |deck: &&Group| {
                 let (first, last) = deck.extent();
                 let covers = (first.xz() - FLUSH).cmple(low.xz()) & (last.xz() + FLUSH).cmpge(high.xz());
-                (last.y - low.y).abs() < FLUSH && covers.all()
+                covers.all() && deck.surface.as_ref().map_or((last.y - low.y).abs() < FLUSH, |_| lies_on(pile, deck))
             };
             let near = decks.meeting((low - FLUSH, low + FLUSH)).filter(|_| !pile.fixed);
             near.filter(bears).map(|deck| deck.first_id).min().map(Support::Deck)
@@ -170,7 +181,7 @@ impl Scene {
     }
 
     pub(crate) fn rider_group(&self) -> Option<&Group> {
-        self.rider.and(self.groups.last())
+        self.rider.map(|id| self.group_of(id))
     }
 
     pub(crate) fn crushes(&self, group: &Group) -> bool {
@@ -181,7 +192,8 @@ impl Scene {
     pub(crate) fn cushions(&self, group: &Group) -> bool {
         let Some(rider) = self.rider_group().filter(|rider| rider.first_id != group.first_id) else { return false };
         self.crushes(group)
-            || self.materials[group.material].peak_force(group, rider.mass, HARMFUL_SPEED) < HARD_BLOW * rider.mass
+            || group.surface.is_none()
+                && self.materials[group.material].peak_force(group, rider.mass, HARMFUL_SPEED) < HARD_BLOW * rider.mass
     }
 
     /// Whether these bodies are what the rider is meant to land in: those that cushion, or, with none, any loose ones.
@@ -212,6 +224,10 @@ impl Scene {
         self.groups.iter().any(|group| group.shape == Shape::Box && !group.fixed)
     }
 
+    pub(crate) fn meshes(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(|group| group.shape == Shape::Mesh)
+    }
+
     pub(crate) fn group_of(&self, id: u32) -> &Group {
         Group::holding(&self.groups, id)
     }
@@ -225,6 +241,9 @@ impl Scene {
         if id == u32::MAX {
             return "the ground".to_owned();
         }
+        if id >= self.bodies() {
+            return "a poured body".to_owned();
+        }
         let group = self.group_of(id);
         match (&group.name, &group.imported) {
             (Some(name), _) => format!("`{name}`"),
@@ -232,6 +251,16 @@ impl Scene {
             _ => format!("body {id} (of `{}`)", group.table),
         }
     }
+}
+
+/// Whether a mesh meets the underside of each of a sample of a pile's columns.
+fn lies_on(pile: &Group, mesh: &Group) -> bool {
+    const SAMPLES: u32 = 8;
+    let columns =
+        (0..SAMPLES * SAMPLES).map(|at| UVec3::new(at % SAMPLES, 0, at / SAMPLES) * (pile.count - 1) / (SAMPLES - 1));
+    let mut feet = columns.map(|place| (pile.centre(place) - DVec3::Y * pile.size / 2.0 - mesh.first_centre).as_vec3());
+    let rounding = 8.0 * f32::EPSILON * mesh.size.y.max(1.0) as f32;
+    mesh.surface.as_ref().is_some_and(|surface| feet.all(|foot| surface.hierarchy.is_within(rounding, foot)))
 }
 
 fn spine(scenario: &Scenario) -> Result<DVec3, InputError> {

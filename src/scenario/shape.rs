@@ -15,8 +15,12 @@ pub enum Shape {
     Sphere,
     /// All that lies below a plane. Only the ground has this shape.
     Plane,
+    /// A surface of triangles. Its size is that of the box round it at the start.
+    Mesh,
 }
-/// `size` is the full size along the body's own axes. The ground has none, and nothing is asked of it here.
+
+/// `size` is the full size along the body's own axes. The ground has none, and nothing is asked of it here. A mesh
+/// counts as the box round it.
 impl Shape {
     /// Whether it is the same from every side, so that turning it moves no surface.
     pub(crate) fn is_round(self) -> bool {
@@ -26,14 +30,14 @@ impl Shape {
     pub(crate) fn volume(self, size: DVec3) -> f64 {
         match self {
             Self::Sphere => PI / 6.0 * size.x.powi(3),
-            Self::Box | Self::Plane => size.element_product(),
+            Self::Box | Self::Plane | Self::Mesh => size.element_product(),
         }
     }
 
     pub(crate) fn surface(self, size: DVec3) -> f64 {
         match self {
             Self::Sphere => PI * size.x.powi(2),
-            Self::Box | Self::Plane => 2.0 * (size.element_product() / size).element_sum(),
+            Self::Box | Self::Plane | Self::Mesh => 2.0 * (size.element_product() / size).element_sum(),
         }
     }
 
@@ -41,7 +45,7 @@ impl Shape {
     pub(crate) fn diameter(self, size: DVec3) -> f64 {
         match self {
             Self::Sphere => size.x,
-            Self::Box | Self::Plane => size.length(),
+            Self::Box | Self::Plane | Self::Mesh => size.length(),
         }
     }
 
@@ -66,7 +70,7 @@ impl Shape {
     pub(crate) fn reach(self, size: DVec3, orientation: DQuat) -> DVec3 {
         match self {
             Self::Sphere => size / 2.0,
-            Self::Box | Self::Plane => DMat3::from_quat(orientation).abs() * size / 2.0,
+            Self::Box | Self::Plane | Self::Mesh => DMat3::from_quat(orientation).abs() * size / 2.0,
         }
     }
 
@@ -74,7 +78,7 @@ impl Shape {
     pub(crate) fn outline_share(self) -> f64 {
         match self {
             Self::Sphere => FRAC_PI_4,
-            Self::Box | Self::Plane => 1.0,
+            Self::Box | Self::Plane | Self::Mesh => 1.0,
         }
     }
 }

@@ -69,13 +69,20 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, StringRecord
 
 impl Sheet {
     pub(crate) fn open(path: &Path, layout: &Layout) -> Result<Self, InputError> {
+        Self::of(path.display().to_string(), Self::text_of(path)?, layout)
+    }
+
+    pub(super) fn text_of(path: &Path) -> Result<String, InputError> {
+        text::read(path, MAX_SHEET_BYTES, "split it, or use a [[pile]]")
+    }
+
+    /// Messages call it `file`.
+    pub(super) fn of(file: String, text: String, layout: &Layout) -> Result<Self, InputError> {
         let Layout { needed, numeric, unit, unit_setting, .. } = *layout;
         if let Some(unit) = unit.filter(|unit| !headings::is_unit(unit, Dimension::Length)) {
             let cause = format!("{unit_setting} is \"{unit}\", which is not a unit of length");
             return Err(InputError::new(cause).help("write m, cm, mm, ft or in"));
         }
-        let (file, text) =
-            (path.display().to_string(), text::read(path, MAX_SHEET_BYTES, "split it, or use a [[pile]]")?);
         if text.bytes().filter(|byte| *byte == b'\n').count() > MAX_ROWS + MOST_TITLE_ROWS {
             return Err(InputError::new(format!("{file} is over the limit of {MAX_ROWS} rows"))
                 .help("split it, or use a [[pile]]"));

@@ -1,6 +1,7 @@
 //! The tables of a scenario, as a file or a program gives them. All values are SI, and y is up.
 
 use super::quantity as q;
+use super::{Motion, Periodic, Up};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -50,6 +51,8 @@ pub struct World {
     /// Whether a fragment that nothing is near may take many steps as one.
     #[serde(default = "yes")]
     pub coast: bool,
+    /// The ranges along which the world repeats itself.
+    pub periodic: Option<Periodic>,
     /// The seed of every random number.
     #[serde(default = "default_seed")]
     pub seed: u64,
@@ -92,6 +95,7 @@ impl World {
             planar: false,
             sleep: true,
             coast: true,
+            periodic: None,
             seed: default_seed(),
         }
     }
@@ -151,6 +155,9 @@ pub struct Material {
     /// The couple that resists a sphere's rolling, over its load times its radius.
     #[serde(with = "q::Number")]
     pub rolling_friction: Option<f64>,
+    /// The couple that resists a sphere's twisting on the spot, over its load times its radius.
+    #[serde(with = "q::Number")]
+    pub twisting_friction: Option<f64>,
     /// Parting speed over closing speed, from 0 to 1.
     #[serde(with = "q::Number")]
     pub restitution: Option<f64>,
@@ -220,6 +227,9 @@ pub struct Contact {
     /// The rolling friction coefficient.
     #[serde(default, with = "q::Number")]
     pub rolling_friction: Option<f64>,
+    /// The twisting friction coefficient.
+    #[serde(default, with = "q::Number")]
+    pub twisting_friction: Option<f64>,
     /// Parting speed over closing speed.
     #[serde(default, with = "q::Number")]
     pub restitution: Option<f64>,
@@ -265,6 +275,11 @@ pub struct Body {
     pub fixed: bool,
     /// False keeps its orientation.
     pub rotation: Option<bool>,
+    /// Drives it, whatever it meets.
+    pub motion: Option<Motion>,
+    /// Makes a fixed body a conveyor, whose surface moves at this velocity, in world axes.
+    #[serde(with = "q::Speeds")]
+    pub surface_velocity: [f64; 3],
 }
 
 impl Body {
@@ -337,12 +352,12 @@ pub enum Pattern {
     Brick,
 }
 
-/// `[[import]]`: bodies from the rows of a CSV file.
+/// `[[import]]`: bodies from the rows of a CSV file, or from the last frame of a LAMMPS dump.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Import {
-    /// A CSV with the columns of `bodies.csv`, found beside the scenario.
+    /// A CSV with the columns of `bodies.csv`, or a LAMMPS text dump, found beside the scenario.
     #[serde(skip_serializing)]
     pub file: PathBuf,
     /// For every row, in place of the column `material`.
@@ -352,6 +367,9 @@ pub struct Import {
     pub columns: BTreeMap<String, String>,
     /// The unit of the lengths that have none. It settles a title that names a unit.
     pub unit: Option<String>,
+    /// The file's axis that points up.
+    #[serde(default)]
+    pub up: Up,
 }
 
 /// `[rider]`: the rigid box whose landing is judged.

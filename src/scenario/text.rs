@@ -9,7 +9,7 @@ use std::path::Path;
 const SAMPLE: [usize; 2] = [1024, 256];
 
 /// UTF-8, Windows-1252, or UTF-16 with its byte-order mark.
-fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+pub(super) fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     let mut pieces = bytes.chunks(SAMPLE[1]).filter(|piece| !piece.is_ascii());
     pieces.by_ref().take(SAMPLE[0]).for_each(|piece| _ = detector.feed(piece, false));
@@ -25,7 +25,7 @@ pub(super) fn tidy(text: &str) -> String {
 }
 
 /// Of at most `most` bytes. `smaller` says how to do with fewer.
-pub(super) fn read(path: &Path, most: u64, smaller: &str) -> Result<String, InputError> {
+pub(super) fn bytes(path: &Path, most: u64, smaller: &str) -> Result<Vec<u8>, InputError> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let unreadable =
         |error| InputError::new(format!("cannot read {name}: {error}")).help("name a file that you may read");
@@ -35,6 +35,12 @@ pub(super) fn read(path: &Path, most: u64, smaller: &str) -> Result<String, Inpu
     if is_long || file.take(most + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > most {
         return Err(InputError::new(format!("{name} is over the limit of {} MiB", most >> 20)).help(smaller));
     }
+    Ok(bytes)
+}
+
+/// The same, as text.
+pub(super) fn read(path: &Path, most: u64, smaller: &str) -> Result<String, InputError> {
+    let (name, bytes) = (path.display(), bytes(path, most, smaller)?);
     if [&b"PK\x03\x04"[..], b"\xd0\xcf\x11\xe0"].iter().any(|magic| bytes.starts_with(magic)) {
         return Err(InputError::new(format!("{name} is a workbook or a document, and not text"))
             .help("save it as CSV, or as plain text"));

@@ -31,6 +31,8 @@ pub(crate) enum Dimension {
     ArealDensity,
     Damping,
     Impulse,
+    Frequency,
+    MassRate,
 }
 
 use Dimension::*;
@@ -57,6 +59,8 @@ impl Dimension {
             Density => ("a density", "2500 kg/m3", "kg/m3"),
             Damping => ("a force per speed", "0.8 N s/m", "N s/m"),
             Impulse => ("an impulse", "20 N s", "N s"),
+            Frequency => ("a frequency", "50 Hz", "Hz"),
+            MassRate => ("a mass per time", "2 t/h", "kg/s"),
             ArealDensity => ("a mass per area", "680 g/m2", "kg/m2"),
         }
     }
@@ -132,7 +136,13 @@ impl Dimension {
                 (&["lbfs", "lbf·s", "lbf*s", "lbf-s"], POUND_FORCE),
             ],
             Damping => &[(&["kg/s"], 1.0)],
-            Density => &[],
+            Frequency => &[
+                (&["hz", "hertz", "/s"], 1.0),
+                (&["khz", "kilohertz"], 1e3),
+                (&["/min"], 1.0 / 60.0),
+                (&["/h"], 1.0 / 3600.0),
+            ],
+            Density | MassRate => &[],
         }
     }
 
@@ -146,6 +156,7 @@ impl Dimension {
             Damping => Some((Impulse, Length, 1)),
             Pressure => Some((Force, Length, 2)),
             Density => Some((Mass, Length, 3)),
+            MassRate => Some((Mass, Time, 1)),
             ArealDensity => Some((Mass, Length, 2)),
             _ => None,
         }

@@ -1,9 +1,9 @@
 //! A body as users see it.
 
-use crate::model::Model;
-use crate::model::constants::{ABSENT, COMPACTED, CRUSHABLE, CRUSHING, FRAGMENT, STATE};
-use crate::model::layout::{BodyType, Hits, Motion, Pose};
-use crate::scenario::{Scene, Shape};
+use crate::model::constants::{ABSENT, COMPACTED, CONVEYOR, CRUSHABLE, CRUSHING, DRIVEN, FRAGMENT, STATE};
+use crate::model::layout::{BodyType, Motion, Pose};
+use crate::model::{Model, Strikes};
+use crate::scenario::{Group, Shape};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -22,17 +22,19 @@ pub enum CrushState {
     Shattered,
     /// It is a fragment of a body that has yet to shatter, and is not there.
     Unborn,
+    /// It has gone into a sink, and is no longer there.
+    Removed,
 }
 
 /// A body at one step, in SI units.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BodyState {
-    /// Its place in the scenario's order.
+    /// Its place in the scenario's order. Poured bodies follow, in the order of their pouring.
     pub id: u32,
     /// Its form.
     pub shape: Shape,
-    /// Its centre.
+    /// Its centre; or where a mesh has its file's origin.
     pub position: [f64; 3],
     /// The velocity of its centre.
     pub velocity: [f64; 3],
@@ -51,6 +53,10 @@ pub struct BodyState {
     /// The greatest resultant of its contact forces so far, unfiltered. It is measured for a fixed, rigid body only if that has a
     /// name, and is 0 otherwise.
     pub peak_force: f64,
+    /// If it has a name, the net force of its contacts in the last step.
+    pub force: [f64; 3],
+    /// Their torque about its position.
+    pub torque: [f64; 3],
     /// If it has a name, how often another body has struck it, closing at over 0.1 m/s. The ground does not count.
     pub hits: u32,
     /// The greatest energy of those hits: `m v^2 / 2`, with the two bodies' reduced mass and relative speed.
@@ -63,21 +69,33 @@ pub struct BodyState {
 }
 
 impl BodyState {
-    pub(super) fn new(scene: &Scene, model: &Model, pose: &Pose, motion: &Motion, hits: &[Hits]) -> Self {
+    pub(super) fn new(
+        (id, group): (u32, &Group),
+        model: &Model,
+        (pose, motion): &(Pose, Motion),
+        strikes: &Strikes,
+    ) -> Self {
         let body_type = &model.body_types[pose.body_type as usize];
-        let hits = hits.get(pose.body_type as usize).copied().unwrap_or_default();
+        let hits = strikes.hits.get(pose.body_type as usize).copied().unwrap_or_default();
+        let gauge = strikes.gauges.get(pose.body_type as usize).copied().unwrap_or_default();
+        let (arm, axes) = (arm_of(group, pose), group.surface.as_ref().map(|surface| surface.orientation));
+        let spin =
+            if body_type.is(DRIVEN) { motion.spin.into() } else { spin(body_type, pose, motion.momentum.as_dvec3()) };
+        let velocity = if body_type.is(CONVEYOR) { DVec3::ZERO } else { motion.velocity.as_dvec3() - spin.cross(arm) };
         Self {
-            id: pose.id,
+            id,
             shape: body_type.shape(),
-            position: pose.position(model.setup.unit).into(),
-            velocity: motion.velocity.as_dvec3().into(),
-            orientation: pose.orientation.as_dquat().into(),
-            angular_velocity: spin(body_type, pose, motion.momentum.as_dvec3()).into(),
+            position: model.period.wrapped(pose.position(model.setup.unit) - arm).into(),
+            velocity: velocity.into(),
+            orientation: axes.map_or(pose.orientation.as_dquat(), |axes| pose.orientation.as_dquat() * axes).into(),
+            angular_velocity: spin.into(),
             size: (2.0 * pose.half).as_dvec3().into(),
-            mass: scene.group_of(pose.id).mass,
-            state: CrushState::of(pose, body_type),
+            mass: group.mass,
+            state: CrushState::of(pose, model),
             strength: body_type.is(CRUSHABLE).then(|| f64::from(body_type.stress.y * body_type.faces.y)),
             peak_force: motion.peak_force.into(),
+            force: gauge.force.as_dvec3().into(),
+            torque: (gauge.torque.as_dvec3() + arm.cross(gauge.force.into())).into(),
             hits: hits.count,
             max_hit_energy: f32::from_bits(hits.energy).into(),
             overpressure: 0.0,
@@ -88,18 +106,26 @@ impl BodyState {
 
 impl CrushState {
     pub(crate) fn is_present(self) -> bool {
-        !matches!(self, Self::Shattered | Self::Unborn)
+        !matches!(self, Self::Shattered | Self::Unborn | Self::Removed)
     }
 
-    pub(crate) fn of(pose: &Pose, body_type: &BodyType) -> Self {
+    pub(crate) fn of(pose: &Pose, model: &Model) -> Self {
+        let body_type = &model.body_types[pose.body_type as usize];
         match pose.flags & STATE {
             _ if pose.flags.has(ABSENT) && body_type.is(FRAGMENT) => Self::Unborn,
-            _ if pose.flags.has(ABSENT) => Self::Shattered,
+            // No scene has both fragments and sinks.
+            _ if pose.flags.has(ABSENT) && model.has_fragments => Self::Shattered,
+            _ if pose.flags.has(ABSENT) => Self::Removed,
             CRUSHING => Self::Crushing,
             COMPACTED => Self::Compacted,
             _ => Self::Intact,
         }
     }
+}
+
+/// From a mesh's position to its middle, which is the centre in its pose. It is zero for any other body.
+pub(super) fn arm_of(group: &Group, pose: &Pose) -> DVec3 {
+    group.surface.as_ref().map_or(DVec3::ZERO, |surface| pose.orientation.as_dquat().normalize() * surface.arm)
 }
 
 /// The angular velocity that this angular momentum gives, both in world axes.

@@ -22,6 +22,8 @@ impl Compiled {
     }
 
     pub(super) fn of(mut scene: Scene) -> Result<Self, InputError> {
+        let own_groups = scene.groups.len();
+        scene.plan_pours();
         let demand = forces::demand(&mut scene)?.and(regatta::demand(&scene));
         if demand.speed > 0.0 {
             scene.world.top_speed = demand.top_speed(&scene)?;
@@ -30,6 +32,8 @@ impl Compiled {
         let regatta = Regatta::new(&scene, &model).map(Arc::new);
         let force_models =
             forces::models(&scene, &model, regatta.clone().map(|regatta| regatta as Arc<dyn ForceModel>));
-        Ok(Self { model: Arc::new(model.with_force_models(&scene, force_models)), scene, plan, regatta })
+        let model = Arc::new(model.with_force_models(&scene, force_models));
+        scene.groups.truncate(own_groups);
+        Ok(Self { model, scene, plan, regatta })
     }
 }

@@ -21,6 +21,7 @@ pub struct Snapshot {
     force_models: Vec<Arc<dyn ForceModel>>,
     state: Arc<State>,
     pub(super) trace: Trace,
+    flow: Arc<super::Flow>,
     opening: super::Energy,
     input: f64,
 }
@@ -29,7 +30,8 @@ pub struct Snapshot {
 impl Snapshot {
     pub(super) fn bytes(&self) -> u64 {
         let tables = size_of_val(&self.model.2[..]) + size_of_val(&self.model.3[..]);
-        self.state.bytes() + (size_of::<Self>() + tables + size_of_val(&self.trace.samples[..])) as u64
+        self.state.bytes()
+            + (size_of::<Self>() + self.flow.bytes() + tables + size_of_val(&self.trace.samples[..])) as u64
     }
 }
 
@@ -40,7 +42,8 @@ impl Simulation {
     /// Gives a body an impulse, in N s, at a point in world coordinates or else at its centre. The energy that it
     /// adds is booked as `input`. If it makes the body faster than any was at the start, set `World::top_speed`.
     pub fn apply_impulse(&mut self, id: u32, impulse: [f64; 3], at: Option<[f64; 3]>) -> Result<()> {
-        let (mut pose, mut old) = self.engine.bodies(&[self.known(id)?])?[0];
+        let id = self.place_of(id)?;
+        let (mut pose, mut old) = self.engine.bodies(&[id])?[0];
         if pose.flags.has(ABSENT) {
             return Err(InputError::new(format!("{} is not there to be pushed", self.scene.describe(id))).into());
         }
@@ -80,16 +83,18 @@ impl Simulation {
 
     /// Brings the instance buffer up to date and gives it, to bind as read-only storage or as vertex data. It is the
     /// same buffer every time, on the device given to [`Self::on_device`]. The GPU back end fills it with no read-back.
+    /// Only in a scene with sources is it replaced, by a longer one, when they have filled it.
     ///
-    /// Entry `id` is that body for the whole run:
+    /// Entry `id` is that body for the whole run. Poured bodies share the entries after the scenario's own, in the order of
+    /// [`Self::ids`].
     ///
     /// ```wgsl
     /// struct Instance {
     ///     position: vec3f,    // its centre, in m
     ///     state: u32,         // 0 intact, 1 crushing, 2 compacted
     ///     orientation: vec4f, // a quaternion, (x, y, z, w)
-    ///     half: vec3f,        // half its present size; a sphere's radius; zero while it is not there
-    ///     shape: u32,         // 0 box, 1 sphere
+    ///     half: vec3f,        // half its present size; a sphere's radius; zero while it is not there, and for a mesh
+    ///     shape: u32,         // 0 box, 1 sphere, 2 mesh
     ///     velocity: vec3f,    // in m/s
     ///     peak_force: f32,    // the greatest contact force so far, in N
     /// }
@@ -111,7 +116,12 @@ impl Simulation {
         self.pool.run(|| self.engine.readings(&device, &mut self.readings))
     }
 
-    fn drawing_device(&self) -> Result<Device> {
+    /// As it was before anything was poured.
+    fn own_setup(&self) -> Setup {
+        Setup { bodies: self.scene.bodies(), buckets: crate::model::buckets(self.scene.bodies()), ..self.model.setup }
+    }
+
+    pub(crate) fn drawing_device(&self) -> Result<Device> {
         let own = if let Stepper::Gpu(gpu, _) = &self.engine.stepper { Some(gpu.device.clone()) } else { None };
         let cause = "this simulation has no device to draw on";
         own.or(self.host_device.clone())
@@ -131,12 +141,13 @@ impl Simulation {
 
     /// This moment of the run.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
-        let model = (self.model.setup, self.model.world, self.model.body_types.clone(), self.model.pair_table.clone());
+        let model = (self.own_setup(), self.model.world, self.model.body_types.clone(), self.model.pair_table.clone());
         Ok(Snapshot {
             model,
             force_models: self.model.force_models.clone(),
             state: self.state()?,
             trace: self.trace.clone(),
+            flow: self.flow.clone(),
             opening: self.opening,
             input: self.input,
         })
@@ -145,13 +156,14 @@ impl Simulation {
     /// Goes to a moment of a run of the same scenario, on either back end.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let ((setup, world, body_types, pair_table), model) = (&snapshot.model, &self.model);
-        let tables = (&model.setup, &model.world, &model.body_types, &model.pair_table);
+        let tables = (&self.own_setup(), &model.world, &model.body_types, &model.pair_table);
         let [theirs, own] = [&snapshot.force_models, &model.force_models]
             .map(|all| all.iter().map(|each| (each.source(), each.items())));
-        if (setup, world, body_types, pair_table) != tables || !theirs.eq(own) {
+        if (setup, world, body_types, pair_table) != tables || !theirs.eq(own) || !snapshot.flow.fits(&self.scene) {
             return Err(InputError::new("the snapshot is of another scenario").into());
         }
         self.go_on_from(snapshot.state.clone())?;
+        self.flow = snapshot.flow.clone();
         (self.trace, self.opening, self.input, self.rested) =
             (snapshot.trace.clone(), snapshot.opening, snapshot.input, false);
         self.look_for_rest()

@@ -6,8 +6,8 @@ use crate::cpu::{Tuned, instance, readings};
 use crate::error::Result;
 use crate::gpu::{Device, Gpu, Shaders, buffers};
 use crate::model::constants::{ASLEEP, DROWSY, NONE, RIM, SLOW};
-use crate::model::layout::{Exposure, Hits, Instance, Motion, Pose, Sample, Source, zeroed};
-use crate::model::{Fault, Model, Order, State};
+use crate::model::layout::{Exposure, Gauge, Hits, Instance, Motion, Pose, Sample, Source, zeroed};
+use crate::model::{Fault, Model, Order, State, Strikes};
 use bytemuck::Pod;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -84,7 +84,7 @@ impl Roster {
 }
 
 pub(super) struct Engine {
-    model: Arc<Model>,
+    pub model: Arc<Model>,
     pub stepper: Stepper,
     roster: Roster,
     pub least_sleepers: usize,
@@ -191,6 +191,9 @@ impl Engine {
 
     /// Also leaves out afresh the sleepers that are far from any awake body.
     pub(super) fn restore(&mut self, state: &Arc<State>) -> Result<()> {
+        if state.poses.len() != self.model.setup.bodies as usize {
+            self.model = Arc::new(self.model.with_bodies(state.poses.len() as u32));
+        }
         let (roster, part, live) = Roster::new(&self.model, state, self.least_sleepers);
         (self.roster, self.live_bodies, self.sent_sleepers) = (roster, part.setup.bodies, BTreeSet::new());
         (self.first_sleepers, self.further_sleepers) = (live.asleep(), 0);
@@ -272,6 +275,14 @@ impl Engine {
         }
     }
 
+    /// The same, or none if nothing is named.
+    pub(super) fn gauges(&mut self) -> Result<Vec<Gauge>> {
+        match &mut self.stepper {
+            Stepper::Cpu(cpu) => Ok(cpu.strikes.gauges.clone()),
+            Stepper::Gpu(gpu, _) => gpu.read(buffers::GAUGES, Strikes::lengths(&self.model)[1]),
+        }
+    }
+
     /// Gives a body this motion, and wakes it. Gives its pose as it now is.
     pub(super) fn set_motion(&mut self, pose: Pose, motion: Motion) -> Result<Pose> {
         if pose.flags.has(ASLEEP) {
@@ -319,7 +330,12 @@ impl Engine {
         buffer: &mut Option<wgpu::Buffer>,
         known: &[T],
     ) -> Result<wgpu::Buffer> {
-        let buffer = device.upload(handle.0, buffer, self.model.setup.bodies, known)?;
+        let buffer = device.upload(
+            handle.0,
+            buffer,
+            (self.model.setup.bodies, self.model.first_poured_type.is_some()),
+            known,
+        )?;
         self.sent_sleepers.insert(handle.0);
         if let Stepper::Gpu(gpu, _) = &mut self.stepper {
             gpu.export(handle.0, &buffer)?;

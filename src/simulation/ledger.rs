@@ -29,7 +29,7 @@ pub struct Energy {
     pub drag: f64,
     /// All that was held at the start.
     pub initial: f64,
-    /// Supplied since, by impulses, pushes, explosions and wind.
+    /// Supplied since, by impulses, pushes, explosions, wind and drives; with what sources have brought, less what sinks have taken.
     pub input: f64,
     /// Supplied, less held, less spent: the error of the method.
     pub residual: f64,
@@ -105,7 +105,10 @@ impl Energy {
         let floor: f64 =
             moving.map(|group| group.mass * f64::from(group.len()) * 0.01 * (gravity * group.size.y + 0.5)).sum();
         let released = (opening.potential - self.potential).max(0.0);
-        let in_play = (opening.kinetic + opening.elastic + released + self.input.abs()).max(in_blows);
+        // What comes in and goes out again leaves no input, so there what has been spent counts instead.
+        let passed =
+            if scene.has_flow() { self.kinetic + self.crush + self.friction + self.damping + self.drag } else { 0.0 };
+        let in_play = (opening.kinetic + opening.elastic + released + self.input.abs()).max(in_blows + passed);
         self.residual / (in_play + floor).max(f64::MIN_POSITIVE)
     }
 }

@@ -9,15 +9,19 @@ mod compiled;
 mod embed;
 mod engine;
 mod fit;
+mod flow;
 mod ledger;
+mod loads;
 mod lockstep;
 mod options;
 mod pace;
+mod pouring;
 mod profile;
 mod rest;
 mod shatter;
 mod shelter;
 mod sleepers;
+mod solid;
 mod start;
 #[cfg(test)]
 mod tests;
@@ -35,6 +39,7 @@ pub(crate) use checkpoint::check_signature;
 pub(crate) use compiled::Compiled;
 pub use embed::Snapshot;
 pub(crate) use fit::{boxes_in, free_memory};
+pub use flow::Tally;
 pub use ledger::Energy;
 pub use options::{Backend, Options};
 pub(crate) use pace::RunTime;
@@ -49,13 +54,14 @@ use crate::error::{InputError, Result};
 use crate::gpu::{self, Adapter, Device};
 use crate::model::constants::{MACRO_STEP, VERLET};
 use crate::model::layout::{Motion, Pose};
-use crate::model::{Model, State, StepPlan};
+use crate::model::{Model, State, StepPlan, Strikes};
 use crate::regatta::Regatta;
 use crate::scenario::limits::MAX_STEPS;
 use crate::scenario::{Scenario, Scene, Until};
 use auto::Job;
 use engine::{Engine, Stepper};
 use fit::Need;
+use flow::Flow;
 use glam::Vec3;
 use options::Pool;
 use start::Start;
@@ -87,6 +93,7 @@ pub struct Simulation {
     /// The state at this step, once something has asked for it.
     latest: Option<Arc<State>>,
     pub(crate) trace: Trace,
+    pub(crate) flow: Arc<Flow>,
     opening: Energy,
     input: f64,
     /// Whether a run that goes on until rest has got there.
@@ -163,7 +170,8 @@ impl Simulation {
         let Start { state, pairs, warning } =
             pool.run(|| Start::new(&scene, &model)).map_err(|error| scenario.locate(error))?;
         let mut warnings = Vec::from_iter(scene.warnings.iter().chain(&plan.coarseness).cloned().chain(warning));
-        let room = |bodies: u32| (1.5 * pairs as f64 * f64::from(bodies) / f64::from(model.setup.bodies)) as usize + 64;
+        let room =
+            |bodies: u32| (1.5 * pairs as f64 * f64::from(bodies) / f64::from(model.setup.bodies.max(1))) as usize + 64;
         let start =
             |device| Engine::new(&model, &state, device, |bodies| options.pair_capacity.unwrap_or(room(bodies)));
         let (engine, opening) = pool.run(|| rayon::join(|| start(device), || Energy::opening(&model, &state)));
@@ -185,6 +193,7 @@ impl Simulation {
             engine,
             pool,
             trace: Trace::new(model.time_step),
+            flow: Arc::new(Flow::new(&scene)),
             opening,
             latest: Some(state),
             input: 0.0,
@@ -215,14 +224,21 @@ impl Simulation {
             let (started, next) = (Instant::now(), self.engine.step() + 1);
             let events =
                 self.breakages().map(|each| each.0).filter(|step| *step >= next).chain(self.model.next_shelter(next));
+            let events = events.chain(self.next_exchange(next));
             let stop = events.fold(next.next_multiple_of(AUDIT_STEPS).min(end as u32), u32::min);
             self.shelter()?;
+            if self.body_count() == 0 {
+                // A device needs a body to step.
+                let waited = State { step: stop, ..self.state()?.emptied() };
+                self.go_on_from(Arc::new(waited))?;
+            }
             self.latest = None;
             let samples = self.pool.run(|| self.engine.advance_to(stop))?;
             self.trace.extend(samples);
             self.check_fault()?;
             self.shatter()?;
-            if stop.is_multiple_of(AUDIT_STEPS) {
+            self.exchange()?;
+            if stop.is_multiple_of(AUDIT_STEPS) && self.body_count() > 0 {
                 let audit = self.pool.run(|| self.engine.audit())?;
                 if self.may_be_unstable(&audit) {
                     self.energy()?;
@@ -236,7 +252,7 @@ impl Simulation {
 
     fn go_on_from(&mut self, state: Arc<State>) -> Result<()> {
         self.pool.run(|| self.engine.restore(&state))?;
-        self.latest = Some(state);
+        (self.model, self.latest) = (self.engine.model.clone(), Some(state));
         Ok(())
     }
 
@@ -323,10 +339,10 @@ impl Simulation {
 
     /// What is doubtful about the scenario, or about the run when its ledger was last read.
     pub fn warnings(&self) -> Vec<String> {
-        [&self.warnings[..], &self.doubts].concat()
+        self.warnings.iter().chain(&self.doubts).cloned().chain(self.shortfalls()).collect()
     }
 
-    /// How many bodies there are. Their ids count from 0.
+    /// How many bodies the state holds.
     pub(crate) fn body_count(&self) -> u32 {
         self.model.setup.bodies
     }
@@ -343,13 +359,17 @@ impl Simulation {
 
     /// These bodies at this step. On the GPU this is a read-back, so ask for many at once.
     pub fn bodies(&mut self, ids: impl IntoIterator<Item = u32>) -> Result<Vec<BodyState>> {
-        let ids: Vec<u32> = ids.into_iter().map(|id| self.known(id)).collect::<Result<_>>()?;
-        let named = Vec::from_iter((0..ids.len()).filter(|at| self.scene.group_of(ids[*at]).name.is_some()));
-        let hits = if named.is_empty() { Vec::new() } else { self.engine.hits()? };
+        let ids: Vec<u32> = ids.into_iter().map(|id| self.place_of(id)).collect::<Result<_>>()?;
+        let (named, mut strikes) =
+            (Vec::from_iter((0..ids.len()).filter(|at| self.group_at(ids[*at]).name.is_some())), Strikes::default());
+        if !named.is_empty() {
+            (strikes.hits, strikes.gauges) = (self.engine.hits()?, self.engine.gauges()?);
+        }
         let present = self.present_bodies(&ids)?;
-        let mut bodies = Vec::from_iter(
-            present.iter().map(|(pose, motion)| BodyState::new(&self.scene, &self.model, pose, motion, &hits)),
-        );
+        let body = |body: &(Pose, Motion)| {
+            BodyState::new((self.id_at(body.0.id), self.group_at(body.0.id)), &self.model, body, &strikes)
+        };
+        let mut bodies = Vec::from_iter(present.iter().map(body));
         for at in named {
             [bodies[at].overpressure, bodies[at].unsheltered_overpressure] = self.overpressures(ids[at])?;
         }
@@ -369,18 +389,16 @@ impl Simulation {
         Ok(self.engine.bodies(ids)?.into_iter().map(|body| caught_up((&model, &[]), step, body)).collect())
     }
 
-    fn known(&self, id: u32) -> Result<u32> {
-        if id < self.body_count() {
-            return Ok(id);
-        }
-        Err(InputError::new(format!("there is no body {id}: the ids are 0 to {}", self.body_count() - 1)).into())
-    }
-
     /// The ledger at this step. It is an error if the run has gone unstable.
     pub fn energy(&mut self) -> Result<Energy> {
         let energy = self.unaudited_energy()?;
         let state = self.state()?;
-        let share = energy.error_share(&self.opening, &self.scene, &self.model, ledger::in_blows(&self.scene, &state));
+        let share = energy.error_share(
+            &self.opening,
+            &self.scene,
+            &self.model,
+            ledger::in_blows(&self.scene, &state) + self.flow.carried_out,
+        );
         self.audit(share)?;
         self.doubts = self.doubts(share)?;
         Ok(energy)

@@ -3,7 +3,7 @@
 use super::Simulation;
 use super::ledger::kinetic;
 use crate::error::Result;
-use crate::model::constants::{ABSENT, CUSHION, FIXED, HAZARDOUS_ENERGY};
+use crate::model::constants::{ABSENT, CONVEYOR, CUSHION, DRIVEN, FIXED, HAZARDOUS_ENERGY};
 use crate::model::layout::{BodyType, Motion, Pose};
 use crate::model::{Model, REST_SPEED, REST_TIME, State};
 use crate::scenario::Scene;
@@ -24,8 +24,12 @@ fn moving<'a>(scene: &'a Scene, model: &'a Model, state: &'a State) -> impl Iter
         // A hard body is held to the stricter speed, because a tall one begins to topple very slowly.
         let is_creeping = !body_type.is(CUSHION) && motion.speed_squared(pose) > REST_SPEED * REST_SPEED;
         let has_moved = motion.last_moved > 0 && !model.has_rested(motion.last_moved, state.step);
-        let is_lost = falls_freely && centre.dot(gravity) > bottom && gravity.dot(motion.velocity.into()) > 0.0;
-        let is_there = pose.id != model.world.rider && !body_type.is(FIXED) && !pose.flags.has(ABSENT) && !is_lost;
+        let is_lost = falls_freely
+            && !body_type.is(FIXED)
+            && centre.dot(gravity) > bottom
+            && gravity.dot(motion.velocity.into()) > 0.0;
+        let moves = !body_type.is(FIXED) || body_type.flags & (DRIVEN | CONVEYOR) == DRIVEN;
+        let is_there = pose.id != model.world.rider && moves && !pose.flags.has(ABSENT) && !is_lost;
         let mover = Mover { scene, model, pose, motion, toward: rider - centre };
         (is_there && (is_creeping || has_moved)).then_some(mover)
     })
@@ -68,7 +72,8 @@ impl Mover<'_> {
     fn is_stronger_than(&self, speed: f64) -> bool {
         let (mass, rider) =
             (f64::from(self.body_type().mass), self.scene.rider_group().map_or(0.0, |rider| rider.mass));
-        (2.0 * self.energy() * mass).sqrt() > speed * (mass + rider)
+        self.body_type().is(DRIVEN) && self.motion.speed_squared(self.pose) > 0.0
+            || (2.0 * self.energy() * mass).sqrt() > speed * (mass + rider)
             || !self.body_type().is(CUSHION) && self.energy() >= HAZARDOUS_ENERGY.into()
     }
 

@@ -22,7 +22,9 @@ impl Simulation {
     /// Until this step something may yet be set moving.
     pub(crate) fn busy_until(&self) -> u32 {
         let forces = self.model.force_models.iter().map(|force_model| force_model.busy_until());
-        forces.chain(self.breakages().map(|each| each.0)).max().unwrap_or(0)
+        forces
+            .chain(self.breakages().map(|each| each.0))
+            .fold(self.pouring_until().max(self.model.driven_until()), u32::max)
     }
 
     /// Shatters the bodies whose step this is. The energy that this adds is booked as input.

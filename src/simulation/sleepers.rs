@@ -97,7 +97,7 @@ impl Sleepers {
         };
         // Padding makes bounds at most three times as wide as the body, and a block is three radii wide.
         if sleepers().count() < least.max(1)
-            || (2.0 * radius(FIXED, false) / radius(SLEEPS, true) + 2.0).powi(3) > MOST_BLOCKS
+            || (2.0 * radius(FIXED, false).max(radius(DRIVEN, true)) / radius(SLEEPS, true) + 2.0).powi(3) > MOST_BLOCKS
         {
             return None;
         }

@@ -1,12 +1,13 @@
 //! A scene's first state, in which no bodies may lie inside each other.
 
+use super::solid::Solid;
 use crate::cpu::Cpu;
 use crate::error::InputError;
-use crate::model::constants::{FIXED, NONE, SPHERE};
+use crate::model::constants::NONE;
 use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State};
 use crate::scenario::{Extents, Group, Scene};
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 use std::cell::LazyCell;
 use std::sync::Arc;
 
@@ -81,6 +82,7 @@ fn refusal(scene: &Scene, a: u32, b: u32, overlap: f64) -> InputError {
     let (key, meaning) = match group.is_pile {
         _ if group.is_fragment() => ("region", "box that holds the centres"),
         _ if group.imported.is_some() => ("file", "table whose x, y and z are the centres"),
+        _ if group.surface.is_some() => ("position", "place of the file's origin"),
         true => ("origin", "lowest corner"),
         false => ("position", "centre"),
     };
@@ -94,12 +96,17 @@ fn refusal(scene: &Scene, a: u32, b: u32, overlap: f64) -> InputError {
 
 /// The pair's overlap, if it is over the limit.
 fn excess(scene: &Scene, model: &Model, poses: &[Pose], pair: &Pair) -> Option<f64> {
+    if pair.child > 1 {
+        return None;
+    }
     let a = Solid::new(model, &poses[pair.a as usize]);
     let (overlap, smaller) = match poses.get(pair.b as usize).map(|pose| Solid::new(model, pose)) {
         None => (a.reach(DVec3::Y) - a.centre.y, a.half.min_element()),
         // A fixed body is solid without end, so a pile may sink into the thinnest deck under its own weight.
-        Some(b) if a.is_fixed != b.is_fixed => (a.overlap(&b), if a.is_fixed { b.half } else { a.half }.min_element()),
-        Some(b) => (a.overlap(&b), a.half.min_element().min(b.half.min_element())),
+        Some(b) if a.is_fixed != b.is_fixed => {
+            (a.overlap(&b, model), if a.is_fixed { b.half } else { a.half }.min_element())
+        }
+        Some(b) => (a.overlap(&b, model), a.half.min_element().min(b.half.min_element())),
     };
     let is_from_a_run =
         |id: u32| id == NONE || scene.group_of(id).imported.as_ref().is_some_and(|row| row.is_from_a_run);
@@ -107,52 +114,4 @@ fn excess(scene: &Scene, model: &Model, poses: &[Pose], pair: &Pair) -> Option<f
         || poses.get(pair.b as usize).map_or(a.centre.y < -smaller, |b| b.position(model.setup.unit) == a.centre);
     (overlap > OVERLAP_LIMIT * 2.0 * smaller && (is_lost() || !(is_from_a_run(pair.a) && is_from_a_run(pair.b))))
         .then_some(overlap)
-}
-
-/// The contact law sees no overlap where one body swallows another, so this measures it afresh.
-struct Solid {
-    centre: DVec3,
-    axes: DMat3,
-    half: DVec3,
-    round: bool,
-    is_fixed: bool,
-}
-
-impl Solid {
-    fn new(model: &Model, pose: &Pose) -> Self {
-        Self {
-            centre: pose.position(model.setup.unit),
-            axes: DMat3::from_quat(pose.orientation.as_dquat().normalize()),
-            half: pose.half.as_dvec3(),
-            round: model.body_types[pose.body_type as usize].is(SPHERE),
-            is_fixed: model.body_types[pose.body_type as usize].is(FIXED),
-        }
-    }
-
-    fn reach(&self, direction: DVec3) -> f64 {
-        if self.round { self.half.x } else { (self.axes.transpose() * direction).abs().dot(self.half) }
-    }
-
-    /// The least distance that would part them.
-    fn overlap(&self, other: &Self) -> f64 {
-        let apart = other.centre - self.centre;
-        match (self.round, other.round) {
-            (true, true) => self.half.x + other.half.x - apart.length(),
-            (true, false) => other.overlap(self),
-            (false, true) => {
-                let outside = (self.axes.transpose() * apart).abs() - self.half;
-                other.half.x - outside.max(DVec3::ZERO).length() - outside.max_element().min(0.0)
-            }
-            (false, false) => {
-                let faces = (0..3).flat_map(|axis| [self.axes.col(axis), other.axes.col(axis)]);
-                let edges = (0..9).map(|n| self.axes.col(n / 3).cross(other.axes.col(n % 3)));
-                let axes = faces.chain(edges.filter(|axis| axis.length_squared() > 1e-9).map(DVec3::normalize));
-                let mut overlaps = axes.map(|axis| self.reach(axis) + other.reach(axis) - apart.dot(axis).abs());
-                // Most pairs are apart along one of the first axes.
-                overlaps
-                    .try_fold(f64::MAX, |least, overlap| (overlap > 1e-6).then_some(least.min(overlap)))
-                    .unwrap_or(0.0)
-            }
-        }
-    }
 }

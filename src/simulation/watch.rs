@@ -43,7 +43,8 @@ impl Simulation {
     /// Whether the whole ledger should be read. It errs toward yes, so that the sums' rounding never decides a run's fate.
     pub(super) fn may_be_unstable(&self, audit: &Audit) -> bool {
         let energy = Energy::of_audit(&self.model, audit, self.opening.initial, self.input);
-        let is_sound = energy.error_share(&self.opening, &self.scene, &self.model, 0.0) > -0.5 * UNSTABLE_SHARE;
+        let is_sound =
+            energy.error_share(&self.opening, &self.scene, &self.model, self.flow.carried_out) > -0.5 * UNSTABLE_SHARE;
         !is_sound || self.model.force_models.iter().any(|force_model| force_model.may_hold_energy())
     }
 

@@ -49,7 +49,7 @@ impl App {
             }
             self.tiller.instruments(ui, &statistics.boats);
         } else {
-            self.counts(ui, &run);
+            self.counts(ui);
         }
         ui.add_space(4.0);
         let sliders = [("Turn", 180.0), ("Tilt", 90.0), ("Roll", 180.0)];
@@ -70,14 +70,14 @@ impl App {
     }
 
     /// And the choice of colours.
-    fn counts(&mut self, ui: &mut Ui, run: &Run) {
+    fn counts(&mut self, ui: &mut Ui) {
         let Statistics { boxes, asleep, .. } = *self.status.statistics;
         let counts = [("Intact", boxes.intact), ("Crushing", boxes.crushing), ("Compacted", boxes.compacted)];
         let counts = counts
             .map(|(label, count)| (label, count.to_string()))
             .into_iter()
             .filter(|_| boxes != BoxCounts::default());
-        rows(ui, "counts", counts.chain([("Asleep", format!("{asleep} of {}", run.subject.bodies))]));
+        rows(ui, "counts", counts.chain([("Asleep", format!("{asleep} of {}", self.status.statistics.bodies))]));
         ui.separator();
         ui.label("Colour by");
         ui.horizontal_wrapped(|ui| {
@@ -108,11 +108,11 @@ impl App {
         }
     }
 
-    fn inspector(&mut self, ui: &mut Ui, Inspected { name, state, is_asleep, load }: &Inspected) {
+    fn inspector(&mut self, ui: &mut Ui, Inspected { name, state, is_asleep, load, is_poured, .. }: &Inspected) {
         ui.horizontal_wrapped(|ui| {
             ui.strong(name);
             let is_followed = self.viewport.camera.followed == Some(state.id);
-            if ui.add(Button::new("Follow").small().selected(is_followed)).clicked() {
+            if !is_poured && ui.add(Button::new("Follow").small().selected(is_followed)).clicked() {
                 self.follow((!is_followed).then_some((state.id, state.size)));
             }
             if ui.small_button("×").on_hover_text("Let it go (Esc)").clicked() {

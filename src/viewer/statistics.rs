@@ -3,7 +3,7 @@
 use super::regatta::Boats;
 use crate::analysis::{BoxCounts, Landing};
 use crate::error::Result;
-use crate::model::constants::{ABSENT, ASLEEP, SPHERE};
+use crate::model::constants::{ABSENT, ASLEEP, MESH, SPHERE};
 use crate::model::layout::Pose;
 use crate::render::Extent;
 use crate::simulation::{BodyState, Simulation};
@@ -13,6 +13,9 @@ use glam::{DVec3, Vec3};
 pub(super) struct Inspected {
     pub name: String,
     pub state: BodyState,
+    /// Its entry in the instances. That of a poured body changes as others go.
+    pub place: u32,
+    pub is_poured: bool,
     pub is_asleep: bool,
     /// As in `Simulation::readings`.
     pub load: f64,
@@ -21,6 +24,7 @@ pub(super) struct Inspected {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Statistics {
     pub boxes: BoxCounts,
+    pub bodies: u32,
     pub asleep: u32,
     pub extent: Extent,
     pub landing: Option<Landing>,
@@ -41,10 +45,14 @@ impl Statistics {
         Ok(Self {
             boats: Boats::of(simulation, &state),
             boxes: BoxCounts::of(&simulation.model, &state),
+            bodies: simulation.body_count(),
             asleep: state.asleep(),
             extent: Extent::of(simulation)?,
             landing: Landing::of(simulation)?,
-            selected: selected.map(|id| inspect(simulation, id)).transpose()?,
+            selected: selected
+                .filter(|id| simulation.place_of(*id).is_ok())
+                .map(|id| inspect(simulation, id))
+                .transpose()?,
             followed: centre(simulation, followed)?.as_vec3(),
             warnings: simulation.warnings(),
         })
@@ -57,10 +65,13 @@ pub(super) fn centre(simulation: &mut Simulation, id: Option<u32>) -> Result<DVe
 }
 
 fn inspect(simulation: &mut Simulation, id: u32) -> Result<Inspected> {
-    let reading = simulation.state().map(|state| crate::cpu::readings(&simulation.model, &state)[id as usize])?;
+    let place = simulation.place_of(id)?;
+    let reading = simulation.state().map(|state| crate::cpu::readings(&simulation.model, &state)[place as usize])?;
     Ok(Inspected {
         name: simulation.scene.describe(id).replace('`', ""),
         state: simulation.body(id)?,
+        place,
+        is_poured: id >= simulation.scene.bodies(),
         is_asleep: reading.flags & ASLEEP.bits() != 0,
         load: reading.load.into(),
     })
@@ -79,9 +90,12 @@ pub(super) fn pick(simulation: &mut Simulation, start: DVec3, direction: DVec3) 
         let [low, high] = [-half, half].map(|face| (face - inward * from) / (inward * direction));
         Some(low.min(high).max_element()).filter(|entry| *entry <= low.max(high).min_element())
     };
-    let present = state.poses.iter().filter(|pose| !pose.flags.has(ABSENT));
+    let present = state
+        .poses
+        .iter()
+        .filter(|pose| !pose.flags.has(ABSENT) && !model.body_types[pose.body_type as usize].is(MESH));
     let hits = present.filter_map(|pose| Some((distance(pose).filter(|along| *along > 0.0)?, pose.id)));
-    Ok(hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|hit| hit.1))
+    Ok(hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|hit| simulation.id_at(hit.1)))
 }
 
 #[cfg(test)]

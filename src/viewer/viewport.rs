@@ -57,7 +57,8 @@ impl App {
         }
         self.steer(ui, &response, area);
         let Some(easel) = easel else { return };
-        let (selected, scale) = (self.status.statistics.selected_id(), ui.pixels_per_point());
+        let (selected, scale) =
+            (self.status.statistics.selected.as_ref().map(|body| body.place), ui.pixels_per_point());
         let look = Look { camera: self.viewport.camera, colouring: self.viewport.colouring, selected, scale };
         let size = [area.width(), area.height()].map(|side| (side * scale).round() as u32);
         let texture = easel.draw(&run.subject, self.status.version, &look, size);

@@ -270,7 +270,9 @@ impl Task {
                 }
                 self.shown = Instant::now();
             }
-            (Command::Follow(id), Some(player)) => self.followed = id.filter(|id| *id < player.simulation.body_count()),
+            (Command::Follow(id), Some(player)) => {
+                self.followed = id.filter(|id| *id < player.simulation.scene.bodies())
+            }
             (Command::Pick(start, direction), Some(Player { simulation, .. })) => {
                 let start = start + statistics::centre(simulation, self.followed)?;
                 self.selected = statistics::pick(simulation, start, direction)?;

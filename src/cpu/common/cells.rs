@@ -1,6 +1,7 @@
 //! The hashed grid. Each level has cells twice as wide as the last, and a body is filed by its lowest corner at the
 //! finest level whose cells are wider than its bounds. All of it is in integers, so both back ends find the same pairs.
 
+use crate::model::Model;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Setup};
 use glam::IVec3;
@@ -43,7 +44,63 @@ pub(in crate::cpu) fn may_touch_ground(own: &Bounds) -> bool {
     own.low.y <= 0 && !own.flags.has(FIXED)
 }
 
-/// Whether two bodies could touch before one of them leaves its bounds.
+#[inline(always)]
+fn centre_of(own: &Bounds) -> IVec3 {
+    own.low + ((own.high - own.low) >> 1_i32)
+}
+
+/// In a periodic world, the shift that brings a nearest to b. Exchanging the two reverses it.
+#[inline(always)]
+pub(in crate::cpu) fn image_of(a: &Bounds, b: &Bounds, setup: &Setup) -> IVec3 {
+    if setup.is_periodic == 0 {
+        return IVec3::ZERO;
+    }
+    let apart = centre_of(b) - centre_of(a);
+    IVec3::select(apart.abs().cmpgt(setup.period / 2), apart.signum() * setup.period, IVec3::ZERO)
+}
+
+/// The bounds, moved. A period is a whole number of units only to within one, so they also grow by that.
+#[inline(always)]
+pub(in crate::cpu) fn shifted(own: &Bounds, shift: IVec3) -> Bounds {
+    let slack = i32::from(shift != IVec3::ZERO);
+    Bounds { low: own.low + shift - slack, high: own.high + shift + slack, ..*own }
+}
+
+/// The shifts by which these bounds could meet others that are under `size` wide. There is only zero unless the world is periodic.
+#[inline(always)]
+pub(in crate::cpu) fn images(own: &Bounds, size: i32, setup: &Setup) -> impl Iterator<Item = IVec3> + use<> {
+    let (period, reach) = (setup.period, size / 2 + 2);
+    let when = |holds: glam::BVec3| IVec3::from(holds & period.cmpgt(IVec3::ZERO));
+    let first = -when((own.high + reach).cmpge(setup.period_low + period));
+    let count = when((own.low - reach).cmplt(setup.period_low)) - first + 1;
+    (0..count.element_product()).map(move |at| match at {
+        0 => first * period,
+        _ => (first + IVec3::new(at % count.x, at / count.x % count.y, at / (count.x * count.y))) * period,
+    })
+}
+
+/// The children of the pairs that two bodies form, if their bounds meet. A mesh that stays put forms none with a body that is
+/// near none of its triangles.
+#[inline(always)]
+pub(in crate::cpu) fn children_of(a: &Bounds, b: &Bounds, model: &Model) -> std::ops::Range<u32> {
+    let (mesh, own) = match (a.flags.has(MESH), b.flags.has(MESH)) {
+        (false, false) => return 0..1,
+        (of_a, _) => {
+            if of_a {
+                (a, b)
+            } else {
+                (b, a)
+            }
+        }
+    };
+    let (centre, unit) = (centre_of(mesh) + image_of(mesh, own, &model.setup), model.setup.unit);
+    let (low, high) = ((own.low - centre - 1).as_vec3() * unit, (own.high - centre + 1).as_vec3() * unit);
+    let is_near = mesh.flags & (DRIVEN | CONVEYOR) == DRIVEN
+        || model.meshes.near(model.nodes_of(mesh.id), low, high).next().is_some();
+    1..if is_near { 1 + MESH_CONTACTS } else { 1 }
+}
+
+/// Whether two bodies could touch before one of them leaves its bounds. In a periodic world, one must be shifted first.
 #[inline(always)]
 pub(crate) fn may_touch(a: &Bounds, b: &Bounds) -> bool {
     if (a.low.cmpgt(b.high) | b.low.cmpgt(a.high)).any() || !may_collide(a, b) {

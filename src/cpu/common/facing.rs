@@ -4,7 +4,7 @@ use crate::lanes::*;
 
 /// Both bodies, in the face's frame.
 #[derive(Clone, Copy)]
-pub(super) struct Facings<S: Simd> {
+pub(in crate::cpu) struct Facings<S: Simd> {
     /// B's axes, as columns.
     pub axes: Matrices<S>,
     pub half: Vectors<S>,
@@ -17,7 +17,7 @@ pub(super) struct Facings<S: Simd> {
 
 /// The force and couple on B, for a modulus of 1. Where the volume is not positive, the rest holds anything.
 #[derive(Clone, Copy)]
-pub(super) struct Patches<S: Simd> {
+pub(in crate::cpu) struct Patches<S: Simd> {
     pub force: Vectors<S>,
     /// About the centroid.
     pub couple: Vectors<S>,
@@ -36,7 +36,7 @@ choice!(Patches { force, couple, centroid, volume, area, deepest, even_force, ev
 
 impl<S: Simd> Patches<S> {
     #[inline(always)]
-    pub(super) fn touches(&self) -> Mask<S> {
+    pub(in crate::cpu) fn touches(&self) -> Mask<S> {
         self.volume.above(0.0) & self.area.above(0.0) & self.force.squared().above(0.0) & self.centroid.z.below(0.0)
     }
 }

@@ -203,7 +203,14 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
         false => a.mobility(lever_a, normal) + b.mobility(lever_b, normal),
     };
     let [frequency, linear_damping] = terms.dashpot(spring.intact_stiffness, mobility, dt);
-    let velocity = b.velocity_at(lever_b) - a.velocity_at(lever_a);
+    let mut velocity = b.velocity_at(lever_b) - a.velocity_at(lever_a);
+    if terms.has_conveyor {
+        // A conveyor's surface moves only along itself.
+        let belt =
+            b.motion.velocity.only(b.body_type.are(CONVEYOR)) - a.motion.velocity.only(a.body_type.are(CONVEYOR));
+        velocity = (a.body_type.are(CONVEYOR) | b.body_type.are(CONVEYOR))
+            .select(velocity - normal * belt.dot(normal), velocity);
+    }
     let (approach, impedance) = (-velocity.dot(normal), frequency / mobility);
 
     // The normal force is F = k (d - set) + c v, and never pulls. The history holds the set as a part of
@@ -272,7 +279,7 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     if is_patch {
         if is_fragment.any() {
             let [own, other] = [a.pose.half.least(), b.pose.half.least()];
-            let thinner = if SHAPES == BOXES { own.min(other) } else { own };
+            let thinner = if SHAPES == BOXES { own.min(other) } else { a.body_type.are(MESH).select(other, own) };
             patch_radius = is_fragment.select(patch_radius.max(thinner * FRAGMENT_BLUNTNESS), patch_radius);
         }
         (slip, stored) = (slip + normal * (spin.dot(normal) * patch_radius), stored + normal * old.couple.dot(normal));
@@ -304,9 +311,11 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
         (stored, friction) = (stored + held, friction + resistance);
     }
 
-    // A patch resists twisting and damps rocking. A sphere resists rolling, and a round fragment twisting too.
-    let is_given = terms.coefficients.rolling_friction.above(0.0);
-    let is_detailed = Mask::splat(simd, is_patch) | is_given | is_board | is_fragment;
+    // A patch resists twisting and damps rocking. A sphere resists rolling and twisting, each up to its own limit. A round
+    // fragment that has no limit for twisting has one limit for both.
+    let (is_given, twists) =
+        (terms.coefficients.rolling_friction.above(0.0), terms.coefficients.twisting_friction.above(0.0));
+    let is_detailed = Mask::splat(simd, is_patch) | is_given | twists | is_board | is_fragment;
     let [mut couple, mut friction_couple, mut damping_couple] = [Vectors::all(zero); 3];
     if is_patch {
         let twisting = normal * only(!is_pierced, friction.dot(normal));
@@ -320,13 +329,23 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
             .select(terms.coefficients.rolling_friction, only(is_fragment, splat(simd, FRAGMENT_ROLLING)))
             * normal_force;
         let [held, whole] = slider(
-            is_fragment.select(old.couple, across(old.couple, normal)),
-            is_fragment.select(spin, rocking),
+            (is_fragment & !twists).select(old.couple, across(old.couple, normal)),
+            (is_fragment & !twists).select(spin, rocking),
             [gain * squared, shear_damping * squared, rolling_limit * radius],
         );
         let rolls = is_detailed & manifold.touches();
         (couple, friction_couple) = (held.only(rolls), whole.only(rolls));
         grip = is_pierced.select(grip, grip.min((rolling_limit - whole.length() / radius).max(0.0)));
+        if twists.any() {
+            let limit = terms.coefficients.twisting_friction * normal_force * radius;
+            let [held, whole] = slider(
+                normal * old.couple.dot(normal),
+                spin - rocking,
+                [gain * squared, shear_damping * squared, limit],
+            );
+            (couple, friction_couple) =
+                (couple + held.only(rolls & twists), friction_couple + whole.only(rolls & twists));
+        }
     }
 
     let flags = (TOUCHING | CENTRAL.when(is_central)).widened(simd).with(DETAILED, is_detailed).with(FRESH, is_fresh);

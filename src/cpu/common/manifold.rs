@@ -6,7 +6,7 @@ use super::facing::{Facings, Patches};
 use super::patch::patch_of;
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::Poses;
+use crate::model::layout::{MeshManifold, MeshManifolds, Poses, Setup};
 use crate::model::stiffness::Terms;
 use crate::scenario::Shape;
 use glam::Vec3;
@@ -18,9 +18,12 @@ pub(in crate::cpu) const BOXES: u32 = 2;
 pub(in crate::cpu) const BOX_AND_SPHERE: u32 = 4;
 pub(in crate::cpu) const SPHERE_ON_PLANE: u32 = 8;
 pub(in crate::cpu) const BOX_ON_PLANE: u32 = 16;
-pub(in crate::cpu) const SHAPE_PAIRS: [u32; 5] = [SPHERES, BOXES, BOX_AND_SPHERE, SPHERE_ON_PLANE, BOX_ON_PLANE];
+pub(in crate::cpu) const SPHERE_ON_MESH: u32 = 32;
+pub(in crate::cpu) const BOX_ON_MESH: u32 = 64;
+pub(in crate::cpu) const SHAPE_PAIRS: [u32; 7] =
+    [SPHERES, BOXES, BOX_AND_SPHERE, SPHERE_ON_PLANE, BOX_ON_PLANE, SPHERE_ON_MESH, BOX_ON_MESH];
 
-/// A plane is always b, and two never meet.
+/// A plane is always b, and two that are fixed never meet.
 pub(in crate::cpu) fn shape_pair(a: Shape, b: Shape) -> u32 {
     match (a, b) {
         (Shape::Sphere, Shape::Sphere) => SPHERES,
@@ -28,17 +31,29 @@ pub(in crate::cpu) fn shape_pair(a: Shape, b: Shape) -> u32 {
         (Shape::Box, Shape::Sphere) | (Shape::Sphere, Shape::Box) => BOX_AND_SPHERE,
         (Shape::Sphere, Shape::Plane) => SPHERE_ON_PLANE,
         (Shape::Box, Shape::Plane) => BOX_ON_PLANE,
-        (Shape::Plane, _) => 0,
+        (Shape::Sphere, Shape::Mesh) | (Shape::Mesh, Shape::Sphere) => SPHERE_ON_MESH,
+        (Shape::Box, Shape::Mesh) | (Shape::Mesh, Shape::Box) => BOX_ON_MESH,
+        (Shape::Plane | Shape::Mesh, _) => 0,
     }
 }
 
-/// Evaluates `$work` with the pair of shapes as the constant `$name`.
+/// The pair of shapes whose contact law this one has. Only the manifold of a mesh is its own.
+#[inline(always)]
+pub(in crate::cpu) fn law_of(shapes: u32) -> u32 {
+    match shapes {
+        SPHERE_ON_MESH => BOX_AND_SPHERE,
+        BOX_ON_MESH => BOX_ON_PLANE,
+        _ => shapes,
+    }
+}
+
+/// Evaluates `$work` with the law of the pair of shapes as the constant `$name`.
 macro_rules! with_shapes {
     ($shapes:expr, $name:ident => $work:expr) => {
         with_shapes!($shapes, $name => $work; SPHERES BOXES BOX_AND_SPHERE SPHERE_ON_PLANE BOX_ON_PLANE)
     };
     ($shapes:expr, $name:ident => $work:expr; $($pair:ident)*) => {
-        match $shapes {
+        match crate::cpu::common::manifold::law_of($shapes) {
             $(crate::cpu::common::manifold::$pair => {
                 const $name: u32 = crate::cpu::common::manifold::$pair;
                 $work
@@ -99,7 +114,7 @@ impl<S: Simd> Manifolds<S> {
     /// From a patch, whose frame has these world axes and this origin, measured from the owner's centre. `rigid_face` is the
     /// area of a whole face if both bodies are rigid, and else zero.
     #[inline(always)]
-    pub(super) fn over_patch(
+    pub(in crate::cpu) fn over_patch(
         (patch, path): (Patches<S>, Words<S>),
         facing: &Facings<S>,
         (frame, origin): (&Matrices<S>, Vectors<S>),
@@ -154,18 +169,35 @@ impl<S: Simd> Manifolds<S> {
     }
 }
 
-/// The line from a's centre to b's, and their contact. `old_face` is the pair's last one.
+impl Manifolds<Scalar> {
+    pub(in crate::cpu) fn record(&self) -> MeshManifold {
+        let Self { normal, depth, point, bearing, couple, area, radius, energy, overlap, face, .. } = *self;
+        MeshManifolds { normal, depth, point, bearing, couple, area, radius, energy, overlap, face }.only_lane()
+    }
+}
+
+/// The line from a's centre to b's, and their contact. `old_face` is the pair's last one. The meshes pass has found `on_mesh`.
 #[inline(always)]
 pub(in crate::cpu) fn manifold_of<S: Simd, const SHAPES: u32>(
     [a, b]: [&Poses<S>; 2],
     terms: &Terms<S>,
     old_face: Words<S>,
-    unit: f32,
+    on_mesh: Option<MeshManifolds<S>>,
+    setup: &Setup,
 ) -> (Vectors<S>, Manifolds<S>) {
-    let (simd, [radius_a, radius_b]) = (old_face.simd, [terms.a.half.x, terms.b.half.x]);
+    let (simd, [radius_a, radius_b], unit) = (old_face.simd, [terms.a.half.x, terms.b.half.x], setup.unit);
+    if let (BOX_AND_SPHERE | BOX_ON_PLANE, Some(found)) = (SHAPES, on_mesh) {
+        let MeshManifolds { normal, depth, point, bearing, couple, area, radius, energy, overlap, face } = found;
+        // That pass also says when the pair is next due.
+        let (gap, path) = (splat(simd, FAR), Words::splat(simd, 0));
+        return (
+            a.line_to(b, setup),
+            Manifolds { normal, point, couple, depth, bearing, area, radius, energy, overlap, face, gap, path },
+        );
+    }
     let apart = match SHAPES {
         SPHERE_ON_PLANE | BOX_ON_PLANE => Vec3::ZERO.widened(simd),
-        _ => a.line_to(b, unit),
+        _ => a.line_to(b, setup),
     };
     let manifold = match SHAPES {
         SPHERES => spheres(radius_a, radius_b, apart, Mask::splat(simd, false)),
@@ -252,7 +284,11 @@ fn box_and_sphere<S: Simd>(
 }
 
 #[inline(always)]
-fn box_on_ground<S: Simd>(cuboid: &Poses<S>, height: Floats<S>, rigid_face: Floats<S>) -> Manifolds<S> {
+pub(in crate::cpu) fn box_on_ground<S: Simd>(
+    cuboid: &Poses<S>,
+    height: Floats<S>,
+    rigid_face: Floats<S>,
+) -> Manifolds<S> {
     let simd = height.simd;
     let (axes, half, up) = (cuboid.orientation.axes(), cuboid.half * CLEARANCE, Vec3::Y.widened(simd));
     let rise = axes.transposed().0[1].abs();

@@ -8,7 +8,7 @@ pub(super) mod contact_load;
 pub(super) mod dither;
 mod edges;
 mod faces;
-mod facing;
+pub(super) mod facing;
 mod flat;
 pub(super) mod friction;
 pub(super) mod law;

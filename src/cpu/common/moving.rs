@@ -3,8 +3,8 @@
 use super::dither::{dithered, plus};
 use crate::lanes::*;
 use crate::model::constants::*;
-use crate::model::layout::{BodyTypes, Load, Motion, Motions, Pose, Poses, Sample, World};
-use crate::model::{Fault, Totals};
+use crate::model::layout::{BodyTypes, ContactLoads, Load, Motion, Motions, Pose, Poses, Sample, Setup, World};
+use crate::model::{Fault, Totals, wrapped};
 use glam::Vec3;
 
 /// A body in each lane, in the course of a step.
@@ -30,12 +30,24 @@ impl<S: Simd> Moving<'_, S> {
 
     /// Whole units of the new offset go to the cell.
     #[inline(always)]
-    pub(in crate::cpu) fn shift(&mut self, travel: Vectors<S>, unit: f32) {
-        let (offset, cell) = (self.pose.offset + travel, self.pose.cell);
+    pub(in crate::cpu) fn shift(&mut self, travel: Vectors<S>, setup: &Setup) {
+        let (offset, cell, unit) = (self.pose.offset + travel, self.pose.cell, setup.unit);
         let scaled = offset * (1.0 / unit);
         let [x, y, z] = [scaled.x.truncated(), scaled.y.truncated(), scaled.z.truncated()];
         self.pose.cell = Cells { x: cell.x + x, y: cell.y + y, z: cell.z + z };
         self.pose.offset = offset - Vectors { x: x.converted(), y: y.converted(), z: z.converted() } * unit;
+        if setup.is_periodic != 0 {
+            // A body that goes nowhere keeps its bits, as it does where the step passes over it.
+            let (moves, (cell, offset)) =
+                (travel.abs().sum().above(0.0), wrapped((self.pose.cell, self.pose.offset), setup.period_low, setup));
+            let old = self.pose.cell;
+            self.pose.cell = Cells {
+                x: moves.select(cell.x, old.x),
+                y: moves.select(cell.y, old.y),
+                z: moves.select(cell.z, old.z),
+            };
+            self.pose.offset = moves.select(offset, self.pose.offset);
+        }
     }
 
     /// w = R I^-1 R^T L.
@@ -86,6 +98,8 @@ pub(in crate::cpu) struct Outcome {
     pub fault: Option<Fault>,
     pub spent: Totals,
     pub sample: Option<Sample>,
+    /// The body type of each named body, and the force and torque of its contacts.
+    pub loads: Vec<(u32, Vec3, Vec3)>,
 }
 
 pub(in crate::cpu) fn added(a: Totals, b: Totals) -> Totals {
@@ -120,6 +134,16 @@ impl Outcome {
         self.spent = added(self.spent, [0, 0, 0, drag, input]);
     }
 
+    /// For the named bodies among the first `count` lanes.
+    #[inline(always)]
+    pub(in crate::cpu) fn gauge<S: Simd>(&mut self, moving: &Moving<S>, load: &ContactLoads<S>, count: usize) {
+        for lane in moving.body_type.are(TRACKED).lanes().take_while(|lane| *lane < count) {
+            let [force, torque] =
+                [&load.force, &load.torque].map(|own| Vec3::new(own.x[lane], own.y[lane], own.z[lane]));
+            self.loads.push((moving.pose.body_type[lane], force, torque));
+        }
+    }
+
     /// Moves the whole quanta of a body's spent energy to the totals.
     pub(in crate::cpu) fn fold(&mut self, motion: &mut Motion, quantum: f32) {
         let quanta = (motion.spent / quantum).trunc();
@@ -135,8 +159,10 @@ impl Outcome {
     }
 
     /// The order of joining changes nothing.
-    pub(in crate::cpu) fn join(self, other: Self) -> Self {
+    pub(in crate::cpu) fn join(mut self, mut other: Self) -> Self {
+        self.loads.append(&mut other.loads);
         Self {
+            loads: self.loads,
             escaped: self.escaped | other.escaped,
             fault: self.fault.into_iter().chain(other.fault).min(),
             spent: added(self.spent, other.spent),

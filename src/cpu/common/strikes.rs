@@ -13,6 +13,11 @@ pub(in crate::cpu) fn hit_energy([own, partner]: [&BodyType; 2], closing: Vec3, 
 }
 
 impl Strikes {
+    /// Of the step that follows `done` steps.
+    pub(in crate::cpu) fn note_loads(&mut self, loads: &[(u32, Vec3, Vec3)], done: u32) {
+        loads.iter().for_each(|&(body_type, force, torque)| self.gauges[body_type as usize].note(force, torque, done));
+    }
+
     pub(in crate::cpu) fn add_hit(&mut self, body_type: u32, energy: f32) {
         let hits = &mut self.hits[body_type as usize];
         (hits.count, hits.energy) = (hits.count.wrapping_add(1), hits.energy.max(energy.to_bits()));

@@ -43,6 +43,8 @@ pub(super) struct Run<'a> {
     earlier: &'a mut [Pair],
     contacts: &'a mut [Contact],
     details: &'a mut [Detail],
+    /// Empty unless a body is near a mesh.
+    manifolds: &'a [MeshManifold],
     /// Those that have begun to touch, if the model notes strikes.
     fresh: Vec<usize>,
     /// The slots of further boxes for the crush pass to judge.
@@ -79,7 +81,7 @@ impl Listed {
     fn over_runs(&mut self, bodies: &Bodies, chosen: Option<&Marks>, gives_way: bool) -> (Vec<usize>, Vec<u32>) {
         let Self { displacement_bounds, restless, crushes, judged, .. } = self;
         let inputs = Inputs { bodies, displacement_bounds, restless, crushes, is_judged: &judged.has, gives_way };
-        let List { watches, presses, pairs, earlier, contacts, details, .. } = &mut self.list;
+        let List { watches, presses, pairs, earlier, contacts, details, manifolds, .. } = &mut self.list;
         let length = (watches.len() / (4 * rayon::current_num_threads()))
             .clamp(SHORTEST_RUN, LONGEST_RUN)
             .next_multiple_of(WORD);
@@ -93,8 +95,18 @@ impl Listed {
             details.par_chunks_mut(length),
         );
         let pass = |(index, (watches, presses, pairs, earlier, contacts, details))| {
-            let mut run =
-                Run { watches, presses, pairs, earlier, contacts, details, fresh: Vec::new(), loaded: Vec::new() };
+            let manifolds = manifolds.get(index * length..).unwrap_or_default();
+            let mut run = Run {
+                watches,
+                presses,
+                pairs,
+                earlier,
+                contacts,
+                details,
+                manifolds,
+                fresh: Vec::new(),
+                loaded: Vec::new(),
+            };
             let range = index * length..index * length + run.watches.len();
             if chosen.is_none_or(|all| all.within(range.clone()).next().is_some()) {
                 vectorised!(bodies.arch, simd => run.step(simd, &inputs, chosen.map(|all| all.within(range))));
@@ -119,6 +131,7 @@ impl Run<'_> {
         simd: S,
         inputs: &Inputs,
         indices: &[u32],
+        are_on_mesh: bool,
         cache: &mut TermCache<S>,
     ) {
         let Bodies { model, poses, motions, .. } = inputs.bodies;
@@ -141,7 +154,8 @@ impl Run<'_> {
             }
             let terms =
                 cache::terms_where(cache, model, [a.body_type, b.body_type], is_softened::<S, SHAPES>(a, old.face));
-            let found = manifold_of::<S, SHAPES>([a, b], terms, old.face, model.setup.unit);
+            let on_mesh = if are_on_mesh { Some(MeshManifolds::read(simd, self.manifolds, picks)) } else { None };
+            let found = manifold_of::<S, SHAPES>([a, b], terms, old.face, on_mesh, &model.setup);
             for &index in &picks[..S::LANES] {
                 fetch(simd, self.contacts, index);
                 fetch(simd, self.details, index);

@@ -3,7 +3,7 @@
 //! A body that is moved must find the finer ones too, and may cover a million of their cells. So where fragments differ
 //! much in size, each body is also filed on every second level above its own.
 
-use crate::cpu::common::cells::{bucket_of, cell_of, home_bucket, is_filed_in, may_touch};
+use crate::cpu::common::cells::{bucket_of, cell_of, home_bucket, image_of, images, is_filed_in, may_touch, shifted};
 use crate::model::constants::{FRAGMENT, NONE};
 use crate::model::layout::{Bounds, Setup};
 use fnv::FnvHashMap;
@@ -88,6 +88,18 @@ impl Grid {
         if !own.is_tangible() {
             return;
         }
+        if setup.is_periodic != 0 {
+            for level in (finest..32).filter(|level| self.levels >> level & 1 == 1) {
+                for shift in images(own, setup.cell_size << level, setup) {
+                    self.visit_levels(1 << level, &shifted(own, shift), all, setup, |slot| {
+                        if image_of(own, &all[slot as usize], setup) == shift {
+                            found(slot);
+                        }
+                    });
+                }
+            }
+            return;
+        }
         let joint = if finest == 0 && own.level <= self.top + 2 { self.top.min(own.level & !1) } else { 0 };
         if joint > 0 {
             let (first, last) = range(own, joint, setup);
@@ -96,7 +108,11 @@ impl Grid {
             let near = cells.filter_map(|key| self.finer.get(&key)).flatten();
             near.filter(|slot| may_touch(own, &all[**slot as usize])).for_each(|slot| found(*slot));
         }
-        let mut levels = self.levels >> finest.max(joint) << finest.max(joint);
+        self.visit_levels(self.levels >> finest.max(joint) << finest.max(joint), own, all, setup, found);
+    }
+
+    #[inline(always)]
+    fn visit_levels(&self, mut levels: u32, own: &Bounds, all: &[Bounds], setup: &Setup, mut found: impl FnMut(u32)) {
         while levels != 0 {
             let level = levels.trailing_zeros();
             levels &= levels - 1;

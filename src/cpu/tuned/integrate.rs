@@ -146,6 +146,7 @@ impl Run<'_> {
             let crush = if self.crushes.is_empty() { None } else { Some(Crushes::read(simd, self.crushes, picks)) };
             let mut applied = if self.loads.is_empty() { None } else { Some(Loads::read(simd, self.loads, picks)) };
             let old = [moving.motion.velocity, moving.motion.spin];
+            self.moved.findings.outcome.gauge(&moving, &load, slots.len());
             let (awake, drift) = moving.advance(&load, crush.as_ref(), applied.as_mut(), model, self.moved.step);
             self.moved.store(moving.pose, moving.motion, picks);
             if let Some(applied) = &applied {
@@ -158,7 +159,7 @@ impl Run<'_> {
                 );
             }
             let escapes =
-                moving.has_escaped(&Rooms::of(&BoundsLanes::read(simd, self.moved.bounds, picks)), model.setup.unit);
+                moving.has_escaped(&Rooms::of(&BoundsLanes::read(simd, self.moved.bounds, picks)), &model.setup);
             if self.moved.is_eventful(&moving, awake, escapes) {
                 self.moved.follow_up(&picks[..slots.len()], awake.bits(), escapes.bits());
             }

@@ -2,12 +2,15 @@
 
 use super::Listed;
 use super::aligned::Aligned;
+use super::meshes::MeshWatch;
 use crate::cpu::common::contact_load::Records;
 use crate::cpu::common::manifold::shape_pair;
-use crate::model::constants::{FEW_LINKS, NONE};
-use crate::model::layout::{Bounds, Contact, Detail, Link, Pair, zeroed};
+use crate::cpu::meshes::CONTACTS;
+use crate::model::constants::{FEW_LINKS, MESH, MESH_CONTACTS, NONE};
+use crate::model::layout::{Bounds, Contact, Detail, Link, MeshManifold, Pair, zeroed};
 use crate::scenario::Shape;
 use bytemuck::{Pod, Zeroable};
+use fnv::FnvHashMap;
 use rayon::prelude::*;
 use std::cmp::Ordering;
 
@@ -24,7 +27,9 @@ pub(super) struct Watch {
     /// Its records hold until the sum of its bodies' displacement bounds reaches this.
     pub due: u32,
     /// Its pair of shapes; zero if the entry is vacant.
-    pub shapes: u16,
+    pub shapes: u8,
+    /// As in `Pair`.
+    pub child: u8,
     /// What it needed when it was last worked out. Pairs of one class share registers.
     pub class: u16,
 }
@@ -107,6 +112,11 @@ pub(super) struct List {
     pub earlier: Aligned<Pair>,
     pub contacts: Aligned<Contact>,
     pub details: Aligned<Detail>,
+    /// Empty until a body is near a mesh.
+    pub manifolds: Aligned<MeshManifold>,
+    pub mesh_watches: Vec<MeshWatch>,
+    /// Where each of those is, by its two slots.
+    mesh_places: FnvHashMap<(u32, u32), usize>,
     pub rows: Rows,
     vacant: Vec<u32>,
     /// The pairs added since the list was in order.
@@ -114,20 +124,23 @@ pub(super) struct List {
 }
 
 /// `other` is a slot, or NONE for the ground.
-pub(super) fn watch(slot: u32, other: u32, bounds: &[Bounds]) -> Watch {
+pub(super) fn watch(slot: u32, other: u32, child: u32, bounds: &[Bounds]) -> Watch {
     let own = &bounds[slot as usize];
     let Some(partner) = bounds.get(other as usize) else {
-        let shapes = shape_pair(own.flags.shape(), Shape::Plane) as u16;
+        let shapes = shape_pair(own.flags.shape(), Shape::Plane) as u8;
         return Watch { a: slot, b: bounds.len() as u32, shapes, ..Watch::default() };
     };
-    let shapes = shape_pair(own.flags.shape(), partner.flags.shape()) as u16;
+    let shapes = shape_pair(own.flags.shape(), partner.flags.shape()) as u8;
     let (a, b) = if own.id < partner.id { (slot, other) } else { (other, slot) };
-    Watch { a, b, shapes, ..Watch::default() }
+    Watch { a, b, shapes, child: child as u8, ..Watch::default() }
 }
 
 impl Watch {
     fn pair(&self, bounds: &[Bounds]) -> Pair {
-        Pair::apart(self.a, if self.b as usize == bounds.len() { NONE } else { self.b })
+        Pair {
+            child: self.child.into(),
+            ..Pair::apart(self.a, if self.b as usize == bounds.len() { NONE } else { self.b })
+        }
     }
 
     /// The slot and link of each end but the ground.
@@ -167,7 +180,7 @@ impl List {
                 (pairs[link.index()], presses[link.index()]) = (pair, LEAST_PRESS);
             }
         }
-        Self {
+        let mut list = Self {
             watches,
             presses,
             pairs,
@@ -176,8 +189,44 @@ impl List {
             details: Aligned::zeroed(room),
             rows,
             vacant: Vec::new(),
-            added: 0,
+            ..Self::default()
+        };
+        (0..list.watches.len()).for_each(|index| list.note_child(index));
+        list
+    }
+
+    /// Files a pair under its body and mesh, if it has one.
+    fn note_child(&mut self, index: usize) {
+        let Watch { a, b, due, child: child @ 1.., .. } = self.watches[index] else { return };
+        if self.manifolds.is_empty() {
+            self.manifolds = Aligned::zeroed(self.pairs.len());
         }
+        let at = *self.mesh_places.entry((a, b)).or_insert(self.mesh_watches.len());
+        self.mesh_watches.extend((at == self.mesh_watches.len()).then_some(MeshWatch {
+            a,
+            b,
+            due,
+            pairs: [0; CONTACTS],
+        }));
+        (self.mesh_watches[at].pairs[usize::from(child) - 1], self.manifolds[index]) =
+            (index as u32, MeshManifold::default());
+    }
+
+    /// The pairs of two bodies.
+    fn indices_of(&self, slot: u32, other: u32, bounds: &[Bounds]) -> impl Iterator<Item = usize> {
+        let is_mesh = |slot: u32| bounds.get(slot as usize).is_some_and(|own| own.flags.has(MESH));
+        let children = if is_mesh(slot) || is_mesh(other) { 1..1 + MESH_CONTACTS } else { 0..1 };
+        children
+            .map_while(move |child| self.rows.find(slot, (other, child), bounds, &self.pairs))
+            .map(|link| link.index())
+    }
+
+    fn vacate(&mut self, index: usize, bounds: &[Bounds]) {
+        self.watches[index]
+            .ends(index, bounds)
+            .for_each(|(slot, link)| self.rows.remove(slot, link, bounds, &self.pairs));
+        self.watches[index].shapes = 0;
+        self.vacant.push(index as u32);
     }
 
     pub(super) fn records(&self) -> Records<'_> {
@@ -210,12 +259,14 @@ pub(super) trait Neighbours: Sync {
 
 impl Neighbours for Listed {
     fn are_listed(&self, slot: u32, other: u32, bounds: &[Bounds]) -> bool {
-        self.list.rows.find(slot, (other, 0), bounds, &self.list.pairs).is_some()
+        self.list.indices_of(slot, other, bounds).next().is_some()
     }
 
     fn idle_partners(&self, slot: u32) -> impl Iterator<Item = u32> {
         let List { rows, presses, pairs, .. } = &self.list;
-        let idle = rows.of(slot as usize).iter().filter(|link| presses[link.index()] == 0.0);
+        let idle = rows.of(slot as usize).iter().filter(|link| {
+            presses[link.index()] == 0.0 && (self.list.mesh_watches.is_empty() || pairs[link.index()].child <= 1)
+        });
         idle.map(|link| if link.side() == 0 { pairs[link.index()].b } else { pairs[link.index()].a })
     }
 
@@ -234,6 +285,7 @@ impl Neighbours for Listed {
         (list.watches[index], list.pairs[index]) = (watch, watch.pair(bounds));
         watch.ends(index, bounds).for_each(|(slot, link)| list.rows.insert(slot, link, bounds, &list.pairs));
         list.added += 1;
+        list.note_child(index);
         for (slot, _) in watch.ends(index, bounds).filter(|end| list.rows.of(end.0 as usize).len() > FEW_LINKS as usize)
         {
             self.judged.insert(slot);
@@ -242,13 +294,15 @@ impl Neighbours for Listed {
 
     fn remove(&mut self, slot: u32, other: u32, bounds: &[Bounds]) {
         let list = &mut self.list;
-        let Some(index) = list.rows.find(slot, (other, 0), bounds, &list.pairs).map(|link| link.index()) else {
-            return;
-        };
-        list.watches[index]
-            .ends(index, bounds)
-            .for_each(|(slot, link)| list.rows.remove(slot, link, bounds, &list.pairs));
-        list.watches[index].shapes = 0;
-        list.vacant.push(index as u32);
+        let Some(first) = list.indices_of(slot, other, bounds).next() else { return };
+        let Watch { a, b, child: 1.., .. } = list.watches[first] else { return list.vacate(first, bounds) };
+        let at = list.mesh_places[&(a, b)];
+        let indices = list.mesh_watches[at].pairs.map(|index| index as usize);
+        if indices.iter().all(|index| list.presses[*index] == 0.0) {
+            indices.into_iter().for_each(|index| list.vacate(index, bounds));
+            list.mesh_places.remove(&(a, b));
+            list.mesh_watches.swap_remove(at);
+            list.mesh_places.extend(list.mesh_watches.get(at).map(|moved| ((moved.a, moved.b), at)));
+        }
     }
 }

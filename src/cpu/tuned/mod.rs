@@ -14,6 +14,7 @@ mod integrate;
 mod list;
 mod macro_steps;
 mod marks;
+mod meshes;
 mod moved;
 mod search;
 mod sphere_kernel;
@@ -165,6 +166,7 @@ impl Bodies {
             && !self.model.has_loads()
             && self.model.pair_table.iter().all(is_linear)
             && setup.block_side == 0
+            && !self.model.has_vacancies
             && self
                 .model
                 .body_types
@@ -259,6 +261,9 @@ impl Tuned {
                 }
                 Storage::Listed(listed) => {
                     listed.rouse_slow(bodies);
+                    if !listed.list.mesh_watches.is_empty() {
+                        timed(&mut times, "meshes", || listed.meshes(bodies));
+                    }
                     for index in timed(&mut times, "contact", || listed.contact(bodies)) {
                         let (pair, normal) = (&listed.list.pairs[index], listed.list.contacts[index].normal);
                         let twin = Twin { model: &bodies.model, poses: &bodies.poses, motions: &bodies.motions };
@@ -285,6 +290,9 @@ impl Tuned {
             };
             (bodies.step, bodies.escaped, self.fault, self.ground_force) =
                 (bodies.step + 1, escaped, outcome.fault, None);
+            self.strikes.note_loads(&outcome.loads, bodies.step - 1);
+            let Bodies { model, step, poses, motions, slots, .. } = bodies;
+            super::drive::drive(model, *step, (poses, motions), |id| slots[id as usize]);
             hits.into_iter().for_each(|(body_type, energy)| self.strikes.add_hit(body_type, energy));
             self.spent = added(self.spent, outcome.spent);
             self.trace.extend(outcome.sample.map(|sample| chains.complete(sample)));

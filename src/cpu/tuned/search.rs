@@ -3,8 +3,7 @@
 use super::Bodies;
 use super::list::{Neighbours, Watch, watch};
 use crate::cpu::bounds::{flagged, has_strayed};
-use crate::cpu::common::cells::may_touch;
-use crate::cpu::common::cells::may_touch_ground;
+use crate::cpu::common::cells::{children_of, image_of, may_touch, may_touch_ground, shifted};
 use crate::model::constants::*;
 use crate::model::layout::Bounds;
 use rayon::prelude::*;
@@ -17,6 +16,14 @@ impl Bodies {
         self.model.world.ground != NONE && may_touch_ground(own) && own.is_tangible()
     }
 
+    /// Of two bodies whose bounds meet. `other` is a slot, or NONE for the ground.
+    #[inline(always)]
+    fn watches(&self, slot: u32, other: u32) -> impl Iterator<Item = Watch> {
+        let own = &self.bounds[slot as usize];
+        let children = self.bounds.get(other as usize).map_or(0..1, |other| children_of(own, other, &self.model));
+        children.map(move |child| watch(slot, other, child, &self.bounds))
+    }
+
     /// Every pair, with those of like shapes together.
     pub(super) fn all_pairs(&self) -> Vec<Watch> {
         let bounds = &self.bounds;
@@ -25,10 +32,10 @@ impl Bodies {
             let own = &bounds[slot as usize];
             self.grid.visit(own, own.level, bounds, &self.model.setup, |other| {
                 if other > slot || bounds[other as usize].level > own.level {
-                    watches.push(watch(slot, other, bounds));
+                    watches.extend(self.watches(slot, other));
                 }
             });
-            watches.extend(self.is_near_ground(own).then(|| watch(slot, NONE, bounds)));
+            watches.extend(self.is_near_ground(own).then(|| watch(slot, NONE, 0, bounds)));
             watches
         };
         let found = (0..bounds.len() as u32).into_par_iter().with_min_len(GRAIN).fold(Vec::new, find);
@@ -51,8 +58,11 @@ impl Bodies {
         let bounds = &self.bounds;
         let changes = |(mut met, mut parted): (Vec<Watch>, Vec<(u32, u32)>), &slot: &u32| {
             let own = &bounds[slot as usize];
-            let mut meet =
-                |other: u32| met.extend((!list.are_listed(slot, other, bounds)).then(|| watch(slot, other, bounds)));
+            let mut meet = |other: u32| {
+                if !list.are_listed(slot, other, bounds) {
+                    met.extend(self.watches(slot, other));
+                }
+            };
             self.grid.visit(own, 0, bounds, &model.setup, |other| {
                 if other > slot || other < slot && escaped.binary_search(&other).is_err() {
                     meet(other);
@@ -62,9 +72,10 @@ impl Bodies {
                 meet(NONE);
             }
             let meets = |other: u32| {
-                bounds
-                    .get(other as usize)
-                    .map_or(self.is_near_ground(own), |other| own.is_tangible() && may_touch(own, other))
+                bounds.get(other as usize).map_or(self.is_near_ground(own), |other| {
+                    let is_near = may_touch(&shifted(own, image_of(own, other, &model.setup)), other);
+                    own.is_tangible() && is_near && !children_of(own, other, model).is_empty()
+                })
             };
             parted.extend(list.idle_partners(slot).filter(|&other| !meets(other)).map(|other| (slot, other)));
             (met, parted)

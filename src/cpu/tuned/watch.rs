@@ -25,7 +25,7 @@ impl Run<'_> {
             due[count % LONGEST_RUN] = index as u32;
             count +=
                 usize::from(inputs.gives_way | is_due(watch.due, bounds[watch.a as usize], bounds[watch.b as usize]));
-            present |= watch.shapes | u16::from(watch.shapes == 0) << 15;
+            present |= watch.shapes | u8::from(watch.shapes == 0) << 7;
         };
         match chosen {
             Some(chosen) => chosen.for_each(|index| look_at(index, &self.watches[index])),
@@ -33,14 +33,14 @@ impl Run<'_> {
         }
         let (mut rest, mut terms, mut sorted) = (&mut due[..count], None, [0; LONGEST_RUN]);
         for shapes in SHAPE_PAIRS {
-            let alike = match present & shapes as u16 {
+            let alike = match present & shapes as u8 {
                 0 => continue,
                 own if own == present => std::mem::take(&mut rest),
                 own => take_where(&mut rest, |index| self.watches[index].shapes == own),
             };
             let near = if shapes == BOXES && !inputs.gives_way { self.near_boxes(simd, inputs, alike) } else { alike };
             let near = self.by_class(near, &mut sorted);
-            with_shapes!(shapes, SHAPES => vectorised!(simd => self.solve::<S, SHAPES>(simd, inputs, near, &mut terms)));
+            with_shapes!(shapes, SHAPES => vectorised!(simd => self.solve::<S, SHAPES>(simd, inputs, near, shapes != SHAPES, &mut terms)));
         }
     }
 
@@ -87,7 +87,7 @@ impl Run<'_> {
             let (picks, lanes) = (picks::<S>(&indices[first..]), S::LANES.min(indices.len() - first));
             let (ends, poses) = (self.ends::<S>(&picks), &inputs.bodies.poses);
             let (a, b) = (Poses::read(simd, poses, &ends.a), Poses::read(simd, poses, &ends.b));
-            let (is_clear, gap) = Placing::new(&a, &b, a.line_to(&b, inputs.bodies.model.setup.unit)).clearance();
+            let (is_clear, gap) = Placing::new(&a, &b, a.line_to(&b, &inputs.bodies.model.setup)).clearance();
             self.defer(inputs, &picks, gap, a.flags.has(ASLEEP) & b.flags.has(ASLEEP));
             for lane in (!is_clear).lanes().take_while(|&lane| lane < lanes) {
                 (indices[count], count) = (picks[lane] as u32, count + 1);

@@ -93,9 +93,10 @@ impl<'a> Judge<'a> {
         let (gravity, sharers) = (gravity(self.scene), b.group.map_or(1.0, |below| bodies_under(group, below)));
         let column = if group.fixed { 0.0 } else { group.mass * f64::from(group.count.y) };
         let load = gravity * (column + a.carried) / sharers;
-        let travel = b.group.map_or(Limits::ANY, |other| {
-            Limits::overlap(self.speed, TRAVEL, group.size.min_element() + other.size.min_element())
-        });
+        // A mesh is a surface.
+        let depth = |group: &Group| if group.surface.is_some() { 0.0 } else { group.size.min_element() };
+        let travel =
+            b.group.map_or(Limits::ANY, |other| Limits::overlap(self.speed, TRAVEL, depth(group) + depth(other)));
         if terms.is_hertz.all() {
             let hertz_stiffness = 4.0 / 3.0 * f64::from(coefficients.hertz_modulus * terms.reduced_radius[0].sqrt());
             let energy = 0.5 * self.speed.powi(2) / f64::from(a.body_type.inverse_mass + b.body_type.inverse_mass);
@@ -134,7 +135,8 @@ impl<'a> Judge<'a> {
         // A fixed body is solid without end, so its thickness does not matter.
         let loose = b.group.filter(|other| !other.fixed);
         let thickness = loose.map_or(group.size.min_element(), |other| thickness(group, other));
-        let speed = if a.is_rider && loose.is_none() { a.speed.max(self.scene.world.top_speed) } else { self.speed };
+        let is_still = b.group.is_none_or(Group::is_still);
+        let speed = if a.is_rider && is_still { a.speed.max(self.scene.world.top_speed) } else { self.speed };
         let stiffness = rate * rate / f64::from(terms.inverse_mass[0]);
         let under = |load: f64, depth: f64| Limits::accurate((depth * stiffness / load).sqrt());
         if (a.body_type.flags | b.body_type.flags).has(FRAGMENT) || a.is_stray || b.is_stray {

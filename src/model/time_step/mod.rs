@@ -24,6 +24,8 @@ use judge::Judge;
 const LONGEST: f64 = 1e-3;
 /// The most that a body turns in a step, in radians.
 const TURN: f64 = 0.02;
+/// The fewest steps in one cycle of a shaken body.
+const SHAKING_STEPS: f64 = 50.0;
 
 /// With more classes of body than this, only the extremes are paired, so that the time grows in step with their number.
 const MOST_PAIRED: usize = 2000;
@@ -88,7 +90,7 @@ pub(super) fn round_down(step: f64) -> f64 {
 
 /// The greatest speed at which two bodies could meet: the span of the starting velocities, and the highest fall.
 pub(crate) fn greatest_speed(scene: &Scene) -> f64 {
-    let anchored = scene.ground.is_some() || scene.groups.iter().any(|group| group.fixed);
+    let anchored = scene.ground.is_some() || scene.groups.iter().any(|group| group.fixed || group.region.is_some());
     let start = if anchored { DVec3::ZERO } else { scene.groups[0].velocity };
     let (mut slowest, mut fastest, mut rim) = (start, start, 0.0_f64);
     let (mut low, mut high) = (DVec3::MAX, DVec3::MIN);
@@ -99,6 +101,12 @@ pub(crate) fn greatest_speed(scene: &Scene) -> f64 {
         low = low.min(group.extent().0);
         high = high.max(group.extent().1 - group.reach());
     }
+    // A body falls until a sink takes it, and a drive may lift it first.
+    for drain in &scene.drains {
+        low.y = low.y.min(drain.region[1].y);
+    }
+    let drives = || scene.groups.iter().filter_map(|group| group.drive.as_ref());
+    high.y += drives().map(|drive| drive.rise()).fold(0.0, f64::max);
     let gravity = DVec3::from(scene.world.gravity);
     let fall = match scene.ground {
         _ if !anchored || scene.world.planar => 0.0,
@@ -126,8 +134,12 @@ pub(super) fn limits(
     let found = if classes.len() <= MOST_PAIRED { pairing::all_pairs(&judge) } else { pairing::extreme_pairs(&judge) };
     let own_steps = Vec::from_iter(found.iter().map(|limits| round_down(limits.own.min(LONGEST))));
     let limits = found.into_iter().fold(Limits::accurate(LONGEST), Limits::and);
+    let shaking =
+        scene.groups.iter().filter_map(|group| group.drive.as_ref()).map(|drive| drive.frequency()).fold(0.0, f64::max);
+    let of_shaking =
+        Limits::accurate(1.0 / (SHAKING_STEPS * shaking)).because(Reason::ForceModel("for the frequency of a motion"));
     (
-        limits.and(Limits::accurate(TURN / spin).because(Reason::Spin)),
+        limits.and(Limits::accurate(TURN / spin).because(Reason::Spin)).and(of_shaking),
         class_of.into_iter().map(|class| own_steps[class]).collect(),
     )
 }

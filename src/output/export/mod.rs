@@ -1,5 +1,6 @@
 //! A run's frames, for other programs. Each goes to the disk as it is taken, so memory does not grow with the run.
 
+mod dump;
 mod usd;
 mod vtk;
 
@@ -14,7 +15,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const MOST_FRAMES: f64 = 1e6;
-/// For each body in a frame, in either format.
+/// For each body in a frame, in any format; and for each triangle of a driven mesh.
 const BYTES: f64 = 140.0;
 
 /// The id and name of each named body.
@@ -26,13 +27,19 @@ trait Writer {
     fn finish(self: Box<Self>, names: &Names) -> Result<()>;
 }
 
-/// And else it is USD.
-fn is_vtk(path: &Path) -> Result<bool> {
+enum Format {
+    Vtk,
+    Usd,
+    Dump,
+}
+
+fn format_of(path: &Path) -> Result<Format> {
     match &path.extension().unwrap_or_default().to_string_lossy().to_lowercase()[..] {
-        "pvd" => Ok(true),
-        "usda" | "usd" => Ok(false),
+        "pvd" => Ok(Format::Vtk),
+        "usda" | "usd" => Ok(Format::Usd),
+        "dump" | "lammpstrj" => Ok(Format::Dump),
         _ => Err(InputError::new(format!("cannot tell what to make of --export {}", path.display()))
-            .help("end it in .pvd for ParaView, or in .usda for Blender and Houdini")
+            .help("end it in .pvd for ParaView, in .usda for Blender and Houdini, or in .dump for OVITO")
             .into()),
     }
 }
@@ -50,9 +57,17 @@ pub(super) struct Export {
 impl Export {
     /// `rate` is in frames a simulated second.
     pub(super) fn check(paths: &[PathBuf], rate: f64, scene: &Scene, model: &Model) -> Result<()> {
-        paths.iter().try_for_each(|path| is_vtk(path).map(drop))?;
+        paths.iter().try_for_each(|path| format_of(path).map(drop))?;
         let frames = (scene.world.duration * rate).ceil() + 1.0;
-        let bytes = frames * BYTES * f64::from(model.setup.bodies) * paths.len() as f64;
+        let driven = scene.meshes().filter(|mesh| mesh.drive.is_some()).map(|mesh| mesh.triangles().count() as f64);
+        // With a sink, there is no telling how many will be there at once.
+        let poured = scene
+            .pours
+            .iter()
+            .filter(|_| scene.drains.is_empty())
+            .map(|pour| 0.5 * pour.due(scene.world.duration) as f64);
+        let bytes =
+            frames * BYTES * (f64::from(model.setup.bodies) + driven.chain(poured).sum::<f64>()) * paths.len() as f64;
         let cause = match () {
             () if paths.is_empty() => return Ok(()),
             () if rate * model.time_step > 1.0 + 1e-9 => {
@@ -67,7 +82,12 @@ impl Export {
 
     pub(super) fn create(paths: &[PathBuf], rate: f64, simulation: &Simulation) -> Result<Self> {
         let writer = |path: &PathBuf| -> Result<Box<dyn Writer>> {
-            Ok(if is_vtk(path)? { Box::new(vtk::Vtk::create(path)?) } else { Box::new(usd::Usd::create(path, rate)?) })
+            let scene = simulation.scene.clone();
+            Ok(match format_of(path)? {
+                Format::Vtk => Box::new(vtk::Vtk::create(path, scene)?),
+                Format::Usd => Box::new(usd::Usd::create(path, rate, scene)?),
+                Format::Dump => Box::new(dump::Dump::create(path, simulation.time_step(), scene.period)?),
+            })
         };
         Ok(Self {
             writers: paths.iter().map(writer).collect::<Result<_>>()?,
@@ -89,7 +109,9 @@ impl Export {
         std::fs::File::open(path).ok()?.take(1024).read_to_end(&mut opening).ok()?;
         let opening = String::from_utf8_lossy(&opening);
         let number = |key: &str| opening.split_once(key)?.1.split(['"', '\n']).next()?.parse::<f64>().ok();
-        number("timestep=\"").or_else(|| Some(number("startTimeCode = ")? / number("timeCodesPerSecond = ")?))
+        number("timestep=\"")
+            .or_else(|| number("ITEM: TIME\n"))
+            .or_else(|| Some(number("startTimeCode = ")? / number("timeCodesPerSecond = ")?))
     }
 
     /// The frame that is due at this step, if any is.

@@ -1,21 +1,25 @@
-//! For Blender and Houdini: a USD layer, as text, with one `PointInstancer` of unit cubes and spheres.
+//! For Blender and Houdini: a USD layer, as text, with one `PointInstancer` of unit cubes and spheres, and a `Mesh` for each mesh.
 //!
 //! USD keeps all the samples of an attribute together, so each attribute goes to its own file until the end.
 
 use super::{Frame, Names, Particle, Writer};
 use crate::error::Result;
+use crate::scenario::Scene;
 use crate::simulation::Shape;
 use crate::whole_file::WholeFile;
+use glam::{DQuat, DVec3};
 use itertools::Itertools;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 type Spool = BufWriter<File>;
 /// An attribute's declaration, and what it has for a body.
 type Attribute = (&'static str, fn(&mut Spool, &Particle) -> io::Result<()>);
 
-const ATTRIBUTES: [Attribute; 7] = [
+const ATTRIBUTES: [Attribute; 9] = [
     ("point3f[] positions", |out, body| triple(out, body.position.map(|part| part as f32))),
     ("quath[] orientations", |out, Particle { orientation: [x, y, z, w], .. }| {
         write!(out, "({w:.5},{x:.5},{y:.5},{z:.5}),")
@@ -25,7 +29,11 @@ const ATTRIBUTES: [Attribute; 7] = [
     ("vector3f[] angularVelocities", |out, body| triple(out, body.spin.map(f32::to_degrees))),
     ("int[] primvars:state", |out, body| write!(out, "{},", body.state_number())),
     ("int64[] invisibleIds", |out, body| if !body.state.is_present() { write!(out, "{},", body.id) } else { Ok(()) }),
+    ("int64[] ids", |out, body| write!(out, "{},", body.id)),
+    ("int[] protoIndices", |out, body| write!(out, "{},", body.shape as u8)),
 ];
+/// The last two are needed only if the bodies' ids are not their places in the list, in every frame.
+const USUAL_ATTRIBUTES: usize = 7;
 
 const PROTOTYPES: &str = r#"        int[] primvars:state (interpolation = "vertex")
         rel prototypes = [</Crumple/Bodies/Prototypes/Box>, </Crumple/Bodies/Prototypes/Sphere>]
@@ -52,6 +60,9 @@ pub(super) struct Usd {
     /// The first and last time codes.
     codes: Option<[f64; 2]>,
     shapes: Vec<Shape>,
+    scene: Arc<Scene>,
+    /// For each mesh, its id and the samples of its position and of its orientation.
+    poses: BTreeMap<u32, [String; 2]>,
 }
 
 fn triple(out: &mut Spool, [x, y, z]: [f32; 3]) -> io::Result<()> {
@@ -68,12 +79,23 @@ fn quoted(text: &str) -> String {
 }
 
 impl Usd {
-    pub(super) fn create(path: &Path, rate: f64) -> Result<Self> {
+    pub(super) fn create(path: &Path, rate: f64, scene: Arc<Scene>) -> Result<Self> {
         let (whole, file) = WholeFile::at(path)?;
         let parts = whole.parts()?;
-        let spools = (0..ATTRIBUTES.len()).map(|at| File::create_new(parts.join(at.to_string())).map(BufWriter::new));
+        let count =
+            if scene.pours.is_empty() && scene.meshes().next().is_none() { USUAL_ATTRIBUTES } else { ATTRIBUTES.len() };
+        let spools = (0..count).map(|at| File::create_new(parts.join(at.to_string())).map(BufWriter::new));
         let spools = spools.collect::<io::Result<_>>().map_err(|error| whole.failed(error))?;
-        Ok(Self { file: BufWriter::new(file), spools, whole, rate, codes: None, shapes: Vec::new() })
+        Ok(Self {
+            file: BufWriter::new(file),
+            spools,
+            whole,
+            rate,
+            codes: None,
+            shapes: Vec::new(),
+            scene,
+            poses: BTreeMap::new(),
+        })
     }
 
     fn join(&mut self, names: &Names) -> io::Result<()> {
@@ -98,17 +120,52 @@ impl Usd {
             // The disk need not hold everything twice.
             samples.set_len(0)?;
         }
-        writeln!(out, "    }}\n}}").and_then(|()| out.flush())
+        writeln!(out, "    }}")?;
+        for (id, [positions, orientations]) in &self.poses {
+            let mesh = self.scene.group_of(*id);
+            let triangles =
+                Vec::from_iter(mesh.surface.iter().flat_map(|own| own.placed(DVec3::ZERO, DQuat::IDENTITY)));
+            writeln!(out, "    def Mesh \"Mesh{id}\"\n    {{\n        uniform bool doubleSided = true")?;
+            writeln!(out, "        uniform token subdivisionScheme = \"none\"")?;
+            writeln!(
+                out,
+                "        custom string crumple:name = {}",
+                quoted(mesh.name.as_ref().unwrap_or(&mesh.table))
+            )?;
+            writeln!(out, "        int[] faceVertexCounts = [{}]", triangles.iter().map(|_| 3).format(","))?;
+            write!(
+                out,
+                "        int[] faceVertexIndices = [{}]\n        point3f[] points = [",
+                (0..3 * triangles.len()).format(",")
+            )?;
+            triangles.as_flattened().iter().try_for_each(|corner| triple(out, corner.as_vec3().into()))?;
+            writeln!(out, "]\n        double3 xformOp:translate.timeSamples = {{\n{positions}        }}")?;
+            writeln!(out, "        quatf xformOp:orient.timeSamples = {{\n{orientations}        }}")?;
+            writeln!(
+                out,
+                "        uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\"]\n    }}"
+            )?;
+        }
+        writeln!(out, "}}").and_then(|()| out.flush())
     }
 }
 
 impl Writer for Usd {
     fn add(&mut self, code: f64, frame: &Frame, _: &Names) -> Result<()> {
         self.codes.get_or_insert([code; 2])[1] = code;
-        self.shapes = frame.particles.iter().map(|body| body.shape).collect();
+        let (meshes, bodies): (Vec<&Particle>, Vec<_>) =
+            frame.particles.iter().partition(|body| body.shape == Shape::Mesh);
+        for Particle { id, position: [x, y, z], orientation: [i, j, k, w], .. } in meshes {
+            if self.scene.group_of(*id).drive.is_some() || !self.poses.contains_key(id) {
+                let [positions, orientations] = self.poses.entry(*id).or_default();
+                *positions += &format!("            {code}: ({x:?},{y:?},{z:?}),\n");
+                *orientations += &format!("            {code}: ({w:?},{i:?},{j:?},{k:?}),\n");
+            }
+        }
+        self.shapes = bodies.iter().map(|body| body.shape).collect();
         let sample = |((_, part), out): (&Attribute, &mut Spool)| {
             write!(out, "            {code}: [")?;
-            frame.particles.iter().try_for_each(|body| part(out, body))?;
+            bodies.iter().try_for_each(|body| part(out, body))?;
             writeln!(out, "],")
         };
         ATTRIBUTES.iter().zip(&mut self.spools).try_for_each(sample).map_err(|error| self.whole.failed(error))

@@ -1,8 +1,12 @@
 //! For ParaView: `NAME.pvd`, which lists the frames `NAME_frames/000000.vtp` and on. Each body is a point.
+//!
+//! The fixed meshes are one further part, `fixed.vtp`, and the driven ones another, with a file for each frame.
 
 use super::{Frame, Names, Particle, Writer};
 use crate::error::Result;
 use crate::output::escaped;
+use crate::scenario::Scene;
+use crate::simulation::Shape;
 use crate::whole_file::WholeFile;
 use base64::engine::general_purpose::STANDARD;
 use base64::write::EncoderWriter;
@@ -10,6 +14,7 @@ use bytemuck::Pod;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(super) struct Vtk {
     list: BufWriter<File>,
@@ -18,10 +23,16 @@ pub(super) struct Vtk {
     parts: PathBuf,
     folder: String,
     frames: u64,
+    scene: Arc<Scene>,
+    /// The files that have been written.
+    names: Vec<String>,
 }
 
-fn frame_name(number: u64) -> String {
-    format!("{number:06}.vtp")
+const FIXED_NAME: &str = "fixed.vtp";
+
+/// Of the bodies, and of the driven meshes.
+fn frame_names(number: u64) -> [String; 2] {
+    [format!("{number:06}.vtp"), format!("{number:06}-driven.vtp")]
 }
 
 fn opening(kind: &str) -> String {
@@ -48,7 +59,7 @@ fn array<T: Pod, const N: usize>(
 }
 
 fn write_frame(out: &mut impl Write, frame: &Frame, names: &Names) -> io::Result<()> {
-    let present: Vec<&Particle> = frame.particles.iter().filter(|particle| particle.state.is_present()).collect();
+    let present: Vec<&Particle> = frame.bodies().collect();
     let (each, count) = (|| present.iter(), present.len() as u32);
     writeln!(out, "{}<FieldData>", opening("PolyData"))?;
     array(out, ("TimeValue", "Float64"), [[frame.time]].into_iter())?;
@@ -82,8 +93,51 @@ fn write_frame(out: &mut impl Write, frame: &Frame, names: &Names) -> io::Result
     out.flush()
 }
 
+fn write_meshes(out: &mut impl Write, meshes: &[&Particle], scene: &Scene) -> io::Result<()> {
+    let (ids, triangles): (Vec<_>, Vec<_>) =
+        meshes.iter().flat_map(|mesh| mesh.triangles(scene).map(|own| ([mesh.id], own))).unzip();
+    let count = triangles.len() as u32;
+    writeln!(
+        out,
+        "{}<Piece NumberOfPoints=\"{}\" NumberOfPolys=\"{count}\">\n<CellData>",
+        opening("PolyData"),
+        3 * count
+    )?;
+    array(out, ("id", "UInt32"), ids.into_iter())?;
+    writeln!(out, "</CellData>\n<Points>")?;
+    array(out, ("position", "Float64"), triangles.as_flattened().iter().map(|corner| corner.to_array()))?;
+    writeln!(out, "</Points>\n<Polys>")?;
+    array(out, ("connectivity", "Int32"), (0..3 * count).map(|point| [point]))?;
+    array(out, ("offsets", "Int32"), (0..count).map(|triangle| [3 * (triangle + 1)]))?;
+    writeln!(out, "</Polys>\n</Piece>\n</PolyData>\n</VTKFile>")?;
+    out.flush()
+}
+
 impl Vtk {
-    pub(super) fn create(path: &Path) -> Result<Self> {
+    fn write(&mut self, frame: &Frame, names: &Names) -> io::Result<()> {
+        let (meshes, [own, of_driven]) =
+            (frame.particles.iter().filter(|body| body.shape == Shape::Mesh), frame_names(self.frames));
+        let (driven, fixed): (Vec<_>, Vec<_>) = meshes.partition(|mesh| self.scene.group_of(mesh.id).drive.is_some());
+        let parts = [(own, None), (FIXED_NAME.to_owned(), Some(fixed)), (of_driven, Some(driven))];
+        for (part, (name, meshes)) in
+            parts.into_iter().filter(|part| part.1.as_ref().is_none_or(|all| !all.is_empty())).enumerate()
+        {
+            let (time, folder) = (frame.time, escaped(&self.folder));
+            writeln!(self.list, "<DataSet timestep=\"{time}\" part=\"{part}\" file=\"{folder}/{name}\"/>")?;
+            if name != FIXED_NAME || self.frames == 0 {
+                let out = &mut BufWriter::new(File::create(self.parts.join(&name))?);
+                match meshes {
+                    None => write_frame(out, frame, names)?,
+                    Some(meshes) => write_meshes(out, &meshes, &self.scene)?,
+                }
+                self.names.push(name);
+            }
+        }
+        self.frames += 1;
+        Ok(())
+    }
+
+    pub(super) fn create(path: &Path, scene: Arc<Scene>) -> Result<Self> {
         let (whole, file) = WholeFile::at(path)?;
         let mut list = BufWriter::new(file);
         let folder = format!("{}_frames", whole.path().file_stem().unwrap_or_default().to_string_lossy());
@@ -91,20 +145,13 @@ impl Vtk {
             return Err(whole.failed(io::Error::other(format!("{folder}, where its frames go, is a file"))));
         }
         list.write_all(opening("Collection").as_bytes()).map_err(|error| whole.failed(error))?;
-        Ok(Self { list, parts: whole.parts()?, whole, folder, frames: 0 })
+        Ok(Self { list, parts: whole.parts()?, whole, folder, frames: 0, scene, names: Vec::new() })
     }
 }
 
 impl Writer for Vtk {
     fn add(&mut self, _: f64, frame: &Frame, names: &Names) -> Result<()> {
-        let name = frame_name(self.frames);
-        self.frames += 1;
-        File::create(self.parts.join(&name))
-            .and_then(|file| write_frame(&mut BufWriter::new(file), frame, names))
-            .and_then(|()| {
-                writeln!(self.list, "<DataSet timestep=\"{}\" file=\"{}/{name}\"/>", frame.time, escaped(&self.folder))
-            })
-            .map_err(|error| self.whole.failed(error))
+        self.write(frame, names).map_err(|error| self.whole.failed(error))
     }
 
     /// Of what the folder held, only frames are replaced or removed.
@@ -112,16 +159,20 @@ impl Writer for Vtk {
         writeln!(self.list, "</Collection>\n</VTKFile>")
             .and_then(|()| self.list.flush())
             .map_err(|error| self.whole.failed(error))?;
-        let Self { list, whole, parts, folder, frames } = *self;
+        let Self { list, whole, parts, folder, frames, names, .. } = *self;
         drop(list);
         let folder = whole.path().with_file_name(folder);
-        let flush = |name: String| File::options().write(true).open(parts.join(name))?.sync_all();
-        (0..frames).map(frame_name).try_for_each(flush).map_err(|error| whole.failed(error))?;
+        let flush = |name: &String| File::options().write(true).open(parts.join(name))?.sync_all();
+        names.iter().try_for_each(flush).map_err(|error| whole.failed(error))?;
         let moved = || {
             std::fs::create_dir_all(&folder)?;
-            (0..frames).map(frame_name).try_for_each(|name| std::fs::rename(parts.join(&name), folder.join(&name)))?;
-            let stale = (frames..).map(|number| folder.join(frame_name(number)));
-            stale.take_while(|path| path.is_file()).try_for_each(std::fs::remove_file)
+            names.iter().try_for_each(|name| std::fs::rename(parts.join(name), folder.join(name)))?;
+            let stale = (frames..).map(|number| frame_names(number).map(|name| folder.join(name)));
+            stale
+                .take_while(|paths| paths[0].is_file())
+                .flatten()
+                .filter(|path| path.is_file())
+                .try_for_each(std::fs::remove_file)
         };
         WholeFile::commit_after([whole], || {
             moved().map_err(|source| crate::Error::Write { path: folder.clone(), source })

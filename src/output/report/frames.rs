@@ -35,7 +35,10 @@ fn cut_open(simulation: &mut Simulation, rider: u32) -> Result<Frame> {
     each_body(simulation, |body| {
         let slice = -0.5 * thickness(&rider) - 2.0 * thickness(&body)..0.25 * thickness(&body);
         bodies.extend(
-            (body.state.is_present() && body.id != rider.id && slice.contains(&offset(&body).z)).then_some(body),
+            (body.state.is_present()
+                && body.id != rider.id
+                && (body.shape == Shape::Mesh || slice.contains(&offset(&body).z)))
+            .then_some(body),
         );
         Ok(())
     })?;
@@ -48,8 +51,11 @@ fn cut_open(simulation: &mut Simulation, rider: u32) -> Result<Frame> {
 }
 
 /// A sphere's outline, or the faces of a box that look toward the reader.
-fn draw_body(drawing: &mut Drawing, view: View, body: &Particle, colour: &str) {
-    let (centre, style) = (view.0 * DVec3::from(body.position), format!("fill='{colour}'"));
+fn draw_body(drawing: &mut Drawing, view: View, body: &Particle, scene: &Scene) {
+    let (centre, style) = (view.0 * DVec3::from(body.position), format!("fill='{}'", colour(scene, body)));
+    if body.shape == Shape::Mesh {
+        return view.mesh(drawing, body.triangles(scene));
+    }
     if body.shape == Shape::Sphere {
         let point = |n: u32| {
             centre.xy() + DVec2::from_angle(f64::from(n) * 30_f64.to_radians()) * f64::from(body.size[0]) / 2.0
@@ -70,7 +76,10 @@ fn draw_body(drawing: &mut Drawing, view: View, body: &Particle, colour: &str) {
 fn colour(scene: &Scene, body: &Particle) -> &'static str {
     match body.state {
         _ if Some(body.id) == scene.rider => RIDER,
-        CrushState::Intact if scene.cushions(scene.group_of(body.id)) => CARDBOARD,
+        CrushState::Intact if body.id < scene.bodies() && scene.cushions(scene.group_of(body.id)) => CARDBOARD,
+        CrushState::Intact if body.id >= scene.bodies() && scene.poured().all(|group| scene.cushions(group)) => {
+            CARDBOARD
+        }
         CrushState::Intact => HARD,
         _ => BUCKLED,
     }
@@ -113,7 +122,7 @@ impl Frames {
             view.window(scene, path, scene.rider_group().map_or(0.0, |rider| 2.0 * rider.size.length())).0;
         let draw = |Frame { time, particles: bodies }: &Frame| {
             let mut drawing = Drawing::new(low, high, WIDTH / 2.0, 6.0);
-            bodies.iter().for_each(|body| draw_body(&mut drawing, view, body, colour(scene, body)));
+            bodies.iter().for_each(|body| draw_body(&mut drawing, view, body, scene));
             if view.shows_ground(scene) {
                 drawing.ground();
             }

@@ -53,7 +53,7 @@ fn group_row(scene: &Scene, group: &Group, units: &Units) -> Vec<String> {
         (group.len() > 1 && !group.is_fragment()).then(|| group.count.to_array().map(|n| n.to_string()).join(" x ")),
         (group.stagger > 0.0 && group.count.y > 1).then(|| "as bricks".to_owned()),
         (gap.max_element() > 1e-9).then(|| format!("gaps of {}", units.box_size.list(&gap.to_array(), ", "))),
-        group.fixed.then(|| "fixed".to_owned()),
+        group.fixed.then(|| if group.drive.is_some() { "driven" } else { "fixed" }.to_owned()),
     ];
     let joined = |parts: &[Option<String>]| Vec::from_iter(parts.iter().flatten().cloned()).join("; ");
     let size = match group.shape.is_round() {
@@ -65,7 +65,7 @@ fn group_row(scene: &Scene, group: &Group, units: &Units) -> Vec<String> {
         group.len().to_string(),
         size,
         joined(&material),
-        units.mass.short(group.mass),
+        if group.surface.is_some() { String::new() } else { units.mass.short(group.mass) },
         joined(&stacked),
         units.length.list(&(group.extent().0 * 1e6).round().to_array().map(|part| part / 1e6), ", "),
     ]

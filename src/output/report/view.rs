@@ -5,6 +5,7 @@ use crate::model::layout::Sample;
 use crate::scenario::units::Unit;
 use crate::scenario::{Group, Scene, around};
 use glam::{DMat3, DVec2, DVec3, UVec3, Vec3Swizzles};
+use itertools::Itertools;
 
 /// A group with more bodies than this in view is one rectangle; and no more groups than this are drawn.
 const MOST_SHAPES: u32 = 1500;
@@ -66,7 +67,24 @@ impl View {
         ((if self.shows_ground(scene) { low.with_y(0.0) } else { low }, high.max(low + room)), pile)
     }
 
+    /// The largest of a mesh's triangles, faintly, so that they hide nothing.
+    pub(super) fn mesh(self, drawing: &mut Drawing, triangles: impl Iterator<Item = [DVec3; 3]>) {
+        let largest = triangles
+            .k_largest_by_key(MOST_SHAPES as usize, |[a, b, c]| (b - a).cross(c - a).length_squared().to_bits());
+        for corners in largest {
+            let pixels = corners.map(|corner| drawing.pixel(self.point(corner)));
+            drawing.shape(
+                "polygon",
+                pixels,
+                &format!("fill='{HARD}' fill-opacity='0.15' stroke='{HARD}' stroke-opacity='0.5'"),
+            );
+        }
+    }
+
     fn group(self, drawing: &mut Drawing, group: &Group, style: &str) {
+        if group.surface.is_some() {
+            return self.mesh(drawing, group.triangles());
+        }
         let count = UVec3::select(self.0.row(2).cmpne(DVec3::ZERO), UVec3::ONE, group.count);
         let mut rectangle = |(low, high): Corners| drawing.rectangle(low, high - low, style);
         if group.is_fragment() || count.element_product() > MOST_SHAPES {

@@ -87,6 +87,7 @@ pub(super) fn water(scenario: &Scenario) -> Result<World, InputError> {
         ("body", !bodies.is_empty()),
         ("pile", !piles.is_empty()),
         ("import", !imports.is_empty()),
+        ("mesh", !scenario.meshes.is_empty()),
         ("cloud", !clouds.is_empty()),
         ("shatter", !shatters.is_empty()),
         ("rider", rider.is_some()),

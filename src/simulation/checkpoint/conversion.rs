@@ -57,6 +57,12 @@ impl Scales {
             (f64::from(count) * f64::from(self.time_step) / f64::from(model.world.time_step)).round() as u32
         };
         state.step = steps(state.step);
+        for gauge in &mut state.strikes.gauges {
+            gauge.since = steps(gauge.since);
+            for sum in [&mut gauge.force_high, &mut gauge.force_low, &mut gauge.torque_high, &mut gauge.torque_low] {
+                *sum *= self.time_step / model.world.time_step;
+            }
+        }
         state.strikes.touchdowns.iter_mut().for_each(|landing| landing.step = steps(landing.step));
         for (slot, (pose, motion)) in state.poses.iter_mut().zip(&mut state.motions).enumerate() {
             // A sleeper's balance may no longer hold.
@@ -87,13 +93,16 @@ impl Scales {
 fn contacts_now(state: State, model: &Arc<Model>) -> Vec<Pair> {
     let mut cpu = Cpu::new(model.clone(), state);
     cpu.rebuild();
+    cpu.meshes();
     cpu.contact();
     cpu.state().pairs
 }
 
 /// All zero if it is not there.
 fn found_in(pairs: &[Pair], pair: &Pair) -> Pair {
-    pairs.binary_search_by_key(&(pair.a, pair.b), |each| (each.a, each.b)).map_or(Pair::default(), |at| pairs[at])
+    pairs
+        .binary_search_by_key(&(pair.a, pair.b, pair.child), |each| (each.a, each.b, each.child))
+        .map_or(Pair::default(), |at| pairs[at])
 }
 
 /// Drops the history that has no meaning under today's law.

@@ -9,7 +9,7 @@ mod format;
 mod layouts;
 mod migration;
 
-use super::{Energy, Simulation, Trace};
+use super::{Energy, Flow, Simulation, Trace};
 use crate::error::{Error, InputError, Result};
 use crate::model::arrays::{Array, Per, width};
 use crate::model::constants::*;
@@ -45,6 +45,9 @@ struct Header {
     input: f64,
     /// The steps in the last sample of the rider's trace.
     filled: u32,
+    /// If there are sources or sinks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    flow: Option<Flow>,
 }
 
 /// The ids of the bodies that have names.
@@ -70,6 +73,7 @@ fn state(header: &Header, layouts: &Layouts, sections: &Sections, scene: &Scene,
         let most = match per {
             Per::Pair => usize::MAX,
             Per::Source => model.exposures(),
+            Per::BodyType => model.body_types.len().max(bodies as usize + 1),
             _ => bodies as usize + 1,
         };
         read_into(array, name, layouts, sections, most)?;
@@ -88,11 +92,15 @@ fn state(header: &Header, layouts: &Layouts, sections: &Sections, scene: &Scene,
         .clone()
         .or_else(|| named(scene).map(|id| Some(state.poses.get(id as usize)?.body_type)).collect())?;
     let stored = std::mem::replace(&mut state.strikes.hits, zeroed(model.body_types.len()));
+    let gauges = std::mem::replace(&mut state.strikes.gauges, zeroed(Strikes::lengths(model)[1]));
     for (id, record) in named(scene).zip(records) {
         state.strikes.hits[model.body_type_of(id) as usize] = *stored.get(record as usize)?;
+        state.strikes.gauges[model.body_type_of(id) as usize] =
+            gauges.get(record as usize).copied().unwrap_or_default();
     }
-    for (id, pose) in (0..bodies).zip(&mut state.poses) {
-        pose.body_type = model.body_type_of(id);
+    let poured = header.flow.iter().flat_map(|flow| flow.body_types(model));
+    for (body_type, pose) in (0..scene.bodies()).map(|id| model.body_type_of(id)).chain(poured).zip(&mut state.poses) {
+        pose.body_type = body_type;
         pose.flags = pose.flags & !STATIC | model.body_types[pose.body_type as usize].static_flags();
     }
     header.scales.convert_units(&mut state, model);
@@ -112,24 +120,33 @@ fn is_sound(state: &State, model: &Model) -> bool {
             && pose.half.cmpgt(glam::Vec3::ZERO).all()
             && pose.half.cmple(1.001 * model.body_types[pose.body_type as usize].half).all()
     };
+    let is_mesh = |slot: u32| {
+        state.poses.get(slot as usize).is_some_and(|pose| model.body_types[pose.body_type as usize].is(MESH))
+    };
     let is_pair = |pair: &Pair| {
         pair.a < pair.b.min(bodies)
-            && pair.child == 0
+            && if is_mesh(pair.a) || is_mesh(pair.b) {
+                (1..=MESH_CONTACTS).contains(&pair.child)
+            } else {
+                pair.child == 0
+            }
             && (pair.b < bodies || pair.b == NONE && model.world.ground != NONE)
-            && (1..=6).contains(&(pair.face & !(FACE_OF_B | CROSSED | PIERCED | SOFTENED)))
+            && (1..=6).contains(&((pair.face % (1 << NORMAL_SHIFT)) & !(FACE_OF_B | CROSSED | PIERCED | SOFTENED)))
     };
     let is_in_world = |place: glam::Vec3| place.length() <= 2.0 * limit as f32 * model.setup.unit;
     let speed_limit = SPEED_LIMIT;
     [state.poses.len(), state.motions.len()] == [bodies as usize; 2]
         && state.accelerations.len() == if model.setup.integrator == VERLET { bodies as usize } else { 0 }
-        && [state.strikes.hits.len(), state.strikes.touchdowns.len()] == Strikes::lengths(model)
+        && [state.strikes.hits.len(), state.strikes.gauges.len(), state.strikes.touchdowns.len()]
+            == Strikes::lengths(model)
         && state.exposures.len() == model.exposures()
         && state.exposures.iter().all(|each| each.push.is_finite() && each.twist.is_finite())
         && (0..).zip(&state.poses).all(is_placed)
         && state.motions.iter().all(|motion| motion.velocity.length() <= speed_limit && motion.spin.is_finite())
         && state.strikes.touchdowns.iter().all(|each| is_in_world(each.position) && is_in_world(each.last_hazard))
         && state.pairs.iter().all(is_pair)
-        && state.pairs.is_sorted_by(|a, b| (a.a, a.b) < (b.a, b.b))
+        && state.pairs.is_sorted_by(|a, b| (a.a, a.b, a.child) < (b.a, b.b, b.child))
+        && state.strikes.gauges.iter().all(|gauge| gauge.since <= state.step)
         && model.force_models.iter().all(|force_model| force_model.can_recall(&state.controller_state))
 }
 
@@ -177,6 +194,7 @@ impl Simulation {
             opening: [kinetic, potential, elastic, initial],
             input: self.input,
             filled: self.trace.filled,
+            flow: self.scene.has_flow().then(|| Flow::clone(&self.flow)),
         };
         let header = serde_json::to_vec(&header).map_err(|error| whole.failed(error))?;
         let mut sections = Sections::from_iter(packed.iter().map(|(words, name)| (&name[..], cast_slice(words))));
@@ -208,7 +226,11 @@ impl Simulation {
                 .help("give the scenario and each --set that it was made with; only `world.duration` and `world.until` may change")
                 .into());
         }
-        let (layouts, model) = (header.layouts.take().unwrap_or_else(migration::layouts), self.model.clone());
+        let flow = Some(header.flow.clone().unwrap_or_default())
+            .filter(|flow| flow.fits(&self.scene))
+            .ok_or_else(|| refuse(unsound()))?;
+        let model = Arc::new(self.model.with_bodies(self.scene.bodies() + flow.body_types(&self.model).len() as u32));
+        let layouts = header.layouts.take().unwrap_or_else(migration::layouts);
         let time = f64::from(header.step) * f64::from(header.scales.time_step);
         let is_in_time = header.scales.time_step >= 1e-12
             && time <= 1.001 * longest_duration(self.scene.rider.is_some()).min(MAX_STEPS as f64 * model.time_step);
@@ -251,6 +273,7 @@ impl Simulation {
         state.note_sources(&self.scene, &model);
         let unknown = if predates_shelter { model.sources_due(state.step, true) } else { Vec::new() };
         self.go_on_from(Arc::new(state))?;
+        self.flow = Arc::new(flow);
         self.shelter_from(&unknown)?;
         let [kinetic, potential, elastic, initial] = header.opening;
         self.opening = Energy { kinetic, potential, elastic, initial, ..self.opening };

@@ -23,8 +23,9 @@ type Record = (Pair, Contact, Detail);
 pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let mut cpu = Cpu::new(judge.model.clone(), state.clone());
     gpu.restore(judge.model.clone(), state)?;
-    let comparers: [Comparer; 11] = [
+    let comparers: [Comparer; 13] = [
         &search,
+        &super::machines::meshes,
         &|cpu, gpu, judge| contacts("contact", Cpu::contact, cpu, gpu, judge),
         &super::controllers::controllers,
         &forces,
@@ -33,6 +34,7 @@ pub(super) fn from_state(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Res
         &gather,
         &|cpu, gpu, judge| contacts("spheres", Cpu::contact, cpu, gpu, judge),
         &integrate,
+        &super::machines::drive,
         &|_, gpu, judge| macro_step(state, gpu, judge),
         &|_, gpu, judge| window(state, gpu, judge),
     ];
@@ -136,7 +138,7 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
             .sum();
         let readings = |own: Record| contact_readings([own, other], size);
         let agrees = |own: Record| readings(own).iter().all(|reading| reading.share() <= 1.0);
-        let nudged = |nudge: Vec3| cpu.nudged_contact(&before[index], nudge * (ROUNDING * size), gives_way);
+        let nudged = |nudge: Vec3| cpu.nudged_contact(index, &before[index], nudge * (ROUNDING * size), gives_way);
         let grazes =
             own.1.overlap.max(other.1.overlap) < 4.0 * ROUNDING * size && !(own.1.flags | other.1.flags).is_empty();
         if !agrees(own) && (grazes || Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(nudged).any(agrees)) {
@@ -350,6 +352,16 @@ fn integrate(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
             Reading::scalar("the greatest overlap", motions.map(|motion| motion.max_overlap), 0.0),
         ];
         judge.weigh(poses[0].id, None, &readings);
+        if body_type.is(TRACKED) {
+            let both = [&cpu.strikes, &state.strikes].map(|strikes| strikes.gauges[poses[0].body_type as usize]);
+            let impulses = both.map(|gauge| gauge.sums(cpu.step)[0]);
+            let readings = [
+                Reading::vector("the force of its contacts", both.map(|gauge| gauge.force), within(force)),
+                Reading::vector("their torque", both.map(|gauge| gauge.torque), within(torque)),
+                Reading::precise("their sum over the steps", impulses, within(force + impulses[0].length() as f32)),
+            ];
+            judge.weigh(poses[0].id, None, &readings);
+        }
     }
     // Each body's work may round the other way, and its parts may cancel.
     let totals =

@@ -7,6 +7,7 @@ mod compare;
 mod controllers;
 mod fragments;
 mod judge;
+mod machines;
 mod shelter;
 mod upkeep;
 
@@ -90,10 +91,10 @@ fn verify_shaders(
     let (mut judge, mut points) = (Judge::new(run.scene.clone(), model), Vec::new());
     let mut has_kept_up = false;
     let mut check = |run: &mut Simulation| -> Result<bool> {
-        if points.last() != Some(&run.step()) {
+        if points.last() != Some(&run.step()) && run.body_count() > 0 {
             points.push(run.step());
             let state = run.state()?;
-            judge.step = run.step();
+            (judge.step, judge.model) = (run.step(), run.model.clone());
             let state = pool.run(|| shelter::shelter(&state, &mut gpu, &mut judge))?;
             pool.run(|| compare::from_state(&state, &mut gpu, &mut judge))?;
             // Once is enough, and the scene should by then be in motion.

@@ -56,7 +56,7 @@ impl Sweep<'_> {
     /// Runs the shard's variants that the folder lacks. Gives all the shard's, and how many were there already.
     pub(crate) fn run(mut self, options: &Options, progress: impl FnMut(f64) + Send) -> Result<(Results, usize)> {
         self.plan.check(self.name)?;
-        let importing = self.plan.scenario(self.name, 0).ok().filter(|first| !first.imports.is_empty());
+        let importing = self.plan.scenario(self.name, 0).ok().filter(|first| first.files().next().is_some());
         self.plan.imports =
             importing.map(|first| first.scene()).transpose()?.and_then(|scene| Some(format!("{:x}", scene.imports?)));
         let own = (0..self.plan.variants()).filter(|variant| Shard::holding(*variant, self.shard.of) == self.shard);

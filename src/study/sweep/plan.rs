@@ -126,10 +126,10 @@ impl Plan {
     ) -> impl Iterator<Item = Vec<PathBuf>> {
         // It spares most sweeps the reading of each variant.
         let mut texts = self.overrides.iter().chain(self.axes.iter().map(|axis| &axis.key)).chain([&self.scenario]);
-        let may_import = texts.any(|text| text.to_lowercase().contains("import"));
+        let may_import = texts.any(|text| text.to_lowercase().contains("file"));
         variants.into_iter().map(move |variant| {
             let scenario = may_import.then(|| self.scenario(name, variant).ok()).flatten();
-            scenario.into_iter().flat_map(|scenario| scenario.imports).map(|import| import.file).collect()
+            scenario.iter().flat_map(Scenario::files).map(PathBuf::from).collect()
         })
     }
 

@@ -124,13 +124,13 @@ impl<S: Simd> Own<'_, S> {
         records: &[Sphere],
         cache: &mut TermCache<S>,
     ) {
-        let (simd, unit) = (self.radius.simd, self.model.setup.unit);
+        let (simd, setup) = (self.radius.simd, &self.model.setup);
         for (scratch, neighbour) in scratches.iter_mut().zip(neighbours) {
             let mut picks = [0; MOST_LANES];
             (0..S::LANES).for_each(|lane| picks[lane] = (neighbour.partners[lane] & SLOT) as usize);
             let partner = Published::read(simd, records, &picks);
             (scratch.slip, scratch.friction) = (partner.velocity, partner.spin);
-            scratch.normal = displacement((self.pose.cell, self.pose.offset), (partner.cell, partner.offset), unit);
+            scratch.normal = displacement((self.pose.cell, self.pose.offset), (partner.cell, partner.offset), setup);
             if !self.are_alike {
                 scratch.set_partner(
                     cache::terms(cache, self.model, self.pose.body_type, partner.body_type),

@@ -117,8 +117,9 @@ fn run<S: Simd>(
             floor.force = on_ground.force();
         }
         let mut moving = Moving { body_type, pose: &mut block.pose, motion: &mut block.motion };
+        moved.findings.outcome.gauge(&moving, &load, moved.poses.len() - index * S::LANES);
         let (awake, _) = moving.advance(&load, None, None, model, moved.step);
-        let escapes = moving.has_escaped(&block.room, model.setup.unit);
+        let escapes = moving.has_escaped(&block.room, &model.setup);
         if halts || moved.is_eventful(&moving, awake, escapes) {
             let (picks, count) = block_picks::<S>(index * S::LANES, moved.poses.len());
             moved.store(&block.pose, &block.motion, &picks);

@@ -14,7 +14,7 @@ use toml::de::{DeArray, DeTable, DeValue};
 ///
 /// The nodes that override n writes have the span `text.len() + 1 + n`, so a span always tells its origin.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Source {
+pub(super) struct Written {
     pub(super) name: String,
     pub(super) text: String,
     pub(super) overrides: Vec<String>,
@@ -27,7 +27,7 @@ const MOST_PARTS: usize = 16;
 /// In a longer text, an error in a value gives its key and not its line, which would take a second parse.
 const MOST_SEARCHED: usize = 1 << 20;
 
-impl Source {
+impl Written {
     pub(super) fn new(name: &str, text: &str, overrides: &[String]) -> Self {
         Self { name: name.to_owned(), text: super::text::tidy(text), overrides: overrides.to_vec() }
     }

@@ -1,0 +1,60 @@
+// A sphere's contacts with a mesh. Each nearest point is a normal, and in its fourth part the distance of the centre.
+
+var<private> kept: array<vec4f, MESH_CONTACTS>;
+
+fn hides(own: vec4f, other: vec4f, radius: f32) -> bool {
+    return own.w <= other.w && own.w - other.w * dot(own.xyz, other.xyz) <= HIDING_SHARE * radius;
+}
+
+// The nearer of `old` and this edge, if the centre is beyond it: the line from it in the triangle's plane, and its square.
+fn aside(old: vec4f, tail: vec4f, head: vec4f, normal: vec3f) -> vec4f {
+    let edge = head.xyz - tail.xyz;
+    let start = from_corner(tail);
+    let line = across(start - edge * saturate(dot(start, edge) / dot(edge, edge)), normal);
+    return select(old, vec4(line, dot(line, line)), dot(start, cross(edge, normal)) > 0.0 && dot(line, line) < old.w);
+}
+
+fn find_sphere() {
+    let radius = probe.half.x;
+    let reach = select(radius, max(radius, probe.deepest), any(probe.faces != vec4(0u)));
+    var walk = near(vec3(reach));
+    var count = 0u;
+    for (var index = next_triangle(&walk); index != NONE; index = next_triangle(&walk)) {
+        let triangle = triangles[index];
+        let normal = normal_of(triangle);
+        let height = dot(from_corner(triangle[0]), normal);
+        var edge = aside(vec4(0.0, 0.0, 0.0, FAR), triangle[0], triangle[1], normal);
+        edge = aside(aside(edge, triangle[1], triangle[2], normal), triangle[2], triangle[0], normal);
+        let away = edge.xyz + normal * height;
+        let distance = length(away);
+        let own = select(side(normal, height, radius), vec4(away / distance, distance), distance > 0.0 && edge.w < FAR);
+        var is_hidden = abs(height) >= reach || own.w >= radius;
+        for (var at = 0u; at < count && !is_hidden; at++) {
+            is_hidden = hides(kept[at], own, radius);
+        }
+        if is_hidden {
+            continue;
+        }
+        let before = count;
+        var furthest = 0u;
+        count = 0u;
+        for (var at = 0u; at < before; at++) {
+            if !hides(own, kept[at], radius) {
+                kept[count] = kept[at];
+                furthest = select(furthest, count, kept[count].w > kept[furthest].w);
+                count++;
+            }
+        }
+        if count < MESH_CONTACTS {
+            kept[count] = own;
+            count++;
+        } else if own.w < kept[furthest].w {
+            kept[furthest] = own;
+        }
+    }
+    for (; found_count < count; found_count++) {
+        let own = kept[found_count];
+        let depth = radius - own.w;
+        found_manifolds[found_count] = at_point(own.xyz, own.xyz * (0.5 * depth - radius), depth);
+    }
+}

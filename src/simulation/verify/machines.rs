@@ -1,0 +1,83 @@
+//! Compares the passes for meshes and drives, and the gauges.
+
+use super::judge::{FORCE_TOLERANCE, Judge, Reading};
+use crate::cpu::Cpu;
+use crate::error::Result;
+use crate::gpu::{Gpu, buffers};
+use crate::model::constants::{ASLEEP, MESH_CONTACTS, NORMAL_SHIFT};
+use crate::model::layout::MeshManifold;
+use glam::Vec3;
+
+/// How far rounding may move a body against a mesh, as a share of its size and of its distance from the mesh's middle.
+const ROUNDING: f32 = 4.0 * f32::EPSILON;
+
+fn readings(both: [MeshManifold; 2], size: f32, slack: f32) -> [Reading; 6] {
+    let most = |value: fn(&MeshManifold) -> f32| value(&both[0]).max(value(&both[1]));
+    let share = FORCE_TOLERANCE + slack / most(|own| own.overlap).max(slack);
+    let force = |own: MeshManifold| own.normal * own.depth * if own.area > 0.0 { own.bearing } else { 1.0 };
+    let scale = force(both[0]).length().max(force(both[1]).length());
+    [
+        Reading::scalar("the face", both.map(|own| own.face % (1 << NORMAL_SHIFT)), 0.0),
+        Reading::scalar("the overlap", both.map(|own| own.overlap), 2.0 * share * most(|own| own.overlap)),
+        Reading::vector("the force", both.map(force), 3.0 * share * scale),
+        Reading::vector(
+            "the torque",
+            both.map(|own| (own.point - both[0].point).cross(force(own)) + own.couple),
+            3.0 * share * scale * size,
+        ),
+        Reading::scalar("the energy", both.map(|own| own.energy), 4.0 * share * most(|own| own.energy)),
+        Reading::scalar("the area", both.map(|own| own.area), 4.0 * share * most(|own| own.area) + slack * size),
+    ]
+}
+
+pub(super) fn meshes(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    if !gpu.run_pass("meshes")? {
+        return Ok(());
+    }
+    cpu.meshes();
+    judge.begin("meshes", "0.3% of the force, plus what 4 roundings of the body's place in the mesh would change");
+    let found = gpu.read(buffers::MANIFOLDS, cpu.pairs.len())?;
+    for (first, pair) in cpu.pairs.iter().enumerate().filter(|(_, pair)| pair.child == 1) {
+        let [a, b] = [pair.a, pair.b].map(|slot| &cpu.poses[slot as usize]);
+        let (size, unit) = (a.half.length().min(b.half.length()), judge.model.setup.unit);
+        let slack =
+            ROUNDING * (size + judge.model.period.shortest(a.position(unit) - b.position(unit)).length() as f32);
+        let all = |own: &[MeshManifold]| {
+            Vec::from_iter(
+                (0..MESH_CONTACTS as usize).flat_map(|at| readings([own[at], found[first + at]], size, slack)),
+            )
+        };
+        let agrees = |own: &[MeshManifold]| all(own).iter().all(|reading| reading.share() <= 1.0);
+        let (own, children) = (&cpu.manifolds[first..], 0..MESH_CONTACTS as usize);
+        let grazes = children
+            .flat_map(|at| [own[at], found[first + at]])
+            .any(|each| each.face != 0 && each.overlap < 4.0 * slack);
+        let mut nudges = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        if !agrees(own) && (grazes || nudges.any(|nudge| agrees(&cpu.nudged_manifolds(first, nudge * slack)))) {
+            judge.excuse();
+        } else if !(a.flags & b.flags).has(ASLEEP) || own[0].face != 0 {
+            judge.weigh(a.id, Some(b.id), &all(own));
+        }
+    }
+    gpu.write(buffers::MANIFOLDS, 0, &cpu.manifolds)
+}
+
+/// After `integrate`.
+pub(super) fn drive(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
+    if !gpu.run_pass("drive")? {
+        return Ok(());
+    }
+    cpu.drive();
+    judge.begin("drive", "exact");
+    let slots = Vec::from_iter(judge.model.drives.iter().map(|drive| cpu.slots[drive.0 as usize]));
+    for (slot, (pose, motion)) in slots.iter().zip(gpu.bodies(&slots)?) {
+        let (own, moving) = (cpu.poses[*slot as usize], cpu.motions[*slot as usize]);
+        judge.weigh(own.id, None, &[]);
+        if (own.cell, own.offset, own.orientation, moving.velocity, moving.spin)
+            != (pose.cell, pose.offset, pose.orientation, motion.velocity, motion.spin)
+        {
+            judge.fail(own.id, None, "it has been driven to another place");
+        }
+    }
+    Ok(())
+}
