@@ -1,11 +1,7 @@
 // For each loose body near a mesh: the geometry of its contacts with that mesh. The twins in src/cpu/meshes give the reasons.
 //#include cells hierarchy meeting mesh_cuboid mesh_sphere
 
-// Its unit normal is in the fourth words.
-alias Triangle = array<vec4f, 3>;
-
 var<uniform> schedule: Schedule;
-var<storage> triangles: array<Triangle>;
 var<storage> pairs: array<Pair>;
 var<storage> contacts: array<Contact>;
 var<storage, read_write> watches: array<Watch>;
@@ -55,10 +51,6 @@ fn near(reach: vec3f) -> Walk {
     let centre = probe.coarse + probe.fine;
     let padded = reach + abs(centre) * ROUNDING;
     return walk_of(probe.mesh_id, centre - padded, centre + padded);
-}
-
-fn normal_of(triangle: Triangle) -> vec3f {
-    return vec3(triangle[0].w, triangle[1].w, triangle[2].w);
 }
 
 fn from_corner(corner: vec4f) -> vec3f {

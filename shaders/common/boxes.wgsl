@@ -17,7 +17,7 @@ struct ReferenceFace {
     facing: Facing,
     // Of the face's frame, from the owner's centre and in that frame's axes.
     origin: vec3f,
-    // The owner's orientation; for the ground, the first axis of its frame.
+    // The owner's orientation; for a plane, the first axis of its frame.
     turn: vec4f,
     face: u32,
 }

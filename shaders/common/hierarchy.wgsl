@@ -7,7 +7,15 @@ struct Node {
     triangle: u32,
 }
 
+// Its unit normal is in the fourth words.
+alias Triangle = array<vec4f, 3>;
+
 var<storage> nodes: array<Node>;
+var<storage> triangles: array<Triangle>;
+
+fn normal_of(triangle: Triangle) -> vec3f {
+    return vec3(triangle[0].w, triangle[1].w, triangle[2].w);
+}
 
 // A walk through the nodes of one mesh that meet a box.
 struct Walk {
@@ -34,17 +42,29 @@ fn next_triangle(walk: ptr<function, Walk>) -> u32 {
     return found;
 }
 
+// Whether the plane of a triangle may cross the bounds from `low` to `high`, which are in units from its mesh's middle.
+fn may_cross(triangle: Triangle, low: vec3i, high: vec3i) -> bool {
+    let normal = vec3i(normal_of(triangle) * f32(NORMAL_ONE));
+    let half = (high - low) >> vec3(1u);
+    let apart = low + half - vec3i(triangle[0].xyz * per_unit(setup));
+    let reach = half + 3;
+    return any(abs(apart) + reach >= vec3(LONGEST_CROSSING)) || abs(dot(apart, normal)) <= dot(reach, abs(normal) + 1) + dot(abs(apart), vec3(1));
+}
+
 // The first child of the pairs that two bodies form, and how many there are, if their bounds meet.
 fn children_of(a: Bounds, b: Bounds) -> vec2u {
     if !HAS_MESHES || ((a.flags | b.flags) & MESH) == 0u {
         return vec2(0u, 1u);
     }
     let of_a = (a.flags & MESH) != 0u;
-    if !never_moves(select(b.flags, a.flags, of_a)) && (select(b.flags, a.flags, of_a) & CONVEYOR) == 0u {
-        return vec2(1u, MESH_CONTACTS);
-    }
     let centre = select(centre_of(b) - image_of(a, b), centre_of(a) + image_of(a, b), of_a);
-    let low = vec3f(select(a.low, b.low, of_a) - centre - 1) * setup.unit;
-    var walk = walk_of(select(b.id, a.id, of_a), low, vec3f(select(a.high, b.high, of_a) - centre + 1) * setup.unit);
-    return vec2(1u, select(MESH_CONTACTS, 0u, next_triangle(&walk) == NONE));
+    let low = select(a.low, b.low, of_a) - centre;
+    let high = select(a.high, b.high, of_a) - centre;
+    var walk = walk_of(select(b.id, a.id, of_a), vec3f(low - 1) * setup.unit, vec3f(high + 1) * setup.unit);
+    var is_near = (select(b.flags, a.flags, of_a) & (DRIVEN | CONVEYOR)) == DRIVEN;
+    while !is_near && walk.at < walk.end {
+        let index = next_triangle(&walk);
+        is_near = index != NONE && may_cross(triangles[index], low, high);
+    }
+    return vec2(1u, select(0u, MESH_CONTACTS, is_near));
 }

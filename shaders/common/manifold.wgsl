@@ -70,26 +70,36 @@ fn box_and_sphere(cuboid: Pose, seams: u32, radius: f32, apart: vec3f, old_face:
     return manifold;
 }
 
-fn start_on_ground(cuboid: Pose, height: f32) -> Start {
+// The box's centre is at this height along the plane's normal.
+fn start_on_plane(cuboid: Pose, up: vec3f, height: f32) -> Start {
     let axes = axes_of(cuboid.orientation);
     let half = cuboid.half * CLEARANCE;
-    // The ground has no edges, so its frame can follow the box's, and a box that lies flat is never twisted.
-    let along = normalize(select(axes[1], axes[0], abs(axes[0].y) < 0.7) * (X + Z));
-    let facing = Facing(transpose(ground_frame(along)) * axes, half, height, vec3(-FAR, -FAR, 0.0), vec3(FAR, FAR, 0.0));
-    let face = select(0u, NONE, height >= reach_of(axes, half).y);
+    // A plane has no edges, so its frame can follow the box's, and a box that lies flat is never twisted.
+    let along = normalize(across(select(axes[1], axes[0], abs(dot(axes[0], up)) < 0.7), up));
+    let facing = Facing(transpose(plane_frame(along, up)) * axes, half, height, vec3(-FAR, -FAR, 0.0), vec3(FAR, FAR, 0.0));
+    let face = select(0u, NONE, height >= dot(abs(up * axes), half));
     return Start(ReferenceFace(facing, -Z * height, vec4(along, 0.0), face), false, false, 0u, FAR);
 }
 
-fn ground_frame(along: vec3f) -> mat3x3f {
-    return mat3x3(along, cross(Y, along), Y);
+fn plane_frame(along: vec3f, up: vec3f) -> mat3x3f {
+    return mat3x3(along, cross(up, along), up);
 }
 
-// A box on the ground or on another. One loop serves both, and each face that is tried, so there is one copy of the clipping.
+// Toward the box, of the ground or of a mesh's plane.
+fn normal_of_plane(index: u32, met: Meeting) -> vec3f {
+    if HAS_MESHES && ((met.a.body_type.flags | met.b.body_type.flags) & MESH) != 0u {
+        return manifolds[index].normal * select(-1.0, 1.0, (met.a.body_type.flags & MESH) != 0u);
+    }
+    return Y;
+}
+
+// A box on a plane or on another. One loop serves both, and each face that is tried, so there is one copy of the clipping.
 //
 // In a second round a side takes over, if the centroid is nearer to it and the energy does not rise. If it would, a third
 // round goes back to the first face; to keep that manifold meanwhile would take sixteen registers.
 fn patch_manifold(index: u32, met: Meeting, start: Start) -> Manifold {
-    let on_ground = (met.b.body_type.flags & PLANE) != 0u;
+    let on_mesh = HAS_MESHES && ((met.a.body_type.flags | met.b.body_type.flags) & MESH) != 0u;
+    let on_plane = on_mesh || (met.b.body_type.flags & PLANE) != 0u;
     let footprint = min(greatest(met.a.body_type.faces), greatest(met.b.body_type.faces));
     let rigid_face = select(0.0, footprint, HAS_RIGID_BOXES && is_rigid(met.a.body_type, met.b.body_type, met.coefficients));
     var reference = start.reference;
@@ -98,8 +108,8 @@ fn patch_manifold(index: u32, met: Meeting, start: Start) -> Manifold {
     for (var round = 0u; reference.face != NONE; round++) {
         let found = patch_of(reference.facing);
         var to_world = axes_of(reference.turn) * face_frame(reference.face);
-        if on_ground {
-            to_world = ground_frame(reference.turn.xyz);
+        if on_plane {
+            to_world = plane_frame(reference.turn.xyz, normal_of_plane(index, met));
         }
         let face = reference.face + 1u + FACE_OF_B * u32(start.of_b);
         manifold = over_patch(found, reference.facing, to_world, to_world * reference.origin, face, rigid_face);
@@ -117,14 +127,23 @@ fn patch_manifold(index: u32, met: Meeting, start: Start) -> Manifold {
         reference = reference_face(owner_of(again.a, again.b, placing_of(again.a.pose, again.b.pose, met.apart), start.of_b), next);
     }
     // A software adapter pays less for this loop than for a branch that no lane takes.
-    for (var is_due = rigid_face > 0.0 && !on_ground && manifold.face != 0u && last_path != FLAT; is_due; is_due = false) {
+    for (var is_due = rigid_face > 0.0 && !on_plane && manifold.face != 0u && last_path != FLAT; is_due; is_due = false) {
         let pair = read_again(index, manifold.area);
         let again = meeting_of(pair);
         let owner = owner_of(again.a, again.b, placing_of(again.a.pose, again.b.pose, met.apart), start.of_b);
         manifold = crossed_edges(owner, rigid_face, manifold, (pair.face & CROSSED) != 0u);
     }
     manifold.overlap = min(manifold.overlap, start.most_overlap);
-    if start.of_b || on_ground {
+    if on_mesh {
+        // The point is from the box's centre, and the force is on the box.
+        manifold.face = select(0u, manifolds[index].face, manifold.face != 0u);
+        if (met.a.body_type.flags & MESH) != 0u {
+            manifold.point += met.apart;
+            return manifold;
+        }
+        return reversed(manifold, vec3(0.0));
+    }
+    if start.of_b || on_plane {
         return reversed(manifold, met.apart);
     }
     return manifold;
@@ -136,17 +155,23 @@ fn manifold_of(index: u32, met: Meeting) -> Manifold {
     let old_face = old_pair(index).face;
     let round_a = !HAS_BOXES || is_round(a.body_type);
     let round_b = !HAS_BOXES || is_round(b.body_type);
+    var start: Start;
     if HAS_MESHES && old_pair(index).child != 0u {
         let own = manifolds[index];
-        return Manifold(own.normal, own.point, own.couple, own.depth, own.bearing, own.area, own.radius, own.energy, own.overlap, own.face);
-    }
-    var start: Start;
-    if (b.body_type.flags & PLANE) != 0u {
+        if (own.face & ON_PLANE) == 0u || !HAS_LOOSE_BOXES {
+            return Manifold(own.normal, own.point, own.couple, own.depth, own.bearing, own.area, own.radius, own.energy, own.overlap, own.face);
+        }
+        var cuboid = a.pose;
+        if (a.body_type.flags & MESH) != 0u {
+            cuboid = b.pose;
+        }
+        start = start_on_plane(cuboid, normal_of_plane(index, met), own.depth);
+    } else if (b.body_type.flags & PLANE) != 0u {
         let height = f32(a.pose.cell.y) * setup.unit + a.pose.offset.y;
         if round_a || !HAS_LOOSE_BOXES {
             return sphere_on_ground(a.pose.half.x, height);
         }
-        start = start_on_ground(a.pose, height);
+        start = start_on_plane(a.pose, Y, height);
     } else if round_a && round_b {
         return spheres(a.pose.half.x, b.pose.half.x, met.apart);
     } else if round_b {

@@ -5,6 +5,8 @@
 struct Facet {
     plane: vec4f,
     edges: mat3x4f,
+    // If it is no larger than the box, it has its corners in place of its edges.
+    is_small: bool,
     may_enter: bool,
     is_under_all: bool,
 }
@@ -52,12 +54,12 @@ fn section(facet: Facet, half: vec3f, edges: u32) {
     let first = normalize(cross(plane.xyz, greatest_axis(-abs(plane.xyz)))) * radius;
     let second = cross(plane.xyz, first);
     let centre = plane.xyz * -plane.w;
-    outline[0] = centre - first - second;
-    outline[1] = centre + first - second;
-    outline[2] = centre + first + second;
+    outline[0] = select(centre - first - second, facet.edges[0].xyz, facet.is_small);
+    outline[1] = select(centre + first - second, facet.edges[1].xyz, facet.is_small);
+    outline[2] = select(centre + first + second, facet.edges[2].xyz, facet.is_small);
     outline[3] = centre - first + second;
-    outline_count = 4u;
-    for (var at = 0u; at < 6u + edges; at++) {
+    outline_count = select(4u, 3u, facet.is_small);
+    for (var at = 0u; at < select(6u + edges, 6u, facet.is_small); at++) {
         if at != back_face(plane) {
             cut_outline(select(facet.edges[max(at, 6u) - 6u], face_plane(at, half), at < 6u));
         }
@@ -73,6 +75,14 @@ fn facet_of(triangle: Triangle, into_box: mat3x3f, half: vec3f) -> Facet {
     let normal = normal_of(triangle);
     let reach = dot(abs(into_box * normal), half);
     let plane = side(normal, dot(from_corner(triangle[0]), normal), reach);
+    let in_box = vec4(into_box * plane.xyz, plane.w);
+    let away = mat3x3(from_corner(triangle[0]), from_corner(triangle[1]), from_corner(triangle[2]));
+    if max(dot(away[0], away[0]), max(dot(away[1], away[1]), dot(away[2], away[2]))) < 4.0 * dot(half, half) {
+        let at = into_box * away * -1.0;
+        let gap = greatest(max(min(at[0], min(at[1], at[2])), -max(at[0], max(at[1], at[2]))) - half);
+        let corners = mat3x4(vec4(at[0], 0.0), vec4(at[1], 0.0), vec4(at[2], 0.0));
+        return Facet(in_box, corners, true, plane.w < reach && (gap < 0.0 || plane.w < 0.0), false);
+    }
     let edges = mat3x4(
         edge_plane(triangle[0], triangle[1], normal, into_box),
         edge_plane(triangle[1], triangle[2], normal, into_box),
@@ -80,7 +90,7 @@ fn facet_of(triangle: Triangle, into_box: mat3x3f, half: vec3f) -> Facet {
     );
     let reaches = vec3(dot(abs(edges[0].xyz), half), dot(abs(edges[1].xyz), half), dot(abs(edges[2].xyz), half));
     let limits = transpose(edges)[3];
-    return Facet(vec4(into_box * plane.xyz, plane.w), edges, plane.w < reach && greatest(-limits - reaches) < 0.0, all(reaches <= limits));
+    return Facet(in_box, edges, false, plane.w < reach && greatest(-limits - reaches) < 0.0, all(reaches <= limits));
 }
 
 // The cluster that is most like this plane.
@@ -111,19 +121,30 @@ fn add_to_cluster(plane: vec4f, area: f32, level: f32) {
     }
 }
 
+// A bit for each face that may be the nearest to some point of the outline.
+fn faces_near_outline(half: vec3f, back: u32) -> u32 {
+    var low = vec3(FAR);
+    var high = vec3(-FAR);
+    for (var at = 0u; at < outline_count; at++) {
+        low = min(low, outline[at]);
+        high = max(high, outline[at]);
+    }
+    let lacks = array(vec3f(vec3(back) == vec3(0u, 2u, 4u)) * FAR, vec3f(vec3(back) == vec3(1u, 3u, 5u)) * FAR);
+    let most = vec3(least(min(half - low + lacks[0], half + high + lacks[1])));
+    return dot(vec3u(half - high + lacks[0] <= most), vec3(1u, 4u, 16u)) + dot(vec3u(half + low + lacks[1] <= most), vec3(2u, 8u, 32u));
+}
+
 fn add_facet(sums: ptr<function, MeshIntegrals>, facet: Facet, half: vec3f) {
     section(facet, half, 3u);
     let whole = outline;
     let whole_count = outline_count;
-    let back = back_face(facet.plane);
-    for (var face = 0u; face < 6u && whole_count > 2u; face++) {
-        let own = face_plane(face, half);
+    let near_faces = select(0u, faces_near_outline(half, back_face(facet.plane)), whole_count > 2u);
+    for (var faces = near_faces; faces != 0u; faces &= faces - 1u) {
+        let own = face_plane(firstTrailingBit(faces), half);
         outline = whole;
-        outline_count = select(whole_count, 0u, face == back);
-        for (var other = 0u; other < 6u && outline_count > 0u; other++) {
-            if other != face && other != back {
-                cut_outline(face_plane(other, half) - own);
-            }
+        outline_count = whole_count;
+        for (var others = near_faces ^ (faces & (0u - faces)); others != 0u; others &= others - 1u) {
+            cut_outline(face_plane(firstTrailingBit(others), half) - own);
         }
         for (var at = 2u; at < outline_count; at++) {
             if sums.area == 0.0 {
@@ -173,35 +194,21 @@ fn on_edges(cluster: u32, reach: vec3f, half: vec3f, rigid_face: f32) -> Manifol
     return over_patch(found, Facing(axes, half, 0.0, half, half), axes, axes * (sums.pole + centroid - below), ON_EDGES, rigid_face);
 }
 
-// A turn that takes this unit vector to y.
-fn uprighting(normal: vec3f) -> vec4f {
-    let upper = select(normal, normal * vec3(1.0, -1.0, -1.0), normal.y < 0.0);
-    return compose(normalize(vec4(-upper.z, 0.0, upper.x, 1.0 + upper.y)), select(UNTURNED, vec4(X, 0.0), normal.y < 0.0));
-}
-
-fn on_plane(plane: vec4f, rigid_face: f32) -> Manifold {
-    let upright = uprighting(axes_of(probe.turn) * plane.xyz);
-    var pose = Pose();
-    pose.orientation = compose(upright, probe.turn);
-    pose.half = probe.half;
-    let reference = start_on_ground(pose, plane.w).reference;
-    if reference.face == NONE {
-        return Manifold();
-    }
-    let frame = axes_of(conjugate(upright)) * ground_frame(reference.turn.xyz);
-    return over_patch(patch_of(reference.facing), reference.facing, frame, frame * reference.origin, ON_PLANE, rigid_face);
-}
-
 fn find_cuboid(rigid_face: f32) {
     let axes = axes_of(probe.turn);
     let half = probe.half * CLEARANCE;
-    let reach = reach_of(axes, half) + select(least(half), probe.deepest, any(probe.faces != vec4(0u)));
+    let reach = reach_of(axes, half) + select(0.0, probe.deepest, probe.deepest > least(half) && any(probe.faces != vec4(0u)));
     var walk = near(reach);
     for (var index = next_triangle(&walk); index != NONE; index = next_triangle(&walk)) {
         let facet = facet_of(triangles[index], transpose(axes), half);
-        var area = select(0.0, FAR_AREA, facet.may_enter);
+        let like = clusters[likest(facet.plane)];
+        let adds_nothing = like.is_curved && (cluster_count == MESH_CONTACTS || dot(like.plane.xyz, facet.plane.xyz) >= CLUSTER_COSINE);
+        if !facet.may_enter || adds_nothing {
+            continue;
+        }
+        var area = FAR_AREA;
         // A software adapter pays less for such a loop than for a branch that no lane takes.
-        for (var is_due = facet.may_enter && !facet.is_under_all; is_due; is_due = false) {
+        for (var is_due = !facet.is_under_all; is_due; is_due = false) {
             section(facet, half, 3u);
             area = outline_size();
         }
@@ -214,7 +221,7 @@ fn find_cuboid(rigid_face: f32) {
         let is_same = ((probe.faces & vec4(ON_EDGES)) != vec4(0u)) & (old_cosines(axes * own.plane.xyz) > vec4(SAME_CONTACT_COSINE));
         var is_plane = !own.is_curved && !(greatest(abs(own.plane.xyz)) < FLAT_COSINE && any(is_same));
         for (var is_due = is_plane && own.area < FAR_AREA; is_due; is_due = false) {
-            section(Facet(own.plane, mat3x4f(), true, true), half, 0u);
+            section(Facet(own.plane, mat3x4f(), false, true, true), half, 0u);
             is_plane = own.area >= COVERED_SHARE * outline_size();
         }
         var manifold = Manifold();
@@ -222,7 +229,9 @@ fn find_cuboid(rigid_face: f32) {
             manifold = on_edges(at, reach, half, rigid_face);
         }
         if is_plane {
-            manifold = on_plane(own.plane, rigid_face);
+            manifold.normal = axes * own.plane.xyz;
+            manifold.depth = own.plane.w;
+            manifold.face = ON_PLANE;
         }
         if manifold.face != 0u {
             found_manifolds[found_count] = manifold;

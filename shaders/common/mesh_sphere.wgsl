@@ -56,5 +56,6 @@ fn find_sphere() {
         let own = kept[found_count];
         let depth = radius - own.w;
         found_manifolds[found_count] = at_point(own.xyz, own.xyz * (0.5 * depth - radius), depth);
+        found_manifolds[found_count].face = ON_EDGES;
     }
 }

@@ -9,7 +9,7 @@ use crate::overwrite::check_results;
 use crate::scenario::units::quantity;
 use crate::simulation::{Backend, Evidence};
 use crate::study::bench::ladder::{self, Crossover, SMALLEST};
-use crate::study::bench::{Budget, Subject, Timing, side_by_side};
+use crate::study::bench::{Budget, Subject, Timing, floors, side_by_side};
 use crate::whole_file::{WholeFile, make_folder, write_json};
 use clap::{Args, value_parser};
 use itertools::Itertools;
@@ -27,6 +27,9 @@ pub(super) struct Bench {
     /// Stop the ladder at piles of this many bodies
     #[arg(long, value_name = "BODIES", conflicts_with = "scenarios", value_parser = value_parser!(u32).range(i64::from(SMALLEST)..))]
     up_to: Option<u32>,
+    /// Time one pile on the ground, and on flat and uneven floors of 100,000 and 1,000,000 triangles
+    #[arg(long, conflicts_with_all = ["scenarios", "up_to", "report"])]
+    floors: bool,
     #[command(flatten)]
     common: Common,
     /// Time only this back end
@@ -72,9 +75,11 @@ fn named(arguments: &Bench) -> Result<Vec<Subject>> {
 
 /// False if the GPU fails the verification of a report.
 pub(super) fn bench(arguments: &Bench, json: bool) -> Result<bool> {
-    let (Bench { common, backend, up_to, out, report, .. }, is_ladder) = (arguments, arguments.scenarios.is_empty());
+    let (Bench { common, backend, up_to, out, report, .. }, is_ladder) =
+        (arguments, arguments.scenarios.is_empty() && !arguments.floors);
     let (scenes, budget) = match is_ladder {
         true => (ladder::scenes(up_to.unwrap_or(u32::MAX), !report, &common.overrides)?, ladder::BUDGET),
+        false if arguments.floors => (floors::scenes(&common.overrides)?, BUDGET),
         false => (named(arguments)?, BUDGET),
     };
     if let Some(folder) = out {

@@ -3,7 +3,7 @@
 use super::common::strikes::Bodies;
 use super::give_way::losses;
 use super::{Cpu, GRAIN};
-use crate::model::constants::{ASLEEP, DETAILED, FRESH, FROZEN, NONE, SLEEPS};
+use crate::model::constants::{ASLEEP, DETAILED, FRESH, FROZEN, NONE, ON_PLANE, SLEEPS};
 use crate::model::layout::{Contact, Detail, Pair};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -61,10 +61,14 @@ impl Cpu {
         let slots = [pair.a, if pair.b == NONE { pair.a } else { pair.b }].map(|slot| slot as usize);
         let (mut poses, motions) = (slots.map(|slot| self.poses[slot]), slots.map(|slot| self.motions[slot]));
         poses[0].offset += nudge;
+        let mut stored = self.manifolds.get(index).copied();
+        if let Some(plane) = stored.as_mut().filter(|own| own.face & ON_PLANE != 0) {
+            plane.depth -= nudge.dot(plane.normal);
+        }
         let losses = losses(&self.crushes, pair).filter(|_| gives_way);
         let alone = Pair { a: 0, b: if pair.b == NONE { NONE } else { 1 }, ..*pair };
         Bodies { model: &self.model, poses: &poses, motions: &motions }
-            .contact(&alone, self.manifolds.get(index), losses)
+            .contact(&alone, stored.as_ref(), losses)
             .unwrap_or_default()
     }
 }

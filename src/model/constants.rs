@@ -36,8 +36,8 @@ shared_constants! {
     /// A slow fragment began it, so it is as soft as the long step needs. It stays so until the two part, and so keeps its
     /// energy whichever step the fragment takes.
     SOFTENED: u32 = 64;
-    /// On a mesh, the face is one of these two: the contact is with a plane, or with edges too. Above this many bits it holds
-    /// its normal.
+    /// On a mesh, the face is one of these two: a box meets a whole plane; or the contact is any other. Above this many bits it
+    /// holds its normal.
     ON_PLANE: u32 = 1;
     ON_EDGES: u32 = 2;
     NORMAL_SHIFT: u32 = 8;
@@ -61,6 +61,9 @@ shared_constants! {
     BEHIND_MARGIN: f32 = 0.1;
     /// The `Instance::shape` of a mesh.
     MESH_SHAPE: u32 = 2;
+    /// One, in the fixed point of a triangle's normal; and the longest line, in units, that can be multiplied by it.
+    NORMAL_ONE: i32 = 1 << 10;
+    LONGEST_CROSSING: i32 = 1 << 19;
     /// The sign, the exponent and the first 11 digits of an f32.
     HIGH_BITS: u32 = 0xffff_f000;
     /// In `BodyType::seams`, the bit of the first face.

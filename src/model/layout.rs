@@ -210,7 +210,8 @@ records! {
         pair: u32,
     }
 
-    /// The geometry of a contact with a mesh, as `Manifolds` has it.
+    /// The geometry of a contact with a mesh, as `Manifolds` has it. If it is `ON_PLANE`, it has only the normal and the face, and
+    /// as its depth the height of the box's centre over the plane.
     MeshManifold / MeshManifolds {
         normal: Vec3,
         depth: f32,

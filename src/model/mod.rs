@@ -60,8 +60,9 @@ pub(crate) const REST_TIME: f64 = 0.2;
 /// A body must be slow for this long, in seconds, before it sleeps.
 const SLEEP_TIME: f64 = 0.1;
 
-/// Sources and sinks are visited about this often, in seconds.
-const EXCHANGE_TIME: f64 = 0.005;
+/// Sources and sinks are visited about this often, in seconds, in a small scene and in a large one. Each visit costs about as
+/// much as twenty steps.
+const EXCHANGE_TIMES: [f64; 2] = [0.002, 0.025];
 
 /// The share of a step's change in velocity that rounding may drop.
 const ROUNDING_SHARE: f64 = 0.002;
@@ -114,8 +115,8 @@ pub(crate) struct StepPlan {
     pub coarseness: Option<String>,
     /// At which two bodies could meet, in m/s.
     pub greatest_speed: f64,
-    /// The steps between two visits to the sources and sinks, if there are any.
-    pub exchange_steps: Option<u32>,
+    /// The steps between two visits to the sources and sinks, if there are any: in a small scene, and in a large one.
+    pub exchange_steps: Option<[u32; 2]>,
 }
 
 impl Model {
@@ -165,6 +166,7 @@ impl Model {
 
         let (unit, largest_sleeper) = (grid::unit(scene, speed), grid::largest_sleeper(scene));
         let (mut body_types, mut first_types, mut chunks) = (Vec::new(), Vec::new(), 0);
+        let mut alike = fnv::FnvHashMap::default();
         let of_groups = own_steps.into_iter().zip(grid::chunks(scene)).zip(seams::seams(scene));
         for ((group, body_type), ((own_step, rows), seams)) in scene.groups.iter().zip(&group_types).zip(of_groups) {
             let own_step = if scene.made_for.is_some() { reference_step } else { own_step.max(reference_step) } as f32;
@@ -178,7 +180,15 @@ impl Model {
             {
                 body_type.flags |= SLEEPS;
             }
-            first_types.push((group.first_id, body_types.len() as u32));
+            // Like bodies share a body type, though each row of an import is a group. One with a name keeps its hits there.
+            let (next, is_plain) =
+                (body_types.len() as u32, rows == 0 && group.name.is_none() && group.region.is_none());
+            let shared =
+                if is_plain { *alike.entry(bytemuck::bytes_of(&body_type).to_vec()).or_insert(next) } else { next };
+            first_types.push((group.first_id, shared));
+            if shared != next {
+                continue;
+            }
             for _ in 0..if rows == 0 { 1 } else { group.len() } {
                 body_types.push(BodyType { first_chunk: chunks, ..body_type });
                 chunks += rows;
@@ -371,11 +381,14 @@ fn needs_dither(scene: &Scene, speed: f64, time_step: f64) -> bool {
     speed.max(1.0) * f64::from(f32::EPSILON) / 2.0 > ROUNDING_SHARE * acceleration * time_step
 }
 
-/// Each visit costs about as much as twenty steps. But no body may pass through a sink between two.
-fn exchange_steps(scene: &Scene, speed: f64, time_step: f64) -> u32 {
+/// No body may pass through a sink between two visits.
+fn exchange_steps(scene: &Scene, speed: f64, time_step: f64) -> [u32; 2] {
     let thinnest =
         scene.drains.iter().map(|own| (own.region[1] - own.region[0]).min_element()).fold(f64::MAX, f64::min);
-    (EXCHANGE_TIME / time_step).clamp(16.0, 512.0).min(0.5 * thinnest / (speed * time_step)).max(1.0) as u32
+    let steps =
+        |time: f64| (time / time_step).clamp(16.0, 512.0).min(0.5 * thinnest / (speed * time_step)).max(1.0) as u32;
+    let [often, seldom] = EXCHANGE_TIMES.map(steps);
+    [often, seldom / often * often]
 }
 
 /// Refuses a step that is unstable, and warns of one that lets bodies pass through each other.

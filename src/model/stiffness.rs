@@ -72,6 +72,12 @@ impl<S: Simd> BodyTypes<S> {
         self.flags.has(flag)
     }
 
+    /// Whether it would meet the other's lid, if it were small enough.
+    #[inline(always)]
+    fn may_lie_on(&self, other: &Self) -> Mask<S> {
+        other.are(CRUSHABLE) & !self.are(CRUSHABLE | FIXED)
+    }
+
     /// Depth per pressure. It falls in step with the volume, from the intact value to the compacted one.
     #[inline(always)]
     fn compliance_at(&self, half: Vectors<S>, along_squared: Vectors<S>) -> Floats<S> {
@@ -112,8 +118,6 @@ impl<S: Simd> Terms<S> {
         let frequency = rigid_rate / a.own_step.min(b.own_step);
         let own_modulus = frequency * frequency / ((a.inverse_mass + b.inverse_mass) * footprint);
         let lid_gain = face_a.max(face_b) * SMALL_FACE / footprint;
-        let is_on_lid =
-            |small: &BodyTypes<S>, large: &BodyTypes<S>| large.are(CRUSHABLE) & !small.are(CRUSHABLE | FIXED);
         let crushes = a.are(CRUSHABLE) | b.are(CRUSHABLE);
         let is_hertz = coefficients.hertz_modulus.above(0.0) & (a.are(SPHERE) | b.are(SPHERE)) & !crushes;
         let in_series = a.half.x * b.half.x / (a.half.x + b.half.x);
@@ -130,7 +134,7 @@ impl<S: Simd> Terms<S> {
             rigid_rate,
             crowded_rate,
             rigid_modulus: own_modulus.min(crowded_rate * crowded_rate / unit_compliance),
-            is_on_lid: lid_gain.above(1.0) & face_a.above(face_b).select(is_on_lid(&b, &a), is_on_lid(&a, &b)),
+            is_on_lid: lid_gain.above(1.0) & face_a.above(face_b).select(b.may_lie_on(&a), a.may_lie_on(&b)),
             lid_gain,
             is_softened,
             has_conveyor: (a.are(CONVEYOR) | b.are(CONVEYOR)).any(),

@@ -4,6 +4,7 @@ use super::quantity as q;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// `[[mesh]]`: a fixed or driven surface of triangles, solid from both sides.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -34,12 +35,20 @@ pub struct Mesh {
     /// Makes it a conveyor, whose surface moves at this velocity, in world axes.
     #[serde(default, with = "q::Speeds")]
     pub surface_velocity: [f64; 3],
+    /// From a program, in place of the file.
+    #[serde(skip)]
+    pub(crate) triangles: Option<Arc<[[[f64; 3]; 3]]>>,
 }
 
 impl Mesh {
     /// A fixed mesh of concrete, from a file in metres with y up.
     pub fn new(file: impl Into<PathBuf>) -> Self {
         Self { file: file.into(), ..Self::default() }
+    }
+
+    /// The same, from the three corners of each triangle.
+    pub fn from_triangles(triangles: Vec<[[f64; 3]; 3]>) -> Self {
+        Self { triangles: Some(triangles.into()), ..Self::new("the list of triangles") }
     }
 }
 

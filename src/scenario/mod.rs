@@ -228,7 +228,12 @@ impl Scenario {
     /// The files that it reads: imports, meshes and paths.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
         let motions = self.bodies.iter().map(|body| &body.motion).chain(self.meshes.iter().map(|mesh| &mesh.motion));
-        let meshes = self.meshes.iter().map(|mesh| mesh.file.as_path()).filter(|file| !mesh::is_built_in(file));
+        let meshes = self
+            .meshes
+            .iter()
+            .filter(|mesh| mesh.triangles.is_none())
+            .map(|mesh| mesh.file.as_path())
+            .filter(|file| !mesh::is_built_in(file));
         self.imports
             .iter()
             .map(|import| import.file.as_path())

@@ -17,6 +17,8 @@ use std::sync::Arc;
 
 /// A source that has poured less than this share of its due earns a warning.
 const ENOUGH: f64 = 0.99;
+/// With this many bodies a scene is large, and its sources and sinks are visited less often.
+const LARGE: u32 = 1000;
 /// One over the golden ratio. Its multiples spread evenly, so even a few bodies have the right mix of sizes.
 const GOLDEN_SHARE: f64 = 0.618_033_988_749_894_9;
 
@@ -40,6 +42,8 @@ pub(crate) struct Flow {
     pub removed: Vec<Tally>,
     /// The kinetic energy that has gone into the sinks.
     pub carried_out: f64,
+    /// Whether a source has ever found its region full. It is then visited often, however large the scene.
+    is_crowded: bool,
 }
 
 impl Tally {
@@ -142,7 +146,10 @@ impl Flow {
                 let id = scene.bodies() + Tally::sum(&self.inserted).count as u32;
                 let body_type = model.first_poured_type.unwrap_or_default() + size;
                 let mut draws = Draws::new(scene.world.seed ^ u64::from(state.step) << 32, id);
-                let Some(pose) = room.place(body_type, group.turns && pour.are_turned, &mut draws) else { break };
+                let Some(pose) = room.place(body_type, group.turns && pour.are_turned, &mut draws) else {
+                    self.is_crowded = true;
+                    break;
+                };
                 let motion = Motion { velocity: group.velocity.as_vec3(), ..Motion::default() };
                 Arc::make_mut(state).push_body(pose, motion, model.setup.integrator == VERLET);
                 self.present.push((id, size));
@@ -185,9 +192,14 @@ impl Simulation {
         }
     }
 
+    /// The steps between two visits to the sources and sinks, if there are any.
+    fn exchange_steps(&self) -> Option<u32> {
+        self.plan.exchange_steps.map(|steps| steps[usize::from(self.body_count() >= LARGE && !self.flow.is_crowded)])
+    }
+
     /// The first step from this one on, after which bodies come or go.
     pub(super) fn next_exchange(&self, step: u32) -> Option<u32> {
-        self.plan.exchange_steps.map(|steps| step.next_multiple_of(steps))
+        self.exchange_steps().map(|steps| step.next_multiple_of(steps))
     }
 
     /// Until this step a source may yet pour.
@@ -197,7 +209,7 @@ impl Simulation {
 
     /// If this step is one for it. The energy that the bodies bring, less what they take away, is booked as input.
     pub(super) fn exchange(&mut self) -> Result<()> {
-        let Some(steps) = self.plan.exchange_steps.filter(|steps| self.engine.step().is_multiple_of(*steps)) else {
+        let Some(steps) = self.exchange_steps().filter(|steps| self.engine.step().is_multiple_of(*steps)) else {
             return Ok(());
         };
         let (scene, model, time, interval) =
@@ -224,7 +236,7 @@ impl Simulation {
 
     /// A warning for each source that has found no room for its bodies.
     pub(super) fn shortfalls(&self) -> impl Iterator<Item = String> {
-        let lag = 2.0 * f64::from(self.plan.exchange_steps.unwrap_or(0)) * self.time_step();
+        let lag = 2.0 * f64::from(self.plan.exchange_steps.unwrap_or_default()[1]) * self.time_step();
         let dues = self
             .scene
             .pours

@@ -62,7 +62,7 @@ impl Solid {
 
     /// The greatest with any one triangle.
     fn overlap_of_mesh(&self, id: u32, body: &Self, apart: DVec3, model: &Model) -> f64 {
-        let (centre, radius) = ((self.axes.transpose() * apart).as_vec3(), body.half.length() as f32);
+        let (centre, radius) = ((self.axes.transpose() * apart).as_vec3a(), body.half.length() as f32);
         let of_triangle = |triangle: &Triangle| {
             if body.round {
                 return body.half.x

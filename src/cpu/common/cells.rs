@@ -4,6 +4,7 @@
 use crate::model::Model;
 use crate::model::constants::*;
 use crate::model::layout::{Bounds, Setup};
+use crate::scenario::mesh::Triangle;
 use glam::IVec3;
 
 #[inline(always)]
@@ -79,6 +80,18 @@ pub(in crate::cpu) fn images(own: &Bounds, size: i32, setup: &Setup) -> impl Ite
     })
 }
 
+/// Whether the plane of a triangle may cross these bounds. Its mesh has its middle at `centre`. The bounding box of a slanted
+/// triangle holds far more than lies near it.
+#[inline(always)]
+fn may_cross(triangle: &Triangle, own: &Bounds, centre: IVec3, unit: f32) -> bool {
+    let (normal, corner) =
+        ((triangle.normal() * NORMAL_ONE as f32).as_ivec3(), (triangle.corners()[0] * (1.0 / unit)).as_ivec3());
+    let (apart, reach) = (centre_of(own) - centre - corner, ((own.high - own.low) >> 1_i32) + 3);
+    // Truncating the normal moves each of its parts by less than one.
+    (apart.abs() + reach).max_element() >= LONGEST_CROSSING
+        || apart.dot(normal).abs() <= reach.dot(normal.abs() + 1) + apart.abs().element_sum()
+}
+
 /// The children of the pairs that two bodies form, if their bounds meet. A mesh that stays put forms none with a body that is
 /// near none of its triangles.
 #[inline(always)]
@@ -94,9 +107,9 @@ pub(in crate::cpu) fn children_of(a: &Bounds, b: &Bounds, model: &Model) -> std:
         }
     };
     let (centre, unit) = (centre_of(mesh) + image_of(mesh, own, &model.setup), model.setup.unit);
-    let (low, high) = ((own.low - centre - 1).as_vec3() * unit, (own.high - centre + 1).as_vec3() * unit);
+    let (low, high) = ((own.low - centre - 1).as_vec3a() * unit, (own.high - centre + 1).as_vec3a() * unit);
     let is_near = mesh.flags & (DRIVEN | CONVEYOR) == DRIVEN
-        || model.meshes.near(model.nodes_of(mesh.id), low, high).next().is_some();
+        || model.meshes.near(model.nodes_of(mesh.id), low, high).any(|triangle| may_cross(triangle, own, centre, unit));
     1..if is_near { 1 + MESH_CONTACTS } else { 1 }
 }
 

@@ -3,6 +3,7 @@
 use super::boxes::boxes;
 use super::faces::{FAR, Faces, is_over_seam, nearest_face};
 use super::facing::{Facings, Patches};
+use super::friction::across;
 use super::patch::patch_of;
 use crate::lanes::*;
 use crate::model::constants::*;
@@ -169,6 +170,19 @@ impl<S: Simd> Manifolds<S> {
     }
 }
 
+impl<S: Simd> Manifolds<S> {
+    /// The meshes pass also says when the pair is next due.
+    #[inline(always)]
+    fn of_record(
+        &MeshManifolds { normal, depth, point, bearing, couple, area, radius, energy, overlap, face }: &MeshManifolds<
+            S,
+        >,
+    ) -> Self {
+        let (gap, path) = (splat(depth.simd, FAR), Words::splat(depth.simd, 0));
+        Self { normal, point, couple, depth, bearing, area, radius, energy, overlap, face, gap, path }
+    }
+}
+
 impl Manifolds<Scalar> {
     pub(in crate::cpu) fn record(&self) -> MeshManifold {
         let Self { normal, depth, point, bearing, couple, area, radius, energy, overlap, face, .. } = *self;
@@ -186,19 +200,14 @@ pub(in crate::cpu) fn manifold_of<S: Simd, const SHAPES: u32>(
     setup: &Setup,
 ) -> (Vectors<S>, Manifolds<S>) {
     let (simd, [radius_a, radius_b], unit) = (old_face.simd, [terms.a.half.x, terms.b.half.x], setup.unit);
-    if let (BOX_AND_SPHERE | BOX_ON_PLANE, Some(found)) = (SHAPES, on_mesh) {
-        let MeshManifolds { normal, depth, point, bearing, couple, area, radius, energy, overlap, face } = found;
-        // That pass also says when the pair is next due.
-        let (gap, path) = (splat(simd, FAR), Words::splat(simd, 0));
-        return (
-            a.line_to(b, setup),
-            Manifolds { normal, point, couple, depth, bearing, area, radius, energy, overlap, face, gap, path },
-        );
-    }
+    let on_mesh = on_mesh.filter(|_| matches!(SHAPES, BOX_AND_SPHERE | BOX_ON_PLANE));
     let apart = match SHAPES {
-        SPHERE_ON_PLANE | BOX_ON_PLANE => Vec3::ZERO.widened(simd),
+        SPHERE_ON_PLANE | BOX_ON_PLANE if on_mesh.is_none() => Vec3::ZERO.widened(simd),
         _ => a.line_to(b, setup),
     };
+    if let (BOX_AND_SPHERE, Some(found)) = (SHAPES, &on_mesh) {
+        return (apart, Manifolds::of_record(found));
+    }
     let manifold = match SHAPES {
         SPHERES => spheres(radius_a, radius_b, apart, Mask::splat(simd, false)),
         BOXES => boxes([a, b], apart, old_face, terms),
@@ -212,7 +221,23 @@ pub(in crate::cpu) fn manifold_of<S: Simd, const SHAPES: u32>(
             box_and_sphere(cuboid, of_b.select(radius_a, radius_b), apart.negated(of_b), old_face).reversed(of_b, apart)
         }
         SPHERE_ON_PLANE => sphere_on_ground(radius_a, a.height(unit)),
-        _ => box_on_ground(a, a.height(unit), only(terms.is_rigid, terms.footprint)),
+        _ => {
+            let (mut cuboid, mut plane, of_b) =
+                ((a.orientation, a.half), (Vec3::Y.widened(simd), a.height(unit)), terms.a.are(MESH));
+            if let Some(found) = &on_mesh {
+                cuboid = (of_b.select(b.orientation, a.orientation), of_b.select(b.half, a.half));
+                plane = (found.normal.negated(!of_b), found.face.has(ON_PLANE).select(found.depth, splat(simd, FAR)));
+            }
+            let own = box_on_plane(cuboid, plane, only(terms.is_rigid, terms.footprint));
+            match &on_mesh {
+                None => own,
+                Some(found) => {
+                    let (stored, face) = (Manifolds::of_record(found), found.face & own.touches().bits_where(u32::MAX));
+                    let own = Manifolds { face, gap: stored.gap, ..own.reversed(of_b, apart) };
+                    found.face.has(ON_PLANE).select(own, stored)
+                }
+            }
+        }
     };
     (apart, manifold)
 }
@@ -283,20 +308,20 @@ fn box_and_sphere<S: Simd>(
     Manifolds { face, ..Manifolds::at_point(touches, normal, point, depth, splat(simd, 0.0)) }
 }
 
+/// The box is a. Its centre is at this height along the plane's normal.
 #[inline(always)]
-pub(in crate::cpu) fn box_on_ground<S: Simd>(
-    cuboid: &Poses<S>,
-    height: Floats<S>,
+fn box_on_plane<S: Simd>(
+    (orientation, half): (Quaternions<S>, Vectors<S>),
+    (up, height): (Vectors<S>, Floats<S>),
     rigid_face: Floats<S>,
 ) -> Manifolds<S> {
-    let simd = height.simd;
-    let (axes, half, up) = (cuboid.orientation.axes(), cuboid.half * CLEARANCE, Vec3::Y.widened(simd));
-    let rise = axes.transposed().0[1].abs();
+    let (simd, axes, half) = (height.simd, orientation.axes(), half * CLEARANCE);
+    let rise = axes.transposed().times(up).abs();
     let is_low = height.below(rise.dot(half));
-    // The ground has no edges, so its frame can follow the box's, and a box that lies flat is never twisted.
-    let level = Vectors { y: up.x, ..rise.x.below(0.7).select(axes.0[0], axes.0[1]) };
+    // A plane has no edges, so its frame can follow the box's, and a box that lies flat is never twisted.
+    let level = across(rise.x.below(0.7).select(axes.0[0], axes.0[1]), up);
     let along = level / level.length();
-    let frame = Matrices([along, Vectors { x: along.z, y: up.x, z: -along.x }, up]);
+    let frame = Matrices([along, up.cross(along), up]);
     let into = frame.transposed();
     let facing = Facings {
         axes: Matrices([into.times(axes.0[0]), into.times(axes.0[1]), into.times(axes.0[2])]),

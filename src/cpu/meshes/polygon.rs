@@ -1,62 +1,68 @@
 //! A convex polygon in space, and its parts on one side of a plane.
 
-use glam::Vec3;
+use glam::Vec3A;
 
 /// A square that has been cut thirteen times, and one to spare.
 const MOST_CORNERS: usize = 18;
 
 #[derive(Clone, Copy)]
 pub(super) struct Polygon {
-    corners: [Vec3; MOST_CORNERS],
+    corners: [Vec3A; MOST_CORNERS],
     count: usize,
 }
 
 impl Polygon {
-    /// With this centre, and these two half-sides.
-    pub(super) fn rectangle(centre: Vec3, first: Vec3, second: Vec3) -> Self {
-        let mut corners = [Vec3::ZERO; MOST_CORNERS];
-        corners[..4].copy_from_slice(&[
-            centre - first - second,
-            centre + first - second,
-            centre + first + second,
-            centre - first + second,
-        ]);
-        Self { corners, count: 4 }
+    #[inline(always)]
+    pub(super) fn new(corners: &[Vec3A]) -> Self {
+        let mut polygon = Self { corners: [Vec3A::ZERO; MOST_CORNERS], count: corners.len() };
+        polygon.corners[..corners.len()].copy_from_slice(corners);
+        polygon
+    }
+
+    #[inline(always)]
+    pub(super) fn corners(&self) -> &[Vec3A] {
+        &self.corners[..self.count]
     }
 
     /// Keeps the points p with `direction . p <= limit`.
-    pub(super) fn cut(&mut self, direction: Vec3, limit: f32) {
-        if self.corners[..self.count].iter().all(|corner| corner.dot(direction) <= limit) {
-            return;
-        }
-        let (old, count) = (self.corners, std::mem::take(&mut self.count));
-        let mut tail = old[count - 1];
-        for &head in &old[..count] {
-            let [from, to] = [tail, head].map(|corner| corner.dot(direction) - limit);
-            if (from <= 0.0) != (to <= 0.0) {
-                // From the nearer end, which rounds less.
-                self.push(if from.abs() < to.abs() {
-                    tail + (head - tail) * (from / (from - to))
-                } else {
-                    head + (tail - head) * (to / (to - from))
-                });
-            }
-            if to <= 0.0 {
-                self.push(head);
-            }
-            tail = head;
+    #[inline(always)]
+    pub(super) fn cut(&mut self, direction: Vec3A, limit: f32) {
+        if self.corners().iter().any(|corner| corner.dot(direction) > limit) {
+            self.cut_through(direction, limit);
         }
     }
 
-    fn push(&mut self, corner: Vec3) {
-        self.corners[self.count.min(MOST_CORNERS - 1)] = corner;
-        self.count = MOST_CORNERS.min(self.count + 1);
+    /// A convex polygon gains at most one corner, so the new ones overwrite only those that have been read.
+    fn cut_through(&mut self, direction: Vec3A, limit: f32) {
+        let count = std::mem::take(&mut self.count).min(MOST_CORNERS - 1);
+        let (mut tail, mut head) = (self.corners[count - 1], self.corners[0]);
+        let mut from = tail.dot(direction) - limit;
+        for at in 1..=count {
+            let (next, to) = (self.corners[at], head.dot(direction) - limit);
+            if (from <= 0.0) != (to <= 0.0) {
+                // From the nearer end, which rounds less.
+                let (near, far, share) = if from.abs() < to.abs() { (tail, head, from) } else { (head, tail, -to) };
+                self.push(near + (far - near) * (share / (from - to)), at);
+            }
+            if to <= 0.0 {
+                self.push(head, at);
+            }
+            (tail, head, from) = (head, next, to);
+        }
+    }
+
+    /// In a place up to `last`. Only rounding along a line of corners could ask for more.
+    #[inline(always)]
+    fn push(&mut self, corner: Vec3A, last: usize) {
+        let at = self.count.min(last);
+        (self.corners[at], self.count) = (corner, at + 1);
     }
 
     /// The corners and the area of each triangle of a fan.
-    pub(super) fn fan(&self) -> impl Iterator<Item = ([Vec3; 3], f32)> {
+    #[inline(always)]
+    pub(super) fn fan(&self) -> impl Iterator<Item = ([Vec3A; 3], f32)> {
         (2..self.count).map(|at| {
-            let [a, b, c] = [0, at - 1, at].map(|at| self.corners[at]);
+            let (a, b, c) = (self.corners[0], self.corners[at - 1], self.corners[at]);
             ([a, b, c], 0.5 * (b - a).cross(c - b).length())
         })
     }

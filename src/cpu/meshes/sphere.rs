@@ -6,12 +6,12 @@
 use super::{CONTACTS, Found, Probe};
 use crate::model::constants::*;
 use crate::model::layout::MeshManifold;
-use glam::Vec3;
+use glam::Vec3A;
 
 /// The sphere's centre is `distance` from a point of the mesh, along `normal`.
 #[derive(Clone, Copy, Default)]
 struct Nearest {
-    normal: Vec3,
+    normal: Vec3A,
     distance: f32,
 }
 
@@ -25,12 +25,12 @@ impl Nearest {
 
 impl Probe<'_> {
     #[inline(always)]
-    pub(super) fn sphere(&self) -> Found {
+    pub(super) fn sphere(&self, found: &mut Found) {
         let (radius, mut kept, mut count) = (self.pose.half.x, [Nearest::default(); CONTACTS], 0);
         // One that is apart looks further, so that it need not look again soon.
         let reach = if self.has_history() { radius.max(self.deepest) } else { 2.0 * radius };
         let mut least = reach;
-        for triangle in self.near(Vec3::splat(reach)) {
+        for triangle in self.near(Vec3A::splat(reach)) {
             let from_corners = self.from_corners(triangle);
             let height = from_corners[0].dot(triangle.normal());
             if height.abs() >= reach {
@@ -60,17 +60,17 @@ impl Probe<'_> {
                 kept[furthest] = own;
             }
         }
-        let manifold = |Nearest { normal, distance }| {
-            let depth = radius - distance;
-            MeshManifold {
+        for &Nearest { normal, distance } in &kept[..count] {
+            let (normal, depth) = (glam::Vec3::from(normal), radius - distance);
+            found.add(MeshManifold {
                 normal,
                 point: normal * (0.5 * depth - radius),
                 depth,
                 overlap: depth,
-                face: ON_PLANE,
+                face: ON_EDGES,
                 ..Default::default()
-            }
-        };
-        Found { manifolds: kept.map(manifold), count, gap: least - radius }
+            });
+        }
+        found.gap = least - radius;
     }
 }

@@ -6,7 +6,7 @@ use super::marks::{Marks, WORD, runs_to_a_task};
 use super::{Bodies, Listed};
 use crate::cpu::common::clip::CLIP_PATHS;
 use crate::cpu::common::law::{Sides, forces, is_slow, is_softened};
-use crate::cpu::common::manifold::manifold_of;
+use crate::cpu::common::manifold::{BOX_AND_SPHERE, SPHERES, manifold_of};
 use crate::cpu::crush::safe_load;
 use crate::lanes::*;
 use crate::model::constants::*;
@@ -16,7 +16,8 @@ use rayon::prelude::*;
 /// The pairs in a task. Fewer are not worth another thread; and clipped ones lie together, so more would load one.
 const SHORTEST_RUN: usize = 128;
 pub(super) const LONGEST_RUN: usize = 1024;
-/// A pair's class is its path through the clipping, plus this if its bodies are of two types.
+/// A pair's class is its path through the clipping, plus this if its bodies are of two types; or, with a sphere,
+/// comes from the two types.
 const UNLIKE: u32 = CLIP_PATHS as u32;
 /// Fewer chosen pairs are not worth another thread.
 const GRAIN: usize = 48;
@@ -199,7 +200,12 @@ impl Run<'_> {
                 self.note_loaded(inputs, press, (&ends.a, a, &terms.a));
                 self.note_loaded(inputs, press, (&ends.b, b, &terms.b));
             }
-            let class = manifold.path + (!a.body_type.equals(b.body_type)).bits_where(UNLIKE);
+            let class = match SHAPES {
+                // Spheres have no paths. Up to five body types have a class for each pair of them.
+                SPHERES => (a.body_type + (a.body_type + a.body_type) + (a.body_type + a.body_type) + b.body_type) & 31,
+                BOX_AND_SPHERE => (a.body_type + b.body_type) & 31,
+                _ => manifold.path + (!a.body_type.equals(b.body_type)).bits_where(UNLIKE),
+            };
             for lane in 0..S::LANES {
                 (self.presses[picks[lane]], self.watches[picks[lane]].class) = (press[lane], class[lane] as u16);
             }

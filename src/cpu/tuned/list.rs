@@ -5,7 +5,6 @@ use super::aligned::Aligned;
 use super::meshes::MeshWatch;
 use crate::cpu::common::contact_load::Records;
 use crate::cpu::common::manifold::shape_pair;
-use crate::cpu::meshes::CONTACTS;
 use crate::model::constants::{FEW_LINKS, MESH, MESH_CONTACTS, NONE};
 use crate::model::layout::{Bounds, Contact, Detail, Link, MeshManifold, Pair, zeroed};
 use crate::scenario::Shape;
@@ -206,7 +205,8 @@ impl List {
             a,
             b,
             due,
-            pairs: [0; CONTACTS],
+            listed_until: due,
+            ..MeshWatch::default()
         }));
         (self.mesh_watches[at].pairs[usize::from(child) - 1], self.manifolds[index]) =
             (index as u32, MeshManifold::default());

@@ -9,7 +9,7 @@ use crate::model::layout::Bounds;
 use rayon::prelude::*;
 
 /// Fewer bodies than this are not worth another thread.
-const GRAIN: usize = 32;
+const GRAIN: usize = 16;
 
 impl Bodies {
     fn is_near_ground(&self, own: &Bounds) -> bool {

@@ -30,14 +30,18 @@ pub(super) fn triangles(path: &Path) -> Option<Vec<Corners>> {
     if path == Path::new("ramp") {
         return Some(ramp());
     }
-    let (_, sides, outline) = TURNED.iter().find(|each| path == Path::new(each.0))?;
+    TURNED.iter().find(|each| path == Path::new(each.0)).map(|(_, sides, outline)| turned(outline, *sides))
+}
+
+/// The surface that an outline sweeps out about y.
+pub(crate) fn turned(outline: &[[f64; 2]], sides: u32) -> Vec<Corners> {
     let at = |side: u32, [radius, height]: [f64; 2]| {
-        let (sine, cosine) = (TAU * (f64::from(side % sides) + 0.5) / f64::from(*sides)).sin_cos();
+        let (sine, cosine) = (TAU * (f64::from(side % sides) + 0.5) / f64::from(sides)).sin_cos();
         // Rounding leaves the same corners on every machine.
         DVec3::new(radius * cosine, height, radius * sine).as_vec3().as_dvec3()
     };
-    let faces = (0..*sides).cartesian_product(outline.iter().copied().tuple_windows());
-    Some(faces.flat_map(|(side, (a, b))| quad([at(side, a), at(side + 1, a), at(side + 1, b), at(side, b)])).collect())
+    let faces = (0..sides).cartesian_product(outline.iter().copied().tuple_windows());
+    faces.flat_map(|(side, (a, b))| quad([at(side, a), at(side + 1, a), at(side + 1, b), at(side, b)])).collect()
 }
 
 fn quad([a, b, c, d]: [DVec3; 4]) -> [Corners; 2] {

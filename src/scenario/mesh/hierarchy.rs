@@ -2,9 +2,10 @@
 
 use super::Corners;
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec3A, Vec4};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{RTree, RTreeNode, RTreeObject};
+use std::ops::Range;
 
 /// The nodes are in depth-first order, so a node's first child follows it.
 #[repr(C)]
@@ -21,14 +22,7 @@ pub(crate) struct Node {
 /// Its unit normal, about which the corners run anticlockwise, is in the fourth words.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(crate) struct Triangle([Corner; 3]);
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-struct Corner {
-    position: Vec3,
-    normal_part: f32,
-}
+pub(crate) struct Triangle([Vec4; 3]);
 
 #[derive(Debug, Default)]
 pub(crate) struct Hierarchy {
@@ -38,31 +32,39 @@ pub(crate) struct Hierarchy {
 
 type Leaf = GeomWithData<Rectangle<[f32; 3]>, u32>;
 
+impl Node {
+    #[inline(always)]
+    pub(crate) fn meets(&self, low: Vec3A, high: Vec3A) -> bool {
+        let [first, last]: [Vec4; 2] = bytemuck::cast(*self);
+        (Vec3A::from_vec4(first).cmple(high) & Vec3A::from_vec4(last).cmpge(low)).all()
+    }
+}
+
 impl Triangle {
     /// `None` if it has no area in single precision.
     fn new(corners: &Corners) -> Option<Self> {
         let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize()?.as_vec3();
-        let triangle = Self([0, 1, 2].map(|at| Corner { position: corners[at].as_vec3(), normal_part: normal[at] }));
+        let triangle = Self([0, 1, 2].map(|at| corners[at].as_vec3().extend(normal[at])));
         let [a, b, c] = triangle.corners().map(|corner| corner.as_dvec3());
         let width = (b - a).cross(c - a).dot(normal.into()) / a.distance(b).max(a.distance(c));
         (width > f64::from(f32::EPSILON) * a.distance(b).max(a.distance(c))).then_some(triangle)
     }
 
     #[inline(always)]
-    pub(crate) fn corners(&self) -> [Vec3; 3] {
-        self.0.map(|corner| corner.position)
+    pub(crate) fn corners(&self) -> [Vec3A; 3] {
+        [Vec3A::from_vec4(self.0[0]), Vec3A::from_vec4(self.0[1]), Vec3A::from_vec4(self.0[2])]
     }
 
     #[inline(always)]
-    pub(crate) fn normal(&self) -> Vec3 {
-        Vec3::from(self.0.map(|corner| corner.normal_part))
+    pub(crate) fn normal(&self) -> Vec3A {
+        Vec3A::new(self.0[0].w, self.0[1].w, self.0[2].w)
     }
 
     /// From its nearest point to a point that is `from_corners` away from its corners; and whether that is within its edges.
     #[inline(always)]
-    pub(crate) fn away(&self, from_corners: [Vec3; 3]) -> (Vec3, bool) {
+    pub(crate) fn away(&self, from_corners: [Vec3A; 3]) -> (Vec3A, bool) {
         let (corners, normal) = (self.corners(), self.normal());
-        let (mut aside, mut least) = (Vec3::ZERO, f32::MAX);
+        let (mut aside, mut least) = (Vec3A::ZERO, f32::MAX);
         for (at, from) in from_corners.into_iter().enumerate() {
             let edge = corners[(at + 1) % 3] - corners[at];
             if from.dot(edge.cross(normal)) > 0.0 {
@@ -126,25 +128,36 @@ impl Hierarchy {
         all
     }
 
-    /// The triangles, under this range of nodes, whose bounding boxes meet the box from `low` to `high`.
+    /// The leaves, in this range of nodes, that meet the box from `low` to `high`.
     #[inline(always)]
-    pub(crate) fn near(&self, nodes: std::ops::Range<u32>, low: Vec3, high: Vec3) -> impl Iterator<Item = &Triangle> {
-        let (mut at, low, high) = (nodes.start, low.to_vec3a(), high.to_vec3a());
+    pub(crate) fn leaves(&self, nodes: Range<u32>, low: Vec3A, high: Vec3A) -> impl Iterator<Item = u32> {
+        let mut at = nodes.start;
         std::iter::from_fn(move || {
             while at < nodes.end {
-                let node = &self.nodes[at as usize];
-                let meets = (node.low.to_vec3a().cmple(high) & node.high.to_vec3a().cmpge(low)).all();
+                let (own, node) = (at, &self.nodes[at as usize]);
+                let meets = node.meets(low, high);
                 at = if meets { at + 1 } else { node.next };
                 if meets && node.triangle != u32::MAX {
-                    return Some(&self.triangles[node.triangle as usize]);
+                    return Some(own);
                 }
             }
             None
         })
     }
 
+    #[inline(always)]
+    pub(crate) fn triangle_of(&self, leaf: u32) -> &Triangle {
+        &self.triangles[self.nodes[leaf as usize].triangle as usize]
+    }
+
+    /// The triangles of those leaves.
+    pub(crate) fn near(&self, nodes: Range<u32>, low: Vec3A, high: Vec3A) -> impl Iterator<Item = &Triangle> {
+        self.leaves(nodes, low, high).map(|leaf| self.triangle_of(leaf))
+    }
+
     /// Whether any triangle is nearer than this to a point.
     pub(crate) fn is_within(&self, distance: f32, point: Vec3) -> bool {
+        let point = Vec3A::from(point);
         let mut near = self.near(0..self.nodes.len() as u32, point - distance, point + distance);
         near.any(|triangle| triangle.away(triangle.corners().map(|corner| point - corner)).0.length() < distance)
     }

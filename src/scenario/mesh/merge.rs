@@ -5,12 +5,14 @@
 
 use super::Corners;
 use fnv::FnvHashMap;
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, DVec4};
 use itertools::Itertools;
 use rayon::prelude::*;
 
 /// So few polygons are not cut in two again.
 const FEW: usize = 8;
+/// More polygons than this are tried only against the rectangle round them, since a hull needs a sort.
+const MOST_HULLED: usize = 2048;
 /// Two shapes are the same if their moments agree to this share, which is the rounding of a long sum.
 const SAME_MOMENTS: f64 = 1e-11;
 
@@ -92,61 +94,71 @@ fn flattened(triangles: &[Corners], origin: DVec3, normal: DVec3, tolerance: f64
         let [a, b, c] = triangle.map(|corner| DVec2::new((corner - origin).dot(first), (corner - origin).dot(second)));
         if (b - a).perp_dot(c - a) < 0.0 { vec![a, c, b] } else { vec![a, b, c] }
     };
-    let (mut polygons, mut result) = (Vec::new(), Vec::new());
-    cover(triangles.par_iter().map(flat).collect(), &mut polygons);
-    for polygon in polygons {
+    let mut result = Vec::new();
+    for polygon in cover(triangles.par_iter().map(flat).collect()) {
         triangulate(&Vec::from_iter(polygon.iter().map(|at| origin + first * at.x + second * at.y)), &mut result);
     }
     Some(result)
 }
 
-/// Adds to `result` a few polygons that cover what these do.
-fn cover(polygons: Vec<Polygon>, result: &mut Vec<Polygon>) {
-    let hull = convex_hull(polygons.concat());
-    let (low, high) = hull.iter().fold((DVec2::MAX, DVec2::MIN), |(low, high), at| (low.min(*at), high.max(*at)));
-    let (middle, size) = (low.midpoint(high), high - low);
+/// A few polygons that cover what these do.
+fn cover(polygons: Vec<Polygon>) -> Vec<Polygon> {
+    let (low, high) =
+        polygons.iter().flatten().fold((DVec2::MAX, DVec2::MIN), |(low, high), at| (low.min(*at), high.max(*at)));
+    let (middle, size, count) = (low.midpoint(high), high - low, polygons.len());
+    let rectangle = vec![low, low.with_x(high.x), high, high.with_x(low.x)];
+    let hull = if count > MOST_HULLED { rectangle } else { convex_hull(polygons.concat()) };
     // Areas alone could agree where some polygons overlap and there is a gap elsewhere.
     let moments = |polygon: &Polygon| moments(polygon, middle, size.length());
-    let sum = polygons.chunks(1024).map(|run| run.iter().map(moments).sum::<glam::DVec4>()).sum::<glam::DVec4>();
+    let sum = polygons.chunks(1024).map(|run| run.iter().map(moments).sum::<DVec4>()).sum::<DVec4>();
     if (sum - moments(&hull)).abs().max_element() <= SAME_MOMENTS * sum.x {
-        return result.push(hull);
+        return vec![hull];
     }
     let across = DVec2::AXES[size.max_position()];
-    let halves =
-        [across, -across].map(|side| Vec::from_iter(polygons.iter().filter_map(|each| clipped(each, middle, side))));
-    if polygons.len() <= FEW || 2 * (halves[0].len() + halves[1].len()) > 3 * polygons.len() {
-        return result.extend(polygons);
+    let reaches = |polygon: &Polygon, side: DVec2| polygon.iter().any(|corner| (corner - middle).dot(side) > 0.0);
+    if count <= FEW || 2 * polygons.iter().filter(|own| reaches(own, across) && reaches(own, -across)).count() > count {
+        return polygons;
     }
-    drop(polygons);
-    halves.into_iter().filter(|half| !half.is_empty()).for_each(|half| cover(half, result));
+    let (mut first, mut second) = (Vec::new(), Vec::new());
+    for polygon in polygons {
+        match (reaches(&polygon, across), reaches(&polygon, -across)) {
+            (true, true) => {
+                first.push(clipped(&polygon, middle, across));
+                second.push(clipped(&polygon, middle, -across));
+            }
+            (true, false) => first.push(polygon),
+            (false, _) => second.push(polygon),
+        }
+    }
+    let halves = rayon::join(|| cover(first), || cover(second));
+    [halves.0, halves.1].concat()
 }
 
 /// In proportion to the area, the two first moments and the polar moment, about `pole` and in units of `length`.
-fn moments(polygon: &[DVec2], pole: DVec2, length: f64) -> glam::DVec4 {
+fn moments(polygon: &[DVec2], pole: DVec2, length: f64) -> DVec4 {
     let of_triangle = |(b, c): (&DVec2, &DVec2)| {
         let [a, b, c] = [polygon[0], *b, *c].map(|corner| (corner - pole) / length);
         let (sum, squares) = (a + b + c, a.length_squared() + b.length_squared() + c.length_squared());
-        glam::DVec4::new(1.0, sum.x, sum.y, squares + sum.length_squared()) * (b - a).perp_dot(c - a)
+        DVec4::new(1.0, sum.x, sum.y, squares + sum.length_squared()) * (b - a).perp_dot(c - a)
     };
     polygon.iter().skip(1).tuple_windows().map(of_triangle).sum()
 }
 
-/// The part that is on this side of a line through `point`, if any is.
-fn clipped(polygon: &[DVec2], point: DVec2, side: DVec2) -> Option<Polygon> {
+/// The part that is on this side of a line through `point`.
+fn clipped(polygon: &[DVec2], point: DVec2, side: DVec2) -> Polygon {
     let (height, mut kept) = (|corner: &DVec2| (corner - point).dot(side), Vec::new());
-    polygon.iter().find(|corner| height(corner) > 0.0)?;
     for (tail, head) in polygon.iter().circular_tuple_windows() {
         kept.extend((height(tail) >= 0.0).then_some(tail));
         if height(tail) * height(head) < 0.0 {
             kept.push(tail.lerp(*head, height(tail) / (height(tail) - height(head))));
         }
     }
-    Some(kept)
+    kept
 }
 
 /// Andrew's monotone chain.
 fn convex_hull(mut points: Vec<DVec2>) -> Polygon {
-    points.par_sort_unstable_by(|a, b| (a.x + 0.0).total_cmp(&(b.x + 0.0)).then(a.y.total_cmp(&b.y)));
+    points.sort_unstable_by(|a, b| (a.x + 0.0).total_cmp(&(b.x + 0.0)).then(a.y.total_cmp(&b.y)));
     let chain = |points: &mut dyn Iterator<Item = &DVec2>| {
         let mut chain = Vec::<DVec2>::new();
         for &point in points {

@@ -18,6 +18,7 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 pub(super) use built_in::is_built_in;
+pub(crate) use built_in::turned;
 
 /// The corners of a triangle.
 pub(crate) type Corners = [DVec3; 3];
@@ -58,8 +59,7 @@ impl Builder<'_> {
         let (position, orientation) = drive.as_ref().map_or(fixed, |drive| drive.at(0.0));
 
         let (key, file) = (format!("{table}.file"), mesh.file.display());
-        let mut triangles =
-            read::triangles(&mesh.file, MAX_TRIANGLES - self.triangles).map_err(|error| error.or_at(&key))?;
+        let mut triangles = read::triangles(mesh, MAX_TRIANGLES - self.triangles).map_err(|error| error.or_at(&key))?;
         self.triangles += triangles.len();
         let scale = mesh.scale.map_or(DVec3::ONE, DVec3::from);
         let transform = DMat3::from_quat(orientation) * mesh.up.axes() * DMat3::from_diagonal(scale);

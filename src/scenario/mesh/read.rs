@@ -3,7 +3,7 @@
 use super::{Corners, built_in, gltf};
 use crate::error::InputError;
 use crate::scenario::limits::{MAX_MESH_BYTES, MAX_TRIANGLES};
-use crate::scenario::text;
+use crate::scenario::{Mesh, text};
 use glam::{DVec3, Vec3};
 use itertools::Itertools;
 use std::io::Cursor;
@@ -28,9 +28,11 @@ pub(super) fn bytes(path: &Path) -> Result<Vec<u8>, InputError> {
 }
 
 /// At most `most` of them.
-pub(super) fn triangles(path: &Path, most: usize) -> Result<Vec<Corners>, InputError> {
+pub(super) fn triangles(mesh: &Mesh, most: usize) -> Result<Vec<Corners>, InputError> {
+    let (path, given) =
+        (&mesh.file, mesh.triangles.as_ref().map(|all| all.iter().map(|own| own.map(DVec3::from)).collect()));
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let found = match (built_in::triangles(path), &extension[..]) {
+    let found = match (given.or_else(|| built_in::triangles(path)), &extension[..]) {
         (Some(triangles), _) => Ok(triangles),
         (_, "obj") => obj(&text::read(path, MAX_MESH_BYTES, SMALLER)?, most),
         (_, "stl") => stl(bytes(path)?, most),

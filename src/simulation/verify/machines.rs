@@ -1,23 +1,28 @@
 //! Compares the passes for meshes and drives, and the gauges.
 
-use super::judge::{FORCE_TOLERANCE, Judge, Reading};
+use super::judge::{FORCE_TOLERANCE, Judge, Reading, STATE_TOLERANCE};
 use crate::cpu::Cpu;
 use crate::error::Result;
 use crate::gpu::{Gpu, buffers};
-use crate::model::constants::{ASLEEP, MESH_CONTACTS, NORMAL_SHIFT};
+use crate::model::constants::{ASLEEP, MESH_CONTACTS, NORMAL_SHIFT, ON_EDGES, ON_PLANE};
 use crate::model::layout::MeshManifold;
 use glam::Vec3;
 
 /// How far rounding may move a body against a mesh, as a share of its size and of its distance from the mesh's middle.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
-fn readings(both: [MeshManifold; 2], size: f32, slack: f32) -> [Reading; 6] {
+fn readings(both: [MeshManifold; 2], size: f32, slack: f32) -> Vec<Reading> {
+    let face = Reading::scalar("the face", both.map(|own| own.face % (1 << NORMAL_SHIFT)), 0.0);
+    if both[0].face & ON_PLANE != 0 {
+        let height = Reading::scalar("the height over the plane", both.map(|own| own.depth), 2.0 * slack);
+        return vec![face, height, Reading::vector("the plane's normal", both.map(|own| own.normal), STATE_TOLERANCE)];
+    }
     let most = |value: fn(&MeshManifold) -> f32| value(&both[0]).max(value(&both[1]));
     let share = FORCE_TOLERANCE + slack / most(|own| own.overlap).max(slack);
     let force = |own: MeshManifold| own.normal * own.depth * if own.area > 0.0 { own.bearing } else { 1.0 };
     let scale = force(both[0]).length().max(force(both[1]).length());
-    [
-        Reading::scalar("the face", both.map(|own| own.face % (1 << NORMAL_SHIFT)), 0.0),
+    vec![
+        face,
         Reading::scalar("the overlap", both.map(|own| own.overlap), 2.0 * share * most(|own| own.overlap)),
         Reading::vector("the force", both.map(force), 3.0 * share * scale),
         Reading::vector(
@@ -51,7 +56,7 @@ pub(super) fn meshes(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<
         let (own, children) = (&cpu.manifolds[first..], 0..MESH_CONTACTS as usize);
         let grazes = children
             .flat_map(|at| [own[at], found[first + at]])
-            .any(|each| each.face != 0 && each.overlap < 4.0 * slack);
+            .any(|each| each.face & ON_EDGES != 0 && each.overlap < 4.0 * slack);
         let mut nudges = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
         if !agrees(own) && (grazes || nudges.any(|nudge| agrees(&cpu.nudged_manifolds(first, nudge * slack)))) {
             judge.excuse();

@@ -1,5 +1,6 @@
 //! Times a scene on each back end.
 
+pub(crate) mod floors;
 pub(crate) mod ladder;
 
 use crate::analysis::Summary;

@@ -7,6 +7,7 @@ mod convergence;
 mod discs;
 mod elliptic;
 mod forces;
+mod grains;
 mod impacts;
 mod landings;
 mod paper;
@@ -84,7 +85,7 @@ pub(crate) struct Part {
     pub plots: &'static [&'static str],
 }
 
-pub(crate) const PARTS: [Part; 10] = [
+pub(crate) const PARTS: [Part; 12] = [
     Part {
         name: "closed-forms",
         effort: Effort::Quick,
@@ -97,6 +98,7 @@ pub(crate) const PARTS: [Part; 10] = [
         trials: impacts::TRIALS,
         plots: &["hertz-spheres", "hertz-plane", "oblique"],
     },
+    Part { name: "kharaz", effort: Effort::Quick, trials: &[grains::oblique_impacts], plots: &["kharaz"] },
     Part { name: "press", effort: Effort::Quick, trials: press::TRIALS, plots: &["press"] },
     Part {
         name: "forces",
@@ -106,6 +108,7 @@ pub(crate) const PARTS: [Part; 10] = [
     },
     Part { name: "blast", effort: Effort::Quick, trials: blast::TRIALS, plots: &["blast"] },
     Part { name: "bulk", effort: Effort::Standard, trials: bulk::TRIALS, plots: &["repose"] },
+    Part { name: "grains", effort: Effort::Standard, trials: grains::TRIALS, plots: &["silo", "column"] },
     Part { name: "convergence", effort: Effort::Long, trials: convergence::TRIALS, plots: &["entries"] },
     Part { name: "paper", effort: Effort::Long, trials: paper::TRIALS, plots: &["paper-rows", "paper-list-1"] },
     Part { name: "discs", effort: Effort::Long, trials: discs::TRIALS, plots: &["paper-discs"] },
