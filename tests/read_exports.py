@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,11 +11,38 @@ from pxr import Gf, Usd, UsdGeom
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
 
-def vtk_frame(path, time):
+def vtk_data(path):
     reader = vtkXMLPolyDataReader()
     reader.SetFileName(str(path))
     reader.Update()
-    data = reader.GetOutput()
+    return reader.GetOutput()
+
+
+def extent(points):
+    return [[pick(point[axis] for point in points) for axis in range(3)] for pick in (min, max)]
+
+
+def vtk_meshes(paths):
+    corners = defaultdict(list)
+    for data in map(vtk_data, paths):
+        for at in range(data.GetNumberOfPolys()):
+            points = data.GetCell(at).GetPoints()
+            corners[data.GetCellData().GetArray("id").GetValue(at)] += [points.GetPoint(corner) for corner in range(3)]
+    return {mesh: extent(points) for mesh, points in corners.items()}
+
+
+def usd_meshes(stage, code):
+    meshes = [UsdGeom.Mesh(prim) for prim in stage.Traverse() if prim.IsA(UsdGeom.Mesh)]
+    return {
+        mesh.GetPrim().GetName().removeprefix("Mesh"): extent(
+            [mesh.ComputeLocalToWorldTransform(code).Transform(point) for point in mesh.GetPointsAttr().Get()]
+        )
+        for mesh in meshes
+    }
+
+
+def vtk_frame(paths, time):
+    data = vtk_data(paths[0])
     assert data.GetNumberOfVerts() == data.GetNumberOfPoints() > 0
     points, fields = data.GetPointData(), data.GetFieldData()
     names, ids = fields.GetAbstractArray("names"), fields.GetArray("named_ids")
@@ -24,7 +52,7 @@ def vtk_frame(path, time):
         body = {key: points.GetArray(key).GetTuple(at) for key in keys}
         bodies[points.GetArray("id").GetValue(at)] = body | {"position": data.GetPoint(at)}
     named = {ids.GetValue(at): names.GetValue(at) for at in range(names.GetNumberOfValues())}
-    return {"time": time, "bodies": bodies, "names": named}
+    return {"time": time, "bodies": bodies, "names": named, "meshes": vtk_meshes(paths[1:])}
 
 
 def usd_frame(stage, code):
@@ -33,26 +61,29 @@ def usd_frame(stage, code):
     transforms = instancer.ComputeInstanceTransformsAtTime(code, code, instancer.IncludeProtoXform, instancer.IgnoreMask)
     shapes = [stage.GetPrimAtPath(path).IsA(UsdGeom.Sphere) for path in instancer.GetPrototypesRel().GetTargets()]
     states = UsdGeom.PrimvarsAPI(prim).GetPrimvar("state").Get(code)
-    bodies = {}
+    bodies, ids = {}, instancer.GetIdsAttr().Get(code) or range(len(transforms))
     for at, transform in enumerate(transforms):
-        if at not in instancer.GetInvisibleIdsAttr().Get(code):
+        if ids[at] not in instancer.GetInvisibleIdsAttr().Get(code):
             turn = instancer.GetOrientationsAttr().Get(code)[at]
-            bodies[at] = {
+            bodies[ids[at]] = {
                 "position": list(transform.Transform(Gf.Vec3d(0))),
                 "size": list(instancer.GetScalesAttr().Get(code)[at]),
                 "orientation": [*turn.imaginary, turn.real],
                 "velocity": list(instancer.GetVelocitiesAttr().Get(code)[at]),
                 "angular_velocity": [math.radians(part) for part in instancer.GetAngularVelocitiesAttr().Get(code)[at]],
                 "state": [states[at]],
-                "shape": [int(shapes[instancer.GetProtoIndicesAttr().Get()[at]])],
+                "shape": [int(shapes[instancer.GetProtoIndicesAttr().Get(code)[at]])],
             }
     named = dict(zip(prim.GetAttribute("crumple:namedIds").Get(), prim.GetAttribute("crumple:names").Get(), strict=True))
-    return {"time": code / stage.GetTimeCodesPerSecond(), "bodies": bodies, "names": named}
+    time = code / stage.GetTimeCodesPerSecond()
+    return {"time": time, "bodies": bodies, "names": named, "meshes": usd_meshes(stage, code)}
 
 
 def main(pvd, usda):
-    listed = ElementTree.parse(pvd).iter("DataSet")
-    vtk = [vtk_frame(Path(pvd).parent / each.get("file"), float(each.get("timestep"))) for each in listed]
+    parts = defaultdict(list)
+    for each in ElementTree.parse(pvd).iter("DataSet"):
+        parts[float(each.get("timestep"))].append(Path(pvd).parent / each.get("file"))
+    vtk = [vtk_frame(paths, time) for time, paths in parts.items()]
     stage = Usd.Stage.Open(usda)
     codes = stage.GetPrimAtPath("/Crumple/Bodies").GetAttribute("positions").GetTimeSamples()
     assert (codes[0], codes[-1]) == (stage.GetStartTimeCode(), stage.GetEndTimeCode())

@@ -45,8 +45,9 @@ fn colour_of(id: u32, body: Instance) -> vec4f {
         swatch = u32((reading.flags & ASLEEP) == 0u);
     }
     swatch = select(select(swatch, 4u, (reading.flags & FIXED) != 0u && body.state == INTACT), 5u, id == view.rider);
+    swatch = select(select(swatch, 7u, body.shape == MESH_SHAPE), 6u, (reading.flags & DRIVEN) != 0u && body.state == INTACT);
     var colour = view.colours[swatch].rgb;
-    if view.colouring == BY_SPEED || view.colouring == BY_LOAD {
+    if (view.colouring == BY_SPEED || view.colouring == BY_LOAD) && body.shape != MESH_SHAPE {
         colour = ramp(select(reading.load, length(body.velocity), view.colouring == BY_SPEED));
     }
     return vec4(colour, f32(id == view.selected));

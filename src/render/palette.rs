@@ -16,15 +16,18 @@ pub(super) const SKY: Colour = [236, 241, 246];
 pub(super) const GROUND: Colour = [214, 217, 214];
 const RIGID: Colour = [150, 170, 186];
 const FIXED: Colour = [112, 116, 120];
+const DRIVEN: Colour = [204, 121, 167];
+const MESH: Colour = [176, 178, 176];
 const RIDER: Colour = [0, 114, 178];
 pub(super) const CHARGE: Colour = [200, 0, 30];
 pub(super) const FRONT: Colour = [0, 158, 115];
 /// Intact, crushing and compacted; then the rest.
-const STATES: [Colour; 6] = [[236, 204, 154], [213, 94, 0], [74, 34, 72], RIGID, FIXED, RIDER];
+const STATES: [Colour; 8] = [[236, 204, 154], [213, 94, 0], [74, 34, 72], RIGID, FIXED, RIDER, DRIVEN, MESH];
 /// Asleep and awake.
-const SLEEP: [Colour; 6] = [[84, 92, 140], [245, 205, 70], RIGID, RIGID, [190, 192, 194], [86, 180, 233]];
+const SLEEP: [Colour; 8] = [[84, 92, 140], [245, 205, 70], RIGID, RIGID, [190, 192, 194], [86, 180, 233], DRIVEN, MESH];
 /// Five stops of viridis.
-pub(super) const RAMP: [Colour; 6] = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37], RIGID];
+pub(super) const RAMP: [Colour; 8] =
+    [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37], RIGID, DRIVEN, MESH];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[repr(u32)]
@@ -54,7 +57,7 @@ pub(super) enum Legend {
 
 impl Colouring {
     /// In the order that `colour_of` in bodies.wgsl takes them.
-    pub(crate) fn colours(self) -> [Colour; 6] {
+    pub(crate) fn colours(self) -> [Colour; 8] {
         match self {
             Self::State => STATES,
             Self::Sleep => SLEEP,

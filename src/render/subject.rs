@@ -4,12 +4,16 @@ use super::meshes::Meshes;
 use super::palette::{CHARGE, Colouring, FRONT, Legend, RAMP};
 use super::scenery::Scenery;
 use crate::error::Result;
-use crate::model::constants::{ABSENT, CRUSHABLE, FIXED, SPHERE};
+use crate::model::constants::{ABSENT, CRUSHABLE, DRIVEN, FIXED, MESH, SPHERE};
+use crate::model::layout::Pose;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::simulation::Simulation;
 use glam::{Mat3, Vec3};
 use parking_lot::Mutex;
 use std::sync::Arc;
+
+/// A fixed mesh is left out of the framing if it is this many times as wide as all else.
+const SCENERY: f32 = 3.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Subject {
@@ -24,6 +28,8 @@ pub(crate) struct Subject {
     /// Other than the rider, and what is fixed.
     pub(super) has_rigid: bool,
     pub(super) has_fixed: bool,
+    has_driven: bool,
+    has_mesh: bool,
     has_charge: bool,
     has_front: bool,
     /// For the colour scales: in m/s, and the commonest body's weight on Earth in N.
@@ -53,7 +59,9 @@ impl Subject {
             has_ground: scene.ground.is_some() || scene.race.is_some(),
             has_crushable: flags.iter().any(|flags| flags.has(CRUSHABLE)),
             has_rigid: flags.iter().any(|flags| !flags.has(CRUSHABLE | FIXED)),
-            has_fixed: flags.iter().any(|flags| flags.has(FIXED)),
+            has_fixed: flags.iter().any(|flags| *flags & (FIXED | DRIVEN | MESH) == FIXED),
+            has_driven: flags.iter().any(|flags| flags.has(DRIVEN)),
+            has_mesh: flags.iter().any(|flags| *flags & (DRIVEN | MESH) == MESH),
             has_charge: !scene.forces.explosions.is_empty(),
             has_front: model.shelters().any(|shelter| shelter.source.size > 0.0),
             top_speed: simulation.plan.greatest_speed,
@@ -104,12 +112,14 @@ impl Extent {
     /// Round every body and charge at this step.
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Self> {
         let (state, model) = (simulation.state()?, &simulation.model);
-        let extents = state.poses.iter().filter(|pose| !pose.flags.has(ABSENT)).map(|pose| {
+        let extent = |pose: &Pose| {
             let is_round = model.body_types[pose.body_type as usize].is(SPHERE);
             let reach = if is_round { pose.half } else { Mat3::from_quat(pose.orientation).abs() * pose.half };
             let centre = pose.position(model.setup.unit).as_vec3();
             Self { low: centre - reach, high: centre + reach }
-        });
+        };
+        let is_set = |pose: &&Pose| model.body_types[pose.body_type as usize].flags & (MESH | DRIVEN) == MESH;
+        let extents = state.poses.iter().filter(|pose| !pose.flags.has(ABSENT) && !is_set(pose)).map(extent);
         let charges =
             simulation.scene.forces.explosions.iter().map(|blast| super::blast::marker(&simulation.scene, blast));
         let sources = simulation
@@ -117,11 +127,13 @@ impl Extent {
             .pours
             .iter()
             .map(|pour| Self { low: pour.region[0].as_vec3(), high: pour.region[1].as_vec3() });
-        Ok(extents
-            .chain(sources)
-            .chain(charges.map(|point| Self { low: point, high: point }))
-            .reduce(Self::and)
-            .unwrap_or_default())
+        let action =
+            extents.chain(sources).chain(charges.map(|point| Self { low: point, high: point })).reduce(Self::and);
+        // A mesh that is far wider than all the rest is scenery, like the ground.
+        let meshes = state.poses.iter().filter(is_set).map(extent);
+        let fits =
+            |mesh: &Self| action.is_none_or(|all| mesh.low.distance(mesh.high) < SCENERY * all.low.distance(all.high));
+        Ok(meshes.filter(fits).chain(action).reduce(Self::and).unwrap_or_default())
     }
 
     pub(crate) fn and(self, other: Self) -> Self {
@@ -152,6 +164,7 @@ impl Colouring {
             }
         };
         let names = own.into_iter().chain([("fixed", subject.has_fixed), ("rider", subject.rider.is_some())]);
+        let names = names.chain([("driven", subject.has_driven), ("mesh", subject.has_mesh)]);
         let blast = [(("charge", subject.has_charge), CHARGE), (("blast front", subject.has_front), FRONT)];
         let present = names.zip(self.colours()).chain(blast).filter(|((_, is_present), _)| *is_present);
         Legend::Swatches(present.map(|((name, _), colour)| (name, colour)).collect())

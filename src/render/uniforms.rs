@@ -44,7 +44,7 @@ records! {
         spare: UVec2,
         sky: Vec4,
         ground: Vec4,
-        colours: [Vec4; 6],
+        colours: [Vec4; 8],
     }
 
     /// The arguments of an indirect draw, and the bodies that it is for.

@@ -185,7 +185,7 @@ mod tests {
     }
 
     fn tables(scenario: Scenario) -> String {
-        format!("{:?}", Scenario { source: None, ..scenario })
+        format!("{:?}", Scenario { written: None, ..scenario })
     }
 
     #[test]

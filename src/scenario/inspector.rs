@@ -210,7 +210,7 @@ mod tests {
         for name in Scenario::built_in_names() {
             let (mut document, fields) = inspector(name);
             let tables =
-                |document: &Document| format!("{:?}", Scenario { source: None, ..document.scenario().unwrap() });
+                |document: &Document| format!("{:?}", Scenario { written: None, ..document.scenario().unwrap() });
             let before = tables(&document);
             fields.iter().for_each(|field| field.apply(&field.text, &mut document));
             assert_eq!(tables(&document), before, "{name}");

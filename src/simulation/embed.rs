@@ -108,7 +108,7 @@ impl Simulation {
     /// ```wgsl
     /// struct Reading {
     ///     load: f32,  // half the sum of its contacts' elastic forces, in N: what a box in a column carries
-    ///     flags: u32, // 2 it can crush, 4 it is fixed, 16 it is asleep; other bits may be given a meaning
+    ///     flags: u32, // 2 it can crush, 4 it is fixed, 16 it is asleep, 8192 it is driven; other bits may be given a meaning
     /// }
     /// ```
     pub fn readings(&mut self) -> Result<wgpu::Buffer> {

@@ -66,7 +66,7 @@ proptest! {
         let count = model.setup.bodies;
         for (a, b) in (0..count).flat_map(|a| (a + 1..count).chain([NONE]).map(move |b| (a, b))) {
             let fixed = |slot: u32| cpu.bounds.get(slot as usize).is_none_or(|bounds| bounds.flags.has(FIXED));
-            if !(fixed(a) && fixed(b)) && cpu.nudged_contact(&Pair::apart(a, b), glam::Vec3::ZERO, false).0.face != 0 {
+            if !(fixed(a) && fixed(b)) && cpu.nudged_contact(0, &Pair::apart(a, b), glam::Vec3::ZERO, false).0.face != 0 {
                 prop_assert!(want.binary_search(&(a, b)).is_ok(), "{a} touches {b}");
             }
         }

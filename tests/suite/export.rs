@@ -15,6 +15,15 @@ const RUN: &str = r#"
     ]
 "#;
 
+/// The frames of this VTK file, and of `a.usda`.
+pub(crate) fn read(folder: &std::path::Path, vtk: &str) -> [Vec<Value>; 2] {
+    let (root, mut python) = (std::path::Path::new(env!("CARGO_MANIFEST_DIR")), std::process::Command::new("python3"));
+    python.arg(root.join("tests/read_exports.py")).args([vtk, "a.usda"]).env("PYTHONPATH", root.join("target/python"));
+    let output = python.current_dir(folder).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
 #[test]
 fn vtk_and_usd_hold_the_run() {
     let folder = tempfile::tempdir().unwrap();
@@ -29,15 +38,7 @@ fn vtk_and_usd_hold_the_run() {
     }
     assert_eq!(std::fs::read_dir(folder.path().join("a&b_frames")).unwrap().count(), 4);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 4);
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut python = std::process::Command::new("python3");
-    python
-        .arg(root.join("tests/read_exports.py"))
-        .args(["a&b.pvd", "a.usda"])
-        .env("PYTHONPATH", root.join("target/python"));
-    let output = python.current_dir(&folder).output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
-    let read: [Vec<Value>; 2] = serde_json::from_slice(&output.stdout).unwrap();
+    let read = read(folder.path(), "a&b.pvd");
 
     let mut simulation = Simulation::new(&scenario(RUN), &Backend::Cpu.into()).unwrap();
     let names: serde_json::Map<_, _> = simulation.tracked().map(|(name, id)| (id.to_string(), name.into())).collect();

@@ -10,10 +10,12 @@ mod contact;
 mod design;
 mod determinism;
 mod draft;
+mod drives;
 mod drops;
 mod export;
 #[cfg(target_os = "linux")]
 mod faults;
+mod flow;
 mod forces;
 mod fragments;
 mod g_load;
@@ -22,7 +24,10 @@ mod input;
 mod landing;
 mod ledger;
 mod library;
+mod mesh_files;
+mod meshes;
 mod overwrite;
+mod periodic;
 mod physics;
 #[cfg(feature = "render")]
 mod pictures;

@@ -88,13 +88,13 @@ impl Probe<'_> {
     /// `Err` has a lower bound on the gap, if the triangle is clear of the box.
     #[inline(always)]
     pub(super) fn facet(&self, triangle: &Triangle, into_box: &Mat3A, half: Vec3A) -> Result<Facet, f32> {
-        let (from_corners, normal) = (self.from_corners(triangle), triangle.normal());
+        let (relative_corners, normal) = (self.relative_corners(triangle), triangle.normal());
         let reach = (into_box * normal).abs().dot(half);
-        let (side, height) = self.side(normal, from_corners[0].dot(normal), reach);
+        let (side, height) = self.side(normal, relative_corners[0].dot(normal), reach);
         if height >= reach {
             return Err(height - reach);
         }
-        let (plane, [a, b, c]) = (Plane { normal: into_box * side, height }, from_corners);
+        let (plane, [a, b, c]) = (Plane { normal: into_box * side, height }, relative_corners);
         if a.length_squared().max(b.length_squared()).max(c.length_squared()) < 4.0 * half.length_squared() {
             let [a, b, c] = [into_box * -a, into_box * -b, into_box * -c];
             let gap = (a.min(b).min(c).max(-a.max(b).max(c)) - half).max_element();
@@ -107,7 +107,7 @@ impl Probe<'_> {
         let (corners, mut edges, mut is_under_all) = (triangle.corners(), [(Vec3A::ZERO, 0.0); 3], true);
         for (at, edge) in edges.iter_mut().enumerate() {
             let direction = (corners[(at + 1) % 3] - corners[at]).cross(normal).normalize();
-            *edge = (into_box * direction, -from_corners[at].dot(direction));
+            *edge = (into_box * direction, -relative_corners[at].dot(direction));
             let reach = edge.0.abs().dot(half);
             if edge.1 <= -reach {
                 return Err(-edge.1 - reach);

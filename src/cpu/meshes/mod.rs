@@ -89,16 +89,16 @@ impl Probe<'_> {
         let [low, high] = self.corners(if is_round { half } else { axes.abs() * half } + skin);
         model.meshes.leaves(model.nodes_of(self.mesh.id), low, high).filter(move |leaf| {
             let triangle = model.meshes.triangle_of(*leaf);
-            let (from_corners, normal) = (self.from_corners(triangle), triangle.normal());
+            let (relative_corners, normal) = (self.relative_corners(triangle), triangle.normal());
             match is_round {
-                true => triangle.away(from_corners).0.length() < half.x + skin,
-                false => from_corners[0].dot(normal).abs() < (axes.transpose() * normal).abs().dot(half) + skin,
+                true => triangle.away(relative_corners).0.length() < half.x + skin,
+                false => relative_corners[0].dot(normal).abs() < (axes.transpose() * normal).abs().dot(half) + skin,
             }
         })
     }
 
     #[inline(always)]
-    fn from_corners(&self, triangle: &Triangle) -> [Vec3A; 3] {
+    fn relative_corners(&self, triangle: &Triangle) -> [Vec3A; 3] {
         let ([a, b, c], coarse, fine) = (triangle.corners(), self.coarse, self.fine);
         [(coarse - a) + fine, (coarse - b) + fine, (coarse - c) + fine]
     }

@@ -31,12 +31,12 @@ impl Probe<'_> {
         let reach = if self.has_history() { radius.max(self.deepest) } else { 2.0 * radius };
         let mut least = reach;
         for triangle in self.near(Vec3A::splat(reach)) {
-            let from_corners = self.from_corners(triangle);
-            let height = from_corners[0].dot(triangle.normal());
+            let relative_corners = self.relative_corners(triangle);
+            let height = relative_corners[0].dot(triangle.normal());
             if height.abs() >= reach {
                 continue;
             }
-            let (away, is_over) = triangle.away(from_corners);
+            let (away, is_over) = triangle.away(relative_corners);
             let (normal, distance) = match away.length() {
                 distance if distance > 0.0 && !is_over => (away / distance, distance),
                 _ => self.side(triangle.normal(), height, radius),

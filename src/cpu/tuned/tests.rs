@@ -141,6 +141,34 @@ fn spheres_fall_asleep_as_the_twins_do() {
 }
 
 #[test]
+fn boxes_and_spheres_on_fixed_and_driven_meshes_have_the_twins_bits() {
+    let text = "ground = false\ntime_step = 2e-4
+        [materials.bead]\nstiffness = 1e5\nrolling_friction = 0.2\ntwisting_friction = 0.1
+        [[mesh]]\nname = 'funnel'\nfile = 'funnel'\nscale = [2.4, 1, 2.4]\nposition = [0, 0.1, 0]
+        [[mesh]]\nfile = 'bin'\nscale = [9, 1, 9]
+        [[mesh]]\nfile = 'ramp'\nscale = [0.5, 0.3, 2]\nposition = [2, 0, 0]\nmotion = { velocity = [1, 0, 0], angular_velocity = [0, 1, 0], end = 0.4 }
+        [[body]]\nsize = [1, 0.1, 1]\nposition = [-3, 0.05, 0]\nfixed = true\nmaterial = 'rubber'\nsurface_velocity = [0, 0, 2]
+        [[pile]]\nsize = 0.2\ncount = [3, 2, 3]\ngap = [0.1, 0.1, 0.1]\norigin = [-0.4, 0.45, -0.4]\nvelocity_spread = 2
+        [[pile]]\nsize = 0.2\ncount = [3, 2, 12]\ngap = [0.1, 0, 0.1]\norigin = [2.4, 0, -2]
+        [[pile]]\nradius = 0.05\nmaterial = 'bead'\ncount = [12, 1, 12]\ngap = [0.02, 0, 0.02]\norigin = [-0.7, 1, -0.7]\nvelocity_spread = 1
+        [[pile]]\nsize = 0.2\ncount = [2, 1, 2]\ngap = [0.1, 0, 0.1]\norigin = [-3.3, 0.1, -0.2]";
+    let (end, _) = compare(text, 5000);
+    let has = |face: u32| end.pairs.iter().any(|pair| pair.child != 0 && pair.face & face != 0);
+    assert!(has(ON_PLANE) && has(ON_EDGES) && count(&end, ASLEEP | STATIC, ASLEEP) > 0);
+}
+
+#[test]
+fn a_periodic_world_has_the_twins_bits() {
+    for (body, in_kernel) in [("radius = 0.05", true), ("size = 0.1", false)] {
+        let text = format!(
+            "periodic = {{ x = [0, 0.777], z = [-0.3, 0.5] }}\n[materials.bead]\nstiffness = 1e5
+             [[pile]]\n{body}\nmaterial = 'bead'\ncount = [6, 3, 6]\ngap = [0.02, 0.02, 0.02]\nvelocity = [1, 0, -1]\nvelocity_spread = 1"
+        );
+        assert_eq!(compare(&text, 2000).1, in_kernel);
+    }
+}
+
+#[test]
 fn hertz_spheres_that_resist_rolling_have_the_twins_bits() {
     let (end, uses_sphere_kernel) = compare(
         &format!("[materials.bead]\nyoungs_modulus = 1e7\npoisson_ratio = 0.3\nrolling_friction = 0.1\n{BED}"),

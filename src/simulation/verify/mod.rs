@@ -242,6 +242,22 @@ mod tests {
     }
 
     #[test]
+    fn a_wrong_contact_with_a_mesh_or_a_wrong_drive_is_caught() {
+        let text = "world = { duration = 0.05, ground = false }
+            mesh = [{ file = 'square', motion = { velocity = [0, 1, 0] } }]
+            body = [{ size = 0.3, position = [0.45, 0.15, 0] }, { radius = 0.1, position = [-0.55, 0.09, 0], material = 'wood' }]";
+        let scenario = Scenario::parse("test", text, &[]).unwrap();
+        for (stem, right, wrong, pass) in [
+            ("mesh_cuboid", "area * depth / 3.0", "area * depth / 2.9", "meshes"),
+            ("mesh_sphere", "distance > 0.0 && edge.w < FAR", "false", "meshes"),
+            ("drive", "worlds[0].step + 1u", "worlds[0].step", "drive"),
+        ] {
+            let report = verify_shaders(&scenario, &Options::default(), &Shaders::spoiled(stem, right, wrong), |_| ());
+            assert_eq!(report.unwrap().difference.map(|found| found.pass).as_deref(), Some(pass), "{stem}");
+        }
+    }
+
+    #[test]
     fn a_search_that_misses_cells_is_caught() {
         assert_eq!(first_difference("pairs", "home - 1;", "home;").pass, "pairs");
     }

@@ -2,8 +2,8 @@
 //!
 //! The grains of the last two have a friction of 0.5 and a restitution of 0.5, which are usual for sand and beads. Nothing was fitted.
 
+use super::Findings;
 use super::Tolerance::{Percent, Within};
-use super::{Findings, Trial};
 use crate::analysis::Summary;
 use crate::error::Result;
 use crate::output::{Mark, Plot};
@@ -13,8 +13,6 @@ use crate::simulation::{Shape, Simulation};
 use glam::{DVec2, DVec3};
 use itertools::iproduct;
 use std::f64::consts::PI;
-
-pub(super) const TRIALS: &[Trial] = &[silo, column];
 
 /// The grains' mean diameter, in m; their density, in kg/m3; and gravity.
 const GRAIN: f64 = 0.01;
@@ -119,14 +117,14 @@ fn run_to(simulation: &mut Simulation, time: f64) -> Result<()> {
 }
 
 /// A flat-bottomed silo, 30 grains wider than its outlet or more, is filled to over 1.2 of its diameter. A gate then slides away.
-fn silo(findings: &mut Findings) -> Result<()> {
+pub(super) fn silo(findings: &mut Findings) -> Result<()> {
     const OPENS: f64 = 0.5;
     const STEADY: [f64; 2] = [0.7, 1.1];
     let (mut found, mut expected) = (Vec::new(), Vec::new());
     for grains_across in [8.0, 12.0, 16.0] {
         let (outlet, width) = (grains_across * GRAIN, (grains_across + 31.0) * GRAIN);
         let text = format!(
-            "world = {{ duration = 2, ground = false }}
+            "world = {{ duration = 2, time_step = 1e-4, ground = false }}
              materials.grain = {{ density = {DENSITY}, stiffness = 4000, static_friction = 0.5, kinetic_friction = 0.5, restitution = 0.5 }}
              materials.gate = {{ stiffness = 4000, static_friction = 0 }}
              body = [{{ size = [0.2, 0.01, 0.2], position = [0, -0.005, 0], material = 'gate', motion = {{ velocity = [0, -1.5, 0], start = {OPENS}, end = 0.7 }} }}]
@@ -184,7 +182,7 @@ fn exponent(points: &[(f64, f64)]) -> f64 {
 
 /// A column settles between a smooth wall and a gate, which is then snatched away. The channel is periodic, and so infinitely wide.
 /// The grains resist rolling, as grit does.
-fn column(findings: &mut Findings) -> Result<()> {
+pub(super) fn column(findings: &mut Findings) -> Result<()> {
     const OPENS: f64 = 0.8;
     const ROWS: u32 = 12;
     /// The front is where this share of the grains lies behind, since a few bounce far ahead.
@@ -193,7 +191,7 @@ fn column(findings: &mut Findings) -> Result<()> {
     let (mut runs_out, mut slumps) = (Vec::new(), Vec::new());
     for aspect in [2.0, 3.0, 4.5, 6.0, 8.0] {
         let text = format!(
-            "world = {{ duration = 2.4, ground = 'grain', periodic = {{ z = [0, {depth}] }} }}
+            "world = {{ duration = 2.4, time_step = 1e-4, ground = 'grain', periodic = {{ z = [0, {depth}] }} }}
              materials.grain = {{ density = {DENSITY}, stiffness = 1e4, static_friction = 0.5, kinetic_friction = 0.5, rolling_friction = 0.2, restitution = 0.5 }}
              materials.smooth = {{ stiffness = 1e4, static_friction = 0 }}
              body = [

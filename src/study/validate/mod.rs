@@ -85,7 +85,7 @@ pub(crate) struct Part {
     pub plots: &'static [&'static str],
 }
 
-pub(crate) const PARTS: [Part; 12] = [
+pub(crate) const PARTS: [Part; 13] = [
     Part {
         name: "closed-forms",
         effort: Effort::Quick,
@@ -108,7 +108,8 @@ pub(crate) const PARTS: [Part; 12] = [
     },
     Part { name: "blast", effort: Effort::Quick, trials: blast::TRIALS, plots: &["blast"] },
     Part { name: "bulk", effort: Effort::Standard, trials: bulk::TRIALS, plots: &["repose"] },
-    Part { name: "grains", effort: Effort::Standard, trials: grains::TRIALS, plots: &["silo", "column"] },
+    Part { name: "column", effort: Effort::Long, trials: &[grains::column], plots: &["column"] },
+    Part { name: "silo", effort: Effort::Long, trials: &[grains::silo], plots: &["silo"] },
     Part { name: "convergence", effort: Effort::Long, trials: convergence::TRIALS, plots: &["entries"] },
     Part { name: "paper", effort: Effort::Long, trials: paper::TRIALS, plots: &["paper-rows", "paper-list-1"] },
     Part { name: "discs", effort: Effort::Long, trials: discs::TRIALS, plots: &["paper-discs"] },
