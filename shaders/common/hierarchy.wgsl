@@ -61,7 +61,7 @@ fn children_of(a: Bounds, b: Bounds) -> vec2u {
     let low = select(a.low, b.low, of_a) - centre;
     let high = select(a.high, b.high, of_a) - centre;
     var walk = walk_of(select(b.id, a.id, of_a), vec3f(low - 1) * setup.unit, vec3f(high + 1) * setup.unit);
-    var is_near = (select(b.flags, a.flags, of_a) & (DRIVEN | CONVEYOR)) == DRIVEN;
+    var is_near = (select(b.flags, a.flags, of_a) & (DRIVEN | CONVEYOR)) == DRIVEN || HAS_PERIOD;
     while !is_near && walk.at < walk.end {
         let index = next_triangle(&walk);
         is_near = index != NONE && may_cross(triangles[index], low, high);

@@ -121,7 +121,7 @@ fn add_to_cluster(plane: vec4f, area: f32, level: f32) {
     }
 }
 
-// A bit for each face that may be the nearest to some point of the outline.
+// A bit for each face that may be the nearest to some point of the outline. A box that has no back is pushed by its front alone.
 fn faces_near_outline(half: vec3f, back: u32) -> u32 {
     var low = vec3(FAR);
     var high = vec3(-FAR);
@@ -129,9 +129,9 @@ fn faces_near_outline(half: vec3f, back: u32) -> u32 {
         low = min(low, outline[at]);
         high = max(high, outline[at]);
     }
-    let lacks = array(vec3f(vec3(back) == vec3(0u, 2u, 4u)) * FAR, vec3f(vec3(back) == vec3(1u, 3u, 5u)) * FAR);
-    let most = vec3(least(min(half - low + lacks[0], half + high + lacks[1])));
-    return dot(vec3u(half - high + lacks[0] <= most), vec3(1u, 4u, 16u)) + dot(vec3u(half + low + lacks[1] <= most), vec3(2u, 8u, 32u));
+    let most = vec3(least(min(half - low, half + high)));
+    let near = dot(vec3u(half - high <= most), vec3(1u, 4u, 16u)) + dot(vec3u(half + low <= most), vec3(2u, 8u, 32u));
+    return select(1u << ((back ^ 1u) & 7u), near, back == NONE);
 }
 
 fn add_facet(sums: ptr<function, MeshIntegrals>, facet: Facet, half: vec3f) {
@@ -222,7 +222,8 @@ fn find_cuboid(rigid_face: f32) {
         var is_plane = !own.is_curved && !(greatest(abs(own.plane.xyz)) < FLAT_COSINE && any(is_same));
         for (var is_due = is_plane && own.area < FAR_AREA; is_due; is_due = false) {
             section(Facet(own.plane, mat3x4f(), false, true, true), half, 0u);
-            is_plane = own.area >= COVERED_SHARE * outline_size();
+            let overlap = dot(abs(own.plane.xyz), half) - own.plane.w;
+            is_plane = own.area >= (COVERED_SHARE - min(4.0 * ROUNDING * greatest(half) / overlap, 0.25)) * outline_size();
         }
         var manifold = Manifold();
         for (var is_due = !is_plane; is_due; is_due = false) {

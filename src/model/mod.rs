@@ -232,8 +232,7 @@ impl Model {
             ..Setup::default()
         };
         let has_debris = scene.has_debris();
-        let hierarchies =
-            Vec::from_iter(scene.meshes().flat_map(|mesh| &mesh.surface).map(|surface| &surface.hierarchy));
+        let hierarchies = Vec::from_iter(scene.meshes().flat_map(|mesh| &mesh.surface).map(|surface| surface.solid()));
         let may_drain =
             !scene.drains.is_empty() && scene.groups.iter().any(|group| !group.fixed && group.region.is_none());
         let model = Self {

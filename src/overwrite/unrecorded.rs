@@ -21,6 +21,7 @@ const LAYOUTS: [Layout; 6] = [
         "state_hash",
         &[
             ("tracks.csv", "time,name,x,y,z,vx,vy,vz,sx,sy,sz,state,qx,qy,qz,qw,wx,wy,wz\n"),
+            ("tracks.csv", "time,name,x,y,z,vx,vy,vz,sx,sy,sz,state,qx,qy,qz,qw,wx,wy,wz,fx,fy,fz,tx,ty,tz\n"),
             (
                 "bodies.csv",
                 "id,name,shape,x,y,z,vx,vy,vz,sx,sy,sz,mass,state,qx,qy,qz,qw,wx,wy,wz,material,fixed,rotation,ox,oy,oz\n",
@@ -80,9 +81,10 @@ pub(super) fn is_own(path: &Path) -> bool {
     let has_ending = |ending: &str| path.extension().is_some_and(|own| own == ending);
     let belongs = |(name, key, others): &Layout| {
         let anchor = path.with_file_name(name);
-        let opening = others.iter().find(|other| path.ends_with(other.0)).map(|other| other.1);
-        let opening = opening.or(has_ending("svg").then_some("<svg")).or(path.ends_with(name).then_some("{"));
-        if !opening.is_some_and(|opening| begins(path, opening)) || record_of(&anchor).exists() {
+        let openings = others.iter().filter(|other| path.ends_with(other.0)).map(|other| other.1);
+        let mut openings =
+            openings.chain(has_ending("svg").then_some("<svg")).chain(path.ends_with(name).then_some("{"));
+        if !openings.any(|opening| begins(path, opening)) || record_of(&anchor).exists() {
             return false;
         }
         let json = std::fs::read_to_string(&anchor).unwrap_or_default();

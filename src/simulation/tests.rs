@@ -229,26 +229,3 @@ fn the_sleepers_on_a_fixed_deck_are_left_out_and_that_changes_no_bit() {
         assert!(whole.0 == split.0 && split.1 < 60, "{backend:?}: {}", split.1);
     }
 }
-
-#[test]
-fn a_driven_ram_sends_a_block_off_at_one_plus_e_times_its_speed_and_its_work_is_input() {
-    let text = "[world]\nduration = 0.05\ngravity = 0\nground = false
-        [[body]]\nsize = 0.4\nposition = [0, 0, 0]\nfixed = true
-        [[body]]\nsize = 0.2\nmass = 2\nposition = [0.31, 0, 0]";
-    let mut scene = Scenario::parse("ram", text, &[]).unwrap().scene().unwrap();
-    scene.groups[0].velocity = DVec3::X;
-    let Compiled { scene, model, plan, .. } = Compiled::of(scene).unwrap();
-    let first = State::first(&scene, &model);
-    let mut cpu = crate::cpu::Tuned::new(model.clone(), &first);
-    let mut gpu = Gpu::new(Device::open().unwrap(), &Shaders::default(), model.clone(), &first, 1).unwrap();
-    cpu.advance_to(plan.steps);
-    gpu.advance_to(plan.steps).unwrap();
-    for state in [cpu.state(), gpu.state().unwrap()] {
-        let (speed, energy) = (f64::from(state.motions[1].velocity.x), Energy::of(&model, &state, 0.0, 0.0));
-        assert!(
-            (state.poses[0].position(model.setup.unit).x - 0.05).abs() < 1e-5 && (speed - 1.3).abs() < 0.02,
-            "{speed}"
-        );
-        assert!((energy.input - 2.0 * speed).abs() < 1e-3 && energy.residual.abs() < 0.02 * energy.input, "{energy:?}");
-    }
-}

@@ -115,7 +115,7 @@ mod tests {
         let scenario = Scenario::load("stunt", &overrides.map(str::to_owned)).unwrap();
         let summary =
             |simulation: &mut Simulation| Summary::of(simulation).map(|all| (all.state_hash, all.landing)).unwrap();
-        for budget in [0, 100_000, u64::MAX] {
+        for budget in [0, 150_000, u64::MAX] {
             let mut simulation = Simulation::new(&scenario, &Backend::Cpu.into()).unwrap();
             let mut timeline = Timeline::new(&mut simulation, budget).unwrap();
             let mut seen = Vec::new();

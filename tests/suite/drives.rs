@@ -50,6 +50,21 @@ fn a_path_gives_positions_and_orientations_and_its_faults_their_rows() {
 }
 
 #[test]
+fn a_ram_sends_a_block_off_at_one_plus_e_times_its_speed_and_its_work_is_input() {
+    let toml = "world = { duration = 0.05, gravity = 0, ground = false }
+        body = [
+            { size = 0.4, position = [0, 0, 0], motion = { velocity = [1, 0, 0] } },
+            { name = 'block', size = 0.2, mass = 2, position = [0.31, 0, 0] },
+        ]";
+    for run in on_both(toml) {
+        let speed = run.tracked["block"].velocity[0];
+        near(speed, 1.3, 0.02);
+        near(run.energy.input, 2.0 * speed, 1e-3);
+        near(run.energy.residual, 0.0, 0.02 * run.energy.input);
+    }
+}
+
+#[test]
 fn a_lift_does_the_work_of_raising_its_load() {
     let toml = "world = { duration = 1.2, ground = false }
         mesh = [{ name = 'lift', file = 'square', motion = { velocity = [0, 0.1, 0], start = 0.2 } }]

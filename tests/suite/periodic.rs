@@ -60,6 +60,20 @@ fn a_ball_rolls_down_an_endless_slope_and_gravity_is_its_input() {
 }
 
 #[test]
+fn a_box_slides_on_a_floor_that_is_one_period_long_as_on_the_ground() {
+    let toml = "world = { duration = 0.8, ground = false, periodic = { x = [-0.6, 0.6], z = [-0.6, 0.6] } }
+        materials.test = { static_friction = 0.1, kinetic_friction = 0.1 }
+        mesh = [{ file = 'square', scale = 1.2, material = 'test' }]
+        body = [{ name = 'box', size = 0.3, mass = 1, material = 'test', position = [0, 0.15, 0.55], velocity = [2, 0, 0] }]";
+    for run in on_both(toml) {
+        let own = &run.tracked["box"];
+        near(own.position[0], 2.0 * 0.8 - 0.5 * 0.981 * 0.64 - 1.2, 5e-3);
+        near(own.position[2], 0.55, 1e-4);
+        near(own.orientation[0].hypot(own.orientation[2]), 0.0, 1e-4);
+    }
+}
+
+#[test]
 fn what_a_period_would_spoil_is_refused() {
     for (rest, cause) in [
         ("periodic.x = [0, 0.5] }\nbody = [{ size = 0.3 }]", "too short"),

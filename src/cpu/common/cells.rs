@@ -93,7 +93,7 @@ fn may_cross(triangle: &Triangle, own: &Bounds, centre: IVec3, unit: f32) -> boo
 }
 
 /// The children of the pairs that two bodies form, if their bounds meet. A mesh that stays put forms none with a body that is
-/// near none of its triangles.
+/// near none of its triangles, unless the body may come to meet another image of it.
 #[inline(always)]
 pub(in crate::cpu) fn children_of(a: &Bounds, b: &Bounds, model: &Model) -> std::ops::Range<u32> {
     let (mesh, own) = match (a.flags.has(MESH), b.flags.has(MESH)) {
@@ -109,6 +109,7 @@ pub(in crate::cpu) fn children_of(a: &Bounds, b: &Bounds, model: &Model) -> std:
     let (centre, unit) = (centre_of(mesh) + image_of(mesh, own, &model.setup), model.setup.unit);
     let (low, high) = ((own.low - centre - 1).as_vec3a() * unit, (own.high - centre + 1).as_vec3a() * unit);
     let is_near = mesh.flags & (DRIVEN | CONVEYOR) == DRIVEN
+        || model.setup.is_periodic != 0
         || model.meshes.near(model.nodes_of(mesh.id), low, high).any(|triangle| may_cross(triangle, own, centre, unit));
     1..if is_near { 1 + MESH_CONTACTS } else { 1 }
 }

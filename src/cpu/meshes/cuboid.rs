@@ -74,9 +74,12 @@ impl Probe<'_> {
             let is_same = |(old, face): (&Vec3A, u32)| face & ON_EDGES != 0 && old.dot(normal) > SAME_CONTACT_COSINE;
             let has_met_edge =
                 plane.normal.abs().max_element() < FLAT_COSINE && self.normals.iter().zip(self.faces).any(is_same);
+            // The area of a shallow section is known only roughly.
+            let overlap = plane.normal.abs().dot(half) - plane.height;
+            let share = COVERED_SHARE - (4.0 * ROUNDING * half.max_element() / overlap).min(0.25);
             if !is_curved
                 && !has_met_edge
-                && (area >= FAR_AREA || area >= COVERED_SHARE * sections.of_plane(plane, half).area())
+                && (area >= FAR_AREA || area >= share * sections.of_plane(plane, half).area())
             {
                 found.add(MeshManifold {
                     normal: normal.into(),

@@ -41,9 +41,10 @@ impl Integrals {
         // A face is nowhere the nearest if its least depth is over another's greatest.
         let depths =
             |face: usize| if face.is_multiple_of(2) { [half - high, half - low] } else { [half + low, half + high] };
-        let most = plane.faces().map(|face| depths(face)[1][face / 2]).fold(f32::MAX, f32::min);
-        let near =
-            plane.faces().filter(|face| depths(*face)[0][face / 2] <= most).fold(0_u8, |near, face| near | 1 << face);
+        let most = (0..6).map(|face| depths(face)[1][face / 2]).fold(f32::MAX, f32::min);
+        let near = (0..6).filter(|face| depths(*face)[0][face / 2] <= most).fold(0_u8, |near, face| near | 1 << face);
+        // A box whose centre is behind the plane is pushed back by the way that it came, however far that is.
+        let near = plane.back_face().map_or(near, |back| 1 << (back ^ 1));
         let faces = (0..6).filter(|face| near >> face & 1 == 1);
         for face in faces.clone() {
             let mut part = *section;

@@ -31,21 +31,20 @@ pub(super) enum Outline {
 }
 
 impl Plane {
-    /// The faces of the box. Once its centre is behind the plane it has no back, so the force never stops growing.
+    /// The face that the box lacks once its centre is behind the plane, so that the force never stops growing.
     #[inline(always)]
-    pub(super) fn faces(&self) -> impl Iterator<Item = usize> + Clone + use<> {
-        let mut back = usize::MAX;
-        if self.height < 0.0 {
+    pub(super) fn back_face(&self) -> Option<usize> {
+        (self.height < 0.0).then(|| {
             let axis = self.normal.abs().max_position();
-            back = 2 * axis + usize::from(self.normal[axis] < 0.0);
-        }
-        (0..6).filter(move |face| *face != back)
+            2 * axis + usize::from(self.normal[axis] < 0.0)
+        })
     }
 
     /// The part of a polygon of this plane that is inside a box of this half-size.
     #[inline(always)]
     fn inside(&self, mut polygon: Polygon, half: Vec3A) -> Polygon {
-        self.faces().for_each(|face| polygon.cut(OUTWARD[face], half[face / 2]));
+        let back = self.back_face();
+        (0..6).filter(|face| Some(*face) != back).for_each(|face| polygon.cut(OUTWARD[face], half[face / 2]));
         polygon
     }
 

@@ -176,6 +176,13 @@ impl Probe<'_> {
         (self.apart.abs().element_sum() + self.pose.half.element_sum()) * ROUNDING
     }
 
+    /// How far it may move before another image of the mesh is the nearest.
+    pub(super) fn to_next_image(&self) -> f32 {
+        let (length, unit) = (self.bodies.model.period.length.as_vec3(), self.bodies.model.setup.unit);
+        let left = (0.5 * length - self.apart.abs() - 4.0 * unit).max(Vec3::ZERO);
+        Vec3::select(length.cmpgt(Vec3::ZERO), left, Vec3::MAX).min_element()
+    }
+
     /// Hands `give` the child, counted from 0, and the manifold of each contact. Gives a lower bound on the gap to the triangles
     /// that it has looked at.
     #[inline(always)]

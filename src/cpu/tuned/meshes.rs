@@ -52,6 +52,7 @@ impl Listed {
             let (twin, ticks) =
                 (Twin { model, poses, motions }, |gap: f32| gap_ticks(splat(SCALAR, gap), model.setup.unit)[0]);
             let mut probe = twin.probe((own.a, own.b), faces);
+            let free = if model.setup.is_periodic == 0 { f32::MAX } else { probe.to_next_image() };
             if is_due(own.listed_until, reading, 0) {
                 let skin = SKIN_SHARE * probe.body_type().half.min_element();
                 own.count = 0;
@@ -60,7 +61,7 @@ impl Listed {
                 {
                     (own.leaves[usize::from(own.count) % MOST_LISTED], own.count) = (leaf, own.count + 1);
                 }
-                own.listed_until = reading.wrapping_add(ticks(skin));
+                own.listed_until = reading.wrapping_add(ticks(skin.min(free)));
             }
             // One that is far from all of them looks further than the skin, and so need not look again so soon.
             let leaves = own.leaves;
@@ -73,7 +74,7 @@ impl Listed {
             changes.extend(ended.map(|child| (own.pairs[child], reading, MeshManifold::default())));
             // A history that ends in this step changes what is found in the next.
             let most = if probe.listed.is_some() { own.listed_until.wrapping_sub(reading) } else { u32::MAX };
-            let wait = if faces == [0; CONTACTS] { ticks(gap).min(most) } else { 0 };
+            let wait = if faces == [0; CONTACTS] { ticks(gap.min(free)).min(most) } else { 0 };
             own.due = reading.wrapping_add(wait + u32::from((poses[a].flags & poses[b].flags).has(ASLEEP)));
             changes
         };

@@ -11,9 +11,11 @@ pub(crate) use hierarchy::{Hierarchy, Node, Triangle};
 use super::builder::{Builder, unit_quaternion};
 use super::drive::Drive;
 use super::limits::{self, MAX_TRIANGLES, Range};
+use super::periodic::Period;
 use super::{Body, Group, Mesh, Shape, Up};
 use crate::error::InputError;
 use glam::{DMat3, DQuat, DVec3};
+use itertools::iproduct;
 use std::hash::Hasher;
 use std::sync::Arc;
 
@@ -28,11 +30,15 @@ pub(crate) type Corners = [DVec3; 3];
 const TEXT_ROUNDING: f64 = 1e-6;
 const BINARY_ROUNDING: f64 = 2e-7;
 const MOST_ROUNDING: f64 = 1e-5;
+/// A mesh that is no longer than this share of a period is repeated along it.
+const TILE_SHARE: f64 = 1.001;
 
 /// A mesh is stepped as a body at the middle of its triangles, which has the world's axes at the start.
 #[derive(Debug)]
 pub(crate) struct Surface {
     pub hierarchy: Hierarchy,
+    /// In a periodic world: with its images across each boundary that it comes near.
+    tiled: Option<Hierarchy>,
     /// At the start: from the mesh's `position` to that middle; and the mesh's `orientation`.
     pub arm: DVec3,
     pub orientation: DQuat,
@@ -82,7 +88,11 @@ impl Builder<'_> {
         triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner -= arm);
         let rounding =
             (TEXT_ROUNDING * scale.max_element()).max(BINARY_ROUNDING * low.abs().max(high.abs()).max_element());
-        let hierarchy = Hierarchy::new(&merge::merged(&triangles, rounding.min(MOST_ROUNDING)));
+        let merged = |triangles: &[Corners]| merge::merged(triangles, rounding.min(MOST_ROUNDING));
+        let triangles = merged(&triangles);
+        let hierarchy = Hierarchy::new(&triangles);
+        let tiled =
+            with_images(triangles, size, Period::new(self.world.periodic)?).map(|all| Hierarchy::new(&merged(&all)));
         if hierarchy.triangles.is_empty() {
             return Err(InputError::at(key, format!("no triangle of {file} has any area"))
                 .help("export surfaces, and not lines"));
@@ -96,13 +106,31 @@ impl Builder<'_> {
             fixed: true,
             ..Body::default()
         };
-        let surface = Some(Arc::new(Surface { hierarchy, arm, orientation }));
+        let surface = Some(Arc::new(Surface { hierarchy, tiled, arm, orientation }));
         let group = Group { shape: Shape::Mesh, mass: 0.0, wall_mass: 0.0, surface, ..self.body(table, &body)? };
         self.driven(group, drive.map(|drive| drive.about(position + arm)), mesh.surface_velocity)
     }
 }
 
+/// A body meets the nearest image of a mesh, and is under half a period wide. So it can reach a quarter of a period into the next.
+fn with_images(mut triangles: Vec<Corners>, size: DVec3, Period { length, .. }: Period) -> Option<Vec<Corners>> {
+    let count = triangles.len();
+    for axis in (0..3).filter(|axis| size[*axis] > 0.5 * length[*axis] && size[*axis] <= TILE_SHARE * length[*axis]) {
+        let images = iproduct!([-1.0, 1.0], &triangles).filter_map(|(side, corners)| {
+            let image = corners.map(|corner| corner + DVec3::AXES[axis] * side * length);
+            image.iter().any(|corner| side * corner[axis] < 0.75 * length[axis]).then_some(image)
+        });
+        triangles.extend(Vec::from_iter(images));
+    }
+    (triangles.len() > count).then_some(triangles)
+}
+
 impl Surface {
+    /// The triangles that bodies meet.
+    pub(crate) fn solid(&self) -> &Hierarchy {
+        self.tiled.as_ref().unwrap_or(&self.hierarchy)
+    }
+
     /// The triangles of the mesh, when it has this position and orientation.
     pub(crate) fn placed(&self, position: DVec3, orientation: DQuat) -> impl ExactSizeIterator<Item = Corners> {
         let turn = orientation * self.orientation.inverse();

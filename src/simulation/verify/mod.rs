@@ -245,7 +245,7 @@ mod tests {
     fn a_wrong_contact_with_a_mesh_or_a_wrong_drive_is_caught() {
         let text = "world = { duration = 0.05, ground = false }
             mesh = [{ file = 'square', motion = { velocity = [0, 1, 0] } }]
-            body = [{ size = 0.3, position = [0.45, 0.15, 0] }, { radius = 0.1, position = [-0.55, 0.09, 0], material = 'wood' }]";
+            body = [{ size = 0.3, position = [0.45, 0.149, 0] }, { radius = 0.1, position = [-0.55, 0.09, 0], material = 'wood' }]";
         let scenario = Scenario::parse("test", text, &[]).unwrap();
         for (stem, right, wrong, pass) in [
             ("mesh_cuboid", "area * depth / 3.0", "area * depth / 2.9", "meshes"),
