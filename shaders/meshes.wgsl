@@ -57,6 +57,20 @@ fn from_corner(corner: vec4f) -> vec3f {
     return (probe.coarse - corner.xyz) + probe.fine;
 }
 
+// The nearer of `old` and this edge, if the centre is beyond it: the line from it in the triangle's plane, and its square.
+fn aside(old: vec4f, tail: vec4f, head: vec4f, normal: vec3f) -> vec4f {
+    let edge = head.xyz - tail.xyz;
+    let start = from_corner(tail);
+    let line = across(start - edge * saturate(dot(start, edge) / dot(edge, edge)), normal);
+    return select(old, vec4(line, dot(line, line)), dot(start, cross(edge, normal)) > 0.0 && dot(line, line) < old.w);
+}
+
+// Its fourth part is FAR if the centre is over the triangle.
+fn nearest_edge(triangle: Triangle, normal: vec3f) -> vec4f {
+    let first = aside(vec4(0.0, 0.0, 0.0, FAR), triangle[0], triangle[1], normal);
+    return aside(aside(first, triangle[1], triangle[2], normal), triangle[2], triangle[0], normal);
+}
+
 // A plane's normal on the body's side, and in the fourth part the height of the centre along that.
 fn side(normal: vec3f, height: f32, reach: f32) -> vec4f {
     let plane = vec4(select(normal, -normal, height < 0.0), abs(height));

@@ -74,7 +74,14 @@ fn edge_plane(tail: vec4f, head: vec4f, normal: vec3f, into_box: mat3x3f) -> vec
 fn facet_of(triangle: Triangle, into_box: mat3x3f, half: vec3f) -> Facet {
     let normal = normal_of(triangle);
     let reach = dot(abs(into_box * normal), half);
-    let plane = side(normal, dot(from_corner(triangle[0]), normal), reach);
+    var plane = side(normal, dot(from_corner(triangle[0]), normal), reach);
+    let opposes = old_cosines(plane.xyz) < vec4(-SAME_CONTACT_COSINE);
+    // The plane of a triangle on the flank of a bump may pass over the centre of a thin box.
+    for (var is_due = plane.w > 0.0 && plane.w < reach && any(opposes); is_due; is_due = false) {
+        let old = unpacked(probe.faces[firstTrailingBit(dot(vec4u(opposes), vec4(1u, 2u, 4u, 8u)))]);
+        let height = dot(nearest_edge(triangle, normal).xyz + plane.xyz * plane.w, old);
+        plane = select(plane, -plane, (1.0 - BEHIND_MARGIN) * dot(abs(into_box * old), half) - height <= probe.deepest);
+    }
     let in_box = vec4(into_box * plane.xyz, plane.w);
     let away = mat3x3(from_corner(triangle[0]), from_corner(triangle[1]), from_corner(triangle[2]));
     if max(dot(away[0], away[0]), max(dot(away[1], away[1]), dot(away[2], away[2]))) < 4.0 * dot(half, half) {

@@ -6,14 +6,6 @@ fn hides(own: vec4f, other: vec4f, radius: f32) -> bool {
     return own.w <= other.w && own.w - other.w * dot(own.xyz, other.xyz) <= HIDING_SHARE * radius;
 }
 
-// The nearer of `old` and this edge, if the centre is beyond it: the line from it in the triangle's plane, and its square.
-fn aside(old: vec4f, tail: vec4f, head: vec4f, normal: vec3f) -> vec4f {
-    let edge = head.xyz - tail.xyz;
-    let start = from_corner(tail);
-    let line = across(start - edge * saturate(dot(start, edge) / dot(edge, edge)), normal);
-    return select(old, vec4(line, dot(line, line)), dot(start, cross(edge, normal)) > 0.0 && dot(line, line) < old.w);
-}
-
 fn find_sphere() {
     let radius = probe.half.x;
     let reach = select(radius, max(radius, probe.deepest), any(probe.faces != vec4(0u)));
@@ -23,8 +15,7 @@ fn find_sphere() {
         let triangle = triangles[index];
         let normal = normal_of(triangle);
         let height = dot(from_corner(triangle[0]), normal);
-        var edge = aside(vec4(0.0, 0.0, 0.0, FAR), triangle[0], triangle[1], normal);
-        edge = aside(aside(edge, triangle[1], triangle[2], normal), triangle[2], triangle[0], normal);
+        let edge = nearest_edge(triangle, normal);
         let away = edge.xyz + normal * height;
         let distance = length(away);
         let own = select(side(normal, height, radius), vec4(away / distance, distance), distance > 0.0 && edge.w < FAR);

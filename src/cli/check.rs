@@ -25,10 +25,11 @@ impl Check {
         let scenario = self.common.load(&self.scenario)?;
         let mut simulation = Simulation::new(&scenario, &self.backend.options(self.common.threads))?;
         simulation.warnings().iter().for_each(warn);
+        let bodies = simulation.body_count();
         let RunTime { at_first_pace, if_all_tumble } = simulation.estimate_run_time()?;
         let facts = json!({
             "backend": simulation.backend(),
-            "bodies": simulation.body_count(),
+            "bodies": bodies,
             "time_step": simulation.time_step(),
             "steps": simulation.total_steps(),
             "memory_bytes": simulation.memory(),
@@ -44,7 +45,10 @@ impl Check {
         let slowest = slowest.map_or(String::new(), |slowest| format!("; {slowest} if every body wakes and tumbles"));
         let sooner = if scenario.world.until == Until::Rest { "; less if it comes to rest early" } else { "" };
         let rows = [
-            ("Bodies", simulation.body_count().to_string()),
+            (
+                "Bodies",
+                format!("{bodies}{}", if scenario.sources.is_empty() { "" } else { ", and those that are poured" }),
+            ),
             ("Time step", format!("{} ({origin})", quantity(simulation.time_step(), "s"))),
             ("Steps", format!("{} in {}", simulation.total_steps(), quantity(scenario.world.duration, "s"))),
             ("Memory", format!("about {}{free}", quantity(simulation.memory() as f64, "B"))),

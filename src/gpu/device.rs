@@ -189,7 +189,7 @@ impl Device {
     pub(super) fn create_buffer(&self, name: &str, size: u64) -> Result<wgpu::Buffer> {
         if size > self.adapter.binding_bytes {
             return Err(Error::Device(format!(
-                "the scene needs {} MiB for its {name}, and a binding on {} holds {} MiB\n  help: use `--backend cpu`, or fewer bodies",
+                "the scene needs {} MiB for its {name}, and a binding on {} holds {} MiB\n  help: use `--backend cpu`, or fewer bodies or triangles",
                 size.div_ceil(1 << 20),
                 self.adapter.name,
                 self.adapter.binding_bytes >> 20

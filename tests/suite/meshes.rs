@@ -138,6 +138,17 @@ fn a_landing_that_bottoms_out_is_the_same_on_a_mesh_as_on_the_ground() {
 }
 
 #[test]
+fn a_box_that_is_flattened_on_a_dome_makes_no_energy() {
+    let toml = "world.duration = 0.12\nmaterials.test = {}\nbody = [{ size = 0.3 }]
+        rider = { mass = 80, size = [0.8, 0.3, 0.8], position = [0, 0.46, 0], velocity = [0, -4, 0] }";
+    let dome =
+        terrain(16, |x, z| -(x * x + z * z) / 16.0).into_iter().map(|own| own.map(|[x, y, z]| [x / 4.0, y, z / 4.0]));
+    for run in on_both_with(toml, dome.collect()) {
+        assert!(run.boxes.compacted == 1 && run.energy.residual.abs() < 0.02 * run.energy.initial, "{:?}", run.energy);
+    }
+}
+
+#[test]
 fn a_box_crushes_at_its_plateau_against_a_grating() {
     // Four bars, none of which is a whole plane to the box.
     let bar = |at: u32| {

@@ -2,6 +2,7 @@
 
 use super::Probe;
 use super::polygon::Polygon;
+use crate::model::constants::{BEHIND_MARGIN, SAME_CONTACT_COSINE};
 use crate::scenario::mesh::Triangle;
 use glam::{Mat3A, Vec3A};
 
@@ -84,6 +85,16 @@ impl Sections {
 }
 
 impl Probe<'_> {
+    /// Whether a triangle is on the flank of a bump that the box is pressed on. The plane of such a triangle may pass over the
+    /// centre of a thin box, so that its `side` is against the contact, though the triangle itself is no deeper than the contact.
+    #[inline(always)]
+    fn is_flank(&self, triangle: &Triangle, side: Vec3A, into_box: &Mat3A, half: Vec3A) -> bool {
+        self.normals.iter().find(|old| old.dot(side) < -SAME_CONTACT_COSINE).is_some_and(|old| {
+            let height = triangle.away(self.relative_corners(triangle)).0.dot(*old);
+            (1.0 - BEHIND_MARGIN) * (into_box * *old).abs().dot(half) - height <= self.deepest
+        })
+    }
+
     /// `Err` has a lower bound on the gap, if the triangle is clear of the box.
     #[inline(always)]
     pub(super) fn facet(&self, triangle: &Triangle, into_box: &Mat3A, half: Vec3A) -> Result<Facet, f32> {
@@ -93,6 +104,8 @@ impl Probe<'_> {
         if height >= reach {
             return Err(height - reach);
         }
+        let is_flank = height > 0.0 && self.is_flank(triangle, side, into_box, half);
+        let (side, height) = if is_flank { (-side, -height) } else { (side, height) };
         let (plane, [a, b, c]) = (Plane { normal: into_box * side, height }, relative_corners);
         if a.length_squared().max(b.length_squared()).max(c.length_squared()) < 4.0 * half.length_squared() {
             let [a, b, c] = [into_box * -a, into_box * -b, into_box * -c];

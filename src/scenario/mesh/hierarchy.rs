@@ -94,6 +94,12 @@ impl Hierarchy {
     }
 
     fn add(&mut self, node: &RTreeNode<Leaf>, triangles: &[Triangle]) {
+        // Testing a node over so few saves nothing, and takes room.
+        if let RTreeNode::Parent(parent) = node
+            && matches!(parent.children(), [_] | [RTreeNode::Leaf(_), RTreeNode::Leaf(_)])
+        {
+            return parent.children().iter().for_each(|child| self.add(child, triangles));
+        }
         let (at, envelope) = (self.nodes.len(), node.envelope());
         self.nodes.push(Node {
             low: envelope.lower().into(),
