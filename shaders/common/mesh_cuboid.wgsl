@@ -143,13 +143,13 @@ fn faces_near_outline(half: vec3f, back: u32) -> u32 {
 
 fn add_facet(sums: ptr<function, MeshIntegrals>, facet: Facet, half: vec3f) {
     section(facet, half, 3u);
-    let whole = outline;
-    let whole_count = outline_count;
-    let near_faces = select(0u, faces_near_outline(half, back_face(facet.plane)), whole_count > 2u);
+    let near_faces = select(0u, faces_near_outline(half, back_face(facet.plane)), outline_count > 2u);
     for (var faces = near_faces; faces != 0u; faces &= faces - 1u) {
         let own = face_plane(firstTrailingBit(faces), half);
-        outline = whole;
-        outline_count = whole_count;
+        // Cutting it out again spares a card the registers for a copy.
+        for (var is_due = faces != near_faces; is_due; is_due = false) {
+            section(facet, half, 3u);
+        }
         for (var others = near_faces ^ (faces & (0u - faces)); others != 0u; others &= others - 1u) {
             cut_outline(face_plane(firstTrailingBit(others), half) - own);
         }

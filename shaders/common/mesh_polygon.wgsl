@@ -5,28 +5,32 @@ const MOST_CORNERS = 18u;
 var<private> outline: array<vec3f, MOST_CORNERS>;
 var<private> outline_count: u32;
 
-fn push(corner: vec3f) {
-    outline[min(outline_count, MOST_CORNERS - 1u)] = corner;
-    outline_count = min(outline_count + 1u, MOST_CORNERS);
+// In a place up to `last`. Only rounding along a line of corners could ask for more.
+fn push(corner: vec3f, last: u32) {
+    let at = min(outline_count, last);
+    outline[at] = corner;
+    outline_count = at + 1u;
 }
 
-// Keeps the points p with `plane.xyz . p <= plane.w`.
+// Keeps the points p with `plane.xyz . p <= plane.w`. A convex polygon gains at most one corner, so the new ones overwrite only
+// those that have been read.
 fn cut_outline(plane: vec4f) {
-    let count = outline_count;
-    var old = outline;
-    var tail = old[max(count, 1u) - 1u];
+    let count = min(outline_count, MOST_CORNERS - 1u);
+    var tail = outline[max(count, 1u) - 1u];
+    var head = outline[0];
     outline_count = 0u;
-    for (var at = 0u; at < count; at++) {
-        let head = old[at];
+    for (var at = 1u; at <= count; at++) {
+        let next = outline[at];
         let start = dot(tail, plane.xyz) - plane.w;
         let end = dot(head, plane.xyz) - plane.w;
         if (start <= 0.0) != (end <= 0.0) {
-            push(select(head + (tail - head) * (end / (end - start)), tail + (head - tail) * (start / (start - end)), abs(start) < abs(end)));
+            push(select(head + (tail - head) * (end / (end - start)), tail + (head - tail) * (start / (start - end)), abs(start) < abs(end)), at);
         }
         if end <= 0.0 {
-            push(head);
+            push(head, at);
         }
         tail = head;
+        head = next;
     }
 }
 

@@ -7,9 +7,27 @@ use crate::gpu::{Gpu, buffers};
 use crate::model::constants::{ASLEEP, MESH_CONTACTS, NORMAL_SHIFT, ON_EDGES, ON_PLANE};
 use crate::model::layout::MeshManifold;
 use glam::Vec3;
+use itertools::Itertools;
 
 /// How far rounding may move a body against a mesh, as a share of its size and of its distance from the mesh's middle.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
+/// Two normals that are this near are the same to rounding.
+const TIE: f32 = 1e-3;
+
+fn force(own: MeshManifold) -> Vec3 {
+    own.normal * own.depth * if own.area > 0.0 { own.bearing } else { 1.0 }
+}
+
+/// Whether two contacts have one normal, so that rounding decides which pair each goes to, and the sums of the forces agree.
+fn is_tie(both: [&[MeshManifold]; 2], slack: f32) -> bool {
+    let on_edges = both.map(|all| all[..MESH_CONTACTS as usize].iter().copied().filter(|own| own.face & ON_EDGES != 0));
+    let [own, other] = on_edges.clone().map(|all| all.map(force).sum::<Vec3>());
+    let overlap = on_edges[0].clone().map(|own| own.overlap).fold(slack, f32::max);
+    let has_tie =
+        |all: &[MeshManifold]| all.iter().array_combinations().any(|[a, b]| a.normal.distance(b.normal) < TIE);
+    on_edges.into_iter().any(|all| has_tie(&Vec::from_iter(all)))
+        && own.distance(other) <= 3.0 * (FORCE_TOLERANCE + slack / overlap) * own.length()
+}
 
 fn readings(both: [MeshManifold; 2], size: f32, slack: f32) -> Vec<Reading> {
     let face = Reading::scalar("the face", both.map(|own| own.face % (1 << NORMAL_SHIFT)), 0.0);
@@ -19,7 +37,6 @@ fn readings(both: [MeshManifold; 2], size: f32, slack: f32) -> Vec<Reading> {
     }
     let most = |value: fn(&MeshManifold) -> f32| value(&both[0]).max(value(&both[1]));
     let share = FORCE_TOLERANCE + slack / most(|own| own.overlap).max(slack);
-    let force = |own: MeshManifold| own.normal * own.depth * if own.area > 0.0 { own.bearing } else { 1.0 };
     let scale = force(both[0]).length().max(force(both[1]).length());
     vec![
         face,
@@ -58,7 +75,11 @@ pub(super) fn meshes(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<
             .flat_map(|at| [own[at], found[first + at]])
             .any(|each| each.face & ON_EDGES != 0 && each.overlap < 4.0 * slack);
         let mut nudges = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-        if !agrees(own) && (grazes || nudges.any(|nudge| agrees(&cpu.nudged_manifolds(first, nudge * slack)))) {
+        if !agrees(own)
+            && (grazes
+                || is_tie([own, &found[first..]], slack)
+                || nudges.any(|nudge| agrees(&cpu.nudged_manifolds(first, nudge * slack))))
+        {
             judge.excuse();
         } else if !(a.flags & b.flags).has(ASLEEP) || own[0].face != 0 {
             judge.weigh(a.id, Some(b.id), &all(own));
