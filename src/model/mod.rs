@@ -114,6 +114,7 @@ pub(crate) struct StepPlan {
     /// A warning, if the step is so long that bodies could pass through each other, or a pile fall by itself.
     pub coarseness: Option<String>,
     /// At which two bodies could meet, in m/s.
+    #[cfg(feature = "render")]
     pub greatest_speed: f64,
     /// The steps between two visits to the sources and sinks, if there are any: in a small scene, and in a large one.
     pub exchange_steps: Option<[u32; 2]>,
@@ -156,6 +157,7 @@ impl Model {
             steps,
             reason: limits.reason.describe(scene),
             coarseness,
+            #[cfg(feature = "render")]
             greatest_speed: speed,
             exchange_steps,
         };
