@@ -250,7 +250,7 @@ mod tests {
         for (stem, right, wrong, pass) in [
             ("mesh_cuboid", "area * depth / 3.0", "area * depth / 2.9", "meshes"),
             ("mesh_sphere", "distance > 0.0 && edge.w < FAR", "false", "meshes"),
-            ("drive", "worlds[0].step + 1u", "worlds[0].step", "drive"),
+            ("drive", "= driven.velocity;", "= driven.velocity * 1.001;", "drive"),
         ] {
             let report = verify_shaders(&scenario, &Options::default(), &Shaders::spoiled(stem, right, wrong), |_| ());
             assert_eq!(report.unwrap().difference.map(|found| found.pass).as_deref(), Some(pass), "{stem}");
