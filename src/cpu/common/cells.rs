@@ -98,13 +98,8 @@ fn may_cross(triangle: &Triangle, own: &Bounds, centre: IVec3, unit: f32) -> boo
 pub(in crate::cpu) fn children_of(a: &Bounds, b: &Bounds, model: &Model) -> std::ops::Range<u32> {
     let (mesh, own) = match (a.flags.has(MESH), b.flags.has(MESH)) {
         (false, false) => return 0..1,
-        (of_a, _) => {
-            if of_a {
-                (a, b)
-            } else {
-                (b, a)
-            }
-        }
+        (true, _) => (a, b),
+        (false, true) => (b, a),
     };
     let (centre, unit) = (centre_of(mesh) + image_of(mesh, own, &model.setup), model.setup.unit);
     let (low, high) = ((own.low - centre - 1).as_vec3a() * unit, (own.high - centre + 1).as_vec3a() * unit);
