@@ -8,6 +8,7 @@ mod offscreen;
 mod palette;
 mod pipelines;
 mod regatta;
+mod regions;
 mod scenery;
 mod subject;
 mod uniforms;

@@ -21,6 +21,9 @@ const MESH: Colour = [176, 178, 176];
 const RIDER: Colour = [0, 114, 178];
 pub(super) const CHARGE: Colour = [200, 0, 30];
 pub(super) const FRONT: Colour = [0, 158, 115];
+pub(super) const SOURCE: Colour = [0, 158, 115];
+pub(super) const SINK: Colour = [200, 0, 30];
+pub(super) const PERIOD: Colour = [60, 60, 60];
 /// Intact, crushing and compacted; then the rest.
 const STATES: [Colour; 8] = [[236, 204, 154], [213, 94, 0], [74, 34, 72], RIGID, FIXED, RIDER, DRIVEN, MESH];
 /// Asleep and awake.

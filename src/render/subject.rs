@@ -51,7 +51,7 @@ impl Subject {
             .chain(scene.poured())
             .max_by_key(|group| (!group.fixed, group.len(), -group.mass as i64));
         let subject = Self {
-            scenery: Arc::default(),
+            scenery: Arc::new(Mutex::new(Arc::new(super::regions::scenery(scene)))),
             is_afloat: scene.race.is_some(),
             buffers: Arc::new(Mutex::new([simulation.instances()?, simulation.readings()?])),
             meshes: Meshes::of(scene, &simulation.drawing_device()?.device),
