@@ -1,4 +1,4 @@
-// What is too much for one invocation of `integrate`. The first workgroups each follow the force chains of one world's
+// What is too much for one invocation of `integrate`. The first workgroups each follow the force chains of one body of a
 // rider. The rest sum the contacts in each chunk of a large body's links.
 //#include chains contact_load
 
@@ -8,7 +8,7 @@ var<storage, read_write> contact_loads: array<ContactLoad>;
 @compute @workgroup_size(GROUP_SIZE)
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
     let group = workgroup.x + workgroup.y * ROW_GROUPS;
-    let rider_groups = select(0u, arrayLength(&worlds), HAS_RIDER);
+    let rider_groups = select(0u, arrayLength(&riders), HAS_RIDER);
     if HAS_RIDER && group < rider_groups {
         sample_chains(group, lane);
     } else if HAS_CHUNKS {

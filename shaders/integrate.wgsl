@@ -36,8 +36,8 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         }
     }
     take_up(slot, body_type);
-    if HAS_BOXES && pose.id == world.rider {
-        sample(own_world * TRACE_LENGTH + world.step % TRACE_LENGTH, body_type, load.force);
+    if HAS_BOXES && pose.id - world.rider < setup.rider_bodies {
+        sample((own_world * setup.rider_bodies + pose.id - world.rider) * TRACE_LENGTH + world.step % TRACE_LENGTH, body_type, load.force);
     }
     // A software adapter pays less for this loop than for a branch that no lane takes.
     for (var is_due = HAS_STRIKES && (body_type.flags & TRACKED) != 0u; is_due; is_due = false) {

@@ -68,7 +68,7 @@ fn find_on_level(slot: u32, own: Bounds, level: u32, shift: vec3i, first_pair: u
             let other = bounds[candidate];
             if (!goes_by_id || other.id > own.id) && is_in_column(other, cell, level) && may_touch(image, other)
                 && all(image_of(own, other) == shift) {
-                if HAS_MESHES {
+                if HAS_MESHES || HAS_JOINED {
                     let children = children_of(own, other);
                     for (var child = children.x; child < children.x + children.y; child++) {
                         take(first_pair, slot, own, candidate | (child << CHILD_SHIFT), has_place);

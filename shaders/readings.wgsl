@@ -26,5 +26,5 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     for (var link = start; link < end; link += stride) {
         sum += select(pairs[pair_of(links[link].pair)].elastic, 0.0, links[link].pair == NONE);
     }
-    readings[pose.id] = Reading(0.5 * sum * f32(stride), (body_type.flags & (CRUSHABLE | FIXED | DRIVEN)) | select(pose.flags & ASLEEP, 0u, (pose.flags & STATIC) != 0u));
+    readings[pose.id] = Reading(0.5 * sum * f32(stride), (body_type.flags & (CRUSHABLE | FIXED | DRIVEN | TILED)) | select(pose.flags & ASLEEP, 0u, (pose.flags & STATIC) != 0u));
 }

@@ -33,7 +33,7 @@ fn plan(fills: bool) {
     near_pairs[0] = vec4(0u, 0u, 1u, 0u);
     redone_pairs[0] = vec4(0u, 0u, 1u, 0u);
     schedule[BODIES] = dispatch(bodies, GROUP_SIZE, steps);
-    schedule[CHUNKS] = dispatch(select(0u, GROUP_SIZE * arrayLength(&worlds), HAS_RIDER) + setup.chunks, GROUP_SIZE, steps);
+    schedule[CHUNKS] = dispatch(select(0u, GROUP_SIZE * arrayLength(&worlds) * setup.rider_bodies, HAS_RIDER) + setup.chunks, GROUP_SIZE, steps);
     schedule[CLEAR] = dispatch(max(setup.buckets + 1u, rows), GROUP_SIZE, searches);
     schedule[SEARCH_BODIES] = dispatch(bodies, GROUP_SIZE, searches);
     schedule[BUCKET_BLOCKS] = dispatch(setup.buckets + 1u, SCAN_BLOCK, searches);

@@ -51,8 +51,8 @@ fn scatter(@builtin(global_invocation_id) invocation: vec3u) {
         loads[slot] = unsorted_loads[former];
         slots[id] = slot;
     }
-    if id == worlds[0].rider {
-        riders[0] = slot;
+    if id - worlds[0].rider < setup.rider_bodies {
+        riders[id - worlds[0].rider] = slot;
     }
 }
 

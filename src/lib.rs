@@ -40,7 +40,7 @@ mod study;
 mod viewer;
 mod whole_file;
 
-pub use analysis::{BoxCounts, Debris, Landing, Placing, Race, Summary};
+pub use analysis::{BoxCounts, Debris, Landing, Placing, Race, Region, Summary};
 pub use error::{Error, InputError, Result};
 pub use gpu::{Adapter, required_limits};
 pub use scenario::Scenario;

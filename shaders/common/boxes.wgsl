@@ -10,6 +10,9 @@ struct Owner {
     other_centre: vec3f,
     seams: u32,
     lip: f32,
+    // Whether the other lies on this tile; and a vector toward the side that the other is on.
+    lies_on: bool,
+    toward: vec3f,
 }
 
 // The face from which depth is measured, or NONE if the two do not touch; and all that finding its patch needs.
@@ -33,8 +36,14 @@ struct Start {
 }
 
 // Depth is measured from a face of the body that does not crush; or else of the fixed one, or the thicker. But a small
-// body on a box's lid has its depth measured from the lid.
-fn b_is_firmer(a: Body, b: Body) -> bool {
+// body on a box's lid has its depth measured from the lid. A tile comes before all those: of a sheet, or else of a mat, or
+// of the lower of two mats.
+fn b_is_firmer(a: Body, b: Body, apart: vec3f) -> bool {
+    if has_tile(a.body_type, b.body_type) {
+        let tiled = vec2(a.body_type.flags, b.body_type.flags) & vec2(TILED);
+        let is_lower = dot(rotate(a.pose.orientation, Y), apart) < 0.0;
+        return tiled.y == TILE || tiled.x == 0u || (all(tiled == vec2(FOAM)) && is_lower);
+    }
     let is_fixed = (vec2(a.body_type.flags, b.body_type.flags) & vec2(FIXED)) != vec2(0u);
     let among_like = select(least(b.pose.half) > least(a.pose.half), is_fixed.y, any(is_fixed));
     let a_crushes = is_crushable(a.body_type);
@@ -46,8 +55,8 @@ fn b_is_firmer(a: Body, b: Body) -> bool {
 fn first_face(owner: Owner, own_overlaps: vec3f, other_overlaps: vec3f) -> u32 {
     let across = least_crossing(owner);
     let centre = owner.other_centre;
-    let over_seam = is_over_seam(owner.seams, centre, owner.half);
-    let nearest = nearest_face(own_overlaps + select(vec3(0.0), covered(owner.seams, centre), over_seam), centre);
+    let over_seam = owner.lies_on || is_over_seam(owner.seams, centre, owner.half);
+    let nearest = nearest_face(own_overlaps + select(vec3(0.0), covered(owner.seams, centre), over_seam), owner.toward);
     let of_other = owner.other_axes * greatest_axis(-other_overlaps);
     let normal = select(select(of_other, -of_other, dot(of_other, centre) < 0.0), across.normal, across.depth < least(other_overlaps));
     let is_less = min(across.depth, least(other_overlaps)) < FACE_MARGIN * least(own_overlaps);
@@ -61,7 +70,7 @@ fn owner_of(a: Body, b: Body, placing: Placing, of_b: bool) -> Owner {
     if of_b {
         other_axes = transpose(placing.b_in_a);
     }
-    return Owner(
+    var owner = Owner(
         select(a.pose.orientation, b.pose.orientation, of_b),
         select(a.pose.half, b.pose.half, of_b) * CLEARANCE,
         other_axes,
@@ -69,7 +78,21 @@ fn owner_of(a: Body, b: Body, placing: Placing, of_b: bool) -> Owner {
         select(placing.centre_b, placing.centre_a, of_b),
         select(a.body_type.seams, b.body_type.seams, of_b),
         LIP * placing.size,
+        false,
+        select(placing.centre_b, placing.centre_a, of_b),
     );
+    // A tile's inner sides are hidden only from a body that lies on it.
+    let flags = select(a.body_type.flags, b.body_type.flags, of_b);
+    if HAS_COMPLIANT && (flags & TILED) != 0u {
+        let reach = reach_of(other_axes, owner.other_half).y;
+        let centre = owner.other_centre.y;
+        let shallow = least(owner.other_half) * LYING_DEPTH;
+        let is_on_foam = (flags & FOAM) != 0u && reach - centre - owner.half.y < shallow;
+        owner.lies_on = is_on_foam || owner.half.y + reach - abs(centre) < shallow;
+        owner.seams = select(0u, owner.seams, owner.lies_on);
+        owner.toward.y = select(centre, owner.half.y, is_on_foam);
+    }
+    return owner;
 }
 
 fn reference_face(owner: Owner, face: u32) -> ReferenceFace {
@@ -95,7 +118,7 @@ fn start_on_box(a: Body, b: Body, apart: vec3f, old_face: u32) -> Start {
     let placing = placing_of(a.pose, b.pose, apart);
     let is_new = old_face == 0u;
     let is_parted = placing.overlap <= 0.0;
-    let of_b = select((old_face & FACE_OF_B) != 0u, b_is_firmer(a, b), is_new);
+    let of_b = select((old_face & FACE_OF_B) != 0u, b_is_firmer(a, b, apart), is_new);
     let owner = owner_of(a, b, placing, of_b);
     let overlaps = select(placing.overlaps_a, placing.overlaps_b, of_b);
     var face = select(old_face % FACE_OF_B - 1u, nearest_face(overlaps, owner.other_centre), is_new);

@@ -24,7 +24,8 @@ fn is_tangible(body: Bounds) -> bool {
 
 // The collision filter: whether two bodies may form a pair at all, wherever they are.
 fn may_collide(a: Bounds, b: Bounds) -> bool {
-    return a.world == b.world && (a.flags & b.flags & FIXED) == 0u;
+    let is_one_assembly = HAS_COMPLIANT && (a.flags & ASSEMBLY) != 0u && ((a.flags ^ b.flags) & ASSEMBLY) == 0u;
+    return a.world == b.world && (a.flags & b.flags & FIXED) == 0u && !is_one_assembly;
 }
 
 // Whether a body forms a pair with the ground, in a world that has one.

@@ -3,7 +3,7 @@
 
 var<storage> worlds: array<World>;
 var<storage> body_types: array<BodyType>;
-// The slot of each world's rider, or NONE.
+// The slot of each body of each world's rider, or NONE.
 var<storage> riders: array<u32>;
 var<storage> poses: array<Pose>;
 var<storage> motions: array<Motion>;
@@ -110,8 +110,9 @@ fn follow(first: u32, rider_mass: f32) -> Chain {
     return chain;
 }
 
-fn follow_all(world: u32, lane: u32) {
-    let rider = riders[world];
+fn follow_all(body: u32, lane: u32) {
+    let rider = riders[body];
+    let world = body / setup.rider_bodies;
     let body_type = body_types[poses[rider].body_type];
     let backward = -motions[rider].velocity / max(length(motions[rider].velocity), TINY);
     let gravity = worlds[world].gravity;
@@ -122,7 +123,7 @@ fn follow_all(world: u32, lane: u32) {
         if normal_force_of(link) <= 0.0 {
             continue;
         }
-        let chain = follow(link, body_type.mass);
+        let chain = follow(link, worlds[world].rider_mass);
         atomicOr(&all_flags, chain.flags);
         atomicMax(&impact_speed, bitcast<u32>(abs(chain.speed)));
         let normal_force = normal_of(link) * normal_force_of(link);
@@ -138,8 +139,8 @@ fn follow_all(world: u32, lane: u32) {
     }
 }
 
-// A whole workgroup calls this, and shares out the rider's links.
-fn sample_chains(world: u32, lane: u32) {
+// A whole workgroup calls this, and shares out the links of one of the `riders`.
+fn sample_chains(body: u32, lane: u32) {
     if lane == 0u {
         atomicStore(&all_flags, 0u);
         atomicStore(&impact_speed, 0u);
@@ -149,12 +150,12 @@ fn sample_chains(world: u32, lane: u32) {
         atomicStore(&pressing[lane], 0u);
     }
     workgroupBarrier();
-    if riders[world] != NONE {
-        follow_all(world, lane);
+    if riders[body] != NONE {
+        follow_all(body, lane);
     }
     workgroupBarrier();
     if lane == 0u {
-        let at = world * TRACE_LENGTH + worlds[0].step % TRACE_LENGTH;
+        let at = body * TRACE_LENGTH + worlds[0].step % TRACE_LENGTH;
         trace[at].flags = atomicLoad(&all_flags);
         trace[at].impact_speed = bitcast<f32>(atomicLoad(&impact_speed));
         trace[at].braking = f32(atomicLoad(&braking)) * BRAKING_UNIT;

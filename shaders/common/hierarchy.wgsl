@@ -51,8 +51,23 @@ fn may_cross(triangle: Triangle, low: vec3i, high: vec3i) -> bool {
     return any(abs(apart) + reach >= vec3(LONGEST_CROSSING)) || abs(dot(apart, normal)) <= dot(reach, abs(normal) + 1) + dot(abs(apart), vec3(1));
 }
 
+// The ids of the pairs that a joint keeps from colliding, in their order, and then NONE.
+var<uniform> joined_pairs: array<vec4u, JOINED_PAIRS>;
+
+fn are_joined(low: u32, high: u32) -> bool {
+    var at = 0u;
+    for (var stride = JOINED_PAIRS / 2u; stride > 0u; stride /= 2u) {
+        let pair = joined_pairs[at + stride];
+        at += select(0u, stride, pair.x < low || (pair.x == low && pair.y <= high));
+    }
+    return all(joined_pairs[at].xy == vec2(low, high));
+}
+
 // The first child of the pairs that two bodies form, and how many there are, if their bounds meet.
 fn children_of(a: Bounds, b: Bounds) -> vec2u {
+    if HAS_JOINED && (a.flags & b.flags & JOINED) != 0u && are_joined(min(a.id, b.id), max(a.id, b.id)) {
+        return vec2(0u);
+    }
     if !HAS_MESHES || ((a.flags | b.flags) & MESH) == 0u {
         return vec2(0u, 1u);
     }

@@ -1,5 +1,5 @@
 // The contact law: from two bodies and their history to forces. docs/physics.md gives the equations.
-//#include stiffness round friction
+//#include stiffness round friction foam
 
 var<storage> pair_table: array<PairCoefficients>;
 
@@ -124,6 +124,19 @@ fn forces(
     var spring = spring_of(side_a, side_b, manifold, coefficients, sharing, world);
     let stiffness = spring.stiffness;
 
+    // On foam the spring is only the part that the ledger counts as elastic. The rest is booked as a dashpot's force is.
+    var foam = Foam();
+    if HAS_FOAM && ((a.body_type.flags | b.body_type.flags) & FOAM) != 0u {
+        foam = foam_of(a, b, manifold, 2.0 * spring.energy / spring.force);
+    }
+    let is_on_foam = HAS_FOAM && foam.resilience > 0.0;
+    let loading = spring.force * (foam.loading_modulus / spring.modulus);
+    if is_on_foam {
+        spring.force *= foam.elastic_modulus / spring.modulus;
+        spring.energy *= foam.elastic_modulus / spring.modulus;
+        spring.modulus = foam.elastic_modulus;
+    }
+
     // A small body that has pierced a box meets no normal force, and friction acts at its centre, in every direction.
     var resists = 0.0;
     if is_on_lid(a.body_type, b.body_type) {
@@ -146,7 +159,7 @@ fn forces(
     let mobility = select(turning_too, a.body_type.inverse_mass + b.body_type.inverse_mass, is_central);
     let frequency = sqrt(spring.intact_stiffness * mobility);
     let damping_rate = 2.0 * spring.damping_ratio * frequency * (1.0 + frequency * dt * FRAC_1_PI);
-    let damping_cap = DAMPING_CAP * sharing.share / world.reference_step;
+    let damping_cap = damping_share(a.body_type, b.body_type) * sharing.share / world.reference_step;
     let linear_damping = min(damping_rate, damping_cap) / mobility;
     let impedance = frequency / mobility;
     var velocity = (b.velocity + cross(b.spin, lever_b)) - (a.velocity + cross(a.spin, lever_a));
@@ -160,7 +173,7 @@ fn forces(
     // The history holds the set as a part of q = sqrt(energy / modulus), not of the depth. The force is then the
     // gradient of modulus * (q - set)^2, however the patch changes its shape.
     let is_board = is_crushable(a.body_type) || is_crushable(b.body_type);
-    let takes_set = (is_board || (is_patch && old.permanent_set > 0.0)) && spring.energy > 0.0;
+    let takes_set = (is_board || (is_patch && old.permanent_set > 0.0)) && spring.energy > 0.0 && !is_on_foam;
     let per_depth = select(1.0, sqrt(spring.energy / spring.modulus) / depth, takes_set);
     let old_set = old.permanent_set / per_depth;
     let permanent_set = select(0.0, permanent_set_of(a, b, depth, spring.modulus, coefficients, old_set), takes_set);
@@ -178,7 +191,12 @@ fn forces(
         damping = min(min(coefficients.dissipation * loaded / max(speed, TINY), most), IMPACT_CAP * damping_cap / mobility);
         impact_speed = select(speed, -speed, approach < 0.0);
     }
-    let trial = loaded + damping * closing;
+    var trial = loaded + damping * closing;
+    if is_on_foam {
+        impact_speed = clamp(select(old.impact_speed + stiffness * approach * dt / loading, 1.0, is_fresh), foam.resilience, 1.0);
+        trial = loading * clamp(impact_speed + linear_damping * approach / loading, foam.resilience, 1.0);
+        damping = linear_damping;
+    }
     let relief = stiffness + damping / dt;
     let given = dot(side_a.along, loss_a) + dot(side_b.along, loss_b);
     let elastic = max(loaded - stiffness * given, 0.0);
@@ -187,7 +205,7 @@ fn forces(
 
     // A box stiffens as it shortens. The contact keeps the set that leaves its energy as it is.
     var next_set = permanent_set;
-    if any(loss_a + loss_b != vec3(0.0)) && elastic > 0.0 {
+    if any(loss_a + loss_b != vec3(0.0)) && elastic > 0.0 && !is_on_foam {
         let shorter_a = Side(a.body_type, side_a.half - loss_a, side_a.along);
         let shorter_b = Side(b.body_type, side_b.half - loss_b, side_b.along);
         let stiffer = foundation_of(shorter_a, shorter_b, coefficients, sharing, world).modulus;
@@ -256,9 +274,12 @@ fn forces(
         let rocking = across(spin, normal);
         if is_patch {
             let turning = greatest(a.body_type.inverse_inertia) + greatest(b.body_type.inverse_inertia);
-            let most = DAMPING_CAP / max(world.reference_step * turning, 1e-30);
+            let most = damping_share(a.body_type, b.body_type) / max(world.reference_step * turning, 1e-30);
             let rocking_damping = min(0.5 * linear_damping * manifold.area / POLAR_DIVISOR, most);
             detail.damping_couple = capped(-rocking * rocking_damping, ROCKING_ARM * normal_force * sqrt(manifold.area));
+            if is_on_foam {
+                detail.damping_couple += manifold.couple * (foam.loading_modulus * impact_speed - foam.elastic_modulus);
+            }
         } else if HAS_SPHERES {
             let radius = reduced_radius(a.body_type, b.body_type);
             let squared = radius * radius;
@@ -280,7 +301,7 @@ fn forces(
         detail.relief = relief;
         detail.friction_couple = couple.whole;
         // No more of the dashpot's force enters the box than a stress wave would carry.
-        detail.buckling = max(loaded + min(damping, impedance) * closing, 0.0);
+        detail.buckling = select(max(loaded + min(damping, impedance) * closing, 0.0), trial, is_on_foam);
         detail.crush_work = mean * min(given, depth - permanent_set);
         // U = modulus * (q - set)^2 gives dU = -2 sqrt(modulus * U) d(set). The force and the depth stay out of this,
         // since either may vanish while U does not.

@@ -41,7 +41,7 @@ fn reversed(manifold: Manifold, apart: vec3f) -> Manifold {
 }
 
 // The pair remembers the face that the sphere is nearest to, and the box is solid without end behind that.
-fn box_and_sphere(cuboid: Pose, seams: u32, radius: f32, apart: vec3f, old_face: u32) -> Manifold {
+fn box_and_sphere(cuboid: Pose, body_type: BodyType, radius: f32, apart: vec3f, old_face: u32) -> Manifold {
     let half = cuboid.half * CLEARANCE;
     let centre = rotate(conjugate(cuboid.orientation), apart);
     var toward = centre;
@@ -55,12 +55,21 @@ fn box_and_sphere(cuboid: Pose, seams: u32, radius: f32, apart: vec3f, old_face:
             depths = behind;
         }
     }
+    // A sphere on a mat is on the foam of the one tile that it is over. On a sheet it meets each tile whole.
+    let is_on_foam = HAS_FOAM && (body_type.flags & FOAM) != 0u && centre.y > -half.y;
+    let seams = select(body_type.seams, 0u, HAS_COMPLIANT && (body_type.flags & TILED) != 0u && !is_on_foam);
+    var over = centre;
+    if is_on_foam {
+        depths = half - vec3(abs(centre.x), centre.y, abs(centre.z)) + covered(seams, centre);
+        toward = vec3(centre.x, half.y, centre.z);
+        over.y = 2.0 * half.y;
+    }
     let face = nearest_face(depths, toward);
     let outside = centre - clamp(centre, -half, half);
     let is_outside = least(depths) < 0.0 && dot(outside, outside) > 0.0;
     let distance = select(-least(depths), length(outside), is_outside);
     let shift = rotate(conjugate(cuboid.orientation), vec3(1.0, 0.7, 0.4)) * (radius * SEAM_SHIFT);
-    if distance >= radius || (is_outside && is_over_seam(seams, centre + shift, half * SEAM_COVER)) {
+    if distance >= radius || ((is_outside || is_on_foam) && is_over_seam(seams, over + shift, half * SEAM_COVER)) {
         return Manifold();
     }
     let normal = rotate(cuboid.orientation, select(face_frame(face)[2], outside / distance, is_outside));
@@ -175,9 +184,9 @@ fn manifold_of(index: u32, met: Meeting) -> Manifold {
     } else if round_a && round_b {
         return spheres(a.pose.half.x, b.pose.half.x, met.apart);
     } else if round_b {
-        return box_and_sphere(a.pose, a.body_type.seams, b.pose.half.x, met.apart, old_face);
+        return box_and_sphere(a.pose, a.body_type, b.pose.half.x, met.apart, old_face);
     } else if round_a || !HAS_LOOSE_BOXES {
-        return reversed(box_and_sphere(b.pose, b.body_type.seams, a.pose.half.x, -met.apart, old_face), met.apart);
+        return reversed(box_and_sphere(b.pose, b.body_type, a.pose.half.x, -met.apart, old_face), met.apart);
     } else {
         start = start_on_box(a, b, met.apart, old_face);
     }

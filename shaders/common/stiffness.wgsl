@@ -26,6 +26,19 @@ fn is_crushable(body_type: BodyType) -> bool {
     return HAS_CRUSH && (body_type.flags & CRUSHABLE) != 0u;
 }
 
+fn is_compliant(a: BodyType, b: BodyType) -> bool {
+    return HAS_COMPLIANT && ((a.flags | b.flags) & COMPLIANT) != 0u;
+}
+
+fn has_tile(a: BodyType, b: BodyType) -> bool {
+    return HAS_COMPLIANT && ((a.flags | b.flags) & TILED) != 0u;
+}
+
+// The most of a closing speed that a dashpot takes in a step.
+fn damping_share(a: BodyType, b: BodyType) -> f32 {
+    return select(DAMPING_CAP, DAMPING_CAP * TILE_DAMPING, has_tile(a, b));
+}
+
 fn sharing_of(a: BodyType, b: BodyType, world: World) -> Sharing {
     let face_a = greatest(a.faces);
     let face_b = greatest(b.faces);
@@ -40,12 +53,12 @@ fn sharing_of(a: BodyType, b: BodyType, world: World) -> Sharing {
 }
 
 fn is_hertz(a: BodyType, b: BodyType, coefficients: PairCoefficients) -> bool {
-    return HAS_HERTZ && coefficients.hertz_modulus > 0.0 && ((a.flags | b.flags) & (SPHERE | CRUSHABLE)) == SPHERE;
+    return HAS_HERTZ && coefficients.hertz_modulus > 0.0 && ((a.flags | b.flags) & (SPHERE | CRUSHABLE | COMPLIANT)) == SPHERE;
 }
 
 // Whether neither material says how stiff it is.
 fn is_rigid(a: BodyType, b: BodyType, coefficients: PairCoefficients) -> bool {
-    return coefficients.compliance == 0.0 && !is_crushable(a) && !is_crushable(b);
+    return coefficients.compliance == 0.0 && !is_crushable(a) && !is_crushable(b) && !is_compliant(a, b);
 }
 
 // How many times stiffer than its share of the larger body a lid is to the smaller.
@@ -56,7 +69,7 @@ fn lid_gain(a: BodyType, b: BodyType) -> f32 {
 // Whether one is a small, loose body on the other's lid.
 fn is_on_lid(a: BodyType, b: BodyType) -> bool {
     let flags = select(vec2(a.flags, b.flags), vec2(b.flags, a.flags), greatest(a.faces) > greatest(b.faces));
-    return HAS_LIDS && (flags.x & (CRUSHABLE | FIXED)) == 0u && (flags.y & CRUSHABLE) != 0u && lid_gain(a, b) > 1.0;
+    return HAS_LIDS && (flags.x & (CRUSHABLE | FIXED | COMPLIANT)) == 0u && (flags.y & CRUSHABLE) != 0u && lid_gain(a, b) > 1.0;
 }
 
 fn reduced_radius(a: BodyType, b: BodyType) -> f32 {
@@ -69,7 +82,7 @@ fn reduced_radius(a: BodyType, b: BodyType) -> f32 {
 fn compliance_of(side: Side) -> f32 {
     let body_type = side.body_type;
     if !is_crushable(body_type) {
-        return 0.0;
+        return select(0.0, dot(side.along * side.along, body_type.compliance), HAS_COMPLIANT);
     }
     let volume = product(side.half) / product(body_type.half);
     let left = saturate((volume - body_type.compacted_volume) / (1.0 - body_type.compacted_volume));
@@ -91,7 +104,8 @@ fn foundation_of(a: Side, b: Side, coefficients: PairCoefficients, sharing: Shar
     let area = min(dot(a.along * a.along, a.body_type.faces), dot(b.along * b.along, b.body_type.faces));
     let intact = dot(a.along * a.along, a.body_type.compliance) + dot(b.along * b.along, b.body_type.compliance);
     let compliances = vec2(compliance_of(a) + compliance_of(b), intact);
-    let stable = unit_compliance * (area / sharing.footprint) / (STABLE_RATE * STABLE_RATE);
+    let rate_squared = select(STABLE_RATE * STABLE_RATE, TILE_RATE * TILE_RATE, has_tile(a.body_type, b.body_type));
+    let stable = unit_compliance * (area / sharing.footprint) / rate_squared;
     var moduli = 1.0 / max(compliances + coefficients.compliance * area, vec2(stable));
     if is_on_lid(a.body_type, b.body_type) {
         let of_lid = 1.0 / (compliances / lid_gain(a.body_type, b.body_type) + coefficients.compliance * area);

@@ -3,6 +3,7 @@
 struct SpringEnd {
     other: Place,
     body: u32, stiffness: f32, rest_length: f32, damping: f32,
+    is_rope: u32,
 }
 
 // In the order of their bodies' ids.
@@ -27,8 +28,14 @@ fn springs_load(own: LoadedBody) -> Load {
             parting -= motions[slots[end.other.body]].velocity;
         }
         let along = direction_of(span);
-        let damping = -along * (end.damping * dot(parting, along));
-        load.force += damping - along * (end.stiffness * (length(span) - end.rest_length));
+        var elastic = end.stiffness * (length(span) - end.rest_length);
+        var viscous = end.damping * dot(parting, along);
+        if end.is_rope == 1u {
+            viscous = select(0.0, max(viscous, -elastic), length(span) > end.rest_length);
+            elastic = max(elastic, 0.0);
+        }
+        let damping = -along * viscous;
+        load.force += damping - along * elastic;
         load.damping_force += damping;
     }
     return load;

@@ -41,10 +41,11 @@ fn ramp(value: f32) -> vec3f {
 fn colour_of(id: u32, body: Instance) -> vec4f {
     let reading = readings[id];
     var swatch = select(3u, body.state, (reading.flags & CRUSHABLE) != 0u);
+    swatch = select(select(swatch, 8u, (reading.flags & TILE) != 0u), 9u, (reading.flags & FOAM) != 0u);
     if view.colouring == BY_SLEEP {
         swatch = u32((reading.flags & ASLEEP) == 0u);
     }
-    swatch = select(select(swatch, 4u, (reading.flags & FIXED) != 0u && body.state == INTACT), 5u, id == view.rider);
+    swatch = select(select(swatch, 4u, (reading.flags & FIXED) != 0u && body.state == INTACT), 5u, id - view.rider < view.rider_bodies);
     swatch = select(select(swatch, 7u, body.shape == MESH_SHAPE), 6u, (reading.flags & DRIVEN) != 0u && body.state == INTACT);
     var colour = view.colours[swatch].rgb;
     if (view.colouring == BY_SPEED || view.colouring == BY_LOAD) && body.shape != MESH_SHAPE {

@@ -1,9 +1,9 @@
 //! What an accelerometer on the rider reads: every force but gravity, in g, along the rider's own axes.
 
 use super::filter::{Class, WHOLE_BODY};
-use crate::model::layout::Sample;
+use crate::model::layout::{Regions, Sample};
 use crate::scenario::units::STANDARD_GRAVITY;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 pub(crate) struct Accelerometer {
     /// Unfiltered.
@@ -15,6 +15,11 @@ impl Accelerometer {
     pub(crate) fn new(samples: &[Sample], interval: f64) -> Self {
         let reading = |sample: &Sample| (sample.orientation.conjugate() * sample.acceleration).as_dvec3();
         Self { readings: samples.iter().map(|sample| reading(sample) / STANDARD_GRAVITY).collect(), interval }
+    }
+
+    /// On one segment of a person.
+    pub(crate) fn on_region(regions: &[Regions], region: fn(&Regions) -> Vec3, interval: f64) -> Self {
+        Self { readings: regions.iter().map(|own| region(own).as_dvec3() / STANDARD_GRAVITY).collect(), interval }
     }
 
     /// After the CFC 60 filter.

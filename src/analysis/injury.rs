@@ -3,6 +3,9 @@
 /// The crash-test limits of FMVSS 208: at the chest, in g, and at the head.
 pub(crate) const CLIP_LIMIT: f64 = 60.0;
 pub(super) const HIC_LIMIT: f64 = 700.0;
+/// In g: the 3 ms clip at the head, of UN Regulation 94; and the peak at the pelvis, of FMVSS 214.
+pub(super) const HEAD_CLIP_LIMIT: f64 = 80.0;
+pub(super) const PELVIS_LIMIT: f64 = 130.0;
 /// The usual limit for a seated spine.
 pub(crate) const DRI_LIMIT: f64 = 17.7;
 /// For a force that presses from both sides, in the rider's weights: for an adult, about the 8 kN that a chest bears.

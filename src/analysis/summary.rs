@@ -85,7 +85,7 @@ pub struct Summary {
     pub inserted: Tally,
     /// What the sinks have taken.
     pub removed: Tally,
-    /// Each named body.
+    /// Each named body. If the rider is a person, `rider` is all of them, and each segment but the pelvis is there too.
     pub tracked: BTreeMap<String, BodyState>,
     /// The verdict, if there is a rider.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,6 +104,8 @@ impl Summary {
         let (energy, state, model) = (simulation.energy()?, simulation.state()?, simulation.model.clone());
         let (names, ids): (Vec<String>, Vec<u32>) =
             simulation.tracked().map(|(name, id)| (name.to_owned(), id)).unzip();
+        let mut named = simulation.bodies(ids)?;
+        simulation.join_person(&mut named);
         let landing = Landing::of(simulation)?;
         let skidded = landing.as_ref().and_then(|landing| landing.warning(&simulation.scene));
         Ok(Self {
@@ -126,7 +128,7 @@ impl Summary {
             max_overlap: state.max_overlap().into(),
             inserted: Tally::sum(&simulation.flow.inserted),
             removed: Tally::sum(&simulation.flow.removed),
-            tracked: names.into_iter().zip(simulation.bodies(ids)?).collect(),
+            tracked: names.into_iter().zip(named).collect(),
             landing,
             debris: Debris::of(simulation)?,
             race: Race::of(simulation)?,

@@ -1,7 +1,7 @@
 //! The verdict on a landing, and its words.
 
-use super::Landing;
-use super::injury::{CLIP_LIMIT, DRI_LIMIT, HIC_LIMIT};
+use super::injury::{CLIP_LIMIT, DRI_LIMIT, HEAD_CLIP_LIMIT, HIC_LIMIT, PELVIS_LIMIT};
+use super::{Landing, Region};
 use crate::scenario::Scene;
 use crate::scenario::units::Units;
 use itertools::Itertools;
@@ -22,8 +22,17 @@ impl Landing {
     }
 
     /// Each injury measure's name, its value and its limit.
-    pub(crate) fn injury_measures(&self) -> [(&'static str, f64, f64); 3] {
-        [("3 ms clip", self.clip_3ms_g, CLIP_LIMIT), ("HIC15", self.hic15, HIC_LIMIT), ("DRI", self.dri, DRI_LIMIT)]
+    pub(crate) fn injury_measures(&self) -> Vec<(&'static str, f64, f64)> {
+        let own = [
+            ("3 ms clip", self.clip_3ms_g, CLIP_LIMIT),
+            ("HIC15", self.hic15, HIC_LIMIT),
+            ("DRI", self.dri, DRI_LIMIT),
+        ];
+        let of_head = self.head.map(|head| ("head 3 ms clip", head.clip_3ms_g, HEAD_CLIP_LIMIT));
+        own.into_iter()
+            .chain(of_head)
+            .chain(self.pelvis.map(|pelvis| ("pelvis peak", pelvis.peak_g, PELVIS_LIMIT)))
+            .collect()
     }
 
     pub(crate) fn is_stopped_by_ground(&self) -> bool {
@@ -117,13 +126,20 @@ impl Landing {
         let measure = |(name, value, limit): (&str, f64, f64)| {
             format!("{name} {value:.1} ({}limit {limit})", if value > limit { "OVER the " } else { "" })
         };
-        vec![
+        let regions = [("Head", self.head), ("Chest", self.chest), ("Pelvis", self.pelvis)].into_iter().filter_map(
+            |(name, region)| {
+                let Region { peak_g, clip_3ms_g, hic15 } = region?;
+                Some((name, format!("peak {peak_g:.1} g, 3 ms clip {clip_3ms_g:.1} g, HIC15 {hic15:.0}")))
+            },
+        );
+        let rows = [
             ("Peak", peak),
             ("Bottomed out", answer(self.bottoming_speed)),
             ("Left the pile", answer(self.exit_speed)),
             ("Path", path),
             ("Ground friction", format!("took {:.0}% of the energy that the rider lost", 100.0 * self.ground_share)),
-            ("Injury measures", self.injury_measures().map(measure).join(", ")),
-        ]
+            ("Injury measures", self.injury_measures().into_iter().map(measure).join(", ")),
+        ];
+        rows.into_iter().chain(regions).collect()
     }
 }

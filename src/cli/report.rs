@@ -92,10 +92,15 @@ pub(super) fn result(summary: &Summary, simulation: &Simulation) -> String {
     for (label, tally, _) in tallies.into_iter().filter(|each| !each.2.is_empty()) {
         rows.push((label, format!("{}, {:.4} kg", bodies(tally.count as u32), tally.mass)));
     }
-    let named = if summary.race.is_some() { 0 } else { summary.tracked.len() };
-    let names =
-        Vec::from_iter(summary.tracked.keys().take(named.min(LISTED)).map(|name| name.replace(char::is_control, " ")));
-    rows.extend(names.iter().map(String::as_str).zip(summary.tracked.values().map(body)));
+    // Boats and a person's segments have rows of their own.
+    let is_person = summary.landing.as_ref().is_some_and(|landing| landing.head.is_some());
+    let shown =
+        summary.tracked.iter().filter(|(name, _)| summary.race.is_none() && !(is_person && name.starts_with("rider.")));
+    let (named, names) = (
+        shown.clone().count(),
+        Vec::from_iter(shown.clone().take(LISTED).map(|each| each.0.replace(char::is_control, " "))),
+    );
+    rows.extend(names.iter().map(String::as_str).zip(shown.map(|each| body(each.1))));
     if named > LISTED {
         rows.push(("", format!("and {} more named bodies; see --json", named - LISTED)));
     }

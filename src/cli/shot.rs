@@ -51,6 +51,9 @@ impl Aim {
         let name = name.unwrap_or(if simulation.scene.rider.is_some() { "rider" } else { "all" });
         let tracked = simulation.tracked().find(|(each, _)| *each == name).map(|(_, id)| id);
         match (tracked, name) {
+            (Some(id), "rider") if let Some(person) = &simulation.scene.person => {
+                Ok(Self::Body(id, person.size.into()))
+            }
             (Some(id), _) => Ok(Self::Body(id, simulation.body(id)?.size)),
             (None, "all") => Extent::of(simulation).map(Self::All),
             (None, "start") => Extent::of(simulation).map(Self::Start),

@@ -90,7 +90,7 @@ impl Bodies<'_> {
             &Sides { body_type: &terms.b, pose: &b.1.widened(SCALAR), motion: &b.2.widened(SCALAR) },
         ];
         let losses = losses.map(|[a, b]| [a.widened(SCALAR), b.widened(SCALAR)]);
-        let next = forces::<_, SHAPES>(sides, &manifold, &pair.widened(SCALAR), losses, &terms, &model.world);
+        let next = forces::<_, SHAPES>(sides, &manifold, &pair.widened(SCALAR), losses, &terms, model);
         let contact = next.contact.only_lane();
         Some((
             next.pair.only_lane(),

@@ -1,7 +1,7 @@
 //! For each chunk of a large body's links, the sum of its contacts; and for the rider, its force chains.
 
 use super::Cpu;
-use super::common::chains::{Network, rider_slot};
+use super::common::chains::{Network, rider_slots};
 use super::common::contact_load::{Records, links_in};
 use rayon::prelude::*;
 
@@ -19,6 +19,6 @@ impl Cpu {
             links_in(&self.row_starts, &self.links, rows)
         };
         let network = Network { model, poses, motions, pairs, contacts, links };
-        self.chains = rider_slot(model, poses).map(|rider| network.chains(rider)).unwrap_or_default();
+        self.chains = rider_slots(model, poses).into_iter().map(|rider| network.chains(rider)).collect();
     }
 }

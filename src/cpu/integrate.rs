@@ -1,5 +1,6 @@
 //! For each body: gather its contacts, move it, and book what it has dissipated.
 
+use super::common::chains::completed;
 use super::common::contact_load::{Records, joined, links_in};
 use super::common::dither::{dither, plus};
 use super::common::moving::{Moving, Outcome, added, dithered_turn, turned};
@@ -29,8 +30,8 @@ impl Cpu {
                     .iter()
                     .fold(ContactLoad::default(), joined),
             };
-            if pose.id == world.rider {
-                outcome.sample = Some(sample(pose, motion, body_type, load.force + applied.felt(), setup));
+            if world.rider_body(pose.id, setup).is_some() {
+                outcome.samples.push((pose.id, sample(pose, motion, body_type, load.force + applied.felt(), setup)));
             }
             let dt = lengthened(world.time_step, Mask::splat(SCALAR, pose.flags.has(SLOW)))[0];
             let crush = if body_type.is(CRUSHABLE) { self.crushes[slot] } else { Crush::default() };
@@ -61,7 +62,7 @@ impl Cpu {
         (self.step, self.escaped, self.fault) = (step, outcome.escaped, outcome.fault);
         self.strikes.note_loads(&outcome.loads, step - 1);
         self.spent = added(self.spent, outcome.spent);
-        self.trace.extend(outcome.sample.map(|sample| self.chains.complete(sample)));
+        self.trace.extend(completed(outcome.samples, &self.chains));
     }
 }
 

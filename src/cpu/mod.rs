@@ -57,9 +57,9 @@ pub(crate) struct Cpu {
     pub strikes: Strikes,
     pub controller_state: ControllerState,
     pub exposures: Vec<Exposure>,
-    /// The rider's samples that have not been taken yet.
+    /// The rider's samples that have not been taken yet: in each step, one for each of its bodies.
     pub trace: Vec<Sample>,
-    pub chains: Chains,
+    pub chains: Vec<Chains>,
 
     pub poses: Vec<Pose>,
     pub motions: Vec<Motion>,
@@ -96,7 +96,7 @@ impl Cpu {
             strikes: state.strikes.clone(),
             controller_state: state.controller_state.clone(),
             trace: Vec::new(),
-            chains: Chains::default(),
+            chains: Vec::new(),
             loads: state.loads(&model),
             slots: if model.has_loads() { state.slots() } else { Vec::new() },
             exposures: state.exposures,

@@ -6,6 +6,7 @@ mod attractors;
 mod custom;
 mod drag;
 mod explosions;
+mod joints;
 mod periodic_gravity;
 mod springs;
 
@@ -13,7 +14,7 @@ use crate::error::InputError;
 use crate::model::constants::TINY;
 use crate::model::layout::Place;
 use crate::model::{Demand, ForceModel, Model};
-use crate::scenario::{Scene, Site};
+use crate::scenario::{Scene, Site, round_groups};
 use glam::{DVec3, Vec3};
 use std::sync::Arc;
 
@@ -58,7 +59,8 @@ pub(crate) fn demand(scene: &mut Scene) -> Result<Demand, InputError> {
         demands.into_iter().map(|demand| demand(scene)).fold(Demand { speed: wind, ..Demand::default() }, Demand::and);
     let of_drag = drag::demand(scene, all.speed);
     scene.warnings.extend(drag::warning(scene, of_drag));
-    Ok(all.and(of_drag))
+    // A joint must hold at the speed that the other forces give.
+    Ok(all.and(of_drag).and(joints::demand(scene, all.speed)?))
 }
 
 /// The force models that a scene needs, in the order in which their loads are summed.
@@ -74,6 +76,7 @@ pub(crate) fn models(scene: &Scene, model: &Model, regatta: Option<Arc<dyn Force
         shared(explosions::Explosions::new(scene, model, first_source)),
         shared(applied_loads::AppliedLoads::new(scene, model)),
         shared(springs::Springs::new(scene, model)),
+        shared(joints::Joints::new(scene, model)),
         shared(periodic_gravity::PeriodicGravity::new(scene, model)),
         regatta,
         shared(custom::Custom::new(scene)),
@@ -83,8 +86,7 @@ pub(crate) fn models(scene: &Scene, model: &Model, regatta: Option<Arc<dyn Force
 
 /// How far a body can go in a line while it is among the others.
 fn room(scene: &Scene) -> f64 {
-    let extents = scene.groups.iter().map(|group| group.extent());
-    let (low, high) = extents.fold((DVec3::MAX, DVec3::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let (low, high) = round_groups(&scene.groups);
     low.distance(high) + if scene.ground.is_some() { high.y.max(0.0) } else { 0.0 }
 }
 

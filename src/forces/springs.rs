@@ -1,4 +1,4 @@
-//! Hooke's springs between centres, each with a damper along it.
+//! Hooke's springs between centres, each with a damper along it. A rope is one that only pulls.
 
 use super::{direction_of, force_files};
 use crate::model::constants::NONE;
@@ -24,6 +24,8 @@ struct End {
     stiffness: f32,
     rest_length: f32,
     damping: f32,
+    is_rope: u32,
+    spare: [u32; 3],
 }
 
 /// In the order of their bodies' ids.
@@ -35,6 +37,7 @@ pub(super) fn demand(scene: &Scene) -> Demand {
     let mut sums = BTreeMap::<u32, [f64; 3]>::new();
     for spring in &scene.forces.springs {
         let stretch = scene.start_of(spring.ends[0]).distance(scene.start_of(spring.ends[1])) - spring.rest_length;
+        let stretch = if spring.is_rope { stretch.max(0.0) } else { stretch };
         let loose: Vec<u32> =
             spring.ends.iter().filter_map(|end| end.body()).filter(|id| !scene.group_of(*id).fixed).collect();
         for id in &loose {
@@ -64,7 +67,8 @@ impl Springs {
                 [spring.stiffness, spring.rest_length, spring.damping].map(|value| value as f32);
             for [own, other] in [spring.ends, [spring.ends[1], spring.ends[0]]] {
                 if let Site::Body(body) = own {
-                    ends.push(End { other: super::place(other, model), body, stiffness, rest_length, damping });
+                    let (other, is_rope) = (super::place(other, model), spring.is_rope.into());
+                    ends.push(End { other, body, stiffness, rest_length, damping, is_rope, spare: [0; 3] });
                 }
             }
         }
@@ -83,8 +87,14 @@ impl ForceModel for Springs {
             let parting =
                 own.velocity - if end.other.body == NONE { Vec3::ZERO } else { crowd.body(end.other.body).velocity };
             let along = direction_of(span);
-            let damping = -along * (end.damping * parting.dot(along));
-            load.force += damping - along * (end.stiffness * (span.length() - end.rest_length));
+            let (mut elastic, mut viscous) =
+                (end.stiffness * (span.length() - end.rest_length), end.damping * parting.dot(along));
+            if end.is_rope == 1 {
+                (elastic, viscous) =
+                    if span.length() > end.rest_length { (elastic, viscous.max(-elastic)) } else { (0.0, 0.0) };
+            }
+            let damping = -along * viscous;
+            load.force += damping - along * elastic;
             load.damping_force += damping;
         }
         load
@@ -97,6 +107,7 @@ impl ForceModel for Springs {
     fn held(&self, crowd: &Crowd) -> [f64; 2] {
         let energy = |end: &End| {
             let stretch = f64::from(crowd.offset(&end.other, crowd.body(end.body).pose).length() - end.rest_length);
+            let stretch = if end.is_rope == 1 { stretch.max(0.0) } else { stretch };
             0.5 * f64::from(end.stiffness) * stretch * stretch
         };
         [0.0, self.0.iter().filter(|end| end.body < end.other.body).map(energy).sum()]

@@ -7,7 +7,7 @@ use super::control::{
 };
 use super::device::Device;
 use crate::error::Result;
-use crate::model::constants::SHADOW_LEVELS;
+use crate::model::constants::{self, SHADOW_LEVELS};
 use crate::model::layout::*;
 use crate::model::{Model, Strikes, Totals};
 use crate::scenario::mesh::{Node, Triangle};
@@ -52,6 +52,7 @@ buffers! {
     fn body_plans(model: &Model) {
         let (bodies, buckets, rows) = (model.setup.bodies as usize, model.setup.buckets as usize + 1, model.rows() + 1);
         let (worlds, loaded) = (model.worlds().count(), usize::from(model.has_loads()));
+        let riders = worlds * model.setup.rider_bodies as usize;
         let published = if Features::of(model).contains(Features::SPHERE_KERNEL) { 2 * bodies } else { 0 };
         let sheltered = usize::from(model.shelters().next().is_some());
         =>
@@ -61,8 +62,10 @@ buffers! {
         WORLDS "worlds": [World; worlds],
         BODY_TYPES "body_types": [BodyType; model.body_types.len()],
         PAIR_TABLE "pair_table": [PairCoefficients; model.pair_table.len()],
-        TRACE "trace": [Sample; worlds * TRACE_LENGTH as usize],
-        RIDERS "riders": [u32; worlds],
+        CURVES "curves": [CurveLine; constants::CURVE_LINES as usize],
+        JOINED_PAIRS "joined_pairs": [[u32; 4]; constants::JOINED_PAIRS as usize],
+        TRACE "trace": [Sample; riders * TRACE_LENGTH as usize],
+        RIDERS "riders": [u32; riders],
         STORED_NEAR "stored_near": [u8; model.stored_near.len().max(4)],
         HITS "hits": [Hits; Strikes::lengths(model)[0]],
         GAUGES "gauges": [Gauge; Strikes::lengths(model)[1]],
@@ -132,7 +135,8 @@ fn plans(model: &Model, capacity: usize) -> impl Iterator<Item = (&'static str, 
     let items = model
         .force_models
         .iter()
-        .map(|force_model| Handle::<u8>::named(force_model.name()).plan(force_model.items().len()));
+        .flat_map(|force_model| force_model.tables())
+        .map(|(name, bytes)| Handle::<u8>::named(name).plan(bytes.len()));
     let records = model.controllers().map(|each| Handle::<u32>::named(each.array).plan(each.first.len()));
     body_plans(model).into_iter().chain(pair_plans(model, capacity)).chain(items).chain(records)
 }

@@ -199,7 +199,7 @@ impl Device {
             | BufferUsages::COPY_SRC
             | BufferUsages::COPY_DST
             | match name {
-                "setup" => BufferUsages::UNIFORM,
+                "setup" | "curves" | "joined_pairs" => BufferUsages::UNIFORM,
                 "schedule" => BufferUsages::UNIFORM | BufferUsages::INDIRECT,
                 "near_pairs" | "redone_pairs" => BufferUsages::INDIRECT,
                 "instances" | "readings" => BufferUsages::VERTEX,

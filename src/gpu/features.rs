@@ -2,7 +2,8 @@
 
 use crate::model::Model;
 use crate::model::constants::{
-    BOX, CONVEYOR, CRUSHABLE, FIXED, MESH, NONE, SLEEPS, SMALL_FACE, SPHERE, TypeFlags, WHEELED,
+    BOX, COMPLIANT, CONVEYOR, CRUSHABLE, FIXED, FOAM, JOINED, MESH, NONE, SLEEPS, SMALL_FACE, SPHERE, TypeFlags,
+    WHEELED,
 };
 
 const LEAST_WATCHED: u32 = 200;
@@ -10,7 +11,7 @@ const LEAST_WATCHED: u32 = 200;
 bitflags::bitflags! {
     /// A shader gets each as a constant, such as `HAS_BOXES`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(crate) struct Features: u32 {
+    pub(crate) struct Features: u64 {
         /// Or meshes.
         const BOXES = 1;
         /// Boxes that are not fixed. Without one, no box meets another or the ground.
@@ -56,6 +57,10 @@ bitflags::bitflags! {
         /// A body may be absent, or in free flight.
         const VACANCIES = 1 << 30;
         const TWISTING = 1 << 31;
+        /// Tiles, or a person; a mat; and pairs that a joint keeps from colliding. Worlds with these are not batched.
+        const COMPLIANT = 1 << 32;
+        const FOAM = 1 << 33;
+        const JOINED = 1 << 34;
     }
 }
 
@@ -72,8 +77,8 @@ impl Features {
         let features = [
             (Self::BOXES, model.has(BOX | MESH)),
             (Self::LOOSE_BOXES, model.has_loose_boxes),
-            (Self::RIGID_BOXES, faces(BOX | CRUSHABLE | FIXED, BOX).next().is_some()),
-            (Self::LIDS, faces(CRUSHABLE | FIXED, TypeFlags::empty()).any(|face| face < small_face)),
+            (Self::RIGID_BOXES, faces(BOX | CRUSHABLE | FIXED | COMPLIANT, BOX).next().is_some()),
+            (Self::LIDS, faces(CRUSHABLE | FIXED | COMPLIANT, TypeFlags::empty()).any(|face| face < small_face)),
             (Self::SEAMS, body_types.iter().any(|body_type| body_type.seams != 0)),
             (Self::SPHERES, model.has(SPHERE)),
             (Self::CRUSH, model.has(CRUSHABLE)),
@@ -100,6 +105,9 @@ impl Features {
             (Self::PERIOD, model.period.is_periodic()),
             (Self::VACANCIES, model.has_vacancies),
             (Self::TWISTING, twists),
+            (Self::COMPLIANT, model.has(COMPLIANT)),
+            (Self::FOAM, model.has(FOAM)),
+            (Self::JOINED, model.has(JOINED)),
             (Self::WATCH, model.has_loose_boxes && model.most_bodies() >= LEAST_WATCHED),
         ];
         let features: Self =
@@ -118,7 +126,7 @@ impl Features {
     }
 
     /// Those that choose between formulas, or say what is recorded.
-    pub(super) fn arithmetic(self) -> u32 {
+    pub(super) fn arithmetic(self) -> u64 {
         self.bits() % Self::CHUNKS.bits()
     }
 

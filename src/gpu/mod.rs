@@ -27,13 +27,14 @@ pub(crate) use worlds::likeness;
 
 use crate::cpu::link;
 use crate::error::Result;
-use crate::model::constants::{MACRO_STEP, NONE, VERLET};
+use crate::model::constants::{JOINED_PAIRS, MACRO_STEP, NONE, VERLET};
 use crate::model::layout::{Load, Motion, Pair, Pose, Sample, World};
 use crate::model::{Fault, Model, PassTimes, State, Strikes};
 use buffers::{Buffers, Handle};
 use bytemuck::Pod;
 use cadence::Cadence;
 use control::{ALL_ESCAPED, SPARE_LINKS, Status, TRACE_LENGTH};
+use itertools::iproduct;
 use passes::{Pass, Passes, Plan, Size, record};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -63,7 +64,7 @@ pub(crate) struct Gpu {
     /// As last read or written.
     status: Status,
     pub step: u32,
-    /// For each world, the rider's samples that have not been taken yet.
+    /// For each world, the rider's samples that have not been taken yet: in each step, one for each of its bodies.
     pub traces: Vec<Vec<Sample>>,
     /// The steps between read-backs. Like the next three, it changes the speed and never the result.
     batch: u32,
@@ -79,14 +80,14 @@ pub(crate) struct Gpu {
     pub dispatches: u64,
 }
 
-/// The slot of each world's rider, or NONE.
+/// The slot of each body of each world's rider, or NONE.
 fn riders(model: &Model, poses: &[Pose]) -> Vec<u32> {
-    let ids: Vec<u32> = model.worlds().map(|world| world.rider).collect();
-    let mut slots = vec![NONE; ids.len()];
+    let (worlds, bodies) = (Vec::from_iter(model.worlds()), model.setup.rider_bodies as usize);
+    let mut slots = vec![NONE; worlds.len() * bodies];
     for (slot, pose) in (0..).zip(poses) {
         let world = model.body_types[pose.body_type as usize].world as usize;
-        if pose.id == ids[world] {
-            slots[world] = slot;
+        if let Some(body) = worlds[world].rider_body(pose.id, &model.setup) {
+            slots[world * bodies + body] = slot;
         }
     }
     slots
@@ -141,10 +142,11 @@ impl Gpu {
         self.buffers.write(buffers::WORLDS, 1, &self.model.further_worlds);
         self.buffers.write(buffers::BODY_TYPES, 0, &self.model.body_types);
         self.buffers.write(buffers::PAIR_TABLE, 0, &self.model.pair_table);
-        self.model
-            .force_models
-            .iter()
-            .for_each(|force_model| self.buffers.write(Handle::named(force_model.name()), 0, force_model.items()));
+        self.buffers.write(buffers::CURVES, 0, &self.model.curves);
+        let joined = self.model.joined_pairs.iter().map(|&[a, b]| [a, b, 0, 0]).chain(std::iter::repeat([NONE; 4]));
+        self.buffers.write(buffers::JOINED_PAIRS, 0, &Vec::from_iter(joined.take(JOINED_PAIRS as usize)));
+        let tables = self.model.force_models.iter().flat_map(|force_model| force_model.tables());
+        tables.for_each(|(name, bytes)| self.buffers.write(Handle::named(name), 0, bytes));
         self.buffers.write(buffers::STORED_NEAR, 0, &self.model.stored_near);
         Ok(())
     }
@@ -323,10 +325,11 @@ impl Gpu {
         }
         let (world, rings) = rest.split_at(size_of::<World>());
         let step = bytemuck::pod_read_unaligned::<World>(world).step;
-        let rings = rings.chunks(TRACE_LENGTH as usize * size_of::<Sample>()).zip(self.model.worlds());
+        let length = TRACE_LENGTH as usize * size_of::<Sample>();
+        let rings = rings.chunks(length * self.model.setup.rider_bodies as usize).zip(self.model.worlds());
         for (trace, (ring, _)) in self.traces.iter_mut().zip(rings).filter(|(_, (_, world))| world.rider != NONE) {
-            let samples = (self.step..step)
-                .filter_map(|step| ring.chunks(size_of::<Sample>()).nth((step % TRACE_LENGTH) as usize));
+            let samples = iproduct!(self.step..step, ring.chunks(length))
+                .filter_map(|(step, own)| own.chunks(size_of::<Sample>()).nth((step % TRACE_LENGTH) as usize));
             trace.extend(samples.map(bytemuck::pod_read_unaligned::<Sample>));
         }
         (self.status, self.step) = (bytemuck::pod_read_unaligned(status), step);
@@ -397,9 +400,12 @@ impl Gpu {
         self.status.pairs as usize
     }
 
-    /// What the passes so far have written of the rider's sample for the coming step.
-    pub(crate) fn next_sample(&mut self) -> Result<Sample> {
-        self.guarded(|gpu| Ok(gpu.buffers.read_runs(buffers::TRACE, [((gpu.step % TRACE_LENGTH) as usize, 1)])?[0]))
+    /// What the passes so far have written of the rider's samples for the coming step.
+    pub(crate) fn next_samples(&mut self) -> Result<Vec<Sample>> {
+        let (bodies, at) = (0..self.model.setup.rider_bodies, self.step % TRACE_LENGTH);
+        self.guarded(|gpu| {
+            gpu.buffers.read_runs(buffers::TRACE, bodies.map(|body| ((body * TRACE_LENGTH + at) as usize, 1)))
+        })
     }
 
     pub(crate) fn read<T: Pod>(&mut self, handle: Handle<T>, count: usize) -> Result<Vec<T>> {

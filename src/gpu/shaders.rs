@@ -18,9 +18,9 @@ pub(super) const PASSES: [(&str, &str); 24] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "watch", "contact", "crush", "give_way", "gather", "forces",
     "integrate", "ballistic", "free_flight", "instances", "readings", "spheres", "incremental", "sort", "audit", "shelter",
     "meshes", "drive");
-const COMMON: [(&str, &str); 38] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
+const COMMON: [(&str, &str); 39] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
     "tables", "subgroup", "alone", "moving", "force_model", "strikes", "dither", "chains", "placing", "list", "strength", "displacement_bound", "meeting",
-    "round", "contact_sum", "integration", "column", "kinney_graham", "gauge", "hierarchy", "mesh_sphere", "mesh_cuboid", "mesh_polygon");
+    "round", "contact_sum", "integration", "column", "kinney_graham", "gauge", "hierarchy", "mesh_sphere", "mesh_cuboid", "mesh_polygon", "foam");
 
 /// Each file's text, by its stem.
 #[derive(Clone, Debug)]
@@ -123,7 +123,7 @@ mod tests {
     fn every_shader_validates_and_keeps_within_the_cap_on_buffers() {
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
         assert_eq!(folder.filter(|file| file.as_ref().unwrap().path().is_file()).count(), PASSES.len());
-        for ((stem, _), bits) in PASSES.iter().flat_map(|pass| [(pass, 0), (pass, 0x5555_5555), (pass, u32::MAX)]) {
+        for ((stem, _), bits) in PASSES.iter().flat_map(|pass| [(pass, 0), (pass, u64::MAX / 3), (pass, u64::MAX)]) {
             let (module, _) = Shaders::default()
                 .module(stem, Features::from_bits_truncate(bits), bits != 0)
                 .unwrap_or_else(|error| panic!("{error}"));
@@ -136,7 +136,7 @@ mod tests {
 
     #[test]
     fn every_shader_translates_to_metal_and_hlsl() {
-        let scenes = ["explosion", "blast-wall", "projectile", "springs", "orbit", "lake"];
+        let scenes = ["explosion", "blast-wall", "projectile", "springs", "orbit", "lake", "high-fall"];
         let models = scenes
             .map(|name| crate::simulation::Compiled::new(&crate::Scenario::load(name, &[]).unwrap()).unwrap().model);
         let plain = PASSES.iter().flat_map(|pass| {

@@ -11,7 +11,7 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 /// Worlds may be joined only if this is the same for them: their shaders then do the same arithmetic.
-pub(crate) fn likeness(model: &Model) -> (u32, u32) {
+pub(crate) fn likeness(model: &Model) -> (u32, u64) {
     (model.setup.unit.to_bits(), Features::of(model).arithmetic())
 }
 

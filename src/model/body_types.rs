@@ -1,9 +1,9 @@
 //! The tables of body types and of pair coefficients.
 
 use super::constants::*;
-use super::layout::{BodyType, PairCoefficients};
+use super::layout::{BodyType, CurveLine, PairCoefficients};
 use super::restitution::{dissipation, hertz_damping_ratio, impact_damping, linear_damping_ratio};
-use crate::scenario::{Group, Scene, Substance, Surface};
+use crate::scenario::{Group, Part, Scene, Substance, Surface};
 use glam::{DVec3, Vec3};
 use std::collections::HashMap;
 
@@ -29,7 +29,9 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
             | CONVEYOR.when(group.fixed && group.velocity != DVec3::ZERO)
             | TRACKED.when(group.name.is_some())
             | FRAGMENT.when(group.is_fragment())
-            | WHEELED.when(scene.has_wheels && Some(group.first_id) == scene.rider)
+            | WHEELED.when(
+                scene.has_wheels && scene.is_rider(group.first_id) && matches!(group.part, Part::Whole | Part::Machine),
+            )
             | CUSHION.when(scene.cushions(group))
             | PILED.when(scene.is_piled(group))
             | ISOTROPIC.when(inverse_inertia == Vec3::splat(inverse_inertia.x)),
@@ -53,7 +55,44 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
         let compacted = group.size.min_element() / 2.0 * (1.0 - board.compact_strain) / board.compacted_modulus;
         body_type.compacted_compliance = (compacted as f32).min(body_type.compliance.min_element());
     }
+    let assembly = |number: u32| TypeFlags::from_bits_retain(number << ASSEMBLY.bits().trailing_zeros());
+    match (group.part, &substance.foam) {
+        (Part::Tile { .. }, _) => {
+            (body_type.flags, body_type.seams) = (body_type.flags | TILE | assembly(1), ALL_SIDES)
+        }
+        (Part::Segment { compliance }, _) => {
+            (body_type.flags, body_type.compliance) =
+                (body_type.flags | SEGMENT | assembly(2), Vec3::splat(compliance as f32));
+        }
+        (Part::Foam { mat, inner }, Some(foam)) => {
+            body_type.flags |= FOAM | assembly(3 + mat);
+            body_type.seams = super::seams::of_sides(inner);
+            body_type.curve = scene.materials[..group.material]
+                .iter()
+                .flat_map(|other| &other.foam)
+                .map(|other| other.lines().count() as u32)
+                .sum();
+            body_type.resilience = foam.resilience as f32;
+            body_type.elastic_modulus = (foam.resilience * foam.least_modulus() / group.size.y) as f32;
+        }
+        _ => {}
+    }
     body_type
+}
+
+/// The curve of each foam, in the order of the materials.
+pub(super) fn curves(scene: &Scene) -> Vec<CurveLine> {
+    let mut lines: Vec<CurveLine> = Vec::new();
+    for foam in scene.materials.iter().flat_map(|substance| &substance.foam) {
+        lines.extend(foam.lines().map(|line| line.map(|part| part as f32)).map(|[end, intercept, slope]| CurveLine {
+            end,
+            intercept,
+            slope,
+            spare: 0,
+        }));
+        lines.last_mut().into_iter().for_each(|last| last.end = f32::MAX);
+    }
+    lines
 }
 
 pub(super) fn ground(material: usize) -> BodyType {

@@ -203,6 +203,16 @@ shared_constants! {
     RIGID_RATE: f32 = 0.2;
     /// The greatest angular frequency of any contact, times the step. A chain of them is then stable.
     STABLE_RATE: f32 = 0.9;
+    /// The same for a tile, which has contacts on both its sides and joints as well; and its share of the cap on a dashpot.
+    TILE_RATE: f32 = 0.5;
+    TILE_DAMPING: f32 = 0.5;
+    /// A body lies on a tile, and so meets none of its inner sides, while it has sunk in by under this share of its own half-thickness.
+    LYING_DEPTH: f32 = 0.5;
+    /// The `seams` of a tile with another at each side: the edges along x and z, and the faces toward them.
+    ALL_SIDES: u32 = 0xf0f | 0x33 << 12;
+    /// The room for the lines of stress curves, and for the pairs that joints keep from colliding. Each fills 16 KiB.
+    CURVE_LINES: u32 = 1024;
+    JOINED_PAIRS: u32 = 1024;
     /// A dashpot takes at most this share of the closing speed in a step.
     DAMPING_CAP: f32 = 0.25;
     /// Beyond this, the speed of an impact over that which its force stands for makes no difference.

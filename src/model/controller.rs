@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 /// The words of each controller's array, by the array's name.
 pub(crate) type ControllerState = BTreeMap<&'static str, Vec<u32>>;
 
-/// A pass before the forces, with an array of at most one record for each body. An invocation writes one record, and
-/// reads no other of that array, so there are no races.
+/// A pass before the forces, with an array of records. An invocation reads no record of that array but those
+/// that it writes, so there are no races.
 #[derive(Clone, Debug)]
 pub(crate) struct Controller {
     /// Its entry point in the force model's shader.

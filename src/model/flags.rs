@@ -71,6 +71,18 @@ flags! {
         PILED = 512;
         /// It rolls along its own x.
         WHEELED = 1024;
+        /// A tile of a sheet, and one of a mat; and either.
+        TILE = 1 << 18;
+        FOAM = 1 << 19;
+        TILED = 3 << 18;
+        /// A segment of a person.
+        SEGMENT = 1 << 20;
+        /// It neither crushes nor is rigid.
+        COMPLIANT = 7 << 18;
+        /// It is in a pair that a joint keeps from colliding.
+        JOINED = 1 << 21;
+        /// A number. Bodies with the same one, other than zero, do not collide: all the sheets, a person, and each mat.
+        ASSEMBLY = 0xff << 24;
     }
 
     PoseFlags {

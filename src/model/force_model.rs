@@ -18,6 +18,11 @@ pub(crate) trait ForceModel: std::fmt::Debug + Send + Sync {
     /// What that array holds.
     fn items(&self) -> &[u8];
 
+    /// Each array that its shader reads, by its name.
+    fn tables(&self) -> Vec<(&'static str, &[u8])> {
+        vec![(self.name(), self.items())]
+    }
+
     /// The shader's twin.
     fn load(&self, crowd: &Crowd, own: &LoadedBody) -> Load;
 
@@ -36,6 +41,15 @@ pub(crate) trait ForceModel: std::fmt::Debug + Send + Sync {
     /// The twin of one of them. Its array is `records`, and is empty in the crowd's controller state.
     fn run(&self, _controller: &Controller, _crowd: &Crowd, _records: &mut [u32]) {}
 
+    /// Tells of the slot of each body with no name whose load its controllers may have changed in this step.
+    fn rouse(&self, _crowd: &Crowd, _rouse: &mut dyn FnMut(u32)) {}
+
+    /// How far rounding the bodies' positions may change the numbers of one of its controllers' records; and the id of the
+    /// body that the record is about.
+    fn rounding(&self, _crowd: &Crowd, record: usize) -> (f32, u32) {
+        (0.0, record as u32)
+    }
+
     /// Whether its controllers can go on from a state that was read from a file, whose arrays have the right lengths.
     fn can_recall(&self, _controller_state: &ControllerState) -> bool {
         true
@@ -48,6 +62,11 @@ pub(crate) trait ForceModel: std::fmt::Debug + Send + Sync {
 
     /// The energy that it holds, in J: as potential energy, and in springs.
     fn held(&self, _crowd: &Crowd) -> [f64; 2] {
+        [0.0; 2]
+    }
+
+    /// The energy that its controllers have booked, in J: as damping, and as input.
+    fn booked(&self, _controller_state: &ControllerState) -> [f64; 2] {
         [0.0; 2]
     }
 
@@ -78,7 +97,7 @@ pub(crate) trait ForceModel: std::fmt::Debug + Send + Sync {
 /// What a force does to the bodies that have no name. The less it reaches, the more of them may be passed over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reach {
-    /// Nothing, while they are at rest.
+    /// Nothing, while they are at rest and have no joint.
     Named,
     /// Its force on each depends on that body's pose and motion alone, so a sleeper that has borne it for a step stays asleep.
     Steady,

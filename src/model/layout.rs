@@ -37,7 +37,8 @@ records! {
         is_periodic: u32,
         /// The length of each axis is `period * unit + period_rest`, or zero if it is not periodic. Its cells start at `period_low`.
         period: IVec3,
-        spare_0: u32,
+        /// How many bodies each world's rider has, with ids in a row. It is 1 if there is no rider.
+        rider_bodies: u32,
         period_rest: Vec3,
         spare_1: u32,
         period_low: IVec3,
@@ -64,9 +65,10 @@ records! {
         sleep_steps: u32,
         /// The energy of one count of the ledger's totals, a power of two, in J.
         quantum: f32,
-        /// The id of the body whose trace is recorded, or NONE.
+        /// The id of the first body whose trace is recorded, or NONE; and the mass of them all.
         rider: u32,
-        spare: [u32; 2],
+        rider_mass: f32,
+        spare: u32,
     }
 
     /// What like bodies have in common.
@@ -101,9 +103,19 @@ records! {
         own_step: f32,
         /// Of a fixed box: a bit for each edge that its neighbours bury, and then one for each face that they cover there.
         seams: u32,
-        spare_0: u32,
-        spare_1: u32,
-        spare_2: u32,
+        /// Of foam: the first line of its curve, and the share of its energy that comes back.
+        curve: u32,
+        resilience: f32,
+        /// A pressure per depth that it never falls below. The ledger counts that part as elastic.
+        elastic_modulus: f32,
+    }
+
+    /// A straight part of a stress curve, up to the strain `end`. The last has no end.
+    CurveLine {
+        end: f32,
+        intercept: f32,
+        slope: f32,
+        spare: u32,
     }
 
     /// How two materials meet.
@@ -196,6 +208,7 @@ records! {
         /// Which of a body's contacts with a mesh it is, from 1. With any other shape a body has the one pair, 0.
         child: u32,
         /// The greatest closing speed since the two last began to close. It is negative while they part.
+        /// On foam it is instead the share that the contact bears of the force on the loading curve.
         impact_speed: f32,
         /// The force that resists a small body which has pierced a box; else zero.
         resistance: f32,
@@ -438,6 +451,17 @@ records! {
         spare: [u32; 3],
     }
 
+    /// What goes with a `Sample` of a person: the acceleration of three segments, each along its own axes.
+    Regions {
+        head: Vec3,
+        /// The height of the lowest corner of any segment.
+        lowest: f32,
+        chest: Vec3,
+        spare_0: u32,
+        pelvis: Vec3,
+        spare_1: u32,
+    }
+
     /// A body as a renderer needs it. `Simulation::instances` documents the layout.
     Instance {
         position: Vec3,
@@ -561,6 +585,14 @@ impl TypeFlags {
         } else {
             Shape::Plane
         }
+    }
+}
+
+impl World {
+    /// Which of the rider's bodies this is, if it is one.
+    #[inline(always)]
+    pub(crate) fn rider_body(&self, id: u32, setup: &Setup) -> Option<usize> {
+        Some(id.wrapping_sub(self.rider)).filter(|place| *place < setup.rider_bodies).map(|place| place as usize)
     }
 }
 

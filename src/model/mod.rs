@@ -18,6 +18,7 @@ pub(crate) mod record;
 mod restitution;
 mod seams;
 mod shelter;
+mod sinking;
 mod space;
 mod state;
 pub(crate) mod stiffness;
@@ -39,11 +40,14 @@ pub(crate) use times::PassTimes;
 use crate::error::InputError;
 use crate::scenario::limits::{MAX_BODIES, MAX_STEPS};
 use crate::scenario::mesh::Hierarchy;
+use crate::scenario::rig::Bushing;
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::scenario::{Accuracy, Drive, Integrator, Period, Scene};
-use constants::{DRIVEN, EULER, FRAGMENT, MACRO_STEP, NONE, SEMI_IMPLICIT, SLEEPS, TypeFlags, VERLET};
+use constants::{DRIVEN, EULER, FRAGMENT, JOINED, MACRO_STEP, NONE, SEMI_IMPLICIT, SLEEPS, TypeFlags, VERLET};
 use glam::{DVec3, IVec3};
-use layout::{BodyType, PairCoefficients, Setup, World};
+use itertools::Itertools;
+use layout::{BodyType, CurveLine, PairCoefficients, Setup, World};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -77,7 +81,11 @@ pub(crate) struct Model {
     pub further_worlds: Vec<World>,
     pub body_types: Vec<BodyType>,
     pub pair_table: Vec<PairCoefficients>,
+    pub curves: Vec<CurveLine>,
     pub force_models: Vec<Arc<dyn ForceModel>>,
+    /// Whether each body, by its id, has a joint; and the ids of the pairs that a joint keeps from colliding, in their order.
+    pub is_joined: Arc<[bool]>,
+    pub joined_pairs: Vec<[u32; 2]>,
     /// Whether lone fragments take a macro step as one step, and whether there is any hit or landing to note.
     pub has_free_flight: bool,
     pub notes_strikes: bool,
@@ -132,6 +140,7 @@ impl Model {
             rest_speed: if scene.rider.is_some() { RIDER_REST_SPEED } else { REST_SPEED },
             planar: scene.world.planar.into(),
             rider: scene.rider.unwrap_or(NONE),
+            rider_mass: scene.rider_ids().map(|id| scene.group_of(id).mass).sum::<f64>() as f32 + 0.0,
             ..World::default()
         };
         let pair_table = body_types::pair_table(scene);
@@ -168,18 +177,18 @@ impl Model {
 
         let (unit, largest_sleeper) = (grid::unit(scene, speed), grid::largest_sleeper(scene));
         let (mut body_types, mut first_types, mut chunks) = (Vec::new(), Vec::new(), 0);
+        let joined_pairs = Vec::from_iter(scene.joints.iter().filter_map(Bushing::uncolliding).sorted());
+        let joined = BTreeSet::from_iter(joined_pairs.as_flattened());
         let mut alike = fnv::FnvHashMap::default();
         let of_groups = own_steps.into_iter().zip(grid::chunks(scene)).zip(seams::seams(scene));
         for ((group, body_type), ((own_step, rows), seams)) in scene.groups.iter().zip(&group_types).zip(of_groups) {
             let own_step = if scene.made_for.is_some() { reference_step } else { own_step.max(reference_step) } as f32;
             let radius = (0.5 * group.shape.diameter(group.size) / unit) as i32 + 1;
+            let (flags, seams) =
+                (body_type.flags | JOINED.when(joined.contains(&group.first_id)), seams | body_type.seams);
             let mut body_type =
-                BodyType { skin: grid::skin(group, unit), chunks: rows, radius, own_step, seams, ..*body_type };
-            if rows == 0
-                && !group.fixed
-                && Some(group.first_id) != scene.rider
-                && group.size.length() <= largest_sleeper
-            {
+                BodyType { flags, skin: grid::skin(group, unit), chunks: rows, radius, own_step, seams, ..*body_type };
+            if rows == 0 && !group.fixed && !scene.is_rider(group.first_id) && group.size.length() <= largest_sleeper {
                 body_type.flags |= SLEEPS;
             }
             // Like bodies share a body type, though each row of an import is a group. One with a name keeps its hits there.
@@ -216,6 +225,7 @@ impl Model {
             first_mesh: scene.meshes().next().map_or(0, |mesh| mesh.first_id),
             is_periodic: period.is_periodic().into(),
             period: period_cells,
+            rider_bodies: scene.rider_ids().len().max(1) as u32,
             period_rest,
             period_low: (period.low / unit).round().as_ivec3(),
             macro_step_reach,
@@ -258,6 +268,9 @@ impl Model {
             body_types,
             pair_table,
             force_models: Vec::new(),
+            curves: body_types::curves(scene),
+            is_joined: scene.is_joined.clone(),
+            joined_pairs,
             time_step,
             stored_near: Vec::new(),
             first_types,
@@ -356,6 +369,10 @@ impl Model {
 
     pub(crate) fn coefficients(&self, a: &BodyType, b: &BodyType) -> &PairCoefficients {
         &self.pair_table[(a.material * self.setup.materials + b.material) as usize]
+    }
+
+    pub(crate) fn has_joint(&self, id: u32) -> bool {
+        self.is_joined.get(id as usize) == Some(&true)
     }
 
     /// Whether each body has a `Load`.

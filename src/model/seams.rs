@@ -54,6 +54,13 @@ impl Solid {
     }
 }
 
+/// The seams of a tile that has others at these sides: toward +x, -x, +z and -z.
+pub(super) fn of_sides(inner: [bool; 4]) -> u32 {
+    // The edges at the top and the bottom of each side, and its face.
+    let sides = [0x500 | COVERED, 0xa00 | COVERED << 1, 0x003 | COVERED << 4, 0x00c | COVERED << 5];
+    sides.into_iter().zip(inner).filter(|side| side.1).map(|side| side.0).sum()
+}
+
 fn solid(group: &Group) -> Solid {
     Solid { centre: group.first_centre, orientation: group.orientation, half: group.size / 2.0 }
 }

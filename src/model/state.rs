@@ -1,14 +1,12 @@
 //! Everything that changes in a run, and its value at the start.
 
 use super::constants::*;
-use super::layout::{
-    Acceleration, BodyType, Contact, Exposure, Gauge, Hits, Load, Motion, Pair, Pose, Touchdown, zeroed,
-};
-use super::stiffness::Terms;
+use super::layout::{Acceleration, Contact, Exposure, Gauge, Hits, Load, Motion, Pair, Pose, Touchdown, zeroed};
+use super::sinking::sinking;
 use super::{ControllerState, Model};
-use crate::lanes::{SCALAR, Wide};
-use crate::scenario::{Group, Origin, Scene, Support, uniform};
-use glam::{DVec3, Vec3, Vec3Swizzles};
+
+use crate::scenario::{Group, Origin, Scene, uniform};
+use glam::{DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 pub(crate) type Totals = [i64; 5];
@@ -65,8 +63,7 @@ pub(crate) struct Fault {
 impl State {
     /// The bodies as the scenario places them, each in the slot of its id, with no pairs yet.
     pub(crate) fn first(scene: &Scene, model: &Model) -> Self {
-        let piles = scene.groups.iter().zip(&scene.supports);
-        let sinks: Vec<Vec<f64>> = piles.map(|(group, support)| sinking(scene, model, group, *support)).collect();
+        let sinks = sinking(scene, model);
         let body = |id: u32| {
             let index = Group::index_of(&scene.groups, id);
             let (group, body_type) = (&scene.groups[index], model.body_type_of(id));
@@ -220,49 +217,4 @@ fn first_motion(scene: &Scene, model: &Model, group: &Group, id: u32) -> Motion 
         momentum: momentum.as_vec3(),
         ..Motion::default()
     }
-}
-
-/// How far each layer of a pile has sunk under its weight. A pile that is released unloaded rings for a long time.
-fn sinking(scene: &Scene, model: &Model, group: &Group, support: Option<Support>) -> Vec<f64> {
-    let world = &scene.world;
-    let Some(support) = support.filter(|_| !world.planar && world.gravity[1] < 0.0) else { return Vec::new() };
-    let with_clearance = |group: &Group| {
-        let body_type = &model.body_types[model.body_type_of(group.first_id) as usize];
-        let of_box = group.size.y / 2.0 - f64::from(body_type.half.y * CLEARANCE);
-        (body_type, if body_type.is(BOX) { of_box } else { 0.0 })
-    };
-    let (body_type, clearance) = with_clearance(group);
-    let (below, clearance_below) = match support {
-        Support::Ground => (&model.body_types[model.world.ground as usize], 0.0),
-        Support::Deck(deck) => with_clearance(scene.group_of(deck)),
-    };
-    // A brick lies on two boxes, with the gap between them. Each rigid contact is as stiff as a whole face.
-    let mut bearing = 1.0 - group.stagger.min(group.pitch.x - group.size.x) / group.size.x;
-    if Terms::of(body_type, body_type, model.coefficients(body_type, body_type), &model.world).is_rigid.all() {
-        bearing = if group.stagger > group.pitch.x - group.size.x && body_type.is(BOX) { 2.0 } else { 1.0 };
-    }
-    let sink = |total: &mut f64, layer: u32| {
-        let load = -world.gravity[1] * group.mass * f64::from(group.count.y - layer);
-        *total += match layer {
-            0 => clearance + clearance_below + depth_under(model, body_type, below, load),
-            _ => 2.0 * clearance + depth_under(model, body_type, body_type, load / bearing),
-        };
-        Some(*total)
-    };
-    let sinks: Vec<f64> = (0..group.count.y).scan(0.0, sink).collect();
-    // A pile too soft to bear itself has no such equilibrium.
-    if sinks[0] < 0.02 * group.size.min_element() { sinks } else { Vec::new() }
-}
-
-/// The overlap of one body that stands squarely on another.
-fn depth_under(model: &Model, above: &BodyType, below: &BodyType, load: f64) -> f64 {
-    let terms = Terms::of(above, below, model.coefficients(above, below), &model.world);
-    if terms.is_hertz.all() {
-        let hertz_stiffness = terms.coefficients.hertz_modulus[0] * terms.reduced_radius[0].sqrt();
-        return (0.75 * load / f64::from(hertz_stiffness)).powf(2.0 / 3.0);
-    }
-    let foundation = terms.foundation([terms.a.half, terms.b.half], [Vec3::Y.widened(SCALAR); 2]);
-    let (area, small) = (above.faces.y, SMALL_PATCH * terms.footprint[0]);
-    let gain = if terms.is_rigid.all() && above.is(BOX) { (terms.footprint[0] + small) / (area + small) } else { 1.0 };
-    load / f64::from(foundation.modulus[0] * area * gain)
 }

@@ -46,6 +46,10 @@ pub(crate) struct Terms<S: Simd> {
     pub is_softened: Mask<S>,
     /// In any lane.
     pub has_conveyor: bool,
+    pub has_tile: bool,
+    pub has_foam: bool,
+    /// The square of the greatest angular frequency, times the step.
+    stable_rate_squared: Floats<S>,
     pub is_hertz: Mask<S>,
     /// A Hertz contact's tangential over its normal stiffness.
     pub hertz_shear: Floats<S>,
@@ -75,7 +79,7 @@ impl<S: Simd> BodyTypes<S> {
     /// Whether it would meet the other's lid, if it were small enough.
     #[inline(always)]
     fn may_lie_on(&self, other: &Self) -> Mask<S> {
-        other.are(CRUSHABLE) & !self.are(CRUSHABLE | FIXED)
+        other.are(CRUSHABLE) & !self.are(CRUSHABLE | FIXED | COMPLIANT)
     }
 
     /// Depth per pressure. It falls in step with the volume, from the intact value to the compacted one.
@@ -84,7 +88,7 @@ impl<S: Simd> BodyTypes<S> {
         let lost = -self.compacted_volume + 1.0;
         let left = ((half.product() / self.half.product() - self.compacted_volume) / lost).max(0.0).min(1.0);
         let intact = along_squared.dot(self.compliance);
-        only(self.are(CRUSHABLE), self.compacted_compliance + left * (intact - self.compacted_compliance))
+        self.are(CRUSHABLE).select(self.compacted_compliance + left * (intact - self.compacted_compliance), intact)
     }
 }
 
@@ -118,8 +122,10 @@ impl<S: Simd> Terms<S> {
         let frequency = rigid_rate / a.own_step.min(b.own_step);
         let own_modulus = frequency * frequency / ((a.inverse_mass + b.inverse_mass) * footprint);
         let lid_gain = face_a.max(face_b) * SMALL_FACE / footprint;
-        let crushes = a.are(CRUSHABLE) | b.are(CRUSHABLE);
-        let is_hertz = coefficients.hertz_modulus.above(0.0) & (a.are(SPHERE) | b.are(SPHERE)) & !crushes;
+        let (is_soft, has_tile) =
+            (a.are(CRUSHABLE | COMPLIANT) | b.are(CRUSHABLE | COMPLIANT), a.are(TILED) | b.are(TILED));
+        let is_hertz = coefficients.hertz_modulus.above(0.0) & (a.are(SPHERE) | b.are(SPHERE)) & !is_soft;
+        let damping_share = has_tile.select(splat(simd, DAMPING_CAP * TILE_DAMPING), splat(simd, DAMPING_CAP));
         let in_series = a.half.x * b.half.x / (a.half.x + b.half.x);
         let turning = a.inverse_inertia.greatest() + b.inverse_inertia.greatest();
         let mut terms = Self {
@@ -130,7 +136,7 @@ impl<S: Simd> Terms<S> {
             inverse_mass,
             share,
             unit_compliance,
-            is_rigid: coefficients.compliance.equals(0.0) & !crushes,
+            is_rigid: coefficients.compliance.equals(0.0) & !is_soft,
             rigid_rate,
             crowded_rate,
             rigid_modulus: own_modulus.min(crowded_rate * crowded_rate / unit_compliance),
@@ -138,13 +144,17 @@ impl<S: Simd> Terms<S> {
             lid_gain,
             is_softened,
             has_conveyor: (a.are(CONVEYOR) | b.are(CONVEYOR)).any(),
+            has_tile: has_tile.any(),
+            has_foam: (a.are(FOAM) | b.are(FOAM)).any(),
+            stable_rate_squared: has_tile
+                .select(splat(simd, TILE_RATE * TILE_RATE), splat(simd, STABLE_RATE * STABLE_RATE)),
             is_hertz,
             // Mindlin's 8 G* a over Hertz's 2 E* a, where a is the radius of the patch.
             hertz_shear: coefficients.shear_modulus * 4.0 / coefficients.hertz_modulus,
             reduced_radius: a.are(SPHERE).select(b.are(SPHERE).select(in_series, a.half.x), b.half.x),
             damping_ratio: is_hertz.select(coefficients.hertz_damping_ratio, coefficients.damping_ratio),
-            damping_cap: share * DAMPING_CAP / step,
-            turning_cap: splat(simd, DAMPING_CAP) / (turning * step).max(1e-30),
+            damping_cap: share * damping_share / step,
+            turning_cap: damping_share / (turning * step).max(1e-30),
             round_foundation: Foundations { modulus: footprint, area: footprint, intact_modulus: footprint },
             round_damping: footprint,
         };
@@ -183,7 +193,7 @@ impl<S: Simd> Terms<S> {
     #[inline(always)]
     fn foundation_with(&self, along_squared: [Vectors<S>; 2], compliances: [Floats<S>; 2]) -> Foundations<S> {
         let area = along_squared[0].dot(self.a.faces).min(along_squared[1].dot(self.b.faces));
-        let stable = self.unit_compliance * (area / self.footprint) / (STABLE_RATE * STABLE_RATE);
+        let stable = self.unit_compliance * (area / self.footprint) / self.stable_rate_squared;
         Foundations {
             modulus: self.modulus(compliances[0], area, stable),
             area: self.is_rigid.select(self.footprint, area),

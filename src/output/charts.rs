@@ -1,7 +1,7 @@
 //! The plots of a run: the rider's g-load and speed, and the energy ledger.
 
 use super::plot::{Mark, Plot};
-use crate::analysis::Accelerometer;
+use crate::analysis::{Accelerometer, region_curves};
 use crate::scenario::units::Unit;
 use crate::simulation::{Energy, Trace};
 use glam::DVec3;
@@ -20,7 +20,14 @@ fn times(trace: &Trace) -> impl Iterator<Item = f64> {
 /// `down` is the direction of gravity.
 pub(crate) fn rider(trace: &Trace, down: DVec3, unit: Unit) -> [Plot; 2] {
     let mut load = Plot::new("g-load", "The rider's g-load", [TIME, "acceleration, g"]);
-    load.add("resultant, CFC 60", Mark::Line, g_curve(trace));
+    load.add(
+        if trace.regions.is_empty() { "resultant, CFC 60" } else { "centre of mass, CFC 60" },
+        Mark::Line,
+        g_curve(trace),
+    );
+    for (name, curve) in region_curves(trace).into_iter().filter(|curve| !curve.1.is_empty()) {
+        load.add(name, Mark::Line, times(trace).zip(curve));
+    }
     let mut speed = Plot::new("speed", "The rider's speed", [TIME, &format!("speed, {}", unit.name)]);
     let parts: [(&str, &dyn Fn(DVec3) -> f64); 3] = [
         ("speed", &DVec3::length),

@@ -149,8 +149,8 @@ impl Folder {
         {
             return Ok(Vec::new());
         }
-        let bodies = simulation.bodies(self.tracked.iter().map(|tracked| tracked.1))?;
-        let loads = Entry::Loads(self.loads.next(simulation, &bodies)?);
+        let mut bodies = simulation.bodies(self.tracked.iter().map(|tracked| tracked.1))?;
+        let loads = Entry::Loads(self.loads.next(simulation, &mut bodies)?);
         let mut entries =
             vec![loads, Entry::Tracks(Frame { time, particles: bodies.into_iter().map(Particle::from).collect() })];
         entries.extend(self.flow.is_some().then(|| Entry::Flow(time, simulation.flow.removed.clone())));

@@ -23,17 +23,20 @@ impl Loads {
         Self { means, ..Self::default() }
     }
 
-    /// Those of the next row. The first has the loads of the last step.
-    pub(super) fn next(&self, simulation: &mut Simulation, bodies: &[BodyState]) -> Result<Self> {
-        let (time, sums, mut means) = (simulation.time(), simulation.impulses()?, Vec::new());
-        for (at, body) in bodies.iter().enumerate() {
+    /// Those of the next row. The first has the loads of the last step. A person's pelvis becomes the whole person.
+    pub(super) fn next(&self, simulation: &mut Simulation, bodies: &mut [BodyState]) -> Result<Self> {
+        let (time, sums) = (simulation.time(), simulation.impulses()?);
+        for (at, body) in bodies.iter_mut().enumerate() {
             let [mut force, mut torque] = [body.force, body.torque].map(DVec3::from);
             if let Some(earlier) = self.sums.get(at).filter(|_| time > self.time) {
                 [force, torque] = [0, 1].map(|part| (sums[at][part] - DVec3::from(earlier[part])) / (time - self.time));
                 torque += simulation.arm(body.id)?.cross(force);
             }
-            means.push(single([force.x, force.y, force.z, torque.x, torque.y, torque.z]));
+            (body.force, body.torque) = (force.into(), torque.into());
         }
+        simulation.join_person(bodies);
+        let both = |&BodyState { force: [x, y, z], torque: [i, j, k], .. }: &BodyState| single([x, y, z, i, j, k]);
+        let means = bodies.iter().map(both).collect();
         Ok(Self { time, sums: sums.into_iter().map(|own| own.map(Into::into)).collect(), means })
     }
 }

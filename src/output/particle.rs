@@ -3,8 +3,9 @@
 use super::single;
 use crate::scenario::Scene;
 use crate::scenario::mesh::Corners;
+use crate::scenario::rig::Cord;
 use crate::simulation::{BodyState, CrushState, Shape};
-use glam::Quat;
+use glam::{DVec3, Quat};
 use serde::{Deserialize, Serialize};
 
 /// A run's history stores these fields in this order.
@@ -57,6 +58,12 @@ pub(super) struct Frame {
 }
 
 impl Frame {
+    /// The ends of a cord, unless it has parted. The frame must have every body.
+    pub(super) fn ends_of(&self, cord: &Cord) -> Option<[DVec3; 2]> {
+        let body = |id: u32| &self.particles[id as usize];
+        cord.placed(|id| (body(id).position.into(), Quat::from_array(body(id).orientation).as_dquat()))
+    }
+
     /// The boxes and spheres that are there.
     pub(super) fn bodies(&self) -> impl Iterator<Item = &Particle> {
         self.particles.iter().filter(|particle| particle.state.is_present() && particle.shape != Shape::Mesh)

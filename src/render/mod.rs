@@ -3,6 +3,7 @@
 mod blast;
 mod camera;
 mod caption;
+mod cords;
 mod meshes;
 mod offscreen;
 mod palette;

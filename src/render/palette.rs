@@ -19,18 +19,26 @@ const FIXED: Colour = [112, 116, 120];
 const DRIVEN: Colour = [204, 121, 167];
 const MESH: Colour = [176, 178, 176];
 const RIDER: Colour = [0, 114, 178];
+const SHEET: Colour = [140, 160, 110];
+const MAT: Colour = [240, 228, 66];
+pub(super) const SPRING: Colour = [70, 74, 80];
+pub(super) const ROPE: Colour = [170, 30, 30];
+pub(super) const FILM: Colour = [86, 180, 233];
+pub(super) const ARM: Colour = [30, 30, 30];
 pub(super) const CHARGE: Colour = [200, 0, 30];
 pub(super) const FRONT: Colour = [0, 158, 115];
 pub(super) const SOURCE: Colour = [0, 158, 115];
 pub(super) const SINK: Colour = [200, 0, 30];
 pub(super) const PERIOD: Colour = [60, 60, 60];
 /// Intact, crushing and compacted; then the rest.
-const STATES: [Colour; 8] = [[236, 204, 154], [213, 94, 0], [74, 34, 72], RIGID, FIXED, RIDER, DRIVEN, MESH];
+const STATES: [Colour; 10] =
+    [[236, 204, 154], [213, 94, 0], [74, 34, 72], RIGID, FIXED, RIDER, DRIVEN, MESH, SHEET, MAT];
 /// Asleep and awake.
-const SLEEP: [Colour; 8] = [[84, 92, 140], [245, 205, 70], RIGID, RIGID, [190, 192, 194], [86, 180, 233], DRIVEN, MESH];
+const SLEEP: [Colour; 10] =
+    [[84, 92, 140], [245, 205, 70], RIGID, RIGID, [190, 192, 194], [86, 180, 233], DRIVEN, MESH, SHEET, MAT];
 /// Five stops of viridis.
-pub(super) const RAMP: [Colour; 8] =
-    [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37], RIGID, DRIVEN, MESH];
+pub(super) const RAMP: [Colour; 10] =
+    [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37], RIGID, DRIVEN, MESH, SHEET, MAT];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[repr(u32)]
@@ -60,7 +68,7 @@ pub(super) enum Legend {
 
 impl Colouring {
     /// In the order that `colour_of` in bodies.wgsl takes them.
-    pub(crate) fn colours(self) -> [Colour; 8] {
+    pub(crate) fn colours(self) -> [Colour; 10] {
         match self {
             Self::State => STATES,
             Self::Sleep => SLEEP,

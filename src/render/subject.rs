@@ -1,11 +1,12 @@
 //! What drawing needs to know of a simulation: the facts that hold for the whole run, and its buffers.
 
 use super::meshes::Meshes;
-use super::palette::{CHARGE, Colouring, FRONT, Legend, RAMP};
+use super::palette::{ARM, CHARGE, Colouring, FILM, FRONT, Legend, RAMP, ROPE, SPRING};
 use super::scenery::Scenery;
 use crate::error::Result;
-use crate::model::constants::{ABSENT, CRUSHABLE, DRIVEN, FIXED, MESH, SPHERE};
+use crate::model::constants::{ABSENT, CRUSHABLE, DRIVEN, FIXED, FOAM, MESH, SPHERE, TILE, TILED};
 use crate::model::layout::Pose;
+use crate::scenario::rig::{Cord, CordKind};
 use crate::scenario::units::STANDARD_GRAVITY;
 use crate::simulation::Simulation;
 use glam::{Mat3, Vec3};
@@ -20,7 +21,11 @@ pub(crate) struct Subject {
     buffers: Arc<Mutex<[wgpu::Buffer; 2]>>,
     pub(super) meshes: Option<Meshes>,
     pub rider: Option<u32>,
-    /// The charges; or all of a regatta, whose ground is water.
+    /// How many bodies the rider has, and its size as one.
+    pub(super) rider_bodies: u32,
+    pub rider_size: Option<[f64; 3]>,
+    cords: Arc<[Cord]>,
+    /// The charges, outlines and cords; or all of a regatta, whose ground is water.
     scenery: Arc<Mutex<Arc<Scenery>>>,
     pub is_afloat: bool,
     pub(super) has_ground: bool,
@@ -30,6 +35,8 @@ pub(crate) struct Subject {
     pub(super) has_fixed: bool,
     has_driven: bool,
     has_mesh: bool,
+    has_sheet: bool,
+    has_mat: bool,
     has_charge: bool,
     has_front: bool,
     /// For the colour scales: in m/s, and the commonest body's weight on Earth in N.
@@ -41,7 +48,7 @@ impl Subject {
     /// This brings both of the simulation's buffers up to date.
     pub(crate) fn of(simulation: &mut Simulation) -> Result<Self> {
         let (scene, model) = (&*simulation.scene.clone(), simulation.model.clone());
-        let others = scene.groups.iter().filter(|group| Some(group.first_id) != scene.rider);
+        let others = scene.groups.iter().filter(|group| !scene.is_rider(group.first_id));
         let poured = (0..scene.poured().count() as u32).map(|size| model.first_poured_type.unwrap_or_default() + size);
         let body_types = others.map(|group| model.body_type_of(group.first_id)).chain(poured);
         let flags = Vec::from_iter(body_types.map(|body_type| model.body_types[body_type as usize].flags));
@@ -56,12 +63,17 @@ impl Subject {
             buffers: Arc::new(Mutex::new([simulation.instances()?, simulation.readings()?])),
             meshes: Meshes::of(scene, &simulation.drawing_device()?.device),
             rider: scene.rider,
+            rider_bodies: scene.rider_ids().len() as u32,
+            rider_size: scene.rider_group().map(|rider| rider.size.into()),
+            cords: scene.cords().into(),
             has_ground: scene.ground.is_some() || scene.race.is_some(),
             has_crushable: flags.iter().any(|flags| flags.has(CRUSHABLE)),
-            has_rigid: flags.iter().any(|flags| !flags.has(CRUSHABLE | FIXED)),
+            has_rigid: flags.iter().any(|flags| !flags.has(CRUSHABLE | FIXED | TILED)),
             has_fixed: flags.iter().any(|flags| *flags & (FIXED | DRIVEN | MESH) == FIXED),
             has_driven: flags.iter().any(|flags| flags.has(DRIVEN)),
             has_mesh: flags.iter().any(|flags| *flags & (DRIVEN | MESH) == MESH),
+            has_sheet: model.has(TILE),
+            has_mat: model.has(FOAM),
             has_charge: !scene.forces.explosions.is_empty(),
             has_front: model.shelters().any(|shelter| shelter.source.size > 0.0),
             top_speed: simulation.plan.greatest_speed,
@@ -79,8 +91,14 @@ impl Subject {
             let state = simulation.state()?;
             let scenery = super::regatta::scenery(simulation, &state).unwrap_or_default();
             *self.scenery.lock() = Arc::new(scenery);
-        } else if self.has_charge {
-            *self.scenery.lock() = Arc::new(super::blast::scenery(simulation));
+        } else if self.has_charge || !self.cords.is_empty() {
+            let mut scenery = if self.has_charge {
+                super::blast::scenery(simulation)
+            } else {
+                super::regions::scenery(&simulation.scene)
+            };
+            super::cords::add(&mut scenery, &self.cords, simulation)?;
+            *self.scenery.lock() = Arc::new(scenery);
         }
         Ok(())
     }
@@ -165,8 +183,18 @@ impl Colouring {
         };
         let names = own.into_iter().chain([("fixed", subject.has_fixed), ("rider", subject.rider.is_some())]);
         let names = names.chain([("driven", subject.has_driven), ("mesh", subject.has_mesh)]);
+        let has_tiles = self == Self::State;
+        let names = names.chain([("sheet", has_tiles && subject.has_sheet), ("mat", has_tiles && subject.has_mat)]);
+        let cords = [
+            ("spring", CordKind::Spring, SPRING),
+            ("rope", CordKind::Rope, ROPE),
+            ("film", CordKind::Film, FILM),
+            ("joint", CordKind::Joint, ARM),
+        ];
+        let cords =
+            cords.map(|(name, kind, colour)| ((name, subject.cords.iter().any(|cord| cord.kind == kind)), colour));
         let blast = [(("charge", subject.has_charge), CHARGE), (("blast front", subject.has_front), FRONT)];
-        let present = names.zip(self.colours()).chain(blast).filter(|((_, is_present), _)| *is_present);
+        let present = names.zip(self.colours()).chain(blast).chain(cords).filter(|((_, is_present), _)| *is_present);
         Legend::Swatches(present.map(|((name, _), colour)| (name, colour)).collect())
     }
 }

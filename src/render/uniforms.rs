@@ -39,12 +39,15 @@ records! {
         line_width: f32,
         /// The angle that a pixel spans.
         pixel: f32,
+
+        /// The id of the rider's first body, and how many it has.
         rider: u32,
+        rider_bodies: u32,
         selected: u32,
-        spare: UVec2,
+        spare: u32,
         sky: Vec4,
         ground: Vec4,
-        colours: [Vec4; 8],
+        colours: [Vec4; 10],
     }
 
     /// The arguments of an indirect draw, and the bodies that it is for.
@@ -83,9 +86,11 @@ impl View {
             grid: camera.grid(),
             line_width: look.scale.max(1.0),
             pixel: 2.0 * slopes.y / height as f32,
-            rider: subject.rider.unwrap_or(NONE),
+
             selected: look.selected.unwrap_or(NONE),
-            spare: UVec2::ZERO,
+            rider: subject.rider.unwrap_or(NONE),
+            rider_bodies: subject.rider_bodies,
+            spare: 0,
             sky: unit_colour(SKY),
             ground: unit_colour(if subject.is_afloat { super::regatta::WATER } else { GROUND }),
             colours: look.colouring.colours().map(unit_colour),

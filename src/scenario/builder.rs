@@ -1,15 +1,15 @@
 //! Turns each table of bodies into a checked group, and keeps the materials that they use.
 
 use super::drive::Drive;
-use super::limits::{self, MAX_BODIES, MAX_MATERIALS, Range};
+use super::limits::{self, MAX_BODIES, MAX_FOAMS, MAX_JOINTS, MAX_MATERIALS, Range};
 use super::materials::{self, MassRule, Substance, Surface};
-use super::tables::{Body, Pattern, Pile, Rider, World};
-use super::{Group, Scenario, Shape};
+use super::rig::Bushing;
+use super::tables::{Body, Pattern, Pile, World};
+use super::{Group, Part, Scenario, Shape};
 use crate::error::InputError;
 use fnv::FnvHasher;
-use glam::{DMat3, DQuat, DVec3, UVec3};
+use glam::{DQuat, DVec3, UVec3};
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::f64::consts::FRAC_PI_2;
 
 pub(super) struct Builder<'a> {
     pub world: &'a World,
@@ -21,6 +21,7 @@ pub(super) struct Builder<'a> {
     pub names: HashMap<String, usize>,
     pub groups: Vec<Group>,
     pub bodies: u32,
+    pub joints: Vec<Bushing>,
     /// How many groups are driven, and how many triangles have been read.
     pub drives: usize,
     pub triangles: usize,
@@ -42,12 +43,14 @@ impl<'a> Builder<'a> {
         let mut known: BTreeMap<String, Substance> = materials::built_in_names()
             .filter_map(|name| Some((name.to_owned(), materials::built_in(name)?)))
             .collect();
+        let is_lined = |pile: &Pile| pile.sheets.is_some() || pile.cover.is_some();
+        let has_tiles = scenario.sheets.len() + scenario.mats.len() > 0 || scenario.piles.iter().any(is_lined);
         for (name, keys) in &scenario.materials {
             // A table of a built-in name replaces that material, in whatever case it is written.
             if !scenario.materials.contains_key(&name.to_ascii_lowercase()) {
                 known.remove(&name.to_ascii_lowercase());
             }
-            known.insert(name.clone(), materials::resolve(name, keys)?);
+            known.insert(name.clone(), materials::resolve(name, keys, has_tiles)?);
         }
         let by_lower_case = known.keys().rev().map(|name| (name.to_ascii_lowercase(), name.clone())).collect();
         Ok(Self {
@@ -58,6 +61,7 @@ impl<'a> Builder<'a> {
             names: HashMap::new(),
             groups: Vec::new(),
             bodies: 0,
+            joints: Vec::new(),
             drives: 0,
             triangles: 0,
             files: None,
@@ -74,7 +78,7 @@ impl<'a> Builder<'a> {
         self.known.get_key_value(name).map(|known| known.0).or_else(alike).map_or(name, String::as_str)
     }
 
-    fn substance(&self, key: &str, name: &str) -> Result<&Substance, InputError> {
+    pub(super) fn substance(&self, key: &str, name: &str) -> Result<&Substance, InputError> {
         self.known.get(self.spelt(name)).ok_or_else(|| {
             let unknown = InputError::at(key, format!("unknown material `{name}`"));
             let unknown = unknown.suggest(name, self.known.keys().map(String::as_str));
@@ -82,8 +86,19 @@ impl<'a> Builder<'a> {
         })
     }
 
+    /// The index of the material of a solid body.
     pub(super) fn material(&mut self, key: &str, name: &str) -> Result<usize, InputError> {
-        self.substance(key, name)?;
+        let table = match self.substance(key, name)? {
+            Substance { foam: Some(_), .. } => "mat",
+            Substance { fabric: Some(_), board: None, .. } => "sheet",
+            _ => return self.any_material(key, name),
+        };
+        Err(InputError::at(key, format!("`{name}` is a material for a [[{table}]]"))
+            .help("use such a table, or another material"))
+    }
+
+    pub(super) fn any_material(&mut self, key: &str, name: &str) -> Result<usize, InputError> {
+        let is_foam = self.substance(key, name)?.foam.is_some();
         let name = self.spelt(name).to_owned();
         if let Some(index) = self.used.iter().position(|used| *used == name) {
             return Ok(index);
@@ -91,6 +106,10 @@ impl<'a> Builder<'a> {
         if self.used.len() == MAX_MATERIALS {
             return Err(InputError::at(key, format!("more materials are in use than the limit of {MAX_MATERIALS}"))
                 .help("let bodies share materials; `mass` and `fill` can differ within one"));
+        }
+        if is_foam && self.used.iter().filter(|used| self.known[*used].foam.is_some()).count() == MAX_FOAMS {
+            return Err(InputError::at(key, format!("more foams are in use than the limit of {MAX_FOAMS}"))
+                .help("let mats share them"));
         }
         self.used.push(name);
         Ok(self.used.len() - 1)
@@ -154,6 +173,17 @@ impl<'a> Builder<'a> {
         };
         let name = body.material.as_deref().unwrap_or(if shape == Shape::Box { "cardboard" } else { "steel" });
         let material = self.material(&format!("{table}.material"), name)?;
+        self.single(table, body, (shape, size), material)
+    }
+
+    /// A body whose keys have been checked.
+    pub(super) fn single(
+        &mut self,
+        table: String,
+        body: &Body,
+        (shape, size): (Shape, DVec3),
+        material: usize,
+    ) -> Result<Group, InputError> {
         let (own_mass, hollow) = match self.known[&self.used[material]].mass {
             MassRule::Solid(density) => (body.mass.unwrap_or(density * shape.volume(size)), false),
             MassRule::Hollow(density) => (body.mass.unwrap_or(density * shape.surface(size)), true),
@@ -173,6 +203,8 @@ impl<'a> Builder<'a> {
             pitch: size,
             stagger: 0.0,
             is_pile: false,
+            lining: 0.0,
+            part: Part::Whole,
             orientation,
             velocity: body.velocity.into(),
             velocity_spread: 0.0,
@@ -217,6 +249,14 @@ impl<'a> Builder<'a> {
             .help("use fewer, larger bodies"))
     }
 
+    pub(super) fn check_joints(&self, key: &str, more: f64) -> Result<(), InputError> {
+        if self.joints.len() as f64 + more <= MAX_JOINTS as f64 {
+            return Ok(());
+        }
+        Err(InputError::about(key, format!("takes the scenario over the limit of {MAX_JOINTS} joints"))
+            .help("each tile of a sheet or a mat has two; use fewer, larger ones"))
+    }
+
     pub(super) fn pile(&mut self, table: String, pile: &Pile) -> Result<Group, InputError> {
         let counts = pile.count.map(|n| n as f64);
         self.check_room(&format!("{table}.count"), counts.iter().product())?;
@@ -231,59 +271,23 @@ impl<'a> Builder<'a> {
             return Err(InputError::at(format!("{}.pattern", one.table), "spheres cannot be laid as bricks")
                 .help("use pattern = \"columns\", with a `velocity_spread` to let them settle"));
         }
+        let dressing =
+            [("sheets", pile.sheets.is_some()), ("cover", pile.cover.is_some()), ("wrap", pile.wrap.is_some())];
+        if let Some((key, _)) = dressing.into_iter().find(|key| key.1 && one.shape.is_round()) {
+            return Err(InputError::about(&format!("{}.{key}", one.table), "is for a pile of boxes").help("remove it"));
+        }
+        let sheets =
+            pile.sheets.as_ref().map(|name| self.fabric(&format!("{}.sheets", one.table), name)).transpose()?;
+        let lining = sheets.map_or(0.0, |sheets| sheets.1.thickness);
         Ok(Group {
             first_centre: DVec3::from(pile.origin) + one.size / 2.0,
             count: DVec3::from(counts).as_uvec3(),
-            pitch: one.size + DVec3::from(pile.gap),
+            pitch: one.size + DVec3::Y * lining + DVec3::from(pile.gap),
+            lining,
             stagger: if pile.pattern == Pattern::Brick { one.size.x / 3.0 } else { 0.0 },
             is_pile: true,
             velocity_spread: pile.velocity_spread,
             ..one
         })
-    }
-
-    pub(super) fn rider(&mut self, rider: &Rider) -> Result<Group, InputError> {
-        let (mut position, mut velocity) = (rider.position, rider.velocity.unwrap_or_default());
-        if let Some(launch) = &rider.launch {
-            if rider.velocity.is_some() {
-                return Err(InputError::at("rider.launch", "the rider has both a `velocity` and a `launch`")
-                    .help("keep one of them"));
-            }
-            limits::SPEED.check("rider.launch", "speed", [launch.speed])?;
-            limits::POSITION.check("rider.launch", "height", launch.height)?;
-            Range(-FRAC_PI_2, FRAC_PI_2, " rad")
-                .check("rider.launch", "angle", [launch.angle])
-                .map_err(|error| error.help("a bare number is in radians; write degrees as \"20 deg\", up to 90"))?;
-            velocity = (launch.speed * DMat3::from_rotation_z(launch.angle).x_axis).into();
-            if let Some(height) = launch.height {
-                position.get_or_insert_default()[1] = height;
-            }
-        }
-        if position.is_none() {
-            return Err(InputError::at("rider", "the rider has no `position`")
-                .help("give its centre as `position`, or a `height` in [rider.launch]"));
-        }
-        let material = rider.material.as_deref().unwrap_or("rigid");
-        if self.substance("rider.material", material)?.board.is_some() {
-            return Err(InputError::at("rider.material", format!("the rider is rigid, and `{material}` crushes"))
-                .help("use a rigid material, such as `rubber`"));
-        }
-        if rider.angular_velocity.is_some_and(|spin| spin != [0.0; 3]) && !rider.rotation {
-            return Err(InputError::at("rider.angular_velocity", "the rider cannot turn, so it cannot start turning")
-                .help("add `rotation = true` to [rider]"));
-        }
-        let body = Body {
-            name: Some("rider".to_owned()),
-            size: Some(rider.size),
-            material: Some(material.to_owned()),
-            mass: Some(rider.mass),
-            position,
-            velocity,
-            rotation: Some(rider.rotation),
-            orientation: rider.orientation,
-            angular_velocity: rider.angular_velocity.unwrap_or_default(),
-            ..Body::default()
-        };
-        self.body("rider".to_owned(), &body)
     }
 }

@@ -43,7 +43,8 @@ pub(super) fn add_clouds(builder: &mut Builder, clouds: &[Cloud], rider: Option<
         }
     }
     let rider = rider.filter(|_| !clouds.is_empty()).map(|rider| builder.rider(rider)).transpose()?;
-    let others = builder.groups.iter().chain(&rider).filter(|_| !clouds.is_empty());
+    let others =
+        builder.groups.iter().chain(rider.iter().flat_map(|rider| &rider.groups)).filter(|_| !clouds.is_empty());
     place(&mut batches, clouds, &Extents::of(others), world)?;
     for batches in batches.chunk_by_mut(|a, b| a.cloud == b.cloud) {
         launch(&clouds[batches[0].cloud], batches, world);

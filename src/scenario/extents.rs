@@ -10,6 +10,14 @@ pub(crate) fn around(parts: impl IntoIterator<Item = (DVec2, DVec2)>) -> (DVec2,
     parts.into_iter().fold((DVec2::MAX, DVec2::MIN), |all, each| (all.0.min(each.0), all.1.max(each.1)))
 }
 
+/// The same, of a box round these groups.
+pub(crate) fn round_groups<'a>(groups: impl IntoIterator<Item = &'a Group>) -> (DVec3, DVec3) {
+    groups
+        .into_iter()
+        .map(Group::extent)
+        .fold((DVec3::MAX, DVec3::MIN), |all, each| (all.0.min(each.0), all.1.max(each.1)))
+}
+
 pub(crate) struct Extents<'a>(RTree<GeomWithData<Rectangle<[f64; 3]>, &'a Group>>);
 
 impl<'a> Extents<'a> {

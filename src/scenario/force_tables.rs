@@ -87,6 +87,9 @@ pub struct Spring {
     /// Force per speed of stretching.
     #[serde(default, with = "q::Damping")]
     pub damping: f64,
+    /// True makes it pull only.
+    #[serde(default)]
+    pub rope: bool,
 }
 
 /// `[[attractor]]`: inverse-square gravity.

@@ -58,6 +58,7 @@ pub(crate) struct Tie {
     pub stiffness: f64,
     pub rest_length: f64,
     pub damping: f64,
+    pub is_rope: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -222,7 +223,7 @@ impl Checker<'_> {
             }
         };
         let rest_length = keys.rest_length.unwrap_or(ends[0].start(self.groups).distance(ends[1].start(self.groups)));
-        Ok(Tie { ends, stiffness: keys.stiffness, rest_length, damping: keys.damping })
+        Ok(Tie { ends, stiffness: keys.stiffness, rest_length, damping: keys.damping, is_rope: keys.rope })
     }
 
     fn attractor(&self, table: &str, keys: &Attractor) -> Checked<(Site, f64)> {

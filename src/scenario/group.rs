@@ -34,6 +34,21 @@ pub(crate) struct Scatter {
     velocities: (DVec3, DVec3),
 }
 
+/// What a body is a part of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Part {
+    /// Nothing.
+    Whole,
+    /// A sheet. One in a pile has that pile's first id, and the layer that it lies on.
+    Tile { rests_on: Option<(u32, u32)> },
+    /// The mat with this index. Its sides toward +x, -x, +z and -z are `inner` if another tile is there.
+    Foam { mat: u32, inner: [bool; 4] },
+    /// A person. It gives by this depth per pressure, in m/Pa.
+    Segment { compliance: f64 },
+    /// What a person rides.
+    Machine,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
     /// The table that made it, such as `pile.0`.
@@ -53,6 +68,9 @@ pub(crate) struct Group {
     /// The shift of every other layer along x.
     pub stagger: f64,
     pub is_pile: bool,
+    /// The thickness of the sheets between its layers, which is part of its pitch.
+    pub lining: f64,
+    pub part: Part,
     pub orientation: DQuat,
     /// Of a fixed body, it is that of a conveyor's surface.
     pub velocity: DVec3,
@@ -178,9 +196,14 @@ impl Group {
     pub(super) fn is_stacked(&self) -> bool {
         self.is_pile
             && !self.is_fragment()
-            && (self.pitch.y == self.size.y || self.count.y == 1)
+            && (self.pitch.y == self.size.y + self.lining || self.count.y == 1)
             && self.velocity.y == 0.0
             && self.velocity_spread == 0.0
+    }
+
+    /// Whether it is one tile of a sheet or a mat.
+    pub(crate) fn is_tile(&self) -> bool {
+        matches!(self.part, Part::Tile { .. } | Part::Foam { .. })
     }
 
     /// Whether it is fixed, and neither driven nor a conveyor.

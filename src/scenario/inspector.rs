@@ -2,7 +2,7 @@
 
 use super::document::DOT;
 use super::schema::{OUTLINE, words};
-use super::{Document, Scene};
+use super::{Document, Part, Scene};
 use serde_json::Value as Json;
 use std::collections::{BTreeMap, BTreeSet};
 use toml_edit::{Item, Value};
@@ -66,10 +66,9 @@ impl Scene {
             let name = name.replace('.', DOT);
             substance.keys().into_iter().map(move |(key, value)| (format!("materials.{name}.{key}"), value))
         });
-        let tables = self
-            .groups
-            .iter()
-            .filter(|group| !group.is_fragment() && group.imported.is_none() && group.surface.is_none());
+        let tables = self.groups.iter().filter(|group| {
+            group.part == Part::Whole && !group.is_fragment() && group.imported.is_none() && group.surface.is_none()
+        });
         materials.chain(tables.map(|group| (format!("{}.mass", group.table), group.mass))).collect()
     }
 }

@@ -20,6 +20,14 @@ pub(super) const MAX_SHATTERS: usize = 10_000;
 pub(super) const MAX_MESHES: usize = 1000;
 pub(super) const MAX_TRIANGLES: usize = 2_500_000;
 pub(super) const MAX_MESH_BYTES: u64 = 1 << 30;
+/// The most `[[joint]]` tables, and joints in all, with those of sheets, mats and wraps. The latter fit in 128 MiB.
+pub(crate) const MAX_JOINT_TABLES: usize = 1000;
+pub(super) const MAX_JOINTS: usize = 500_000;
+/// The most `[[sheet]]` tables, and `[[mat]]` tables. Each mat has a number of eight bits.
+pub(super) const MAX_SHEETS: usize = 10_000;
+pub(super) const MAX_MATS: usize = 250;
+/// The most foams in use. Their curves, of up to 64 points, fit in a uniform buffer.
+pub(super) const MAX_FOAMS: usize = 16;
 /// The most bodies and meshes with a `motion`.
 pub(super) const MAX_DRIVES: usize = 256;
 /// The most sources, and sinks; and the most bodies that one source pours in a run, so that all their ids fit in a word.

@@ -2,6 +2,7 @@
 
 use super::Group;
 use super::limits::{FRACTION, FRICTION, Range, STIFFNESS};
+use super::rig::{FOAM, Fabric, Foam, TARPAULIN};
 use super::tables::{Contact, Material};
 use crate::error::InputError;
 use glam::DVec3;
@@ -14,6 +15,9 @@ pub(crate) struct Substance {
     /// Young's modulus and Poisson's ratio.
     pub elasticity: Option<(f64, f64)>,
     pub board: Option<Board>,
+    /// If a sheet can be made of it; and if a mat can.
+    pub fabric: Option<Fabric>,
+    pub foam: Option<Foam>,
     /// In place of its shape's.
     pub drag_coefficient: Option<f64>,
 }
@@ -81,15 +85,18 @@ const RIGID: [(&str, f64, f64, f64); 11] = [
     ("oiled-steel", 0.1, 0.08, 7850.0),
 ];
 
+/// The built-in materials that are for sheets and mats alone.
+const SOFT: [&str; 2] = ["tarpaulin", "foam"];
+
 /// Relative humidity, and the share of its dry strength that a box keeps (Fibre Box Association).
 const HUMIDITY: [(f64, f64); 6] = [(0.0, 1.0), (0.5, 1.0), (0.6, 0.9), (0.7, 0.8), (0.8, 0.68), (0.9, 0.48)];
 
 pub(super) fn built_in_names() -> impl Iterator<Item = &'static str> {
-    ["cardboard", "cardboard-ideal"].into_iter().chain(RIGID.iter().map(|row| row.0))
+    ["cardboard", "cardboard-ideal"].into_iter().chain(RIGID.iter().map(|row| row.0)).chain(SOFT)
 }
 
 pub(super) fn built_in(name: &str) -> Option<Substance> {
-    let plain = |static_friction, kinetic_friction, mass, board| Substance {
+    let plain = |static_friction, kinetic_friction, mass, board: Option<Board>| Substance {
         surface: Surface {
             static_friction,
             kinetic_friction,
@@ -102,11 +109,15 @@ pub(super) fn built_in(name: &str) -> Option<Substance> {
         elasticity: None,
         drag_coefficient: None,
         board,
+        fabric: board.map(|board| board.fabric()),
+        foam: None,
     };
     let name = &name.trim().to_lowercase()[..];
     match name {
         "cardboard" => Some(plain(0.4, 0.4, MassRule::Hollow(0.68), Some(CARDBOARD))),
         "cardboard-ideal" => Some(plain(0.4, 0.4, MassRule::Hollow(0.68), Some(Board { plateau: 0.0, ..CARDBOARD }))),
+        "tarpaulin" => Some(Substance { fabric: Some(TARPAULIN), ..plain(0.4, 0.4, MassRule::Hollow(0.6), None) }),
+        "foam" => Some(Substance { foam: Some(FOAM), ..plain(0.5, 0.5, MassRule::Solid(25.0), None) }),
         _ => RIGID.iter().find(|row| row.0 == name).map(|row| plain(row.1, row.2, MassRule::Solid(row.3), None)),
     }
 }
@@ -129,6 +140,8 @@ impl Substance {
             },
         ];
         keys.extend(self.elasticity.map(|(_, ratio)| ("poisson_ratio", ratio)));
+        keys.extend(self.fabric.map(|fabric| ("tensile_strength", fabric.strength)));
+        keys.extend(self.foam.as_ref().map(|foam| ("resilience", foam.resilience)));
         if let Some(board @ Board { edge_crush, caliper, peak_strain, plateau, compact_strain, .. }) = self.board {
             keys.extend([("compacted_modulus", board.compacted_modulus), ("puncture_energy", board.puncture_energy)]);
             keys.extend([("edge_crush", edge_crush), ("caliper", caliper), ("peak_strain", peak_strain)]);
@@ -159,6 +172,10 @@ pub(crate) fn mckee(edge_crush: f64, caliper: f64, perimeter: f64) -> f64 {
 }
 
 impl Board {
+    fn fabric(&self) -> Fabric {
+        Fabric::of_board(self.factor * self.edge_crush, self.caliper)
+    }
+
     /// Its grade and its thickness, unless its strength was given directly.
     pub(crate) fn describe(&self) -> Option<String> {
         let stamped = self.edge_crush / CARDBOARD.edge_crush * 32.0;
@@ -214,9 +231,13 @@ impl Surface {
 }
 
 /// Fills in `[materials.NAME]`. A table named after a built-in material starts from that material.
-pub(super) fn resolve(name: &str, keys: &Material) -> Result<Substance, InputError> {
+///
+/// A scenario with no sheet or mat may have its own `foam` or `tarpaulin` for bodies, which starts from `rigid`.
+pub(super) fn resolve(name: &str, keys: &Material, has_tiles: bool) -> Result<Substance, InputError> {
+    let is_soft = has_tiles || keys.stress_curve.is_some() || keys.resilience.or(keys.tensile_strength).is_some();
+    let is_built_in = built_in(name).is_some() && (is_soft || !SOFT.contains(&&name.trim().to_lowercase()[..]));
     let table = format!("materials.{name}");
-    let base_name = keys.base.as_deref().unwrap_or(if built_in(name).is_some() { name } else { "rigid" });
+    let base_name = keys.base.as_deref().unwrap_or(if is_built_in { name } else { "rigid" });
     let base = built_in(base_name).ok_or_else(|| {
         InputError::at(format!("{table}.base"), format!("`{base_name}` is not a built-in material"))
             .suggest(base_name, built_in_names())
@@ -246,6 +267,28 @@ pub(super) fn resolve(name: &str, keys: &Material) -> Result<Substance, InputErr
         return Err(InputError::at(format!("{table}.poisson_ratio"), "`poisson_ratio` has no effect on its own")
             .help("add `youngs_modulus`"));
     }
+    let (board, foam) = (resolve_board(&table, keys, base.board)?, Foam::changed(base.foam, &table, keys)?);
+    let others = [
+        ("stiffness", keys.stiffness.is_some()),
+        ("youngs_modulus", keys.youngs_modulus.is_some()),
+        ("base", board.is_some()),
+    ];
+    if let Some((key, _)) = others.into_iter().find(|other| other.1 && foam.is_some()) {
+        return Err(InputError::at(
+            format!("{table}.{key}"),
+            format!("`{name}` is a foam, so its `stress_curve` alone says how stiff it is"),
+        )
+        .help(format!("remove `{key}`; or, for a solid, set base = \"rigid\"")));
+    }
+    Range(1.0, 1e9, " N/m").check(&table, "tensile_strength", keys.tensile_strength)?;
+    let fabric = board.map(|board| board.fabric()).or(base.fabric);
+    if fabric.is_none() && keys.tensile_strength.is_some() {
+        return Err(InputError::about(
+            &format!("{table}.tensile_strength"),
+            "has no effect, since no sheet can be made of this",
+        )
+        .help("add base = \"tarpaulin\", or base = \"cardboard\""));
+    }
     Ok(Substance {
         surface: base.surface.changed(&table, &surface_keys)?,
         mass: match (keys.density, keys.areal_density) {
@@ -256,7 +299,9 @@ pub(super) fn resolve(name: &str, keys: &Material) -> Result<Substance, InputErr
         },
         elasticity: keys.youngs_modulus.map(|modulus| (modulus, keys.poisson_ratio.unwrap_or(0.3))),
         drag_coefficient: keys.drag_coefficient,
-        board: resolve_board(&table, keys, base.board)?,
+        board,
+        fabric: fabric.map(|own| Fabric { strength: keys.tensile_strength.unwrap_or(own.strength), ..own }),
+        foam,
     })
 }
 

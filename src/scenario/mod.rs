@@ -29,6 +29,8 @@ mod pour;
 mod quantity;
 mod random;
 pub mod regatta;
+pub(crate) mod rig;
+mod rig_tables;
 mod scene;
 mod schema;
 mod shape;
@@ -44,11 +46,11 @@ mod written;
 #[cfg(feature = "viewer")]
 pub(crate) use document::Document;
 pub(crate) use drive::Drive;
-pub(crate) use extents::{Extents, around};
+pub(crate) use extents::{Extents, around, round_groups};
 pub use force_tables::{Air, Attractor, Explosion, Law, Push, Spring};
 pub(crate) use forces::{AppliedLoad, Blast, Burst, Site};
 pub use fragment_tables::{Cloud, Shatter};
-pub(crate) use group::{Group, Origin};
+pub(crate) use group::{Group, Origin, Part};
 pub(crate) use identity::Identity;
 pub use machine_tables::{Mesh, Motion, Periodic, Sink, Source, Up};
 pub(crate) use materials::{Substance, Surface, mckee};
@@ -56,6 +58,7 @@ pub(crate) use periodic::Period;
 pub(crate) use pour::{Pour, Region};
 pub(crate) use random::{Draws, uniform};
 pub use regatta::Regatta;
+pub use rig_tables::{Joint, JointKind, Limits, Mat, Posture, RiderModel, Sheet, Wrap};
 pub(crate) use scene::{HARMFUL_SPEED, Scene, Support};
 pub(crate) use schema::schema;
 pub use shape::Shape;
@@ -75,8 +78,8 @@ const FORMAT: u64 = 1;
 
 /// A world and the bodies in it. Its values are checked when a simulation is made from it.
 ///
-/// Bodies get their ids in this order: `bodies`, `piles`, `imports`, `meshes`, `clouds`, the fragments of `shatters`, `rider`, and then
-/// what `sources` pour.
+/// Bodies get their ids in this order: `bodies`, `piles`, `imports`, the tiles of the piles' sheets, `sheets`, `mats`, `meshes`,
+/// `clouds`, the fragments of `shatters`, `rider`, and then what `sources` pour.
 ///
 /// ```
 /// use crumple::scenario::{Pile, Rider, Scenario};
@@ -120,6 +123,15 @@ pub struct Scenario {
     /// Each `[[import]]`.
     #[serde(default, rename = "import")]
     pub imports: Vec<Import>,
+    /// Each `[[sheet]]`.
+    #[serde(default, rename = "sheet")]
+    pub sheets: Vec<Sheet>,
+    /// Each `[[mat]]`.
+    #[serde(default, rename = "mat")]
+    pub mats: Vec<Mat>,
+    /// Each `[[joint]]`.
+    #[serde(default, rename = "joint")]
+    pub joints: Vec<Joint>,
     /// Each `[[mesh]]`.
     #[serde(default, rename = "mesh")]
     pub meshes: Vec<Mesh>,
@@ -173,6 +185,9 @@ impl Scenario {
             bodies: Vec::new(),
             piles: Vec::new(),
             imports: Vec::new(),
+            sheets: Vec::new(),
+            mats: Vec::new(),
+            joints: Vec::new(),
             meshes: Vec::new(),
             sources: Vec::new(),
             sinks: Vec::new(),

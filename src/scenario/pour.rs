@@ -187,7 +187,8 @@ impl Scene {
     /// Whether no sink may take this body, since its path is the result or other bodies depend on it.
     pub(crate) fn is_held(&self, id: u32) -> bool {
         let ends = self.forces.springs.iter().flat_map(|spring| spring.ends);
-        self.rider == Some(id)
+        self.is_rider(id)
+            || self.is_joined.get(id as usize) == Some(&true)
             || ends.chain(self.forces.attractors.iter().map(|own| own.0)).any(|site| site.body() == Some(id))
     }
 

@@ -3,8 +3,8 @@
 //!
 //! Each message completes the sentence "the key ...", and its second line is the help.
 
-use super::patterns;
 use super::units::{self, Dimension};
+use super::{Limits, patterns};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Deserialize, Deserializer, Error};
 use serde::{Serialize, Serializer};
@@ -119,7 +119,13 @@ kinds! {
     Bearing<From<f64>>: |value| bearing(value).map(T::from), bearing_schema();
     Swing<From<f64>>: |value| angle(value, TAU / 4.0).map(T::from), one(Dimension::Angle);
     /// Pairs of a length and a share.
-    Sieve<From<Vec<[f64; 2]>>>: |value| sieve(value).map(T::from), sieve_schema();
+    Sieve<From<Vec<[f64; 2]>>>: |value| sieve(value).map(T::from), pairs_schema(Dimension::Length);
+    /// Pairs of a strain and a stress.
+    StressCurve<From<Vec<[f64; 2]>>>: |value| stress_curve(value).map(T::from), pairs_schema(Dimension::Pressure);
+    /// A length and a width.
+    Rectangle<From<[f64; 2]>>: |value| rectangle(value).map(T::from), list(one(Dimension::Length), 2);
+    /// Two angles, or two lengths.
+    Travel<From<Limits>>: |value| travel(value).map(T::from), list(either(Dimension::Angle, Dimension::Length), 2);
     /// A whole number.
     Whole<From<u64>>: |value| whole(value).map(T::from), whole_schema();
     /// Three whole numbers.
@@ -159,20 +165,49 @@ fn bearing_schema() -> Schema {
     json_schema!({ "type": ["number", "string"], "x-unit": "rad", "anyOf": [one(Dimension::Angle), point] })
 }
 
-fn sieve_schema() -> Schema {
-    let pair =
-        json_schema!({ "anyOf": [one(Dimension::Length), one(Dimension::Number)], "type": ["number", "string"] });
-    json_schema!({ "type": "array", "items": list(pair, 2) })
+fn either(first: Dimension, second: Dimension) -> Schema {
+    json_schema!({ "anyOf": [one(first), one(second)], "type": ["number", "string"] })
+}
+
+/// One of each pair is a plain number.
+fn pairs_schema(dimension: Dimension) -> Schema {
+    json_schema!({ "type": "array", "items": list(either(dimension, Dimension::Number), 2) })
+}
+
+/// `wrong` is the message for any other shape.
+fn pairs(value: &Value, dimensions: [Dimension; 2], wrong: &str) -> Result<Vec<[f64; 2]>, String> {
+    let pair = |item: &Value| match item.as_array().map(Vec::as_slice) {
+        Some([first, second]) => Ok([f64::read(first, dimensions[0])?, f64::read(second, dimensions[1])?]),
+        _ => Err(wrong.to_owned()),
+    };
+    value.as_array().ok_or(wrong)?.iter().map(pair).collect()
 }
 
 fn sieve(value: &Value) -> Result<Vec<[f64; 2]>, String> {
-    let wrong =
-        || "must be pairs of a size and its share of the mass\nwrite [[\"2 mm\", 0.3], [\"4 mm\", 0.7]]".to_owned();
-    let pair = |item: &Value| match item.as_array().map(Vec::as_slice) {
-        Some([size, share]) => Ok([f64::read(size, Dimension::Length)?, f64::read(share, Dimension::Number)?]),
-        _ => Err(wrong()),
-    };
-    value.as_array().ok_or_else(wrong)?.iter().map(pair).collect()
+    let wrong = "must be pairs of a size and its share of the mass\nwrite [[\"2 mm\", 0.3], [\"4 mm\", 0.7]]";
+    pairs(value, [Dimension::Length, Dimension::Number], wrong)
+}
+
+fn stress_curve(value: &Value) -> Result<Vec<[f64; 2]>, String> {
+    let wrong = "must be pairs of a strain and a stress\nwrite [[0, 0], [0.1, \"4 kPa\"], [0.8, \"25 kPa\"]]";
+    pairs(value, [Dimension::Number, Dimension::Pressure], wrong)
+}
+
+fn rectangle(value: &Value) -> Result<[f64; 2], String> {
+    match value.as_array().map(Vec::len) {
+        Some(2) => <[f64; 2]>::read(value, Dimension::Length),
+        _ => Err("must be two lengths\nwrite [length, width]; the material gives the thickness".to_owned()),
+    }
+}
+
+fn travel(value: &Value) -> Result<Limits, String> {
+    let read = |dimension: Dimension| <[f64; 2]>::read(value, dimension);
+    (read(Dimension::Number).map(Limits::Numbers))
+        .or_else(|_| read(Dimension::Angle).map(Limits::Angles))
+        .or_else(|_| read(Dimension::Length).map(Limits::Lengths))
+        .map_err(|_| {
+            "must be two angles, or two lengths\nwrite [\"-30 deg\", \"90 deg\"], or [0, \"20 cm\"]".to_owned()
+        })
 }
 
 fn whole_schema() -> Schema {

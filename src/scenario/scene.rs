@@ -8,14 +8,16 @@ use super::limits::{self, Range};
 use super::materials::{Substance, Surface};
 use super::pour::{Drain, Pour};
 use super::regatta::{self, Race};
+use super::rig::Bushing;
 use super::shatter::{Breakage, add_fragments};
 use super::tables::World;
-use super::{FORMAT, Group, Period, Scenario, Shape, import};
+use super::{FORMAT, Group, Part, Period, RiderModel, Scenario, Shape, import};
 use crate::error::InputError;
 use glam::{DQuat, DVec3, UVec3, Vec3Swizzles};
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::hash::Hasher;
+use std::sync::Arc;
 
 /// Meeting something hard, or leaving the pile, counts above this speed, in m/s.
 pub(crate) const HARMFUL_SPEED: f64 = 1.0;
@@ -51,12 +53,18 @@ pub(crate) struct Scene {
     /// How material i meets material j, at `i * materials.len() + j`.
     pub surfaces: Vec<Surface>,
     pub ground: Option<usize>,
-    /// Bodies, piles, imports, meshes, clouds, the fragments of what shatters, and the rider: the order of ids.
+    /// Bodies, piles, imports, tiles, meshes, clouds, the fragments of what shatters, and the rider: the order of ids.
     pub groups: Vec<Group>,
     /// For each group, what it stands on, if it is a stacked pile that lies wholly on one level, rigid support.
     pub supports: Vec<Option<Support>>,
     pub breakages: Vec<Breakage>,
+    pub joints: Vec<Bushing>,
+    /// Whether each body, by its id, has a joint. It is empty if none has.
+    pub is_joined: Arc<[bool]>,
+    /// The id of the rider's first body. Its others follow, and are the scenario's last.
     pub rider: Option<u32>,
+    /// If the rider is a person: a box round them, with their mass and centre of mass.
+    pub person: Option<Group>,
     /// A unit vector in the rider's own axes.
     pub spine: DVec3,
     pub has_wheels: bool,
@@ -82,6 +90,9 @@ impl Scene {
         limits::check_tables("mesh", scenario.meshes.len(), limits::MAX_MESHES)?;
         limits::check_tables("source", scenario.sources.len(), limits::MAX_SOURCES)?;
         limits::check_tables("sink", scenario.sinks.len(), limits::MAX_SOURCES)?;
+        limits::check_tables("sheet", scenario.sheets.len(), limits::MAX_SHEETS)?;
+        limits::check_tables("mat", scenario.mats.len(), limits::MAX_MATS)?;
+        limits::check_tables("joint", scenario.joints.len(), limits::MAX_JOINT_TABLES)?;
         let world = &if scenario.regatta.is_some() { regatta::water(scenario)? } else { scenario.world.clone() };
         let mut builder = Builder::new(scenario, world)?;
         let race = scenario.regatta.as_ref().map(|regatta| Race::new(regatta, world.seed)).transpose()?;
@@ -91,6 +102,7 @@ impl Scene {
             let group = builder.body(format!("body.{index}"), body)?;
             builder.add(group)?;
         }
+        let first_pile = builder.groups.len();
         for (index, pile) in scenario.piles.iter().enumerate() {
             let group = builder.pile(format!("pile.{index}"), pile)?;
             builder.add(group)?;
@@ -99,6 +111,17 @@ impl Scene {
         for (index, table) in scenario.imports.iter().enumerate() {
             warnings.extend(import::add(&mut builder, &format!("import.{index}"), table, scenario.rider.is_some())?);
         }
+        for (index, pile) in scenario.piles.iter().enumerate() {
+            let boxes = builder.groups[first_pile + index].clone();
+            builder.add_linings(&boxes, pile)?;
+            pile.wrap.map_or(Ok(()), |wrap| builder.add_wrap(&boxes, wrap))?;
+        }
+        scenario
+            .sheets
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, sheet)| builder.add_sheet(&format!("sheet.{index}"), sheet))?;
+        scenario.mats.iter().enumerate().try_for_each(|(index, mat)| builder.add_mat(index, mat))?;
         for (index, mesh) in scenario.meshes.iter().enumerate() {
             let group = builder.mesh(format!("mesh.{index}"), mesh)?;
             builder.add(group)?;
@@ -114,10 +137,18 @@ impl Scene {
             }
             breakages.push(add_fragments(&mut builder, &table, shatter)?);
         }
-        if let Some(rider) = &scenario.rider {
-            let group = builder.rider(rider)?;
-            builder.add(group)?;
+        let (rider, mut person) = (scenario.rider.as_ref().map(|_| builder.bodies), None);
+        if let Some(bodies) = scenario.rider.as_ref().map(|rider| builder.rider(rider)).transpose()? {
+            bodies.groups.into_iter().try_for_each(|group| builder.add(group))?;
+            builder.joints.extend(bodies.joints);
+            person = bodies.whole;
         }
+        for (index, joint) in scenario.joints.iter().enumerate() {
+            let joint = builder.joint(index, joint, &breakages)?;
+            builder.joints.push(joint);
+        }
+        let mut is_joined = vec![false; if builder.joints.is_empty() { 0 } else { builder.bodies as usize }];
+        builder.joints.iter().flat_map(Bushing::ends).for_each(|end| is_joined[end.0 as usize] = true);
         let pour = |(index, source)| Pour::new(&mut builder, format!("source.{index}"), source);
         let pours: Vec<Pour> = scenario.sources.iter().enumerate().map(pour).collect::<Result<_, _>>()?;
         if builder.groups.is_empty() && pours.is_empty() {
@@ -137,9 +168,15 @@ impl Scene {
             materials: builder.used.iter().map(|name| builder.known[name].clone()).collect(),
             material_names: builder.used.clone(),
             ground,
-            rider: scenario.rider.as_ref().map(|_| builder.bodies - 1),
+            rider,
+            person,
+            joints: builder.joints,
+            is_joined: is_joined.into(),
             spine: spine(scenario)?,
-            has_wheels: scenario.rider.as_ref().is_some_and(|rider| rider.wheels == Some(true)),
+            has_wheels: scenario
+                .rider
+                .as_ref()
+                .is_some_and(|rider| rider.wheels.unwrap_or(rider.model == RiderModel::Motorcycle)),
             has_cushion: false,
             supports: Vec::new(),
             imports: builder.files.as_ref().map(Hasher::finish),
@@ -180,25 +217,41 @@ impl Scene {
         self.groups.iter().map(|group| Some(group).filter(|group| group.is_stacked()).and_then(support)).collect()
     }
 
+    /// The rider as one box.
     pub(crate) fn rider_group(&self) -> Option<&Group> {
-        self.rider.map(|id| self.group_of(id))
+        self.person.as_ref().or_else(|| self.rider.map(|id| self.group_of(id)))
+    }
+
+    /// Of a block; or of a person's segments, and then of any machine.
+    pub(crate) fn rider_ids(&self) -> std::ops::Range<u32> {
+        let Some(first) = self.rider else { return 0..0 };
+        let own = self.groups[Group::index_of(&self.groups, first)..].iter().take_while(|group| group.region.is_none());
+        first..first + own.count() as u32
+    }
+
+    pub(crate) fn is_rider(&self, id: u32) -> bool {
+        self.rider.is_some_and(|first| id >= first) && self.rider_ids().contains(&id)
     }
 
     pub(crate) fn crushes(&self, group: &Group) -> bool {
-        self.materials[group.material].board.is_some() && group.shape == Shape::Box && !group.is_shard()
+        self.materials[group.material].board.is_some()
+            && group.shape == Shape::Box
+            && !group.is_shard()
+            && !group.is_tile()
     }
 
     /// Whether these bodies soften a blow to the rider: they crush, or their material gives way far enough.
     pub(crate) fn cushions(&self, group: &Group) -> bool {
-        let Some(rider) = self.rider_group().filter(|rider| rider.first_id != group.first_id) else { return false };
+        let Some(rider) = self.rider_group().filter(|_| !self.is_rider(group.first_id)) else { return false };
         self.crushes(group)
+            || matches!(group.part, Part::Foam { .. })
             || group.surface.is_none()
                 && self.materials[group.material].peak_force(group, rider.mass, HARMFUL_SPEED) < HARD_BLOW * rider.mass
     }
 
     /// Whether these bodies are what the rider is meant to land in: those that cushion, or, with none, any loose ones.
     pub(crate) fn is_piled(&self, group: &Group) -> bool {
-        let is_loose = self.rider.is_some_and(|rider| rider != group.first_id) && !group.fixed;
+        let is_loose = self.rider.is_some() && !self.is_rider(group.first_id) && !group.fixed;
         if self.has_cushion { self.cushions(group) } else { is_loose }
     }
 
@@ -212,7 +265,7 @@ impl Scene {
     }
 
     pub(crate) fn has_fragments(&self) -> bool {
-        self.groups.iter().rev().take(2).any(Group::is_fragment)
+        self.groups.iter().rev().take(1 + self.rider_ids().len()).any(Group::is_fragment)
     }
 
     pub(crate) fn has_debris(&self) -> bool {

@@ -1,7 +1,7 @@
 //! The tables of a scenario, as a file or a program gives them. All values are SI, and y is up.
 
 use super::quantity as q;
-use super::{Motion, Periodic, Up};
+use super::{Motion, Periodic, Posture, RiderModel, Up, Wrap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -74,7 +74,7 @@ fn default_seed() -> u64 {
     1
 }
 
-fn default_rider_size() -> [f64; 3] {
+pub(super) fn default_rider_size() -> [f64; 3] {
     [2.0, 1.4, 0.8]
 }
 
@@ -209,6 +209,15 @@ pub struct Material {
     /// The energy that pierces one wall.
     #[serde(with = "q::Energy")]
     pub puncture_energy: Option<f64>,
+    /// The tension that tears a sheet, for each metre of its width.
+    #[serde(with = "q::ForcePerLength")]
+    pub tensile_strength: Option<f64>,
+    /// A foam's pairs of strain and stress, while it is loaded.
+    #[serde(with = "q::StressCurve")]
+    pub stress_curve: Option<Vec<[f64; 2]>>,
+    /// The share of its energy that a foam gives back.
+    #[serde(with = "q::Number")]
+    pub resilience: Option<f64>,
 }
 
 /// `[[contact]]`: how two materials meet, in place of the mixing rule.
@@ -331,6 +340,12 @@ pub struct Pile {
     /// The bodies' mean velocity at the start.
     #[serde(default, with = "q::Speeds")]
     pub velocity: [f64; 3],
+    /// The material of a sheet between each two layers, such as `cardboard`.
+    pub sheets: Option<String>,
+    /// The material of a sheet over the top, such as `tarpaulin`.
+    pub cover: Option<String>,
+    /// What goes round each layer.
+    pub wrap: Option<Wrap>,
 }
 
 impl Pile {
@@ -372,7 +387,7 @@ pub struct Import {
     pub up: Up,
 }
 
-/// `[rider]`: the rigid box whose landing is judged.
+/// `[rider]`: the block or the person whose landing is judged.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
@@ -380,6 +395,17 @@ pub struct Rider {
     /// The mass of the rider and the machine.
     #[serde(with = "q::Mass")]
     pub mass: f64,
+    /// What it is made of.
+    #[serde(default)]
+    pub model: RiderModel,
+    /// A person's height; by default 1.78 m.
+    #[serde(default, with = "q::Length")]
+    pub stature: Option<f64>,
+    /// How a person comes down; by default on the back.
+    pub posture: Option<Posture>,
+    /// The part of `mass` that is the person on a motorcycle; by default 80 kg.
+    #[serde(default, with = "q::Mass")]
+    pub person_mass: Option<f64>,
     /// Its length, height and width.
     #[serde(default = "default_rider_size", with = "q::Size")]
     pub size: [f64; 3],
@@ -393,7 +419,7 @@ pub struct Rider {
     pub launch: Option<Launch>,
     /// By default rigid, with friction 0.5.
     pub material: Option<String>,
-    /// True lets it tumble.
+    /// True lets a block tumble. A person always can.
     #[serde(default)]
     pub rotation: bool,
     /// A quaternion, `[x, y, z, w]`.
@@ -405,7 +431,7 @@ pub struct Rider {
     /// From the pelvis to the head, in the rider's own axes, for the DRI; by default `[0, 1, 0]`.
     #[serde(default, with = "q::Direction")]
     pub spine: Option<[f64; 3]>,
-    /// True lets it roll along its own x, on the ground and on decks.
+    /// True lets it roll along its own x, on the ground and on decks. A motorcycle does so by default.
     pub wheels: Option<bool>,
 }
 
@@ -414,6 +440,10 @@ impl Rider {
     pub fn new(mass: f64, position: [f64; 3], velocity: [f64; 3]) -> Self {
         Self {
             mass,
+            model: RiderModel::Block,
+            stature: None,
+            posture: None,
+            person_mass: None,
             size: default_rider_size(),
             position: Some(position),
             velocity: Some(velocity),

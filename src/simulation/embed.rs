@@ -31,7 +31,11 @@ impl Snapshot {
     pub(super) fn bytes(&self) -> u64 {
         let tables = size_of_val(&self.model.2[..]) + size_of_val(&self.model.3[..]);
         self.state.bytes()
-            + (size_of::<Self>() + self.flow.bytes() + tables + size_of_val(&self.trace.samples[..])) as u64
+            + (size_of::<Self>()
+                + self.flow.bytes()
+                + tables
+                + size_of_val(&self.trace.samples[..])
+                + size_of_val(&self.trace.regions[..])) as u64
     }
 }
 
@@ -71,8 +75,8 @@ impl Simulation {
         let pose = self.pool.run(|| self.engine.set_motion(pose, motion))?;
         self.input += kinetic(body_type, &pose, &motion) - kinetic(body_type, &pose, &old);
         self.rested = false;
-        if Some(id) == self.scene.rider {
-            self.trace.add_impulse(motion.velocity - old.velocity);
+        if let Some(body) = self.model.world.rider_body(id, &self.model.setup) {
+            self.trace.add_impulse(body, pose.orientation, motion.velocity - old.velocity);
         }
         if let Some(state) = &mut self.latest {
             let state = Arc::make_mut(state);
@@ -158,7 +162,7 @@ impl Simulation {
         let ((setup, world, body_types, pair_table), model) = (&snapshot.model, &self.model);
         let tables = (&self.own_setup(), &model.world, &model.body_types, &model.pair_table);
         let [theirs, own] = [&snapshot.force_models, &model.force_models]
-            .map(|all| all.iter().map(|each| (each.source(), each.items())));
+            .map(|all| all.iter().map(|each| (each.source(), each.tables())));
         if (setup, world, body_types, pair_table) != tables || !theirs.eq(own) || !snapshot.flow.fits(&self.scene) {
             return Err(InputError::new("the snapshot is of another scenario").into());
         }

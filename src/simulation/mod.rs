@@ -15,6 +15,7 @@ mod loads;
 mod lockstep;
 mod options;
 mod pace;
+mod person;
 mod pouring;
 mod profile;
 mod rest;
@@ -192,7 +193,7 @@ impl Simulation {
             scenario: scenario.clone(),
             engine,
             pool,
-            trace: Trace::new(model.time_step),
+            trace: Trace::new(model.time_step, &scene),
             flow: Arc::new(Flow::new(&scene)),
             opening,
             latest: Some(state),

@@ -3,13 +3,13 @@
 use super::Simulation;
 use super::ledger::kinetic;
 use crate::error::Result;
-use crate::model::constants::{ABSENT, CONVEYOR, CUSHION, DRIVEN, FIXED, HAZARDOUS_ENERGY};
+use crate::model::constants::{ABSENT, CONVEYOR, CUSHION, DRIVEN, FIXED, HAZARDOUS_ENERGY, TILE};
 use crate::model::layout::{BodyType, Motion, Pose};
 use crate::model::{Model, REST_SPEED, REST_TIME, State};
 use crate::scenario::Scene;
 use glam::DVec3;
 
-/// A force model with a state is asked this often whether the run is over.
+/// A regatta is asked this often whether the run is over.
 pub(super) const CONTROLLER_STEPS: u32 = 100;
 
 /// The bodies besides the rider that are not at rest, less any that have fallen past all the others for good.
@@ -22,14 +22,14 @@ fn moving<'a>(scene: &'a Scene, model: &'a Model, state: &'a State) -> impl Iter
     state.poses.iter().zip(&state.motions).filter_map(move |(pose, motion)| {
         let (body_type, centre) = (&model.body_types[pose.body_type as usize], pose.position(model.setup.unit));
         // A hard body is held to the stricter speed, because a tall one begins to topple very slowly.
-        let is_creeping = !body_type.is(CUSHION) && motion.speed_squared(pose) > REST_SPEED * REST_SPEED;
+        let is_creeping = !body_type.is(CUSHION | TILE) && motion.speed_squared(pose) > REST_SPEED * REST_SPEED;
         let has_moved = motion.last_moved > 0 && !model.has_rested(motion.last_moved, state.step);
         let is_lost = falls_freely
             && !body_type.is(FIXED)
             && centre.dot(gravity) > bottom
             && gravity.dot(motion.velocity.into()) > 0.0;
         let moves = !body_type.is(FIXED) || body_type.flags & (DRIVEN | CONVEYOR) == DRIVEN;
-        let is_there = pose.id != model.world.rider && moves && !pose.flags.has(ABSENT) && !is_lost;
+        let is_there = !scene.is_rider(pose.id) && moves && !pose.flags.has(ABSENT) && !is_lost;
         let mover = Mover { scene, model, pose, motion, toward: rider - centre };
         (is_there && (is_creeping || has_moved)).then_some(mover)
     })
@@ -59,7 +59,9 @@ impl Mover<'_> {
         let heading = heading.normalize_or_zero();
         let miss = level.distance(heading * level.dot(heading).max(0.0));
         let near = f64::from(self.pose.half.length()) + scene.rider_group().map_or(0.0, |rider| rider.size.length());
-        miss < near + 2.0 * self.toward.dot(down).max(0.0) || !self.model.force_models.is_empty()
+        miss < near + 2.0 * self.toward.dot(down).max(0.0)
+            || self.model.has_joint(self.pose.id)
+            || self.model.force_models.len() > usize::from(!scene.joints.is_empty())
     }
 
     /// Its kinetic energy, once it has fallen as far as the rider.
@@ -74,13 +76,13 @@ impl Mover<'_> {
             (f64::from(self.body_type().mass), self.scene.rider_group().map_or(0.0, |rider| rider.mass));
         self.body_type().is(DRIVEN) && self.motion.speed_squared(self.pose) > 0.0
             || (2.0 * self.energy() * mass).sqrt() > speed * (mass + rider)
-            || !self.body_type().is(CUSHION) && self.energy() >= HAZARDOUS_ENERGY.into()
+            || !self.body_type().is(CUSHION | TILE) && self.energy() >= HAZARDOUS_ENERGY.into()
     }
 
     /// A hard body may also rebound, or knock over what then falls on the rider. A box matters only if it could itself
     /// set the rider moving.
     fn may_disturb(&self) -> bool {
-        !self.body_type().is(CUSHION)
+        !self.body_type().is(CUSHION | TILE)
             || self.is_on_course() && self.is_stronger_than(self.model.world.rest_speed.into())
     }
 }
@@ -88,7 +90,7 @@ impl Mover<'_> {
 impl Simulation {
     /// Rest is looked for at every multiple of this step, whatever is asked of the run between.
     pub(super) fn rest_interval(&self) -> u32 {
-        match self.model.controllers().next() {
+        match self.regatta {
             Some(_) => CONTROLLER_STEPS,
             None => (0.25 * REST_TIME / self.model.time_step).ceil() as u32,
         }
@@ -96,12 +98,15 @@ impl Simulation {
 
     /// The bodies to look at first: the rider; or, with none or with debris, all.
     pub(super) fn resting_ids(&self) -> std::ops::Range<u32> {
-        let rider = self.scene.rider.filter(|_| !self.scene.has_debris());
-        rider.map_or(0..self.body_count(), |id| id..id + 1)
+        if self.scene.rider.is_some() && !self.scene.has_debris() {
+            self.scene.rider_ids()
+        } else {
+            0..self.body_count()
+        }
     }
 
     pub(super) fn is_at_rest(&mut self) -> Result<bool> {
-        if self.model.controllers().next().is_some() {
+        if self.regatta.is_some() {
             let state = self.state()?;
             if let Some(verdict) =
                 self.model.force_models.iter().find_map(|force_model| force_model.has_ended(&state.controller_state))
@@ -110,7 +115,7 @@ impl Simulation {
             }
         }
         let (ids, step) = (self.resting_ids(), self.engine.step());
-        if ids.len() > 1 && !self.model.has_rested(self.engine.last_moved()?, step) {
+        if ids != self.scene.rider_ids() && ids.len() > 1 && !self.model.has_rested(self.engine.last_moved()?, step) {
             return Ok(false);
         }
         let ids = Vec::from_iter(ids);

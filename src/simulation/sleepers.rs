@@ -79,10 +79,11 @@ impl Blocks {
 }
 
 /// In the step after a body falls asleep its neighbours' forces still change, so it counts as awake. So does a named body,
-/// if there are forces that may reach it.
+/// if there are forces that may reach it, and so does one with a joint.
 fn is_idle(model: &Model, pose: &Pose) -> bool {
     pose.flags & (ASLEEP | DROWSY) == ASLEEP
         && (model.force_models.is_empty() || !model.body_types[pose.body_type as usize].is(TRACKED))
+        && !model.has_joint(pose.id)
 }
 
 impl Sleepers {

@@ -3,7 +3,7 @@
 use super::solid::Solid;
 use crate::cpu::Cpu;
 use crate::error::InputError;
-use crate::model::constants::NONE;
+use crate::model::constants::{NONE, TILE};
 use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State};
 use crate::scenario::{Extents, Group, Scene};
@@ -100,8 +100,16 @@ fn excess(scene: &Scene, model: &Model, poses: &[Pose], pair: &Pair) -> Option<f
         return None;
     }
     let a = Solid::new(model, &poses[pair.a as usize]);
+    // A sheet is thinner than what lies on it sinks in.
+    let is_tile =
+        |slot: u32| poses.get(slot as usize).is_some_and(|pose| model.body_types[pose.body_type as usize].is(TILE));
     let (overlap, smaller) = match poses.get(pair.b as usize).map(|pose| Solid::new(model, pose)) {
-        None => (a.reach(DVec3::Y) - a.centre.y, a.half.min_element()),
+        None => {
+            (a.reach(DVec3::Y) - a.centre.y, if is_tile(pair.a) { a.half.max_element() } else { a.half.min_element() })
+        }
+        Some(b) if is_tile(pair.a) || is_tile(pair.b) => {
+            (a.overlap(&b, model), if is_tile(pair.a) { b.half } else { a.half }.min_element())
+        }
         // A fixed body is solid without end, so a pile may sink into the thinnest deck under its own weight.
         Some(b) if a.is_fixed != b.is_fixed => {
             (a.overlap(&b, model), if a.is_fixed { b.half } else { a.half }.min_element())

@@ -43,8 +43,8 @@ impl Timeline {
         if simulation.step() > self.reached {
             self.reached = simulation.step();
             let finished = self.trace.samples.len().saturating_sub(1);
-            self.trace.samples.truncate(finished);
-            self.trace.samples.extend(&simulation.trace.samples[finished..]);
+            let lengths = [&self.trace, &simulation.trace].map(|trace| trace.samples.len());
+            self.trace.splice(finished..lengths[0], &simulation.trace, finished..lengths[1]);
         }
     }
 
@@ -76,7 +76,7 @@ impl Timeline {
     fn push(&mut self, simulation: &mut Simulation) -> Result<()> {
         let mut snapshot = simulation.snapshot()?;
         let samples = snapshot.trace.samples.len().saturating_sub(1);
-        snapshot.trace.samples = snapshot.trace.samples[samples..].to_vec();
+        snapshot.trace = snapshot.trace.tail(samples);
         self.moments.push(Moment { step: simulation.step(), snapshot, samples });
         Ok(())
     }
@@ -97,7 +97,7 @@ impl Timeline {
 
     fn restore(&self, simulation: &mut Simulation, moment: &Moment) -> Result<()> {
         let mut snapshot = moment.snapshot.clone();
-        snapshot.trace.samples.splice(0..0, self.trace.samples[..moment.samples].iter().copied());
+        snapshot.trace.splice(0..0, &self.trace, 0..moment.samples);
         simulation.restore(&snapshot)
     }
 }

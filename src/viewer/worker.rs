@@ -234,7 +234,7 @@ impl Task {
             total_steps: simulation.total_steps(),
             implied: simulation.scene.implied(),
             start: Extent::of(&mut simulation)?,
-            rider_size: subject.rider.map(|id| simulation.body(id)).transpose()?.map(|rider| rider.size),
+            rider_size: subject.rider_size,
             subject,
         };
         self.player = Some(Player::new(simulation, self.settings.history)?);

@@ -14,11 +14,19 @@ use glam::Vec3;
 
 /// Depth is measured from a face of the body that does not crush; or else of the fixed one, or the thicker. But a small
 /// body on a box's lid has its depth measured from the lid.
+///
+/// A tile comes before all those: of a sheet, or else of a mat, or of the lower of two mats.
 #[inline(always)]
-fn b_is_firmer<S: Simd>([a, b]: [&Poses<S>; 2], terms: &Terms<S>) -> Mask<S> {
+fn b_is_firmer<S: Simd>([a, b]: [&Poses<S>; 2], apart: Vectors<S>, terms: &Terms<S>) -> Mask<S> {
     let (a_crushes, b_is_fixed) = (terms.a.are(CRUSHABLE), terms.b.are(FIXED));
     let among_like = (terms.a.are(FIXED) | b_is_fixed).select(b_is_fixed, b.half.least().above(a.half.least()));
-    (a_crushes ^ terms.b.are(CRUSHABLE)).select(a_crushes ^ terms.is_on_lid, among_like)
+    let is_firmer = (a_crushes ^ terms.b.are(CRUSHABLE)).select(a_crushes ^ terms.is_on_lid, among_like);
+    if !terms.has_tile {
+        return is_firmer;
+    }
+    let is_lower = a.orientation.rotate(Vec3::Y.widened(apart.x.simd)).dot(apart).below(0.0);
+    let of_mats = terms.a.are(FOAM).select(terms.b.are(FOAM) & is_lower, terms.b.are(FOAM) | is_firmer);
+    terms.b.are(TILE) | !terms.a.are(TILE) & of_mats
 }
 
 #[inline(always)]
@@ -33,8 +41,8 @@ pub(super) fn boxes<S: Simd>(
     if (is_parted & is_new).all() {
         return Manifolds::at_point(!is_parted, apart, apart, apart.x, splat(apart.x.simd, 0.0));
     }
-    let of_b = is_new.select(b_is_firmer([a, b], terms), old_face.has(FACE_OF_B));
-    let owner = Owner {
+    let of_b = is_new.select(b_is_firmer([a, b], apart, terms), old_face.has(FACE_OF_B));
+    let mut owner = Owner {
         axes: of_b.select(b.orientation, a.orientation).axes(),
         half: of_b.select(placing.half_b, placing.half_a),
         other_axes: of_b.select(placing.b_in_a.transposed(), placing.b_in_a),
@@ -43,7 +51,13 @@ pub(super) fn boxes<S: Simd>(
         lip: placing.size * LIP,
         seams: of_b.select(terms.b.seams, terms.a.seams),
         rigid_face: only(terms.is_rigid, terms.footprint),
+        lies_on: Mask::splat(apart.x.simd, false),
+        toward: apart,
     };
+    owner.toward = owner.other_centre;
+    if terms.has_tile {
+        owner.note_lying(of_b.select(terms.b.flags, terms.a.flags));
+    }
     let (overlaps, has_seams) = (of_b.select(placing.overlaps_b, placing.overlaps_a), !owner.seams.equals(0));
     let mut face = is_new.select(nearest_face(overlaps, owner.other_centre), (old_face & (FACE_OF_B - 1)) - 1);
     let is_square = placing.b_in_a.0[0].abs().greatest().min(placing.b_in_a.0[1].abs().greatest()).above(SQUARE_COSINE);
@@ -94,9 +108,24 @@ pub(super) struct Owner<S: Simd> {
     pub seams: Words<S>,
     /// The area of a whole face if both are rigid, and else zero.
     pub rigid_face: Floats<S>,
+    /// Whether the other lies on this tile; and a vector toward the side that the other is on.
+    lies_on: Mask<S>,
+    toward: Vectors<S>,
 }
 
 impl<S: Simd> Owner<S> {
+    /// A tile's inner sides are hidden from a body that lies on it: one that has hardly sunk in, or not through a mat's foam.
+    /// To any other it is a plain box, since where a sheet is folded its tiles meet things edge on.
+    #[inline(always)]
+    fn note_lying(&mut self, flags: FlagSets<S, TypeFlags>) {
+        let reach = self.other_axes.abs().times(self.other_half).y;
+        let (centre, shallow) = (self.other_centre.y, self.other_half.least() * LYING_DEPTH);
+        let is_on_foam = flags.has(FOAM) & (reach - centre - self.half.y).below(shallow);
+        self.lies_on = is_on_foam | flags.has(TILED) & (self.half.y + reach - centre.abs()).below(shallow);
+        self.seams = self.seams & (self.lies_on | !flags.has(TILED)).bits_where(u32::MAX);
+        self.toward.y = is_on_foam.select(self.half.y, centre);
+    }
+
     /// The face on which a contact begins, and whether an axis across two edges parts the boxes after all. `overlaps` has
     /// those along the owner's axes, and along the other's.
     ///
@@ -105,8 +134,8 @@ impl<S: Simd> Owner<S> {
     fn first_face(&self, overlaps: &[Vectors<S>; 2]) -> (Words<S>, Mask<S>) {
         vectorised!(self.seams.simd => {
             let (crossing, centre) = (least_crossing(self), self.other_centre);
-            let over_seam = is_over_seam(self.seams, centre, self.half);
-            let nearest = nearest_face(overlaps[0] + covered(self.seams, centre).only(over_seam), centre);
+            let over_seam = self.lies_on | is_over_seam(self.seams, centre, self.half);
+            let nearest = nearest_face(overlaps[0] + covered(self.seams, centre).only(over_seam), self.toward);
             let of_other = self.other_axes.times((-overlaps[1]).greatest_axis());
             let of_other = of_other.negated(of_other.dot(centre).below(0.0));
             let normal = crossing.depth.below(overlaps[1].least()).select(crossing.normal, of_other);

@@ -36,7 +36,9 @@ pub(in crate::cpu) fn is_filed_in(bounds: &Bounds, cell: IVec3, size: i32) -> bo
 /// The collision filter: whether two bodies may form a pair at all, wherever they are.
 #[inline(always)]
 fn may_collide(a: &Bounds, b: &Bounds) -> bool {
-    a.world == b.world && !(a.flags & b.flags).has(FIXED)
+    a.world == b.world
+        && !(a.flags & b.flags).has(FIXED)
+        && (!a.flags.has(ASSEMBLY) || (a.flags ^ b.flags).has(ASSEMBLY))
 }
 
 /// Whether a body forms a pair with the ground, in a world that has one.
@@ -92,10 +94,15 @@ fn may_cross(triangle: &Triangle, own: &Bounds, centre: IVec3, unit: f32) -> boo
         || apart.dot(normal).abs() <= reach.dot(normal.abs() + 1) + apart.abs().element_sum()
 }
 
-/// The children of the pairs that two bodies form, if their bounds meet. A mesh that stays put forms none with a body that is
+/// The children of the pairs that two bodies form, if their bounds meet. Two that a joint holds form none.
+///
+/// A mesh that stays put forms none with a body that is
 /// near none of its triangles, unless the body may come to meet another image of it.
 #[inline(always)]
 pub(in crate::cpu) fn children_of(a: &Bounds, b: &Bounds, model: &Model) -> std::ops::Range<u32> {
+    if (a.flags & b.flags).has(JOINED) && model.joined_pairs.binary_search(&[a.id.min(b.id), a.id.max(b.id)]).is_ok() {
+        return 0..0;
+    }
     let (mesh, own) = match (a.flags.has(MESH), b.flags.has(MESH)) {
         (false, false) => return 0..1,
         (true, _) => (a, b),

@@ -8,6 +8,7 @@ use crate::model::Model;
 use crate::model::constants::*;
 use crate::model::layout::{Contact, Link, Motion, Pair, Pose, Sample};
 use glam::{UVec3, Vec3};
+use itertools::Itertools;
 
 /// What the chains of one step give to its `Sample`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -105,6 +106,7 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
         (flags, speed)
     }
 
+    /// Of the one of the rider's bodies that is in this slot.
     pub(in crate::cpu) fn chains(&self, rider: u32) -> Chains {
         let pose = &self.poses[rider as usize];
         let body_type = &self.model.body_types[pose.body_type as usize];
@@ -114,7 +116,7 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
         let level = backward - gravity * (backward.dot(gravity) / gravity.length_squared().max(TINY));
         let mut all = Chains::default();
         for &link in (self.links)(rider).iter().filter(|link| self.normal_force(**link) > 0.0) {
-            let (flags, speed) = self.follow(link, body_type.mass);
+            let (flags, speed) = self.follow(link, self.model.world.rider_mass);
             (all.flags, all.impact_speed) = (all.flags | flags, all.impact_speed.max(speed));
             let normal_force = self.normal(link) * self.normal_force(link);
             let own = pose.orientation.conjugate() * normal_force * (body_type.inverse_mass / BRAKING_UNIT);
@@ -132,10 +134,15 @@ impl<'a, Links: Fn(u32) -> &'a [Link]> Network<'a, Links> {
     }
 }
 
-/// `None` if there is no rider.
-pub(in crate::cpu) fn rider_slot(model: &Model, poses: &[Pose]) -> Option<u32> {
-    Some(model.world.rider)
-        .filter(|id| *id != NONE)
-        .and_then(|id| poses.iter().position(|pose| pose.id == id))
-        .map(|slot| slot as u32)
+/// Those of the rider's bodies, in the order of their ids.
+pub(in crate::cpu) fn rider_slots(model: &Model, poses: &[Pose]) -> Vec<u32> {
+    let bodies =
+        (0..).zip(poses).filter(|body| body.1.id != NONE && model.world.rider_body(body.1.id, &model.setup).is_some());
+    bodies.sorted_by_key(|body| body.1.id).map(|body| body.0).collect()
+}
+
+/// The samples of one step, in the order of their ids.
+pub(in crate::cpu) fn completed(mut samples: Vec<(u32, Sample)>, chains: &[Chains]) -> impl Iterator<Item = Sample> {
+    samples.sort_unstable_by_key(|sample| sample.0);
+    samples.into_iter().zip(chains).map(|((_, sample), chains)| chains.complete(sample))
 }

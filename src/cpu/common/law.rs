@@ -2,11 +2,13 @@
 //!
 //! A branch may skip only what would change no lane, or a pair's result would depend on its neighbours in the list.
 
+use super::foam::foam_of;
 use super::friction::{across, capped, coefficient, slider};
 use super::manifold::{BOX_ON_PLANE, BOXES, Manifolds, SPHERE_ON_PLANE, SPHERES};
 use crate::lanes::*;
+use crate::model::Model;
 use crate::model::constants::*;
-use crate::model::layout::{BodyTypes, Contacts, Details, Motions, PairTable, Pairs, Poses, World};
+use crate::model::layout::{BodyTypes, Contacts, Details, Motions, PairTable, Pairs, Poses};
 use crate::model::stiffness::{Terms, lengthened};
 use glam::Vec3;
 
@@ -175,7 +177,7 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     old: &Pairs<S>,
     losses: Option<[Vectors<S>; 2]>,
     terms: &Terms<S>,
-    world: &World,
+    Model { world, curves, .. }: &Model,
 ) -> Outcomes<S> {
     let (normal, mut lever_a, mut depth, dt) =
         (manifold.normal, manifold.point, manifold.depth, lengthened(world.time_step, is_slow::<S, SHAPES>(a.pose)));
@@ -184,6 +186,23 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     let along = if is_central { None } else { Some([a.along(normal), b.along(normal)]) };
     let mut spring = spring_of([a.pose.half, b.pose.half], along, manifold, terms);
     let stiffness = spring.stiffness;
+
+    // On foam the spring is only the part that the ledger counts as elastic. The rest is booked as a dashpot's force is.
+    let (mut foam, mut is_on_foam) = (None, Mask::splat(simd, false));
+    if !is_central && terms.has_foam {
+        let found =
+            foam_of::<S, SHAPES>([a.pose, b.pose], (manifold, spring.energy * 2.0 / spring.force), terms, curves);
+        let (softer, loading) =
+            (found.elastic_modulus / spring.modulus, spring.force * (found.loading_modulus / spring.modulus));
+        let softened = Springs {
+            force: spring.force * softer,
+            energy: spring.energy * softer,
+            modulus: found.elastic_modulus,
+            ..spring
+        };
+        (is_on_foam, spring) = (found.is_pressed, found.is_pressed.select(softened, spring));
+        foam = Some((found, loading));
+    }
 
     // A small body that has pierced a box meets no normal force, and friction acts at its centre, in every direction.
     let (mut resists, mut is_pierced) = (zero, Mask::splat(simd, false));
@@ -221,8 +240,9 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     let has_sets = !is_central && (may_set.any() || losses.is_some());
     let (mut per_depth, mut old_set, mut set) = (zero, zero, zero);
     if has_sets {
-        let takes_set =
-            (is_board | Mask::splat(simd, is_patch) & old.permanent_set.above(0.0)) & spring.energy.above(0.0);
+        let takes_set = (is_board | Mask::splat(simd, is_patch) & old.permanent_set.above(0.0))
+            & spring.energy.above(0.0)
+            & !is_on_foam;
         per_depth = takes_set.select((spring.energy / spring.modulus).sqrt() / depth, zero + 1.0);
         old_set = old.permanent_set / per_depth;
         set = only(takes_set, yielded([a, b], depth, spring.modulus, terms).max(old_set).min(depth));
@@ -242,7 +262,17 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     if may_pierce {
         damping = only(!is_pierced, damping);
     }
-    let (trial, relief) = (loaded + damping * closing, stiffness + damping / dt);
+    let (mut trial, mut borne) = (loaded + damping * closing, zero);
+    if let Some((foam, loading)) = &foam {
+        borne = is_fresh
+            .select(zero + 1.0, old.impact_speed + stiffness * approach * dt / *loading)
+            .min(1.0)
+            .max(foam.resilience);
+        let whole = (borne + linear_damping * approach / *loading).min(1.0).max(foam.resilience);
+        (trial, damping) = (is_on_foam.select(*loading * whole, trial), is_on_foam.select(linear_damping, damping));
+        impact_speed = is_on_foam.select(borne, impact_speed);
+    }
+    let relief = stiffness + damping / dt;
     let (mut elastic, mut normal_force, mut next_set) = (loaded, trial.max(0.0), set);
     let (mut crush_work, mut gave_way) = (zero, Mask::splat(simd, false));
     if let (Some(losses), Some(along)) = (losses, along) {
@@ -250,7 +280,8 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
         (elastic, normal_force) = ((loaded - stiffness * given).max(0.0), (trial - relief * given).max(0.0));
         // A box stiffens as it shortens. The contact keeps the set that leaves its energy as it is.
         let stiffer = terms.foundation([a.pose.half - losses[0], b.pose.half - losses[1]], along).modulus;
-        next_set += only(elastic.above(0.0), elastic / stiffness * (-(spring.modulus / stiffer).sqrt() + 1.0));
+        next_set +=
+            only(elastic.above(0.0) & !is_on_foam, elastic / stiffness * (-(spring.modulus / stiffer).sqrt() + 1.0));
         // The bodies feel the elastic force only after the box has given way, so its work follows the trapezium rule.
         crush_work = (old.elastic + elastic) * 0.5 * given.min(depth - set);
         gave_way = (relief * given).above(trial.abs() * GIVING_SHARE);
@@ -323,6 +354,10 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
         (stored, friction) = (stored - couple, friction - twisting);
         let damping = (linear_damping * (0.5 / POLAR_DIVISOR) * manifold.area).min(terms.turning_cap);
         damping_couple = capped(-rocking * damping, normal_force * manifold.area.sqrt() * ROCKING_ARM);
+        if let Some((foam, _)) = &foam {
+            let rest = manifold.couple * (foam.loading_modulus * borne - foam.elastic_modulus);
+            damping_couple = is_on_foam.select(damping_couple + rest, damping_couple);
+        }
     } else if (is_detailed & manifold.touches()).any() {
         let (radius, squared) = (terms.reduced_radius, terms.reduced_radius * terms.reduced_radius);
         let rolling_limit = is_given
@@ -381,7 +416,7 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
             relief,
             friction_couple,
             // No more of the dashpot's force enters the box than a stress wave would carry.
-            buckling: (loaded + damping.min(impedance) * closing).max(0.0),
+            buckling: is_on_foam.select(trial, (loaded + damping.min(impedance) * closing).max(0.0)),
             crush_work,
             set_work,
             grip,

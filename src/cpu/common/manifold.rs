@@ -1,7 +1,7 @@
 //! The geometry of a contact, for each pair of shapes. It also says how far apart a pair is.
 
 use super::boxes::boxes;
-use super::faces::{FAR, Faces, is_over_seam, nearest_face};
+use super::faces::{FAR, Faces, covered, is_over_seam, nearest_face};
 use super::facing::{Facings, Patches};
 use super::friction::across;
 use super::patch::patch_of;
@@ -217,6 +217,7 @@ pub(in crate::cpu) fn manifold_of<S: Simd, const SHAPES: u32>(
                 of_b.select(b.orientation, a.orientation),
                 of_b.select(b.half, a.half),
                 of_b.select(terms.b.seams, terms.a.seams),
+                of_b.select(terms.b.flags, terms.a.flags),
             );
             box_and_sphere(cuboid, of_b.select(radius_a, radius_b), apart.negated(of_b), old_face).reversed(of_b, apart)
         }
@@ -275,7 +276,7 @@ pub(in crate::cpu) fn sphere_on_ground<S: Simd>(radius: Floats<S>, height: Float
 /// The pair remembers the face that the sphere is nearest to, and the box is solid without end behind that.
 #[inline(always)]
 fn box_and_sphere<S: Simd>(
-    (orientation, half, seams): (Quaternions<S>, Vectors<S>, Words<S>),
+    (orientation, half, seams, flags): (Quaternions<S>, Vectors<S>, Words<S>, FlagSets<S, TypeFlags>),
     radius: Floats<S>,
     apart: Vectors<S>,
     old_face: Words<S>,
@@ -290,6 +291,16 @@ fn box_and_sphere<S: Simd>(
         let is_behind = remembers & behind.least().above(0.0);
         (toward, depths) = (is_behind.select(centre * sideways + outward, toward), is_behind.select(behind, depths));
     }
+    // A sphere on a mat is on the foam of the one tile that it is over, however deep it has sunk. On a sheet it meets each
+    // tile whole, or it would drop through a fold.
+    let is_on_foam = flags.has(FOAM) & centre.y.above(-half.y);
+    let (seams, mut over) = (seams & (is_on_foam | !flags.has(TILED)).bits_where(u32::MAX), centre);
+    if is_on_foam.any() {
+        let of_top = Vectors { y: half.y - centre.y, ..half - centre.abs() + covered(seams, centre) };
+        (depths, toward) =
+            (is_on_foam.select(of_top, depths), is_on_foam.select(Vectors { y: half.y, ..centre }, toward));
+        over.y = is_on_foam.select(half.y * 2.0, centre.y);
+    }
     let (face, outside) = (nearest_face(depths, toward), centre - centre.max(-half).min(half));
     let (mut distance, is_outside) = (outside.length(), depths.least().below(0.0) & outside.squared().above(0.0));
     let mut direction = outside / distance;
@@ -300,7 +311,7 @@ fn box_and_sphere<S: Simd>(
     let mut touches = distance.below(radius);
     if !seams.equals(0).all() {
         let shift = orientation.conjugate().rotate(Vec3::new(1.0, 0.7, 0.4).widened(simd)) * (radius * SEAM_SHIFT);
-        touches = touches & !(is_outside & is_over_seam(seams, centre + shift, half * SEAM_COVER));
+        touches = touches & !((is_outside | is_on_foam) & is_over_seam(seams, over + shift, half * SEAM_COVER));
     }
     let (normal, depth) = (orientation.rotate(direction), (radius - distance).max(0.0));
     let point = apart - normal * (radius - depth * 0.5);

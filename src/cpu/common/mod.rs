@@ -10,6 +10,7 @@ mod edges;
 mod faces;
 pub(super) mod facing;
 mod flat;
+mod foam;
 pub(super) mod friction;
 pub(super) mod law;
 pub(super) mod manifold;

@@ -97,7 +97,8 @@ pub(in crate::cpu) struct Outcome {
     pub escaped: bool,
     pub fault: Option<Fault>,
     pub spent: Totals,
-    pub sample: Option<Sample>,
+    /// Of each of the rider's bodies, with its id.
+    pub samples: Vec<(u32, Sample)>,
     /// The body type of each named body, and the force and torque of its contacts.
     pub loads: Vec<(u32, Vec3, Vec3)>,
 }
@@ -161,12 +162,13 @@ impl Outcome {
     /// The order of joining changes nothing.
     pub(in crate::cpu) fn join(mut self, mut other: Self) -> Self {
         self.loads.append(&mut other.loads);
+        self.samples.append(&mut other.samples);
         Self {
             loads: self.loads,
             escaped: self.escaped | other.escaped,
             fault: self.fault.into_iter().chain(other.fault).min(),
             spent: added(self.spent, other.spent),
-            sample: self.sample.or(other.sample),
+            samples: self.samples,
         }
     }
 }

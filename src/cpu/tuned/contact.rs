@@ -172,7 +172,7 @@ impl Run<'_> {
                 &Sides { body_type: &terms.a, pose: a, motion: &Motions::read(simd, motions, &ends.a) },
                 &Sides { body_type: &terms.b, pose: b, motion: &Motions::read(simd, motions, &ends.b) },
             ];
-            let (next, manifold) = (forces::<S, SHAPES>(sides, &found, &old, losses, terms, &model.world), &found.1);
+            let (next, manifold) = (forces::<S, SHAPES>(sides, &found, &old, losses, terms, model), &found.1);
             let is_slow = is_slow::<S, SHAPES>(a);
             let waits = is_slow & a.flags.has(waiting_after(inputs.bodies.step));
             let frozen = (waits | a.flags.has(ASLEEP) & b.flags.has(ASLEEP)) & Mask::splat(simd, !inputs.gives_way);

@@ -45,6 +45,10 @@ impl Listed {
         for &slot in bodies.named.iter().filter(|&&slot| !poses[slot as usize].flags.has(AWAY | SLOW)) {
             self.restless.insert(slot as usize);
         }
+        model
+            .force_models
+            .iter()
+            .for_each(|force_model| force_model.rouse(&crowd, &mut |slot| self.restless.insert(slot as usize)));
         let (restless, count) = (&self.restless, if is_steady { self.restless.count() } else { self.loads.len() });
         let least = runs_to_a_task(self.loads.len().div_ceil(2 * RUN), count, 2 * GRAIN);
         let runs = self.loads.par_chunks_mut(2 * RUN).enumerate().with_min_len(least);
@@ -190,14 +194,15 @@ impl Run<'_> {
         let (mut alone_in, records) = (Vec::new(), list.records());
         for (lane, &at) in picks.iter().enumerate().take(S::LANES) {
             let (links, own, setup) = (list.rows.of(moved.first + at), &moved.bounds[at], &moved.model.setup);
-            if links.len() >= MOST_LINKS || own.rows > 1 || own.id == moved.model.world.rider {
+            let is_rider = moved.model.world.rider_body(own.id, setup).is_some();
+            if links.len() >= MOST_LINKS || own.rows > 1 || is_rider {
                 let (pose, motion) = (&moved.poses[at], &moved.motions[at]);
                 let body_type = &moved.model.body_types[pose.body_type as usize];
                 let alone = load_alone(list, links, body_type);
                 alone_in.push((lane, alone));
-                if own.id == moved.model.world.rider {
+                if is_rider {
                     let felt = alone.force + self.loads.get(at).map_or(Vec3::ZERO, Load::felt);
-                    moved.findings.outcome.sample = Some(sample(pose, motion, body_type, felt, setup));
+                    moved.findings.outcome.samples.push((own.id, sample(pose, motion, body_type, felt, setup)));
                 }
                 continue;
             }

@@ -23,7 +23,7 @@ mod tests;
 mod watch;
 
 use super::bounds::{flagged, has_strayed};
-use super::common::chains::{Chains, Network, rider_slot};
+use super::common::chains::{Chains, Network, completed, rider_slots};
 use super::common::moving::added;
 use super::common::strikes::Bodies as Twin;
 use crate::lanes::vectorised;
@@ -72,7 +72,7 @@ struct Bodies {
     /// The slot of each id, and those of the named bodies, if the model has loads.
     slots: Vec<u32>,
     named: Vec<u32>,
-    rider: Option<u32>,
+    riders: Vec<u32>,
     controller_state: ControllerState,
     exposures: Vec<Exposure>,
     grid: Grid,
@@ -120,7 +120,7 @@ impl Bodies {
         Self {
             named: (0..if model.has_loads() { bounds.len() as u32 } else { 0 }).filter(is_named).collect(),
             arch,
-            rider: rider_slot(&model, &poses),
+            riders: rider_slots(&model, &poses),
             controller_state: state.controller_state.clone(),
             exposures: state.exposures.clone(),
             step: state.step,
@@ -177,9 +177,10 @@ impl Bodies {
 }
 
 impl Listed {
-    fn chains(&self, Bodies { model, poses, motions, .. }: &Bodies, rider: u32) -> Chains {
+    fn chains(&self, Bodies { model, poses, motions, riders, .. }: &Bodies) -> Vec<Chains> {
         let List { pairs, contacts, rows, .. } = &self.list;
-        Network { model, poses, motions, pairs, contacts, links: |slot| rows.of(slot as usize) }.chains(rider)
+        let network = Network { model, poses, motions, pairs, contacts, links: |slot| rows.of(slot as usize) };
+        riders.iter().map(|rider| network.chains(*rider)).collect()
     }
 }
 
@@ -254,7 +255,7 @@ impl Tuned {
             if self.bodies.has_strayed {
                 break;
             }
-            let (bodies, mut chains) = (&mut self.bodies, Chains::default());
+            let (bodies, mut chains) = (&mut self.bodies, Vec::new());
             let Findings { outcome, escaped, hits } = match &mut self.contacts {
                 Storage::SphereKernel(spheres) => {
                     timed(&mut times, "spheres", || spheres.step(bodies, bodies.step + 1 == end_step))
@@ -282,8 +283,8 @@ impl Tuned {
                         timed(&mut times, "crush", || listed.crush(bodies));
                         timed(&mut times, "give_way", || listed.give_way(bodies));
                     }
-                    if let Some(rider) = bodies.rider {
-                        chains = timed(&mut times, "gather", || listed.chains(bodies, rider));
+                    if !bodies.riders.is_empty() {
+                        chains = timed(&mut times, "gather", || listed.chains(bodies));
                     }
                     timed(&mut times, "integrate", || listed.integrate(bodies))
                 }
@@ -295,7 +296,7 @@ impl Tuned {
             super::drive::drive(model, *step, (poses, motions), |id| slots[id as usize]);
             hits.into_iter().for_each(|(body_type, energy)| self.strikes.add_hit(body_type, energy));
             self.spent = added(self.spent, outcome.spent);
-            self.trace.extend(outcome.sample.map(|sample| chains.complete(sample)));
+            self.trace.extend(completed(outcome.samples, &chains));
             if self.bodies.model.has_free_flight && self.step().is_multiple_of(MACRO_STEP) && self.fault.is_none() {
                 timed(&mut times, "free_flight", || self.end_macro_step());
             }

@@ -76,7 +76,7 @@ pub(super) fn classes<'a>(scene: &'a Scene, body_types: &'a [BodyType]) -> (Vec<
     let floor = if scene.ground.is_some() { 0.0 } else { lowest };
     let blank = |group: Option<&'a Group>, body_type: &'a BodyType| {
         let (bodies, top) = if group.is_some() { (0, f64::MIN) } else { (1, 0.0) };
-        let is_rider = group.is_some_and(|group| Some(group.first_id) == scene.rider);
+        let is_rider = group.is_some_and(|group| scene.is_rider(group.first_id));
         Class { group, body_type, bodies, is_rider, descent: 0.0, speed: 0.0, top, carried: 0.0, is_stray: false }
     };
     let (mut classes, mut places, mut class_of) = (Vec::new(), BTreeMap::new(), Vec::new());
@@ -84,13 +84,8 @@ pub(super) fn classes<'a>(scene: &'a Scene, body_types: &'a [BodyType]) -> (Vec<
         let fall = 2.0 * gravity(scene) * (group.extent().1.y - 2.0 * group.reach().y - floor).max(0.0);
         let descent = (group.velocities().0.y.abs().max(group.velocities().1.y.abs()).powi(2) + fall).sqrt();
         let measures = [group.size.min_element(), group.size.max_element(), group.mass].map(rounded);
-        let key = (
-            body_type.material,
-            body_type.flags,
-            measures,
-            group.count.to_array(),
-            Some(group.first_id) == scene.rider,
-        );
+        let key =
+            (body_type.material, body_type.flags, measures, group.count.to_array(), scene.is_rider(group.first_id));
         let place = *places.entry(key).or_insert(classes.len());
         classes.extend((place == classes.len()).then(|| blank(Some(group), body_type)));
         class_of.push(place);
@@ -111,7 +106,7 @@ fn mark_strays(classes: &mut [Class]) {
     let mass = boxes().map(|class| class.body_type.mass).fold(f32::MAX, f32::min);
     let is_small = |class: &Class| {
         let own = class.body_type;
-        !own.is(CRUSHABLE | FIXED | FRAGMENT)
+        !own.is(CRUSHABLE | FIXED | FRAGMENT | COMPLIANT)
             && !class.is_rider
             && own.faces.max_element() < SMALL_FACE * face
             && own.mass < mass

@@ -21,6 +21,8 @@ const STANDING_OVERLAP: f64 = 5e-5;
 const STRAY_OVERLAP: f64 = 1.0;
 /// The overlap of a fragment or a stray under what is stacked on it.
 const CARRYING_OVERLAP: f64 = 0.025;
+/// How far a hard body may sink into a sheet, as a share of its own thickness.
+const SHEET_OVERLAP: f64 = 0.4;
 /// How far a small body may dent a box's lid, as a share of the box's thickness.
 const LID_OVERLAP: f64 = 0.05;
 /// A compacted box's angular frequency, times the step.
@@ -72,7 +74,11 @@ impl<'a> Judge<'a> {
     /// rider's contacts as they are.
     pub(super) fn pair(&self, a: usize, b: usize) -> Limits {
         let (is_same, a, b) = (a == b, &self.classes[a], &self.classes[b]);
-        if is_same && a.bodies == 1 || (a.body_type.flags & b.body_type.flags).has(FIXED) {
+        let [flags_a, flags_b] = [a, b].map(|class| class.body_type.flags);
+        if is_same && a.bodies == 1
+            || (flags_a & flags_b).has(FIXED)
+            || flags_a.has(ASSEMBLY) && !(flags_a ^ flags_b).has(ASSEMBLY)
+        {
             return Limits::ANY;
         }
         let terms = Terms::of(a.body_type, b.body_type, self.coefficients(a.body_type, b.body_type), self.world);
@@ -97,6 +103,9 @@ impl<'a> Judge<'a> {
         let depth = |group: &Group| if group.surface.is_some() { 0.0 } else { group.size.min_element() };
         let travel =
             b.group.map_or(Limits::ANY, |other| Limits::overlap(self.speed, TRAVEL, depth(group) + depth(other)));
+        if terms.has_tile {
+            return travel.and(self.on_tile(a, b, terms));
+        }
         if terms.is_hertz.all() {
             let hertz_stiffness = 4.0 / 3.0 * f64::from(coefficients.hertz_modulus * terms.reduced_radius[0].sqrt());
             let energy = 0.5 * self.speed.powi(2) / f64::from(a.body_type.inverse_mass + b.body_type.inverse_mass);
@@ -155,6 +164,17 @@ impl<'a> Judge<'a> {
             limits = limits.and(under(gravity * group.mass / sharers, share * group.size.x.min(group.size.z)));
         }
         limits.stiffening(terms)
+    }
+
+    /// A tile's contacts are as stiff as the step allows. A hard body must not sink so far into a sheet that the next tile
+    /// would find it on the other side. A box crushes before that, and what lies under the sheet stops a rider.
+    fn on_tile(&self, own: &Class, other: &Class, terms: &Terms<Scalar>) -> Limits {
+        let is_hard =
+            |_: &&Group| other.body_type.is(TILE) && !own.body_type.is(FIXED | CRUSHABLE | COMPLIANT) && !own.is_rider;
+        let Some(group) = own.group.filter(is_hard) else { return Limits::ANY };
+        // It is slowed at most as if the sheet were held, by a spring of the stiffness k = rate^2 / (inverse_mass dt^2).
+        let per_speed = (group.mass * f64::from(terms.inverse_mass[0])).sqrt() / f64::from(TILE_RATE);
+        Limits::overlap(per_speed * own.speed.max(self.scene.world.top_speed), SHEET_OVERLAP, group.size.min_element())
     }
 
     /// A compacted box is resolved as it bounces, and does not move far beside its thickness in a step.

@@ -1,10 +1,12 @@
-//! For Blender and Houdini: a USD layer, as text, with one `PointInstancer` of unit cubes and spheres, and a `Mesh` for each mesh.
+//! For Blender and Houdini: a USD layer, as text, with one `PointInstancer` of unit cubes and spheres, a `Mesh` for each mesh, and
+//! `BasisCurves` for the springs, ropes and joints.
 //!
 //! USD keeps all the samples of an attribute together, so each attribute goes to its own file until the end.
 
 use super::{Frame, Names, Particle, Writer};
 use crate::error::Result;
 use crate::scenario::Scene;
+use crate::scenario::rig::Cord;
 use crate::simulation::Shape;
 use crate::whole_file::WholeFile;
 use glam::{DQuat, DVec3};
@@ -63,6 +65,8 @@ pub(super) struct Usd {
     scene: Arc<Scene>,
     /// For each mesh, its id and the samples of its position and of its orientation.
     poses: BTreeMap<u32, [String; 2]>,
+    /// With the samples of their ends.
+    cords: (Vec<Cord>, Spool),
 }
 
 fn triple(out: &mut Spool, [x, y, z]: [f32; 3]) -> io::Result<()> {
@@ -86,9 +90,11 @@ impl Usd {
             if scene.pours.is_empty() && scene.meshes().next().is_none() { USUAL_ATTRIBUTES } else { ATTRIBUTES.len() };
         let spools = (0..count).map(|at| File::create_new(parts.join(at.to_string())).map(BufWriter::new));
         let spools = spools.collect::<io::Result<_>>().map_err(|error| whole.failed(error))?;
+        let ends = File::create_new(parts.join("cords")).map_err(|error| whole.failed(error))?;
         Ok(Self {
             file: BufWriter::new(file),
             spools,
+            cords: (scene.cords(), BufWriter::new(ends)),
             whole,
             rate,
             codes: None,
@@ -96,6 +102,18 @@ impl Usd {
             scene,
             poses: BTreeMap::new(),
         })
+    }
+
+    /// One that has parted has no length.
+    fn add_cords(&mut self, code: f64, frame: &Frame) -> io::Result<()> {
+        let (cords, out) = &mut self.cords;
+        write!(out, "            {code}: [")?;
+        for cord in cords {
+            let body = |id: u32| DVec3::from(frame.particles[id as usize].position);
+            let ends = frame.ends_of(cord).unwrap_or_else(|| [cord.ends[1].0.map_or(cord.ends[1].1, body); 2]);
+            ends.iter().try_for_each(|end| triple(out, end.as_vec3().into()))?;
+        }
+        writeln!(out, "],")
     }
 
     fn join(&mut self, names: &Names) -> io::Result<()> {
@@ -146,6 +164,17 @@ impl Usd {
                 "        uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\"]\n    }}"
             )?;
         }
+        if let (cords @ [_, ..], ends) = (&self.cords.0[..], &mut self.cords.1) {
+            writeln!(out, "    def BasisCurves \"Cords\"\n    {{\n        uniform token type = \"linear\"")?;
+            writeln!(out, "        float[] widths = [0.01] (interpolation = \"constant\")")?;
+            writeln!(out, "        int[] curveVertexCounts = [{}]", cords.iter().map(|_| 2).format(","))?;
+            let kinds = cords.iter().map(|cord| cord.kind as u8).format(",");
+            writeln!(out, "        int[] primvars:kind = [{kinds}] (interpolation = \"uniform\")")?;
+            writeln!(out, "        point3f[] points.timeSamples = {{")?;
+            ends.rewind()?;
+            io::copy(ends.get_mut(), out)?;
+            writeln!(out, "        }}\n    }}")?;
+        }
         writeln!(out, "}}").and_then(|()| out.flush())
     }
 }
@@ -162,6 +191,7 @@ impl Writer for Usd {
                 *orientations += &format!("            {code}: ({w:?},{i:?},{j:?},{k:?}),\n");
             }
         }
+        self.add_cords(code, frame).map_err(|error| self.whole.failed(error))?;
         self.shapes = bodies.iter().map(|body| body.shape).collect();
         let sample = |((_, part), out): (&Attribute, &mut Spool)| {
             write!(out, "            {code}: [")?;

@@ -1,11 +1,13 @@
 //! For ParaView: `NAME.pvd`, which lists the frames `NAME_frames/000000.vtp` and on. Each body is a point.
 //!
-//! The fixed meshes are one further part, `fixed.vtp`, and the driven ones another, with a file for each frame.
+//! The fixed meshes are one further part, `fixed.vtp`, and the driven ones another, with a file for each frame. So are the
+//! springs, ropes and joints, as lines.
 
 use super::{Frame, Names, Particle, Writer};
 use crate::error::Result;
 use crate::output::escaped;
 use crate::scenario::Scene;
+use crate::scenario::rig::Cord;
 use crate::simulation::Shape;
 use crate::whole_file::WholeFile;
 use base64::engine::general_purpose::STANDARD;
@@ -24,15 +26,16 @@ pub(super) struct Vtk {
     folder: String,
     frames: u64,
     scene: Arc<Scene>,
+    cords: Vec<Cord>,
     /// The files that have been written.
     names: Vec<String>,
 }
 
 const FIXED_NAME: &str = "fixed.vtp";
 
-/// Of the bodies, and of the driven meshes.
-fn frame_names(number: u64) -> [String; 2] {
-    [format!("{number:06}.vtp"), format!("{number:06}-driven.vtp")]
+/// Of the bodies, of the driven meshes, and of the cords.
+fn frame_names(number: u64) -> [String; 3] {
+    ["", "-driven", "-cords"].map(|part| format!("{number:06}{part}.vtp"))
 }
 
 fn opening(kind: &str) -> String {
@@ -113,22 +116,53 @@ fn write_meshes(out: &mut impl Write, meshes: &[&Particle], scene: &Scene) -> io
     out.flush()
 }
 
+fn write_cords(out: &mut impl Write, cords: &[Cord], frame: &Frame) -> io::Result<()> {
+    let (kinds, ends): (Vec<_>, Vec<_>) =
+        cords.iter().filter_map(|cord| Some(([cord.kind as i32], frame.ends_of(cord)?))).unzip();
+    let count = ends.len() as u32;
+    writeln!(
+        out,
+        "{}<Piece NumberOfPoints=\"{}\" NumberOfLines=\"{count}\">\n<CellData>",
+        opening("PolyData"),
+        2 * count
+    )?;
+    array(out, ("kind", "Int32"), kinds.into_iter())?;
+    writeln!(out, "</CellData>\n<Points>")?;
+    array(out, ("position", "Float64"), ends.as_flattened().iter().map(|end| end.to_array()))?;
+    writeln!(out, "</Points>\n<Lines>")?;
+    array(out, ("connectivity", "Int32"), (0..2 * count).map(|point| [point]))?;
+    array(out, ("offsets", "Int32"), (0..count).map(|line| [2 * (line + 1)]))?;
+    writeln!(out, "</Lines>\n</Piece>\n</PolyData>\n</VTKFile>")?;
+    out.flush()
+}
+
+/// What one file of a frame holds.
+enum Part<'a> {
+    Bodies,
+    Meshes(Vec<&'a Particle>),
+    Cords,
+}
+
 impl Vtk {
     fn write(&mut self, frame: &Frame, names: &Names) -> io::Result<()> {
-        let (meshes, [own, of_driven]) =
+        let (meshes, [own, of_driven, of_cords]) =
             (frame.particles.iter().filter(|body| body.shape == Shape::Mesh), frame_names(self.frames));
         let (driven, fixed): (Vec<_>, Vec<_>) = meshes.partition(|mesh| self.scene.group_of(mesh.id).drive.is_some());
-        let parts = [(own, None), (FIXED_NAME.to_owned(), Some(fixed)), (of_driven, Some(driven))];
-        for (part, (name, meshes)) in
-            parts.into_iter().filter(|part| part.1.as_ref().is_none_or(|all| !all.is_empty())).enumerate()
-        {
+        let parts = [
+            Some((own, Part::Bodies)),
+            (!fixed.is_empty()).then(|| (FIXED_NAME.to_owned(), Part::Meshes(fixed))),
+            (!driven.is_empty()).then_some((of_driven, Part::Meshes(driven))),
+            (!self.cords.is_empty()).then_some((of_cords, Part::Cords)),
+        ];
+        for (number, (name, part)) in parts.into_iter().flatten().enumerate() {
             let (time, folder) = (frame.time, escaped(&self.folder));
-            writeln!(self.list, "<DataSet timestep=\"{time}\" part=\"{part}\" file=\"{folder}/{name}\"/>")?;
+            writeln!(self.list, "<DataSet timestep=\"{time}\" part=\"{number}\" file=\"{folder}/{name}\"/>")?;
             if name != FIXED_NAME || self.frames == 0 {
                 let out = &mut BufWriter::new(File::create(self.parts.join(&name))?);
-                match meshes {
-                    None => write_frame(out, frame, names)?,
-                    Some(meshes) => write_meshes(out, &meshes, &self.scene)?,
+                match part {
+                    Part::Bodies => write_frame(out, frame, names)?,
+                    Part::Meshes(meshes) => write_meshes(out, &meshes, &self.scene)?,
+                    Part::Cords => write_cords(out, &self.cords, frame)?,
                 }
                 self.names.push(name);
             }
@@ -145,7 +179,16 @@ impl Vtk {
             return Err(whole.failed(io::Error::other(format!("{folder}, where its frames go, is a file"))));
         }
         list.write_all(opening("Collection").as_bytes()).map_err(|error| whole.failed(error))?;
-        Ok(Self { list, parts: whole.parts()?, whole, folder, frames: 0, scene, names: Vec::new() })
+        Ok(Self {
+            list,
+            parts: whole.parts()?,
+            whole,
+            folder,
+            frames: 0,
+            cords: scene.cords(),
+            scene,
+            names: Vec::new(),
+        })
     }
 }
 

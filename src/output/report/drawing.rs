@@ -8,6 +8,9 @@ pub(crate) const WIDTH: f64 = 860.0;
 pub(crate) const MARGIN: f64 = 56.0;
 const TALLEST: f64 = 260.0;
 pub(crate) const CARDBOARD: &str = "#ecd3a5";
+pub(crate) const SHEET: &str = "#4f6b2a";
+pub(crate) const MAT: &str = "#f0e442";
+pub(crate) const ROPE: &str = "#aa1e1e";
 pub(crate) const RIDER: &str = "#0072b2";
 
 /// A drawing in metres, with y up.

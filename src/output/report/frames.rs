@@ -2,7 +2,7 @@
 
 use super::drawing::{CARDBOARD, Drawing, RIDER, WIDTH};
 use super::html::figure;
-use super::view::{HARD, View};
+use super::view::{self, HARD, View};
 use crate::analysis::is_bottoming;
 use crate::error::Result;
 use crate::model::constants::ON_PILE;
@@ -28,15 +28,17 @@ pub(crate) struct Frames {
     landed: Option<usize>,
 }
 
-fn cut_open(simulation: &mut Simulation, rider: u32) -> Result<Frame> {
-    let (view, rider, mut bodies) = (View::side(&simulation.scene), simulation.body(rider)?, Vec::new());
+/// `None` if there is no rider.
+fn cut_open(simulation: &mut Simulation) -> Result<Option<Frame>> {
+    let Some(rider) = simulation.rider()? else { return Ok(None) };
+    let (view, own_ids, mut bodies) = (View::side(&simulation.scene), simulation.scene.rider_ids(), Vec::new());
     let offset = |body: &BodyState| view.0 * (DVec3::from(body.position) - DVec3::from(rider.position));
     let thickness = |body: &BodyState| (view.0 * DVec3::from(body.size)).z.abs();
     each_body(simulation, |body| {
         let slice = -0.5 * thickness(&rider) - 2.0 * thickness(&body)..0.25 * thickness(&body);
         bodies.extend(
             (body.state.is_present()
-                && body.id != rider.id
+                && !own_ids.contains(&body.id)
                 && (body.shape == Shape::Mesh || slice.contains(&offset(&body).z)))
             .then_some(body),
         );
@@ -46,13 +48,16 @@ fn cut_open(simulation: &mut Simulation, rider: u32) -> Result<Frame> {
     bodies.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
     bodies.truncate(MOST_BODIES);
     bodies.sort_by(|a, b| offset(a).z.total_cmp(&offset(b).z));
-    bodies.push(rider);
-    Ok(Frame { time: simulation.time(), particles: bodies.iter().cloned().map(Particle::from).collect() })
+    let mut own = simulation.bodies(own_ids)?;
+    own.sort_by(|a, b| offset(a).z.total_cmp(&offset(b).z));
+    // The caption has the speed of the last.
+    own.last_mut().into_iter().for_each(|last| last.velocity = rider.velocity);
+    Ok(Some(Frame { time: simulation.time(), particles: bodies.into_iter().chain(own).map(Particle::from).collect() }))
 }
 
 /// A sphere's outline, or the faces of a box that look toward the reader.
 fn draw_body(drawing: &mut Drawing, view: View, body: &Particle, scene: &Scene) {
-    let (centre, style) = (view.0 * DVec3::from(body.position), format!("fill='{}'", colour(scene, body)));
+    let (centre, style) = (view.0 * DVec3::from(body.position), style(scene, body));
     if body.shape == Shape::Mesh {
         return view.mesh(drawing, body.triangles(scene));
     }
@@ -73,16 +78,15 @@ fn draw_body(drawing: &mut Drawing, view: View, body: &Particle, scene: &Scene) 
     }
 }
 
-fn colour(scene: &Scene, body: &Particle) -> &'static str {
-    match body.state {
-        _ if Some(body.id) == scene.rider => RIDER,
-        CrushState::Intact if body.id < scene.bodies() && scene.cushions(scene.group_of(body.id)) => CARDBOARD,
-        CrushState::Intact if body.id >= scene.bodies() && scene.poured().all(|group| scene.cushions(group)) => {
-            CARDBOARD
-        }
+fn style(scene: &Scene, body: &Particle) -> String {
+    let colour = match body.state {
+        _ if scene.is_rider(body.id) => RIDER,
+        CrushState::Intact if body.id < scene.bodies() => return view::style(scene, scene.group_of(body.id)),
+        CrushState::Intact if scene.poured().all(|group| scene.cushions(group)) => CARDBOARD,
         CrushState::Intact => HARD,
         _ => BUCKLED,
-    }
+    };
+    format!("fill='{colour}'")
 }
 
 impl Frames {
@@ -92,14 +96,14 @@ impl Frames {
     }
 
     pub(in crate::output) fn take(&mut self, simulation: &mut Simulation) -> Result<Option<Frame>> {
-        let (Some(rider), trace) = (simulation.scene.rider, &simulation.trace) else { return Ok(None) };
+        let trace = &simulation.trace;
         let lands = |at: &usize| trace.samples[*at].flags.has(ON_PILE) || is_bottoming(&trace.samples[*at]);
         self.landed = self.landed.or_else(|| (self.seen..trace.samples.len()).find(lands));
         self.seen = trace.samples.len().saturating_sub(1);
         let landed = self.landed.map_or(f64::INFINITY, |at| at as f64 * trace.interval);
         let passed = |time: f64| DELAYS.partition_point(|delay| *delay <= time - landed);
         let is_due = passed(simulation.time()) > self.frames.last().map_or(0, |last| passed(last.time));
-        is_due.then(|| cut_open(simulation, rider)).transpose()
+        if is_due { cut_open(simulation) } else { Ok(None) }
     }
 
     pub(in crate::output) fn add(&mut self, frame: Frame) {
@@ -110,8 +114,7 @@ impl Frames {
     pub(crate) fn end(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.watch(simulation)?;
         let is_taken = self.frames.last().is_some_and(|last| last.time == simulation.time());
-        let rider = simulation.scene.rider.filter(|_| !is_taken);
-        rider.map(|rider| cut_open(simulation, rider)).transpose().map(|frame| self.frames.extend(frame))
+        if is_taken { Ok(()) } else { cut_open(simulation).map(|frame| self.frames.extend(frame)) }
     }
 
     /// A section of a report, once the run has ended.
@@ -131,7 +134,7 @@ impl Frames {
         };
         format!(
             "<h2>The landing</h2><div class='frames'>{}</div>\
-             <p>Cut open along the rider's path. Orange boxes have buckled, and grey bodies are hard.</p>",
+             <p>Cut open along the rider's path. Orange boxes have buckled, and grey bodies are hard. Any sheets are green, and any mat is yellow.</p>",
             String::from_iter(self.frames.iter().map(draw))
         )
     }

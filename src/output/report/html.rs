@@ -1,13 +1,18 @@
 //! The parts of a report: one page of HTML that needs no network. Whatever a user typed stays text.
 
 use crate::output::escaped;
+use crate::scenario::rig::Purpose;
+use crate::scenario::{Group, Scene};
 use itertools::Itertools;
 
 pub(crate) const CAUTION: &str = "This informs a physical test and does not replace one. Crumple's cardboard has been compared \
     with no measured drop. Drop a weighted dummy with an accelerometer into this rig before a person rides it.";
+const BLOCK: &str = "The rider is one rigid box, with no limbs and no suspension. So its injury measures are proxies, and being under their limits does not make a landing safe.";
+const PERSON: &str = "The person is fourteen rigid segments that neither brace nor reach out, and has been compared with no dummy or volunteer. Nothing measures the neck or the limbs, so being under the limits does not make a landing safe.";
+const TILES: &str = "The stiffness and strength of sheets, rope and film are assumed, and so is the built-in foam. Sheets and mats bend only between rigid tiles, and a wrap is tied to each outer box.";
+
 /// What every report assumes.
-const ASSUMPTIONS: [&str; 3] = [
-    "The rider is one rigid box, with no limbs and no suspension. So its injury measures are proxies, and being under their limits does not make a landing safe.",
+const ASSUMPTIONS: [&str; 2] = [
     "The g-load is the resultant that an accelerometer on the rider would read, after the CFC 60 filter of SAE J211. The 3 ms clip is taken after CFC 180, and HIC15 after CFC 1000.",
     "The boxes' crush curve and friction are assumed. Air trapped in them is left out, and would make a taped box harder.",
 ];
@@ -37,8 +42,14 @@ pub(super) fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 /// A report's own, and then those of every report.
-pub(crate) fn assumptions(own: impl IntoIterator<Item = String>) -> String {
-    format!("<h2>Assumptions</h2>{}", list(own.into_iter().chain(ASSUMPTIONS.map(str::to_owned))))
+pub(crate) fn assumptions(own: impl IntoIterator<Item = String>, scene: &Scene) -> String {
+    let is_dressed = scene.joints.iter().any(|joint| matches!(joint.purpose, Purpose::Seam | Purpose::Wrap(_)));
+    let rider = if scene.person.is_some() { PERSON } else { BLOCK };
+    let shared = [rider]
+        .into_iter()
+        .chain(ASSUMPTIONS)
+        .chain((is_dressed || scene.groups.iter().any(Group::is_tile)).then_some(TILES));
+    format!("<h2>Assumptions</h2>{}", list(own.into_iter().chain(shared.map(str::to_owned))))
 }
 
 /// The verdict and the caution come first. A verdict that is not good stands out.

@@ -11,10 +11,11 @@ use super::{charts, escaped};
 use crate::analysis::{Landing, Summary};
 use crate::error::Result;
 use crate::scenario::units::{STANDARD_GRAVITY, Units, quantity};
-use crate::scenario::{Group, Scene};
+use crate::scenario::{Group, Part, Rider, RiderModel, Scenario, Scene, round_groups};
 use crate::simulation::Simulation;
 use glam::DVec3;
 use html::{figure, labelled, list, table};
+use itertools::Itertools;
 use view::View;
 
 /// The most groups of bodies that the table of the rig lists.
@@ -24,7 +25,7 @@ fn numbers(vector: DVec3) -> String {
     format!("{:?}", vector.to_array().map(|part| (part * 1e3).round() as f32 / 1e3 + 0.0))
 }
 
-fn rider_rows(scene: &Scene, rider: &Group, units: &Units) -> [(&'static str, String); 7] {
+fn rider_rows(scene: &Scene, (rider, keys): (&Group, &Rider), units: &Units) -> [(&'static str, String); 7] {
     let tilt = (rider.orientation * DVec3::Y).angle_between(DVec3::Y).to_degrees();
     let turning = match rider.spin.length().to_degrees() {
         _ if !rider.turns => "held so, though a real rider may tumble".to_owned(),
@@ -37,9 +38,19 @@ fn rider_rows(scene: &Scene, rider: &Group, units: &Units) -> [(&'static str, St
         ("Its centre starts at", units.length.list(&rider.first_centre.to_array(), ", ")),
         ("Velocity", units.speed.list(&rider.velocity.to_array(), ", ")),
         ("Attitude", format!("tilted by {tilt:.0}°, and {turning}")),
-        ("Spine", format!("along {} in its own axes", numbers(scene.spine))),
+        match keys.model {
+            RiderModel::Block => ("Spine", format!("along {} in its own axes", numbers(scene.spine))),
+            RiderModel::Person => ("Model", format!("a jointed person, {}", keys.posture.unwrap_or_default().words())),
+            RiderModel::Motorcycle => {
+                ("Model", format!("a jointed person, on a machine of {}", units.mass.short(keys.mass - rider.mass)))
+            }
+        },
         ("On the ground", if scene.has_wheels { "it rolls on wheels" } else { "it skids" }.to_owned()),
     ]
+}
+
+fn corner(point: DVec3, units: &Units) -> String {
+    units.length.list(&(point * 1e6).round().to_array().map(|part| part / 1e6), ", ")
 }
 
 fn group_row(scene: &Scene, group: &Group, units: &Units) -> Vec<String> {
@@ -67,20 +78,47 @@ fn group_row(scene: &Scene, group: &Group, units: &Units) -> Vec<String> {
         joined(&material),
         if group.surface.is_some() { String::new() } else { units.mass.short(group.mass) },
         joined(&stacked),
-        units.length.list(&(group.extent().0 * 1e6).round().to_array().map(|part| part / 1e6), ", "),
+        corner(group.extent().0, units),
     ]
 }
 
-fn rig(scene: &Scene, units: &Units) -> String {
-    let groups = || scene.groups.iter().filter(|group| Some(group.first_id) != scene.rider && !group.is_shard());
+/// The tiles of one sheet or mat, or of all a pile's sheets.
+fn tiles_row(scene: &Scene, tiles: &[Group], units: &Units) -> Vec<String> {
+    let (first, count) = (
+        &tiles[0],
+        tiles
+            .iter()
+            .filter_map(|tile| if let Part::Tile { rests_on } = tile.part { rests_on } else { None })
+            .dedup()
+            .count()
+            .max(1),
+    );
+    let own = &tiles[..tiles.len() / count];
+    let size = (first.orientation.inverse() * (own[own.len() - 1].first_centre - first.first_centre)) + first.size;
+    let mut row =
+        group_row(scene, &Group { size, pitch: size, mass: first.mass * own.len() as f64, ..first.clone() }, units);
+    (row[1], row[6]) = (count.to_string(), corner(round_groups(tiles).0, units));
+    row
+}
+
+fn rig(scene: &Scene, scenario: &Scenario, units: &Units) -> String {
+    let parts = scene.groups.chunk_by(|a, b| a.is_tile() && a.table == b.table);
+    let parts = parts.filter(|part| !scene.is_rider(part[0].first_id) && !part[0].is_shard());
     let header = ["Part", "Count", "Size", "Material", "Mass of each", "Stacked", "Lowest corner"];
-    let more = match groups().skip(MOST_ROWS).map(Group::len).sum() {
+    let more = match parts.clone().skip(MOST_ROWS).flatten().map(Group::len).sum() {
         0_u32 => String::new(),
         more => format!(" There are {more} more bodies, which bodies.csv lists."),
     };
+    let wrapped = (0..)
+        .zip(&scenario.piles)
+        .filter_map(|(at, pile)| Some(format!(" Each layer of pile.{at} has {} round it.", pile.wrap?.words())));
+    let row = |part: &[Group]| {
+        if part[0].is_tile() { tiles_row(scene, part, units) } else { group_row(scene, &part[0], units) }
+    };
     format!(
-        "<h2>The rig</h2>{}<p>Sizes, counts and places are along x, y and z.{more}</p>",
-        table(&header, groups().take(MOST_ROWS).map(|group| group_row(scene, group, units)))
+        "<h2>The rig</h2>{}<p>Sizes, counts and places are along x, y and z.{}{more}</p>",
+        table(&header, parts.take(MOST_ROWS).map(row)),
+        String::from_iter(wrapped.take(MOST_ROWS)),
     )
 }
 
@@ -101,14 +139,17 @@ pub(super) fn of_run(simulation: &Simulation, summary: &Summary, landing: &Landi
         Some(labelled("The measures", measures)),
         Some(frames.html(simulation, units)),
         Some(figure(load.svg()?, "What an accelerometer on the rider would read.") + &figure(speed.svg()?, "")),
-        scene.rider_group().map(|rider| labelled("The rider", rider_rows(scene, rider, units))),
-        Some(rig(scene, units)),
+        scene
+            .rider_group()
+            .zip(scenario.rider.as_ref())
+            .map(|rider| labelled("The rider", rider_rows(scene, rider, units))),
+        Some(rig(scene, scenario, units)),
         Some(figure(
             side.layout(scene, &trace.samples, units.length, "The side view"),
             "From the side, at the start. The line is the path of the rider's centre.",
         )),
         Some(figure(side.plan().layout(scene, &trace.samples, units.length, "The plan"), "From above.")),
-        Some(html::assumptions([run])),
+        Some(html::assumptions([run], scene)),
     ];
     let (title, verdict) = (scenario.name.as_deref().unwrap_or("A landing"), landing.verdict(summary.time, units));
     Ok(html::page(title, (&verdict, landing.stopped()), &Vec::from_iter(sections.into_iter().flatten())))

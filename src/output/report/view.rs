@@ -1,9 +1,9 @@
 //! The directions in which a report looks at a scene, and its drawings of the scene at the start.
 
-use super::drawing::{CARDBOARD, Drawing, MARGIN, RIDER, WIDTH};
+use super::drawing::{CARDBOARD, Drawing, MARGIN, MAT, RIDER, ROPE, SHEET, WIDTH};
 use crate::model::layout::Sample;
 use crate::scenario::units::Unit;
-use crate::scenario::{Group, Scene, around};
+use crate::scenario::{Group, Part, Scene, around};
 use glam::{DMat3, DVec2, DVec3, UVec3, Vec3Swizzles};
 use itertools::Itertools;
 
@@ -19,6 +19,15 @@ pub(super) struct View(pub DMat3);
 
 /// The lowest and the highest corner.
 pub(super) type Corners = (DVec2, DVec2);
+
+/// Of bodies that are intact, and no part of the rider.
+pub(super) fn style(scene: &Scene, group: &Group) -> String {
+    match group.part {
+        Part::Tile { .. } => format!("fill='{SHEET}' stroke='{SHEET}' stroke-width='1.5'"),
+        Part::Foam { .. } => format!("fill='{MAT}'"),
+        _ => format!("fill='{}'", if scene.cushions(group) { CARDBOARD } else { HARD }),
+    }
+}
 
 fn nearest_axis(direction: DVec3) -> DVec3 {
     let axis = DVec3::AXES[direction.abs().max_position()];
@@ -101,15 +110,22 @@ impl View {
         let travel = self.window(scene, path, 0.0).0;
         let ((low, high), pile) = self.window(scene, path, 10.0 * travel.0.distance(travel.1));
         let mut drawing = Drawing::new(low, high, WIDTH, MARGIN);
-        let others = scene.groups.iter().filter(|group| Some(group.first_id) != scene.rider && !group.is_shard());
+        let others = scene.groups.iter().filter(|group| !scene.is_rider(group.first_id) && !group.is_shard());
         let mut groups = Vec::from_iter(others.take(MOST_SHAPES as usize));
-        groups.sort_by_key(|group| scene.is_piled(group));
-        for group in groups {
-            let colour = if scene.cushions(group) { CARDBOARD } else { HARD };
-            self.group(&mut drawing, group, &format!("fill='{colour}'"));
+        // From above, a sheet would hide the boxes.
+        groups.retain(|group| !matches!(group.part, Part::Tile { rests_on: Some(_) }) || self.0.row(2) != DVec3::Y);
+        groups.sort_by_key(|group| (group.is_tile(), scene.is_piled(group)));
+        groups.into_iter().for_each(|group| self.group(&mut drawing, group, &style(scene, group)));
+        for cord in scene.cords().iter().take(MOST_SHAPES as usize) {
+            let ends = cord
+                .placed(|id| (scene.group_of(id).start(id).centre, scene.group_of(id).orientation))
+                .into_iter()
+                .flatten();
+            drawing
+                .line(&Vec::from_iter(ends.map(|end| self.point(end))), &format!("stroke='{ROPE}' stroke-width='1.5'"));
         }
         let style = format!("fill='{RIDER}' fill-opacity='0.45' stroke='{RIDER}'");
-        scene.rider_group().into_iter().for_each(|rider| self.group(&mut drawing, rider, &style));
+        scene.rider_ids().for_each(|id| self.group(&mut drawing, scene.group_of(id), &style));
         let points = path.iter().step_by(path.len() / PATH_POINTS + 1).chain(path.last());
         let points = Vec::from_iter(points.map(|sample| self.point(sample.position.as_dvec3())));
         drawing.line(&points, &format!("stroke='{RIDER}' stroke-width='2'"));

@@ -88,6 +88,9 @@ pub(super) fn water(scenario: &Scenario) -> Result<World, InputError> {
         ("pile", !piles.is_empty()),
         ("import", !imports.is_empty()),
         ("mesh", !scenario.meshes.is_empty()),
+        ("sheet", !scenario.sheets.is_empty()),
+        ("mat", !scenario.mats.is_empty()),
+        ("joint", !scenario.joints.is_empty()),
         ("cloud", !clouds.is_empty()),
         ("shatter", !shatters.is_empty()),
         ("rider", rider.is_some()),
@@ -252,7 +255,7 @@ impl Race {
             ..Material::default()
         };
         if !builder.known.contains_key(MATERIAL) {
-            builder.known.insert(MATERIAL.to_owned(), materials::resolve(MATERIAL, &usual)?);
+            builder.known.insert(MATERIAL.to_owned(), materials::resolve(MATERIAL, &usual, false)?);
         }
         let way = if self.countdown == 0.0 { (0.25 * self.wind_speed).min(1.5) } else { 0.0 };
         let boats = self.crews.iter().enumerate().map(|(index, crew)| {

@@ -179,8 +179,10 @@ impl Simulation {
     pub(crate) fn write_checkpoint(&mut self, path: &Path, attachment: Option<&[u8]>) -> Result<WholeFile> {
         let (state, Energy { kinetic, potential, elastic, initial, .. }) = (self.state()?, self.opening);
         let ((whole, mut file), mut layouts) = (WholeFile::at(path)?, Layouts::default());
-        let samples = &self.trace.samples;
-        let arrays = state.named(&self.model).chain([("trace".to_owned(), samples.fields(), samples.words())]);
+        let traces: [(&str, &dyn Array); 2] = [("trace", &self.trace.samples), ("regions", &self.trace.regions)];
+        let arrays = state
+            .named(&self.model)
+            .chain(traces.map(|(name, array)| (name.to_owned(), array.fields(), array.words())));
         let packed = Vec::from_iter(arrays.map(|(name, fields, words)| (layouts.pack(&name, fields, words), name)));
         let header = Header {
             scenario: Identity::written(&self.scenario, &self.scene),
@@ -248,7 +250,7 @@ impl Simulation {
         }
         let is_same_step = header.scales.time_step == model.world.time_step;
         let (mut trace, mut samples) = (
-            Trace::new(if is_same_step { model.time_step } else { header.scales.time_step.into() }),
+            Trace::new(if is_same_step { model.time_step } else { header.scales.time_step.into() }, &self.scene),
             Vec::<Sample>::new(),
         );
         let has_trace = match version {
@@ -257,7 +259,10 @@ impl Simulation {
             }),
             _ => read_into(&mut samples, "trace", &layouts, &sections, usize::MAX),
         };
-        has_trace.filter(|()| is_sound(&state, &model)).ok_or_else(|| refuse(unsound()))?;
+        let regions = if self.scene.person.is_some() { samples.len() } else { 0 };
+        let has_regions = read_into(&mut trace.regions, "regions", &layouts, &sections, regions)
+            .filter(|()| trace.regions.len() == regions);
+        has_trace.and(has_regions).filter(|()| is_sound(&state, &model)).ok_or_else(|| refuse(unsound()))?;
         (trace.samples, trace.filled) = (samples, header.filled);
         let attachment = sections.get("attachment").map(|bytes| bytes.to_vec());
         drop(bytes);

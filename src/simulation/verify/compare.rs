@@ -247,8 +247,8 @@ fn gather(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     }
     cpu.gather();
     judge.begin("gather", "0.001% of the forces summed; the rider's chains to 0.1%, plus 0.001");
-    if let Some(rider) = judge.scene.rider {
-        judge.weigh(rider, None, &chain_readings([cpu.chains.complete(Sample::default()), gpu.next_sample()?]));
+    for ((id, chains), other) in judge.scene.rider_ids().zip(&cpu.chains).zip(gpu.next_samples()?) {
+        judge.weigh(id, None, &chain_readings([chains.complete(Sample::default()), other]));
     }
     let (contact_loads, model) = (gpu.read(buffers::CONTACT_LOADS, cpu.contact_loads.len())?, judge.model.clone());
     for pose in &cpu.poses {
@@ -404,8 +404,15 @@ fn window(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
                 speed * span,
             ),
         ];
-        if pose.id == model.world.rider {
-            let gained = |trace: &[Sample]| trace.iter().map(|sample| sample.acceleration * dt).sum::<Vec3>();
+        if let Some(body) = model.world.rider_body(pose.id, &model.setup) {
+            let gained = |trace: &[Sample]| {
+                trace
+                    .iter()
+                    .skip(body)
+                    .step_by(model.setup.rider_bodies as usize)
+                    .map(|sample| sample.acceleration * dt)
+                    .sum::<Vec3>()
+            };
             let both = [gained(&cpu.trace), gained(&gpu.traces[0])];
             readings.push(Reading::vector("the sum of its trace", both, 0.01 * both[0].length() + 0.01 * speed));
         }

@@ -10,15 +10,15 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::gpu::buffers::Handle;
 use crate::model::record::Field;
-use crate::model::{Controller, ControllerState, Model};
+use crate::model::{Controller, ControllerState, Crowd, Model};
 use crate::scenario::uniform;
 
 /// How many such memories are tried, and how far each number in them is moved, as a share of it.
 const NUDGES: u64 = 64;
 const NUDGE: f64 = 1e-5;
 
-/// The parts of a vector share a tolerance.
-fn readings(controller: &Controller, both: [&[u32]; 2]) -> Vec<Reading> {
+/// The parts of a vector share a tolerance. `rounding` is added to it.
+fn readings(controller: &Controller, both: [&[u32]; 2], rounding: f32) -> Vec<Reading> {
     let (mut readings, mut first) = (Vec::new(), 0);
     for field in controller.fields {
         let places = first..first + field.words;
@@ -29,7 +29,7 @@ fn readings(controller: &Controller, both: [&[u32]; 2]) -> Vec<Reading> {
             false => Reading::scalar(
                 field.name,
                 both.map(|record| f32::from_bits(record[at])),
-                FORCE_TOLERANCE * (1.0 + size),
+                FORCE_TOLERANCE * (1.0 + size) + rounding,
             ),
         }));
         first += field.words;
@@ -55,7 +55,9 @@ fn nudged(model: &Model, controller_state: &ControllerState, seed: u64) -> Contr
 
 pub(super) fn controllers(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
     let model = judge.model.clone();
-    for controller in model.controllers() {
+    for (force_model, controller) in
+        model.force_models.iter().flat_map(|own| own.controllers().iter().map(move |each| (own, each)))
+    {
         let (before, is_it) = (cpu.controller_state.clone(), |each: &Controller| each.name == controller.name);
         let twin = |mut controller_state: ControllerState| {
             model.run_controllers((cpu.step, &cpu.poses, &cpu.motions, &cpu.slots), &mut controller_state, is_it);
@@ -63,11 +65,18 @@ pub(super) fn controllers(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Re
         };
         let (after, length) = (twin(before.clone()), controller.words().count());
         gpu.run_pass(controller.name)?;
-        judge.begin(controller.name, "whole numbers exactly; the rest to 0.1%, plus 0.001");
+        judge.begin(
+            controller.name,
+            "whole numbers exactly; the rest to 0.1%, plus 0.001 and what rounding a position would change",
+        );
         let given: Vec<u32> = gpu.read(Handle::named(controller.array), controller.first.len())?;
+        let Cpu { step, poses, motions, slots, .. } = &*cpu;
+        let crowd =
+            Crowd { model: &model, step: *step, poses, motions, slots, controller_state: &before, exposures: &[] };
         for (id, other) in given.chunks(length).enumerate() {
+            let (rounding, body) = force_model.rounding(&crowd, id);
             let compared = |controller_state: &ControllerState| {
-                readings(controller, [&controller_state[controller.array][id * length..][..length], other])
+                readings(controller, [&controller_state[controller.array][id * length..][..length], other], rounding)
             };
             let agrees = |controller_state: &ControllerState| {
                 compared(controller_state).iter().all(|reading| reading.share() <= 1.0)
@@ -75,7 +84,7 @@ pub(super) fn controllers(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Re
             if !agrees(&after) && (0..NUDGES).any(|seed| agrees(&twin(nudged(&model, &before, seed)))) {
                 judge.excuse();
             } else {
-                judge.weigh(id as u32, None, &compared(&after));
+                judge.weigh(body, None, &compared(&after));
             }
         }
         if judge.difference.is_some() {

@@ -23,7 +23,7 @@ use serde::Serialize;
 
 /// The points that are spread along the run. They crowd toward its start, where the impacts are.
 const POINTS: u64 = 16;
-/// Controllers make choices, of which a few points would see too few.
+/// A regatta's controllers make choices, of which a few points would see too few.
 const CONTROLLER_POINTS: u64 = 128;
 /// The share of the run after which the incremental search, the sort and the audit are checked.
 const UPKEEP_SHARE: f64 = 0.2;
@@ -108,8 +108,9 @@ fn verify_shaders(
         progress(run.step() as f64 / run.total_steps() as f64);
         Ok(judge.difference.is_none())
     };
-    let has_controllers = run.model.controllers().next().is_some();
-    let (count, multiple) = if has_controllers { (CONTROLLER_POINTS, CONTROLLER_STEPS.into()) } else { (POINTS, 1) };
+
+    let (count, multiple) =
+        if run.regatta.is_some() { (CONTROLLER_POINTS, CONTROLLER_STEPS.into()) } else { (POINTS, 1) };
     'run: for point in 1..=count + 1 {
         if !check(&mut run)? || run.is_finished() {
             break;

@@ -82,7 +82,7 @@ impl Trial {
             landing,
             reach: most(|place| place.x),
             stray: most(|place| place.z.abs()),
-            lowest: samples.iter().map(|sample| sample.lowest(brief.rider_size)).fold(f64::MAX, f64::min),
+            lowest: world.trace.lowest(brief.rider_size),
             work: work(world),
             curve: if is_whole { g_curve(&world.trace).collect() } else { Vec::new() },
         })

@@ -47,9 +47,9 @@ impl Design<'_> {
     /// The worst of each injury measure over the trials.
     fn injuries(&self) -> String {
         let each = self.trials.iter().filter_map(|trial| Some(trial.landing.as_ref()?.injury_measures()));
-        let worst = each.reduce(|a, b| [0, 1, 2].map(|at| if b[at].1 > a[at].1 { b[at] } else { a[at] }));
+        let worst = each.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| if b.1 > a.1 { b } else { a }).collect());
         let words = |(name, value, limit)| format!("{name} {value:.1} (limit {limit})");
-        worst.map_or(String::new(), |worst| worst.map(words).join(", "))
+        worst.map_or(String::new(), |worst| worst.into_iter().map(words).join(", "))
     }
 
     /// The coordinator's five questions, and where the pile goes.
@@ -152,8 +152,10 @@ impl Design<'_> {
         let length = self.brief.units.length;
         let [reach, lowest] = ["Reach", "Lowest"].map(|name| format!("{name}, {}", length.name));
         let row = |(mut cells, trial): (Vec<String>, &Trial)| {
-            let injuries =
-                trial.landing.as_ref().map(|landing| landing.injury_measures().map(|each| format!("{:.1}", each.1)));
+            let injuries = trial
+                .landing
+                .as_ref()
+                .map(|landing| [landing.clip_3ms_g, landing.hic15, landing.dri].map(|each| format!("{each:.1}")));
             cells.push(format!("{:.1}", trial.peak_g()));
             cells.extend(injuries.unwrap_or_default());
             cells.extend([length.number(trial.reach, 1), length.number(trial.lowest.max(0.0), 2)]);
@@ -230,7 +232,8 @@ impl Design<'_> {
         }
         let searched =
             format!("The search tried {} rigs, and this one may not be the cheapest there is.", self.tried.len());
-        sections.push(assumptions([searched].into_iter().chain(ASSUMPTIONS.map(str::to_owned))));
+        let scene = Scenario::parse("the rig", &self.toml(), &[])?.scene()?;
+        sections.push(assumptions([searched].into_iter().chain(ASSUMPTIONS.map(str::to_owned)), &scene));
         Ok(page(&brief.title, (&self.verdict(), self.is_fully_tried), &sections))
     }
 }

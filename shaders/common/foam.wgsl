@@ -1,0 +1,37 @@
+// The contact of a body with a mat's foam. src/cpu/common/foam.rs is the twin, and gives the reasons.
+//#include faces
+
+var<uniform> curves: array<CurveLine, CURVE_LINES>;
+
+// All zero if no foam is pressed.
+struct Foam {
+    loading_modulus: f32,
+    elastic_modulus: f32,
+    resilience: f32,
+}
+
+// `depth` is the mean, weighted by the pressure.
+fn foam_of(a: Body, b: Body, manifold: Manifold, depth: f32) -> Foam {
+    var toward_b = manifold.normal;
+    let flags = a.body_type.flags | b.body_type.flags;
+    if (flags & (PLANE | MESH)) == 0u {
+        let of_b = select((manifold.face & FACE_OF_B) != 0u, (b.body_type.flags & BOX) != 0u, (flags & SPHERE) != 0u);
+        let outward = face_frame(manifold.face % FACE_OF_B - 1u)[2];
+        toward_b = select(rotate(a.pose.orientation, outward), -rotate(b.pose.orientation, outward), of_b);
+    }
+    let of_a = (a.body_type.flags & FOAM) != 0u && dot(rotate(a.pose.orientation, Y), toward_b) > -FLOOR_COSINE;
+    if !of_a && !((b.body_type.flags & FOAM) != 0u && dot(rotate(b.pose.orientation, Y), toward_b) < FLOOR_COSINE) {
+        return Foam();
+    }
+    let thickness = 2.0 * select(b.pose.half.y, a.pose.half.y, of_a);
+    let strain = depth / thickness;
+    var at = select(b.body_type.curve, a.body_type.curve, of_a);
+    while strain > curves[at].end && at + 1u < CURVE_LINES {
+        at++;
+    }
+    return Foam(
+        (curves[at].slope + curves[at].intercept / max(strain, 1e-9)) / thickness,
+        select(b.body_type.elastic_modulus, a.body_type.elastic_modulus, of_a),
+        select(b.body_type.resilience, a.body_type.resilience, of_a),
+    );
+}
