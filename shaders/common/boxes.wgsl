@@ -70,7 +70,7 @@ fn owner_of(a: Body, b: Body, placing: Placing, of_b: bool) -> Owner {
     if of_b {
         other_axes = transpose(placing.b_in_a);
     }
-    var owner = Owner(
+    return Owner(
         select(a.pose.orientation, b.pose.orientation, of_b),
         select(a.pose.half, b.pose.half, of_b) * CLEARANCE,
         other_axes,
@@ -81,18 +81,18 @@ fn owner_of(a: Body, b: Body, placing: Placing, of_b: bool) -> Owner {
         false,
         select(placing.centre_b, placing.centre_a, of_b),
     );
-    // A tile's inner sides are hidden only from a body that lies on it.
-    let flags = select(a.body_type.flags, b.body_type.flags, of_b);
-    if HAS_COMPLIANT && (flags & TILED) != 0u {
-        let reach = reach_of(other_axes, owner.other_half).y;
-        let centre = owner.other_centre.y;
-        let shallow = least(owner.other_half) * LYING_DEPTH;
-        let is_on_foam = (flags & FOAM) != 0u && reach - centre - owner.half.y < shallow;
-        owner.lies_on = is_on_foam || owner.half.y + reach - abs(centre) < shallow;
-        owner.seams = select(0u, owner.seams, owner.lies_on);
-        owner.toward.y = select(centre, owner.half.y, is_on_foam);
-    }
-    return owner;
+}
+
+// A tile's inner sides are hidden only from a body that lies on it.
+fn note_lying(owner: ptr<function, Owner>, flags: u32, old_face: u32) {
+    let reach = reach_of(owner.other_axes, owner.other_half).y;
+    let centre = owner.other_centre.y;
+    let shallow = least(owner.other_half) * LYING_DEPTH;
+    let is_over = reach - centre - owner.half.y < shallow || (centre > -owner.half.y && reach < 2.0 * greatest(owner.half));
+    let is_on_foam = (flags & FOAM) != 0u && (is_over || old_face % FACE_OF_B == TOP_FACE);
+    owner.lies_on = is_on_foam || owner.half.y + reach - abs(centre) < shallow;
+    owner.seams = select(0u, owner.seams, owner.lies_on);
+    owner.toward.y = select(centre, owner.half.y, is_on_foam);
 }
 
 fn reference_face(owner: Owner, face: u32) -> ReferenceFace {
@@ -119,7 +119,10 @@ fn start_on_box(a: Body, b: Body, apart: vec3f, old_face: u32) -> Start {
     let is_new = old_face == 0u;
     let is_parted = placing.overlap <= 0.0;
     let of_b = select((old_face & FACE_OF_B) != 0u, b_is_firmer(a, b, apart), is_new);
-    let owner = owner_of(a, b, placing, of_b);
+    var owner = owner_of(a, b, placing, of_b);
+    if has_tile(a.body_type, b.body_type) {
+        note_lying(&owner, select(a.body_type.flags, b.body_type.flags, of_b), old_face);
+    }
     let overlaps = select(placing.overlaps_a, placing.overlaps_b, of_b);
     var face = select(old_face % FACE_OF_B - 1u, nearest_face(overlaps, owner.other_centre), is_new);
     let is_square = min(greatest(abs(placing.b_in_a[0])), greatest(abs(placing.b_in_a[1]))) > SQUARE_COSINE;

@@ -11,7 +11,7 @@ struct Foam {
 }
 
 // `depth` is the mean, weighted by the pressure.
-fn foam_of(a: Body, b: Body, manifold: Manifold, depth: f32) -> Foam {
+fn foam_of(a: Body, b: Body, manifold: Manifold, depth: f32, old_face: u32) -> Foam {
     var toward_b = manifold.normal;
     let flags = a.body_type.flags | b.body_type.flags;
     if (flags & (PLANE | MESH)) == 0u {
@@ -19,10 +19,12 @@ fn foam_of(a: Body, b: Body, manifold: Manifold, depth: f32) -> Foam {
         let outward = face_frame(manifold.face % FACE_OF_B - 1u)[2];
         toward_b = select(rotate(a.pose.orientation, outward), -rotate(b.pose.orientation, outward), of_b);
     }
-    let of_a = (a.body_type.flags & FOAM) != 0u && dot(rotate(a.pose.orientation, Y), toward_b) > -FLOOR_COSINE;
-    if !of_a && !((b.body_type.flags & FOAM) != 0u && dot(rotate(b.pose.orientation, Y), toward_b) < FLOOR_COSINE) {
+    let on_a = (a.body_type.flags & FOAM) != 0u && dot(rotate(a.pose.orientation, Y), toward_b) > -FLOOR_COSINE;
+    let on_b = (b.body_type.flags & FOAM) != 0u && dot(rotate(b.pose.orientation, Y), toward_b) < FLOOR_COSINE;
+    if !select((old_face & ON_FOAM) != 0u, on_a || on_b, old_face == 0u) {
         return Foam();
     }
+    let of_a = on_a || (b.body_type.flags & FOAM) == 0u;
     let thickness = 2.0 * select(b.pose.half.y, a.pose.half.y, of_a);
     let strain = depth / thickness;
     var at = select(b.body_type.curve, a.body_type.curve, of_a);

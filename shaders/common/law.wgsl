@@ -127,7 +127,7 @@ fn forces(
     // On foam the spring is only the part that the ledger counts as elastic. The rest is booked as a dashpot's force is.
     var foam = Foam();
     if HAS_FOAM && ((a.body_type.flags | b.body_type.flags) & FOAM) != 0u {
-        foam = foam_of(a, b, manifold, 2.0 * spring.energy / spring.force);
+        foam = foam_of(a, b, manifold, 2.0 * spring.energy / spring.force, old.face);
     }
     let is_on_foam = HAS_FOAM && foam.resilience > 0.0;
     let loading = spring.force * (foam.loading_modulus / spring.modulus);
@@ -173,9 +173,11 @@ fn forces(
     // The history holds the set as a part of q = sqrt(energy / modulus), not of the depth. The force is then the
     // gradient of modulus * (q - set)^2, however the patch changes its shape.
     let is_board = is_crushable(a.body_type) || is_crushable(b.body_type);
-    let takes_set = (is_board || (is_patch && old.permanent_set > 0.0)) && spring.energy > 0.0 && !is_on_foam;
+    let is_on_tile = is_patch && has_tile(a.body_type, b.body_type);
+    let starts_deep = is_on_tile && is_fresh && depth > sqrt(sharing.footprint) * DEEP_START;
+    let takes_set = (is_board || (is_patch && old.permanent_set > 0.0) || starts_deep) && spring.energy > 0.0 && !is_on_foam;
     let per_depth = select(1.0, sqrt(spring.energy / spring.modulus) / depth, takes_set);
-    let old_set = old.permanent_set / per_depth;
+    let old_set = select(old.permanent_set / per_depth, depth, starts_deep);
     let permanent_set = select(0.0, permanent_set_of(a, b, depth, spring.modulus, coefficients, old_set), takes_set);
     let loaded = max(spring.force - stiffness * permanent_set, 0.0);
     // A sphere with a real stiffness keeps the standard law. A new contact has then lasted only for part of the step.
@@ -310,8 +312,12 @@ fn forces(
             detail.set_work = slope * ((permanent_set - old_set) * per_depth);
         }
     }
-    let face = manifold.face | select(0u, PIERCED, is_pierced);
-    let overlap = select(manifold.overlap, 0.0, is_pierced);
+    let face = manifold.face | select(0u, PIERCED, is_pierced) | select(0u, ON_FOAM, is_on_foam);
+    var overlap = select(manifold.overlap, 0.0, is_pierced);
+    if is_on_tile && is_board {
+        // The edge of a tile may cut deep into a box that it hardly loads. That is no squashing.
+        overlap = min(overlap, least(select(b.pose.half, a.pose.half, is_crushable(a.body_type))));
+    }
     return Outcome(
         Pair(friction.stored, elastic, couple.stored, next_set * per_depth, old.a, old.b, face, energy, old.child, impact_speed, resists, 0u),
         Contact(normal, flags, lever_a, normal_force, lever_b, normal_force - elastic, friction.whole, overlap),

@@ -36,6 +36,10 @@ shared_constants! {
     /// A slow fragment began it, so it is as soft as the long step needs. It stays so until the two part, and so keeps its
     /// energy whichever step the fragment takes.
     SOFTENED: u32 = 64;
+    /// It began on a mat's foam, and not on its underside. It keeps that law until the two part.
+    ON_FOAM: u32 = 128;
+    /// The face of a tile that looks along its own y.
+    TOP_FACE: u32 = 3;
     /// On a mesh, the face is one of these two: a box meets a whole plane; or the contact is any other. Above this many bits it
     /// holds its normal.
     ON_PLANE: u32 = 1;
@@ -208,6 +212,9 @@ shared_constants! {
     TILE_DAMPING: f32 = 0.5;
     /// A body lies on a tile, and so meets none of its inner sides, while it has sunk in by under this share of its own half-thickness.
     LYING_DEPTH: f32 = 0.5;
+    /// A contact with a tile that begins deeper than this share of the tile's side takes that depth as a permanent set. One that
+    /// slides in from the next tile would else gain energy.
+    DEEP_START: f32 = 0.005;
     /// The `seams` of a tile with another at each side: the edges along x and z, and the faces toward them.
     ALL_SIDES: u32 = 0xf0f | 0x33 << 12;
     /// The room for the lines of stress curves, and for the pairs that joints keep from colliding. Each fills 16 KiB.

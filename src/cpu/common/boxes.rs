@@ -56,7 +56,7 @@ pub(super) fn boxes<S: Simd>(
     };
     owner.toward = owner.other_centre;
     if terms.has_tile {
-        owner.note_lying(of_b.select(terms.b.flags, terms.a.flags));
+        owner.note_lying(of_b.select(terms.b.flags, terms.a.flags), old_face);
     }
     let (overlaps, has_seams) = (of_b.select(placing.overlaps_b, placing.overlaps_a), !owner.seams.equals(0));
     let mut face = is_new.select(nearest_face(overlaps, owner.other_centre), (old_face & (FACE_OF_B - 1)) - 1);
@@ -114,13 +114,16 @@ pub(super) struct Owner<S: Simd> {
 }
 
 impl<S: Simd> Owner<S> {
-    /// A tile's inner sides are hidden from a body that lies on it: one that has hardly sunk in, or not through a mat's foam.
+    /// A tile's inner sides are hidden from a body that lies on it: one that has hardly sunk in, or that is in a mat's foam.
     /// To any other it is a plain box, since where a sheet is folded its tiles meet things edge on.
     #[inline(always)]
-    fn note_lying(&mut self, flags: FlagSets<S, TypeFlags>) {
+    fn note_lying(&mut self, flags: FlagSets<S, TypeFlags>, old_face: Words<S>) {
         let reach = self.other_axes.abs().times(self.other_half).y;
         let (centre, shallow) = (self.other_centre.y, self.other_half.least() * LYING_DEPTH);
-        let is_on_foam = flags.has(FOAM) & (reach - centre - self.half.y).below(shallow);
+        // The centre of a much larger body may be on either side, whichever it touches.
+        let is_over = (reach - centre - self.half.y).below(shallow)
+            | centre.above(-self.half.y) & reach.below(self.half.greatest() * 2.0);
+        let is_on_foam = flags.has(FOAM) & (is_over | (old_face & (FACE_OF_B - 1)).equals(TOP_FACE));
         self.lies_on = is_on_foam | flags.has(TILED) & (self.half.y + reach - centre.abs()).below(shallow);
         self.seams = self.seams & (self.lies_on | !flags.has(TILED)).bits_where(u32::MAX);
         self.toward.y = is_on_foam.select(self.half.y, centre);

@@ -7,7 +7,7 @@
 use super::faces::Faces;
 use super::manifold::{BOX_AND_SPHERE, BOXES, Manifolds};
 use crate::lanes::*;
-use crate::model::constants::{BOX, FACE_OF_B, FLOOR_COSINE, FOAM, MESH};
+use crate::model::constants::{BOX, FACE_OF_B, FLOOR_COSINE, FOAM, MESH, ON_FOAM};
 use crate::model::layout::{CurveLine, Poses};
 use crate::model::stiffness::Terms;
 use glam::Vec3;
@@ -29,7 +29,7 @@ fn secant(lines: &[CurveLine], strain: f32) -> f32 {
 #[inline(always)]
 pub(super) fn foam_of<S: Simd, const SHAPES: u32>(
     [a, b]: [&Poses<S>; 2],
-    (manifold, depth): (&Manifolds<S>, Floats<S>),
+    (manifold, depth, old_face): (&Manifolds<S>, Floats<S>, Words<S>),
     terms: &Terms<S>,
     curves: &[CurveLine],
 ) -> Foams<S> {
@@ -42,9 +42,10 @@ pub(super) fn foam_of<S: Simd, const SHAPES: u32>(
         toward_b = (terms.a.are(MESH) | terms.b.are(MESH)).select(toward_b, of_face);
     }
     let up = Vec3::Y.widened(simd);
-    let of_a = terms.a.are(FOAM) & a.orientation.rotate(up).dot(toward_b).above(-FLOOR_COSINE);
-    let is_pressed =
-        manifold.touches() & (of_a | terms.b.are(FOAM) & b.orientation.rotate(up).dot(toward_b).below(FLOOR_COSINE));
+    let on_a = terms.a.are(FOAM) & a.orientation.rotate(up).dot(toward_b).above(-FLOOR_COSINE);
+    let on_b = terms.b.are(FOAM) & b.orientation.rotate(up).dot(toward_b).below(FLOOR_COSINE);
+    let is_pressed = manifold.touches() & old_face.equals(0).select(on_a | on_b, old_face.has(ON_FOAM));
+    let of_a = on_a | !terms.b.are(FOAM);
     let (curve, thickness) = (of_a.select(terms.a.curve, terms.b.curve), of_a.select(a.half.y, b.half.y) * 2.0);
     let (strain, mut modulus) = (depth / thickness, splat(simd, 0.0));
     for lane in is_pressed.lanes() {

@@ -190,8 +190,12 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     // On foam the spring is only the part that the ledger counts as elastic. The rest is booked as a dashpot's force is.
     let (mut foam, mut is_on_foam) = (None, Mask::splat(simd, false));
     if !is_central && terms.has_foam {
-        let found =
-            foam_of::<S, SHAPES>([a.pose, b.pose], (manifold, spring.energy * 2.0 / spring.force), terms, curves);
+        let found = foam_of::<S, SHAPES>(
+            [a.pose, b.pose],
+            (manifold, spring.energy * 2.0 / spring.force, old.face),
+            terms,
+            curves,
+        );
         let (softer, loading) =
             (found.elastic_modulus / spring.modulus, spring.force * (found.loading_modulus / spring.modulus));
         let softened = Springs {
@@ -236,15 +240,22 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     // q = sqrt(energy / modulus), not of the depth. The force is then the gradient of modulus * (q - set)^2, however the
     // patch changes its shape.
     let is_board = a.body_type.are(CRUSHABLE) | b.body_type.are(CRUSHABLE);
-    let may_set = is_board & (a.is_compacted() | b.is_compacted()) | old.permanent_set.above(0.0);
+    let (mut starts_deep, mut overlap) = (Mask::splat(simd, false), manifold.overlap);
+    if is_patch && terms.has_tile {
+        let has_tile = a.body_type.are(TILED) | b.body_type.are(TILED);
+        starts_deep = has_tile & is_fresh & depth.above(terms.footprint.sqrt() * DEEP_START);
+        // The edge of a tile may cut deep into a box that it hardly loads. That is no squashing.
+        let of_box = a.body_type.are(CRUSHABLE).select(a.pose.half, b.pose.half).least();
+        overlap = (has_tile & is_board).select(overlap.min(of_box), overlap);
+    }
+    let has_set = old.permanent_set.above(0.0) | starts_deep;
+    let may_set = is_board & (a.is_compacted() | b.is_compacted()) | has_set;
     let has_sets = !is_central && (may_set.any() || losses.is_some());
     let (mut per_depth, mut old_set, mut set) = (zero, zero, zero);
     if has_sets {
-        let takes_set = (is_board | Mask::splat(simd, is_patch) & old.permanent_set.above(0.0))
-            & spring.energy.above(0.0)
-            & !is_on_foam;
+        let takes_set = (is_board | Mask::splat(simd, is_patch) & has_set) & spring.energy.above(0.0) & !is_on_foam;
         per_depth = takes_set.select((spring.energy / spring.modulus).sqrt() / depth, zero + 1.0);
-        old_set = old.permanent_set / per_depth;
+        old_set = starts_deep.select(depth, old.permanent_set / per_depth);
         set = only(takes_set, yielded([a, b], depth, spring.modulus, terms).max(old_set).min(depth));
     }
     let loaded = if has_sets { (spring.force - stiffness * set).max(0.0) } else { spring.force };
@@ -393,7 +404,8 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
             permanent_set: next_set * per_depth,
             face: manifold.face
                 | (is_pierced & manifold.touches()).bits_where(PIERCED)
-                | (terms.is_softened & manifold.touches()).bits_where(SOFTENED),
+                | (terms.is_softened & manifold.touches()).bits_where(SOFTENED)
+                | is_on_foam.bits_where(ON_FOAM),
             energy,
             impact_speed,
             resistance: resists,
@@ -407,7 +419,7 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
             lever_b,
             viscous: normal_force - elastic,
             friction,
-            overlap: only(!is_pierced, manifold.overlap),
+            overlap: only(!is_pierced, overlap),
         },
         detail: Details {
             elastic_couple: manifold.couple * (spring.modulus * scale),

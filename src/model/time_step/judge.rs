@@ -22,7 +22,7 @@ const STRAY_OVERLAP: f64 = 1.0;
 /// The overlap of a fragment or a stray under what is stacked on it.
 const CARRYING_OVERLAP: f64 = 0.025;
 /// How far a hard body may sink into a sheet, as a share of its own thickness.
-const SHEET_OVERLAP: f64 = 0.4;
+const SHEET_OVERLAP: f64 = 0.25;
 /// How far a small body may dent a box's lid, as a share of the box's thickness.
 const LID_OVERLAP: f64 = 0.05;
 /// A compacted box's angular frequency, times the step.

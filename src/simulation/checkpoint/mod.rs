@@ -131,7 +131,8 @@ fn is_sound(state: &State, model: &Model) -> bool {
                 pair.child == 0
             }
             && (pair.b < bodies || pair.b == NONE && model.world.ground != NONE)
-            && (1..=6).contains(&((pair.face % (1 << NORMAL_SHIFT)) & !(FACE_OF_B | CROSSED | PIERCED | SOFTENED)))
+            && (1..=6)
+                .contains(&((pair.face % (1 << NORMAL_SHIFT)) & !(FACE_OF_B | CROSSED | PIERCED | SOFTENED | ON_FOAM)))
     };
     let is_in_world = |place: glam::Vec3| place.length() <= 2.0 * limit as f32 * model.setup.unit;
     let speed_limit = SPEED_LIMIT;
