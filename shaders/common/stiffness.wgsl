@@ -104,8 +104,10 @@ fn foundation_of(a: Side, b: Side, coefficients: PairCoefficients, sharing: Shar
     let area = min(dot(a.along * a.along, a.body_type.faces), dot(b.along * b.along, b.body_type.faces));
     let intact = dot(a.along * a.along, a.body_type.compliance) + dot(b.along * b.along, b.body_type.compliance);
     let compliances = vec2(compliance_of(a) + compliance_of(b), intact);
-    let rate_squared = select(STABLE_RATE * STABLE_RATE, TILE_RATE * TILE_RATE, has_tile(a.body_type, b.body_type));
-    let stable = unit_compliance * (area / sharing.footprint) / rate_squared;
+    var stable = unit_compliance * (area / sharing.footprint) / (STABLE_RATE * STABLE_RATE);
+    if has_tile(a.body_type, b.body_type) {
+        stable = unit_compliance / (TILE_RATE * TILE_RATE);
+    }
     var moduli = 1.0 / max(compliances + coefficients.compliance * area, vec2(stable));
     if is_on_lid(a.body_type, b.body_type) {
         let of_lid = 1.0 / (compliances / lid_gain(a.body_type, b.body_type) + coefficients.compliance * area);

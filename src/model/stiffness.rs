@@ -48,8 +48,8 @@ pub(crate) struct Terms<S: Simd> {
     pub has_conveyor: bool,
     pub has_tile: bool,
     pub has_foam: bool,
-    /// The square of the greatest angular frequency, times the step.
-    stable_rate_squared: Floats<S>,
+    /// Whether either is a tile.
+    pub is_tiled: Mask<S>,
     pub is_hertz: Mask<S>,
     /// A Hertz contact's tangential over its normal stiffness.
     pub hertz_shear: Floats<S>,
@@ -146,8 +146,7 @@ impl<S: Simd> Terms<S> {
             has_conveyor: (a.are(CONVEYOR) | b.are(CONVEYOR)).any(),
             has_tile: has_tile.any(),
             has_foam: (a.are(FOAM) | b.are(FOAM)).any(),
-            stable_rate_squared: has_tile
-                .select(splat(simd, TILE_RATE * TILE_RATE), splat(simd, STABLE_RATE * STABLE_RATE)),
+            is_tiled: has_tile,
             is_hertz,
             // Mindlin's 8 G* a over Hertz's 2 E* a, where a is the radius of the patch.
             hertz_shear: coefficients.shear_modulus * 4.0 / coefficients.hertz_modulus,
@@ -193,7 +192,11 @@ impl<S: Simd> Terms<S> {
     #[inline(always)]
     fn foundation_with(&self, along_squared: [Vectors<S>; 2], compliances: [Floats<S>; 2]) -> Foundations<S> {
         let area = along_squared[0].dot(self.a.faces).min(along_squared[1].dot(self.b.faces));
-        let stable = self.unit_compliance * (area / self.footprint) / self.stable_rate_squared;
+        let mut stable = self.unit_compliance * (area / self.footprint) / (STABLE_RATE * STABLE_RATE);
+        if self.has_tile {
+            // A modulus that changed with the direction of the force would make energy.
+            stable = self.is_tiled.select(self.unit_compliance / (TILE_RATE * TILE_RATE), stable);
+        }
         Foundations {
             modulus: self.modulus(compliances[0], area, stable),
             area: self.is_rigid.select(self.footprint, area),

@@ -242,11 +242,10 @@ pub(in crate::cpu) fn forces<S: Simd, const SHAPES: u32>(
     let is_board = a.body_type.are(CRUSHABLE) | b.body_type.are(CRUSHABLE);
     let (mut starts_deep, mut overlap) = (Mask::splat(simd, false), manifold.overlap);
     if is_patch && terms.has_tile {
-        let has_tile = a.body_type.are(TILED) | b.body_type.are(TILED);
-        starts_deep = has_tile & is_fresh & depth.above(terms.footprint.sqrt() * DEEP_START);
+        starts_deep = terms.is_tiled & is_fresh & depth.above(terms.footprint.sqrt() * DEEP_START);
         // The edge of a tile may cut deep into a box that it hardly loads. That is no squashing.
         let of_box = a.body_type.are(CRUSHABLE).select(a.pose.half, b.pose.half).least();
-        overlap = (has_tile & is_board).select(overlap.min(of_box), overlap);
+        overlap = (terms.is_tiled & is_board).select(overlap.min(of_box), overlap);
     }
     let has_set = old.permanent_set.above(0.0) | starts_deep;
     let may_set = is_board & (a.is_compacted() | b.is_compacted()) | has_set;

@@ -33,7 +33,7 @@ pub(super) fn chord(angle: f64) -> f64 {
 pub(crate) enum Purpose {
     /// The `[[joint]]` with this index.
     Joint(usize),
-    /// Between two tiles of a sheet or a mat.
+    /// Between two tiles of a sheet or a mat, or from a cover to a box.
     Seam,
     Wrap(Wrap),
     /// Within a person, or where one holds a machine.

@@ -89,7 +89,7 @@ fn mount(RiderBodies { groups, joints, .. }: &mut RiderBodies, block: &Group, ma
         first_id: block.first_id + groups.len() as u32,
         size,
         mass,
-        first_centre: DVec3::new(0.1 * size.x, seat - size.y / 2.0, 0.0),
+        first_centre: DVec3::new(0.05 * size.x, seat - size.y / 2.0, 0.0),
         orientation: DQuat::IDENTITY,
         part: Part::Machine,
         ..block.clone()

@@ -20,6 +20,10 @@ const WRINKLING: f64 = 0.25;
 /// How far two tiles may twist against each other, turn in their plane, and fold, in radians.
 const FREE_TURNS: DVec3 = DVec3::new(0.7, 0.15, 2.6);
 
+/// A cover is tied down with this slack, as a share of a tile's length. A tie pulls out at this force, in N. Both are assumed.
+const TIE_SLACK: f64 = 0.1;
+const TIE_STRENGTH: f64 = 2000.0;
+
 /// A rectangle of tiles.
 struct Grid {
     /// One tile, but for its place and its id.
@@ -161,6 +165,29 @@ impl Builder<'_> {
         self.add_placed(grid, size, mat.position, mat.orientation)
     }
 
+    /// Ties the outer edge of each outer tile of the cover, which has just been added, to the box under it.
+    fn tie_cover(&mut self, boxes: &Group, fabric: Fabric) {
+        let (count, first) = (boxes.count, self.groups.len() - boxes.count.xz().element_product() as usize);
+        for (column, tile) in (0..).zip(&self.groups[first..]) {
+            let place = UVec3::new(column / count.z, count.y - 1, column % count.z);
+            let outward = (DVec3::from(place.cmpeq(count - 1)) - DVec3::from(place.cmpeq(UVec3::ZERO))).with_y(0.0);
+            if place.xz().cmpeq(UVec2::ZERO).any() || (place + 1).xz().cmpeq(count.xz()).any() {
+                let under = Group {
+                    first_id: boxes.first_id + column * count.y + place.y,
+                    first_centre: boxes.centre(place),
+                    ..boxes.clone()
+                };
+                let position = tile.first_centre + outward * tile.size / 2.0;
+                self.joints.push(Bushing {
+                    moving: Freedom { slack: TIE_SLACK * tile.size.x, stop: fabric.stretching, ..Freedom::LOCKED },
+                    turning: Freedom::FREE,
+                    breaking_force: TIE_STRENGTH,
+                    ..Bushing::new(Purpose::Seam, Some(&under), tile, position, DQuat::IDENTITY)
+                });
+            }
+        }
+    }
+
     /// A pile's sheets and its cover. Each has a tile for each box of the layer that it lies on.
     pub(in crate::scenario) fn add_linings(&mut self, boxes: &Group, pile: &Pile) -> Result<(), InputError> {
         let top = boxes.count.y - 1;
@@ -176,6 +203,9 @@ impl Builder<'_> {
                 grid.centre = first.midpoint(last) + DVec3::Y * boxes.size.y.midpoint(size.y);
                 grid.tile.part = Part::Tile { rests_on: Some((boxes.first_id, layer)) };
                 self.add_grid(&grid)?;
+            }
+            if key == "cover" {
+                self.tie_cover(boxes, grid.fabric);
             }
         }
         Ok(())
