@@ -83,7 +83,7 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
-    pub(super) fn new(scenario: &Scenario) -> Result<Self, InputError> {
+    pub(crate) fn new(scenario: &Scenario) -> Result<Self, InputError> {
         check_world(scenario)?;
         limits::check_tables("import", scenario.imports.len(), limits::MAX_IMPORTS)?;
         limits::check_tables("shatter", scenario.shatters.len(), limits::MAX_SHATTERS)?;

@@ -113,9 +113,8 @@ impl Joints {
     ) -> (JointStates<S>, Floats<S>) {
         let joint = JointLanes::read(simd, &self.joints[first..], picks);
         let (is_world, mut slots) = (joint.a.equals(NONE), [[0; MOST_LANES]; 2]);
-        for lane in 0..S::LANES {
-            slots[1][lane] = crowd.slots[joint.b[lane] as usize] as usize;
-            slots[0][lane] = crowd.slots.get(joint.a[lane] as usize).map_or(slots[1][lane], |slot| *slot as usize);
+        for (slots, ids) in slots.iter_mut().zip([is_world.select(joint.b, joint.a), joint.b]) {
+            slots.iter_mut().zip(&*ids).for_each(|(slot, id)| *slot = crowd.slots[*id as usize] as usize);
         }
         let (mut a, mut motion_a) =
             (Poses::read(simd, crowd.poses, &slots[0]), Motions::read(simd, crowd.motions, &slots[0]));

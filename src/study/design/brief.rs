@@ -1,7 +1,10 @@
 //! What is asked for: the stunt, the limits on the rig, and how far a real entry may stray.
 
+use super::dressing::{Dressing, Extra};
+use super::rider::Figure;
 use super::stock::BoxType;
 use crate::analysis::{CLIP_LIMIT, DRI_LIMIT};
+use crate::scenario::RiderModel;
 use crate::scenario::units::Units;
 use glam::DVec3;
 use serde::Serialize;
@@ -9,9 +12,6 @@ use serde::Serialize;
 /// The rider starts this far above the pile, in m.
 pub(super) const HOVER: f64 = 0.01;
 pub(super) const G: f64 = 9.81;
-/// The length, height and width of each rider that is assumed, in m. The person lies flat on the back.
-pub(crate) const MOTORCYCLE: DVec3 = DVec3::new(2.0, 1.4, 0.8);
-pub(crate) const PERSON: DVec3 = DVec3::new(1.8, 0.3, 0.6);
 /// Up to this horizontal speed, in m/s, a stunt is a fall. A person steps or runs off an edge no faster.
 pub(crate) const FALL_SPEED: f64 = 4.0;
 
@@ -21,6 +21,8 @@ pub(crate) struct Brief {
     /// Of the report.
     pub units: Units,
     pub mass: f64,
+    pub figure: Figure,
+    /// As `Figure::steering_size` gives it.
     pub rider_size: DVec3,
     /// Whether the rider is free to turn.
     pub turning: bool,
@@ -31,6 +33,9 @@ pub(crate) struct Brief {
     pub obstacle: Option<Obstacle>,
     pub spreads: Spreads,
     pub stock: Vec<BoxType>,
+    /// What a rig may have besides its boxes, and what it must have.
+    pub allowed: Dressing,
+    pub required: Dressing,
     /// The fresh trials that the winner must pass.
     pub trials: usize,
     /// A factor on the work that the search may do.
@@ -156,32 +161,33 @@ impl Brief {
         self.flight.speed > FALL_SPEED
     }
 
-    /// Whether the rider has the shape of a person who lies flat, whose spine is then along its length.
-    pub(super) fn is_lying(&self) -> bool {
-        self.rider_size.y <= 0.5 && self.rider_size.x >= 3.0 * self.rider_size.y
+    /// How much higher the rider's centre is over its underside with its nose this far up.
+    pub(super) fn rise(&self, pitch: f64) -> f64 {
+        let (sine, cosine) = pitch.sin_cos();
+        let of_block = (self.rider_size.x * sine.abs() + self.rider_size.y * (cosine - 1.0)) / 2.0;
+        let jointed = self.figure.extent(self.mass, pitch).ok().filter(|_| self.figure.model != RiderModel::Block);
+        jointed.map_or(of_block, |(low, _)| -low.y - self.rider_size.y / 2.0)
+    }
+
+    /// Whether the search may add this to a rig, or take it away.
+    pub(super) fn may_change(&self, extra: Extra) -> bool {
+        self.allowed.has(extra) && !self.required.has(extra)
     }
 
     /// The peak that the search steers by: the user's limit, or about that at which an injury limit is reached.
     pub(super) fn bearable_g(&self) -> f64 {
-        self.max_g.min(if self.is_lying() { CLIP_LIMIT } else { DRI_LIMIT })
+        self.max_g.min(if self.figure.is_lying() { CLIP_LIMIT } else { DRI_LIMIT })
     }
 
     /// The rider that is assumed, in words.
     pub(super) fn rider(&self) -> String {
-        let sort = match self.rider_size {
-            size if size == MOTORCYCLE => "a motorcycle and its seated rider",
-            size if size == PERSON => "a person lying flat on the back",
-            _ if self.is_lying() => "a body lying flat, with its spine along its length",
-            _ => "a body with its spine upright",
-        };
         let attitude = match self.turning {
             true => {
                 format!("It is free to turn, and comes down pitched by up to {:.0}°", self.spreads.pitch.to_degrees())
             }
             false => "It is held level, though a real one may tumble; --turning lets it".to_owned(),
         };
-        let [length, height, width] = self.rider_size.to_array().map(|side| self.units.length.show(side, 1));
-        format!("{sort}, as one rigid box {length} long, {height} high and {width} wide. {attitude}")
+        format!("{}. {attitude}", self.figure.words(self.units.length))
     }
 }
 

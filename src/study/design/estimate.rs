@@ -3,7 +3,8 @@
 //! The constants here are rules of thumb from runs of this engine. They only choose where the search starts.
 
 use super::brief::{Brief, G};
-use super::rig::{FILL_STEP, MOST_FILL, Rig};
+use super::dressing::{Dressing, Extra};
+use super::rig::{Base, FILL_STEP, MOST_FILL, Rig};
 use super::stock::BoxType;
 
 /// The boxes under the rider do not all peak at once.
@@ -40,6 +41,34 @@ pub(super) fn stronger_twin(brief: &Brief, kind: &BoxType) -> Option<usize> {
     twins.min_by(|a, b| a.1.strength().total_cmp(&b.1.strength())).map(|twin| twin.0)
 }
 
+/// All that is allowed, less what would make these boxes too hard.
+fn dressing(brief: &Brief, kind: &BoxType) -> Dressing {
+    let soften = |dressing: Dressing, extra: Extra| {
+        let is_too_hard = hardness(brief, kind) * dressing.hardening() > brief.bearable_g();
+        if is_too_hard && brief.may_change(extra) { dressing.toggled(extra) } else { dressing }
+    };
+    [Extra::Mat, Extra::Cover].into_iter().fold(brief.allowed, soften)
+}
+
+/// If there are too few of a rig's boxes: the same rig, with its lowest layers of each other box that is about as hard.
+pub(super) fn mixed(brief: &Brief, rig: Rig) -> Vec<Rig> {
+    let (kind, layer) = (rig.kind(brief), rig.rows.saturating_mul(rig.files));
+    let layers = kind.quantity.map_or(0, |most| most / layer);
+    if layers == 0 || layers >= rig.layers || rig.base.is_some() {
+        return Vec::new();
+    }
+    let height = f64::from(rig.layers - layers) * kind.size.y;
+    let is_alike = |other: &BoxType| (0.6..2.5).contains(&(hardness(brief, other) / hardness(brief, kind)));
+    let others = brief.stock.iter().enumerate().filter(|(boxes, other)| *boxes != rig.boxes && is_alike(other));
+    others
+        .map(|(boxes, other)| Rig {
+            layers,
+            base: Some(Base { boxes, layers: ((height / other.size.y).round() as u32).max(1) }),
+            ..rig
+        })
+        .collect()
+}
+
 pub(super) fn first_rig(brief: &Brief, boxes: usize) -> Rig {
     let (kind, rider, speed) = (&brief.stock[boxes], brief.rider_size, brief.flight.speed);
     let spare = (AIMED * brief.bearable_g() - hardness(brief, kind)) / g_per_fill(brief, kind);
@@ -50,7 +79,9 @@ pub(super) fn first_rig(brief: &Brief, boxes: usize) -> Rig {
     let height = (brief.flight.height - rider.y / 2.0) / (1.0 + STROKE_SHARE * braking);
     // A rider that moves on ploughs the top layer away.
     let layers = (height / kind.size.y).ceil() + f64::from(u8::from(brief.is_a_jump()));
-    let layers = layers.min(((brief.max_height.min(brief.headroom()) + 1e-9) / kind.size.y).floor()).max(1.0);
+    let dressing = dressing(brief, kind);
+    let room = brief.max_height.min(brief.headroom()) - dressing.mat() - dressing.cover() + dressing.sheet();
+    let layers = layers.min(((room + 1e-9) / (kind.size.y + dressing.sheet())).floor()).max(1.0);
 
     // Friction slows it by about 1 g, and so does the mass that it gathers.
     let gathered = g_per_fill(brief, kind) * (f64::from(fill) + FILL_STEP.recip());
@@ -62,10 +93,16 @@ pub(super) fn first_rig(brief: &Brief, boxes: usize) -> Rig {
         ((width + 1e-9) / kind.size.z).round().min((brief.footprint.width + 1e-9) / kind.size.z).max(1.0).floor();
     let longest = brief.footprint.length.min(brief.footprint.area / (files * kind.size.z));
     let mut rows = (length / kind.size.x).ceil().min(longest / kind.size.x - 1.0 / 3.0);
-    rows = rows.min(kind.quantity.map_or(f64::MAX, |most| f64::from(most) / (layers * files)));
+    // A jump can do with a shorter pile. A fall needs its whole area, and takes other boxes for its lowest layers.
+    rows = rows.min(kind.quantity.map_or(f64::MAX, |most| {
+        f64::from(most) / (files * if brief.is_a_jump() || brief.stock.len() == 1 { layers } else { 1.0 })
+    }));
     let (rows, layers, files) = ((rows as u32).max(1), layers as u32, files as u32);
     let is_stocked = |base: &usize| brief.stock[*base].quantity.is_none_or(|most| most >= rows.saturating_mul(files));
     let base = stronger_twin(brief, kind).filter(|base| layers > 2 && is_stocked(base));
     let layers = layers - u32::from(base.is_some());
-    Rig { boxes, rows, layers, files, base, brick: true, fill, gap: brief.is_a_jump().into(), lead: 0 }
+    let base = base.map(|boxes| Base { boxes, layers: 1 });
+    // A sheet spreads the load as bricks do, and the boxes under it keep their corners in line.
+    let brick = !dressing.has(Extra::Sheets);
+    Rig { boxes, rows, layers, files, base, dressing, brick, fill, gap: brief.is_a_jump().into(), lead: 0 }
 }

@@ -1,24 +1,32 @@
 //! Finds a rig for a stunt.
 
 mod advice;
+mod bill;
 mod brief;
+mod choices;
+mod dressing;
 mod entry;
 mod estimate;
 mod moves;
 mod record;
 mod report;
+mod rider;
 mod rig;
+mod scenario;
 mod search;
 pub(crate) mod stock;
 mod trial;
 
-pub(crate) use brief::{Brief, FALL_SPEED, Flight, Footprint, MOTORCYCLE, Obstacle, PERSON, Spreads};
+pub(crate) use brief::{Brief, FALL_SPEED, Flight, Footprint, Obstacle, Spreads};
+pub(crate) use dressing::{Dressing, Extra};
+pub(crate) use rider::{Figure, MOTORCYCLE, PERSON};
 
 use crate::error::Result;
 use crate::overwrite;
 use crate::simulation::Options;
 use crate::whole_file::{WholeFile, write_json, write_text};
 use advice::{Advice, advice, impossible};
+use choices::{Choice, choices};
 use entry::Entry;
 use rig::Rig;
 use search::{Candidate, Ending, Search};
@@ -43,6 +51,7 @@ pub(crate) struct Design<'a> {
     pub trials: Vec<Trial>,
     /// Beyond the brief, so they may fail. Each has its name.
     pub what_ifs: Vec<(&'static str, Trial)>,
+    choices: Vec<Choice>,
     tried: Vec<Candidate>,
 }
 
@@ -68,17 +77,21 @@ pub(crate) fn design<'a>(
     let Some(Ending { rig, trials, is_fully_tried }) = search.run(&mut progress)? else {
         return Ok(Err(Failure { brief, advice: advice(brief, &search), tried: search.into_tried() }));
     };
-    let what_ifs = if is_fully_tried {
-        progress("trying it beyond the brief".to_owned(), 1.0);
-        what_ifs(brief, rig, runner)?
+    let (what_ifs, choices) = if is_fully_tried {
+        progress("trying it beyond the brief, and with each choice changed".to_owned(), 1.0);
+        (what_ifs(brief, rig, runner)?, choices(brief, rig, runner)?)
     } else {
-        Vec::new()
+        Default::default()
     };
-    Ok(Ok(Design { brief, rig, is_fully_tried, trials, what_ifs, tried: search.into_tried() }))
+    Ok(Ok(Design { brief, rig, is_fully_tried, trials, what_ifs, choices, tried: search.into_tried() }))
 }
 
 fn what_ifs(brief: &Brief, rig: Rig, runner: Runner) -> Result<Vec<(&'static str, Trial)>> {
-    let weighing = |factor: f64| Brief { mass: factor * brief.mass, ..brief.clone() };
+    // A heavier person is also thicker.
+    let weighing = |factor: f64| {
+        let mass = factor * brief.mass;
+        Brief { mass, rider_size: brief.figure.steering_size(mass).unwrap_or(brief.rider_size), ..brief.clone() }
+    };
     let rise = 0.25 * brief.flight.height;
     let flight = Flight { height: brief.flight.height + rise, ..brief.flight };
     let (heavier, lighter, higher) = (weighing(1.25), weighing(0.75), Brief { flight, ..brief.clone() });
@@ -89,6 +102,8 @@ fn what_ifs(brief: &Brief, rig: Rig, runner: Runner) -> Result<Vec<(&'static str
         ("25% higher", &higher, Entry::PLANNED),
         ("Damp boxes, at 80% humidity", brief, Entry { humidity: 0.8, ..Entry::PLANNED }),
     ];
+    // A person may be too heavy or too light to be one.
+    what_ifs.retain(|each| each.1.figure.steering_size(each.1.mass).is_ok());
     // A drop has no speed to raise.
     what_ifs.retain(|each| each.2.speed == 1.0 || brief.flight.speed > 0.0);
     // Off a ramp, a higher flight is a faster one.
@@ -139,7 +154,7 @@ impl Design<'_> {
             "format": 1,
             "found": self.is_fully_tried,
             "fully_tried": self.is_fully_tried,
-            "rider": { "description": brief.rider(), "size": brief.rider_size.to_array(), "turning": brief.turning },
+            "rider": { "description": brief.rider(), "model": brief.figure.model, "size": brief.rider_size.to_array(), "turning": brief.turning },
             "boxes": rig.count(brief),
             "box_size": rig.kind(brief).size.to_array(),
             "count": [rig.rows, rig.height(), rig.files],
@@ -148,6 +163,9 @@ impl Design<'_> {
             "failure_bound": self.is_fully_tried.then(|| self.doubt()),
             "price": rig.price(brief),
             "box_list": rig.order(brief).into_iter().map(line).collect::<Vec<_>>(),
+            "extras": rig.dressing.extras().map(Extra::name).collect::<Vec<_>>(),
+            "bill_of_materials": rig.bill(brief),
+            "choices": self.choices,
             "pile_size": rig.extent(brief).to_array(),
             "pattern": if rig.brick { "brick" } else { "columns" },
             "fill": front.fill,

@@ -1,8 +1,9 @@
 //! The rigs to try next: what might mend one that failed, and what might cheapen one that passed. The likeliest is first.
 
 use super::brief::Brief;
+use super::dressing::Extra;
 use super::estimate::{first_rig, g_per_fill, hardness, stronger_twin};
-use super::rig::{MOST_FILL, MOST_GAP, Rig};
+use super::rig::{Base, MOST_FILL, MOST_GAP, Rig};
 use super::trial::{Cause, Trial};
 
 /// The share of the limit that fill brings the worst peak so far to. Further trials will find a worse.
@@ -25,8 +26,9 @@ impl<'a> Lessons<'a> {
         let peak = brief.bearable_g() * trials.iter().map(|trial| trial.binding(brief).share()).fold(0.0, f64::max);
         let far = trials.iter().map(|trial| trial.strains(brief, rig.extent(brief))[2].1).fold(0.0, f64::max);
         let hardest = trials.iter().max_by(|a, b| a.peak_g().total_cmp(&b.peak_g()));
-        let met_base =
-            hardest.zip(rig.base).is_some_and(|(trial, base)| trial.lowest < 1.15 * brief.stock[base].size.y);
+        let met_base = hardest.zip(rig.base).is_some_and(|(trial, base)| {
+            trial.lowest < (f64::from(base.layers) + 0.15) * brief.stock[base.boxes].size.y
+        });
         Self { brief, rig, peak, met_base, rows: (1.02 * far * f64::from(rig.rows)).ceil() as u32 }
     }
 
@@ -49,31 +51,60 @@ impl<'a> Lessons<'a> {
         (0..self.brief.stock.len()).filter(|sort| step(sort) > 0.03).min_by(|a, b| step(a).total_cmp(&step(b)))
     }
 
+    /// With the first of these that may be added, or else taken away.
+    fn changed(&self, extras: &[Extra], adds: bool) -> Option<Rig> {
+        let extra =
+            extras.iter().find(|extra| self.brief.may_change(**extra) && self.rig.dressing.has(**extra) != adds);
+        extra.map(|extra| self.rig.toggled(*extra))
+    }
+
     pub(super) fn repairs(&self, cause: Cause) -> Vec<Rig> {
         let (rig, is_a_jump) = (self.rig, self.brief.is_a_jump());
         let (wider, taller) = (Some(Rig { files: rig.files + 1, ..rig }), Some(Rig { layers: rig.layers + 1, ..rig }));
         let relaid = (rig.layers > 1).then_some(Rig { brick: !rig.brick, ..rig });
         let sparser = (rig.gap < MOST_GAP).then_some(Rig { gap: rig.gap + 1, ..rig });
         let softer = self.next_box(false).map(|boxes| first_rig(self.brief, boxes));
+        let barer = self.changed(&[Extra::Mat, Extra::Cover, Extra::Sheets], false);
         let moves = match cause {
             // A deeper pile takes longer to slow it.
             Cause::Hard if self.met_base && rig.layers > 1 => vec![taller, self.refilled(-1), sparser, relaid],
-            Cause::Hard if self.peak > 1.3 * self.brief.bearable_g() => vec![self.refilled(-1), softer],
+            Cause::Hard if self.peak > 1.3 * self.brief.bearable_g() => vec![barer, self.refilled(-1), softer],
             Cause::Hard => {
                 let earlier = (is_a_jump && rig.lead > 0).then(|| Rig { lead: rig.lead - 1, ..rig });
                 // One more file moves the seam under the rider.
-                vec![self.refilled(-1), earlier, sparser, wider, softer, relaid, taller]
+                vec![barer, self.refilled(-1), earlier, sparser, wider, softer, relaid, taller]
             }
             Cause::Deep => {
                 let harder = self.next_box(true).filter(|_| self.peak < 0.85 * self.brief.bearable_g());
                 let twin = stronger_twin(self.brief, rig.kind(self.brief));
                 let based = twin.or(self.next_box(true)).filter(|_| rig.base.is_none() && rig.layers > 1);
-                let based = based.map(|base| Rig { base: Some(base), layers: rig.layers - 1, ..rig });
+                let based =
+                    based.map(|boxes| Rig { base: Some(Base { boxes, layers: 1 }), layers: rig.layers - 1, ..rig });
                 let denser = (rig.gap > 0).then(|| Rig { gap: rig.gap - 1, ..rig });
                 let longer = (!is_a_jump).then_some(Rig { rows: rig.rows + 1, files: rig.files + 1, ..rig });
                 let (on_twin, harder) =
                     (based.filter(|_| twin.is_some()), harder.map(|boxes| first_rig(self.brief, boxes)));
-                vec![on_twin, self.refilled(1), wider, longer, denser, harder, taller, relaid, based]
+                let deeper = rig
+                    .base
+                    .filter(|_| !is_a_jump)
+                    .map(|base| Rig { base: Some(Base { layers: base.layers + 1, ..base }), ..rig });
+                // Under sheets the rider does not slip between the boxes, so only depth helps.
+                let (sheeted, first) =
+                    (self.changed(&[Extra::Sheets], true), taller.filter(|_| rig.dressing.has(Extra::Sheets)));
+                vec![
+                    first,
+                    sheeted,
+                    on_twin,
+                    self.refilled(1),
+                    wider,
+                    longer,
+                    denser,
+                    harder,
+                    taller,
+                    relaid,
+                    based,
+                    deeper,
+                ]
             }
             Cause::Far => {
                 let longer = Rig { rows: self.rows.max(rig.rows + 1), ..rig };
@@ -100,9 +131,12 @@ impl<'a> Lessons<'a> {
         let shorter = rig.rows - rig.rows.div_ceil(10);
         let moves = [
             Some(trimmed),
-            rig.base.map(|_| Rig { base: None, layers: rig.layers + 1, ..trimmed }),
+            rig.base.map(|_| Rig { base: None, layers: rig.height(), ..trimmed }),
             Some(Rig { files: rig.files - 1, ..trimmed }),
             Some(Rig { layers: rig.layers - 1, ..trimmed }),
+            rig.base
+                .filter(|base| base.layers > 1)
+                .map(|base| Rig { base: Some(Base { layers: base.layers - 1, ..base }), ..trimmed }),
             self.refilled(1).map(|heavier| Rig { rows: shorter, ..heavier }),
             (is_a_jump && rig.gap < MOST_GAP).then_some(Rig { gap: rig.gap + 1, rows: shorter, ..rig }),
             (!is_a_jump).then_some(Rig { rows: shorter, ..rig }),

@@ -1,10 +1,9 @@
-//! A rig: the choices that the search makes, the blocks of boxes that they mean, and its scenario.
+//! A rig: the choices that the search makes, and the blocks of boxes that they mean.
 
-use super::brief::{Brief, G, HOVER};
-use super::entry::Entry;
+use super::brief::{Brief, HOVER};
+use super::dressing::{Dressing, Extra, MAT};
 use super::stock::BoxType;
 use glam::DVec3;
-use std::fmt::Write;
 
 /// The steps of `Rig::fill`, as a share of the empty box's mass, and of `Rig::gap`, as a share of its length.
 pub(super) const FILL_STEP: f64 = 0.25;
@@ -22,14 +21,21 @@ pub(super) struct Rig {
     pub rows: u32,
     pub layers: u32,
     pub files: u32,
-    /// Another box, for one more layer underneath.
-    pub base: Option<usize>,
+    pub base: Option<Base>,
+    pub dressing: Dressing,
     pub brick: bool,
     pub fill: u32,
     /// Between the rows. For a jump it is that of the front third; the middle has half, and the back none.
     pub gap: u32,
     /// How far past the front edge the rider's centre comes down, at the least, in quarters of its length.
     pub lead: u32,
+}
+
+/// More layers underneath, of another box.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Base {
+    pub boxes: usize,
+    pub layers: u32,
 }
 
 /// One `[[pile]]`.
@@ -42,6 +48,8 @@ pub(super) struct Block {
     pub brick: bool,
     /// In kg.
     pub fill: f64,
+    /// The thickness of a sheet between two layers.
+    pub sheet: f64,
 }
 
 /// What may stand in a rig's way.
@@ -55,14 +63,14 @@ pub(super) enum Limit {
     Size,
 }
 
-/// To a micrometre, or the like, so that a file shows no noise.
-fn tidy(value: f64) -> f64 {
-    (value * 1e6).round() / 1e6 + 0.0
-}
-
 impl Block {
     pub(super) fn len(&self) -> u32 {
         self.count.iter().product()
+    }
+
+    /// Of one of its layers, along x.
+    pub(super) fn shift(&self, layer: u32, size: DVec3) -> f64 {
+        if self.brick { f64::from(layer % 2) * size.x / 3.0 } else { 0.0 }
     }
 
     /// The lowest corner of each box.
@@ -70,8 +78,9 @@ impl Block {
         let [rows, layers, files] = self.count;
         (0..self.len()).map(move |index| {
             let place = glam::UVec3::new(index % rows, index / rows % layers, index / (rows * layers) % files);
-            let stagger = if self.brick { f64::from(place.y % 2) * size.x / 3.0 } else { 0.0 };
-            self.origin + place.as_dvec3() * (size + DVec3::X * self.gap) + DVec3::X * stagger
+            self.origin
+                + place.as_dvec3() * (size + DVec3::new(self.gap, self.sheet, 0.0))
+                + DVec3::X * self.shift(place.y, size)
         })
     }
 }
@@ -83,12 +92,17 @@ impl Rig {
 
     /// In layers, with the base.
     pub(super) fn height(&self) -> u32 {
-        self.layers + u32::from(self.base.is_some())
+        self.layers + self.base.map_or(0, |base| base.layers)
+    }
+
+    pub(super) fn toggled(self, extra: Extra) -> Self {
+        Self { dressing: self.dressing.toggled(extra), ..self }
     }
 
     /// From the front, and then the base.
     pub(super) fn blocks(&self, brief: &Brief) -> Vec<Block> {
-        let (kind, floor) = (self.kind(brief), self.base.map_or(0.0, |base| brief.stock[base].size.y));
+        let (kind, sheet) = (self.kind(brief), self.dressing.sheet());
+        let floor = self.base.map_or(0.0, |base| f64::from(base.layers) * (brief.stock[base.boxes].size.y + sheet));
         let (third, width) = (if self.gap > 0 { self.rows / 3 } else { 0 }, f64::from(self.files) * kind.size.z);
         let graded = [(third, 1.0), (third, 0.5), (self.rows - 2 * third, 0.0)];
         let parts = if brief.is_a_jump() { &graded[..] } else { &[(self.rows, 1.0)] };
@@ -97,35 +111,44 @@ impl Rig {
             let gap = (share * GAP_STEP * f64::from(self.gap) * kind.size.x * 100.0).floor() / 100.0;
             let fill = (FILL_STEP * f64::from(self.fill) * kind.mass() * 20.0).round() / 20.0;
             let count = [rows, self.layers, self.files];
-            blocks.push(Block { boxes: self.boxes, count, origin, gap, brick: self.brick, fill });
+            blocks.push(Block { boxes: self.boxes, count, origin, gap, brick: self.brick, fill, sheet });
             origin.x += f64::from(rows) * (kind.size.x + gap);
         }
-        blocks.extend(self.base.map(|boxes| {
+        blocks.extend(self.base.map(|Base { boxes, layers }| {
             let size = brief.stock[boxes].size;
             let [rows, files] = [origin.x / size.x, width / size.z].map(|count| (count - 1e-6).ceil() as u32);
             let origin = DVec3::Z * (-f64::from(files) * size.z / 2.0);
-            Block { boxes, count: [rows, 1, files], origin, gap: 0.0, brick: false, fill: 0.0 }
+            Block { boxes, count: [rows, layers, files], origin, gap: 0.0, brick: false, fill: 0.0, sheet }
         }));
         blocks
     }
 
-    /// Its length, height and width.
+    /// Its length, height and width, with its cover and its mat.
     pub(super) fn extent(&self, brief: &Brief) -> DVec3 {
         let far_corner = |block: &Block| {
             let size = brief.stock[block.boxes].size;
             let stagger = if block.brick && block.count[1] > 1 { size.x / 3.0 } else { 0.0 };
             block.origin
-                + glam::UVec3::from(block.count).as_dvec3() * (size + DVec3::X * block.gap)
-                + DVec3::X * (stagger - block.gap)
+                + glam::UVec3::from(block.count).as_dvec3() * (size + DVec3::new(block.gap, block.sheet, 0.0))
+                + DVec3::new(stagger - block.gap, -block.sheet, 0.0)
         };
         self.blocks(brief).iter().map(far_corner).fold(DVec3::ZERO, DVec3::max) * DVec3::new(1.0, 1.0, 2.0)
+            + DVec3::Y * (self.dressing.cover() + self.dressing.mat())
+    }
+
+    /// The centre and the size of its mat, which lies under the rider as far as the pile allows.
+    pub(super) fn mat(&self, brief: &Brief) -> Option<(DVec3, DVec3)> {
+        let extent = self.extent(brief);
+        let size = MAT.min(extent);
+        let along = self.aim(brief).x.min(extent.x - size.x / 2.0).max(size.x / 2.0);
+        self.dressing.has(Extra::Mat).then(|| (DVec3::new(along, extent.y - size.y / 2.0, 0.0), size))
     }
 
     /// Each sort of box, and how many it takes.
     pub(super) fn order(&self, brief: &Brief) -> Vec<(usize, u32)> {
         let blocks = self.blocks(brief);
         let count = |sort: usize| blocks.iter().filter(|block| block.boxes == sort).map(Block::len).sum();
-        [self.boxes].into_iter().chain(self.base).map(|sort| (sort, count(sort))).collect()
+        [self.boxes].into_iter().chain(self.base.map(|base| base.boxes)).map(|sort| (sort, count(sort))).collect()
     }
 
     pub(super) fn count(&self, brief: &Brief) -> u32 {
@@ -172,66 +195,5 @@ impl Rig {
             (Limit::Obstacle, brief.obstacle_span().is_some_and(|span| self.distance(brief) < span[1])),
         ];
         limits.into_iter().find(|limit| limit.1).map(|limit| limit.0)
-    }
-
-    /// The scenario of one entry into it.
-    pub(super) fn toml(&self, brief: &Brief, entry: &Entry) -> String {
-        let (aim, list) = (self.aim(brief), |values: DVec3| format!("{:?}", values.to_array().map(tidy)));
-        // A pitched rider meets the pile with its centre higher, and so sooner.
-        let (sine, cosine) = entry.pitch.sin_cos();
-        let rise = (brief.rider_size.x * sine.abs() + brief.rider_size.y * (cosine - 1.0)) / 2.0;
-        let (shift, velocity) = brief.flight.arrival(aim.y + rise, entry.speed);
-        let shift = shift + brief.flight.range(aim.y + rise) - brief.flight.range(aim.y);
-        // A jump turns about the vertical, and a fall tilts.
-        let velocity = velocity * entry.direction.cos() + DVec3::Z * (velocity.length() * entry.direction.sin());
-        // A tall pile sways for longer.
-        let swaying = if self.height() > 3 { 4.0 } else { 0.0 };
-        let duration = (2.0 + 2.5 * brief.flight.speed / G).clamp(3.0, 30.0).floor() + swaying;
-        let mut text = format!(
-            "format = 1\nname = {}\ndescription = \"{} boxes, to stop {} under {} g\"\n\n[world]\nduration = {duration}\nuntil = \"rest\"\n\n\
-             # It is about to touch the pile, whose front edge is at x = 0.\n[rider]\nmass = {:?}\nsize = {}\nposition = {}\nvelocity = {}\n",
-            toml::Value::from(brief.title.as_str()),
-            self.count(brief),
-            brief.units.mass.short(brief.mass),
-            brief.max_g as f32,
-            tidy(brief.mass),
-            list(brief.rider_size),
-            list(aim + DVec3::new(entry.along + shift, rise, entry.across)),
-            list(velocity),
-        );
-        // Writing to a string cannot fail.
-        if brief.is_lying() {
-            text += "spine = [1, 0, 0] # it lies flat\n";
-        }
-        if brief.turning {
-            let (sine, cosine) = (entry.pitch / 2.0).sin_cos();
-            let _ = writeln!(text, "rotation = true\norientation = [0, 0, {:?}, {:?}]", tidy(sine), tidy(cosine));
-        }
-        let material = |sort: usize| if sort == self.boxes { "cardboard" } else { "base" };
-        for (sort, _) in self.order(brief) {
-            let BoxType { edge_crush, caliper, areal_density, .. } = brief.stock[sort];
-            let _ = write!(
-                text,
-                "\n[materials.{}]\nbase = \"cardboard\"\nedge_crush = \"{} lbf/in\"\ncaliper = {:?}\nareal_density = {areal_density:?}\n\
-                 strength_factor = {:?}\nhumidity = {:?}\n",
-                material(sort),
-                tidy(edge_crush / super::stock::ECT),
-                tidy(caliper),
-                tidy(entry.strength),
-                entry.humidity,
-            );
-        }
-        for Block { boxes, count, origin, gap, brick, fill } in self.blocks(brief) {
-            let _ = write!(
-                text,
-                "\n[[pile]]\nsize = {}\nmaterial = \"{}\"\ncount = {count:?} # long, high, wide\norigin = {}\ngap = [{gap:?}, 0, 0]\n\
-                 pattern = \"{}\"\nfill = {fill:?} # kg in each box\n",
-                list(brief.stock[boxes].size),
-                material(boxes),
-                list(origin),
-                if brick { "brick" } else { "columns" },
-            );
-        }
-        text
     }
 }

@@ -6,7 +6,7 @@
 
 use super::brief::Brief;
 use super::entry::{Entry, SEARCHED};
-use super::estimate::{first_rig, hardness};
+use super::estimate::{first_rig, hardness, mixed};
 use super::moves::Lessons;
 use super::rig::{Limit, Rig};
 use super::trial::{Cause, Runner, Trial};
@@ -93,6 +93,9 @@ impl<'a> Search<'a> {
             let risk = risk + 0.05 * rank as f64;
             if let Some(limit) = rig.breaks(self.brief) {
                 *self.blocked.entry(limit).or_default() += u32::from(is_needed);
+                if limit == Limit::Quantity && is_needed {
+                    self.propose(mixed(self.brief, rig), risk, false);
+                }
             } else if let Some(known) = self.candidates.iter_mut().find(|known| known.rig == rig) {
                 known.risk = known.risk.min(risk);
             } else {

@@ -59,21 +59,28 @@ impl BoxType {
     }
 }
 
+fn cube(side: f64, (name, [edge_crush, caliper, areal_density]): (&str, [f64; 3])) -> BoxType {
+    BoxType {
+        name: name.to_owned(),
+        size: DVec3::splat(side),
+        edge_crush,
+        caliper,
+        areal_density,
+        price: None,
+        quantity: None,
+    }
+}
+
 /// Cubes of common sizes, in each board.
 pub(crate) fn usual() -> Stock {
-    let cubes = BOARDS.into_iter().flat_map(|(name, [edge_crush, caliper, areal_density])| {
-        let cube = |size| BoxType {
-            name: name.to_owned(),
-            size,
-            edge_crush,
-            caliper,
-            areal_density,
-            price: None,
-            quantity: None,
-        };
-        SIDES.map(DVec3::splat).map(cube)
-    });
+    let cubes = BOARDS.into_iter().flat_map(|board| SIDES.map(|side| cube(side, board)));
     Stock { boxes: cubes.collect(), ignored: Vec::new(), first_length: String::new() }
+}
+
+/// Cubes of single wall, with these sides.
+pub(crate) fn cubes(sides: &[f64], first_length: &str) -> Stock {
+    let boxes = sides.iter().map(|side| cube(*side, BOARDS[1])).collect();
+    Stock { boxes, ignored: Vec::new(), first_length: first_length.to_owned() }
 }
 
 /// A stock list.

@@ -2,6 +2,8 @@
 
 mod drawing;
 
+use super::bill::Item;
+use super::dressing::Extra;
 use super::entry::Entry;
 use super::rig::Block;
 use super::trial::Trial;
@@ -18,7 +20,7 @@ use itertools::Itertools;
 const ASSUMPTIONS: [&str; 5] = [
     "The air does not slow the flight.",
     "A box's strength is McKee's, on every axis. It peaks at 5% strain, then bears 30% of that until it has lost 90% of its volume.",
-    "The boxes are closed, dry, loose and new, on asphalt. Friction is 0.4 between boxes, 0.45 on the rider and 0.49 on the ground.",
+    "The boxes are closed, dry and new, on asphalt. Friction is 0.4 between boxes, 0.45 on the rider and 0.49 on the ground.",
     "Off a ramp, an error in speed also moves the entry point. With no ramp it does not: the entry spread must cover that.",
     "Fill adds mass, spread through the box, and no strength.",
 ];
@@ -59,22 +61,41 @@ impl Design<'_> {
         let (length, stagger) = (units.length, units.box_size.show(rig.kind(brief).size.x / 3.0, 0));
         let only = |holds: bool, words: String| if holds { words } else { String::new() };
         let base = rig.blocks(brief).pop().filter(|_| rig.base.is_some());
-        let base = base.map_or(String::new(), |Block { boxes, count: [rows, _, files], .. }| {
-            format!("; but the bottom layer is {rows} by {files} of {}", brief.stock[boxes].describe(units))
+        let base = base.map_or(String::new(), |Block { boxes, count: [rows, layers, files], .. }| {
+            let which = if layers == 1 { "layer is".to_owned() } else { format!("{layers} layers are") };
+            format!("; but the bottom {which} {rows} by {files} of {}", brief.stock[boxes].describe(units))
         });
         let price = rig.price(brief).map_or(String::new(), |price| format!(", at a price of {price:.2}"));
         let pattern = match rig.brick && rig.layers > 1 {
-            true if rig.base.is_some() => format!("as bricks, with layers 3, 5 and so on {stagger} further on"),
+            true if let Some(base) = rig.base => format!(
+                "as bricks, with layers {}, {} and so on {stagger} further on",
+                base.layers + 2,
+                base.layers + 4
+            ),
             true => format!("as bricks, with every other layer {stagger} further on"),
             false => "in columns".to_owned(),
         };
         let graded = if brief.is_a_jump() { " in the front third, and half that in the middle" } else { "" };
         let gaps = only(front.gap > 0.0, format!("; rows {} apart{graded}", units.box_size.short(front.gap)));
-        let but = if rig.base.is_some() { ", but none in the bottom layer" } else { "" };
+        let but = if rig.base.is_some() { ", but none in the other boxes" } else { "" };
         let fill = match front.fill {
             0.0 => "not at all: they are empty".to_owned(),
             fill => format!("{} of soft, loose fill in each{but}", units.mass.short(fill)),
         };
+        let extra = |extra: Extra| match extra {
+            Extra::Sheets => "a cardboard sheet between each two layers",
+            Extra::Rope => "rope round each layer",
+            Extra::Film => "stretch film round each layer",
+            Extra::Cover => "a tarpaulin tied over the top",
+            Extra::Mat => "a foam mat on top",
+        };
+        let extras =
+            rig.dressing.extras().filter(|each| *each != Extra::Sheets || rig.height() > 1).map(extra).join("; ");
+        let left_out = brief.allowed.extras().filter(|each| !rig.dressing.has(*each)).map(Extra::name).join(" and ");
+        let left_out = only(
+            !left_out.is_empty(),
+            format!(". Leave out the {left_out}: the rig has not been fully tried with that"),
+        );
         let outcome = |trial: &Trial| if trial.passes(brief) { "held" } else { "FAILED" };
         let beyond =
             self.what_ifs.iter().map(|(name, trial)| format!("{}: {}", name.to_lowercase(), outcome(trial))).join("; ");
@@ -94,6 +115,13 @@ impl Design<'_> {
             ("How many", format!("{}{price}", rig.count(brief))),
             ("Stacked how", format!("{count} ({size}), {pattern}{gaps}")),
             ("Modified how", fill),
+            (
+                "With what",
+                only(
+                    brief.allowed != Default::default(),
+                    only(extras.is_empty(), "boxes alone".to_owned()) + &extras + &left_out,
+                ),
+            ),
             ("Where", format!("{place}the rider's centre comes down {aim} in{clearance}")),
             ("The rider", brief.rider()),
             ("At worst", self.injuries()),
@@ -178,6 +206,27 @@ impl Design<'_> {
         self.results(&["Trial", "Speed", &format!("Entry, {}", length.name), "Direction", "Pitch", "Strength"], rows)
     }
 
+    fn choices_table(&self) -> Option<String> {
+        let (length, entries) = (self.brief.units.length, self.choices.first()?.entries);
+        let header =
+            ["Rig", "Passed", "Peak, g", "3 ms, g", "HIC15", &format!("Lowest, {}", length.name), "First failure"];
+        let rows = self.choices.iter().map(|choice| {
+            let figures = [choice.peak_g, choice.clip_3ms_g, choice.hic15].map(|figure| format!("{figure:.1}"));
+            let last = [length.number(choice.lowest, 2), choice.failure.clone().unwrap_or_default()];
+            [choice.change.clone(), format!("{} of {entries}", choice.passed)]
+                .into_iter()
+                .chain(figures)
+                .chain(last)
+                .collect()
+        });
+        Some(format!(
+            "<h2>What each choice bought</h2><p>Each row changes one thing, and has the same {entries} entries: the planned one, and the \
+             others at corners of the spreads. It gives the worst of them. So few entries show what a choice does, and do not show \
+             that another rig is safe.</p>{}",
+            table(&header, rows)
+        ))
+    }
+
     /// The planned entry, run once more for its frames.
     fn landing(&self, options: &Options) -> Result<String> {
         let (scenario, mut frames) = (Scenario::parse("the rig", &self.toml(), &[])?, Frames::default());
@@ -191,22 +240,23 @@ impl Design<'_> {
     }
 
     pub(super) fn html(&self, options: &Options) -> Result<String> {
-        let (Self { brief, rig, .. }, units) = (self, &self.brief.units);
-        let order = rig.order(brief).into_iter().map(|(sort, count)| {
-            let (kind, fill) = (&brief.stock[sort], if sort == rig.boxes { rig.blocks(brief)[0].fill } else { 0.0 });
-            let price = kind.price.map_or("not given".to_owned(), |price| format!("{:.2}", price * f64::from(count)));
-            let board =
-                format!("{} thick, {} a box", units.box_size.show(kind.caliper, 2), units.mass.show(kind.mass(), 2));
-            vec![count.to_string(), kind.describe(units), board, units.mass.show(fill * f64::from(count), 0), price]
+        let Self { brief, rig, .. } = self;
+        let bill = rig.bill(brief).into_iter().map(|Item { name, count, description, price, .. }| {
+            vec![
+                name.to_owned(),
+                count.to_string(),
+                description,
+                price.map_or(String::new(), |price| format!("{price:.2}")),
+            ]
         });
-        let header = ["Count", "Length x width x height", "Board", "Fill in all", "Price"];
         let from_above = "From above. The rider comes from the left, and its centre must come down in the blue patch.";
         let mut sections = vec![
             labelled("The answers", self.answers()),
-            format!("<h2>The box list</h2>{}", table(&header, order)),
+            format!("<h2>The bill of materials</h2>{}", table(&["Item", "Count", "Each", "Price"], bill)),
             format!("<h2>{}</h2>", if self.is_fully_tried { "To build from" } else { "The rig so far" }),
             figure(drawing::plan(brief, rig), from_above),
             figure(drawing::side(brief, rig), "From the side, with the rider as it first touches."),
+            format!("<h2>Layer by layer</h2><div class='frames'>{}</div>", drawing::layers(brief, rig)),
         ];
         if brief.flight.speed > 0.0 {
             sections.push(figure(drawing::flight(brief, rig), "The path of the rider's centre."));
@@ -223,6 +273,7 @@ impl Design<'_> {
             self.confidence(),
             self.trials_table()
         ));
+        sections.extend(self.choices_table());
         if !self.what_ifs.is_empty() {
             sections.push(format!(
                 "<h2>Beyond the brief</h2><p>The same rig, with one thing changed. Each is one run of a chaotic pile, so one that \

@@ -1,31 +1,38 @@
 //! `crumple design`.
 
+mod values;
+
 use super::common::within;
 use super::signals;
 use super::terminal::{Progress, labelled, note, print, warn};
 use crate::error::{InputError, Result};
 use crate::output::report::html::CAUTION;
 use crate::overwrite::check_results;
-use crate::scenario::units::{Dimension, STANDARD_GRAVITY, Units};
+use crate::scenario::units::{Dimension, Units};
+use crate::scenario::{Posture, RiderModel};
 use crate::simulation::Backend;
 use crate::study::design::{
-    self, Brief, FALL_SPEED, Failure, Flight, Footprint, MOTORCYCLE, Obstacle, PERSON, Spreads, stock,
+    self, Brief, Dressing, Extra, FALL_SPEED, Failure, Figure, Flight, Footprint, MOTORCYCLE, Obstacle, PERSON,
+    Spreads, stock,
 };
 use crate::whole_file::WholeFile;
 use clap::{Args, value_parser};
 use glam::DVec3;
-use std::f64::consts::FRAC_PI_2;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use values::*;
 
-const SPEEDS: [f64; 2] = [0.0, 100.0];
-/// An elephant's, in m.
-const OBSTACLE_LENGTH: f64 = 3.0;
+/// The peak that volunteers bore when they were dropped on their backs was 20 to 30 g (SAE 2014-01-0492).
+const LYING_LIMIT: f64 = 30.0;
+/// In kg. A heavier rider is taken to be no person.
+const PERSON_MASSES: RangeInclusive<f64> = 10.0..=300.0;
 /// Assumed, in degrees.
 const PITCH_SPREAD: f64 = 10.0;
 
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  crumple design --mass \"150 kg\" --height \"6 m\" --speed \"20 m/s\" --max-g 15 --out rig\n  \
+    after_help = "Examples:\n  crumple design --mass \"80 kg\" --height \"9 m\" --boxes \"24 in,18 in\" --out rig\n  \
+                    crumple design --mass \"150 kg\" --height \"6 m\" --speed \"20 m/s\" --max-g 15 --out rig\n  \
                         crumple design --mass \"330 lb\" --ramp \"45 mph,25 deg,5 ft\" --obstacle \"3 m\" --max-g 15 --boxes stock.csv --out rig"
 )]
 pub(super) struct Design {
@@ -41,13 +48,28 @@ pub(super) struct Design {
     /// In place of those two: the speed and angle at take-off, and the height of the ramp's lip
     #[arg(long, value_name = "SPEED,ANGLE,HEIGHT", value_parser = typed(ramp), conflicts_with_all = ["height", "speed"])]
     ramp: Option<Typed<[f64; 3]>>,
-    /// The greatest peak in any trial. The injury limits hold as well
+    /// The greatest peak in any trial. The injury limits hold as well [default: 30, but only for a person who falls on the back]
     #[arg(long, value_name = "G", value_parser = limit, allow_hyphen_values = true)]
-    max_g: f64,
+    max_g: Option<f64>,
     /// Write rig.toml, report.html, design.json and search.csv in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The rider's length, height and width [default: for a fall, a person lying flat, 1.8,0.3,0.6; else a motorcycle, 2,1.4,0.8]
+    /// What the rider is made of [default: a person for a fall, and else a block]
+    #[arg(long, value_enum, ignore_case = true)]
+    rider: Option<RiderModel>,
+    /// How a person comes down [default: back]
+    #[arg(long, value_enum, ignore_case = true)]
+    posture: Option<Posture>,
+    /// A person's height [default: 1.78 m]
+    #[arg(long, value_name = "HEIGHT", value_parser = |text: &str| within(text, Dimension::Length, [0.8, 2.5]))]
+    stature: Option<f64>,
+    /// What the rig must have besides its boxes [default: for a person, any of sheets, rope, cover and mat that help]
+    #[arg(long, value_name = "LIST", value_enum, value_delimiter = ',', ignore_case = true)]
+    with: Vec<Extra>,
+    /// What it must not have
+    #[arg(long, value_name = "LIST", value_enum, value_delimiter = ',', ignore_case = true)]
+    without: Vec<Extra>,
+    /// A block's length, height and width [default: for a fall 1.8,0.3,0.6, and else 2,1.4,0.8]
     #[arg(long, value_name = "L,H,W", value_parser = rider_size)]
     rider_size: Option<DVec3>,
     /// Let the rider turn in every trial, and start it at a spread of pitches [default: true for a fall]
@@ -63,8 +85,9 @@ pub(super) struct Design {
     /// The longest and widest pile, such as 20x6; or its area in m2
     #[arg(long, value_name = "LENGTH,WIDTH", value_parser = footprint)]
     max_footprint: Option<Footprint>,
-    /// A CSV of the boxes to use, with length,width,height,ect,price,quantity [default: cubes of 30 to 90 cm, in four boards]
-    #[arg(long, value_name = "FILE")]
+    /// The sides of cubes of single wall, such as "24 in,18 in"; or a CSV with length,width,height,ect,price,quantity [default: cubes of
+    /// 30 to 90 cm, in four boards]
+    #[arg(long, value_name = "SIZES|FILE")]
     boxes: Option<PathBuf>,
     /// The unit of the lengths in --boxes that have none, such as in or cm [default: m]
     #[arg(long, value_name = "UNIT", requires = "boxes")]
@@ -104,121 +127,6 @@ pub(super) struct Design {
     threads: Option<usize>,
 }
 
-/// A value, and its text, whose unit the report takes up.
-#[derive(Clone)]
-struct Typed<T> {
-    value: T,
-    text: String,
-}
-
-fn typed<T>(read: fn(&str) -> Result<T, String>) -> impl Fn(&str) -> Result<Typed<T>, String> + Clone {
-    move |text| Ok(Typed { value: read(text)?, text: text.to_owned() })
-}
-
-fn length(text: &str) -> Result<f64, String> {
-    within(text, Dimension::Length, [0.0, 1000.0])
-}
-
-fn share(text: &str) -> Result<f64, String> {
-    within(text, Dimension::Number, [0.0, 0.5]).map_err(|error| format!("{error}; write a percentage as 5%"))
-}
-
-/// A bare number is in g.
-fn limit(text: &str) -> Result<f64, String> {
-    within(text.trim_end_matches(['g', 'G']), Dimension::Number, [0.1, 1000.0]).or_else(|error| {
-        within(text, Dimension::Acceleration, [1.0, 1e4])
-            .ok()
-            .filter(|_| text.contains('/'))
-            .map(|limit| limit / STANDARD_GRAVITY)
-            .ok_or(error)
-    })
-}
-
-/// A bare number is in radians up to `sure`, and in degrees if it is too large for radians.
-fn angle(text: &str, [sure, most]: [f64; 2]) -> Result<f64, String> {
-    match text.trim().parse::<f64>() {
-        Ok(bare) if bare > most => within(&format!("{text} deg"), Dimension::Angle, [0.0, most]),
-        Ok(bare) if bare > sure => Err(format!("the angle {bare} needs its unit: deg or rad")),
-        _ => within(text, Dimension::Angle, [0.0, most]),
-    }
-}
-
-/// Semicolons between the values leave the comma free for decimals.
-fn parts(text: &str) -> Vec<&str> {
-    let text = text.trim_matches(['[', ']', ' ']);
-    text.split(if text.contains([';', 'x', '×']) { &[';', 'x', '×'][..] } else { &[','] }).collect()
-}
-
-/// In `20 x 6 ft` the unit is that of all.
-fn lengths(text: &str) -> Result<Vec<f64>, String> {
-    let (parts, is_digit) = (parts(text), |each: char| each.is_ascii_digit());
-    if text.contains(',')
-        && parts.len() == 2
-        && !text.contains(['.', ';', 'x', '×'])
-        && parts[0].ends_with(is_digit)
-        && parts[1].starts_with(is_digit)
-        && !text.ends_with(is_digit)
-    {
-        return Err(
-            "its comma may part two lengths, or mark decimals; write a point, or give each length its unit".to_owned()
-        );
-    }
-    let is_shared =
-        text.contains(['x', '×']) && parts[..parts.len() - 1].iter().all(|part| part.trim().ends_with(is_digit));
-    let unit = parts[parts.len() - 1].rsplit(is_digit).next().filter(|_| is_shared).unwrap_or_default();
-    parts
-        .iter()
-        .map(|part| length(&if part.trim().ends_with(is_digit) { format!("{part}{unit}") } else { (*part).to_owned() }))
-        .collect()
-}
-
-fn rider_size(text: &str) -> Result<DVec3, String> {
-    match lengths(text)?[..] {
-        [x, y, z] if [x, y, z].iter().all(|side| (0.1..=20.0).contains(side)) => Ok(DVec3::new(x, y, z)),
-        _ => Err("give a length, a height and a width from 0.1 to 20 m, such as 1.8,0.3,0.6".to_owned()),
-    }
-}
-
-fn ramp(text: &str) -> Result<[f64; 3], String> {
-    let [speed, slope, height] = parts(text)[..] else {
-        return Err("give three values, such as \"45 mph,25 deg,1.5 m\"".to_owned());
-    };
-    Ok([within(speed, Dimension::Speed, [0.1, SPEEDS[1]])?, angle(slope, [0.95, 0.95 * FRAC_PI_2])?, length(height)?])
-}
-
-fn obstacle(text: &str) -> Result<Obstacle, String> {
-    match lengths(text)?[..] {
-        [height] => Ok(Obstacle { height, length: OBSTACLE_LENGTH, distance: None }),
-        [height, length] => Ok(Obstacle { height, length, distance: None }),
-        [height, length, distance] => Ok(Obstacle { height, length, distance: Some(distance) }),
-        _ => Err("give one to three lengths, such as \"3 m,2.5 m,12 m\"".to_owned()),
-    }
-}
-
-fn footprint(text: &str) -> Result<Footprint, String> {
-    if parts(text).len() == 2 {
-        return lengths(text).map(|sides| Footprint { length: sides[0], width: sides[1], ..Footprint::ANY });
-    }
-    let unit = text.trim_start_matches(|each: char| each.is_ascii_digit() || ". ".contains(each));
-    let metres = match unit.strip_suffix(['2', '²']) {
-        Some(side) => length(&format!("1 {}", side.trim_end_matches('^'))).ok(),
-        None => unit.is_empty().then_some(1.0),
-    };
-    let area = metres
-        .zip(text[..text.len() - unit.len()].trim().parse::<f64>().ok())
-        .map(|(metres, area)| area * metres * metres);
-    area.map(|area| Footprint { area, ..Footprint::ANY })
-        .ok_or("give a length and a width, such as 20x6, or an area, such as \"120 m2\"".to_owned())
-}
-
-fn entry(text: &str) -> Result<[f64; 2], String> {
-    match lengths(text)?[..] {
-        [both] => Ok([both; 2]),
-        [along, across] => Ok([along, across]),
-        _ => Err("give one or two lengths, such as 0.5,0.25".to_owned()),
-    }
-}
-
 impl Design {
     /// `box_size` is a length from the stock list.
     fn units(&self, box_size: &str) -> Units {
@@ -228,10 +136,82 @@ impl Design {
         Units::as_typed([height, box_size, &self.mass.text, speed])
     }
 
+    fn figure(&self, is_a_fall: bool) -> Result<Figure, InputError> {
+        let may_be_person = is_a_fall
+            && self.rider_size.is_none()
+            && self.turning != Some(false)
+            && PERSON_MASSES.contains(&self.mass.value);
+        let is_person = may_be_person || self.posture.is_some() || self.stature.is_some();
+        let model = self.rider.unwrap_or(if is_person { RiderModel::Person } else { RiderModel::Block });
+        let clashes = [
+            ("--posture", self.posture.is_some() && model != RiderModel::Person),
+            ("--stature", self.stature.is_some() && model == RiderModel::Block),
+            ("--rider-size", self.rider_size.is_some() && model == RiderModel::Person),
+            ("--turning false", self.turning == Some(false) && model != RiderModel::Block),
+        ];
+        if let Some((flag, _)) = clashes.into_iter().find(|clash| clash.1) {
+            return Err(InputError::new(format!("{flag} has no meaning for a {model:?}").to_lowercase())
+                .help("remove it, or change --rider"));
+        }
+        let is_flat = model == RiderModel::Person || is_a_fall && model == RiderModel::Block;
+        Ok(Figure {
+            model,
+            posture: self.posture,
+            stature: self.stature,
+            size: self.rider_size.unwrap_or(if is_flat { PERSON } else { MOTORCYCLE }),
+        })
+    }
+
+    /// What a rig may have, and what it must have.
+    fn dressing(&self, model: RiderModel) -> Result<[Dressing; 2], InputError> {
+        let required = Dressing::from_iter(self.with.iter().copied());
+        if let Some(extra) = self.without.iter().find(|extra| required.has(**extra)) {
+            return Err(InputError::new(format!("`{}` is in both --with and --without", extra.name())).help("keep one"));
+        }
+        if required.has(Extra::Rope) && required.has(Extra::Film) {
+            return Err(InputError::new("--with has both `rope` and `film`").help("keep one"));
+        }
+        let wrap = if required.has(Extra::Film) { Extra::Film } else { Extra::Rope };
+        let usual = [Extra::Sheets, wrap, Extra::Cover, Extra::Mat]
+            .into_iter()
+            .filter(|extra| model == RiderModel::Person && !self.without.contains(extra));
+        Ok([usual.chain(self.with.iter().copied()).collect(), required])
+    }
+
+    fn stock(&self) -> Result<stock::Stock, InputError> {
+        let Some(path) = &self.boxes else { return Ok(stock::usual()) };
+        let text = path.to_string_lossy();
+        let sides = Vec::from_iter(parts(&text).into_iter().map(|side| match &self.unit {
+            Some(unit) if side.trim().ends_with(|last: char| last.is_ascii_digit()) => format!("{side} {unit}"),
+            _ => side.to_owned(),
+        }));
+        if path.exists() || !sides.iter().all(|side| length(side).is_ok()) {
+            return stock::read(path, self.unit.as_deref());
+        }
+        let help = "give each side its unit, as in \"24 in,18 in\"; a box that is no cube needs a CSV";
+        let read = |side: &String| {
+            within(side, Dimension::Length, [0.05, 3.0])
+                .map_err(|cause| InputError::new(format!("--boxes: `{}`: {cause}", side.trim())).help(help))
+        };
+        if text.contains(['x', '×']) || lengths(&text).is_err() {
+            return Err(
+                InputError::new(format!("--boxes: `{text}` is no file, and no list of the sides of cubes")).help(help)
+            );
+        }
+        Ok(stock::cubes(&sides.iter().map(read).collect::<Result<Vec<_>, _>>()?, &sides[0]))
+    }
+
     fn brief(&self) -> Result<Brief, InputError> {
         let [height, speed] = [&self.height, &self.speed].map(|flag| flag.as_ref().map_or(0.0, |typed| typed.value));
         let is_a_fall = self.ramp.is_none() && speed <= FALL_SPEED;
-        let rider_size = self.rider_size.unwrap_or(if is_a_fall { PERSON } else { MOTORCYCLE });
+        let figure = self.figure(is_a_fall)?;
+        let rider_size = figure.steering_size(self.mass.value)?;
+        let is_on_back = figure.model == RiderModel::Person && self.posture.unwrap_or_default() == Posture::Back;
+        let max_g = self.max_g.or(is_on_back.then_some(LYING_LIMIT)).ok_or_else(|| {
+            InputError::new("--max-g is needed: only a person who falls on the back has a default")
+                .help("give the greatest peak that the rider can bear")
+        })?;
+        let [allowed, required] = self.dressing(figure.model)?;
         let flight = match self.ramp.as_ref().map(|typed| typed.value) {
             Some([speed, angle, lip]) => Flight::off_ramp(speed, angle, lip + rider_size.y / 2.0),
             None => Flight { height, speed, launch_height: None },
@@ -246,23 +226,26 @@ impl Design {
             return Err(InputError::new("a rider that falls straight down clears no --obstacle")
                 .help("give a --speed or a --ramp"));
         }
-        let turning = self.turning.unwrap_or(is_a_fall || self.pitch_spread.is_some());
+        let turning =
+            self.turning.unwrap_or(is_a_fall || self.pitch_spread.is_some() || figure.model != RiderModel::Block);
         if !turning && self.pitch_spread.is_some() {
             let cause = "--pitch-spread is for a rider that may turn";
             return Err(InputError::new(cause).help("remove it, or --turning false"));
         }
-        let stock =
-            self.boxes.as_deref().map_or_else(|| Ok(stock::usual()), |path| stock::read(path, self.unit.as_deref()))?;
+        let stock = self.stock()?;
         stock.ignored.iter().for_each(|name| warn(format!("the column `{name}` of --boxes is not used")));
         let [along, across] = self.entry_spread;
         Ok(Brief {
             title: self.name.replace(char::is_control, " "),
             units: self.units(&stock.first_length),
             mass: self.mass.value,
+            figure,
+            allowed,
+            required,
             rider_size,
             turning,
             flight,
-            max_g: self.max_g,
+            max_g,
             max_height: self.max_height.unwrap_or(f64::INFINITY),
             footprint: self.max_footprint.unwrap_or(Footprint::ANY),
             obstacle: self.obstacle,
@@ -330,30 +313,5 @@ impl Design {
             format!("{verdict}\n\n{answers}\n{confidence}\n{CAUTION}\n\nIt ran on the {engine}. {files}")
         })?;
         saved.map(|_| found.is_fully_tried)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn flags_are_read_as_people_type_them() {
-        assert_eq!(lengths("2 x 1,5 x 1 ft").unwrap(), [0.6096, 1.5 * 0.3048, 0.3048]);
-        assert_eq!(lengths("[1 m, 2, 30 cm]").unwrap(), [1.0, 2.0, 0.3]);
-        assert_eq!([limit("15"), limit("15 g"), limit("9.80665 m/s2")], [Ok(15.0), Ok(15.0), Ok(1.0)]);
-        assert_eq!(
-            [angle("25", [0.95, 1.5]), angle("25 deg", [0.95, 1.5]), angle("0.4", [0.95, 1.5])]
-                .map(|angle| (angle.unwrap() * 100.0).round()),
-            [44.0, 44.0, 40.0]
-        );
-        assert_eq!([footprint("120"), footprint("120 m²")].map(|most| most.unwrap().area), [120.0; 2]);
-        assert!(
-            obstacle("3,2 m").is_err()
-                && obstacle("3.2,250 cm").unwrap().height == 3.2
-                && footprint("120 m").is_err()
-                && share("5").is_err()
-                && limit("-1").is_err()
-        );
     }
 }
