@@ -31,6 +31,9 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         load = Load();
         press(&load, pressing);
     }
+    if (own.body_type.flags & (DRIVEN | CONVEYOR)) == DRIVEN {
+        add_load(&load, load_on_drive(own));
+    }
     load.earlier = loads[slot].earlier;
     load.has_earlier = loads[slot].has_earlier;
     loads[slot] = load;

@@ -31,6 +31,23 @@ def vtk_meshes(paths):
     return {mesh: extent(points) for mesh, points in corners.items()}
 
 
+def vtk_cords(paths):
+    return [
+        [data.GetCellData().GetArray("kind").GetValue(at), *data.GetPoint(2 * at), *data.GetPoint(2 * at + 1)]
+        for data in map(vtk_data, paths)
+        for at in range(data.GetNumberOfLines())
+    ]
+
+
+def usd_cords(stage, code):
+    curves = UsdGeom.BasisCurves(stage.GetPrimAtPath("/Crumple/Cords"))
+    if not curves:
+        return []
+    points, kinds = curves.GetPointsAttr().Get(code), UsdGeom.PrimvarsAPI(curves).GetPrimvar("kind").Get()
+    assert sum(curves.GetCurveVertexCountsAttr().Get()) == len(points)
+    return [[kind, *points[2 * at], *points[2 * at + 1]] for at, kind in enumerate(kinds)]
+
+
 def usd_meshes(stage, code):
     meshes = [UsdGeom.Mesh(prim) for prim in stage.Traverse() if prim.IsA(UsdGeom.Mesh)]
     return {
@@ -52,7 +69,7 @@ def vtk_frame(paths, time):
         body = {key: points.GetArray(key).GetTuple(at) for key in keys}
         bodies[points.GetArray("id").GetValue(at)] = body | {"position": data.GetPoint(at)}
     named = {ids.GetValue(at): names.GetValue(at) for at in range(names.GetNumberOfValues())}
-    return {"time": time, "bodies": bodies, "names": named, "meshes": vtk_meshes(paths[1:])}
+    return {"time": time, "bodies": bodies, "names": named, "meshes": vtk_meshes(paths[1:]), "cords": vtk_cords(paths[1:])}
 
 
 def usd_frame(stage, code):
@@ -76,7 +93,7 @@ def usd_frame(stage, code):
             }
     named = dict(zip(prim.GetAttribute("crumple:namedIds").Get(), prim.GetAttribute("crumple:names").Get(), strict=True))
     time = code / stage.GetTimeCodesPerSecond()
-    return {"time": time, "bodies": bodies, "names": named, "meshes": usd_meshes(stage, code)}
+    return {"time": time, "bodies": bodies, "names": named, "meshes": usd_meshes(stage, code), "cords": usd_cords(stage, code)}
 
 
 def main(pvd, usda):

@@ -44,7 +44,7 @@ fn advance(body_type: BodyType, load: ContactLoad, world: World) {
     let is_driven = HAS_FORCE_MODELS && (body_type.flags & DRIVEN) != 0u;
     let is_conveyor = HAS_CONVEYORS && (body_type.flags & CONVEYOR) != 0u;
     if is_driven {
-        // A drive supplies whatever balances the contacts.
+        // A drive supplies whatever balances the contacts, springs and joints.
         applied.input_force = -select(load.force, load.friction_force, is_conveyor);
         applied.input_torque = -load.torque;
         shift(select(motion.velocity * dt, vec3(0.0), is_conveyor));

@@ -77,16 +77,11 @@ fn step_joint(index: u32) {
         released = select(0.0, pull.energy * share + twist.energy, old.is_broken == 0u);
     }
 
-    let dt = worlds[0].time_step;
     let power = dot(next.damping_force + old.damping_force, rate) + dot(next.damping_torque + old.damping_torque, spin);
-    let on_drives = (dot(next.force, velocity_b) + dot(couple, motion_b.spin)) * mount.drives_b
-        - (dot(next.force, velocity_a) + dot(couple, motion_a.spin)) * mount.drives_a;
-    let lately = vec2(old.lately_spent + power * (0.5 * dt) + released, old.lately_supplied - on_drives * dt);
-    let folded = select(vec2(0.0), lately, worlds[0].step % FOLD_STEPS == 0u);
-    next.spent = old.spent + folded.x;
-    next.supplied = old.supplied + folded.y;
-    next.lately_spent = lately.x - folded.x;
-    next.lately_supplied = lately.y - folded.y;
+    let lately = old.lately_spent + power * (0.5 * worlds[0].time_step) + released;
+    let folded = select(0.0, lately, worlds[0].step % FOLD_STEPS == 0u);
+    next.spent = old.spent + folded;
+    next.lately_spent = lately - folded;
     joint_states[index] = next;
 }
 

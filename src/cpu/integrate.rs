@@ -127,11 +127,11 @@ impl<S: Simd> Moving<'_, S> {
         let (mut force, mut torque) = (load.force, load.torque);
         let (mut is_driven, mut is_conveyor) = (none, none);
         if let Some(applied) = &mut applied {
-            // A drive supplies whatever balances the contacts.
+            // A drive supplies whatever balances the contacts, springs and joints.
             (is_driven, is_conveyor) = (body_type.are(DRIVEN), body_type.are(CONVEYOR));
-            applied.input_force =
-                is_driven.select(-is_conveyor.select(load.friction_force, load.force), applied.input_force);
-            applied.input_torque = is_driven.select(-load.torque, applied.input_torque);
+            applied.input_force = is_driven
+                .select(-is_conveyor.select(load.friction_force, load.force + applied.force), applied.input_force);
+            applied.input_torque = is_driven.select(-(load.torque + applied.torque), applied.input_torque);
             is_supplied = !applied.input_force.abs().sum().equals(0.0);
             (force, torque) = (force + applied.force, torque + applied.torque);
         }

@@ -100,6 +100,10 @@ impl ForceModel for Springs {
         load
     }
 
+    fn holds_drives(&self) -> bool {
+        true
+    }
+
     fn reach(&self, _steps: Range<u32>) -> Reach {
         Reach::Named
     }

@@ -34,19 +34,20 @@ impl Default for Shaders {
 }
 
 impl Shaders {
-    /// With these force models' sources, and a `load_on` that calls each, as the file `force_models`.
+    /// With these force models' sources, a `load_on` that calls each, and a `load_on_drive` that calls those that hold
+    /// drives, as the file `force_models`.
     pub(super) fn with_force_models(mut self, force_models: &[Arc<dyn ForceModel>]) -> Self {
         let sources: String = force_models.iter().map(|force_model| force_model.source()).collect();
-        let calls: Vec<String> = force_models
-            .iter()
-            .map(|force_model| format!("add_load(&sum, {}_load(own));", force_model.name()))
-            .collect();
+        let sum = |name: &str, is_called: fn(&dyn ForceModel) -> bool| {
+            let called = force_models.iter().filter(|force_model| is_called(&***force_model));
+            let calls = String::from_iter(
+                called.map(|force_model| format!("add_load(&sum, {}_load(own));", force_model.name())),
+            );
+            format!("fn {name}(own: LoadedBody) -> Load {{ var sum = Load(); {calls} return sum; }}\n")
+        };
         self.0.insert(
             "force_models",
-            format!(
-                "{sources}fn load_on(own: LoadedBody) -> Load {{ var sum = Load(); {} return sum; }}\n",
-                calls.concat()
-            ),
+            sources + &sum("load_on", |_| true) + &sum("load_on_drive", |each| each.holds_drives()),
         );
         self
     }

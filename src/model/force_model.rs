@@ -65,9 +65,14 @@ pub(crate) trait ForceModel: std::fmt::Debug + Send + Sync {
         [0.0; 2]
     }
 
-    /// The energy that its controllers have booked, in J: as damping, and as input.
-    fn booked(&self, _controller_state: &ControllerState) -> [f64; 2] {
-        [0.0; 2]
+    /// The energy that its controllers have booked as damping, in J.
+    fn spent(&self, _controller_state: &ControllerState) -> f64 {
+        0.0
+    }
+
+    /// Whether a drive works against it, as against a spring. No other force acts on a driven body.
+    fn holds_drives(&self) -> bool {
+        false
     }
 
     /// False if `held` is always zero. The run can then be audited without reading its state.
@@ -151,7 +156,13 @@ impl Crowd<'_> {
     /// The sum of all the force models on the body in a slot.
     pub(crate) fn load(&self, slot: usize) -> Load {
         let own = self.in_slot(slot);
-        if self.acts_on(own.pose) { self.load_on(&own).as_borne_by(own.body_type) } else { Load::default() }
+        let load = if self.acts_on(own.pose) { self.load_on(&own).as_borne_by(own.body_type) } else { Load::default() };
+        let holding = self
+            .model
+            .force_models
+            .iter()
+            .filter(|force_model| own.body_type.flags.is_moved() && force_model.holds_drives());
+        holding.fold(load, |sum, force_model| sum.and(force_model.load(self, &own)))
     }
 
     #[inline(always)]

@@ -574,6 +574,12 @@ impl TypeFlags {
         self & (FIXED | DRIVEN) == FIXED
     }
 
+    /// By a drive.
+    #[inline(always)]
+    pub(crate) fn is_moved(self) -> bool {
+        self & (DRIVEN | CONVEYOR) == DRIVEN
+    }
+
     #[inline(always)]
     pub(crate) fn shape(self) -> Shape {
         if self.has(SPHERE) {

@@ -93,10 +93,7 @@ impl Energy {
         for [potential, elastic] in model.force_models.iter().map(|force_model| force_model.held(&crowd)) {
             (energy.potential, energy.elastic) = (energy.potential + potential, energy.elastic + elastic);
         }
-        for [damping, input] in model.force_models.iter().map(|force_model| force_model.booked(&state.controller_state))
-        {
-            (spent.z, energy.input) = (spent.z + damping, energy.input + input);
-        }
+        spent.z += model.force_models.iter().map(|force_model| force_model.spent(&state.controller_state)).sum::<f64>();
         [energy.crush, energy.friction, energy.damping] = spent.into();
         energy.balanced()
     }

@@ -2,7 +2,7 @@
 
 use crate::cli::{crumple_in, json};
 
-const FALL: &str = "design --mass 150kg --height 3m --max-g 20 --trials 3 --effort 0.05";
+const FALL: &str = "design --rider block --mass 150kg --height 3m --max-g 20 --trials 3 --effort 0.05";
 const UPRIGHT: &str = "design --mass 150 --height 4 --max-g 90 --rider-size 2,1.4,0.8 --turning false --effort 0.05";
 
 #[test]
@@ -95,4 +95,46 @@ fn an_interrupted_search_writes_its_best_rig_marked_and_in_the_users_units() {
     std::fs::write(folder.path().join("rig/rig.toml"), "# tried").unwrap();
     interrupt();
     assert!(read("rig.toml") == "# tried" && read("interrupted/rig.toml").contains("NOT FULLY TRIED"));
+}
+
+#[test]
+fn a_person_gets_a_dressed_rig_with_a_bill_of_materials_and_each_choice_tried() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| crumple_in(folder.path(), &[], arguments);
+    let fall = "design --mass 176lb --height 10ft --boxes 36in --trials 1 --effort 0.001 --entry-spread 0.1";
+    let found = json(run(&format!("{fall} --with film --without cover,mat --out rig --json")));
+    assert_eq!(
+        (&found["extras"], &found["rider"]["model"]),
+        (&serde_json::json!(["sheets", "film"]), &"person".into())
+    );
+    let [rows, layers, files] = [0, 1, 2].map(|axis| found["count"][axis].as_f64().unwrap());
+    let item =
+        |name: &str| found["bill_of_materials"].as_array().unwrap().iter().find(|item| item["name"] == name).unwrap();
+    assert_eq!(
+        [&item("Boxes")["count"], &item("Film")["count"]],
+        [rows * layers * files, layers].map(|count| count as u32)
+    );
+    crate::near(item("Film")["size"][0].as_f64().unwrap(), 3.0 * 2.0 * (rows + files) * 0.9144, 1e-9);
+    let changes =
+        Vec::from_iter(found["choices"].as_array().unwrap().iter().map(|choice| choice["change"].as_str().unwrap()));
+    assert_eq!(changes[..3], ["As designed", "Without sheets", "Without film"]);
+    assert_eq!(json(run("run rig/rig.toml --json"))["landing"], found["results"][0]["landing"]);
+    let page = std::fs::read_to_string(folder.path().join("rig/report.html")).unwrap();
+    assert!(
+        page.contains(&format!("Layer {layers}: {rows} by {files} of 36 x 36 x 36 in"))
+            && page.contains("ft of stretch film")
+    );
+    assert!(![" m ", " m<", " cm", " kg", "m/s"].iter().any(|unit| page.contains(unit)));
+    for (flags, words) in [
+        ("--with mat --without mat", "both"),
+        ("--posture feet", "--max-g"),
+        ("--rider block --posture feet", "--posture"),
+    ] {
+        let (status, _, complaint) = run(&format!("{fall} {flags}"));
+        assert!(status == 2 && complaint.contains(words), "{flags}: {complaint}");
+    }
+    for (sides, words) in [("24,18", "unit"), ("24x18in", "cubes"), ("missing.csv", "missing.csv")] {
+        let (status, _, complaint) = run(&fall.replace("36in", sides));
+        assert!(status == 2 && complaint.contains(words), "{sides}: {complaint}");
+    }
 }

@@ -87,3 +87,27 @@ fn an_export_past_a_limit_is_refused_before_it_begins() {
     }
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn springs_ropes_and_joints_are_exported_as_lines() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "world.duration = 0.1
+        body = [{ name = 'a', size = 0.2, position = [3, 2, 0] }, { name = 'b', size = 0.2, position = [4, 2, 0] }]
+        spring = [{ body = 'a', anchor = [3, 3, 0], stiffness = 0 }]
+        joint = [{ kind = 'ball', body = 'b', position = [4, 3, 0] }]
+        pile = [{ size = 0.5, count = [2, 1, 2], wrap = 'rope' }]";
+    std::fs::write(folder.path().join("run.toml"), text).unwrap();
+    json(crumple_in(folder.path(), &[], "run run.toml --json --export a.pvd --export a.usda --fps 10"));
+    for frames in read(folder.path(), "a.pvd") {
+        let cords: Vec<[f64; 7]> = serde_json::from_value(frames[1]["cords"].clone()).unwrap();
+        assert_eq!(Vec::from_iter(cords.iter().map(|cord| cord[0] as u8)), [0, 1, 1, 1, 1, 3]);
+        let wanted = [
+            (0, [3.0, 2.0 - 0.04905, 0.0, 3.0, 3.0, 0.0]),
+            (1, [0.0, 0.25, 0.0, 1.0, 0.25, 0.0]),
+            (5, [4.0, 2.0, 0.0, 4.0, 3.0, 0.0]),
+        ];
+        for (at, ends) in wanted {
+            cords[at][1..].iter().zip(ends).for_each(|(got, want)| near(*got, want, 1e-3));
+        }
+    }
+}

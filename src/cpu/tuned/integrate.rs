@@ -88,6 +88,10 @@ impl Listed {
             pressed
         });
         pressed.collect::<Vec<u32>>().into_iter().for_each(|slot| self.judged.insert(slot));
+        if model.force_models.iter().any(|force_model| force_model.holds_drives()) {
+            let driven = model.drives.iter().map(|drive| slots[drive.0 as usize] as usize);
+            driven.for_each(|slot| self.loads[slot].renew(crowd.load(slot)));
+        }
     }
 
     pub(super) fn integrate(&mut self, bodies: &mut Bodies) -> Findings {

@@ -69,6 +69,22 @@ fn each_integrator_with_every_force_model_has_the_twins_bits() {
 }
 
 #[test]
+fn a_rig_with_a_person_and_a_sleeper_on_a_crane_have_the_twins_bits() {
+    let rig = "[[pile]]\nsize = 0.6\ncount = [6, 2, 2]\nsheets = 'cardboard'\nwrap = 'film'\ncover = 'tarpaulin'
+        [[mat]]\nsize = [1.8, 0.15, 1.2]\nposition = [1, 1.281, 0.6]
+        [[body]]\nradius = 0.1\nposition = [0.4, 1.47, 0.1]\nvelocity = [0, -3, 0]
+        [rider]\nmodel = 'person'\nmass = 80\nposition = [1, 1.5, 0.7]\nvelocity = [0.5, -12, 0]";
+    let (end, _) = compare(rig, 600);
+    assert!(count(&end, STATE, CRUSHING) > 0 && end.pairs.iter().any(|pair| pair.face & ON_FOAM != 0));
+    let crane =
+        "[[body]]\nname = 'hook'\nsize = 0.1\nposition = [0, 2, 0]\nmotion = { velocity = [0, 1, 0], start = 0.15 }
+        [[pile]]\nsize = 0.3\ncount = [2, 1, 2]\norigin = [0.16, 0, 0]\nwrap = 'rope'\n[[body]]\nname = 'a'\nsize = 0.3
+        [[joint]]\nkind = 'slider'\nbetween = ['hook', 'a']\naxis = [0, 1, 0]\nlimits = [-0.01, 0.01]";
+    let (end, _) = compare(crane, 4000);
+    assert!(end.motions[1].velocity.y > 0.0 && end.spent[4] > 0);
+}
+
+#[test]
 fn a_blast_that_crushes_loose_and_fixed_boxes_has_the_twins_bits() {
     let scene = "[[pile]]\nsize = 0.3\ncount = [3, 3, 5]
         [[body]]\nsize = 0.4\nposition = [-1, 0.2, 0.2]\nfixed = true

@@ -67,8 +67,6 @@ pub(super) fn next_state<S: Simd>(
 
     // A damper's work is on the mean of the velocities before and after its step, so half of it is booked a step later.
     let power = (damping_force + old.damping_force).dot(rate) + (damping_torque + old.damping_torque).dot(spin);
-    let on_drives = (force.dot(velocities[1]) + couple.dot(motion_b.spin)) * mount.drives_b
-        - (force.dot(velocities[0]) + couple.dot(motion_a.spin)) * mount.drives_a;
     let mut next = JointStates {
         force,
         is_broken: (!holds).bits_where(1),
@@ -77,12 +75,11 @@ pub(super) fn next_state<S: Simd>(
         damping_force,
         damping_torque,
         lately_spent: old.lately_spent + power * (0.5 * dt) + only(was_whole & !holds, energy),
-        lately_supplied: old.lately_supplied - on_drives * dt,
+
         ..*old
     };
     if step.is_multiple_of(FOLD_STEPS) {
-        (next.spent, next.supplied) = (next.spent + next.lately_spent, next.supplied + next.lately_supplied);
-        [next.lately_spent, next.lately_supplied] = [splat(cosine.simd, 0.0); 2];
+        (next.spent, next.lately_spent) = (next.spent + next.lately_spent, splat(cosine.simd, 0.0));
     }
     (next, only(was_whole, energy))
 }

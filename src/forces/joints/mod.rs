@@ -61,7 +61,7 @@ impl Joints {
             return None;
         }
         let (mut joints, mut mounts, mut freedoms) = (Vec::new(), Distinct::default(), Distinct::default());
-        let drives = |id: Option<u32>| f32::from(id.is_some_and(|id| scene.group_of(id).drive.is_some()));
+
         for (joint, mobilities) in scene.joints.iter().zip(stiffness::mobilities(scene)) {
             let in_world = joint.first.is_none().then(|| Place::at(joint.anchors[0], model));
             let travel = stiffness::travel(scene, joint);
@@ -72,9 +72,6 @@ impl Joints {
                 softening: if travel > 0.0 { travel.powi(-2) as f32 } else { 0.0 },
                 frame_a: joint.frames[0].as_quat(),
                 frame_b: joint.frames[1].as_quat(),
-                drives_a: drives(joint.first),
-                drives_b: drives(Some(joint.second)),
-                ..Mount::default()
             });
             let both = stiffness::freedoms(scene, joint, mobilities, model.world.reference_step.into());
             let ([moving, turning], cell) =
@@ -228,14 +225,12 @@ impl ForceModel for Joints {
         [0.0, (0..states.len() as u32).map(energy).sum()]
     }
 
-    fn booked(&self, controller_state: &ControllerState) -> [f64; 2] {
-        let add = |sum: [f64; 2], own: &JointState| {
-            [
-                sum[0] + f64::from(own.spent) + f64::from(own.lately_spent),
-                sum[1] + f64::from(own.supplied) + f64::from(own.lately_supplied),
-            ]
-        };
-        Self::states(controller_state).iter().fold([0.0; 2], add)
+    fn spent(&self, controller_state: &ControllerState) -> f64 {
+        Self::states(controller_state).iter().map(|own| f64::from(own.spent) + f64::from(own.lately_spent)).sum()
+    }
+
+    fn holds_drives(&self) -> bool {
+        true
     }
 
     fn reach(&self, _steps: Range<u32>) -> Reach {

@@ -25,11 +25,7 @@ records! {
         softening: f32,
         frame_a: Quat,
         frame_b: Quat,
-        /// 1 for an end that is driven.
-        drives_a: f32,
-        drives_b: f32,
-        spare_0: u32,
-        spare_1: u32,
+
     }
 
     /// A scenario's `Freedom`, with what the step allows.
@@ -54,16 +50,15 @@ records! {
         is_broken: u32,
         /// About each body's centre.
         torque_a: Vec3,
-        /// The energy that it has spent, and that which a driven end has supplied, up to the last fold.
+        /// The energy that it has spent up to the last fold, and since.
         spent: f32,
         torque_b: Vec3,
-        supplied: f32,
+        lately_spent: f32,
         /// The dampers' part, in the joint's axes.
         damping_force: Vec3,
-        /// The same two energies, since that fold.
-        lately_spent: f32,
+        spare_0: u32,
         damping_torque: Vec3,
-        lately_supplied: f32,
+        spare_1: u32,
     }
 
     /// A joint, as the body at one end has it.

@@ -59,7 +59,7 @@ fn group_row(scene: &Scene, group: &Group, units: &Units) -> Vec<String> {
         board.map(|board| format!("bears {}", units.mass.show(board.strength(group.size).y / STANDARD_GRAVITY, 0)));
     let material =
         [Some(scene.material_names[group.material].clone()), board.and_then(|board| board.describe()), bears];
-    let gap = group.pitch - group.size;
+    let gap = group.pitch - group.size - DVec3::Y * group.lining;
     let stacked = [
         (group.len() > 1 && !group.is_fragment()).then(|| group.count.to_array().map(|n| n.to_string()).join(" x ")),
         (group.stagger > 0.0 && group.count.y > 1).then(|| "as bricks".to_owned()),

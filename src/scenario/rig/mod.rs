@@ -14,3 +14,4 @@ pub(crate) use cords::{Cord, CordKind};
 pub(crate) use person::{CHEST, HEAD, PELVIS, SEGMENTS};
 pub(super) use soft::{FOAM, TARPAULIN};
 pub(crate) use soft::{Fabric, Foam};
+pub(crate) use tiles::OVERHANG;

@@ -20,8 +20,9 @@ const WRINKLING: f64 = 0.25;
 /// How far two tiles may twist against each other, turn in their plane, and fold, in radians.
 const FREE_TURNS: DVec3 = DVec3::new(0.7, 0.15, 2.6);
 
-/// A cover is tied down with this slack, as a share of a tile's length. A tie pulls out at this force, in N. Both are assumed.
-const TIE_SLACK: f64 = 0.1;
+/// A cover hangs over each edge by this much, in m, and is tied there. So it can draw in that far; a taut one would be a
+/// trampoline. A tie pulls out at this force, in N. Both are assumed.
+pub(crate) const OVERHANG: f64 = 0.5;
 const TIE_STRENGTH: f64 = 2000.0;
 
 /// A rectangle of tiles.
@@ -179,7 +180,7 @@ impl Builder<'_> {
                 };
                 let position = tile.first_centre + outward * tile.size / 2.0;
                 self.joints.push(Bushing {
-                    moving: Freedom { slack: TIE_SLACK * tile.size.x, stop: fabric.stretching, ..Freedom::LOCKED },
+                    moving: Freedom { slack: OVERHANG, stop: fabric.stretching, ..Freedom::LOCKED },
                     turning: Freedom::FREE,
                     breaking_force: TIE_STRENGTH,
                     ..Bushing::new(Purpose::Seam, Some(&under), tile, position, DQuat::IDENTITY)

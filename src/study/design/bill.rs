@@ -4,13 +4,14 @@ use super::brief::Brief;
 use super::dressing::{Extra, MAT};
 use super::rig::{Block, Rig};
 use crate::scenario::Wrap;
+use crate::scenario::rig::OVERHANG;
 use glam::{DVec2, Vec3Swizzles};
 use itertools::Itertools;
 use serde::Serialize;
 
-/// In m: for each knot in a rope; and for a cover to hang over each edge, to be tied.
+/// For the knot in a rope, in m.
 const KNOT: f64 = 1.0;
-const OVERHANG: f64 = 0.5;
+
 /// The turns of stretch film round a layer.
 const FILM_TURNS: f64 = 3.0;
 

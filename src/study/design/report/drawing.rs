@@ -8,6 +8,7 @@ use crate::output::escaped;
 use crate::output::report::drawing::{CARDBOARD, Drawing, MARGIN, MAT, RIDER, ROPE, SHEET, WIDTH};
 use crate::output::report::html::figure;
 use crate::scenario::around;
+use crate::scenario::rig::OVERHANG;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use itertools::Itertools;
 
@@ -68,7 +69,12 @@ pub(super) fn layers(brief: &Brief, rig: &Rig) -> String {
                 )
             }),
             (!is_top && dressing.has(Extra::Sheets)).then(|| "Lay a sheet on it.".to_owned()),
-            (is_top && dressing.has(Extra::Cover)).then(|| "Tie the cover over it, with a little slack.".to_owned()),
+            (is_top && dressing.has(Extra::Cover)).then(|| {
+                format!(
+                    "Lay the cover on it, and tie it loosely: each edge must be free to draw in by {}.",
+                    units.length.show(OVERHANG, 1)
+                )
+            }),
             (is_top && dressing.has(Extra::Mat)).then(|| "The mat is yellow.".to_owned()),
         ];
         figure(sheet.finish("A layer"), &escaped(&steps.into_iter().flatten().join(" ")))

@@ -36,11 +36,11 @@ impl Design<'_> {
             );
         }
         format!(
-            "{count} boxes stop {}, from {} at {}, within every injury limit in all {trials} trials. The worst peak is {:.1} g, \
+            "{count} boxes stop {}, from {}{}, within every injury limit in all {trials} trials. The worst peak is {:.1} g, \
              against a limit of {}.",
             mass.short(brief.mass),
             length.show(brief.flight.height, 1),
-            speed.show(brief.flight.speed, 1),
+            if brief.flight.speed > 0.0 { format!(" at {}", speed.show(brief.flight.speed, 1)) } else { String::new() },
             self.peak_g(),
             brief.max_g as f32,
         )
@@ -86,7 +86,7 @@ impl Design<'_> {
             Extra::Sheets => "a cardboard sheet between each two layers",
             Extra::Rope => "rope round each layer",
             Extra::Film => "stretch film round each layer",
-            Extra::Cover => "a tarpaulin tied over the top",
+            Extra::Cover => "a tarpaulin over the top, loosely tied",
             Extra::Mat => "a foam mat on top",
         };
         let extras =
@@ -249,10 +249,18 @@ impl Design<'_> {
                 price.map_or(String::new(), |price| format!("{price:.2}")),
             ]
         });
-        let from_above = "From above. The rider comes from the left, and its centre must come down in the blue patch.";
+        let from_above = match brief.flight.speed > 0.0 {
+            true => "From above. The rider comes from the left, and its centre must come down in the blue patch.",
+            false => {
+                "From above. The rider's length is across the page, and its centre must come down in the blue patch."
+            }
+        };
         let mut sections = vec![
             labelled("The answers", self.answers()),
-            format!("<h2>The bill of materials</h2>{}", table(&["Item", "Count", "Each", "Price"], bill)),
+            format!(
+                "<h2>The bill of materials</h2>{}",
+                table(&["Item", "Count", "Each", if rig.price(brief).is_some() { "Price" } else { "" }], bill)
+            ),
             format!("<h2>{}</h2>", if self.is_fully_tried { "To build from" } else { "The rig so far" }),
             figure(drawing::plan(brief, rig), from_above),
             figure(drawing::side(brief, rig), "From the side, with the rider as it first touches."),
