@@ -56,8 +56,8 @@ pub(super) enum Command {
     Verify(super::verify::Verify),
     /// Check the physics against closed forms and benchmarks; exit 1 on a miss
     #[command(
-        after_help = "Example:\n  crumple validate --quick --backend gpu\n\nQuick parts: closed-forms, impacts, press, forces\nBy default, also: bulk\n\
-                            With --all, also: convergence, paper, discs, landings"
+        after_help = "Example:\n  crumple validate --quick --backend gpu\n\nQuick parts: closed-forms, impacts, kharaz, press, forces, blast\n\
+                            By default, also: bulk\nWith --all, also: column, silo, convergence, paper, discs, landings"
     )]
     Validate(super::validate::Validate),
     /// Time both back ends side by side

@@ -207,7 +207,7 @@ fn a_face_that_no_box_has_a_boat_that_coasts_and_a_landing_out_of_the_world_are_
         scenario(include_str!("../fixtures/format-1-regatta.toml")),
         include_bytes!("../fixtures/format-1-regatta.ckpt").to_vec(),
     );
-    let faces = [0, 7, 8, 15, 129].map(|face| (fixture(), "pairs", 10, face));
+    let faces = [0, 7, 8, 15, 128].map(|face| (fixture(), "pairs", 10, face));
     let others = [(regatta, "poses", 7, 128), (fixture(), "touchdowns", 4, f32::MAX.to_bits())];
     for ((scenario, mut bytes), section, word, value) in faces.into_iter().chain(others) {
         let name = bytes.windows(section.len()).position(|name| name == section.as_bytes()).unwrap();

@@ -46,12 +46,12 @@ fn a_mat_that_is_pressed_through_bottoms_out() {
 #[test]
 fn a_ball_and_a_block_stay_on_a_mat_wherever_its_tiles_meet() {
     let text = "world = { duration = 1.5 }\nmat = [{ size = [2.4, 0.2, 1.2] }]
-        body = [{ name = 'ball', radius = 0.06, position = [0, 0.5, 0], velocity = [0, -2, 0] },
+        body = [{ name = 'ball', radius = 0.06, mass = 2, position = [0, 0.5, 0], velocity = [0, -2, 0] },
             { name = 'block', size = 0.15, material = 'concrete', position = [-0.9, 0.3, 0], velocity = [2, -1, 0] }]";
     for result in on_both(text) {
         // Each has sunk into the foam, and neither has reached the ground.
         assert!(result.tracked["ball"].position[1] > 0.1 && result.tracked["block"].position[1] > 0.11);
-        assert!(result.tracked["block"].position[0] > -0.8 && result.warnings.is_empty());
+        assert!(result.tracked["block"].position[0] > -0.7 && result.warnings.is_empty());
     }
 }
 

@@ -123,7 +123,7 @@ pub(super) fn side(brief: &Brief, rig: &Rig) -> String {
     sheet.ground();
     let blocks: Vec<_> = rig.blocks(brief).into_iter().filter(|block| block.boxes == rig.boxes).collect();
     for block in &blocks {
-        let end = block.origin.x + f64::from(block.count[0]) * (rig.kind(brief).size.x + block.gap);
+        let end = (block.origin.x + f64::from(block.count[0]) * (rig.kind(brief).size.x + block.gap)).min(extent.x);
         sheet.dimension([DVec2::X * block.origin.x, DVec2::X * end], DVec2::Y * 22.0, brief.units.length, "");
         let middle = sheet.pixel(DVec2::X * block.origin.x.midpoint(end));
         let rows = if block.count[0] == 1 { "1 row".to_owned() } else { format!("{} rows", block.count[0]) };
