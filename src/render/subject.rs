@@ -23,6 +23,7 @@ pub(crate) struct Subject {
     pub rider: Option<u32>,
     /// How many bodies the rider has, and its size as one.
     pub(super) rider_bodies: u32,
+    #[cfg(feature = "viewer")]
     pub rider_size: Option<[f64; 3]>,
     cords: Arc<[Cord]>,
     /// The charges, outlines and cords; or all of a regatta, whose ground is water.
@@ -64,6 +65,7 @@ impl Subject {
             meshes: Meshes::of(scene, &simulation.drawing_device()?.device),
             rider: scene.rider,
             rider_bodies: scene.rider_ids().len() as u32,
+            #[cfg(feature = "viewer")]
             rider_size: scene.rider_group().map(|rider| rider.size.into()),
             cords: scene.cords().into(),
             has_ground: scene.ground.is_some() || scene.race.is_some(),

@@ -10,7 +10,9 @@ mod tiles;
 mod wrap;
 
 pub(crate) use bushing::{Bushing, Freedom, Purpose};
-pub(crate) use cords::{Cord, CordKind};
+pub(crate) use cords::Cord;
+#[cfg(feature = "render")]
+pub(crate) use cords::CordKind;
 pub(crate) use person::{CHEST, HEAD, PELVIS, SEGMENTS};
 pub(super) use soft::{FOAM, TARPAULIN};
 pub(crate) use soft::{Fabric, Foam};
