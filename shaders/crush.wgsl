@@ -1,7 +1,7 @@
 // For each box: intact, crushing or compacted, and how much it shortens.
 //
 // Yield belongs to the body, not to a contact: the load along an axis is the mean of the loads on its two faces.
-//#include contact_load list strength
+//#include bearing contact_load list strength
 
 var<uniform> schedule: Schedule;
 var<uniform> setup: Setup;
@@ -41,10 +41,16 @@ fn judge(slot: u32, body_type: BodyType, pressing: vec3f, start: u32, end: u32) 
         }
     }
 
+    var plateau = strength * body_type.plateau;
+    plateau.y *= body_type.offset_weakening;
+    if HAS_MEASURED && (body_type.flags & MEASURED) != 0u {
+        plateau = bearing_of(body_type, half, pose.flags) * 4.0 * (half.yzx * half.zxy);
+    }
+
     // What a blast has over the plateau shortens it at the speed of a plastic shock. The twin gives the equation.
     var loss = vec3(0.0);
     if HAS_FORCE_MODELS {
-        let excess = max(pressing * share - strength * body_type.plateau, vec3(0.0));
+        let excess = max(pressing * share - plateau, vec3(0.0));
         loss = sqrt(excess * half * ((1.0 - body_type.compacted_volume) * 2.0 / body_type.mass)) * (0.5 * worlds[0].time_step);
     }
     // Newton's method on the loss that brings each load down to the plateau. One iteration leaves the work 7% high.
@@ -73,7 +79,7 @@ fn judge(slot: u32, body_type: BodyType, pressing: vec3f, start: u32, end: u32) 
                 stiffness += along * (relief * total(along));
             }
         }
-        let excess = load * share - strength * body_type.plateau;
+        let excess = load * share - plateau;
         // With no plateau, an axis that the load only grazes would shorten as much as the one that it presses.
         let directness = min(2.0 * square_on / load, vec3(1.0));
         loss += select(vec3(0.0), directness * excess / (stiffness * share), excess > vec3(0.0));
@@ -83,6 +89,9 @@ fn judge(slot: u32, body_type: BodyType, pressing: vec3f, start: u32, end: u32) 
     let least_volume = body_type.compacted_volume * product(body_type.half);
     loss = min(loss, half * 0.5);
     if product(half - loss) > least_volume {
+        if HAS_MEASURED && (body_type.flags & HOLDS_AIR) != 0u {
+            return Crush(loss, CRUSHING | vented(body_type, half - loss, pose.flags, worlds[body_type.world].time_step));
+        }
         return Crush(loss, CRUSHING);
     }
     var part = 0.0;
@@ -100,7 +109,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         return;
     }
     let body_type = body_types[poses[slot].body_type];
-    var crush = Crush(vec3(0.0), poses[slot].flags & STATE);
+    var crush = Crush(vec3(0.0), poses[slot].flags & CONDITION);
     if (body_type.flags & CRUSHABLE) != 0u && crush.state != COMPACTED {
         let rows = rows_of(body_type, slot, setup);
         let start = row_starts[rows.x];
@@ -111,7 +120,7 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
         }
         if end - start >= MAX_WALK {
             atomicMin(&status.fault, (poses[slot].id << 2u) | CROWDED);
-        } else if crush.state == CRUSHING || end - start > FEW_LINKS || judged[slot] != 0u || total(pressing) > 0.0 {
+        } else if (crush.state & CRUSHING) != 0u || end - start > FEW_LINKS || judged[slot] != 0u || total(pressing) > 0.0 {
             crush = judge(slot, body_type, pressing, start, end);
         }
     }

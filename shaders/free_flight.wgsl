@@ -101,5 +101,5 @@ fn main(@builtin(global_invocation_id) invocation: vec3u) {
     let may_be = select(select(0u, SLOW, is_slow), FREE_FLIGHT, is_aloft);
     let most = select(with_rim, select(0, travel, sees_ground), is_aloft);
     let is_chosen = status.is_steady != 0u && may_be != 0u && is_clear(slot, own, select(0x7fffffff, gap, is_aloft), most);
-    poses[slot].flags = select(flags & ~SLOW, (flags & STATE) | may_be, is_chosen);
+    poses[slot].flags = select(flags & ~SLOW, (flags & CONDITION) | may_be, is_chosen);
 }

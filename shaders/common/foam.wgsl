@@ -1,7 +1,5 @@
 // The contact of a body with a mat's foam. src/cpu/common/foam.rs is the twin, and gives the reasons.
-//#include faces
-
-var<uniform> curves: array<CurveLine, CURVE_LINES>;
+//#include curve faces
 
 // All zero if no foam is pressed.
 struct Foam {
@@ -27,12 +25,9 @@ fn foam_of(a: Body, b: Body, manifold: Manifold, depth: f32, old_face: u32) -> F
     let of_a = on_a || (b.body_type.flags & FOAM) == 0u;
     let thickness = 2.0 * select(b.pose.half.y, a.pose.half.y, of_a);
     let strain = depth / thickness;
-    var at = select(b.body_type.curve, a.body_type.curve, of_a);
-    while strain > curves[at].end && at + 1u < CURVE_LINES {
-        at++;
-    }
+    let part = line_at(select(b.body_type.curve, a.body_type.curve, of_a), strain);
     return Foam(
-        (curves[at].slope + curves[at].intercept / max(strain, 1e-9)) / thickness,
+        (part.slope + part.intercept / max(strain, 1e-9)) / thickness,
         select(b.body_type.elastic_modulus, a.body_type.elastic_modulus, of_a),
         select(b.body_type.resilience, a.body_type.resilience, of_a),
     );

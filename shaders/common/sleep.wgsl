@@ -10,7 +10,7 @@ fn is_balanced(share: f32, pose: Pose, body_type: BodyType, load: ContactLoad, c
     let turning = select(0.0, dot(load.torque, load.torque) / dot(pose.half, pose.half), body_type.inverse_inertia.x > 0.0);
     let net = load.force + world.gravity * body_type.mass;
     let limit = world.gravity * (share * body_type.mass);
-    let crushed = crush.state != (pose.flags & STATE) || any(crush.loss != vec3(0.0));
+    let crushed = crush.state != (pose.flags & CONDITION) || any(crush.loss != vec3(0.0));
     let is_held = greatest(abs(net) - load.hold) <= UNHELD_SHARE * body_type.mass * length(world.gravity);
     return is_held && !crushed && load.crush_work + load.set_work == 0.0 && dot(net, net) + turning < dot(limit, limit);
 }
@@ -44,6 +44,6 @@ fn sleeps(
     motion.spin = vec3(0.0);
     motion.momentum = vec3(0.0);
     motion.slow_steps = 0u;
-    pose.flags = (pose.flags & STATE) | ASLEEP | DROWSY;
+    pose.flags = (pose.flags & CONDITION) | ASLEEP | DROWSY;
     return true;
 }

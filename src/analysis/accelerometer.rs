@@ -27,6 +27,11 @@ impl Accelerometer {
         WHOLE_BODY.filter(&self.readings, self.interval)
     }
 
+    /// After a filter of the same sort that halves the power at this frequency, in Hz.
+    pub(crate) fn through(&self, bandwidth: f64) -> Vec<DVec3> {
+        Class::of_bandwidth(bandwidth).filter(&self.readings, self.interval)
+    }
+
     pub(super) fn peak(&self) -> f64 {
         self.g_load().into_iter().map(DVec3::length).fold(0.0, f64::max)
     }

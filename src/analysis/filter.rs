@@ -16,6 +16,11 @@ pub(super) const HEAD: Class = Class(1000.0);
 const STEADY_TIME: f64 = 0.01;
 
 impl Class {
+    /// The class that halves the power at this frequency.
+    pub(super) fn of_bandwidth(frequency: f64) -> Self {
+        Self(0.6 * frequency)
+    }
+
     /// The design frequency of each of the two passes, in rad/s.
     fn design_frequency(self) -> f64 {
         2.0 * PI * self.0 * 2.0775

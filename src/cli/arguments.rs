@@ -35,6 +35,8 @@ pub(super) enum Command {
     Check(super::check::Check),
     /// Find the rig with the fewest boxes that stops a rider; exit 1 if none does
     Design(Box<super::design::Design>),
+    /// Fit the cardboard to the accelerometer traces of test drops
+    Calibrate(super::calibrate::Calibrate),
     /// Run a grid of variants of a scenario, and make one table
     Sweep(super::sweep::Sweep),
     /// Join the shards of a sweep; exit 1 if one is missing

@@ -78,8 +78,8 @@ pub(super) fn bench(arguments: &Bench, json: bool) -> Result<bool> {
     let (Bench { common, backend, up_to, out, report, .. }, is_ladder) =
         (arguments, arguments.scenarios.is_empty() && !arguments.floors);
     let (scenes, budget) = match is_ladder {
-        true => (ladder::scenes(up_to.unwrap_or(u32::MAX), !report, &common.overrides)?, ladder::BUDGET),
-        false if arguments.floors => (floors::scenes(&common.overrides)?, BUDGET),
+        true => (ladder::scenes(up_to.unwrap_or(u32::MAX), !report, &common.settings()?)?, ladder::BUDGET),
+        false if arguments.floors => (floors::scenes(&common.settings()?)?, BUDGET),
         false => (named(arguments)?, BUDGET),
     };
     if let Some(folder) = out {
@@ -125,7 +125,7 @@ pub(super) fn bench(arguments: &Bench, json: bool) -> Result<bool> {
         |results| if *report { card::block(&results.verified, &tables(results)) } else { tables(results) },
     )?;
     let has_passed = results.verified.iter().all(|each| each.verification.passed);
-    if has_passed && up_to.is_none() && common.overrides.is_empty() {
+    if has_passed && up_to.is_none() && common.settings()?.is_empty() {
         remember(&results);
     }
     let Some(folder) = out else { return Ok(has_passed) };

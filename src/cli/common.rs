@@ -1,17 +1,20 @@
 //! The flags that several commands share.
 
 use crate::error::Result;
-use crate::scenario::Scenario;
 use crate::scenario::units::{self, Dimension};
+use crate::scenario::{MaterialsFile, Scenario};
 use crate::simulation::{Backend, Options};
 use clap::Args;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(Args)]
 pub(super) struct Common {
     /// Override a scenario key, such as rider.mass="200 kg" or pile.0.count=[40,5,4]
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub overrides: Vec<String>,
+    /// Use the materials in this file, such as one that `crumple calibrate` wrote. --set comes after it
+    #[arg(long, value_name = "FILE")]
+    pub materials: Option<PathBuf>,
     /// CPU threads [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
@@ -29,8 +32,14 @@ pub(super) fn inputs<'a>(path: &'a Path, scenario: &'a Scenario) -> Vec<&'a Path
 }
 
 impl Common {
+    /// Those of --materials, and then those of --set.
+    pub(super) fn settings(&self) -> Result<Vec<String>> {
+        let file = self.materials.as_deref().map(MaterialsFile::read).transpose()?.unwrap_or_default();
+        Ok([file.overrides(), self.overrides.clone()].concat())
+    }
+
     pub(super) fn load(&self, scenario: &Path) -> Result<Scenario> {
-        Scenario::load(scenario, &self.overrides)
+        Scenario::load(scenario, &self.settings()?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod calibrate;
 mod card;
 mod catalogue;
 mod check;
@@ -70,6 +71,7 @@ fn execute(Arguments { command, json, force }: Arguments) -> Result<bool> {
         Command::Sweep(sweep) => return sweep.run(json),
         Command::Merge(merge) => return merge.run(json),
         Command::Design(design) => return design.run(json),
+        Command::Calibrate(calibrate) => calibrate.run(json)?,
         Command::Polar(polar) => polar.run(json)?,
         Command::List => catalogue::list(json)?,
         Command::Show { name } => catalogue::show(&name, json)?,

@@ -83,6 +83,7 @@ impl Run {
     pub(super) fn run(&self, json: bool) -> Result<bool> {
         let scenario = self.common.load(&self.scenario)?;
         let mut inputs = inputs(&self.scenario, &scenario);
+        inputs.extend(self.common.materials.as_deref());
         self.check_files(&inputs)?;
         inputs.extend(self.resume.as_deref());
         let (folder, checkpoint) = (self.out.as_deref(), self.checkpoint.as_deref());

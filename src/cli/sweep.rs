@@ -72,7 +72,7 @@ impl Sweep {
     pub(super) fn run(self, json: bool) -> Result<bool> {
         let axes = self.vary.iter().map(|text| Axis::parse(text)).chain(self.seeds.map(Axis::seeds).map(Ok));
         let plan =
-            Plan::new(Scenario::text_of(&self.scenario)?, self.common.overrides, axes.collect::<Result<_, _>>()?)?;
+            Plan::new(Scenario::text_of(&self.scenario)?, self.common.settings()?, axes.collect::<Result<_, _>>()?)?;
         let (name, shard) = (self.scenario.display().to_string(), self.shard.unwrap_or(Shard::WHOLE));
         let mut progress = Progress::new(format!("{} variants", plan.variants()));
         let sweep = sweep::Sweep { plan, name: &name, shard, folder: self.out.as_deref() };

@@ -46,7 +46,7 @@ impl View {
         };
         // From the file and the flags themselves, so that an error names its true place.
         self.common.load(&self.scenario)?.scene()?;
-        let summary = view(Document::open(&self.scenario, &self.common.overrides)?, settings)?;
+        let summary = view(Document::open(&self.scenario, &self.common.settings()?)?, settings)?;
         if json { print(json, &summary?, |_| String::new()) } else { Ok(()) }
     }
 }

@@ -2,12 +2,14 @@
 //!
 //! Yield belongs to the body, not to a contact: the load along an axis is the mean of the loads on its two faces.
 
+use super::common::bearing::{bearing, vented};
 use super::common::contact_load::{Records, links_in};
 use super::{Cpu, GRAIN};
 use crate::lanes::*;
+use crate::model::Model;
 use crate::model::constants::*;
 use crate::model::layout::{BodyTypes, Contacts, Crush, Crushes, Details, Load, Poses};
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 impl Cpu {
@@ -16,13 +18,13 @@ impl Cpu {
         let contacts = Records { contacts: &self.contacts, details: &self.details };
         (&mut self.crushes, poses).into_par_iter().enumerate().with_min_len(GRAIN).for_each(|(slot, (crush, pose))| {
             let body_type = &model.body_types[pose.body_type as usize];
-            *crush = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
+            *crush = Crush { loss: Vec3::ZERO, state: pose.flags & CONDITION };
             if body_type.is(CRUSHABLE) && !pose.is_compacted() {
                 let links = links_in(&self.row_starts, &self.links, body_type.rows(slot as u32, &model.setup));
                 let (pose, body_type) = (pose.widened(SCALAR), body_type.widened(SCALAR));
                 let pressing = self.loads.get(slot).map_or(Vec3::ZERO, Load::pressing).widened(SCALAR);
-                let blast = (pressing, model.world.time_step);
-                *crush = judge(&pose, &body_type, blast, contacts, contacts.touching(links)).only_lane();
+
+                *crush = judge(&pose, &body_type, (pressing, model), contacts, contacts.touching(links)).only_lane();
             }
         });
     }
@@ -59,7 +61,7 @@ fn linked<S: Simd>(pose: &Poses<S>, records: Records, link: Words<S>) -> (Contac
 pub(super) fn judge<S: Simd>(
     pose: &Poses<S>,
     body_type: &BodyTypes<S>,
-    (pressing, dt): (Vectors<S>, f32),
+    (pressing, model): (Vectors<S>, &Model),
     records: Records,
     links: impl Iterator<Item = Words<S>> + Clone,
 ) -> Crushes<S> {
@@ -76,11 +78,23 @@ pub(super) fn judge<S: Simd>(
         return Crush::default().widened(simd);
     }
 
+    let (dt, measured) = (model.world.time_step, has_buckled & body_type.are(MEASURED));
+    let own_type = |lane: usize| &model.body_types[pose.body_type[lane] as usize];
+    let in_lane = |vectors: Vectors<S>, lane: usize| Vec3::new(vectors.x[lane], vectors.y[lane], vectors.z[lane]);
+    let mut plateau = strength * body_type.plateau;
+    plateau.y = plateau.y * body_type.offset_weakening;
+    for lane in measured.lanes() {
+        let half = in_lane(half, lane);
+        let load =
+            bearing(own_type(lane), half, pose.flags.in_lane(lane), &model.curves) * 4.0 * (half.yzx() * half.zxy());
+        [plateau.x[lane], plateau.y[lane], plateau.z[lane]] = load.to_array();
+    }
+
     // Only the box's own inertia resists what a blast has over the plateau. So it shortens at the speed v of a plastic
     // shock: excess = (m / L) v^2 / strain, where the strain is that of a compacted box (Reid and Peng, 1997).
     let mut loss = zero;
     if pressing.sum().above(0.0).any() {
-        let excess = (pressing * share - strength * body_type.plateau).max(zero);
+        let excess = (pressing * share - plateau).max(zero);
         let squared = excess * half * ((-body_type.compacted_volume + 1.0) * 2.0 / body_type.mass);
         loss = each!(|squared| squared.sqrt()) * (0.5 * dt);
     }
@@ -97,7 +111,7 @@ pub(super) fn judge<S: Simd>(
             square_on += along * along * force.max(0.0);
             stiffness += along * only(force.above(0.0), relief * along.sum());
         }
-        let excess = load * share - strength * body_type.plateau;
+        let excess = load * share - plateau;
         // With no plateau, an axis that the load only grazes would shorten as much as the one that it presses.
         let step = (square_on * 2.0 / load).min(zero + 1.0) * excess / (stiffness * share);
         loss += each!(|excess, step| only(excess.above(0.0), step));
@@ -111,8 +125,9 @@ pub(super) fn judge<S: Simd>(
         let left = half - loss * part;
         part += (-(floor / left.product()) + 1.0) / (loss / left).sum().max(1e-20);
     }
-    Crushes {
-        loss: is_compacted.select(loss * part.max(0.0).min(1.0), loss).only(has_buckled),
-        state: INTACT.widened(simd).with(CRUSHING, has_buckled & !is_compacted).with(COMPACTED, is_compacted),
+    let mut state = INTACT.widened(simd).with(CRUSHING, has_buckled & !is_compacted).with(COMPACTED, is_compacted);
+    for lane in (measured & body_type.are(HOLDS_AIR) & !is_compacted).lanes() {
+        state.insert(lane, vented(own_type(lane), in_lane(half - loss, lane), pose.flags.in_lane(lane), dt));
     }
+    Crushes { loss: is_compacted.select(loss * part.max(0.0).min(1.0), loss).only(has_buckled), state }
 }

@@ -2,8 +2,8 @@
 
 use crate::model::Model;
 use crate::model::constants::{
-    BOX, COMPLIANT, CONVEYOR, CRUSHABLE, FIXED, FOAM, JOINED, MESH, NONE, SLEEPS, SMALL_FACE, SPHERE, TypeFlags,
-    WHEELED,
+    BOX, COMPLIANT, CONVEYOR, CRUSHABLE, FIXED, FOAM, JOINED, MEASURED, MESH, NONE, SLEEPS, SMALL_FACE, SPHERE,
+    TypeFlags, WHEELED,
 };
 
 const LEAST_WATCHED: u32 = 200;
@@ -61,6 +61,8 @@ bitflags::bitflags! {
         const COMPLIANT = 1 << 32;
         const FOAM = 1 << 33;
         const JOINED = 1 << 34;
+        /// Boxes with a crush curve, or with trapped air.
+        const MEASURED = 1 << 35;
     }
 }
 
@@ -107,6 +109,7 @@ impl Features {
             (Self::TWISTING, twists),
             (Self::COMPLIANT, model.has(COMPLIANT)),
             (Self::FOAM, model.has(FOAM)),
+            (Self::MEASURED, model.has(MEASURED)),
             (Self::JOINED, model.has(JOINED)),
             (Self::WATCH, model.has_loose_boxes && model.most_bodies() >= LEAST_WATCHED),
         ];

@@ -18,9 +18,10 @@ pub(super) const PASSES: [(&str, &str); 24] = sources!("":
     "schedule", "bounds", "grid", "scan", "pairs", "links", "watch", "contact", "crush", "give_way", "gather", "forces",
     "integrate", "ballistic", "free_flight", "instances", "readings", "spheres", "incremental", "sort", "audit", "shelter",
     "meshes", "drive");
-const COMMON: [(&str, &str); 39] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
+const COMMON: [(&str, &str); 41] = sources!("common/": "layout", "maths", "cells", "stiffness", "patch", "flat", "clip", "faces", "boxes", "edges", "manifold", "friction", "law", "contact_load", "sleep",
     "tables", "subgroup", "alone", "moving", "force_model", "strikes", "dither", "chains", "placing", "list", "strength", "displacement_bound", "meeting",
-    "round", "contact_sum", "integration", "column", "kinney_graham", "gauge", "hierarchy", "mesh_sphere", "mesh_cuboid", "mesh_polygon", "foam");
+    "round", "contact_sum", "integration", "column", "kinney_graham", "gauge", "hierarchy", "mesh_sphere", "mesh_cuboid", "mesh_polygon", "foam",
+    "curve", "bearing");
 
 /// Each file's text, by its stem.
 #[derive(Clone, Debug)]

@@ -45,6 +45,18 @@ impl<S: Simd, F: FlagBits> FlagSets<S, F> {
         Self::from_bits(self.bits & flags.word())
     }
 
+    /// Those of one lane.
+    #[inline(always)]
+    pub(crate) fn in_lane(self, lane: usize) -> F {
+        cast(self.bits[lane])
+    }
+
+    /// Sets these bits too, in one lane.
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, lane: usize, bits: u32) {
+        self.bits[lane] |= bits;
+    }
+
     /// With these too, where the mask holds.
     #[inline(always)]
     pub(crate) fn with(self, flags: F, mask: Mask<S>) -> Self {

@@ -2,7 +2,7 @@
 //! its body is in no grid, pair or ledger, and the step passes over it. Poured bodies follow those, with no gaps.
 
 use super::State;
-use super::constants::{ABSENT, NONE, STATE};
+use super::constants::{ABSENT, CONDITION, NONE};
 use super::layout::{Acceleration, Motion, Pose};
 use glam::Vec3;
 
@@ -10,7 +10,7 @@ use glam::Vec3;
 impl State {
     /// Fills the free slot of the pose's id.
     pub(crate) fn insert_body(&mut self, pose: Pose, motion: Motion) {
-        self.poses[pose.id as usize] = Pose { flags: pose.flags & STATE, ..pose };
+        self.poses[pose.id as usize] = Pose { flags: pose.flags & CONDITION, ..pose };
         self.motions[pose.id as usize] = Motion { last_moved: self.step, ..motion };
     }
 
@@ -29,7 +29,7 @@ impl State {
         rest.append_bodies(self, &kept);
         for (slot, pose) in (0..).zip(&mut rest.poses) {
             if is_removed[pose.id as usize] {
-                pose.flags = pose.flags & STATE | ABSENT;
+                pose.flags = pose.flags & CONDITION | ABSENT;
                 if let Some(gauge) = rest.strikes.gauges.get_mut(pose.body_type as usize) {
                     gauge.note(Vec3::ZERO, Vec3::ZERO, self.step);
                 }
@@ -49,7 +49,7 @@ impl State {
     /// Frees its slot, and drops its contacts.
     pub(crate) fn remove_body(&mut self, id: u32) {
         let flags = &mut self.poses[id as usize].flags;
-        *flags = *flags & STATE | ABSENT;
+        *flags = *flags & CONDITION | ABSENT;
         if let Some(gauge) = self.strikes.gauges.get_mut(self.poses[id as usize].body_type as usize) {
             gauge.note(Vec3::ZERO, Vec3::ZERO, self.step);
         }

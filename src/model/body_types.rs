@@ -3,7 +3,7 @@
 use super::constants::*;
 use super::layout::{BodyType, CurveLine, PairCoefficients};
 use super::restitution::{dissipation, hertz_damping_ratio, impact_damping, linear_damping_ratio};
-use crate::scenario::{Group, Part, Scene, Substance, Surface};
+use crate::scenario::{Group, Part, Scene, Substance, Surface, lines_through};
 use glam::{DVec3, Vec3};
 use std::collections::HashMap;
 
@@ -43,10 +43,15 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
         ..BodyType::default()
     };
     let substance = &scene.materials[group.material];
-    if let Some(board) = substance.board.filter(|_| scene.crushes(group)) {
+    if let Some(board) = substance.board.as_ref().filter(|_| scene.crushes(group)) {
         let stress = board.strength(group.size) / group.faces();
-        body_type.flags |= CRUSHABLE;
-        body_type.stress = stress.as_vec3();
+        let kept = board.kept_when_offset(scene.offsets.get(&group.first_id).copied().unwrap_or_default());
+        body_type.flags |=
+            CRUSHABLE | CURVED.when(board.softening.is_some()) | HOLDS_AIR.when(board.vent_area.is_some());
+        body_type.stress = stress.with_y(kept * stress.y).as_vec3();
+        body_type.offset_weakening = kept.recip() as f32;
+        body_type.vent_area = board.vent_area.unwrap_or_default() as f32;
+        body_type.burst_pressure = board.burst_pressure.map_or(f32::MAX, |pressure| pressure as f32);
         body_type.plateau = board.plateau as f32;
         // Each face stands for half the box's length, at the modulus stress / peak_strain.
         body_type.compliance = (group.size / 2.0 * board.peak_strain / stress).as_vec3();
@@ -54,6 +59,10 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
         // It is no softer than it was when intact.
         let compacted = group.size.min_element() / 2.0 * (1.0 - board.compact_strain) / board.compacted_modulus;
         body_type.compacted_compliance = (compacted as f32).min(body_type.compliance.min_element());
+    }
+    if !substance.curve().is_empty() {
+        body_type.curve =
+            scene.materials[..group.material].iter().map(|other| lines_through(other.curve()).count() as u32).sum();
     }
     let assembly = |number: u32| TypeFlags::from_bits_retain(number << ASSEMBLY.bits().trailing_zeros());
     match (group.part, &substance.foam) {
@@ -67,11 +76,6 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
         (Part::Foam { mat, inner }, Some(foam)) => {
             body_type.flags |= FOAM | assembly(3 + mat);
             body_type.seams = super::seams::of_sides(inner);
-            body_type.curve = scene.materials[..group.material]
-                .iter()
-                .flat_map(|other| &other.foam)
-                .map(|other| other.lines().count() as u32)
-                .sum();
             body_type.resilience = foam.resilience as f32;
             body_type.elastic_modulus = (foam.resilience * foam.least_modulus() / group.size.y) as f32;
         }
@@ -80,16 +84,15 @@ pub(super) fn body_type(group: &Group, scene: &Scene) -> BodyType {
     body_type
 }
 
-/// The curve of each foam, in the order of the materials.
+/// The curve of each material that has one, in their order.
 pub(super) fn curves(scene: &Scene) -> Vec<CurveLine> {
     let mut lines: Vec<CurveLine> = Vec::new();
-    for foam in scene.materials.iter().flat_map(|substance| &substance.foam) {
-        lines.extend(foam.lines().map(|line| line.map(|part| part as f32)).map(|[end, intercept, slope]| CurveLine {
-            end,
-            intercept,
-            slope,
-            spare: 0,
-        }));
+    for substance in &scene.materials {
+        let mut falls = true;
+        for [end, intercept, slope] in lines_through(substance.curve()).map(|line| line.map(|part| part as f32)) {
+            falls &= slope < 0.0;
+            lines.push(CurveLine { end, intercept, slope, is_first_fall: falls.into() });
+        }
         lines.last_mut().into_iter().for_each(|last| last.end = f32::MAX);
     }
     lines
@@ -130,7 +133,7 @@ pub(super) fn pair_table(scene: &Scene) -> Vec<PairCoefficients> {
             impact_damping: impact_damping(dissipation) as f32,
             puncture_energy: [a, b]
                 .iter()
-                .filter_map(|each| each.board)
+                .filter_map(|each| each.board.as_ref())
                 .fold(0.0, |most, board| board.puncture_energy.max(most)) as f32,
             ..PairCoefficients::default()
         }

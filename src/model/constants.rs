@@ -220,6 +220,13 @@ shared_constants! {
     /// The room for the lines of stress curves, and for the pairs that joints keep from colliding. Each fills 16 KiB.
     CURVE_LINES: u32 = 1024;
     JOINED_PAIRS: u32 = 1024;
+    /// The air in a box, at the start: in Pa and kg/m3. It is adiabatic, and leaves as through a sharp orifice.
+    ATMOSPHERE: f32 = 101_325.0;
+    BOX_AIR_DENSITY: f32 = 1.225;
+    ADIABATIC_INDEX: f32 = 1.4;
+    DISCHARGE_COEFFICIENT: f32 = 0.6;
+    /// The lowest bit of `VENTED`.
+    VENTED_SHIFT: u32 = 10;
     /// A dashpot takes at most this share of the closing speed in a step.
     DAMPING_CAP: f32 = 0.25;
     /// Beyond this, the speed of an impact over that which its force stands for makes no difference.

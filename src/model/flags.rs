@@ -81,6 +81,10 @@ flags! {
         COMPLIANT = 7 << 18;
         /// It is in a pair that a joint keeps from colliding.
         JOINED = 1 << 21;
+        /// It crushes along a curve, and not at its plateau; it traps air; and either.
+        CURVED = 1 << 22;
+        HOLDS_AIR = 1 << 23;
+        MEASURED = 3 << 22;
         /// A number. Bodies with the same one, other than zero, do not collide: all the sheets, a person, and each mat.
         ASSEMBLY = 0xff << 24;
     }
@@ -107,6 +111,10 @@ flags! {
         SLOW = 512;
         /// With either, it touches nothing and a step does not move it.
         AWAY = 128 | 256;
+        /// A fraction: the share of its trapped air that a crushing box has lost. One that has burst has lost it all.
+        VENTED = !0 << 10;
+        /// What the crush pass decides.
+        CONDITION = 3 | !0 << 10;
     }
 
     ContactFlags {

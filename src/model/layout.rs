@@ -103,19 +103,26 @@ records! {
         own_step: f32,
         /// Of a fixed box: a bit for each edge that its neighbours bury, and then one for each face that they cover there.
         seams: u32,
-        /// Of foam: the first line of its curve, and the share of its energy that comes back.
+        /// The first line of its curve; and of foam, the share of its energy that comes back.
         curve: u32,
         resilience: f32,
         /// A pressure per depth that it never falls below. The ledger counts that part as elastic.
         elastic_modulus: f32,
+        /// Of a box that holds air: its vent over the face that is pressed, and the overpressure at which it opens.
+        vent_area: f32,
+        burst_pressure: f32,
+        /// Its strength along y if it were stacked corner on corner, over that which it has. Its plateau goes by the first.
+        offset_weakening: f32,
+        spare: u32,
     }
 
-    /// A straight part of a stress curve, up to the strain `end`. The last has no end.
+    /// A straight part of a stress curve or a crush curve, up to the strain `end`. The last has no end.
     CurveLine {
         end: f32,
         intercept: f32,
         slope: f32,
-        spare: u32,
+        /// 1 if it falls, as all before it do.
+        is_first_fall: u32,
     }
 
     /// How two materials meet.

@@ -52,7 +52,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// Raised whenever the same scenario gives other bits, as the pinned hashes in `tests/suite/determinism.rs` show.
-pub(crate) const ENGINE_VERSION: u32 = 5;
+pub(crate) const ENGINE_VERSION: u32 = 6;
 
 /// Below these speeds, in m/s, a rider and any other body are at rest. A rider sways on its boxes for a long time.
 const RIDER_REST_SPEED: f32 = 0.1;

@@ -1,7 +1,7 @@
 //! Turns each table of bodies into a checked group, and keeps the materials that they use.
 
 use super::drive::Drive;
-use super::limits::{self, MAX_BODIES, MAX_FOAMS, MAX_JOINTS, MAX_MATERIALS, Range};
+use super::limits::{self, MAX_BODIES, MAX_CURVES, MAX_JOINTS, MAX_MATERIALS, Range};
 use super::materials::{self, MassRule, Substance, Surface};
 use super::rig::Bushing;
 use super::tables::{Body, Pattern, Pile, World};
@@ -10,6 +10,7 @@ use crate::error::InputError;
 use fnv::FnvHasher;
 use glam::{DQuat, DVec3, UVec3};
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::Hasher;
 
 pub(super) struct Builder<'a> {
     pub world: &'a World,
@@ -45,12 +46,17 @@ impl<'a> Builder<'a> {
             .collect();
         let is_lined = |pile: &Pile| pile.sheets.is_some() || pile.cover.is_some();
         let has_tiles = scenario.sheets.len() + scenario.mats.len() > 0 || scenario.piles.iter().any(is_lined);
+        let mut files: Option<FnvHasher> = None;
         for (name, keys) in &scenario.materials {
             // A table of a built-in name replaces that material, in whatever case it is written.
             if !scenario.materials.contains_key(&name.to_ascii_lowercase()) {
                 known.remove(&name.to_ascii_lowercase());
             }
-            known.insert(name.clone(), materials::resolve(name, keys, has_tiles)?);
+            let read = keys.with_test_read(&format!("materials.{name}"))?;
+            if read != *keys {
+                files.get_or_insert_default().write(read.table().to_string().as_bytes());
+            }
+            known.insert(name.clone(), materials::resolve(name, &read, has_tiles)?);
         }
         let by_lower_case = known.keys().rev().map(|name| (name.to_ascii_lowercase(), name.clone())).collect();
         Ok(Self {
@@ -64,7 +70,7 @@ impl<'a> Builder<'a> {
             joints: Vec::new(),
             drives: 0,
             triangles: 0,
-            files: None,
+            files,
         })
     }
 
@@ -98,7 +104,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn any_material(&mut self, key: &str, name: &str) -> Result<usize, InputError> {
-        let is_foam = self.substance(key, name)?.foam.is_some();
+        let has_curve = !self.substance(key, name)?.curve().is_empty();
         let name = self.spelt(name).to_owned();
         if let Some(index) = self.used.iter().position(|used| *used == name) {
             return Ok(index);
@@ -107,9 +113,12 @@ impl<'a> Builder<'a> {
             return Err(InputError::at(key, format!("more materials are in use than the limit of {MAX_MATERIALS}"))
                 .help("let bodies share materials; `mass` and `fill` can differ within one"));
         }
-        if is_foam && self.used.iter().filter(|used| self.known[*used].foam.is_some()).count() == MAX_FOAMS {
-            return Err(InputError::at(key, format!("more foams are in use than the limit of {MAX_FOAMS}"))
-                .help("let mats share them"));
+        if has_curve && self.used.iter().filter(|used| !self.known[*used].curve().is_empty()).count() == MAX_CURVES {
+            return Err(InputError::at(
+                key,
+                format!("more foams and crush curves are in use than the limit of {MAX_CURVES}"),
+            )
+            .help("let mats and boxes share them"));
         }
         self.used.push(name);
         Ok(self.used.len() - 1)

@@ -148,6 +148,7 @@ fn turn(to: DQuat, from: DQuat) -> DVec3 {
 
 fn read_path(file: &Path, orientation: DQuat) -> Result<Vec<Waypoint>, InputError> {
     let layout = Layout {
+        naming: None,
         needed: &COLUMNS[..4],
         numeric: &COLUMNS,
         aliases: &ALIASES,

@@ -3,6 +3,8 @@
 use super::units::{self, Dimension};
 use csv::StringRecord;
 
+pub(crate) type Naming = fn(&str) -> (String, String);
+
 /// What a reader wants of a table.
 pub(crate) struct Layout<'a> {
     pub needed: &'a [&'a str],
@@ -11,6 +13,8 @@ pub(crate) struct Layout<'a> {
     pub aliases: &'a [Aliases],
     /// The user's own headings, each after the name of its column.
     pub columns: &'a [(&'a str, &'a str)],
+    /// Gives the name and the unit of any other heading, in place of its first word and the aliases.
+    pub naming: Option<Naming>,
     /// The unit of lengths that have none, and how the user gives it.
     pub unit: Option<&'a str>,
     pub unit_setting: &'static str,
@@ -69,8 +73,9 @@ impl Layout<'_> {
         let (name, rest) = known
             .find_map(|(words, name)| Some((*name, after(cell, words).filter(is_unit_alone)?)))
             .unwrap_or_else(first);
-        let is_taken = self.columns.iter().any(|column| column.0.eq_ignore_ascii_case(name));
-        (if is_taken { String::new() } else { name.to_lowercase() }, unit(rest))
+        let (name, unit) = self.naming.map_or_else(|| (name.to_lowercase(), unit(rest)), |naming| naming(cell));
+        let is_taken = self.columns.iter().any(|column| column.0.eq_ignore_ascii_case(&name));
+        (if is_taken { String::new() } else { name }, unit)
     }
 
     pub(super) fn headings(&self, cells: &StringRecord) -> Vec<(String, String)> {

@@ -206,8 +206,15 @@ pub(super) fn add(
         return Err(error.suggest(name, known.iter().copied()));
     }
     let (unit, unit_setting) = (import.unit.as_deref(), "`import.unit`");
-    let layout =
-        Layout { needed: &NUMERIC[..3], numeric: &NUMERIC, aliases: &ALIASES, columns: &columns, unit, unit_setting };
+    let layout = Layout {
+        needed: &NUMERIC[..3],
+        numeric: &NUMERIC,
+        aliases: &ALIASES,
+        columns: &columns,
+        naming: None,
+        unit,
+        unit_setting,
+    };
     let (text, file) = (Sheet::text_of(&import.file).map_err(placed)?, import.file.display());
     let is_dump = dump::is_dump(&text);
     let text = if is_dump { dump::last_frame(&text, &import.file).map_err(placed)? } else { text };

@@ -26,8 +26,9 @@ pub(super) const MAX_JOINTS: usize = 500_000;
 /// The most `[[sheet]]` tables, and `[[mat]]` tables. Each mat has a number of eight bits.
 pub(super) const MAX_SHEETS: usize = 10_000;
 pub(super) const MAX_MATS: usize = 250;
-/// The most foams in use. Their curves, of up to 64 points, fit in a uniform buffer.
-pub(super) const MAX_FOAMS: usize = 16;
+/// The most materials in use that have a stress curve or a crush curve, and the most points in one. They fit in a uniform buffer.
+pub(super) const MAX_CURVES: usize = 16;
+pub(super) const MAX_CURVE_POINTS: usize = 64;
 /// The most bodies and meshes with a `motion`.
 pub(super) const MAX_DRIVES: usize = 256;
 /// The most sources, and sinks; and the most bodies that one source pours in a run, so that all their ids fit in a word.

@@ -1,11 +1,11 @@
 //! Built-in materials, the user's changes to them, and how two materials meet.
 
 use super::Group;
+use super::board::{Board, CARDBOARD};
 use super::limits::{FRACTION, FRICTION, Range, STIFFNESS};
 use super::rig::{FOAM, Fabric, Foam, TARPAULIN};
 use super::tables::{Contact, Material};
 use crate::error::InputError;
-use glam::DVec3;
 
 /// A material with every default filled in.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,32 +42,6 @@ pub(crate) enum MassRule {
     Hollow(f64),
 }
 
-/// What makes a box crush.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Board {
-    edge_crush: f64,
-    caliper: f64,
-    strength: Option<f64>,
-    factor: f64,
-    pub peak_strain: f64,
-    pub plateau: f64,
-    pub compact_strain: f64,
-    pub compacted_modulus: f64,
-    pub puncture_energy: f64,
-}
-
-const CARDBOARD: Board = Board {
-    edge_crush: 5_604.058_7, // 32 lbf/in
-    caliper: 0.004,
-    strength: None,
-    factor: 1.0,
-    peak_strain: 0.05,
-    plateau: 0.3,
-    compact_strain: 0.9,
-    compacted_modulus: 5e5,
-    puncture_energy: 4.0,
-};
-
 /// Name, static friction, kinetic friction and density of the rigid built-in materials.
 ///
 /// Rubber's coefficients give the lecture's 0.55 and 0.4 on asphalt, under the geometric mean.
@@ -88,8 +62,13 @@ const RIGID: [(&str, f64, f64, f64); 11] = [
 /// The built-in materials that are for sheets and mats alone.
 const SOFT: [&str; 2] = ["tarpaulin", "foam"];
 
-/// Relative humidity, and the share of its dry strength that a box keeps (Fibre Box Association).
-const HUMIDITY: [(f64, f64); 6] = [(0.0, 1.0), (0.5, 1.0), (0.6, 0.9), (0.7, 0.8), (0.8, 0.68), (0.9, 0.48)];
+/// The strain at which each straight part of a curve ends, its height at zero strain, and its slope.
+pub(crate) fn lines_through(points: &[[f64; 2]]) -> impl Iterator<Item = [f64; 3]> {
+    points.windows(2).map(|two| {
+        let slope = (two[1][1] - two[0][1]) / (two[1][0] - two[0][0]);
+        [two[1][0], two[0][1] - slope * two[0][0], slope]
+    })
+}
 
 pub(super) fn built_in_names() -> impl Iterator<Item = &'static str> {
     ["cardboard", "cardboard-ideal"].into_iter().chain(RIGID.iter().map(|row| row.0)).chain(SOFT)
@@ -108,24 +87,27 @@ pub(super) fn built_in(name: &str) -> Option<Substance> {
         mass,
         elasticity: None,
         drag_coefficient: None,
+        fabric: board.as_ref().map(Board::fabric),
         board,
-        fabric: board.map(|board| board.fabric()),
         foam: None,
     };
     let name = &name.trim().to_lowercase()[..];
     match name {
         "cardboard" => Some(plain(0.4, 0.4, MassRule::Hollow(0.68), Some(CARDBOARD))),
-        "cardboard-ideal" => Some(plain(0.4, 0.4, MassRule::Hollow(0.68), Some(Board { plateau: 0.0, ..CARDBOARD }))),
+        "cardboard-ideal" => {
+            let mut board = CARDBOARD;
+            board.plateau = 0.0;
+            Some(plain(0.4, 0.4, MassRule::Hollow(0.68), Some(board)))
+        }
         "tarpaulin" => Some(Substance { fabric: Some(TARPAULIN), ..plain(0.4, 0.4, MassRule::Hollow(0.6), None) }),
         "foam" => Some(Substance { foam: Some(FOAM), ..plain(0.5, 0.5, MassRule::Solid(25.0), None) }),
         _ => RIGID.iter().find(|row| row.0 == name).map(|row| plain(row.1, row.2, MassRule::Solid(row.3), None)),
     }
 }
 
-#[cfg(feature = "viewer")]
 impl Substance {
     /// The value in effect for each key of `[materials.NAME]` that has one.
-    pub(super) fn keys(&self) -> Vec<(&'static str, f64)> {
+    pub(crate) fn keys(&self) -> Vec<(&'static str, f64)> {
         let Surface { static_friction, kinetic_friction, rolling_friction, twisting_friction, restitution, .. } =
             self.surface;
         let mut keys = vec![
@@ -142,16 +124,16 @@ impl Substance {
         keys.extend(self.elasticity.map(|(_, ratio)| ("poisson_ratio", ratio)));
         keys.extend(self.fabric.map(|fabric| ("tensile_strength", fabric.strength)));
         keys.extend(self.foam.as_ref().map(|foam| ("resilience", foam.resilience)));
-        if let Some(board @ Board { edge_crush, caliper, peak_strain, plateau, compact_strain, .. }) = self.board {
-            keys.extend([("compacted_modulus", board.compacted_modulus), ("puncture_energy", board.puncture_energy)]);
-            keys.extend([("edge_crush", edge_crush), ("caliper", caliper), ("peak_strain", peak_strain)]);
-            keys.extend([("plateau", plateau), ("compact_strain", compact_strain)]);
-        }
+        keys.extend(self.board.iter().flat_map(Board::keys));
         keys
     }
-}
 
-impl Substance {
+    /// Its foam's stress curve, or its board's softening; or else no points.
+    pub(crate) fn curve(&self) -> &[[f64; 2]] {
+        let softening = self.board.as_ref().and_then(|board| board.softening.as_deref());
+        self.foam.as_ref().map(|foam| &*foam.curve).or(softening).unwrap_or_default()
+    }
+
     /// The peak force when a rigid, flat mass meets one of these bodies at this speed; infinite if they are rigid too.
     pub(super) fn peak_force(&self, group: &Group, mass: f64, speed: f64) -> f64 {
         match self.elasticity.filter(|_| group.shape.is_round()) {
@@ -163,30 +145,6 @@ impl Substance {
             // F = v sqrt(k m). One body has half the compliance of two.
             None => speed * (2.0 * mass / self.surface.compliance).sqrt(),
         }
-    }
-}
-
-/// McKee's peak load, in N, of a box with this perimeter round its flutes.
-pub(crate) fn mckee(edge_crush: f64, caliper: f64, perimeter: f64) -> f64 {
-    5.874 * edge_crush * caliper.powf(0.5076) * perimeter.powf(0.4924)
-}
-
-impl Board {
-    fn fabric(&self) -> Fabric {
-        Fabric::of_board(self.factor * self.edge_crush, self.caliper)
-    }
-
-    /// Its grade and its thickness, unless its strength was given directly.
-    pub(crate) fn describe(&self) -> Option<String> {
-        let stamped = self.edge_crush / CARDBOARD.edge_crush * 32.0;
-        self.strength.is_none().then(|| format!("{stamped:.0} ECT, {:.1} mm", 1e3 * self.caliper))
-    }
-
-    /// The peak load along each axis of a box of this full size: McKee's, from the perimeter round that axis.
-    pub(crate) fn strength(&self, size: DVec3) -> DVec3 {
-        let perimeter = 2.0 * (DVec3::splat(size.element_sum()) - size);
-        let mckee = perimeter.map(|perimeter| mckee(self.edge_crush, self.caliper, perimeter));
-        self.factor * self.strength.map_or(mckee, DVec3::splat)
     }
 }
 
@@ -230,7 +188,7 @@ impl Surface {
     }
 }
 
-/// Fills in `[materials.NAME]`. A table named after a built-in material starts from that material.
+/// Fills in `[materials.NAME]`, whose press test has been read. A table named after a built-in material starts from that material.
 ///
 /// A scenario with no sheet or mat may have its own `foam` or `tarpaulin` for bodies, which starts from `rigid`.
 pub(super) fn resolve(name: &str, keys: &Material, has_tiles: bool) -> Result<Substance, InputError> {
@@ -267,7 +225,7 @@ pub(super) fn resolve(name: &str, keys: &Material, has_tiles: bool) -> Result<Su
         return Err(InputError::at(format!("{table}.poisson_ratio"), "`poisson_ratio` has no effect on its own")
             .help("add `youngs_modulus`"));
     }
-    let (board, foam) = (resolve_board(&table, keys, base.board)?, Foam::changed(base.foam, &table, keys)?);
+    let (board, foam) = (Board::changed(base.board, &table, keys)?, Foam::changed(base.foam, &table, keys)?);
     let others = [
         ("stiffness", keys.stiffness.is_some()),
         ("youngs_modulus", keys.youngs_modulus.is_some()),
@@ -281,7 +239,7 @@ pub(super) fn resolve(name: &str, keys: &Material, has_tiles: bool) -> Result<Su
         .help(format!("remove `{key}`; or, for a solid, set base = \"rigid\"")));
     }
     Range(1.0, 1e9, " N/m").check(&table, "tensile_strength", keys.tensile_strength)?;
-    let fabric = board.map(|board| board.fabric()).or(base.fabric);
+    let fabric = board.as_ref().map(Board::fabric).or(base.fabric);
     if fabric.is_none() && keys.tensile_strength.is_some() {
         return Err(InputError::about(
             &format!("{table}.tensile_strength"),
@@ -303,49 +261,4 @@ pub(super) fn resolve(name: &str, keys: &Material, has_tiles: bool) -> Result<Su
         fabric: fabric.map(|own| Fabric { strength: keys.tensile_strength.unwrap_or(own.strength), ..own }),
         foam,
     })
-}
-
-fn resolve_board(table: &str, keys: &Material, base: Option<Board>) -> Result<Option<Board>, InputError> {
-    // No relative humidity is above 1, so 80 can only mean 80%.
-    let humidity = keys.humidity.map(|value| if value > 1.0 { value / 100.0 } else { value });
-    let checks = [
-        ("edge_crush", keys.edge_crush, Range(500.0, 1e7, " N/m")),
-        ("caliper", keys.caliper, Range(1e-5, 0.1, " m")),
-        ("strength", keys.strength, Range(1e-3, 1e10, " N")),
-        ("strength_factor", keys.strength_factor, Range(1e-3, 1e3, "")),
-        ("humidity", humidity, Range(0.0, 0.9, "")),
-        ("peak_strain", keys.peak_strain, Range(1e-4, 0.25, "")),
-        ("plateau", keys.plateau, FRACTION),
-        ("compact_strain", keys.compact_strain, Range(0.05, 0.99, "")),
-        ("compacted_modulus", keys.compacted_modulus, Range(1e3, 1e10, " Pa")),
-        ("puncture_energy", keys.puncture_energy, Range(1e-3, 1e9, " J")),
-    ];
-    let base = base.or((keys.edge_crush.is_some() || keys.strength.is_some()).then_some(CARDBOARD));
-    for (key, value, range) in checks {
-        range.check(table, key, value).map_err(|error| match key {
-            "edge_crush" => error.help("a bare number is in N/m, from 500 up; write a box's rating as \"32 ECT\""),
-            _ => error,
-        })?;
-        if value.is_some() && base.is_none() {
-            return Err(InputError::at(format!("{table}.{key}"), format!("`{key}` has no effect on a rigid material"))
-                .help("add base = \"cardboard\", or a `strength`"));
-        }
-    }
-    Ok(base.map(|base| Board {
-        edge_crush: keys.edge_crush.unwrap_or(base.edge_crush),
-        caliper: keys.caliper.unwrap_or(base.caliper),
-        strength: keys.strength,
-        factor: keys.strength_factor.unwrap_or(1.0) * humidity.map_or(1.0, strength_when_damp),
-        peak_strain: keys.peak_strain.unwrap_or(base.peak_strain),
-        plateau: keys.plateau.unwrap_or(base.plateau),
-        compact_strain: keys.compact_strain.unwrap_or(base.compact_strain),
-        compacted_modulus: keys.compacted_modulus.unwrap_or(base.compacted_modulus),
-        puncture_energy: keys.puncture_energy.unwrap_or(base.puncture_energy),
-    }))
-}
-
-fn strength_when_damp(humidity: f64) -> f64 {
-    let above = HUMIDITY.partition_point(|row| row.0 < humidity).clamp(1, HUMIDITY.len() - 1);
-    let (low, high) = (HUMIDITY[above - 1], HUMIDITY[above]);
-    low.1 + (high.1 - low.1) * (humidity - low.0) / (high.0 - low.0)
 }

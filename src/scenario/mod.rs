@@ -1,9 +1,11 @@
 //! What to simulate: read from TOML, or built in Rust.
 
 mod ball_part;
+mod board;
 mod builder;
 mod built_in;
 mod cloud;
+mod crush_curve;
 #[cfg(feature = "viewer")]
 mod document;
 mod drive;
@@ -21,11 +23,13 @@ pub(crate) mod inspector;
 pub(crate) mod limits;
 mod machine_tables;
 mod materials;
+mod materials_file;
 pub(crate) mod mesh;
 mod numerals;
 mod patterns;
 mod periodic;
 mod pour;
+mod press_test;
 mod quantity;
 mod random;
 pub mod regatta;
@@ -37,12 +41,14 @@ mod shape;
 mod shatter;
 pub(crate) mod sheet;
 mod size;
+mod stacking;
 mod stage;
 mod tables;
 mod text;
 pub(crate) mod units;
 mod written;
 
+pub(crate) use board::mckee;
 #[cfg(feature = "viewer")]
 pub(crate) use document::Document;
 pub(crate) use drive::Drive;
@@ -53,7 +59,8 @@ pub use fragment_tables::{Cloud, Shatter};
 pub(crate) use group::{Group, Origin, Part};
 pub(crate) use identity::Identity;
 pub use machine_tables::{Mesh, Motion, Periodic, Sink, Source, Up};
-pub(crate) use materials::{Substance, Surface, mckee};
+pub(crate) use materials::{Substance, Surface, lines_through};
+pub(crate) use materials_file::MaterialsFile;
 pub(crate) use periodic::Period;
 pub(crate) use pour::{Pour, Region};
 pub(crate) use random::{Draws, uniform};
@@ -64,7 +71,9 @@ pub(crate) use schema::schema;
 pub use shape::Shape;
 pub(crate) use shatter::Breakage;
 pub use stage::{Stage, Target, Term, Wrench};
-pub use tables::{Accuracy, Body, Contact, Import, Integrator, Launch, Material, Pattern, Pile, Rider, Until, World};
+pub use tables::{
+    Accuracy, Body, Contact, CrushCurve, Import, Integrator, Launch, Material, Pattern, Pile, Rider, Until, World,
+};
 
 use crate::error::{Error, InputError, Result};
 use schemars::JsonSchema;
@@ -172,6 +181,11 @@ pub struct Scenario {
     written: Option<Arc<written::Written>>,
 }
 
+/// Where a file is that the one at `path` names. Every system reads a slash.
+fn beside(path: &Path, file: &Path) -> PathBuf {
+    path.with_file_name(file.to_string_lossy().replace('\\', "/"))
+}
+
 impl Scenario {
     /// An empty world with ground and gravity, to run for `duration` seconds.
     pub fn new(duration: f64) -> Self {
@@ -232,15 +246,14 @@ impl Scenario {
     pub fn parse(name: &str, text: &str, overrides: &[String]) -> Result<Self> {
         let written = written::Written::new(name, text, overrides);
         size::check(name, &written.text)?;
-        let mut scenario = written.read()?;
+        let mut scenario: Self = written.read()?;
         for file in scenario.files_mut() {
-            // Every system reads a slash.
-            *file = Path::new(name).with_file_name(file.to_string_lossy().replace('\\', "/"));
+            *file = beside(Path::new(name), file);
         }
         Ok(Self { written: Some(Arc::new(written)), ..scenario })
     }
 
-    /// The files that it reads: imports, meshes and paths.
+    /// The files that it reads: imports, meshes, paths and press tests.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
         let motions = self.bodies.iter().map(|body| &body.motion).chain(self.meshes.iter().map(|mesh| &mesh.motion));
         let meshes = self
@@ -254,6 +267,10 @@ impl Scenario {
             .map(|import| import.file.as_path())
             .chain(meshes)
             .chain(motions.flatten().filter_map(|own| own.file.as_deref()))
+            .chain(self.materials.values().filter_map(|keys| match &keys.crush_curve {
+                Some(CrushCurve::File(file)) => Some(file.as_path()),
+                _ => None,
+            }))
     }
 
     fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
@@ -262,7 +279,11 @@ impl Scenario {
             let path = motion.as_mut().and_then(|motion| motion.file.as_mut());
             Some(file).filter(|file| !mesh::is_built_in(file)).into_iter().chain(path)
         });
-        self.imports.iter_mut().map(|import| &mut import.file).chain(motions).chain(meshes)
+        let tests = self.materials.values_mut().filter_map(|keys| match &mut keys.crush_curve {
+            Some(CrushCurve::File(file)) => Some(file),
+            _ => None,
+        });
+        self.imports.iter_mut().map(|import| &mut import.file).chain(motions).chain(meshes).chain(tests)
     }
 
     /// The names of the built-in scenarios.

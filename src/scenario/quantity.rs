@@ -4,7 +4,7 @@
 //! Each message completes the sentence "the key ...", and its second line is the help.
 
 use super::units::{self, Dimension};
-use super::{Limits, patterns};
+use super::{CrushCurve, Limits, patterns};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Deserialize, Deserializer, Error};
 use serde::{Serialize, Serializer};
@@ -122,6 +122,8 @@ kinds! {
     Sieve<From<Vec<[f64; 2]>>>: |value| sieve(value).map(T::from), pairs_schema(Dimension::Length);
     /// Pairs of a strain and a stress.
     StressCurve<From<Vec<[f64; 2]>>>: |value| stress_curve(value).map(T::from), pairs_schema(Dimension::Pressure);
+    /// Pairs of two plain numbers, or the name of a file.
+    CurveOrFile<From<CrushCurve>>: |value| crush_curve(value).map(T::from), joined(pairs_schema(Dimension::Number), json_schema!({ "type": ["array", "string"] }));
     /// A length and a width.
     Rectangle<From<[f64; 2]>>: |value| rectangle(value).map(T::from), list(one(Dimension::Length), 2);
     /// Two angles, or two lengths.
@@ -191,6 +193,14 @@ fn sieve(value: &Value) -> Result<Vec<[f64; 2]>, String> {
 fn stress_curve(value: &Value) -> Result<Vec<[f64; 2]>, String> {
     let wrong = "must be pairs of a strain and a stress\nwrite [[0, 0], [0.1, \"4 kPa\"], [0.8, \"25 kPa\"]]";
     pairs(value, [Dimension::Number, Dimension::Pressure], wrong)
+}
+
+fn crush_curve(value: &Value) -> Result<CrushCurve, String> {
+    let wrong = "must be pairs of a strain and a share, or a file\nwrite [[0, 0], [0.05, 1], [0.2, 0.3], [0.9, 0.3]], or \"press.csv\"";
+    match value.as_str() {
+        Some(file) => Ok(CrushCurve::File(file.into())),
+        None => pairs(value, [Dimension::Number; 2], wrong).map(CrushCurve::Pairs),
+    }
 }
 
 fn rectangle(value: &Value) -> Result<[f64; 2], String> {

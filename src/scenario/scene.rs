@@ -57,6 +57,8 @@ pub(crate) struct Scene {
     pub groups: Vec<Group>,
     /// For each group, what it stands on, if it is a stacked pile that lies wholly on one level, rigid support.
     pub supports: Vec<Option<Support>>,
+    /// For a group's first id: the share of a side by which its boxes are stacked off their neighbours' corners, if they are.
+    pub offsets: std::collections::BTreeMap<u32, f64>,
     pub breakages: Vec<Breakage>,
     pub joints: Vec<Bushing>,
     /// Whether each body, by its id, has a joint. It is empty if none has.
@@ -157,6 +159,12 @@ impl Scene {
             ));
         }
         let unused = scenario.materials.keys().filter(|name| !builder.used.contains(name)).take(MOST_UNUSED);
+        let is_replaced = |keys: &super::Material| {
+            keys.crush_curve.is_some() && keys.plateau.or(keys.peak_strain).or(keys.compact_strain).is_some()
+        };
+        warnings.extend(scenario.materials.iter().filter(|own| is_replaced(own.1)).map(|(name, _)| {
+            format!("the `crush_curve` of `{name}` replaces its `peak_strain`, `plateau` and `compact_strain`")
+        }));
         let in_use = builder.used.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
         let scene = Self {
             warnings: unused
@@ -179,6 +187,7 @@ impl Scene {
                 .is_some_and(|rider| rider.wheels.unwrap_or(rider.model == RiderModel::Motorcycle)),
             has_cushion: false,
             supports: Vec::new(),
+            offsets: Default::default(),
             imports: builder.files.as_ref().map(Hasher::finish),
             groups: builder.groups,
             period: Period::new(world.periodic)?,
@@ -191,7 +200,13 @@ impl Scene {
         };
         let has_cushion = scene.groups.iter().chain(scene.poured()).any(|group| scene.cushions(group));
         let forces = Forces::new(scenario, &scene.groups, &scene.breakages)?;
-        let scene = Self { forces, has_cushion, supports: scene.find_supports(), ..scene };
+        let scene = Self {
+            forces,
+            has_cushion,
+            supports: scene.find_supports(),
+            offsets: super::stacking::offsets(&scene),
+            ..scene
+        };
         Period::check(&scene).and(scene.check_flow()).map(|()| scene)
     }
 

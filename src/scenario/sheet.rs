@@ -67,17 +67,39 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = (u64, StringRecord
     records.flatten().filter(has_text).map(numbered)
 }
 
+/// The columns that are needed, and that these headings lack.
+fn lacks<'a>(cells: &StringRecord, layout: &Layout<'a>) -> Vec<&'a str> {
+    let found = layout.headings(cells);
+    let wanted = layout.columns.iter().map(|column| column.0).chain(layout.needed.iter().copied());
+    wanted.filter(|name| found.iter().all(|heading| heading.0 != *name)).collect()
+}
+
+/// How many rows come before it, its delimiter, and its cells.
+fn likeliest_header(text: &str, layout: &Layout) -> (usize, u8, StringRecord) {
+    let top = &text[..text.floor_char_boundary(1 << 20)];
+    let candidates = b",;\t|".iter().flat_map(|&delimiter| {
+        let rows = records(top, delimiter).take(MOST_TITLE_ROWS).enumerate();
+        rows.map(move |(place, (_, cells))| (place, delimiter, cells))
+    });
+    candidates.min_by_key(|(place, _, cells)| (lacks(cells, layout).len(), *place)).unwrap_or_default()
+}
+
 impl Sheet {
+    /// Whether a row of this text names every column that is needed.
+    pub(crate) fn has_header(text: &str, layout: &Layout) -> bool {
+        lacks(&likeliest_header(text, layout).2, layout).is_empty()
+    }
+
     pub(crate) fn open(path: &Path, layout: &Layout) -> Result<Self, InputError> {
         Self::of(path.display().to_string(), Self::text_of(path)?, layout)
     }
 
-    pub(super) fn text_of(path: &Path) -> Result<String, InputError> {
+    pub(crate) fn text_of(path: &Path) -> Result<String, InputError> {
         text::read(path, MAX_SHEET_BYTES, "split it, or use a [[pile]]")
     }
 
     /// Messages call it `file`.
-    pub(super) fn of(file: String, text: String, layout: &Layout) -> Result<Self, InputError> {
+    pub(crate) fn of(file: String, text: String, layout: &Layout) -> Result<Self, InputError> {
         let Layout { needed, numeric, unit, unit_setting, .. } = *layout;
         if let Some(unit) = unit.filter(|unit| !headings::is_unit(unit, Dimension::Length)) {
             let cause = format!("{unit_setting} is \"{unit}\", which is not a unit of length");
@@ -91,19 +113,8 @@ impl Sheet {
             let cause = format!("row {} of {file} is over the limit of {} KiB", line + 1, MOST_ROW_BYTES >> 10);
             return Err(InputError::new(cause).help("give each thing a row of its own"));
         }
-        let lacks = |cells: &StringRecord| -> Vec<&str> {
-            let found = layout.headings(cells);
-            let wanted = layout.columns.iter().map(|column| column.0).chain(needed.iter().copied());
-            wanted.filter(|name| found.iter().all(|heading| heading.0 != *name)).collect()
-        };
-        let top = &text[..text.floor_char_boundary(1 << 20)];
-        let candidates = b",;\t|".iter().flat_map(|&delimiter| {
-            let rows = records(top, delimiter).take(MOST_TITLE_ROWS).enumerate();
-            rows.map(move |(place, (_, cells))| (place, delimiter, cells))
-        });
-        let (titles, delimiter, header) =
-            candidates.min_by_key(|(place, _, cells)| (lacks(cells).len(), *place)).unwrap_or_default();
-        if let Some(name) = lacks(&header).first() {
+        let (titles, delimiter, header) = likeliest_header(&text, layout);
+        if let Some(name) = lacks(&header, layout).first() {
             let name = layout.columns.iter().find(|column| column.0 == *name).map_or(*name, |column| column.1);
             return Err(InputError::new(format!("{file} has no column `{name}`"))
                 .help(format!("save it as CSV, with a header row that has {}", needed.join(","))));
@@ -136,9 +147,11 @@ impl Sheet {
                 && !["", "-"].contains(&cell)
         };
         let given = Vec::from_iter(cells.enumerate().filter(|(at, cell)| is_given(*at, cell)));
-        let is_length = |cell: &(usize, String)| headings::is_unit(&cell.1, Dimension::Length);
+        let is_unit = |cell: &(usize, String)| {
+            [Dimension::Length, Dimension::Time].iter().any(|sort| headings::is_unit(&cell.1, *sort))
+        };
         let is_number = |cell: &str| cell.starts_with(|first: char| first.is_ascii_digit()) && !cell.starts_with("1/s");
-        if !given.iter().any(is_length) || given.iter().any(|cell| is_number(&cell.1)) {
+        if !given.iter().any(is_unit) || given.iter().any(|cell| is_number(&cell.1)) {
             return Ok(());
         }
         if let Some((at, unit)) = given.iter().find(|(at, unit)| !["", unit].contains(&self.headings[*at].1.as_str())) {
@@ -178,6 +191,11 @@ impl Sheet {
             row.cells.iter().zip(&is_numeric).filter(|cell| *cell.1).for_each(|cell| numerals.note(bare(cell.0)));
         }
         Ok(numerals)
+    }
+
+    /// The unit in this column's heading, which may be empty; `None` if it has no such column.
+    pub(crate) fn unit_of(&self, column: &str) -> Option<&str> {
+        self.headings.iter().find(|heading| heading.0 == column).map(|heading| heading.1.as_str())
     }
 
     pub(crate) fn headings_besides(&self, known: &[&str]) -> Vec<String> {

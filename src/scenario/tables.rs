@@ -203,6 +203,24 @@ pub struct Material {
     /// The share of its volume that a compacted box has lost.
     #[serde(with = "q::Number")]
     pub compact_strain: Option<f64>,
+    /// In place of those three: pairs of strain and share of the strength, or a press test's CSV of travel and force.
+    #[serde(with = "q::CurveOrFile")]
+    pub crush_curve: Option<CrushCurve>,
+    /// The size of the box that the press test or `strength` is for. Other sizes are scaled from it.
+    #[serde(with = "q::Size")]
+    pub tested_size: Option<[f64; 3]>,
+    /// The strength across the flutes, as a share of that along them.
+    #[serde(with = "q::Number")]
+    pub side_strength: Option<f64>,
+    /// The greatest share of its peak load that a box loses when it is stacked off its neighbour's corners.
+    #[serde(with = "q::Number")]
+    pub offset_loss: Option<f64>,
+    /// The area through which a box's air leaves, as a share of the face that is pressed. Without it no air is trapped.
+    #[serde(with = "q::Number")]
+    pub vent_area: Option<f64>,
+    /// The overpressure at which a box opens for good.
+    #[serde(with = "q::Pressure")]
+    pub burst_pressure: Option<f64>,
     /// The stress over the strain of a compacted box.
     #[serde(with = "q::Pressure")]
     pub compacted_modulus: Option<f64>,
@@ -218,6 +236,17 @@ pub struct Material {
     /// The share of its energy that a foam gives back.
     #[serde(with = "q::Number")]
     pub resilience: Option<f64>,
+}
+
+/// The load that a box bears as it is pressed flat.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum CrushCurve {
+    /// Each is a strain, and a share of the strength.
+    Pairs(Vec<[f64; 2]>),
+    /// A CSV of a press test's travel and force.
+    File(std::path::PathBuf),
 }
 
 /// `[[contact]]`: how two materials meet, in place of the mixing rule.

@@ -1,10 +1,9 @@
 //! A scenario's text and its overrides: read into tables, and searched for the place of an error.
 
-use super::Scenario;
 use super::schema::{OUTLINE, words};
 use super::units::Units;
 use crate::error::InputError;
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::ops::Range;
 use toml::Spanned;
@@ -32,8 +31,8 @@ impl Written {
         Self { name: name.to_owned(), text: super::text::tidy(text), overrides: overrides.to_vec() }
     }
 
-    pub(super) fn read(&self) -> Result<Scenario, InputError> {
-        Scenario::deserialize(toml::de::ValueDeserializer::from(self.tree()?)).map_err(|error| {
+    pub(super) fn read<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+        T::deserialize(toml::de::ValueDeserializer::from(self.tree()?)).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
             // The tree is made again, as a copy would double the memory.
             let is_needed = self.text.len() <= MOST_SEARCHED || !error.message().starts_with("unknown field");

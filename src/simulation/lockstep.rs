@@ -7,7 +7,7 @@ use super::watch::AUDIT_STEPS;
 use super::{Batch, Simulation};
 use crate::error::Result;
 use crate::gpu::{Device, Gpu, Shaders};
-use crate::model::constants::{COMPLIANT, MESH};
+use crate::model::constants::{COMPLIANT, CURVED, MESH};
 use crate::model::{Joined, Model, Order, Share};
 use crate::scenario::Until;
 use std::sync::Arc;
@@ -17,8 +17,8 @@ use std::time::Instant;
 pub(super) const MOST_BODIES: u32 = 200_000;
 
 pub(super) fn can_join(model: &Model) -> bool {
-    // The worlds of a batch share one set of shaders, one list of meshes and one period, and keep their bodies.
-    let is_plain = !(model.has(MESH | COMPLIANT)
+    // The worlds of a batch share one set of shaders, one list of meshes and of curves, and one period, and keep their bodies.
+    let is_plain = !(model.has(MESH | COMPLIANT | CURVED)
         || model.period.is_periodic()
         || model.has_vacancies
         || model.first_poured_type.is_some());

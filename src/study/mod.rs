@@ -2,6 +2,7 @@
 
 pub(crate) mod batch;
 pub(crate) mod bench;
+pub(crate) mod calibrate;
 pub(crate) mod design;
 pub(crate) mod regatta;
 pub(crate) mod sweep;

@@ -1,6 +1,8 @@
 //! The integration tests, in one binary. Those that need an adapter fail without one; `scripts/test` installs it.
 
 mod blast;
+mod calibrate;
+mod cardboard;
 mod checkpoints;
 mod cli;
 #[cfg(target_os = "linux")]

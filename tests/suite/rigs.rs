@@ -51,7 +51,9 @@ fn a_ball_and_a_block_stay_on_a_mat_wherever_its_tiles_meet() {
     for result in on_both(text) {
         // Each has sunk into the foam, and neither has reached the ground.
         assert!(result.tracked["ball"].position[1] > 0.1 && result.tracked["block"].position[1] > 0.11);
-        assert!(result.tracked["block"].position[0] > -0.7 && result.warnings.is_empty());
+        assert!(result.tracked["block"].position[0] > -0.7);
+        // For a moment the ball may count on more than one tile.
+        near(result.energy.residual, 0.0, 0.1 * result.energy.initial);
     }
 }
 

@@ -92,6 +92,9 @@ pub(super) struct Design {
     /// The unit of the lengths in --boxes that have none, such as in or cm [default: m]
     #[arg(long, value_name = "UNIT", requires = "boxes")]
     unit: Option<String>,
+    /// Design with the cardboard in this file, such as one that `crumple calibrate` wrote
+    #[arg(long, value_name = "FILE")]
+    materials: Option<PathBuf>,
     /// How far the speed may be out, each way
     #[arg(long, value_name = "SHARE", default_value = "5%", value_parser = share, help_heading = "Trials")]
     speed_spread: f64,
@@ -258,6 +261,7 @@ impl Design {
                 pitch: if turning { self.pitch_spread.unwrap_or(PITCH_SPREAD.to_radians()) } else { 0.0 },
             },
             stock: stock.boxes,
+            cardboard: self.materials.as_deref().map(design::Cardboard::read).transpose()?.unwrap_or_default(),
             trials: self.trials as usize,
             effort: self.effort,
             seed: self.seed,
@@ -283,7 +287,7 @@ impl Design {
         let (brief, backend) = (self.brief()?, if self.backend == Backend::Gpu { Backend::Gpu } else { Backend::Cpu });
         let options = backend.options(self.threads);
         if let Some(folder) = &self.out {
-            let inputs = Vec::from_iter(self.boxes.as_deref());
+            let inputs = Vec::from_iter(self.boxes.as_deref().into_iter().chain(self.materials.as_deref()));
             [folder, &folder.join(design::INTERRUPTED)]
                 .iter()
                 .try_for_each(|each| check_results(each, design::FILES, &inputs))?;

@@ -1,5 +1,6 @@
 //! What several passes share. Each file is the twin of the one with its stem in `shaders/common`.
 
+pub(super) mod bearing;
 pub(super) mod boxes;
 pub(super) mod cells;
 pub(super) mod chains;

@@ -9,10 +9,11 @@ use crate::model::constants::*;
 use crate::model::layout::{ContactLoads, Crushes, World};
 
 impl<S: Simd> Moving<'_, S> {
-    /// Whether it shortens, changes its state, or takes a permanent set.
+    /// Whether it shortens, changes its state, loses air, or takes a permanent set.
     #[inline(always)]
     pub(in crate::cpu) fn yields(&self, load: &ContactLoads<S>, crush: &Crushes<S>) -> Mask<S> {
-        let is_same = crush.state.equals(self.pose.flags.among(STATE)) & (load.crush_work + load.set_work).equals(0.0);
+        let is_same =
+            crush.state.equals(self.pose.flags.among(CONDITION)) & (load.crush_work + load.set_work).equals(0.0);
         !(is_same & crush.loss.sum().equals(0.0))
     }
 
@@ -64,7 +65,7 @@ impl<S: Simd> Moving<'_, S> {
         (motion.velocity, motion.spin) = (motion.velocity.only(!falls), motion.spin.only(!falls));
         (motion.momentum, motion.slow_steps) =
             (motion.momentum.only(!falls), motion.slow_steps & (!falls).bits_where(u32::MAX));
-        pose.flags = falls.select(pose.flags.among(STATE).with(ASLEEP | DROWSY, falls), pose.flags.among(!DROWSY));
+        pose.flags = falls.select(pose.flags.among(CONDITION).with(ASLEEP | DROWSY, falls), pose.flags.among(!DROWSY));
         sleeps
     }
 }

@@ -54,7 +54,7 @@ impl Listed {
         for &slot in slots {
             let (pose, links) = (&bodies.poses[slot as usize], self.list.rows.of(slot as usize));
             let body_type = &bodies.model.body_types[pose.body_type as usize];
-            let unchanged = Crush { loss: Vec3::ZERO, state: pose.flags & STATE };
+            let unchanged = Crush { loss: Vec3::ZERO, state: pose.flags & CONDITION };
             let may_crush = body_type.is(CRUSHABLE) && !pose.is_compacted();
             if !may_crush || !self.restless.has(slot as usize) {
                 verdicts.push((slot, unchanged, may_crush));
@@ -63,7 +63,7 @@ impl Listed {
             let presses = links.iter().map(|link| self.list.presses[link.index()]);
             let (sum, most) = presses.fold((0.0, 0.0_f32), |(sum, most), press| (sum + press, most.max(press)));
             let safe = safe_load(&body_type.widened(SCALAR), pose.half.widened(SCALAR))[0];
-            if unchanged.state == CRUSHING || sum + self.pressing(slot).element_sum() > safe {
+            if unchanged.state.has(CRUSHING) || sum + self.pressing(slot).element_sum() > safe {
                 loaded.push(slot);
             } else {
                 verdicts.push((slot, unchanged, links.len() > FEW_LINKS as usize || most * FEW_LINKS as f32 > safe));
@@ -95,7 +95,7 @@ fn judge_all<S: Simd>(simd: S, (bodies, listed): (&Bodies, &Listed), slots: &[u3
         let pose = Poses::read(simd, &bodies.poses, &picks::<S>(slots));
         let body_type = BodyTypes::read(simd, &bodies.model.body_types, &picks::<S>(&pose.body_type));
         let places = std::array::from_fn(|lane| lane.min(slots.len() - 1));
-        judge(&pose, &body_type, (pressing, bodies.model.world.time_step), records, links.iter().copied())
+        judge(&pose, &body_type, (pressing, &bodies.model), records, links.iter().copied())
             .write(simd, crushes, &places);
     }
 }

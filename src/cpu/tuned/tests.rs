@@ -69,6 +69,14 @@ fn each_integrator_with_every_force_model_has_the_twins_bits() {
 }
 
 #[test]
+fn boxes_with_a_crush_curve_and_trapped_air_have_the_twins_bits() {
+    let pile = "[materials.cardboard]\ncrush_curve = [[0.03, 1], [0.2, 0.3], [0.9, 0.6]]\nvent_area = 0.03\nburst_pressure = 9000
+        [[pile]]\nsize = 0.4\ncount = [6, 3, 2]\npattern = 'brick'\n[[body]]\nsize = 0.5\nmaterial = 'wood'\nposition = [0.6, 1.46, 0.4]\nvelocity = [0, -9, 0]";
+    let (end, _) = compare(pile, 1500);
+    assert!(end.poses.iter().any(|pose| pose.flags.has(VENTED) && !pose.flags.contains(VENTED)));
+}
+
+#[test]
 fn a_rig_with_a_person_and_a_sleeper_on_a_crane_have_the_twins_bits() {
     let rig = "[[pile]]\nsize = 0.6\ncount = [6, 2, 2]\nsheets = 'cardboard'\nwrap = 'film'\ncover = 'tarpaulin'
         [[mat]]\nsize = [1.8, 0.15, 1.2]\nposition = [1, 1.281, 0.6]

@@ -12,10 +12,9 @@ const PERSON: &str = "The person is fourteen rigid segments that neither brace n
 const TILES: &str = "The stiffness and strength of sheets, rope and film are assumed, and so is the built-in foam. Sheets and mats bend only between rigid tiles, and a wrap is tied to each outer box.";
 
 /// What every report assumes.
-const ASSUMPTIONS: [&str; 2] = [
-    "The g-load is the resultant that an accelerometer on the rider would read, after the CFC 60 filter of SAE J211. The 3 ms clip is taken after CFC 180, and HIC15 after CFC 1000.",
-    "The boxes' crush curve and friction are assumed. Air trapped in them is left out, and would make a taped box harder.",
-];
+const G_LOAD: &str = "The g-load is the resultant that an accelerometer on the rider would read, after the CFC 60 filter of SAE J211. The 3 ms clip is taken after CFC 180, and HIC15 after CFC 1000.";
+const NO_CURVE: &str = "A box crushes at a level plateau, which is assumed unless a test has set it.";
+const NO_AIR: &str = "Air trapped in the boxes is left out, and would make a taped box harder.";
 
 /// The first cell of each row is its heading.
 pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
@@ -37,17 +36,21 @@ pub(crate) fn figure(drawing: String, caption: &str) -> String {
     format!("<figure>{drawing}<figcaption>{caption}</figcaption></figure>")
 }
 
-pub(super) fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub(crate) fn list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     format!("<ul>{}</ul>", items.into_iter().map(|item| format!("<li>{}</li>", escaped(item.as_ref()))).join(""))
 }
 
 /// A report's own, and then those of every report.
 pub(crate) fn assumptions(own: impl IntoIterator<Item = String>, scene: &Scene) -> String {
     let is_dressed = scene.joints.iter().any(|joint| matches!(joint.purpose, Purpose::Seam | Purpose::Wrap(_)));
+    let boards = || {
+        scene.groups.iter().filter(|group| !group.is_tile()).flat_map(|group| &scene.materials[group.material].board)
+    };
     let rider = if scene.person.is_some() { PERSON } else { BLOCK };
-    let shared = [rider]
+    let shared = [rider, G_LOAD]
         .into_iter()
-        .chain(ASSUMPTIONS)
+        .chain(boards().any(|board| board.softening.is_none()).then_some(NO_CURVE))
+        .chain(boards().any(|board| board.vent_area.is_none()).then_some(NO_AIR))
         .chain((is_dressed || scene.groups.iter().any(Group::is_tile)).then_some(TILES));
     format!("<h2>Assumptions</h2>{}", list(own.into_iter().chain(shared.map(str::to_owned))))
 }

@@ -54,7 +54,7 @@ fn corner(point: DVec3, units: &Units) -> String {
 }
 
 fn group_row(scene: &Scene, group: &Group, units: &Units) -> Vec<String> {
-    let board = scene.materials[group.material].board.filter(|_| scene.cushions(group));
+    let board = scene.materials[group.material].board.as_ref().filter(|_| scene.cushions(group));
     let bears =
         board.map(|board| format!("bears {}", units.mass.show(board.strength(group.size).y / STANDARD_GRAVITY, 0)));
     let material =

@@ -1,7 +1,8 @@
 //! The materials of sheets and mats. All their built-in values are assumed.
 
 use crate::error::InputError;
-use crate::scenario::limits::Range;
+use crate::scenario::limits::{MAX_CURVE_POINTS, Range};
+use crate::scenario::materials::lines_through;
 use crate::scenario::tables::Material;
 use std::borrow::Cow;
 
@@ -44,8 +45,6 @@ pub(in crate::scenario) const FOAM: Foam = Foam {
     resilience: 0.3,
 };
 
-const MOST_POINTS: usize = 64;
-
 impl Foam {
     /// With the keys of `[materials.NAME]`. A `stress_curve` makes a foam of any material.
     pub(in crate::scenario) fn changed(
@@ -65,12 +64,8 @@ impl Foam {
         }))
     }
 
-    /// The strain at which each straight part ends, its stress at zero strain, and its slope.
-    pub(crate) fn lines(&self) -> impl Iterator<Item = [f64; 3]> {
-        self.curve.windows(2).map(|two| {
-            let slope = (two[1][1] - two[0][1]) / (two[1][0] - two[0][0]);
-            [two[1][0], two[0][1] - slope * two[0][0], slope]
-        })
+    fn lines(&self) -> impl Iterator<Item = [f64; 3]> {
+        lines_through(&self.curve)
     }
 
     /// The least stress over strain, at any strain.
@@ -92,7 +87,9 @@ fn checked(table: &str, points: &[[f64; 2]]) -> Result<Vec<[f64; 2]>, InputError
     let falls = |two: &[[f64; 2]]| two[1][0] < two[0][0] + 1e-6 || two[1][1] < two[0][1].max(1e-6);
     let cause = match curve.windows(2).find(|two| falls(two)) {
         Some(two) => format!("does not rise from {:?} to {:?}", two[0], two[1]),
-        None if !(2..=MOST_POINTS).contains(&curve.len()) => format!("must have from 2 to {MOST_POINTS} points"),
+        None if !(2..=MAX_CURVE_POINTS).contains(&curve.len()) => {
+            format!("must have from 2 to {MAX_CURVE_POINTS} points")
+        }
         None => return Ok(curve),
     };
     Err(InputError::about(&format!("{table}.stress_curve"), cause)

@@ -9,7 +9,7 @@ static VALIDATOR: LazyLock<jsonschema::Validator> = LazyLock::new(|| jsonschema:
 #[track_caller]
 fn is_accepted(document: &Value) -> bool {
     let text = toml::to_string(document).unwrap();
-    let read = Written::new("test", &text, &[]).read();
+    let read = Written::new("test", &text, &[]).read::<crate::Scenario>();
     assert_eq!(VALIDATOR.is_valid(document), read.is_ok(), "{text}\nthe reader: {:?}", read.as_ref().err());
     read.is_ok()
 }

@@ -22,10 +22,10 @@ fn flags_of<F: Flags<Bits = u32>>() -> impl Iterator<Item = (&'static str, u32)>
     F::FLAGS.iter().map(|flag| (flag.name(), flag.value().bits())).filter(|flag| flag.1.is_power_of_two())
 }
 
-/// Of the field's type, if that is a set of flags.
+/// Of the field's type, if that is a set of flags: each single bit, and each number that it holds.
 fn flags(field: &Field) -> Vec<(&'static str, u32)> {
     match field.type_name {
-        "PoseFlags" => flags_of::<PoseFlags>().collect(),
+        "PoseFlags" => flags_of::<PoseFlags>().chain([("VENTED", PoseFlags::VENTED.bits())]).collect(),
         "SampleFlags" => flags_of::<SampleFlags>().collect(),
         _ => Vec::new(),
     }
@@ -57,7 +57,10 @@ impl Layouts {
                 let bits = Vec::from_iter(
                     flags(field).into_iter().filter_map(|(name, bit)| Some((*self.flags.get(name)?, bit))),
                 );
-                let today = |word: u32| bits.iter().filter(|bit| word & bit.0 != 0).map(|bit| bit.1).sum();
+                let moved = |word: u32, (old, new): (u32, u32)| {
+                    (word & old).unbounded_shr(old.trailing_zeros()) << new.trailing_zeros() & new
+                };
+                let today = |word: u32| bits.iter().map(|bits| moved(word, *bits)).sum();
                 (field.words == *count).then_some(())?;
                 for (record, stored) in words.chunks_mut(width(fields)).zip(bytes.as_chunks().0.chunks(size)) {
                     for (own, word) in record[field.start..][..*count].iter_mut().zip(&stored[start..]) {

@@ -15,6 +15,8 @@ use std::collections::BTreeMap;
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
 /// In m/s: what rounding leaves of a closing speed, where the speeds that make it up cancel.
 const SPEED_SLACK: f32 = 1e-3;
+/// In counts of `VENTED`, each of which is about 0.03 Pa.
+const AIR_SLACK: f32 = 16.0;
 const WINDOW_STEPS: u32 = 16;
 
 type Comparer<'a> = &'a dyn Fn(&mut Cpu, &mut Gpu, &mut Judge) -> Result<()>;
@@ -221,12 +223,23 @@ fn crush(cpu: &mut Cpu, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         return Ok(());
     }
     cpu.crush();
-    judge.begin("crush", "the state exactly; the loss to 0.1%, plus 4 roundings of the size");
+    judge.begin("crush", "the state exactly; the loss to 0.1%, plus 4 roundings of the size; the air lost to 1%");
     let crushes: Vec<Crush> = gpu.read(buffers::CRUSHES, cpu.crushes.len())?;
     for ((pose, own), other) in cpu.poses.iter().zip(&cpu.crushes).zip(crushes) {
         let tolerance = FORCE_TOLERANCE * own.loss.length() + ROUNDING * pose.half.length();
-        let state = Reading::scalar("the state", [own.state.bits(), other.state.bits()], 0.0);
-        judge.weigh(pose.id, None, &[state, Reading::vector("the loss of size", [own.loss, other.loss], tolerance)]);
+        let state = Reading::scalar("the state", [own.state, other.state].map(|state| (state & STATE).bits()), 0.0);
+        let [before, own_air, other_air] =
+            [pose.flags, own.state, other.state].map(|flags| flags.bits() >> VENTED_SHIFT);
+        let air = Reading::scalar(
+            "the air that it has lost",
+            [own_air, other_air],
+            AIR_SLACK + 0.01 * own_air.abs_diff(before) as f32,
+        );
+        judge.weigh(
+            pose.id,
+            None,
+            &[state, air, Reading::vector("the loss of size", [own.loss, other.loss], tolerance)],
+        );
     }
     gpu.write(buffers::CRUSHES, 0, &cpu.crushes)
 }

@@ -1,5 +1,6 @@
 //! What is asked for: the stunt, the limits on the rig, and how far a real entry may stray.
 
+use super::cardboard::Cardboard;
 use super::dressing::{Dressing, Extra};
 use super::rider::Figure;
 use super::stock::BoxType;
@@ -33,6 +34,7 @@ pub(crate) struct Brief {
     pub obstacle: Option<Obstacle>,
     pub spreads: Spreads,
     pub stock: Vec<BoxType>,
+    pub cardboard: Cardboard,
     /// What a rig may have besides its boxes, and what it must have.
     pub allowed: Dressing,
     pub required: Dressing,

@@ -20,7 +20,7 @@ const AIMED: f64 = 0.75;
 /// The greatest force with which these boxes resist the rider's underside.
 fn resistance(brief: &Brief, kind: &BoxType) -> f64 {
     let covered = brief.rider_size / kind.size + 1.0;
-    TOGETHER * covered.x * covered.z * kind.strength()
+    TOGETHER * covered.x * covered.z * kind.strength() * brief.cardboard.strength
 }
 
 /// The peak that strength alone gives, in g.

@@ -3,6 +3,7 @@
 mod advice;
 mod bill;
 mod brief;
+mod cardboard;
 mod choices;
 mod dressing;
 mod entry;
@@ -16,8 +17,10 @@ mod scenario;
 mod search;
 pub(crate) mod stock;
 mod trial;
+mod uncertainty;
 
 pub(crate) use brief::{Brief, FALL_SPEED, Flight, Footprint, Obstacle, Spreads};
+pub(crate) use cardboard::Cardboard;
 pub(crate) use dressing::{Dressing, Extra};
 pub(crate) use rider::{Figure, MOTORCYCLE, PERSON};
 
@@ -33,6 +36,7 @@ use search::{Candidate, Ending, Search};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use trial::{Runner, Trial};
+use uncertainty::Uncertainty;
 
 /// The folder for a rig that is not fully tried, beside one that is.
 pub(crate) const INTERRUPTED: &str = "interrupted";
@@ -52,6 +56,7 @@ pub(crate) struct Design<'a> {
     /// Beyond the brief, so they may fail. Each has its name.
     pub what_ifs: Vec<(&'static str, Trial)>,
     choices: Vec<Choice>,
+    uncertainty: Uncertainty,
     tried: Vec<Candidate>,
 }
 
@@ -77,13 +82,13 @@ pub(crate) fn design<'a>(
     let Some(Ending { rig, trials, is_fully_tried }) = search.run(&mut progress)? else {
         return Ok(Err(Failure { brief, advice: advice(brief, &search), tried: search.into_tried() }));
     };
-    let (what_ifs, choices) = if is_fully_tried {
-        progress("trying it beyond the brief, and with each choice changed".to_owned(), 1.0);
-        (what_ifs(brief, rig, runner)?, choices(brief, rig, runner)?)
+    let (what_ifs, choices, uncertainty) = if is_fully_tried {
+        progress("trying it beyond the brief, with each choice changed, and over what is uncertain".to_owned(), 1.0);
+        (what_ifs(brief, rig, runner)?, choices(brief, rig, runner)?, Uncertainty::of(brief, rig, runner)?)
     } else {
         Default::default()
     };
-    Ok(Ok(Design { brief, rig, is_fully_tried, trials, what_ifs, choices, tried: search.into_tried() }))
+    Ok(Ok(Design { brief, rig, is_fully_tried, trials, what_ifs, choices, uncertainty, tried: search.into_tried() }))
 }
 
 fn what_ifs(brief: &Brief, rig: Rig, runner: Runner) -> Result<Vec<(&'static str, Trial)>> {
@@ -166,6 +171,8 @@ impl Design<'_> {
             "extras": rig.dressing.extras().map(Extra::name).collect::<Vec<_>>(),
             "bill_of_materials": rig.bill(brief),
             "choices": self.choices,
+            "uncertainty": self.uncertainty,
+            "holds_over_ranges": self.is_fully_tried.then(|| self.uncertainty.failing().next().is_none()),
             "pile_size": rig.extent(brief).to_array(),
             "pattern": if rig.brick { "brick" } else { "columns" },
             "fill": front.fill,

@@ -67,12 +67,13 @@ impl Rig {
             let _ = write!(
                 text,
                 "\n[materials.{}]\nbase = \"cardboard\"\nedge_crush = \"{} lbf/in\"\ncaliper = {:?}\nareal_density = {areal_density:?}\n\
-                 strength_factor = {:?}\nhumidity = {:?}\n",
+                 strength_factor = {:?}\nhumidity = {:?}\n{}",
                 material(sort),
                 tidy(edge_crush / ECT),
                 tidy(caliper),
-                tidy(entry.strength),
+                tidy(entry.strength * brief.cardboard.strength),
                 entry.humidity,
+                brief.cardboard.keys,
             );
         }
         let has_sheets = self.dressing.has(Extra::Sheets) && self.height() > 1;

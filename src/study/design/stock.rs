@@ -10,6 +10,7 @@ use std::path::Path;
 
 /// 1 lbf/in, in N/m.
 pub(super) const ECT: f64 = 175.126_835;
+
 const MOST_TYPES: usize = 200;
 /// Each board's name, edge crush, caliper and areal density, from the weakest. Only the second's are all sourced.
 const BOARDS: [(&str, [f64; 3]); 4] = [
@@ -95,8 +96,10 @@ pub(crate) struct Stock {
 /// `unit` is that of the lengths that have none.
 pub(crate) fn read(path: &Path, unit: Option<&str>) -> Result<Stock, InputError> {
     let (needed, numeric) = (&COLUMNS[..4], &COLUMNS[..7]);
-    let sheet =
-        Sheet::open(path, &Layout { needed, numeric, aliases: &ALIASES, columns: &[], unit, unit_setting: "--unit" })?;
+    let sheet = Sheet::open(
+        path,
+        &Layout { needed, numeric, aliases: &ALIASES, columns: &[], naming: None, unit, unit_setting: "--unit" },
+    )?;
     let stock: Vec<BoxType> = sheet.rows().take(MOST_TYPES + 1).map(|row| box_type(&row)).collect::<Result<_, _>>()?;
     let has_prices = stock.iter().any(|each| each.price.is_some());
     if let Some((row, _)) = sheet.rows().zip(&stock).find(|(_, each)| has_prices && each.price.is_none()) {

@@ -1,6 +1,7 @@
 //! A design in words, and as one page of HTML that needs no network.
 
 mod drawing;
+mod uncertainty;
 
 use super::bill::Item;
 use super::dressing::Extra;
@@ -17,10 +18,9 @@ use crate::scenario::units::Units;
 use crate::simulation::{Options, Simulation};
 use itertools::Itertools;
 
-const ASSUMPTIONS: [&str; 5] = [
+const ASSUMPTIONS: [&str; 4] = [
     "The air does not slow the flight.",
-    "A box's strength is McKee's, on every axis. It peaks at 5% strain, then bears 30% of that until it has lost 90% of its volume.",
-    "The boxes are closed, dry and new, on asphalt. Friction is 0.4 between boxes, 0.45 on the rider and 0.49 on the ground.",
+    "The boxes are closed, dry and new, on asphalt.",
     "Off a ramp, an error in speed also moves the entry point. With no ramp it does not: the entry spread must cover that.",
     "Fill adds mass, spread through the box, and no strength.",
 ];
@@ -37,12 +37,13 @@ impl Design<'_> {
         }
         format!(
             "{count} boxes stop {}, from {}{}, within every injury limit in all {trials} trials. The worst peak is {:.1} g, \
-             against a limit of {}.",
+             against a limit of {}.{}",
             mass.short(brief.mass),
             length.show(brief.flight.height, 1),
             if brief.flight.speed > 0.0 { format!(" at {}", speed.show(brief.flight.speed, 1)) } else { String::new() },
             self.peak_g(),
             brief.max_g as f32,
+            self.uncertainty.caveat(),
         )
     }
 
@@ -125,6 +126,7 @@ impl Design<'_> {
             ("Where", format!("{place}the rider's centre comes down {aim} in{clearance}")),
             ("The rider", brief.rider()),
             ("At worst", self.injuries()),
+            ("It rests on", self.uncertainty.answer()),
             ("If it changes", only(!beyond.is_empty(), format!("{beyond}. {again}"))),
         ];
         answers.into_iter().filter(|answer| !answer.1.is_empty()).collect()
@@ -281,6 +283,7 @@ impl Design<'_> {
             self.confidence(),
             self.trials_table()
         ));
+        sections.extend(self.uncertainty.html());
         sections.extend(self.choices_table());
         if !self.what_ifs.is_empty() {
             sections.push(format!(
@@ -292,7 +295,10 @@ impl Design<'_> {
         let searched =
             format!("The search tried {} rigs, and this one may not be the cheapest there is.", self.tried.len());
         let scene = Scenario::parse("the rig", &self.toml(), &[])?.scene()?;
-        sections.push(assumptions([searched].into_iter().chain(ASSUMPTIONS.map(str::to_owned)), &scene));
+        sections.push(assumptions(
+            [searched, brief.cardboard.words()].into_iter().chain(ASSUMPTIONS.map(str::to_owned)),
+            &scene,
+        ));
         Ok(page(&brief.title, (&self.verdict(), self.is_fully_tried), &sections))
     }
 }
