@@ -11,9 +11,6 @@ use crate::whole_file::WholeFile;
 use clap::Args;
 use std::path::{Path, PathBuf};
 
-/// About how many runs of each test a key takes.
-const RUNS_PER_KEY: usize = 35;
-
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  crumple calibrate --test low.toml low.csv --test high.toml high.csv --fit plateau --fit strength_factor --out fit\n  \
@@ -77,8 +74,8 @@ impl Calibrate {
             written.iter().try_for_each(|name| WholeFile::create(folder, name).map(drop))?;
         }
         let backend = if self.backend == Backend::Gpu { Backend::Gpu } else { Backend::Cpu };
-        let (mut progress, usual) = (Progress::new("fitting".to_owned()), RUNS_PER_KEY * tests.len() * self.fit.len());
-        let heard = move |runs: usize| progress.set((runs as f64 / usual as f64).min(0.95));
+        let mut progress = Progress::new("fitting".to_owned());
+        let heard = move |share: f64| progress.set(share);
         let found = calibrate(&tests, &self.fit, &backend.options(self.common.threads), heard)?;
         found.warnings().iter().for_each(warn);
         // A fit that could not be saved is still printed.

@@ -112,6 +112,9 @@ pub struct Simulation {
     pub(crate) step_seconds: f64,
 }
 
+/// The work of a step with no bodies, in bodies.
+pub(crate) const STEP_WORK: f64 = 40.0;
+
 /// Worlds to run, numbered from 0.
 pub(crate) struct Batch<'a> {
     pub count: usize,
@@ -346,6 +349,11 @@ impl Simulation {
     /// How many bodies the state holds.
     pub(crate) fn body_count(&self) -> u32 {
         self.model.setup.bodies
+    }
+
+    /// What it has done so far, in body-steps.
+    pub(crate) fn work(&self) -> f64 {
+        (f64::from(self.body_count()) + STEP_WORK) * self.step() as f64
     }
 
     /// The name and id of each tracked body, in the order of ids.

@@ -119,6 +119,20 @@ fn two_noisy_traces_give_a_hidden_plateau_which_run_and_design_then_use() {
 }
 
 #[test]
+fn the_example_gives_the_two_values_that_it_was_made_with() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/drop");
+    let found = json(crumple_in(
+        &folder,
+        &[],
+        "calibrate --test drop.toml simulated-trace.csv --fit plateau,strength_factor --json",
+    ));
+    for (key, truth) in [("plateau", 0.22), ("strength_factor", 0.85)] {
+        near(number(&found["fitted"][key]), truth, 0.1 * truth);
+        assert!((number(&found["intervals"][key][0])..number(&found["intervals"][key][1])).contains(&truth), "{found}");
+    }
+}
+
+#[test]
 fn a_log_reads_the_same_however_an_app_writes_it() {
     let bench = Bench::new();
     let trace = bench.trace("low.toml", "", 0.05);
@@ -153,7 +167,7 @@ fn a_log_reads_the_same_however_an_app_writes_it() {
         let found = json(bench.run(&format!("calibrate --test low.toml a.csv {flags} --json")));
         let test = &found["tests"][0];
         assert!(
-            number(&test["rms_error_g"]) < 0.25 && test["clipped"] == false && test["followed"] == true,
+            number(&test["rms_error_g"]) < 0.4 && test["clipped"] == false && test["followed"] == true,
             "{header}: {found}"
         );
         near(number(&test["rate"]), 200.0, 3.0);

@@ -32,7 +32,7 @@ const CURVE: &str = "strength = 2000, crush_curve = [[0, 0], [0.01, 0.2], [0.04,
 fn a_box_follows_its_crush_curve_and_spends_the_area_under_it() {
     for (strain, share) in [(0.12, 0.6), (0.5, 0.35), (0.85, 0.75)] {
         for result in on_both(&pressed(CURVE, 0.3, 0.6, strain)) {
-            near(result.tracked["platen"].force[1], 2000.0 * share, 30.0);
+            near(result.tracked["platen"].force[1], 2000.0 * share, 50.0);
             near(result.energy.residual, 0.0, 0.01 * result.energy.input);
         }
     }

@@ -1,4 +1,6 @@
-//! Least squares over the unit cube: a scan, and then Levenberg and Marquardt's method from its best point.
+//! Least squares over the unit cube: three scans that close in on the best point, each followed by Levenberg and Marquardt's method.
+//!
+//! The cost is rough, since a pile is chaotic. The scans find its basin, and the method its floor.
 
 use crate::error::{Error, Result};
 use itertools::{Itertools, iproduct};
@@ -6,9 +8,10 @@ use levenberg_marquardt::{LeastSquaresProblem, LevenbergMarquardt};
 use nalgebra::{DMatrix, DVector, Dyn, Owned};
 use std::cell::RefCell;
 
-/// The most keys, with the primes whose roots spread the scan's points evenly; and its points for each key.
+/// The most keys, with the primes whose roots spread a scan's points evenly.
 pub(super) const PRIMES: [f64; 8] = [2.0, 3.0, 5.0, 7.0, 11.0, 13.0, 17.0, 19.0];
-const SCANNED: usize = 12;
+/// After the first scan it descends from up to this many points, since two keys may trade off along a narrow valley.
+const MOST_DESCENTS: usize = 6;
 /// Half the span of a finite difference. It is wide, since a pile's answer is rough.
 const STEP: f64 = 0.02;
 /// The residual for each unit of distance outside the cube.
@@ -22,8 +25,8 @@ pub(super) type Residuals<'a> = dyn Fn(&[Vec<f64>]) -> Result<Vec<Vec<f64>>> + '
 
 pub(super) struct Fit {
     pub best: Vec<f64>,
-    /// Half of each 95% interval.
-    pub doubts: Vec<f64>,
+    /// For 95%. They may reach outside the cube.
+    pub intervals: Vec<[f64; 2]>,
 }
 
 struct Problem<'a> {
@@ -44,15 +47,23 @@ fn at(residuals: &Residuals, points: &[Point]) -> Result<Vec<Point>> {
     Ok(residuals(&points)?.into_iter().map(Point::from_vec).collect())
 }
 
+/// Of the differences to either side it takes the smaller, and none where they disagree in sign: a jump is no slope.
 fn slopes(residuals: &Residuals, point: &Point) -> Result<DMatrix<f64>> {
+    let middle = inside(point);
     let moved = |(key, side): (usize, f64)| {
-        inside(&inside(point).map_with_location(|row, _, share| share + if row == key { side * STEP } else { 0.0 }))
+        inside(&middle.map_with_location(|row, _, share| share + if row == key { side * STEP } else { 0.0 }))
     };
-    let points = Vec::from_iter(iproduct!(0..point.len(), [-1.0, 1.0]).map(moved));
+    let points = Vec::from_iter(iproduct!(0..point.len(), [-1.0, 1.0]).map(moved).chain([middle.clone()]));
     let found = at(residuals, &points)?;
-    let slope =
-        |key: usize| (&found[2 * key + 1] - &found[2 * key]) / (points[2 * key + 1][key] - points[2 * key][key]);
-    Ok(DMatrix::from_columns(&Vec::from_iter((0..point.len()).map(slope))))
+    let slope = |key: usize| {
+        let sides = [2 * key, 2 * key + 1].map(|side| (side, points[side][key] - middle[key]));
+        let each = sides
+            .into_iter()
+            .filter(|side| side.1.abs() > STEP / 4.0)
+            .map(|(side, span)| (&found[side] - &found[points.len() - 1]) / span);
+        each.reduce(|a, b| a.zip_map(&b, |a, b| if a * b > 0.0 { a.abs().min(b.abs()).copysign(a) } else { 0.0 }))
+    };
+    Ok(DMatrix::from_columns(&Vec::from_iter((0..point.len()).filter_map(slope))))
 }
 
 impl Problem<'_> {
@@ -93,8 +104,9 @@ impl LeastSquaresProblem<f64, Dyn, Dyn> for Problem<'_> {
     }
 }
 
-/// From the linear covariance. Residuals that follow each other count as fewer, by their correlation at a lag of one.
-fn doubts(residuals: &Point, slopes: &DMatrix<f64>) -> Vec<f64> {
+/// Half of each interval, from the linear covariance; and the rise in the sum of squares that it stands for. Residuals that
+/// follow each other count as fewer, by their correlation at a lag of one.
+fn doubts(residuals: &Point, slopes: &DMatrix<f64>) -> (Point, f64) {
     let (count, keys) = slopes.shape();
     let lagged: f64 = residuals.iter().tuple_windows().map(|(a, b)| a * b).sum();
     let correlation = (lagged / residuals.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 0.95);
@@ -102,32 +114,61 @@ fn doubts(residuals: &Point, slopes: &DMatrix<f64>) -> Vec<f64> {
     let scatter = (residuals.norm_squared() / count.saturating_sub(keys + 1).max(1) as f64).max(LEAST_SCATTER.powi(2));
     let information = slopes.tr_mul(slopes) / (scatter * inflation) + DMatrix::identity(keys, keys);
     let covariance = information.try_inverse().unwrap_or_else(|| DMatrix::identity(keys, keys));
+    // A few readings at a peak may decide a key, and they scatter more than the rest. The jackknife (HC3) allows for that.
+    let mut variances = Point::zeros(keys);
+    for (row, residual) in slopes.row_iter().zip(residuals) {
+        let influence = &covariance * row.transpose() / (scatter * inflation);
+        variances += (&influence * (residual / (1.0 - (row * &influence)[0]).max(0.1))).map(|shift| shift * shift);
+    }
     // Student's t at 97.5%, as a series in one over the degrees of freedom.
     let freedom = (count as f64 / inflation - keys as f64).max(1.0);
     let quantile = 1.96 + 2.37 / freedom + 2.82 / freedom.powi(2) + 2.56 / freedom.powi(3);
-    covariance.diagonal().iter().map(|variance| quantile * variance.sqrt()).collect()
+    (
+        covariance.diagonal().sup(&variances).map(|variance| quantile * variance.sqrt()),
+        quantile * quantile * scatter * inflation,
+    )
 }
 
-pub(super) fn fit(residuals: &Residuals, start: &[f64]) -> Result<Fit> {
+/// `scanned` is the points in each scan.
+pub(super) fn fit(residuals: &Residuals, start: &[f64], scanned: usize) -> Result<Fit> {
     let (keys, start) = (start.len(), Point::from_column_slice(start));
-    let spread = |number: usize| Point::from_fn(keys, |key, _| (0.5 + number as f64 * PRIMES[key].sqrt()).fract());
-    let points = Vec::from_iter([start.clone()].into_iter().chain((1..SCANNED * keys).map(spread)));
-    let costs = Vec::from_iter(at(residuals, &points)?.iter().map(|own| own.norm() / (own.len() as f64).sqrt()));
-    let best = costs.iter().position_min_by(|a, b| a.total_cmp(b)).unwrap_or_default();
-    let mut problem =
-        Problem { residuals, start, point: points[best].clone(), scatter: costs[best], error: RefCell::default() };
-    // The second descent weighs the data by the scatter that the first leaves.
-    for _ in 0..2 {
-        problem.scatter = problem.scatter.max(LEAST_SCATTER);
-        let method = LevenbergMarquardt::new().with_ftol(1e-3).with_xtol(1e-3).with_patience(6).with_stepbound(0.3);
-        problem = method.with_scale_diag(false).minimize(problem).0;
-        problem.error.take().map_or(Ok(()), Err)?;
-        let left = at(residuals, std::slice::from_ref(&problem.point))?.remove(0);
-        problem.scatter = left.norm() / (left.len() as f64).sqrt();
+    let of_point = |point: &Point| at(residuals, std::slice::from_ref(point)).map(|mut found| found.remove(0));
+    let first = of_point(&start)?;
+    // Each point with its sum of squares, from the best.
+    let mut tried = vec![(first.norm_squared(), start.clone())];
+    for (width, descents) in [(1.0, (4 * keys - 3).min(MOST_DESCENTS)), (0.3, 1), (0.08, 1)] {
+        let low = tried[0].1.map(|share| (share - width / 2.0).clamp(0.0, 1.0 - width));
+        let spread =
+            |number: usize| &low + Point::from_fn(keys, |key, _| width * (number as f64 * PRIMES[key].sqrt()).fract());
+        let points = Vec::from_iter((1..=scanned).map(spread));
+        tried.extend(at(residuals, &points)?.iter().map(Point::norm_squared).zip(points));
+        tried.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for at in 0..descents {
+            let (point, scatter) = (tried[at].1.clone(), (tried[at].0 / first.len() as f64).sqrt().max(LEAST_SCATTER));
+            let method =
+                LevenbergMarquardt::new().with_ftol(1e-3).with_xtol(1e-3).with_patience(8).with_scale_diag(false);
+            let problem = method
+                .minimize(Problem { residuals, start: start.clone(), point, scatter, error: RefCell::default() })
+                .0;
+            problem.error.take().map_or(Ok(()), Err)?;
+            tried.push((of_point(&problem.point)?.norm_squared(), inside(&problem.point)));
+        }
+        // Distance from the start costs a little, so that chance does not move a key that has no effect.
+        let scatter = tried[0].0 / first.len() as f64;
+        let pulled = |each: &(f64, Point)| each.0 + scatter * (&each.1 - &start).norm_squared();
+        tried.sort_by(|a, b| pulled(a).total_cmp(&pulled(b)));
     }
-    let best = inside(&problem.point);
-    let left = at(residuals, std::slice::from_ref(&best))?.remove(0);
-    Ok(Fit { doubts: doubts(&left, &slopes(residuals, &best)?), best: best.as_slice().to_vec() })
+    let best = tried[0].1.clone();
+    let left = of_point(&best)?;
+    // An interval also holds every point that fits nearly as well, which may lie in another hollow.
+    let (doubts, rise) = doubts(&left, &slopes(residuals, &best)?);
+    let rivals = tried.iter().filter(|each| each.0 < left.norm_squared() + rise).map(|each| &each.1);
+    let (low, high) =
+        rivals.fold((&best - &doubts, &best + &doubts), |(low, high), point| (low.inf(point), high.sup(point)));
+    Ok(Fit {
+        intervals: low.iter().zip(&high).map(|(low, high)| [*low, *high]).collect(),
+        best: best.as_slice().to_vec(),
+    })
 }
 
 #[cfg(test)]
@@ -139,7 +180,9 @@ mod tests {
         // Ten values that alternate about 0.7, with a standard deviation of 0.1.
         let of_point =
             |point: &Vec<f64>| Vec::from_iter((0..10).map(|at| point[0] - 0.7 + 0.1 * f64::from(at % 2 * 2 - 1)));
-        let Fit { best, doubts } = fit(&|points| Ok(points.iter().map(of_point).collect()), &[0.2, 0.4]).unwrap();
+        let Fit { best, intervals } =
+            fit(&|points| Ok(points.iter().map(of_point).collect()), &[0.2, 0.4], 16).unwrap();
+        let doubts = Vec::from_iter(intervals.iter().map(|[low, high]| (high - low) / 2.0));
         assert!((best[0] - 0.7).abs() < 2e-3 && (best[1] - 0.4).abs() < 0.02, "{best:?}");
         assert!(
             (doubts[0] / (2.306 * (0.1_f64 / 7.0 / 10.0).sqrt()) - 1.0).abs() < 0.01 && doubts[1] > 1.0,

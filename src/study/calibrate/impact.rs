@@ -18,6 +18,8 @@ const LONGEST: f64 = 1.0;
 const MARGIN: f64 = 0.04;
 /// The sensor is taken to be at rest, or in the hand, this long before and after it.
 const STILL: Range<f64> = -2.0..1.5;
+/// The tolerance is this many times the noise, or else this share of the usual reading.
+const TOLERANCE: (f64, f64) = (2.0, 0.1);
 /// The ranges that accelerometers have, in g.
 const USUAL_RANGES: [f64; 6] = [2.0, 4.0, 8.0, 16.0, 32.0, 64.0];
 /// What 1 g reads in each unit that a log may be in without saying so.
@@ -52,6 +54,8 @@ pub(super) struct Impact {
     /// These two are in Hz.
     pub rate: f64,
     pub bandwidth: f64,
+    /// An error that is well over this, in g, is no noise.
+    pub tolerance: f64,
     /// Of the log, in g.
     pub unit: f64,
     pub has_gravity: bool,
@@ -222,8 +226,11 @@ impl Impact {
         }
         let is_rival = |(own, mean): &(&(f64, DVec3), &f64)| !blow.is_near(own.0) && **mean > 0.7 * blow.mean;
         let rival = log.readings.iter().zip(&means).find(is_rival).map(|other| other.0.0);
+        let noise = median(readings.iter().tuple_windows().map(|(a, b)| (b.g - a.g).abs())).unwrap_or_default();
+        let level = median(readings.iter().map(|own| own.g).filter(|g| *g > QUIET.1)).unwrap_or(1.0);
+        let tolerance = (TOLERANCE.0 * noise).max(TOLERANCE.1 * level);
         let bandwidth = sensor.bandwidth.unwrap_or(rate / 2.0);
-        Ok(Self { name: log.name.clone(), onset, readings, rate, bandwidth, unit, has_gravity, rival })
+        Ok(Self { name: log.name.clone(), onset, readings, rate, bandwidth, tolerance, unit, has_gravity, rival })
     }
 
     /// From the onset to the last reading that is compared.

@@ -25,6 +25,10 @@ use std::path::{Path, PathBuf};
 /// A key is not determined if its interval spans this share of its range, or this factor.
 const UNDETERMINED: (f64, f64) = (0.5, 3.0);
 
+/// The body-steps that a scan may take, and its least points for each key, and its most for their square.
+const SCAN_WORK: f64 = 8e7;
+const SCANNED: [usize; 2] = [8, 64];
+
 /// A scenario, and what the sensor on its rider read.
 pub(crate) struct Test {
     path: PathBuf,
@@ -122,12 +126,12 @@ fn materials(tests: &[Test], fitted: &[Fitted], settings: &[String]) -> Result<M
     Ok(file)
 }
 
-/// With no `keys` it only compares. `progress` hears how many runs it has made.
+/// With no `keys` it only compares. `progress` hears about what share is done.
 pub(crate) fn calibrate<'a>(
     tests: &'a [Test],
     keys: &[String],
     options: &Options,
-    progress: impl FnMut(usize),
+    progress: impl FnMut(f64),
 ) -> Result<Calibration<'a>> {
     let first = tests[0].scenario(&[])?;
     let scene = first.scene()?;
@@ -154,22 +158,24 @@ pub(crate) fn calibrate<'a>(
             materials: MaterialsFile::default(),
         });
     }
+    let affordable = (SCAN_WORK / before.iter().map(|run| run.work).sum::<f64>()) as usize;
+    let scanned = affordable.clamp(SCANNED[0] * keys.len(), SCANNED[1] * keys.len().pow(2));
     let counted = std::cell::RefCell::new((0, progress));
     let residuals = |points: &[Vec<f64>]| {
         let runs = simulate(tests, &Vec::from_iter(points.iter().map(|point| settings(point))), options)?;
         let (count, progress) = &mut *counted.borrow_mut();
-        *count += points.len() * tests.len();
-        progress(*count);
+        *count += points.len();
+        progress((*count as f64 / (3 * scanned + 50 * keys.len() * keys.len()) as f64).min(0.95));
         let joined = |runs: &Vec<Simulated>| {
             runs.iter().zip(tests).flat_map(|(run, test)| run.residuals(&test.impact)).collect()
         };
         Ok(runs.iter().map(joined).collect())
     };
-    let fit::Fit { best, doubts } = fit::fit(&residuals, &Vec::from_iter(keys.iter().map(Key::start)))?;
+    let fit::Fit { best, intervals } = fit::fit(&residuals, &Vec::from_iter(keys.iter().map(Key::start)), scanned)?;
     let (chosen, mut fitted) = (settings(&best), Vec::new());
-    for (key, (share, doubt)) in keys.iter().zip(best.into_iter().zip(doubts)) {
-        let interval @ [low, high] = [share - doubt, share + doubt].map(|end| key.value(end));
-        let is_determined = 2.0 * doubt < UNDETERMINED.0 && (low <= 0.0 || high < UNDETERMINED.1 * low);
+    for (key, (share, ends)) in keys.iter().zip(best.into_iter().zip(intervals)) {
+        let interval @ [low, high] = ends.map(|end| key.value(end));
+        let is_determined = ends[1] - ends[0] < UNDETERMINED.0 && (low <= 0.0 || high < UNDETERMINED.1 * low);
         let is_at_limit = !(0.01..=0.99).contains(&share);
         fitted.push(Fitted { key: key.clone(), value: key.value(share), interval, is_determined, is_at_limit });
     }

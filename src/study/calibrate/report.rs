@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub(crate) const FILES: [&str; 3] = ["materials.toml", "report.html", "calibration.json"];
 
-/// The model does not follow a trace if its error is over this share of the trace, or its change of speed is out by this.
+/// The model does not follow a trace if its mean error is over this share of the trace, or its change of speed is out by this.
 const POOR: (f64, f64) = (0.3, 0.2);
 
 const METHOD: [&str; 4] = [
@@ -28,9 +28,9 @@ fn short(value: f64) -> String {
     format!("{value:.2e}").parse::<f64>().unwrap_or(value).to_string()
 }
 
-fn root_mean_square(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = values.len() as f64;
-    (values.map(|value| value * value).sum::<f64>() / count).sqrt()
+    values.sum::<f64>() / count
 }
 
 /// How one run matches its trace.
@@ -44,9 +44,11 @@ struct Match {
 impl Match {
     fn of(impact: &Impact, run: &Simulated) -> Self {
         let (measured, simulated) = (Figures::of(impact, |own| own.g), Figures::of(impact, |own| run.at(own.time)));
-        let error = root_mean_square(run.residuals(impact).into_iter());
+        let errors = run.errors(impact);
+        let error = mean(errors.iter().map(|error| error * error)).sqrt();
         let is_off = impact.clipped() == 0 && (simulated.speed_change / measured.speed_change - 1.0).abs() > POOR.1;
-        let is_poor = is_off || error > POOR.0 * root_mean_square(impact.readings.iter().map(|own| own.g));
+        let is_poor = is_off
+            || mean(errors.iter().map(|error| error.abs())) > POOR.0 * mean(impact.readings.iter().map(|own| own.g));
         Self { measured, simulated, error, is_poor }
     }
 }

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::model::layout::Sample;
 use crate::output::g_curve;
 use crate::scenario::Scenario;
-use crate::simulation::{Batch, Options, STOPPED_SPEED, Simulation};
+use crate::simulation::{Batch, Options, STEP_WORK, STOPPED_SPEED, Simulation};
 use glam::{DVec3, Vec3};
 use parking_lot::Mutex;
 
@@ -21,8 +21,6 @@ const LEAST_LEFT: (f64, f64) = (0.28, 0.76);
 const CORNER_SHARE: f64 = 0.4;
 /// A rider counts as having gone at most this many half-lengths past the pile's end.
 const OVERRUN: f64 = 2.0;
-/// The work of a step with no boxes, in boxes.
-const STEP_WORK: f64 = 40.0;
 
 /// What was worst about a trial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,11 +62,6 @@ impl Measure {
     }
 }
 
-/// In box-steps.
-fn work(world: &Simulation) -> f64 {
-    (f64::from(world.body_count()) + STEP_WORK) * world.step() as f64
-}
-
 impl Trial {
     fn of(brief: &Brief, entry: Entry, world: &mut Simulation, is_whole: bool) -> Result<Self> {
         world.energy()?;
@@ -83,7 +76,7 @@ impl Trial {
             reach: most(|place| place.x),
             stray: most(|place| place.z.abs()),
             lowest: world.trace.lowest(brief.rider_size),
-            work: work(world),
+            work: world.work(),
             curve: if is_whole { g_curve(&world.trace).collect() } else { Vec::new() },
         })
     }
@@ -187,7 +180,7 @@ impl Runner<'_> {
             budget.is_some() && is_decided(jobs[index].0, jobs[index].1.extent(jobs[index].0), world)
         };
         let is_over = |index: usize, world: &Simulation| {
-            (self.is_interrupted)() || budget.is_some_and(|most| work(world) > most) || has_told(index, world)
+            (self.is_interrupted)() || budget.is_some_and(|most| world.work() > most) || has_told(index, world)
         };
         let done = |index: usize, world: Result<Simulation>| {
             let (brief, _, entry) = jobs[index];

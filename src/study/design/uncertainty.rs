@@ -18,14 +18,14 @@ const DROP: &str = "Drop a weight with an accelerometer on a few boxes, and cali
 /// docs/cardboard.md gives the source of each range.
 #[rustfmt::skip]
 const ASSUMED: [(&str, &str, &[f64], &str); 10] = [
-    ("strength_factor", "the strength, over McKee's", &[0.75, 1.15], PRESS),
+    ("strength_factor", "the strength", &[0.75, 1.15], PRESS),
     ("plateau", "the plateau", &[0.2, 0.4], PRESS),
-    ("peak_strain", "the strain at the peak", &[0.015], PRESS),
+    ("peak_strain", "the peak's strain", &[0.015], PRESS),
     ("compact_strain", "the strain when flat", &[0.8, 0.95], PRESS),
-    ("vent_area", "the vents for trapped air", &[0.1], "Drop a weight on taped boxes at two speeds, and calibrate vent_area"),
-    ("side_strength", "the strength across the flutes", &[0.4], "Press one box on its side, and give side_strength"),
-    ("offset_loss", "the loss when stacked off the corners", &[0.2, 0.64], "Press two boxes stacked as in the rig, and give offset_loss"),
-    ("compacted_modulus", "the stiffness of a flat box", &[2.5e6], "Drop a weight through one box, and calibrate compacted_modulus"),
+    ("vent_area", "the trapped air", &[0.1], "Drop a weight on taped boxes at two speeds, and calibrate vent_area"),
+    ("side_strength", "the side strength", &[0.4], "Press one box on its side, and give side_strength"),
+    ("offset_loss", "the stacking", &[0.2, 0.64], "Press two boxes stacked as in the rig, and give offset_loss"),
+    ("compacted_modulus", "a flat box's stiffness", &[2.5e6], "Drop a weight through one box, and calibrate compacted_modulus"),
     ("friction", "the friction", &[0.35, 0.45], "Tilt one box on another until it slides, and give the tangent of that angle as both frictions"),
     ("restitution", "the restitution", &[0.05, 0.45], "Drop a weight too gently to crush a box, and calibrate restitution"),
 ];

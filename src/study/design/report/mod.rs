@@ -299,6 +299,10 @@ impl Design<'_> {
             [searched, brief.cardboard.words()].into_iter().chain(ASSUMPTIONS.map(str::to_owned)),
             &scene,
         ));
-        Ok(page(&brief.title, (&self.verdict(), self.is_fully_tried), &sections))
+        Ok(page(
+            &brief.title,
+            (&self.verdict(), self.is_fully_tried && self.uncertainty.failing().next().is_none()),
+            &sections,
+        ))
     }
 }

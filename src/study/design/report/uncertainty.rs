@@ -1,6 +1,6 @@
 //! What the answer rests on, in words and as a table.
 
-use crate::output::report::html::table;
+use crate::output::report::html::{list, table};
 use crate::study::design::uncertainty::{Doubt, End, Uncertainty};
 use itertools::Itertools;
 
@@ -24,31 +24,33 @@ impl Uncertainty {
     }
 
     pub(super) fn html(&self) -> Option<String> {
-        let row = |(at, end): (usize, &End), doubt: &Doubt| {
-            let first = |words: &str| if at == 0 { words.to_owned() } else { String::new() };
+        let row = |(doubt, end): (&Doubt, &End)| {
             vec![
-                first(&format!(
-                    "{}{} ({})",
-                    doubt.name[..1].to_uppercase(),
-                    &doubt.name[1..],
-                    if doubt.is_fitted { "fitted" } else { "assumed" }
-                )),
+                doubt.name.clone(),
+                if doubt.is_fitted { "fitted" } else { "assumed" }.to_owned(),
                 format!("{:.2e}", end.value).parse::<f64>().unwrap_or(end.value).to_string(),
                 format!("{:+.1}", end.peak_g - self.peak_g),
                 format!("{:.0}", end.hic15),
                 end.failure.as_ref().map_or("held".to_owned(), |failure| format!("FAILED: {failure}")),
-                first(doubt.test),
             ]
         };
-        let rows = self.keys.iter().flat_map(|doubt| doubt.ends.iter().enumerate().map(move |end| row(end, doubt)));
+        let rows = self.keys.iter().flat_map(|doubt| doubt.ends.iter().map(move |end| row((doubt, end))));
+        let settled =
+            |test: &str| self.keys.iter().filter(|doubt| doubt.test == test).map(|doubt| &doubt.name).join(", ");
+        let tests = self
+            .keys
+            .iter()
+            .map(|doubt| doubt.test)
+            .unique()
+            .map(|test| format!("For {}: {}.", settled(test), test.to_lowercase()));
         let entries =
             if self.entries == 1 { "the planned entry" } else { "the worse of the planned entry and a hard one" };
         self.keys.first().map(|_| format!(
             "<h2>What the answer rests on</h2><p>Each row puts one value of the board at an end of its range, and gives {entries}. With nothing \
              changed the peak is {:.1} g. The value that moves the peak most is first. A pile is chaotic, so a change of a g or two may be chance; \
-             and several values may be out at once.</p>{}",
+             and several values may be out at once.</p>{}<p>These tests would settle them:</p>{}",
             self.peak_g,
-            table(&["Value", "At", "Peak, g", "HIC15", "Outcome", "The test that settles it"], rows)
+            table(&["Value", "Range", "At", "Change in peak, g", "HIC15", "Outcome"], rows), list(tests)
         ))
     }
 }
