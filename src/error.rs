@@ -38,6 +38,9 @@ pub enum Error {
     /// The device, or the machine, could not do what was asked of it.
     #[error("{0}")]
     Device(String),
+    /// The work was asked to stop.
+    #[error("interrupted")]
+    Interrupted,
     /// A result could not be written.
     #[error("cannot write {}: {source}", path.display())]
     #[non_exhaustive]

@@ -19,7 +19,7 @@
 #![warn(missing_docs)]
 
 mod analysis;
-/// The binary's entry point, and no part of the library's interface.
+/// The entry points of the binary and of the Python package, and no part of the library's interface.
 #[doc(hidden)]
 pub mod cli;
 mod cpu;

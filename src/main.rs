@@ -6,5 +6,5 @@ fn main() -> std::process::ExitCode {
         // SAFETY: no other thread exists yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    crumple::cli::main()
+    crumple::cli::main(std::env::args_os()).into()
 }

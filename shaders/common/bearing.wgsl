@@ -7,7 +7,7 @@ fn air_left(flags: u32) -> f32 {
 
 // `density` is over that of the atmosphere.
 fn overpressure(density: f32) -> f32 {
-    return select(0.0, ATMOSPHERE * (pow(max(density, 1.0), ADIABATIC_INDEX) - 1.0), density > 1.0);
+    return select(0.0, AMBIENT_PRESSURE * (pow(max(density, 1.0), ADIABATIC_INDEX) - 1.0), density > 1.0);
 }
 
 // The stress along each axis.
@@ -34,7 +34,7 @@ fn vented(body_type: BodyType, half: vec3f, flags: u32, dt: f32) -> u32 {
     let pressed = max(1.0 - half / body_type.half, vec3(0.0)) + Y * 1e-6;
     let per_length = total(pressed / half) / (2.0 * total(pressed));
     let leak = DISCHARGE_COEFFICIENT * body_type.vent_area * per_length * dt * sqrt(2.0 / (BOX_AIR_DENSITY * density));
-    let relief = ADIABATIC_INDEX * (ATMOSPHERE + sealed) * leak;
+    let relief = ADIABATIC_INDEX * (AMBIENT_PRESSURE + sealed) * leak;
     let root = 2.0 * sealed / (relief + sqrt(relief * relief + 4.0 * sealed));
     let lost = (flags >> VENTED_SHIFT) + u32(ceil(leak * root * air_left(flags) * f32(whole)));
     return select(min(lost, whole) << VENTED_SHIFT, VENTED, root * root > body_type.burst_pressure);

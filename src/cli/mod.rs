@@ -8,11 +8,14 @@ mod catalogue;
 mod check;
 mod common;
 mod design;
+#[cfg(feature = "render")]
+mod film_camera;
 mod regatta;
 #[cfg(feature = "render")]
 mod render;
 mod report;
 mod run;
+pub mod script;
 mod shaders;
 #[cfg(feature = "render")]
 mod shot;
@@ -27,11 +30,11 @@ mod view;
 use crate::error::{Error, Result};
 use arguments::{Arguments, Command};
 use clap::Parser;
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 /// Runs the command line. The status is 0 if it is done, 1 if the run failed, and 2 for bad input.
-pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let arguments = Arguments::parse_from(arguments);
     signals::watch();
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -40,11 +43,11 @@ pub fn main() -> ExitCode {
         }
     }));
     match start_threads().and_then(|()| execute(arguments)) {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
+        Ok(true) => 0,
+        Ok(false) => 1,
         Err(error) => {
             terminal::note("error", &error);
-            ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+            if matches!(error, Error::Input(_)) { 2 } else { 1 }
         }
     }
 }

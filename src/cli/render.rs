@@ -1,21 +1,18 @@
 //! `crumple render`.
 
 use super::common::{Common, within};
+use super::film_camera::{FilmCamera, Framing};
 use super::report;
-use super::shot::{Aim, Shot};
 use super::terminal::{Progress, print, warn};
 use crate::error::{InputError, Result};
 use crate::gpu::Device;
 use crate::output::film::{Film, Format};
-use crate::render::{Camera, Caption, Look, OffscreenRenderer, Subject};
 use crate::scenario::units::{Dimension, quantity};
 use crate::simulation::{Backend, Simulation};
 use clap::Args;
 use serde_json::json;
 use std::path::PathBuf;
 
-/// In pixels.
-const SIDES: [u32; 2] = [16, 8192];
 const MOST_FRAMES: f64 = 100_000.0;
 /// Browsers slow down a GIF that is faster than this.
 const MOST_GIF_RATE: f64 = 50.0;
@@ -38,23 +35,11 @@ pub(super) struct Render {
     /// The simulated time at which a film starts [default: 0]
     #[arg(long, value_name = "TIME", value_parser = time, allow_hyphen_values = true)]
     from: Option<f64>,
-    /// In pixels
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
-    size: [u32; 2],
     /// The frames in each second of a film
     #[arg(long, default_value = "25", value_parser = |text: &str| within(text, Dimension::Number, [1.0, 240.0]))]
     fps: f64,
     #[command(flatten)]
-    shot: Shot,
-    /// A named body to follow; `all` to keep everything in view; `start` to hold still [default: rider, or else all]
-    #[arg(long, value_name = "WHAT")]
-    look_at: Option<String>,
-    /// Come this many times nearer
-    #[arg(long, value_name = "TIMES", default_value = "1", value_parser = |text: &str| within(text, Dimension::Number, [1e-4, 1e4]))]
-    zoom: f64,
-    /// Leave out the time and the legend
-    #[arg(long)]
-    plain: bool,
+    framing: Framing,
     #[command(flatten)]
     common: Common,
     /// Where the step runs
@@ -66,17 +51,11 @@ fn time(text: &str) -> Result<f64, String> {
     within(text, Dimension::Time, [0.0, 1e9])
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (SIDES[0]..=SIDES[1]).contains(side));
-    let sides = text.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("give a width and a height from {} to {}, such as 1280x720", SIDES[0], SIDES[1]))
-}
-
 impl Render {
     /// The simulated time of each frame, up to the duration. A run that comes to rest ends sooner.
     fn times(&self, duration: f64) -> Result<Vec<f64>> {
         let (format, start, end) = (Format::of(&self.out)?, self.from.unwrap_or(0.0), self.time.unwrap_or(duration));
-        let interval = (self.fps * self.shot.slow).recip();
+        let interval = (self.fps * self.framing.shot.slow).recip();
         let frames = ((end - start) / interval - 1e-6).ceil() + 1.0;
         let [from, until, lasts] = [start, end, duration].map(|time| quantity(time, "s"));
         let (cause, help) = match format {
@@ -119,30 +98,21 @@ impl Render {
         let duration = scenario.scene()?.world.duration;
         let times = self.times(duration)?;
         let (device, _) = Device::open_to_draw(|_| true)?;
-        let mut offscreen = OffscreenRenderer::new(&device, self.size)?;
         let mut simulation =
             Simulation::beside(&scenario, &self.backend.options(self.common.threads), Some(device.clone()))?;
-        let mut aim = Aim::new(self.look_at.as_deref(), &mut simulation)?;
-        let mut film = Film::create(&self.out, self.size, self.fps, self.shot.colour)?;
+        let (mut camera, Framing { size, shot, .. }) =
+            (FilmCamera::new(&self.framing, &mut simulation)?, &self.framing);
+        let mut film = Film::create(&self.out, *size, self.fps, shot.colour)?;
         let early = simulation.warnings();
         early.iter().for_each(warn);
 
-        let [width, height] = self.size.map(|side| side as f32);
-        let scale = (width / 1100.0).min(height / 620.0).max(0.85_f32.min(width / 480.0)).max(0.25);
-        let mut look =
-            Look { camera: Camera::new(self.shot.camera), colouring: self.shot.colour, selected: None, scale };
-        let is_slow = self.shot.slow != 1.0 && times.len() > 1;
-        let pace = if is_slow { format!("slow motion ×{}", self.shot.slow) } else { String::new() };
-        let subject = Subject::of(&mut simulation)?;
+        let is_slow = shot.slow != 1.0 && times.len() > 1;
+        let pace = if is_slow { format!("slow motion ×{}", shot.slow) } else { String::new() };
         let mut progress =
             Progress::new(format!("{} on {}", report::bodies(simulation.body_count()), report::engine(&simulation)));
         for &time in &times {
             self.reach(&mut simulation, time, self.time.unwrap_or(duration), &mut progress)?;
-            subject.refresh(&mut simulation, look.colouring)?;
-            aim.point(&mut look.camera, &mut simulation, width / height)?;
-            look.camera.zoom(self.zoom as f32);
-            let caption = Caption { time: simulation.time(), duration, note: pace.clone() };
-            film.add(&offscreen.take(&subject, &look, Some(&caption).filter(|_| !self.plain))?)?;
+            film.add(&camera.take(&mut simulation, &pace)?)?;
             if self.time.is_none() && simulation.is_finished() {
                 break;
             }
@@ -153,7 +123,7 @@ impl Render {
         let facts = json!({
             "file": self.out.to_string_lossy(),
             "frames": film.frames,
-            "size": self.size,
+            "size": size,
             "time": simulation.time(),
             "backend": simulation.backend(),
             "adapter": device.adapter.name,

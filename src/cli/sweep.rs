@@ -75,7 +75,7 @@ impl Sweep {
             Plan::new(Scenario::text_of(&self.scenario)?, self.common.settings()?, axes.collect::<Result<_, _>>()?)?;
         let (name, shard) = (self.scenario.display().to_string(), self.shard.unwrap_or(Shard::WHOLE));
         let mut progress = Progress::new(format!("{} variants", plan.variants()));
-        let sweep = sweep::Sweep { plan, name: &name, shard, folder: self.out.as_deref() };
+        let sweep = sweep::Sweep { plan, name: &name, shard, folder: self.out.as_deref(), is_interrupted: &|| false };
         let (results, kept) =
             sweep.run(&self.backend.options(self.common.threads), move |share| progress.set(share))?;
         if kept > 0 {

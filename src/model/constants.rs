@@ -220,8 +220,8 @@ shared_constants! {
     /// The room for the lines of stress curves, and for the pairs that joints keep from colliding. Each fills 16 KiB.
     CURVE_LINES: u32 = 1024;
     JOINED_PAIRS: u32 = 1024;
-    /// The air in a box, at the start: in Pa and kg/m3. It is adiabatic, and leaves as through a sharp orifice.
-    ATMOSPHERE: f32 = 101_325.0;
+    /// The air in a box starts at the ambient pressure, and at this density in kg/m3. It is adiabatic, and leaves as through
+    /// a sharp orifice.
     BOX_AIR_DENSITY: f32 = 1.225;
     ADIABATIC_INDEX: f32 = 1.4;
     DISCHARGE_COEFFICIENT: f32 = 0.6;

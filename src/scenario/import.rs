@@ -186,13 +186,31 @@ fn body(row: &Row, import: &Import) -> Result<(Body, Imported), InputError> {
     Ok((body, Imported { line: row.line, is_from_a_run: state.is_some(), crushed }))
 }
 
-/// Gives its warnings. The digest hears all that the rows mean, however they were written.
+/// The digest hears all that the row means, however it was written.
+pub(super) fn add_row(builder: &mut Builder, group: Group, imported: Imported) -> Result<(), InputError> {
+    let present = imported.crushed.map_or(group.size, |(size, is_compacted)| if is_compacted { -size } else { size });
+    let numbers = [group.first_centre, group.velocity, group.spin, group.size, present].map(|vector| vector.to_array());
+    let marks = [group.mass, f64::from(group.shape as u8 + 2 * u8::from(group.fixed) + 4 * u8::from(group.turns))];
+    let all = numbers.as_flattened().iter().copied().chain(group.orientation.to_array()).chain(marks);
+    let mut digest = builder.files.take().unwrap_or_default();
+    all.for_each(|number| digest.write(&(number as f32 + 0.0).to_le_bytes()));
+    [group.name.as_deref().unwrap_or_default(), &builder.used[group.material]]
+        .iter()
+        .for_each(|text| digest.write(text.as_bytes()));
+    builder.files = Some(digest);
+    builder.add(Group { imported: Some(imported), ..group })
+}
+
+/// Gives its warnings.
 pub(super) fn add(
     builder: &mut Builder,
     table: &str,
     import: &Import,
     has_rider: bool,
 ) -> Result<Vec<String>, InputError> {
+    if let Some(arrays) = &import.arrays {
+        return arrays.add(builder, table).map(|()| Vec::new());
+    }
     let placed = |error: InputError| error.or_at(format!("{table}.file"));
     if import.file.to_string_lossy().contains(char::is_control) {
         let error = InputError::new("the file's name has a control character");
@@ -240,19 +258,7 @@ pub(super) fn add(
                 .error("state", "says that it is crushed, but its material is rigid\ngive it a cardboard `material`"));
         }
         guessed += u32::from(imported.crushed.is_some() && row.text("ox")?.is_none());
-        let present =
-            imported.crushed.map_or(group.size, |(size, is_compacted)| if is_compacted { -size } else { size });
-        let numbers =
-            [group.first_centre, group.velocity, group.spin, group.size, present].map(|vector| vector.to_array());
-        let marks = [group.mass, f64::from(group.shape as u8 + 2 * u8::from(group.fixed) + 4 * u8::from(group.turns))];
-        let all = numbers.as_flattened().iter().copied().chain(group.orientation.to_array()).chain(marks);
-        let mut digest = builder.files.take().unwrap_or_default();
-        all.for_each(|number| digest.write(&(number as f32 + 0.0).to_le_bytes()));
-        [body.name.as_deref().unwrap_or_default(), &builder.used[group.material]]
-            .iter()
-            .for_each(|text| digest.write(text.as_bytes()));
-        builder.files = Some(digest);
-        builder.add(Group { imported: Some(imported), ..group }).map_err(in_row)?;
+        add_row(builder, group, imported).map_err(in_row)?;
     }
     if builder.bodies == first {
         let error = InputError::new(format!("{file} has no bodies under its header"));

@@ -2,6 +2,7 @@
 
 mod ball_part;
 mod board;
+mod body_arrays;
 mod builder;
 mod built_in;
 mod cloud;
@@ -49,6 +50,7 @@ pub(crate) mod units;
 mod written;
 
 pub(crate) use board::mckee;
+pub use body_arrays::BodyArrays;
 #[cfg(feature = "viewer")]
 pub(crate) use document::Document;
 pub(crate) use drive::Drive;
@@ -264,6 +266,7 @@ impl Scenario {
             .filter(|file| !mesh::is_built_in(file));
         self.imports
             .iter()
+            .filter(|import| import.arrays.is_none())
             .map(|import| import.file.as_path())
             .chain(meshes)
             .chain(motions.flatten().filter_map(|own| own.file.as_deref()))
@@ -300,6 +303,11 @@ impl Scenario {
 
     pub(crate) fn scene(&self) -> Result<Scene> {
         Scene::new(self).map_err(|error| self.locate(error))
+    }
+
+    /// Its tables as they were written, with the overrides applied.
+    pub(crate) fn tables(&self) -> Result<toml::Table> {
+        Ok(self.written.as_ref().map(|written| written.read()).transpose()?.unwrap_or_default())
     }
 
     /// Those in which it was written.

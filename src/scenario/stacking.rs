@@ -2,6 +2,7 @@
 
 use super::{Extents, Group, Scene};
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// Two boxes are stacked if their faces are within this share of the lower height.
@@ -33,10 +34,12 @@ pub(super) fn offsets(scene: &Scene) -> BTreeMap<u32, f64> {
     };
     let boxes = Extents::of(scene.groups.iter().filter(is_upright));
     let of_group = |group: &Group| {
-        let ((low, high), margin) = (group.extent(), DVec3::Y * NEAR * group.size.y);
+        // It is narrower than the group, to pass over those that only stand beside it.
+        let (low, high) = group.extent();
+        let margin = (-0.5 * LEAST_COVER[0] * (high - low)).with_y(NEAR * group.size.y);
         let others = boxes.meeting((low - margin, high + margin)).filter(|other| other.first_id != group.first_id);
         let within = if group.count.y > 1 { group.stagger / group.size.x } else { 0.0 };
         (group.first_id, (100.0 * others.map(|other| offset(group, other)).fold(within, f64::max)).round() / 100.0)
     };
-    scene.groups.iter().filter(is_upright).map(of_group).filter(|each| each.1 > 0.0).collect()
+    scene.groups.par_iter().filter(is_upright).map(of_group).filter(|each| each.1 > 0.0).collect()
 }

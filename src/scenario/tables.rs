@@ -414,6 +414,9 @@ pub struct Import {
     /// The file's axis that points up.
     #[serde(default)]
     pub up: Up,
+    /// From a program, in place of the file.
+    #[serde(skip)]
+    pub(crate) arrays: Option<std::sync::Arc<super::BodyArrays>>,
 }
 
 /// `[rider]`: the block or the person whose landing is judged.

@@ -45,6 +45,9 @@ impl Written {
     pub(super) fn locate(&self, error: InputError) -> InputError {
         let tree = (error.key.is_some() && self.text.len() <= MOST_SEARCHED).then(|| self.tree());
         let (Some(key), Some(Ok(tree))) = (&error.key, tree) else { return error };
+        if key.starts_with(super::BodyArrays::TABLE) {
+            return error;
+        }
         let node =
             key.split('.').try_fold(&tree, |node, part| child(node, part).ok_or(node)).unwrap_or_else(|last| last);
         // An override of one item, as in `pile.0.count.0=5`, is the likelier cause than the list in the file.

@@ -4,7 +4,7 @@ use crate::model::constants::{ABSENT, COMPACTED, CONVEYOR, CRUSHABLE, CRUSHING, 
 use crate::model::layout::{BodyType, Motion, Pose};
 use crate::model::{Model, Strikes};
 use crate::scenario::{Group, Shape};
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// How far a box has been crushed. A rigid body is intact for as long as it is there.
@@ -68,6 +68,53 @@ pub struct BodyState {
     pub unsheltered_overpressure: f64,
 }
 
+/// A body's place and motion as users see them.
+pub(super) struct Kinematics<'a> {
+    pub model: &'a Model,
+    pub pose: &'a Pose,
+    pub motion: &'a Motion,
+    /// Its group, which only a mesh needs.
+    pub mesh: Option<&'a Group>,
+}
+
+impl Kinematics<'_> {
+    pub(super) fn body_type(&self) -> &BodyType {
+        &self.model.body_types[self.pose.body_type as usize]
+    }
+
+    fn arm(&self) -> DVec3 {
+        self.mesh.map_or(DVec3::ZERO, |group| arm_of(group, self.pose))
+    }
+
+    pub(super) fn position(&self) -> DVec3 {
+        self.model.period.wrapped(self.pose.position(self.model.setup.unit) - self.arm())
+    }
+
+    pub(super) fn orientation(&self) -> DQuat {
+        let own = self.pose.orientation.as_dquat();
+        self.mesh.and_then(|group| group.surface.as_ref()).map_or(own, |surface| own * surface.orientation)
+    }
+
+    pub(super) fn size(&self) -> DVec3 {
+        (2.0 * self.pose.half).as_dvec3()
+    }
+
+    pub(super) fn spin(&self) -> DVec3 {
+        match self.body_type().is(DRIVEN) {
+            true => self.motion.spin.into(),
+            false => spin(self.body_type(), self.pose, self.motion.momentum.as_dvec3()),
+        }
+    }
+
+    pub(super) fn velocity(&self) -> DVec3 {
+        match self.mesh {
+            _ if self.body_type().is(CONVEYOR) => DVec3::ZERO,
+            Some(_) => self.motion.velocity.as_dvec3() - self.spin().cross(self.arm()),
+            None => self.motion.velocity.as_dvec3(),
+        }
+    }
+}
+
 impl BodyState {
     pub(super) fn new(
         (id, group): (u32, &Group),
@@ -78,24 +125,21 @@ impl BodyState {
         let body_type = &model.body_types[pose.body_type as usize];
         let hits = strikes.hits.get(pose.body_type as usize).copied().unwrap_or_default();
         let gauge = strikes.gauges.get(pose.body_type as usize).copied().unwrap_or_default();
-        let (arm, axes) = (arm_of(group, pose), group.surface.as_ref().map(|surface| surface.orientation));
-        let spin =
-            if body_type.is(DRIVEN) { motion.spin.into() } else { spin(body_type, pose, motion.momentum.as_dvec3()) };
-        let velocity = if body_type.is(CONVEYOR) { DVec3::ZERO } else { motion.velocity.as_dvec3() - spin.cross(arm) };
+        let own = Kinematics { model, pose, motion, mesh: Some(group) };
         Self {
             id,
             shape: body_type.shape(),
-            position: model.period.wrapped(pose.position(model.setup.unit) - arm).into(),
-            velocity: velocity.into(),
-            orientation: axes.map_or(pose.orientation.as_dquat(), |axes| pose.orientation.as_dquat() * axes).into(),
-            angular_velocity: spin.into(),
-            size: (2.0 * pose.half).as_dvec3().into(),
+            position: own.position().into(),
+            velocity: own.velocity().into(),
+            orientation: own.orientation().into(),
+            angular_velocity: own.spin().into(),
+            size: own.size().into(),
             mass: group.mass,
             state: CrushState::of(pose, model),
             strength: body_type.is(CRUSHABLE).then(|| f64::from(body_type.stress.y * body_type.faces.y)),
             peak_force: motion.peak_force.into(),
             force: gauge.force.as_dvec3().into(),
-            torque: (gauge.torque.as_dvec3() + arm.cross(gauge.force.into())).into(),
+            torque: (gauge.torque.as_dvec3() + own.arm().cross(gauge.force.into())).into(),
             hits: hits.count,
             max_hit_energy: f32::from_bits(hits.energy).into(),
             overpressure: 0.0,

@@ -251,6 +251,24 @@ impl Engine {
         Ok(ids.iter().filter_map(body).collect())
     }
 
+    /// Shows each body, in no set order. Unless they are asked for, the motions may be blank.
+    pub(super) fn visit(&mut self, with_motions: bool, mut visit: impl FnMut(&Pose, &Motion)) -> Result<()> {
+        if let Some(stored) = self.roster.stored() {
+            let left_out = stored.poses.iter().zip(&stored.motions).filter(|body| self.roster.slot(body.0.id) == NONE);
+            left_out.for_each(|(pose, motion)| visit(pose, motion));
+        }
+        match &mut self.stepper {
+            Stepper::Cpu(cpu) => cpu.bodies().for_each(|(pose, motion)| visit(pose, motion)),
+            Stepper::Gpu(gpu, _) => {
+                let (count, blank) = (self.live_bodies as usize, Motion::default());
+                let motions = if with_motions { gpu.read(buffers::MOTIONS, count)? } else { Vec::new() };
+                let poses = gpu.read(buffers::POSES, count)?;
+                poses.iter().enumerate().for_each(|(slot, pose)| visit(pose, motions.get(slot).unwrap_or(&blank)));
+            }
+        }
+        Ok(())
+    }
+
     /// No sleepers are left out while a source acts.
     pub(super) fn shelter(&mut self, source: &Source) -> Result<()> {
         match &mut self.stepper {

@@ -5,6 +5,7 @@ mod auto;
 mod batch;
 mod body;
 mod checkpoint;
+mod columns;
 mod compiled;
 mod embed;
 mod engine;
@@ -289,6 +290,12 @@ impl Simulation {
     /// Whether [`Self::run`] has nothing left to do.
     pub fn is_finished(&self) -> bool {
         self.rested || self.step() >= self.total_steps()
+    }
+
+    /// Gives it a device to draw on, unless it has one.
+    #[cfg(feature = "render")]
+    pub(crate) fn open_to_draw(&mut self) -> Result<Device> {
+        self.drawing_device().or_else(|_| Ok(self.host_device.insert(Device::open_to_draw(|_| true)?.0).clone()))
     }
 
     /// The steps taken.

@@ -6,6 +6,7 @@ use crate::error::InputError;
 use crate::model::constants::{NONE, TILE};
 use crate::model::layout::{Pair, Pose};
 use crate::model::{Model, State};
+use crate::scenario::BodyArrays;
 use crate::scenario::{Extents, Group, Scene};
 use glam::DVec3;
 use std::cell::LazyCell;
@@ -81,6 +82,7 @@ fn refusal(scene: &Scene, a: u32, b: u32, overlap: f64) -> InputError {
     let (group, other) = (scene.group_of(if b == NONE { a } else { b }), scene.describe(b));
     let (key, meaning) = match group.is_pile {
         _ if group.is_fragment() => ("region", "box that holds the centres"),
+        _ if group.table.starts_with(BodyArrays::TABLE) => ("positions", "array of the centres"),
         _ if group.imported.is_some() => ("file", "table whose x, y and z are the centres"),
         _ if group.surface.is_some() => ("position", "place of the file's origin"),
         true => ("origin", "lowest corner"),

@@ -10,7 +10,7 @@ use crate::output::report::html::CAUTION;
 use crate::overwrite::check_results;
 use crate::scenario::units::{Dimension, Units};
 use crate::scenario::{Posture, RiderModel};
-use crate::simulation::Backend;
+use crate::simulation::{Backend, Options};
 use crate::study::design::{
     self, Brief, Dressing, Extra, FALL_SPEED, Failure, Figure, Flight, Footprint, MOTORCYCLE, Obstacle, PERSON,
     Spreads, stock,
@@ -53,7 +53,7 @@ pub(super) struct Design {
     max_g: Option<f64>,
     /// Write rig.toml, report.html, design.json and search.csv in this folder
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// What the rider is made of [default: a person for a fall, and else a block]
     #[arg(long, value_enum, ignore_case = true)]
     rider: Option<RiderModel>,
@@ -204,7 +204,7 @@ impl Design {
         Ok(stock::cubes(&sides.iter().map(read).collect::<Result<Vec<_>, _>>()?, &sides[0]))
     }
 
-    fn brief(&self) -> Result<Brief, InputError> {
+    pub(super) fn brief(&self, warn: impl Fn(String)) -> Result<Brief, InputError> {
         let [height, speed] = [&self.height, &self.speed].map(|flag| flag.as_ref().map_or(0.0, |typed| typed.value));
         let is_a_fall = self.ramp.is_none() && speed <= FALL_SPEED;
         let figure = self.figure(is_a_fall)?;
@@ -281,11 +281,12 @@ impl Design {
         if json { print(json, &failure.json(), |_| String::new()) } else { Ok(()) }
     }
 
-    /// False if no rig passes, or the search is interrupted.
-    pub(super) fn run(self, json: bool) -> Result<bool> {
-        // A few small worlds at a time are too little for a GPU to gain.
-        let (brief, backend) = (self.brief()?, if self.backend == Backend::Gpu { Backend::Gpu } else { Backend::Cpu });
-        let options = backend.options(self.threads);
+    /// A few small worlds at a time are too little for a GPU to gain.
+    pub(super) fn options(&self) -> Options {
+        if self.backend == Backend::Gpu { Backend::Gpu } else { Backend::Cpu }.options(self.threads)
+    }
+
+    pub(super) fn check_folder(&self) -> Result<()> {
         if let Some(folder) = &self.out {
             let inputs = Vec::from_iter(self.boxes.as_deref().into_iter().chain(self.materials.as_deref()));
             [folder, &folder.join(design::INTERRUPTED)]
@@ -294,6 +295,13 @@ impl Design {
             // So that a long search does not end in a folder that cannot take its result.
             design::FILES.iter().try_for_each(|name| WholeFile::create(folder, name).map(drop))?;
         }
+        Ok(())
+    }
+
+    /// False if no rig passes, or the search is interrupted.
+    pub(super) fn run(self, json: bool) -> Result<bool> {
+        let (brief, options) = (self.brief(warn)?, self.options());
+        self.check_folder()?;
         signals::heed();
         let mut progress = Progress::new(String::new());
         let found = design::design(&brief, &options, &signals::is_asked_to_stop, move |label, share| {
@@ -310,7 +318,7 @@ impl Design {
             let [report, rig] = ["report.html", "rig.toml"].map(|name| folder.join(name));
             format!("Open {}, or watch it with `crumple view {}`.", report.display(), rig.display())
         });
-        let (mut facts, engine) = (found.json(), if backend == Backend::Gpu { "GPU back end" } else { "CPU" });
+        let (mut facts, engine) = (found.json(), if options.backend == Backend::Gpu { "GPU back end" } else { "CPU" });
         facts["backend"] = serde_json::json!(options.backend);
         print(json, &facts, |_| {
             let (verdict, answers, confidence) = (found.verdict(), labelled(&found.answers()), found.confidence());

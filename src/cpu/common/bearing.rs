@@ -17,7 +17,7 @@ fn air_left(flags: PoseFlags) -> f32 {
 
 /// `density` is over that of the atmosphere.
 fn overpressure(density: f32) -> f32 {
-    ATMOSPHERE * (density.max(1.0).powf(ADIABATIC_INDEX) - 1.0)
+    AMBIENT_PRESSURE * (density.max(1.0).powf(ADIABATIC_INDEX) - 1.0)
 }
 
 /// The stress along each axis.
@@ -46,7 +46,7 @@ pub(in crate::cpu) fn vented(body_type: &BodyType, half: Vec3, flags: PoseFlags,
     // The share that leaves is leak * sqrt(p), and p = sealed - bulk_modulus * that share: backward Euler, stable for any vent.
     let leak =
         DISCHARGE_COEFFICIENT * body_type.vent_area * per_length * dt * (2.0 / (BOX_AIR_DENSITY * density)).sqrt();
-    let relief = ADIABATIC_INDEX * (ATMOSPHERE + sealed) * leak;
+    let relief = ADIABATIC_INDEX * (AMBIENT_PRESSURE + sealed) * leak;
     let root = 2.0 * sealed / (relief + (relief * relief + 4.0 * sealed).sqrt());
     let lost = (flags.bits() >> VENTED_SHIFT) + (leak * root * air_left(flags) * whole as f32).ceil() as u32;
     if root * root > body_type.burst_pressure { VENTED.bits() } else { lost.min(whole) << VENTED_SHIFT }

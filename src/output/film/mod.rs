@@ -104,7 +104,7 @@ impl Film {
     }
 }
 
-fn png(picture: &Picture) -> Result<Vec<u8>, png::EncodingError> {
+pub(crate) fn png(picture: &Picture) -> Result<Vec<u8>, png::EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, picture.size[0], picture.size[1]);
     encoder.set_color(png::ColorType::Rgb);

@@ -189,7 +189,7 @@ impl Design<'_> {
         })
     }
 
-    fn toml(&self) -> String {
+    pub(crate) fn toml(&self) -> String {
         if self.is_fully_tried {
             return self.rig.toml(self.brief, &Entry::PLANNED);
         }

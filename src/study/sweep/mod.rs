@@ -50,13 +50,19 @@ pub(crate) struct Sweep<'a> {
     pub name: &'a str,
     pub shard: Shard,
     pub folder: Option<&'a std::path::Path>,
+    /// Once it says so, the sweep soon ends in an error. The variants that had ended are in the folder.
+    pub is_interrupted: &'a (dyn Fn() -> bool + Sync),
 }
 
 impl Sweep<'_> {
     /// Runs the shard's variants that the folder lacks. Gives all the shard's, and how many were there already.
     pub(crate) fn run(mut self, options: &Options, progress: impl FnMut(f64) + Send) -> Result<(Results, usize)> {
         self.plan.check(self.name)?;
-        let importing = self.plan.scenario(self.name, 0).ok().filter(|first| first.files().next().is_some());
+        let importing = self
+            .plan
+            .scenario(self.name, 0)
+            .ok()
+            .filter(|first| first.files().next().is_some() || !self.plan.arrays.is_empty());
         self.plan.imports =
             importing.map(|first| first.scene()).transpose()?.and_then(|scene| Some(format!("{:x}", scene.imports?)));
         let own = (0..self.plan.variants()).filter(|variant| Shard::holding(*variant, self.shard.of) == self.shard);
@@ -67,6 +73,9 @@ impl Sweep<'_> {
         let waiting = Vec::from_iter(own.into_iter().filter(|variant| !outcomes.contains_key(variant)));
         let (kept, shared) = (outcomes.len(), Mutex::new((outcomes, progress)));
         let done = |index: usize, world: Result<Simulation>| {
+            if (self.is_interrupted)() {
+                return Err(Error::Interrupted);
+            }
             let outcome = Outcome::of(world)?;
             writer.iter().try_for_each(|writer| writer.save(waiting[index], &outcome))?;
             let (outcomes, progress) = &mut *shared.lock();
@@ -77,7 +86,8 @@ impl Sweep<'_> {
         if !waiting.is_empty() {
             let options = Batch::decided(self.plan.variants(), || self.plan.scenario(self.name, 0), options)?;
             let scenario = |index: usize| self.plan.scenario(self.name, waiting[index]);
-            Batch { count: waiting.len(), scenario: &scenario, is_over: &|_, _| false, done: &done }.run(&options)?;
+            let is_over = &|_, _: &Simulation| (self.is_interrupted)();
+            Batch { count: waiting.len(), scenario: &scenario, is_over, done: &done }.run(&options)?;
         }
         let (outcomes, _) = shared.into_inner();
         Ok((Results { plan: self.plan, outcomes }, kept))

@@ -1,7 +1,7 @@
 //! A sweep's grid, and which variants a shard has.
 
 use crate::error::{InputError, Result};
-use crate::scenario::Scenario;
+use crate::scenario::{Import, Scenario};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -28,6 +28,9 @@ pub(crate) struct Plan {
     pub(super) imports: Option<String>,
     /// The last changes fastest.
     pub axes: Vec<Axis>,
+    /// Bodies from a program, which each variant gets. They count in `imports`.
+    #[serde(skip)]
+    pub arrays: Vec<Import>,
 }
 
 /// Every Nth variant.
@@ -88,7 +91,7 @@ impl Plan {
         if let Some(key) = axes.iter().map(|axis| &axis.key).duplicates().next() {
             return Err(InputError::new(format!("`{key}` is varied twice")).help("join its values in one list"));
         }
-        Ok(Self { format: FORMAT, scenario, overrides, imports: None, axes })
+        Ok(Self { format: FORMAT, scenario, overrides, imports: None, axes, arrays: Vec::new() })
     }
 
     /// Whether one that was read from a file can be used.
@@ -96,6 +99,11 @@ impl Plan {
         self.axes.iter().all(|axis| !axis.values.is_empty())
             && Self::new(self.scenario.clone(), self.overrides.clone(), self.axes.clone())
                 .is_ok_and(|plan| Self { imports: self.imports.clone(), ..plan } == *self)
+    }
+
+    /// Whether this is the plan that was read from a file.
+    pub(super) fn is_stored_as(&self, stored: Self) -> bool {
+        Self { arrays: self.arrays.clone(), ..stored } == *self
     }
 
     pub(crate) fn variants(&self) -> usize {
@@ -115,7 +123,10 @@ impl Plan {
     pub(super) fn scenario(&self, name: &str, variant: usize) -> Result<Scenario> {
         let settings =
             self.axes.iter().zip(self.places(variant)).map(|(axis, at)| format!("{}={}", axis.key, axis.values[at]));
-        Scenario::parse(name, &self.scenario, &self.overrides.iter().cloned().chain(settings).collect::<Vec<_>>())
+        let overrides = Vec::from_iter(self.overrides.iter().cloned().chain(settings));
+        let mut scenario = Scenario::parse(name, &self.scenario, &overrides)?;
+        scenario.imports.extend_from_slice(&self.arrays);
+        Ok(scenario)
     }
 
     /// The files that each of these variants imports.

@@ -49,7 +49,7 @@ impl Store {
         if !folder.join("plan.json").exists() {
             write_json(folder, "plan.json", &PlanFile { plan: plan.clone(), stamped: true })?.unrecorded().commit()?;
         }
-        if store.plan()?.plan != *plan {
+        if !plan.is_stored_as(store.plan()?.plan) {
             let cause = format!("{} holds another sweep, of a different scenario or grid", folder.display());
             return Err(InputError::new(cause).help("give another --out, or remove that folder").into());
         }
