@@ -4,15 +4,16 @@ use super::quantity as q;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// `[air]`: drag and wind. Without the table there is no air, unless there is a Kinney-Graham charge.
+/// `[air]`: turns on air drag and wind. Without this table there is no air, unless the scenario has a Kinney-Graham
+/// explosion.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Air {
-    /// Mass per volume.
+    /// The density of the air.
     #[serde(with = "q::Density")]
     pub density: f64,
-    /// The air's velocity.
+    /// The velocity of the wind, as a vector.
     #[serde(with = "q::Speeds")]
     pub wind: [f64; 3],
 }
@@ -23,107 +24,111 @@ impl Default for Air {
     }
 }
 
-/// How an explosion pushes.
+/// The law that gives the load of an explosion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Law {
-    /// A force of `strength` over the distance squared, for a time. It is not physical.
+    /// A force of `strength` divided by the distance squared, which acts for `duration`. It is not physical.
     InverseSquare,
-    /// The impulse of a blast wave from `tnt`.
+    /// The impulse of a blast wave from a charge of `tnt`, by Kinney and Graham's formulas.
     KinneyGraham,
 }
 
-/// `[[explosion]]`: a push away from a point.
+/// `[[explosion]]`: a blast that pushes bodies away from a point.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Explosion {
-    /// Its centre.
+    /// The centre of the explosion.
     #[serde(with = "q::Lengths")]
     pub position: [f64; 3],
-    /// When it goes off.
+    /// The time at which the explosion goes off.
     #[serde(default, with = "q::Time")]
     pub start: f64,
-    /// How it pushes.
+    /// The law that gives the load: a simple inverse-square force, which is not physical, or Kinney and Graham's blast
+    /// wave.
     pub law: Law,
-    /// Inverse-square: the force at 1 m, in N m2.
+    /// Required for the inverse-square law: the force at a distance of 1 m, in N m2.
     #[serde(default, with = "q::Number")]
     pub strength: Option<f64>,
-    /// Inverse-square: how long it pushes; by default 1 s.
+    /// For the inverse-square law: how long the force acts; by default 1 s.
     #[serde(default, with = "q::Time")]
     pub duration: Option<f64>,
-    /// Inverse-square: nearer than this the force grows no more; by default 0.1 m.
+    /// For the inverse-square law: the distance within which the force stops growing; by default 0.1 m.
     #[serde(default, with = "q::Length")]
     pub min_distance: Option<f64>,
-    /// Kinney-Graham: the equivalent mass of TNT.
+    /// Required for the Kinney-Graham law: the equivalent mass of TNT, from 1 mg to 10 t.
     #[serde(default, with = "q::Mass")]
     pub tnt: Option<f64>,
-    /// Kinney-Graham: true if it lies on the ground, where it acts as 1.8 times the mass; by default its height decides.
+    /// For the Kinney-Graham law: if true, the charge lies on the ground and acts as 1.8 times its mass. By default it
+    /// is true for a charge on or just above the ground.
     pub ground_burst: Option<bool>,
-    /// Kinney-Graham: a factor on the impulse, for the wave's reflection from a body; by default 2.
+    /// For the Kinney-Graham law: a factor for the wave's reflection from a body; by default 2. It multiplies the
+    /// impulse, and the pressure that crushes boxes.
     #[serde(default, with = "q::Number")]
     pub reflection: Option<f64>,
 }
 
-/// `[[spring]]`: a spring and damper from a body's centre to another's, or to a point.
+/// `[[spring]]`: a spring and damper from the centre of one body to the centre of another, or to a fixed point.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Spring {
-    /// The names of two bodies.
+    /// The names of the two bodies that the spring joins. Give either this, or `body` and `anchor`.
     pub between: Option<[String; 2]>,
-    /// The name of one body, whose spring ends at `anchor`.
+    /// The name of a body that the spring joins to `anchor`.
     pub body: Option<String>,
-    /// A fixed point.
+    /// The fixed point at which the spring from `body` ends.
     #[serde(default, with = "q::Lengths")]
     pub anchor: Option<[f64; 3]>,
-    /// Force per stretch.
+    /// The force per length of stretch. The spring both pulls and pushes, unless `rope` is true.
     #[serde(with = "q::ForcePerLength")]
     pub stiffness: f64,
-    /// By default its length at the start.
+    /// The length at which the spring exerts no force. By default it is the spring's length at the start.
     #[serde(default, with = "q::Length")]
     pub rest_length: Option<f64>,
-    /// Force per speed of stretching.
+    /// The damping force along the spring, per speed of stretching.
     #[serde(default, with = "q::Damping")]
     pub damping: f64,
-    /// True makes it pull only.
+    /// If true, the spring only pulls, and is slack whenever it is shorter than `rest_length`.
     #[serde(default)]
     pub rope: bool,
 }
 
-/// `[[attractor]]`: inverse-square gravity.
+/// `[[attractor]]`: Newtonian gravity toward a fixed point or a body.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Attractor {
-    /// A fixed point, which pulls every body.
+    /// A fixed point that attracts every body. Give either this and `mass`, or `body`.
     #[serde(with = "q::Lengths")]
     pub position: Option<[f64; 3]>,
-    /// The mass there.
+    /// The mass at `position`.
     #[serde(with = "q::Mass")]
     pub mass: Option<f64>,
-    /// In place of those, the name of a body that pulls every other and is pulled by them.
+    /// The name of a body that attracts every other body, and is attracted by them. The scenario may then have at most
+    /// 20,000 bodies.
     pub body: Option<String>,
 }
 
-/// `[[push]]`: a timed impulse, or a timed constant force, on a body's centre.
+/// `[[push]]`: an impulse or a constant force that acts on the centre of a body at a given time.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Push {
-    /// The body's name.
+    /// The name of the body to push.
     pub body: String,
-    /// When it begins.
+    /// The time at which the push begins.
     #[serde(default, with = "q::Time")]
     pub start: f64,
-    /// Given all in one step, unless there is a `duration`.
+    /// The total impulse, as a vector. A push needs either this or `force`.
     #[serde(default, with = "q::Impulses")]
     pub impulse: Option<[f64; 3]>,
-    /// In place of that, a force, which needs a `duration`.
+    /// A constant force, as a vector, in place of `impulse`. It needs a `duration`.
     #[serde(default, with = "q::Forces")]
     pub force: Option<[f64; 3]>,
-    /// How long it lasts.
+    /// How long the push lasts. It is required for a `force`; by default an `impulse` is delivered in one step.
     #[serde(default, with = "q::Time")]
     pub duration: Option<f64>,
 }

@@ -6,36 +6,41 @@ use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// `[[mesh]]`: a fixed or driven surface of triangles, solid from both sides.
+/// `[[mesh]]`: a rigid surface of triangles that is solid from both sides. It is fixed unless it has a `motion`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Mesh {
-    /// An OBJ, STL, glTF or GLB file, found beside the scenario; or a built-in mesh, such as `cylinder`.
+    /// An OBJ, STL, glTF or GLB file, or one of the built-in meshes `square`, `bin`, `ramp`, `cylinder`, `silo` and
+    /// `funnel`. A relative path starts from the scenario's folder.
     #[serde(skip_serializing)]
     pub file: PathBuf,
-    /// A name, which makes it tracked.
+    /// A name for the mesh. A named mesh is tracked: the results give the force and torque on it.
     pub name: Option<String>,
-    /// By default `concrete`.
+    /// The material that gives the mesh its friction, restitution and stiffness; by default `concrete`. A mesh never
+    /// crushes.
     pub material: Option<String>,
-    /// Where the file's origin is put.
+    /// Where the file's origin is placed in the world; by default at the world's origin.
     #[serde(default, with = "q::Lengths")]
     pub position: Option<[f64; 3]>,
-    /// A quaternion, `[x, y, z, w]`.
+    /// The rotation of the mesh about `position` (none by default), given as three angles or as a quaternion
+    /// `[x, y, z, w]`. The angles are right-handed turns about the world's x, then y, then z axis, and a bare angle is
+    /// in degrees.
     #[serde(default, with = "q::Quaternion")]
     pub orientation: Option<[f64; 4]>,
-    /// The length of the file's unit, or one for each of the file's axes. By default 1 m.
+    /// The length of one unit in the file, or three lengths, one for each of the file's axes; by default 1 m.
     #[serde(default, with = "q::Size")]
     pub scale: Option<[f64; 3]>,
-    /// The file's axis that points up.
+    /// The axis that points up in the file. `"z"` rotates the mesh so that the file's z points up and its y points
+    /// along -z.
     #[serde(default)]
     pub up: Up,
-    /// Drives it, whatever it meets.
+    /// A prescribed motion, which the mesh follows whatever it meets.
     pub motion: Option<Motion>,
-    /// Makes it a conveyor, whose surface moves at this velocity, in world axes.
+    /// Makes the mesh a conveyor: the mesh stays in place, and its surface moves at this velocity, in world axes.
     #[serde(default, with = "q::Speeds")]
     pub surface_velocity: [f64; 3],
-    /// From a program, in place of the file.
+    /// Triangles that a program supplies in place of the file.
     #[serde(skip)]
     pub(crate) triangles: Option<Arc<[[[f64; 3]; 3]]>>,
 }
@@ -52,114 +57,121 @@ impl Mesh {
     }
 }
 
-/// The axis of a file that points up.
+/// The axis that points up in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Up {
-    /// As in Crumple, glTF, and the OBJ files that Blender writes.
+    /// The y axis, as in Crumple, glTF, and the OBJ files that Blender writes.
     #[default]
     #[serde(alias = "Y")]
     Y,
-    /// As in most CAD programs and in LAMMPS. The file's y becomes -z.
+    /// The z axis, as in most CAD programs and in LAMMPS. The file's y becomes -z.
     #[serde(alias = "Z")]
     Z,
 }
 
-/// `motion`: how a body or a mesh is driven. The steady motion, the turning and the shaking add up.
+/// `motion`: the prescribed motion of a body or a mesh. The constant velocity, the rotation and the vibration are added
+/// together.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Motion {
-    /// A steady velocity.
+    /// A constant velocity.
     #[serde(with = "q::Speeds")]
     pub velocity: [f64; 3],
-    /// A steady turning about its position, in world axes.
+    /// A constant rate of rotation about the `position` of the body or mesh, in world axes.
     #[serde(with = "q::Spins")]
     pub angular_velocity: [f64; 3],
-    /// It is shaken by `amplitude * sin(2 pi frequency t)`, where t counts from `start`.
+    /// The amplitude of a vibration, as a vector. The displacement is `amplitude * sin(2 pi frequency t)`, where t is
+    /// the time since `start`.
     #[serde(with = "q::Lengths")]
     pub amplitude: [f64; 3],
-    /// Of the shaking.
+    /// The frequency of the vibration. Give it together with `amplitude`.
     #[serde(with = "q::Frequency")]
     pub frequency: f64,
-    /// Until then it stands still.
+    /// The time at which the motion begins. Until then the body or mesh stands still.
     #[serde(with = "q::Time")]
     pub start: f64,
-    /// From then on it stands still.
+    /// The time after which the body or mesh stands still. By default the motion never ends.
     #[serde(with = "q::Time")]
     pub end: Option<f64>,
-    /// In place of the velocities and the shaking: a CSV of `time,x,y,z`, and optionally `qx,qy,qz,qw`.
+    /// A path to follow, in place of the velocities and the vibration. It is a CSV file with the columns `time,x,y,z`,
+    /// and optionally `qx,qy,qz,qw`.
     #[serde(skip_serializing)]
     pub file: Option<PathBuf>,
 }
 
-/// `world.periodic`: a body that leaves one end of a range comes in at the other.
+/// `world.periodic`: periodic boundaries. A body that leaves one end of a range comes back in at the other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Periodic {
-    /// The least and greatest x.
+    /// The `[lowest, highest]` x of the range. Without it, x is not periodic.
     #[serde(with = "q::LengthRange")]
     pub x: Option<[f64; 2]>,
-    /// The least and greatest y. It needs a world with no ground.
+    /// The `[lowest, highest]` y of the range, which needs `ground = false`. Without it, y is not periodic.
     #[serde(with = "q::LengthRange")]
     pub y: Option<[f64; 2]>,
-    /// The least and greatest z.
+    /// The `[lowest, highest]` z of the range. Without it, z is not periodic.
     #[serde(with = "q::LengthRange")]
     pub z: Option<[f64; 2]>,
 }
 
-/// `[[source]]`: pours boxes or spheres.
+/// `[[source]]`: pours boxes or spheres into the scene during the run. It needs exactly one of `size`, `radius`,
+/// `size_range`, `radius_range` and `sieve`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Source {
-    /// Two opposite corners of the box in which their centres appear.
+    /// Two opposite corners of the box in which the centres of new bodies appear.
     #[serde(with = "q::Corners")]
     pub region: [[f64; 3]; 2],
-    /// Bodies a second.
+    /// The number of bodies poured per second. A source needs either this or `mass_rate`.
     #[serde(default, with = "q::Frequency")]
     pub rate: Option<f64>,
-    /// Mass a second, in place of `rate`.
+    /// The mass poured per second, in place of `rate`.
     #[serde(default, with = "q::MassRate")]
     pub mass_rate: Option<f64>,
-    /// When it begins to pour.
+    /// The time at which the source begins to pour.
     #[serde(default, with = "q::Time")]
     pub start: f64,
-    /// When it stops; by default, never.
+    /// The time at which the source stops pouring. By default it never stops.
     #[serde(default, with = "q::Time")]
     pub end: Option<f64>,
-    /// The velocity with which they appear.
+    /// The velocity with which new bodies appear.
     #[serde(default, with = "q::Speeds")]
     pub velocity: [f64; 3],
-    /// By default `cardboard` for boxes and `steel` for spheres.
+    /// The material of the bodies; by default `cardboard` for boxes and `steel` for spheres.
     pub material: Option<String>,
-    /// Each box's full size.
+    /// Pours identical boxes of this full size.
     #[serde(default, with = "q::Size")]
     pub size: Option<[f64; 3]>,
-    /// Each sphere's radius.
+    /// Pours identical spheres of this radius.
     #[serde(default, with = "q::Length")]
     pub radius: Option<f64>,
-    /// The least and greatest side of a cube.
+    /// Pours randomly oriented cubes with sides in the range `[smallest, largest]`. There are 16 sizes, spaced evenly
+    /// on a logarithmic scale.
     #[serde(default, with = "q::LengthRange")]
     pub size_range: Option<[f64; 2]>,
-    /// The least and greatest radius of a sphere.
+    /// Pours spheres with radii in the range `[smallest, largest]`. There are 16 sizes, spaced evenly on a logarithmic
+    /// scale.
     #[serde(default, with = "q::LengthRange")]
     pub radius_range: Option<[f64; 2]>,
-    /// Pairs of a sphere's diameter and its share of the mass.
+    /// Pours spheres with a given size distribution: up to 64 pairs of a diameter and its fraction of the total mass.
+    /// The fractions must add up to 1.
     #[serde(default, with = "q::Sieve")]
     pub sieve: Option<Vec<[f64; 2]>>,
 }
 
-/// `[[sink]]`: removes each loose body whose centre enters it.
+/// `[[sink]]`: removes every loose body whose centre enters a region.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Sink {
-    /// Two opposite corners.
+    /// Two opposite corners of the box from which bodies are removed.
     #[serde(with = "q::Corners")]
     pub region: [[f64; 3]; 2],
-    /// Its name in `flow.csv`.
+    /// The name of the sink in `flow.csv`. By default the first sink is `sink.0`, the second `sink.1`, and so on.
     pub name: Option<String>,
 }

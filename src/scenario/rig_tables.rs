@@ -4,103 +4,111 @@ use super::quantity as q;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// What a joint leaves free.
+/// The type of a joint, which decides what motion it allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum JointKind {
-    /// Any turn about its position.
+    /// Allows any rotation about the joint's position.
     #[default]
     Ball,
-    /// A turn about its axis.
+    /// Allows rotation about the joint's axis.
     Hinge,
-    /// A move along its axis.
+    /// Allows movement along the joint's axis.
     Slider,
-    /// Nothing.
+    /// Allows no motion.
     Fixed,
 }
 
-/// The least and the greatest travel of a joint, from where it starts.
+/// The lower and upper limits of a joint's travel, measured from where it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Limits {
-    /// In radians.
+    /// Angles, in radians.
     Angles([f64; 2]),
-    /// In metres.
+    /// Lengths, in metres.
     Lengths([f64; 2]),
-    /// With no unit: whichever the joint needs.
+    /// Numbers with no unit, which are read as angles or as lengths to suit the joint.
     Numbers([f64; 2]),
 }
 
-/// `[[joint]]`: holds a body to another, or to the world.
+/// `[[joint]]`: joins a body to another body, or to the world.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Joint {
-    /// What it leaves free.
+    /// The type of joint. A ball rotates freely, a hinge rotates about `axis`, a slider moves along `axis`, and a fixed
+    /// joint allows no motion.
     pub kind: JointKind,
-    /// The names of two bodies.
+    /// The names of the two bodies to join, one of which may be fixed or driven. A joint needs either this or `body`.
     pub between: Option<[String; 2]>,
-    /// In place of those, the name of one body, which is joined to the world.
+    /// The name of one body to join to the world, in place of `between`.
     pub body: Option<String>,
-    /// Where it is at the start. A ball and a hinge need it.
+    /// The position of the joint at the start. A ball or a hinge requires it; for the others the default is the centre
+    /// of the loose body.
     #[serde(default, with = "q::Lengths")]
     pub position: Option<[f64; 3]>,
-    /// In world axes at the start. A hinge and a slider need it.
+    /// The direction of the joint's axis at the start, in world axes. A hinge or a slider requires it.
     #[serde(default, with = "q::Direction")]
     pub axis: Option<[f64; 3]>,
-    /// The least and greatest angle of a hinge, or travel of a slider. A ball's axis may swing by the greatest.
+    /// The `[lowest, highest]` angle of a hinge or travel of a slider, measured from the start (no limits by default);
+    /// a ball swings within a cone of the highest angle. Bare angles are radians, unless either is over 2 pi, in which
+    /// case both are degrees.
     #[serde(default, with = "q::Travel")]
     pub limits: Option<Limits>,
-    /// Resists the motion that is free: in N s/m for a slider, and else in N m s/rad.
+    /// Damping of the motion that the joint allows: in N s/m for a slider, and in N m s/rad otherwise.
     #[serde(default, with = "q::Damping")]
     pub damping: f64,
-    /// Above this force it lets go for good.
+    /// The force above which the joint breaks permanently. By default it never breaks.
     #[serde(default, with = "q::Force")]
     pub breaking_force: Option<f64>,
 }
 
-/// `[[sheet]]`: a thin, flexible sheet.
+/// `[[sheet]]`: a thin, flexible sheet, modelled as a grid of rigid tiles that are jointed together.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Sheet {
-    /// Along its own x and z.
+    /// The sheet's two lengths, along its own x and z axes.
     #[serde(with = "q::Rectangle")]
     pub size: [f64; 2],
-    /// Its centre. By default it lies on the ground at the origin.
+    /// The position of the sheet's centre. By default the sheet lies on the ground at the origin.
     #[serde(default, with = "q::Lengths")]
     pub position: Option<[f64; 3]>,
-    /// A quaternion, `[x, y, z, w]`.
+    /// The sheet's starting orientation (flat by default), given as three angles or as a quaternion `[x, y, z, w]`. The
+    /// angles are right-handed turns about the world's x, then y, then z axis, and a bare angle is in degrees.
     #[serde(default, with = "q::Quaternion")]
     pub orientation: Option<[f64; 4]>,
-    /// `cardboard`, the default, or `tarpaulin`; or a material based on one.
+    /// The sheet's material: `cardboard` (the default), `tarpaulin`, or a material based on one of them. Its
+    /// `tensile_strength` decides when the sheet tears.
     pub material: Option<String>,
-    /// The longest side of the rigid tiles between which it bends; by default 30 cm, or less in a small sheet.
+    /// The greatest length of a tile's side. By default it is 30 cm, or a quarter of the sheet's shorter side if that
+    /// is less.
     #[serde(default, with = "q::Length")]
     pub tile: Option<f64>,
 }
 
-/// `[[mat]]`: a foam mat that bends.
+/// `[[mat]]`: a foam mat that compresses and bends.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Mat {
-    /// Its length, thickness and width.
+    /// The mat's length, thickness and width.
     #[serde(with = "q::Size")]
     pub size: [f64; 3],
-    /// Its centre. By default it lies on the ground at the origin.
+    /// The position of the mat's centre. By default the mat lies on the ground at the origin.
     #[serde(default, with = "q::Lengths")]
     pub position: Option<[f64; 3]>,
-    /// A quaternion, `[x, y, z, w]`. Its own y must point to where the blow comes from.
+    /// The mat's starting orientation (flat by default), given as for a `[[body]]`. The mat's own y axis must point
+    /// toward the side that is struck.
     #[serde(default, with = "q::Quaternion")]
     pub orientation: Option<[f64; 4]>,
-    /// `foam`, or a material with a `stress_curve`.
+    /// The mat's material: `foam` (the default), or any material that has a `stress_curve`.
     pub material: Option<String>,
 }
 
-/// What goes round each layer of a pile.
+/// What is wrapped round each layer of a pile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -111,7 +119,7 @@ pub enum Wrap {
     Film,
 }
 
-/// What the rider is made of.
+/// How the rider is modelled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -119,13 +127,13 @@ pub enum RiderModel {
     /// One rigid box.
     #[default]
     Block,
-    /// Fourteen jointed segments.
+    /// A person made of fourteen jointed segments.
     Person,
-    /// A person on a machine, from which they can part.
+    /// A jointed person on a motorcycle, who can be thrown off it.
     Motorcycle,
 }
 
-/// How a person comes down.
+/// The posture in which a person falls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
