@@ -4,53 +4,59 @@ use super::quantity as q;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// `[[cloud]]`: scattered cubes or spheres, such as a debris mortar's load.
+/// `[[cloud]]`: cubes or spheres that start scattered at random through a region, such as a debris mortar's load.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Cloud {
-    /// How many.
+    /// The number of fragments. They can fill about 30% of the region, and a fuller cloud is refused.
     #[serde(with = "q::Whole")]
     pub count: u64,
-    /// Two opposite corners of the box that holds their centres.
+    /// Two opposite corners, `[[x, y, z], [x, y, z]]`, of the box that holds the fragments' centres. The box may be
+    /// flat, or a single point.
     #[serde(with = "q::Corners")]
     pub region: [[f64; 3]; 2],
-    /// The least and greatest side of a cube.
+    /// Makes cubes with sides in `[least, greatest]`, distributed log-uniformly over up to 64 sizes. Give either this
+    /// or `radius_range`.
     #[serde(default, with = "q::LengthRange")]
     pub size_range: Option<[f64; 2]>,
-    /// The least and greatest radius of a sphere.
+    /// Makes spheres with radii in `[least, greatest]`, distributed log-uniformly over up to 64 sizes. Give either this
+    /// or `size_range`.
     #[serde(default, with = "q::LengthRange")]
     pub radius_range: Option<[f64; 2]>,
-    /// By default `cardboard` for cubes and `steel` for spheres.
+    /// The name of the fragments' material. By default it is `cardboard` for cubes and `steel` for spheres.
     pub material: Option<String>,
-    /// The least and greatest speed at the start.
+    /// The `[least, greatest]` speed of a fragment at the start. Speeds are distributed uniformly between the two.
     #[serde(default, with = "q::SpeedRange")]
     pub speed_range: [f64; 2],
-    /// Which way they fly; by default, up.
+    /// The direction in which the fragments fly, as a vector of any length. By default it is up.
     #[serde(default, with = "q::Direction")]
     pub direction: Option<[f64; 3]>,
-    /// The greatest angle from that; by default 0 if there is a direction, and else all round.
+    /// The greatest angle between a fragment's velocity and `direction`. By default it is 0 if you give a `direction`,
+    /// and otherwise 180 degrees, so that the fragments fly in all directions.
     #[serde(default, with = "q::Angle")]
     pub cone: Option<f64>,
 }
 
-/// `[[shatter]]`: a body breaks into fragments, which keep its mass and momentum.
+/// `[[shatter]]`: breaks a named body into rigid fragments at a set time. The fragments keep its mass and momentum.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 #[non_exhaustive]
 pub struct Shatter {
-    /// The body's name.
+    /// The name of the body to break, which cannot be the rider, an attractor or the end of a spring. A fixed body may
+    /// break if it is clear of the ground and of other fixed bodies.
     pub body: String,
-    /// When it breaks.
+    /// The time at which the body breaks. At least one step always runs first.
     #[serde(default, with = "q::Time")]
     pub start: f64,
-    /// How many fragments it makes.
+    /// The number of fragments, from 2 to 200,000.
     #[serde(with = "q::Whole")]
     pub count: u64,
-    /// The size of the largest over that of the smallest.
+    /// The size of the largest fragment divided by the size of the smallest, from 1 to 1,000.
     #[serde(default = "default_size_ratio", with = "q::Number")]
     pub size_ratio: f64,
-    /// The speed at which the outermost flies from the centre.
+    /// The speed at which the outermost fragment flies away from the body's centre. The other fragments' speeds are in
+    /// proportion to their distance from the centre.
     #[serde(default, with = "q::Speed")]
     pub speed: f64,
 }
