@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pxr import Gf, Usd, UsdGeom
+from pxr import Gf, Usd, UsdGeom, UsdShade
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
 
@@ -78,6 +78,9 @@ def usd_frame(stage, code):
     transforms = instancer.ComputeInstanceTransformsAtTime(code, code, instancer.IncludeProtoXform, instancer.IgnoreMask)
     shapes = [stage.GetPrimAtPath(path).IsA(UsdGeom.Sphere) for path in instancer.GetPrototypesRel().GetTargets()]
     states = UsdGeom.PrimvarsAPI(prim).GetPrimvar("state").Get(code)
+    names = [stage.GetPrimAtPath(path).GetName() for path in instancer.GetPrototypesRel().GetTargets()]
+    prototypes = instancer.GetProtoIndicesAttr().Get(code)
+    assert [{"CrushingBox": 1, "CompactedBox": 2}.get(names[each], 0) for each in prototypes] == list(states)
     bodies, ids = {}, instancer.GetIdsAttr().Get(code) or range(len(transforms))
     for at, transform in enumerate(transforms):
         if ids[at] not in instancer.GetInvisibleIdsAttr().Get(code):
@@ -102,6 +105,9 @@ def main(pvd, usda):
         parts[float(each.get("timestep"))].append(Path(pvd).parent / each.get("file"))
     vtk = [vtk_frame(paths, time) for time, paths in parts.items()]
     stage = Usd.Stage.Open(usda)
+    prototypes = stage.GetPrimAtPath("/Crumple/Bodies/Prototypes").GetChildren()
+    shaders = [UsdShade.MaterialBindingAPI(each).ComputeBoundMaterial()[0].ComputeSurfaceSource()[0] for each in prototypes]
+    assert len({tuple(shader.GetInput("diffuseColor").Get()) for shader in shaders}) == 4
     codes = stage.GetPrimAtPath("/Crumple/Bodies").GetAttribute("positions").GetTimeSamples()
     assert (codes[0], codes[-1]) == (stage.GetStartTimeCode(), stage.GetEndTimeCode())
     json.dump([vtk, [usd_frame(stage, code) for code in codes]], sys.stdout)

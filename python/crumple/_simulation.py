@@ -202,9 +202,11 @@ class Simulation:
         size: tuple[int, int] = (800, 450),
         *,
         camera: Literal["slant", "side", "top"] | Sequence[float] = "slant",
-        colour: Literal["state", "speed", "load", "sleep"] = "state",
+        colour: Literal["state", "speed", "load", "sleep", "natural"] = "state",
         look_at: str | None = None,
         zoom: float = 1,
+        cutaway: bool = False,
+        forces: bool = False,
         plain: bool = False,
     ) -> Picture:
         """The scene at this step, as `crumple render` draws it. It needs an adapter; a software one will do.
@@ -215,10 +217,12 @@ class Simulation:
             colour: What the colours show.
             look_at: A body's name, "all" or "start"; by default the rider, or else all.
             zoom: Come this many times nearer.
+            cutaway: Hide what stands between the camera and the rider, or else the scene's middle.
+            forces: Show the strongest contact forces.
             plain: Leave out the time and the legend.
         """
         given = flags({"size": size, "camera": camera, "colour": colour, "look_at": look_at, "zoom": zoom})
-        switches = [name for name, is_on in [("--plain", plain)] if is_on]
+        switches = [name for name, is_on in [("--cutaway", cutaway), ("--forces", forces), ("--plain", plain)] if is_on]
         return self._native.picture(given + switches)[:, :, :3].copy().view(Picture)
 
     def __repr__(self) -> str:

@@ -30,9 +30,12 @@ fn scenery_shadow(corner: Corner) -> @builtin(position) vec4f {
     return select(vec4(in_shadow_map(enlarged(corner)), 1.0), NOWHERE, corner.least_pixels == 0.0);
 }
 
+// A triangle is seen from both sides.
+fn flat_colour(colour: vec3f, point: vec3f, normal: vec3f) -> vec3f {
+    return hazy(lit(colour, point, faceForward(normal, point - eye(), normal)), point);
+}
+
 @fragment
 fn scenery_fragment(facet: Facet) -> @location(0) vec4f {
-    let normal = normalize(cross(dpdx(facet.point), dpdy(facet.point)));
-    let colour = lit(facet.colour, facet.point, faceForward(normal, facet.point - eye(), normal));
-    return vec4(hazy(colour, facet.point), 1.0);
+    return opaque(flat_colour(facet.colour, facet.point, normalize(cross(dpdx(facet.point), dpdy(facet.point)))));
 }

@@ -8,6 +8,8 @@ mod injury;
 mod landing;
 pub(crate) mod regatta;
 mod summary;
+#[cfg(feature = "render")]
+mod tracks;
 mod verdict;
 
 pub(crate) use accelerometer::Accelerometer;
@@ -18,4 +20,6 @@ pub use landing::{Landing, Region};
 pub(crate) use landing::{is_bottoming, region_curves};
 pub use regatta::{Placing, Race};
 pub use summary::{BoxCounts, Summary};
+#[cfg(feature = "render")]
+pub(crate) use tracks::{TrackPoint, Tracks};
 pub(crate) use verdict::GROUND_STOPS;

@@ -7,7 +7,7 @@ use clap::{Parser, Subcommand};
 #[command(
     name = "crumple",
     version,
-    after_help = "Start with:\n  crumple view stunt\n  crumple run stunt\n  crumple show stunt > rig.toml"
+    after_help = "Start with:\n  crumple view fall\n  crumple run fall\n  crumple show fall > rig.toml"
 )]
 pub(super) struct Arguments {
     #[command(subcommand)]

@@ -38,6 +38,15 @@ impl Common {
         Ok([file.overrides(), self.overrides.clone()].concat())
     }
 
+    #[cfg(feature = "render")]
+    pub(super) fn refuse_for_recording(&self) -> Result<()> {
+        if self.overrides.is_empty() && self.materials.is_none() {
+            return Ok(());
+        }
+        let error = crate::InputError::new("--set and --materials cannot change a recording");
+        Err(error.help("give them to `crumple run --record`").into())
+    }
+
     pub(super) fn load(&self, scenario: &Path) -> Result<Scenario> {
         Scenario::load(scenario, &self.settings()?)
     }

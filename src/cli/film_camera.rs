@@ -2,10 +2,11 @@
 
 use super::common::within;
 use super::shot::{Aim, Shot};
+use crate::analysis::Tracks;
 use crate::error::Result;
-use crate::render::{Camera, Caption, Look, OffscreenRenderer, Picture, Subject};
+use crate::gpu::Device;
+use crate::render::{Camera, Caption, Footage, Layers, Look, OffscreenRenderer, Picture, Subject, trail};
 use crate::scenario::units::Dimension;
-use crate::simulation::Simulation;
 use clap::Args;
 
 /// In pixels.
@@ -38,30 +39,42 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 pub(super) struct FilmCamera {
     framing: Framing,
     offscreen: OffscreenRenderer,
-    subject: Subject,
+    pub subject: Subject,
     aim: Aim,
+    /// The body whose trail is shown.
+    pub trailed: Option<u32>,
 }
 
 impl FilmCamera {
-    pub(super) fn new(framing: &Framing, simulation: &mut Simulation) -> Result<Self> {
+    pub(super) fn new(framing: &Framing, footage: &mut dyn Footage, device: &Device) -> Result<Self> {
+        let subject = footage.subject()?;
+        let trailed = framing.shot.trail.as_ref().map(|name| subject.facts.named("--trail", name, &[])).transpose()?;
         Ok(Self {
             framing: framing.clone(),
-            aim: Aim::new(framing.look_at.as_deref(), simulation)?,
-            offscreen: OffscreenRenderer::new(&simulation.open_to_draw()?, framing.size)?,
-            subject: Subject::of(simulation)?,
+            aim: Aim::new(framing.look_at.as_deref(), &subject.facts, footage)?,
+            offscreen: OffscreenRenderer::new(device)?,
+            trailed: trailed.map(|body| body.id),
+            subject,
         })
     }
 
     /// `note` follows the time in the caption.
-    pub(super) fn take(&mut self, simulation: &mut Simulation, note: &str) -> Result<Picture> {
-        let Framing { size, shot, zoom, plain, .. } = &self.framing;
+    pub(super) fn take(&mut self, footage: &mut dyn Footage, tracks: &Tracks, note: &str) -> Result<Picture> {
+        let (Framing { size, shot, zoom, plain, .. }, subject) = (&self.framing, &mut self.subject);
         let [width, height] = size.map(|side| side as f32);
-        let scale = (width / 1100.0).min(height / 620.0).max(0.85_f32.min(width / 480.0)).max(0.25);
-        let mut look = Look { camera: Camera::new(shot.camera), colouring: shot.colour, selected: None, scale };
-        self.subject.refresh(simulation, look.colouring)?;
-        self.aim.point(&mut look.camera, simulation, width / height)?;
+        let mut look = Look {
+            camera: Camera::new(shot.camera),
+            colouring: shot.colour,
+            cutaway: shot.cutaway,
+            selected: None,
+            scale: (width / 1100.0).min(height / 620.0).max(0.85_f32.min(width / 480.0)).max(0.25),
+            is_draft: false,
+        };
+        footage.refresh(subject, Layers { colouring: shot.colour, forces: shot.forces })?;
+        subject.trail = self.trailed.into_iter().flat_map(|id| trail(tracks.of(id), subject.time)).collect();
+        self.aim.point(&mut look.camera, footage, width / height)?;
         look.camera.zoom(*zoom as f32);
-        let caption = Caption { time: simulation.time(), duration: simulation.scene.world.duration, note: note.into() };
-        self.offscreen.take(&self.subject, &look, Some(&caption).filter(|_| !plain))
+        let caption = Caption { time: subject.time, duration: subject.facts.duration, note: note.into() };
+        self.offscreen.take(subject, &look, *size, Some(&caption).filter(|_| !plain))
     }
 }

@@ -10,6 +10,10 @@ mod common;
 mod design;
 #[cfg(feature = "render")]
 mod film_camera;
+#[cfg_attr(not(feature = "render"), path = "record_absent.rs")]
+mod record;
+#[cfg(all(test, feature = "viewer"))]
+mod reference;
 mod regatta;
 #[cfg(feature = "render")]
 mod render;

@@ -1,6 +1,7 @@
 //! `crumple run`.
 
 use super::common::{Common, inputs, within};
+use super::record::{MaybeRecording, Record};
 use super::terminal::{Progress, note, print, warn};
 use super::{report, signals};
 use crate::analysis::Summary;
@@ -19,8 +20,10 @@ const UPDATE_SECONDS: f64 = 0.2;
 
 #[derive(Args)]
 #[command(
+    group = clap::ArgGroup::new("frames").multiple(true),
     after_help = "Examples:\n  crumple run stunt --set rider.mass=\"200 kg\" --set pile.0.count=[60,8,8] --out results\n  \
                         crumple run stunt --export landing.pvd --export landing.usda --fps 60\n  \
+                        crumple run collapse --record collapse.rec\n  \
                         crumple run million-boxes --checkpoint big.ckpt\n  \
                         crumple run million-boxes --resume big.ckpt --checkpoint big.ckpt --set world.duration=1"
 )]
@@ -39,10 +42,12 @@ pub(super) struct Run {
     #[arg(long, requires = "out")]
     contacts: bool,
     /// Write every body in each frame: a .pvd for ParaView, a .usda for Blender and Houdini, or a .dump for OVITO. Give it again for more
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "frames")]
     export: Vec<PathBuf>,
-    /// The exported frames in each simulated second
-    #[arg(long, default_value = "25", requires = "export", value_parser = |text: &str| within(text, Dimension::Number, [1e-3, 1e9]))]
+    #[command(flatten)]
+    record: Record,
+    /// The exported or recorded frames in each simulated second
+    #[arg(long, default_value = "25", requires = "frames", value_parser = |text: &str| within(text, Dimension::Number, [1e-3, 1e9]))]
     fps: f64,
     /// Save the state in this file at the end, now and then, and on Ctrl-C
     #[arg(long, value_name = "FILE")]
@@ -61,7 +66,7 @@ impl Run {
         self.resume.iter().try_for_each(|path| check_signature(path))?;
         self.export.iter().chain(&self.checkpoint).try_for_each(|path| overwrite::check_named(path, inputs))?;
         if let Some(path) = &self.checkpoint {
-            let ends = ["toml", "csv", "json", "svg", "html", "pvd", "usd", "usda", "dump"];
+            let ends = ["toml", "csv", "json", "svg", "html", "pvd", "usd", "usda", "dump", "rec"];
             if path.extension().is_some_and(|end| ends.iter().any(|other| end.eq_ignore_ascii_case(other))) {
                 let cause = format!("--checkpoint {} names a file of another sort", path.display());
                 return Err(InputError::new(cause).help("give a new name that ends in .ckpt").into());
@@ -89,7 +94,10 @@ impl Run {
         let (folder, checkpoint) = (self.out.as_deref(), self.checkpoint.as_deref());
         let to = Destinations { folder, contacts: self.contacts, exports: &self.export, rate: self.fps, checkpoint };
         let options = self.backend.options(self.common.threads);
-        let mut simulation = Simulation::vetted(&scenario, &options, None, |compiled| to.check(compiled, &inputs))?;
+        let vet = |compiled: &_| {
+            to.check(compiled, &inputs).and_then(|()| self.record.check(self.fps, compiled, self.resume.is_some()))
+        };
+        let mut simulation = Simulation::vetted(&scenario, &options, None, vet)?;
         let (mut recorder, notes) = Recorder::start(to, self.resume.as_deref(), &mut simulation)?;
         let early = simulation.warnings();
         early.iter().for_each(warn);
@@ -98,25 +106,38 @@ impl Run {
             let (time, help) = (quantity(simulation.time(), "s"), "to go on, change `world.duration` or `until`");
             note("note", format!("the checkpoint is at {time}, where the run ends; {help}"));
         }
-        if !self.drive(&mut simulation, &mut recorder)? {
-            return Ok(false);
-        }
-        let summary = Summary::of(&mut simulation)?;
+        let mut recording = self.record.start(self.fps, &mut simulation)?;
+        let ended = self.drive(&mut simulation, &mut recorder, &mut recording);
+        let summary = match ended.and_then(|has_ended| has_ended.then(|| Summary::of(&mut simulation)).transpose()) {
+            Ok(Some(summary)) => summary,
+            cut_short => {
+                recording.cut_short(&mut simulation, cut_short.as_ref().err());
+                return cut_short.map(|_| false);
+            }
+        };
         summary.warnings.iter().filter(|warning| !early.contains(warning)).for_each(warn);
         // The result is printed even if it cannot be saved.
-        let saved = recorder.finish(&mut simulation, &summary);
+        let saved = recorder.finish(&mut simulation, &summary).and(recording.finish(&mut simulation, &summary));
         print(json, &summary, |summary| report::result(summary, &simulation))?;
         saved.map(|()| true)
     }
 
     /// Runs to the end, showing progress and recording what is asked for. False if it was interrupted.
-    fn drive(&self, simulation: &mut Simulation, recorder: &mut Recorder) -> Result<bool> {
+    fn drive(
+        &self,
+        simulation: &mut Simulation,
+        recorder: &mut Recorder,
+        recording: &mut MaybeRecording,
+    ) -> Result<bool> {
         let mut progress =
             Progress::new(format!("{} on {}", report::bodies(simulation.body_count()), report::engine(simulation)));
         let (mut stride, mut saved) = (4, Instant::now());
-        self.checkpoint.iter().for_each(|_| signals::heed());
+        if self.checkpoint.is_some() || recording.is_on() {
+            signals::heed();
+        }
         loop {
             recorder.record(simulation)?;
+            recording.record(simulation)?;
             if simulation.is_finished() {
                 return Ok(true);
             }
@@ -137,7 +158,12 @@ impl Run {
                     return Ok(false);
                 }
             }
-            let (started, steps) = (Instant::now(), stride.min(recorder.steps_to_next(simulation)));
+            if stops {
+                note("\nerror", format!("interrupted at {}", quantity(simulation.time(), "s")));
+                return Ok(false);
+            }
+            let steps = stride.min(recorder.steps_to_next(simulation)).min(recording.steps_to_next(simulation));
+            let started = Instant::now();
             simulation.run_for(steps)?;
             stride = ((UPDATE_SECONDS * steps as f64 / started.elapsed().as_secs_f64()) as u64)
                 .clamp(1, 4 * stride.min(1 << 20));

@@ -176,9 +176,12 @@ impl Pictures {
     pub fn take(&mut self, simulation: &mut Simulation, flags: Vec<String>) -> Result<([u32; 2], Vec<u8>)> {
         let mut camera = match self.0.take() {
             Some((kept, camera)) if kept == flags => camera,
-            _ => super::film_camera::FilmCamera::new(&parsed(&flags)?, simulation)?,
+            _ => {
+                let (framing, device) = (parsed(&flags)?, simulation.open_to_draw()?);
+                super::film_camera::FilmCamera::new(&framing, simulation, &device)?
+            }
         };
-        let picture = camera.take(simulation, "")?;
+        let picture = camera.take(simulation, &Default::default(), "")?;
         self.0 = Some((flags, camera));
         Ok((picture.size, picture.pixels))
     }

@@ -1,10 +1,9 @@
 //! The flags that `view` and `render` share: where the camera stands, the colours, and slow motion.
 
 use super::common::within;
-use crate::error::{InputError, Result};
-use crate::render::{Camera, Colouring, Extent, Viewpoint};
+use crate::error::Result;
+use crate::render::{Camera, Colouring, Extent, Facts, Footage, Viewpoint};
 use crate::scenario::units::Dimension;
-use crate::simulation::Simulation;
 use clap::{Args, ValueEnum};
 
 /// The slowest motion.
@@ -18,6 +17,15 @@ pub(super) struct Shot {
     /// What the colours show
     #[arg(long, alias = "color", value_enum, default_value_t)]
     pub colour: Colouring,
+    /// Hide whatever stands between the camera and the rider, or else the scene's middle
+    #[arg(long)]
+    pub cutaway: bool,
+    /// Show the strongest contact forces, as lines between the bodies
+    #[arg(long)]
+    pub forces: bool,
+    /// Show the path of the body with this name
+    #[arg(long, value_name = "NAME")]
+    pub trail: Option<String>,
     /// Slow motion: 4 shows one simulated second in four
     #[arg(long, value_name = "TIMES", default_value = "1", value_parser = slowness)]
     pub slow: f64,
@@ -47,26 +55,19 @@ pub(super) enum Aim {
 
 impl Aim {
     /// By default the rider, or else all.
-    pub(super) fn new(name: Option<&str>, simulation: &mut Simulation) -> Result<Self> {
-        let name = name.unwrap_or(if simulation.scene.rider.is_some() { "rider" } else { "all" });
-        let tracked = simulation.tracked().find(|(each, _)| *each == name).map(|(_, id)| id);
-        match (tracked, name) {
-            (Some(id), "rider") if let Some(person) = &simulation.scene.person => {
-                Ok(Self::Body(id, person.size.into()))
-            }
-            (Some(id), _) => Ok(Self::Body(id, simulation.body(id)?.size)),
-            (None, "all") => Extent::of(simulation).map(Self::All),
-            (None, "start") => Extent::of(simulation).map(Self::Start),
-            _ => {
-                let known = ["all", "start"].into_iter().chain(simulation.tracked().map(|(name, _)| name).take(20));
-                Err(InputError::new(format!("--look-at: no body is named `{name}`")).suggest(name, known).into())
-            }
+    pub(super) fn new(name: Option<&str>, facts: &Facts, footage: &mut dyn Footage) -> Result<Self> {
+        let name = name.unwrap_or(if facts.rider.is_some() { "rider" } else { "all" });
+        match (facts.named("--look-at", name, &["all", "start"]), name) {
+            (Ok(body), _) => Ok(Self::Body(body.id, body.size)),
+            (_, "all") => footage.extent().map(Self::All),
+            (_, "start") => footage.extent().map(Self::Start),
+            (Err(error), _) => Err(error.into()),
         }
     }
 
-    pub(super) fn point(&mut self, camera: &mut Camera, simulation: &mut Simulation, aspect: f32) -> Result<()> {
+    pub(super) fn point(&mut self, camera: &mut Camera, footage: &mut dyn Footage, aspect: f32) -> Result<()> {
         if let Self::All(extent) = self {
-            *extent = extent.and(Extent::of(simulation)?);
+            *extent = extent.and(footage.extent()?);
         }
         match *self {
             Self::All(extent) | Self::Start(extent) => camera.frame(extent, aspect),

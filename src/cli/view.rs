@@ -4,9 +4,11 @@ use super::common::Common;
 use super::shot::Shot;
 use super::terminal::print;
 use crate::error::Result;
+use crate::output::recording::is_recording;
+use crate::render::Layers;
 use crate::scenario::Document;
 use crate::simulation::Backend;
-use crate::viewer::{Settings, view};
+use crate::viewer::{Opening, Settings, view};
 use clap::{Args, value_parser};
 use std::path::PathBuf;
 
@@ -16,7 +18,7 @@ use std::path::PathBuf;
                         prints the summary of the step on show."
 )]
 pub(super) struct View {
-    /// A TOML file, which is reloaded when it changes, or a built-in name
+    /// A TOML file, which is reloaded when it changes; a built-in name; or a recording
     #[arg(default_value = "stunt")]
     scenario: PathBuf,
     /// Wait for Boom
@@ -39,14 +41,23 @@ impl View {
         let settings = Settings {
             options: self.backend.options(self.common.threads),
             angles: self.shot.camera,
-            colouring: self.shot.colour,
+            layers: Layers { colouring: self.shot.colour, forces: self.shot.forces },
+            cutaway: self.shot.cutaway,
+            trail: self.shot.trail.clone(),
             slow: self.shot.slow,
             paused: self.paused,
             history: self.history << 20,
         };
-        // From the file and the flags themselves, so that an error names its true place.
-        self.common.load(&self.scenario)?.scene()?;
-        let summary = view(Document::open(&self.scenario, &self.common.settings()?)?, settings)?;
+        let summary = if is_recording(&self.scenario) {
+            self.common.refuse_for_recording()?;
+            view(Opening::Recording(self.scenario.clone()), settings)?
+        } else {
+            let scenario = self.common.load(&self.scenario)?;
+            let document = Document::open(&self.scenario, &self.common.settings()?)?;
+            // A fault in the scenario is told from the file and the flags themselves, so that it names its true place.
+            view(Opening::Scenario(Box::new(document)), settings)
+                .map_err(|error| scenario.scene().err().unwrap_or(error))?
+        };
         if json { print(json, &summary?, |_| String::new()) } else { Ok(()) }
     }
 }

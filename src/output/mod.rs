@@ -12,16 +12,24 @@ mod loads;
 mod particle;
 mod plot;
 mod recorder;
+#[cfg(feature = "render")]
+pub(crate) mod recording;
 mod regatta;
 pub(crate) mod report;
+#[cfg(feature = "render")]
+mod run_charts;
 mod table;
 
 pub(crate) use charts::g_curve;
-#[cfg(feature = "viewer")]
-pub(crate) use charts::{Terms, ledger, rider, terms};
 pub(crate) use folder::track_interval;
+#[cfg(feature = "render")]
+pub(crate) use plot::Chart;
 pub(crate) use plot::{Mark, Plot};
 pub(crate) use recorder::{Destinations, Recorder};
+#[cfg(feature = "render")]
+pub(crate) use run_charts::RunCharts;
+#[cfg(feature = "viewer")]
+pub(crate) use run_charts::body_charts;
 pub(crate) use table::{Table, text};
 
 use crate::error::Result;

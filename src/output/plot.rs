@@ -65,6 +65,18 @@ pub(crate) struct Plot {
     next_colour: usize,
 }
 
+/// A plot against time, as the window shows it and a recording stores it.
+#[cfg(feature = "render")]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Chart {
+    pub quantity: String,
+    pub lines: Vec<ChartLine>,
+}
+
+/// Its label, colour and points.
+#[cfg(feature = "render")]
+type ChartLine = (String, [u8; 3], Vec<(f64, f64)>);
+
 impl Plot {
     pub(crate) fn new(name: impl Into<String>, title: impl Into<String>, axes: [&str; 2]) -> Self {
         let (name, title, axes) = (name.into(), title.into(), axes.map(str::to_owned));
@@ -127,17 +139,12 @@ impl Plot {
     }
 
     /// The labels of the x and y axes.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn axes(&self) -> &[String; 2] {
-        &self.axes
-    }
-
-    /// The label, colour and points of each series.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn lines(&self) -> impl Iterator<Item = (&str, [u8; 3], &[(f64, f64)])> {
-        self.series
-            .iter()
-            .map(|Series { label, colour, points, .. }| (&label[..], [colour.0, colour.1, colour.2], &points[..]))
+    #[cfg(feature = "render")]
+    pub(crate) fn chart(&self) -> Chart {
+        let line = |Series { label, colour, points, .. }: &Series| {
+            (label.clone(), [colour.0, colour.1, colour.2], points.clone())
+        };
+        Chart { quantity: self.axes[1].clone(), lines: self.series.iter().map(line).collect() }
     }
 
     /// Gives the file, for the caller to commit.

@@ -66,7 +66,7 @@ impl Camera {
 
     /// Comes as near as still shows all of `extent`.
     pub(crate) fn frame(&mut self, extent: Extent, aspect: f32) {
-        (self.aim, self.followed) = (extent.low.midpoint(extent.high), None);
+        (self.aim, self.followed) = (extent.middle(), None);
         let corner =
             |bits: u32| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), extent.high, extent.low);
         let needs = (0..8).map(|bits| self.axes().transpose() * (corner(bits) - self.aim));

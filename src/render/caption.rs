@@ -77,17 +77,25 @@ impl Caption {
     }
 
     pub(crate) fn paint(&self, painter: &Painter, area: Rect, subject: &Subject, look: &Look) {
-        let scenery = subject.scenery();
-        labels(painter, area, &scenery, &look.camera);
+        let (scenery, facts) = (&subject.scenery, &subject.facts);
+        labels(painter, area, scenery, &look.camera);
         let area = area.shrink(2.0 * PADDING);
-        let grid = subject.has_ground.then(|| format!("grid {}", quantity(look.camera.grid().into(), "m")));
-        let text =
-            [self.clock(), self.note.clone()].into_iter().chain(grid).filter(|part| !part.is_empty()).join("   ·   ");
+        let grid = facts.has_ground.then(|| format!("grid {}", quantity(look.camera.grid().into(), "m")));
+        let forces = subject.forces.as_ref().map(|own| format!("widest force {}", quantity(own.strongest.into(), "N")));
+        let cut = look.cutaway.then(|| "cut away".to_owned());
+        let text = [self.clock(), self.note.clone()]
+            .into_iter()
+            .chain(grid)
+            .chain(cut)
+            .chain(forces)
+            .filter(|part| !part.is_empty())
+            .join("   ·   ");
         on_paper(painter, area.min, |at| pos2(write(painter, at, Align2::LEFT_TOP, &text), at.y + TEXT + 2.0));
-        if subject.is_afloat {
-            return board(painter, area, &scenery);
+        if facts.is_afloat {
+            return board(painter, area, scenery);
         }
-        match look.colouring.legend(subject) {
+        match look.colouring.legend(facts) {
+            Legend::Swatches(swatches) if swatches.is_empty() => {}
             Legend::Swatches(swatches) => on_paper(painter, area.left_bottom() - vec2(0.0, TEXT), |mut at| {
                 for (name, colour) in swatches {
                     painter.rect_filled(Rect::from_min_size(at, vec2(TEXT, TEXT)), 2.0, opaque(colour));

@@ -1,22 +1,27 @@
 //! The triangles of the meshes, sent once. The shader moves each with its mesh's instance.
 
-use super::filled;
+use super::resources::filled;
 use crate::scenario::mesh::Corners;
 use crate::scenario::{Group, Scene};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// A triangle is level if its normal has this cosine to the vertical.
 const LEVEL_COSINE: f64 = 0.9;
 
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
 pub(super) struct Vertex {
     /// From the mesh's centre.
     offset: Vec3,
     id: u32,
 }
+
+/// The opaque triangles, and the translucent ones.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct MeshVertices([Vec<Vertex>; 2]);
 
 #[derive(Clone, Debug)]
 pub(super) struct Meshes {
@@ -36,9 +41,9 @@ fn holds_bodies(scene: &Scene, mesh: &Group) -> bool {
     own.chain(poured).any(|centre| (low.cmple(centre) & high.cmpge(centre)).all())
 }
 
-impl Meshes {
-    /// A mesh that holds bodies is translucent, except for its floors. `None` if there are no meshes.
-    pub(super) fn of(scene: &Scene, device: &wgpu::Device) -> Option<Self> {
+impl MeshVertices {
+    /// A mesh that holds bodies is translucent, except for its floors.
+    pub(crate) fn of(scene: &Scene) -> Self {
         let mut parts = [Vec::new(), Vec::new()];
         for mesh in scene.meshes() {
             let is_floor = |[a, b, c]: &Corners| {
@@ -52,8 +57,13 @@ impl Meshes {
                 parts[usize::from(holds_bodies && !is_floor(&corners))].extend(vertices);
             }
         }
-        let (opaque, all) = (parts[0].len() as u32, parts.concat());
+        Self(parts)
+    }
+
+    /// `None` if there are no meshes.
+    pub(super) fn sent_to(&self, device: &wgpu::Device) -> Option<Meshes> {
+        let (opaque, all) = (self.0[0].len() as u32, self.0.concat());
         let vertices = (!all.is_empty()).then(|| filled(device, &all, wgpu::BufferUsages::VERTEX))?;
-        Some(Self { vertices, opaque: 0..opaque, translucent: opaque..all.len() as u32 })
+        Some(Meshes { vertices, opaque: 0..opaque, translucent: opaque..all.len() as u32 })
     }
 }

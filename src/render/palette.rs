@@ -7,6 +7,7 @@ shared_constants! {
     BY_SPEED: u32 = 1;
     BY_LOAD: u32 = 2;
     BY_SLEEP: u32 = 3;
+    NATURAL: u32 = 4;
 }
 
 /// sRGB.
@@ -29,10 +30,25 @@ pub(super) const CHARGE: Colour = [200, 0, 30];
 pub(super) const FRONT: Colour = [0, 158, 115];
 pub(super) const SOURCE: Colour = [0, 158, 115];
 pub(super) const SINK: Colour = [200, 0, 30];
+pub(super) const FORCE: Colour = [190, 0, 90];
+pub(super) const TRAIL: Colour = [0, 60, 130];
 pub(super) const PERIOD: Colour = [60, 60, 60];
 /// Intact, crushing and compacted; then the rest.
 const STATES: [Colour; 10] =
     [[236, 204, 154], [213, 94, 0], [74, 34, 72], RIGID, FIXED, RIDER, DRIVEN, MESH, SHEET, MAT];
+/// Unbleached board, which is a little darker where it has been crushed.
+const KRAFT: [Colour; 10] = [
+    [205, 162, 112],
+    [193, 149, 101],
+    [176, 133, 89],
+    [164, 170, 176],
+    [158, 156, 150],
+    RIDER,
+    [178, 62, 52],
+    MESH,
+    [96, 122, 92],
+    [222, 200, 84],
+];
 /// Asleep and awake.
 const SLEEP: [Colour; 10] =
     [[84, 92, 140], [245, 205, 70], RIGID, RIGID, [190, 192, 194], [86, 180, 233], DRIVEN, MESH, SHEET, MAT];
@@ -53,6 +69,8 @@ pub(crate) enum Colouring {
     Load = BY_LOAD,
     /// Asleep or awake
     Sleep = BY_SLEEP,
+    /// Cardboard as it looks, with soft shadows
+    Natural = NATURAL,
 }
 
 pub(super) enum Legend {
@@ -72,6 +90,7 @@ impl Colouring {
         match self {
             Self::State => STATES,
             Self::Sleep => SLEEP,
+            Self::Natural => KRAFT,
             Self::Speed | Self::Load => RAMP,
         }
     }

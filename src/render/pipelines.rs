@@ -1,139 +1,163 @@
-//! The pipelines that cull and draw, and the layouts of what they bind.
+//! The pipelines that draw, and the layouts of what they bind.
 
-use super::uniforms::{culling_source, drawing_source};
-use wgpu::{BindingType, BufferBindingType, ShaderStages};
+use super::resources::{bound_buffer, layout, module, pipeline_layout};
+use super::uniforms::drawing_source;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use wgpu::{BindingType, BlendComponent, BlendFactor, BlendState, BufferBindingType, ShaderStages, TextureSampleType};
 
 /// The shaders write sRGB values themselves, as egui expects of a texture.
 pub(crate) const COLOUR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+pub(super) const OPENNESS: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 /// Every adapter has this many.
 pub(super) const SAMPLES: u32 = 4;
 
+/// What a pipeline draws on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Target {
+    ShadowMap,
+    /// The samples of the picture, with their depths.
+    Samples,
+    /// The picture, behind what has been resolved into it.
+    Backdrop,
+    /// The ambient occlusion.
+    Openness,
+    /// The picture, once its samples have been resolved.
+    Picture,
+}
+
+/// The entry points of the vertex and the fragment shader.
+pub(super) type Entries = (&'static str, Option<&'static str>);
+
+pub(super) struct Layouts {
+    pub buffers: wgpu::BindGroupLayout,
+    pub shadows: wgpu::BindGroupLayout,
+    /// The picture's depths; and those with the openness.
+    pub occlusion: [wgpu::BindGroupLayout; 2],
+}
+
+/// Each is made when it is first needed, since a software adapter takes a while over it.
 pub(super) struct Pipelines {
-    pub cull: wgpu::ComputePipeline,
-    /// Each for boxes, and then for spheres.
-    pub shadows: [wgpu::RenderPipeline; 2],
-    pub bodies: [wgpu::RenderPipeline; 2],
-    /// Its shadows, and itself.
-    pub scenery: [wgpu::RenderPipeline; 2],
-    /// Their shadows, the opaque ones, and the translucent ones.
-    pub meshes: [wgpu::RenderPipeline; 3],
-    pub ground: wgpu::RenderPipeline,
-    /// Of the buffers that drawing binds, and of the shadow map.
-    pub layouts: [wgpu::BindGroupLayout; 2],
+    device: wgpu::Device,
+    pub layouts: Layouts,
+    modules: RefCell<HashMap<bool, wgpu::ShaderModule>>,
+    made: RefCell<HashMap<(Entries, bool), wgpu::RenderPipeline>>,
 }
 
-fn layout(device: &wgpu::Device, bindings: &[(ShaderStages, BindingType)]) -> wgpu::BindGroupLayout {
-    let entry = |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-    let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+impl Layouts {
+    fn new(device: &wgpu::Device) -> Self {
+        let uniform = (ShaderStages::VERTEX_FRAGMENT, bound_buffer(BufferBindingType::Uniform));
+        let storage = (ShaderStages::VERTEX, bound_buffer(BufferBindingType::Storage { read_only: true }));
+        let texture = |sample_type, multisampled| {
+            let view_dimension = wgpu::TextureViewDimension::D2;
+            (ShaderStages::VERTEX_FRAGMENT, BindingType::Texture { sample_type, view_dimension, multisampled })
+        };
+        let (map, depths) = (texture(TextureSampleType::Depth, false), texture(TextureSampleType::Depth, true));
+        let comparer = (ShaderStages::VERTEX_FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Comparison));
+        let openness = texture(TextureSampleType::Float { filterable: false }, false);
+        Self {
+            buffers: layout(device, 0, &[uniform, storage, uniform, storage, storage, storage]),
+            shadows: layout(device, 0, &[map, map, comparer]),
+            occlusion: [layout(device, 3, &[depths]), layout(device, 3, &[depths, openness])],
+        }
+    }
 }
 
-fn layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 2] {
-    let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-    let uniform = (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform));
-    let storage = (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true }));
-    let map = BindingType::Texture {
-        sample_type: wgpu::TextureSampleType::Depth,
-        view_dimension: wgpu::TextureViewDimension::D2,
-        multisampled: false,
+fn vertex_buffer(vertex: &str) -> Option<wgpu::VertexBufferLayout<'static>> {
+    use wgpu::VertexStepMode::{Instance, Vertex};
+    const FOUR: [wgpu::VertexAttribute; 4] =
+        wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Unorm8x4];
+    const TWO: [wgpu::VertexAttribute; 2] = wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32];
+    let (stride, step_mode, attributes) = match vertex.split('_').next() {
+        Some("scenery") => (size_of::<super::scenery::Vertex>(), Vertex, &FOUR[..]),
+        Some("line") => (size_of::<super::lines::Line>(), Instance, &FOUR[..]),
+        Some("mesh") => (size_of::<super::meshes::Vertex>(), Vertex, &TWO[..]),
+        _ => return None,
     };
-    let shadows = [map, BindingType::Sampler(wgpu::SamplerBindingType::Comparison)];
-    [
-        layout(device, &[uniform, storage, uniform, storage, storage, storage]),
-        layout(device, &shadows.map(|ty| (ShaderStages::FRAGMENT, ty))),
-    ]
+    Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
+}
+
+/// Until the backdrop has been drawn, the picture's alpha is the share of that which shows through.
+fn blend(fragment: Option<&str>) -> Option<BlendState> {
+    use BlendFactor::{Dst, DstAlpha, One, OneMinusSrcAlpha, SrcAlpha, Zero};
+    let factors = match fragment? {
+        // Its own alpha is its coverage.
+        "sphere_fragment" => [(One, Zero), (Zero, Zero)],
+        "translucent_fragment" => [(SrcAlpha, OneMinusSrcAlpha), (Zero, OneMinusSrcAlpha)],
+        "backdrop_fragment" => [(DstAlpha, One), (One, Zero)],
+        "darken" => [(Dst, Zero), (Zero, One)],
+        "line_fragment" => [(SrcAlpha, OneMinusSrcAlpha), (Zero, One)],
+        _ => return None,
+    };
+    let [color, alpha] =
+        factors.map(|(src_factor, dst_factor)| BlendComponent { src_factor, dst_factor, ..Default::default() });
+    Some(BlendState { color, alpha })
 }
 
 impl Pipelines {
     pub(super) fn new(device: &wgpu::Device) -> Self {
-        let module = |label, source: String| {
-            let source = wgpu::ShaderSource::Wgsl(source.into());
-            device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
-        };
-        let (module, culling, layouts) =
-            (&module(Some("draw"), drawing_source()), module(Some("cull"), culling_source()), layouts(device));
-        // A sphere's alpha is its coverage, and must not reach the picture.
-        let target = wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::COLOR, ..COLOUR.into() };
-        let corners = [Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<super::scenery::Vertex>() as u64,
-            step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Unorm8x4],
-        })];
-        let of_meshes = [Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<super::meshes::Vertex>() as u64,
-            step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32],
-        })];
-        let pipeline = |vertex: &str, fragment: Option<&str>, is_shadow: bool| {
-            let blend = (fragment == Some("translucent_fragment")).then_some(wgpu::BlendState::ALPHA_BLENDING);
-            let (groups, targets) =
-                (layouts.each_ref().map(Some), [Some(wgpu::ColorTargetState { blend, ..target.clone() })]);
-            let bind_group_layouts = if is_shadow { &groups[..1] } else { &groups };
-            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(vertex),
-                layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                    bind_group_layouts,
-                    ..Default::default()
-                })),
-                vertex: wgpu::VertexState {
-                    module,
-                    entry_point: Some(vertex),
-                    compilation_options: Default::default(),
-                    buffers: match vertex.split('_').next() {
-                        Some("scenery") => &corners,
-                        Some("mesh") => &of_meshes,
-                        _ => &[],
-                    },
-                },
-                primitive: Default::default(),
-                depth_stencil: Some(wgpu::DepthStencilState {
-                    format: DEPTH,
-                    depth_write_enabled: Some(blend.is_none()),
-                    depth_compare: Some(wgpu::CompareFunction::Greater),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
-                multisample: wgpu::MultisampleState {
-                    count: if is_shadow { 1 } else { SAMPLES },
-                    alpha_to_coverage_enabled: vertex == "sphere_vertex",
-                    ..Default::default()
-                },
-                fragment: fragment.map(|fragment| wgpu::FragmentState {
-                    module,
-                    entry_point: Some(fragment),
-                    compilation_options: Default::default(),
-                    targets: if is_shadow { &[] } else { &targets },
-                }),
-                multiview_mask: None,
-                cache: None,
-            })
-        };
         Self {
-            cull: device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some("cull"),
-                layout: None,
-                module: &culling,
-                entry_point: None,
-                compilation_options: Default::default(),
-                cache: None,
-            }),
-            shadows: [pipeline("box_shadow", None, true), pipeline("sphere_shadow", Some("disc_fragment"), true)],
-            bodies: [
-                pipeline("box_vertex", Some("box_fragment"), false),
-                pipeline("sphere_vertex", Some("sphere_fragment"), false),
-            ],
-            scenery: [
-                pipeline("scenery_shadow", None, true),
-                pipeline("scenery_vertex", Some("scenery_fragment"), false),
-            ],
-            meshes: [
-                pipeline("mesh_shadow", None, true),
-                pipeline("mesh_vertex", Some("scenery_fragment"), false),
-                pipeline("mesh_vertex", Some("translucent_fragment"), false),
-            ],
-            ground: pipeline("ground_vertex", Some("ground_fragment"), false),
-            layouts,
+            device: device.clone(),
+            layouts: Layouts::new(device),
+            modules: Default::default(),
+            made: Default::default(),
         }
+    }
+
+    pub(super) fn get(&self, entries: Entries, target: Target, is_natural: bool) -> wgpu::RenderPipeline {
+        let is_natural = is_natural && matches!(target, Target::Samples | Target::Backdrop);
+        self.made
+            .borrow_mut()
+            .entry((entries, is_natural))
+            .or_insert_with(|| self.make(entries, target, is_natural))
+            .clone()
+    }
+
+    fn make(&self, (vertex, fragment): Entries, target: Target, is_natural: bool) -> wgpu::RenderPipeline {
+        let (device, Layouts { buffers, shadows, occlusion }) = (&self.device, &self.layouts);
+        let mut modules = self.modules.borrow_mut();
+        let module = &*modules.entry(is_natural).or_insert_with(|| module(device, "draw", drawing_source(is_natural)));
+        let groups = match target {
+            Target::Samples | Target::Backdrop => &[buffers, shadows][..],
+            Target::Openness => &[buffers, &occlusion[0]],
+            Target::Picture if fragment == Some("darken") => &[buffers, &occlusion[1]],
+            Target::ShadowMap | Target::Picture => &[buffers],
+        };
+        let (format, blend) = (if target == Target::Openness { OPENNESS } else { COLOUR }, blend(fragment));
+        let write_mask =
+            if fragment == Some("no_colour") { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL };
+        let targets = [Some(wgpu::ColorTargetState { format, blend, write_mask })];
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(vertex),
+            layout: Some(&pipeline_layout(device, groups)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(vertex),
+                compilation_options: Default::default(),
+                buffers: &Vec::from_iter(vertex_buffer(vertex).map(Some)),
+            },
+            primitive: Default::default(),
+            depth_stencil: matches!(target, Target::ShadowMap | Target::Samples).then(|| wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(fragment != Some("translucent_fragment")),
+                depth_compare: Some(wgpu::CompareFunction::Greater),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState {
+                count: if target == Target::Samples { SAMPLES } else { 1 },
+                alpha_to_coverage_enabled: vertex == "sphere_vertex",
+                ..Default::default()
+            },
+            fragment: fragment.map(|fragment| wgpu::FragmentState {
+                module,
+                entry_point: Some(fragment),
+                compilation_options: Default::default(),
+                targets: if target == Target::ShadowMap { &[] } else { &targets },
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
     }
 }

@@ -1,11 +1,15 @@
 //! Flat-coloured triangles and labels, made on the host, that stand in for the bodies of a regatta, or show a blast.
 
 use super::palette::Colour;
+use crate::error::Result;
+use crate::scenario::rig::Cord;
+use crate::simulation::Simulation;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable, Serialize, Deserialize)]
 pub(super) struct Vertex {
     pivot: Vec3,
     /// From afar the part is enlarged about its pivot, so that a metre of it takes this many pixels.
@@ -14,9 +18,9 @@ pub(super) struct Vertex {
     colour: [u8; 4],
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Scenery {
-    pub vertices: Vec<Vertex>,
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Scenery {
+    pub(super) vertices: Vec<Vertex>,
     pub labels: Vec<(Vec3, String)>,
     /// The centre of each body, any of which the camera may follow.
     pub centres: Vec<Vec3>,
@@ -33,6 +37,22 @@ pub(super) struct Brush<'a> {
 }
 
 impl Scenery {
+    /// At this step. The cords are the scene's.
+    pub(crate) fn of(simulation: &mut Simulation, cords: &[Cord]) -> Result<Self> {
+        if simulation.scene.race.is_some() {
+            let state = simulation.state()?;
+            return Ok(super::regatta::scenery(simulation, &state).unwrap_or_default());
+        }
+        let mut scenery = match simulation.scene.forces.explosions.is_empty() {
+            true => super::regions::scenery(&simulation.scene),
+            false => super::blast::scenery(simulation),
+        };
+        if !cords.is_empty() {
+            super::cords::add(&mut scenery, cords, simulation)?;
+        }
+        Ok(scenery)
+    }
+
     pub(super) fn brush(&mut self, pivot: Vec3, least_pixels: f32, axes: Affine3A) -> Brush<'_> {
         Brush { scenery: self, pivot, least_pixels, axes }
     }

@@ -10,6 +10,7 @@ macro_rules! scenarios {
 pub(super) const SCENARIOS: &[(&str, &str)] = scenarios![
     "stunt",
     "stunt-ideal",
+    "fall",
     "box-drop",
     "sphere-bed",
     "million-boxes",

@@ -26,7 +26,7 @@ pub struct Mesh {
     /// The rotation of the mesh about `position` (none by default), given as three angles or as a quaternion
     /// `[x, y, z, w]`. The angles are right-handed turns about the world's x, then y, then z axis, and a bare angle is
     /// in degrees.
-    #[serde(default, with = "q::Quaternion")]
+    #[serde(default, with = "q::Orientation")]
     pub orientation: Option<[f64; 4]>,
     /// The length of one unit in the file, or three lengths, one for each of the file's axes; by default 1 m.
     #[serde(default, with = "q::Size")]

@@ -236,6 +236,10 @@ impl Scenario {
         {
             return Ok(text.to_owned());
         }
+        if path.is_file() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rec")) {
+            let error = InputError::new(format!("{name} is a recording, and no scenario"));
+            return Err(error.help("play it with `crumple view` or `crumple render`").into());
+        }
         if path.try_exists().is_ok_and(|exists| !exists) {
             let cause = format!("there is no file or built-in scenario `{name}`");
             return Err(InputError::new(cause).suggest(&name, Self::built_in_names()).into());

@@ -96,7 +96,7 @@ macro_rules! quantities {
 quantities!(
     one: Number, Length, Mass, Time, Speed, Angle, Force, ForcePerLength, Pressure, Energy, Density, ArealDensity, Damping,
         Frequency, MassRate;
-    lists: Lengths = [Length; 3], Speeds = [Speed; 3], Spins = [Spin; 3], Quaternion = [Number; 4],
+    lists: Lengths = [Length; 3], Speeds = [Speed; 3], Spins = [Spin; 3],
         Forces = [Force; 3], Impulses = [Impulse; 3], Direction = [Number; 3], LengthRange = [Length; 2],
         SpeedRange = [Speed; 2]
 );
@@ -104,6 +104,8 @@ quantities!(
 kinds! {
     /// One length for a cube, or three.
     Size<From<[f64; 3]>>: |value| size(value).map(T::from), one_or_three(Dimension::Length);
+    /// A quaternion, or three angles.
+    Orientation<From<[f64; 4]>>: |value| orientation(value).map(T::from), orientation_schema();
     /// A downward magnitude, or a vector.
     Gravity<From<[f64; 3]>>: |value| gravity(value).map(T::from), gravity_schema();
     /// A material's name, or `false` for no ground.
@@ -155,6 +157,25 @@ fn joined(mut schema: Schema, mut more: Schema) -> Schema {
 
 fn one_or_three(dimension: Dimension) -> Schema {
     joined(joined(one(dimension), list(one(dimension), 3)), json_schema!({ "type": ["number", "string", "array"] }))
+}
+
+fn orientation_schema() -> Schema {
+    let forms =
+        [list(one(Dimension::Number), 4), list(joined(one(Dimension::Angle), json_schema!({ "x-unit": "deg" })), 3)];
+    joined(list(either(Dimension::Angle, Dimension::Number), 4), json_schema!({ "minItems": 3, "anyOf": forms }))
+}
+
+/// Three angles turn it about the world's x, then its y, and then its z. A bare number is in degrees.
+fn orientation(value: &Value) -> Result<[f64; 4], String> {
+    let angle = |item: &Value| match f64::read(item, Dimension::Number) {
+        Ok(degrees) => Ok(degrees.to_radians()),
+        Err(_) => f64::read(item, Dimension::Angle),
+    };
+    match value.as_array().map(Vec::as_slice) {
+        Some([x, y, z]) => Ok(glam::DQuat::from_euler(glam::EulerRot::ZYX, angle(z)?, angle(y)?, angle(x)?).into()),
+        Some([_, _, _, _]) => Quantities::read(value, Dimension::Number),
+        _ => Err("must be three angles, or a quaternion\nwrite the degrees about x, y and z, as in [0, 0, 30]; or [x, y, z, w]".to_owned()),
+    }
 }
 
 fn gravity_schema() -> Schema {

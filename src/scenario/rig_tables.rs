@@ -78,7 +78,7 @@ pub struct Sheet {
     pub position: Option<[f64; 3]>,
     /// The sheet's starting orientation (flat by default), given as three angles or as a quaternion `[x, y, z, w]`. The
     /// angles are right-handed turns about the world's x, then y, then z axis, and a bare angle is in degrees.
-    #[serde(default, with = "q::Quaternion")]
+    #[serde(default, with = "q::Orientation")]
     pub orientation: Option<[f64; 4]>,
     /// The sheet's material: `cardboard` (the default), `tarpaulin`, or a material based on one of them. Its
     /// `tensile_strength` decides when the sheet tears.
@@ -102,7 +102,7 @@ pub struct Mat {
     pub position: Option<[f64; 3]>,
     /// The mat's starting orientation (flat by default), given as for a `[[body]]`. The mat's own y axis must point
     /// toward the side that is struck.
-    #[serde(default, with = "q::Quaternion")]
+    #[serde(default, with = "q::Orientation")]
     pub orientation: Option<[f64; 4]>,
     /// The mat's material: `foam` (the default), or any material that has a `stress_curve`.
     pub material: Option<String>,

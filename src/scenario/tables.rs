@@ -334,7 +334,7 @@ pub struct Body {
     pub position: Option<[f64; 3]>,
     /// The body's starting orientation (upright by default), given as three angles or as a quaternion `[x, y, z, w]`.
     /// The angles are right-handed turns about the world's x, then y, then z axis, and a bare angle is in degrees.
-    #[serde(with = "q::Quaternion")]
+    #[serde(with = "q::Orientation")]
     pub orientation: Option<[f64; 4]>,
     /// The body's velocity at the start, in world axes.
     #[serde(with = "q::Speeds")]
@@ -498,7 +498,7 @@ pub struct Rider {
     /// The orientation of the whole rider (`[0, 0, 30]` is 30 degrees nose up), given as three angles or as a
     /// quaternion `[x, y, z, w]`. The angles are right-handed turns about the world's x, then y, then z axis, and a
     /// bare angle is in degrees.
-    #[serde(default, with = "q::Quaternion")]
+    #[serde(default, with = "q::Orientation")]
     pub orientation: Option<[f64; 4]>,
     /// The angular velocity of the whole rider at the start, in world axes; by default zero. A block needs
     /// `rotation = true` to spin.

@@ -275,7 +275,7 @@ fn explain(message: &str, key: &str) -> InputError {
         _ => match message.split_once('\n') {
             Some((cause, help)) => InputError::about(key, cause).help(help),
             None => InputError::about(key, format!("has an {}", message.replace("u64", "a whole number")))
-                .help("docs/scenarios.md lists each key and what it takes"),
+                .help("docs/keys.md lists each key and what it takes"),
         },
     }
 }

@@ -392,6 +392,17 @@ impl Simulation {
         Ok(bodies)
     }
 
+    /// Of these bodies' motion and spin.
+    #[cfg(feature = "render")]
+    pub(crate) fn kinetic_energies(&mut self, ids: &[u32]) -> Result<Vec<f64>> {
+        let places: Vec<u32> = ids.iter().map(|id| self.place_of(*id)).collect::<Result<_>>()?;
+        let (bodies, body_types) = (self.present_bodies(&places)?, &self.model.body_types);
+        Ok(bodies
+            .iter()
+            .map(|(pose, motion)| ledger::kinetic(&body_types[pose.body_type as usize], pose, motion))
+            .collect())
+    }
+
     /// With their positions and velocities at this instant.
     fn present_bodies(&mut self, ids: &[u32]) -> Result<Vec<(Pose, Motion)>> {
         let (model, step) = (self.model.clone(), self.engine.step());

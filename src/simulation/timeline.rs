@@ -29,7 +29,8 @@ impl Timeline {
     /// The start is kept even if it alone is over `budget` bytes.
     pub(crate) fn new(simulation: &mut Simulation, budget: u64) -> Result<Self> {
         let spacing = ((INTERVAL / simulation.time_step()) as u64).min(simulation.total_steps() / PARTS).max(1);
-        let mut timeline = Self { moments: Vec::new(), spacing, budget, reached: 0, trace: simulation.trace.clone() };
+        let mut timeline =
+            Self { moments: Vec::new(), spacing, budget, reached: simulation.step(), trace: simulation.trace.clone() };
         timeline.push(simulation)?;
         Ok(timeline)
     }
@@ -48,16 +49,23 @@ impl Timeline {
         }
     }
 
-    /// For a run with no rider that is to take another course from this step.
-    pub(crate) fn forget_after(&mut self, step: u64) {
-        self.moments.retain(|moment| moment.step <= step);
-        self.reached = step;
+    /// The step that it began at.
+    pub(crate) fn first(&self) -> u64 {
+        self.moments[0].step
+    }
+
+    /// For a run that is to take another course from the step that it is at.
+    pub(crate) fn diverge(&mut self, simulation: &Simulation) {
+        if self.reached > simulation.step() {
+            self.moments.retain(|moment| moment.step <= simulation.step());
+            (self.reached, self.trace) = (simulation.step(), simulation.trace.clone());
+        }
     }
 
     /// Keeps this moment, if it is far enough past the last or is the end.
-    pub(crate) fn keep(&mut self, simulation: &mut Simulation) -> Result<()> {
+    pub(crate) fn keep(&mut self, simulation: &mut Simulation, is_end: bool) -> Result<()> {
         let last = self.moments.last().map_or(0, |moment| moment.step);
-        if simulation.step() >= last + if simulation.is_finished() { 1 } else { self.spacing } {
+        if simulation.step() >= last + if is_end { 1 } else { self.spacing } {
             self.follow(simulation);
             self.push(simulation)?;
         }
@@ -123,7 +131,7 @@ mod tests {
                 seen.push((simulation.step(), summary(&mut simulation)));
                 simulation.run_for(7).unwrap();
                 timeline.follow(&simulation);
-                timeline.keep(&mut simulation).unwrap();
+                timeline.keep(&mut simulation, false).unwrap();
                 assert!(timeline.bytes() <= budget || timeline.moments.len() == 1);
             }
             assert_eq!((timeline.moments.len() > 3, timeline.reached), (budget > 0, 1000));

@@ -3,49 +3,22 @@
 use super::easel::Easel;
 use super::editor::Editor;
 use super::regatta::Tiller;
-use super::worker::{Command, Run, Status, Worker};
-use super::{BAD, Bell, Settings};
+use super::viewport::Viewport;
+use super::worker::{Command, Status, Worker};
+use super::{BAD, Bell, Opening, Settings};
 use crate::error::Result;
 use crate::gpu::{Adapter, Device};
-use crate::render::{Camera, Colouring, Extent};
-use crate::scenario::Document;
 use crate::simulation::Backend;
 use egui::{CentralPanel, Color32, Context, Panel, ScrollArea, Ui};
-use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-/// Longer than any wait for the display.
-const SLOW_FRAME: Duration = Duration::from_millis(40);
 /// A window that is smaller than these, in points, leaves out the side panels and the plots.
 const ROOM_FOR_PANELS: f32 = 760.0;
 const ROOM_FOR_PLOTS: f32 = 520.0;
 
-pub(super) struct Viewport {
-    pub camera: Camera,
-    pub colouring: Colouring,
-    /// While it frames everything: the room that the bodies have taken.
-    pub framed: Option<Extent>,
-}
-
-impl Viewport {
-    /// After an edit the camera stays as the user left it.
-    pub(super) fn begin(&mut self, run: &Run, is_another_scenario: bool) {
-        match run.subject.rider.zip(run.rider_size) {
-            Some((rider, size)) if is_another_scenario => {
-                self.framed = None;
-                self.camera.follow(rider, size);
-            }
-            Some((rider, _)) if self.camera.followed.is_some() => self.camera.followed = Some(rider),
-            _ if is_another_scenario || self.framed.is_some() || self.camera.followed.is_some() => {
-                (self.framed, self.camera.followed) = (Some(run.start), None);
-            }
-            _ => {}
-        }
-    }
-}
-
 pub(super) struct App {
     pub worker: Worker,
+    pub easel: Easel,
     pub status: Status,
     pub editor: Editor,
     pub viewport: Viewport,
@@ -60,12 +33,10 @@ pub(super) struct App {
     pub quits: bool,
     /// It waits to hear whether the unsaved edits may be dropped.
     pub asks_to_quit: bool,
-    /// When each frame of the last two seconds began.
-    frames: VecDeque<Instant>,
 }
 
 impl App {
-    pub(super) fn new(document: Document, settings: Settings, device: &Device, context: &Context, bell: &Bell) -> Self {
+    pub(super) fn new(opening: Opening, settings: Settings, device: &Device, context: &Context, bell: &Bell) -> Self {
         context.set_theme(egui::Theme::Light);
         context.all_styles_mut(|style| {
             style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(30);
@@ -76,10 +47,11 @@ impl App {
         });
         let worker = Worker::start(&settings, device, bell);
         Self {
-            editor: Editor::new(document, &worker),
+            editor: Editor::new(opening, &worker, bell),
+            easel: Easel::start(device, bell),
             worker,
             status: Status::default(),
-            viewport: Viewport { camera: Camera::new(settings.angles), colouring: settings.colouring, framed: None },
+            viewport: Viewport::new(&settings),
             adapter: device.adapter.clone(),
             slow: settings.slow,
             history: settings.history,
@@ -89,22 +61,23 @@ impl App {
             shows_help: false,
             quits: false,
             asks_to_quit: false,
-            frames: VecDeque::new(),
         }
     }
 
     /// Takes the worker's latest status. It is an error if the first scenario was refused.
-    pub(super) fn catch_up(&mut self, last_frame: Duration) -> Result<()> {
-        // Steps on the device queue behind frames. Where those are slow, the steps get as long again to themselves.
-        let shares_device = self.status.run.as_ref().is_some_and(|run| run.backend == Backend::Gpu);
-        let respite = if shares_device && last_frame > SLOW_FRAME { 2 * last_frame } else { Duration::ZERO };
-        let (status, refusal) = self.worker.status(respite)?;
+    pub(super) fn catch_up(&mut self, context: &Context) -> Result<()> {
+        self.easel.collect(context)?;
+        // Steps on the device queue behind pictures. Where those are slow, the steps get as long again to themselves.
+        let shares_device = self.status.run.as_ref().is_some_and(|run| run.backend == Some(Backend::Gpu));
+        let respite = if shares_device && self.easel.is_slow() { 2 * self.easel.cost } else { Duration::ZERO };
+        let (status, refusal) = self.worker.status(Some(respite).filter(|_| !self.easel.is_busy()))?;
         if let Some(run) = &status.run
             && self.status.run.as_ref().is_none_or(|old| old.number != run.number)
         {
-            let is_another_scenario = self.editor.accepted(run.number, &run.implied);
+            let is_another_scenario = self.editor.accepted(run);
             self.viewport.begin(run, is_another_scenario);
             self.worker.send(Command::Follow(self.viewport.camera.followed));
+            self.worker.send(Command::Show(self.viewport.shown));
             (self.sought, self.tiller) = (None, Tiller::default());
         }
         match refusal {
@@ -112,21 +85,15 @@ impl App {
             Some(refusal) => self.editor.refused(status.answered, &refusal),
             None => {}
         }
-        self.editor.save_when_ready();
-        self.sought = self.sought.filter(|step| *step != status.step && !status.is_playing);
+        self.editor.catch_up(&self.worker);
+        self.sought =
+            self.sought.filter(|_| !status.is_playing && (status.is_seeking || status.version == self.status.version));
         self.status = status;
-        self.frames.push_back(Instant::now());
-        self.frames.retain(|frame| frame.elapsed() < Duration::from_secs(2));
         Ok(())
     }
 
-    pub(super) fn frames_per_second(&self) -> Option<f64> {
-        let span = (*self.frames.back()? - *self.frames.front()?).as_secs_f64();
-        (self.frames.len() > 1).then(|| (self.frames.len() - 1) as f64 / span)
-    }
-
     pub(super) fn is_finished(&self) -> bool {
-        self.status.end == Some(self.status.step)
+        self.status.place.has_end && self.status.place.last == self.status.place.step
     }
 
     pub(super) fn phase(&self) -> &'static str {
@@ -136,17 +103,18 @@ impl App {
             true => "playing",
             false if self.status.is_seeking => "seeking",
             false if self.is_finished() => "finished",
-            false if self.status.step == 0 => "ready",
+            false if self.status.place.step == 0 => "ready",
             false => "paused",
         }
     }
 
     pub(super) fn title(&self) -> String {
-        format!("{} ({}) - Crumple", self.editor.name(), self.phase())
+        let altered = if self.status.place.is_altered { ", changed by hand" } else { "" };
+        format!("{} ({}){altered} - Crumple", self.editor.name(), self.phase())
     }
 
-    /// With no easel it takes the input, and leaves the scene undrawn.
-    pub(super) fn show(&mut self, ui: &mut Ui, easel: Option<&mut Easel>) {
+    /// Unless it `is_painted`, it only takes the input.
+    pub(super) fn show(&mut self, ui: &mut Ui, is_painted: bool) {
         self.shortcuts(ui.ctx());
         if let Some((boat, orders)) = self.tiller.work(ui.ctx(), &self.status.statistics.boats) {
             self.worker.send(Command::Steer(boat, Some(orders)));
@@ -157,7 +125,7 @@ impl App {
         Panel::top("controls").show(ui, |ui| {
             self.controls(ui);
             if !has_sides {
-                for text in self.editor.troubles().chain(self.status.failure.as_deref()) {
+                for text in self.editor.troubles().chain(self.status.place.failure.as_deref()) {
                     ui.colored_label(BAD, text);
                 }
             }
@@ -172,11 +140,11 @@ impl App {
         }
         Panel::bottom("timeline").show(ui, |ui| self.timeline(ui));
         if has_sides {
-            Panel::right("insight").default_size(240.0).size_range(200.0..=0.3 * room.x).show(ui, |ui| {
+            Panel::right("panels").default_size(240.0).size_range(200.0..=0.3 * room.x).show(ui, |ui| {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.panels(ui));
             });
         }
-        CentralPanel::no_frame().show(ui, |ui| self.scene(ui, easel));
+        CentralPanel::no_frame().show(ui, |ui| self.scene(ui, is_painted));
         self.help(ui.ctx());
         self.question(ui.ctx());
     }

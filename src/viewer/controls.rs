@@ -1,7 +1,10 @@
 //! The buttons along the top, the timeline, and the shortcuts.
 
 use super::app::App;
+use super::dialog::Purpose;
+use super::playback::Place;
 use super::regatta::Tiller;
+use super::viewport::Tool;
 use super::worker::Command;
 use crate::render::{Colouring, Viewpoint};
 use clap::ValueEnum;
@@ -10,7 +13,7 @@ use egui::{Button, Context, Event, Key, RichText, Sense, Slider, Stroke, Ui, pos
 /// The reach of the slider and of the shortcuts.
 const MOST_SLOW: f64 = 1024.0;
 const VIEWS: [(&str, Viewpoint); 3] = [("Side", Viewpoint::Side), ("Top", Viewpoint::Top), ("Slant", Viewpoint::Slant)];
-const HELP: [(&str, &str); 17] = [
+const HELP: [(&str, &str); 24] = [
     ("Space", "Boom (play), or pause"),
     ("R", "Reset"),
     ("Right, Left", "One step on or back; with Shift, a hundred"),
@@ -20,9 +23,16 @@ const HELP: [(&str, &str); 17] = [
     ("F", "Follow the rider"),
     ("A", "Frame everything"),
     ("C", "The next colouring"),
+    ("X", "Cut away what hides the rider"),
+    ("N", "Show the contact forces"),
+    ("T", "Show the trail of the selected body, or of the rider"),
+    ("G", "Drag to grab a body, and let go to throw it"),
+    ("B", "Click to set off a charge"),
     ("P", "Hide or show the panels"),
     ("Ctrl+F", "Find a key to edit"),
+    ("Ctrl+O", "Open a scenario or a recording; or drop one on the window"),
     ("Ctrl+S", "Save the scenario"),
+    ("Ctrl+Shift+S", "Save it under another name"),
     ("Ctrl+Q", "Quit"),
     ("H, F1", "This list"),
     ("Drag", "Orbit; with Shift or the right button, pan"),
@@ -63,7 +73,7 @@ impl App {
             if ui.add(Button::new(label).selected(true).min_size(vec2(70.0, 20.0))).on_hover_text("Space").clicked() {
                 self.worker.send(Command::PlayOrPause);
             }
-            for (label, key, command) in [("Step", "Right", Command::StepBy(1)), ("Reset", "R", Command::Seek(0))] {
+            for (label, key, command) in [("Step", "Right", Command::StepBy(1)), ("Reset", "R", Command::Reset)] {
                 if ui.button(label).on_hover_text(key).clicked() {
                     self.wind(command);
                 }
@@ -92,28 +102,56 @@ impl App {
                 self.frame_all();
             }
             ui.separator();
+            self.layers_and_tools(ui);
+            ui.separator();
             self.shows_panels ^= ui.add(Button::new("Panels").selected(self.shows_panels)).clicked();
             self.shows_help ^= ui.add(Button::new("Shortcuts (H)").selected(self.shows_help)).clicked();
         });
         ui.add_space(1.0);
     }
 
+    fn layers_and_tools(&mut self, ui: &mut Ui) {
+        let (shown, run) = (self.viewport.shown, self.status.run.clone());
+        let switch = |ui: &mut Ui, label: &str, key: &str, is_on: bool, is_enabled: bool| {
+            ui.add_enabled(is_enabled, Button::new(label).selected(is_on)).on_hover_text(key).clicked()
+        };
+        self.viewport.cutaway ^= switch(ui, "Cutaway", "X", self.viewport.cutaway, true);
+        if switch(ui, "Forces", "N", shown.layers.forces, run.as_ref().is_some_and(|run| run.has_forces)) {
+            self.change_shown(|shown| shown.layers.forces ^= true);
+        }
+        if switch(ui, "Trail", "T", shown.trailed.is_some(), true) {
+            self.toggle_trail();
+        }
+        ui.separator();
+        for (tool, key) in [(Tool::Grab, "G"), (Tool::Charge, "B")] {
+            if switch(
+                ui,
+                &format!("{tool:?}"),
+                key,
+                self.viewport.tool == tool,
+                run.as_ref().is_some_and(|run| run.may_be_changed()),
+            ) {
+                self.take_tool(tool);
+            }
+        }
+    }
+
     /// A bar for the whole run. What has been run is filled, and can be scrubbed.
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
         let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 22.0), Sense::CLICK | Sense::DRAG);
-        let Some(run) = &self.status.run else { return };
-        let (bar, last) = (area.shrink2(vec2(8.0, 8.0)), self.status.end.unwrap_or(run.total_steps).max(1) as f32);
+        let Place { step: now, first, reached, last, .. } = self.status.place;
+        let (bar, last) = (area.shrink2(vec2(8.0, 8.0)), last.max(1) as f32);
         if let Some(pointer) = response.interact_pointer_pos() {
-            let step = (((pointer.x - bar.left()) / bar.width() * last) as u64).min(self.status.reached);
-            if self.sought != Some(step) && (step != self.status.step || self.status.is_playing) {
+            let step = (((pointer.x - bar.left()) / bar.width() * last) as u64).min(reached).max(first);
+            if self.sought != Some(step) && (step != now || self.status.is_playing) {
                 self.wind(Command::Seek(step));
                 self.sought = Some(step);
             }
         }
         let (visuals, x) = (ui.visuals(), |step: u64| bar.left() + bar.width() * step as f32 / last);
         ui.painter().rect_filled(bar, 3.0, visuals.widgets.inactive.bg_fill);
-        ui.painter().rect_filled(bar.with_max_x(x(self.status.reached)), 3.0, visuals.selection.bg_fill);
-        let handle = pos2(x(self.sought.unwrap_or(self.status.step)), bar.center().y);
+        ui.painter().rect_filled(bar.with_min_x(x(first)).with_max_x(x(reached)), 3.0, visuals.selection.bg_fill);
+        let handle = pos2(x(self.sought.unwrap_or(now)), bar.center().y);
         ui.painter().circle(handle, 7.0, visuals.extreme_bg_color, Stroke::new(2.0, visuals.selection.stroke.color));
         response.on_hover_text("Drag to go back through what has been run");
     }
@@ -127,14 +165,17 @@ impl App {
                 _ if repeat && !matches!(key, Key::ArrowLeft | Key::ArrowRight) => {}
                 Key::Q if modifiers.command => self.quit(),
                 Key::D if modifiers.command && self.asks_to_quit => self.quits = true,
+                Key::O if modifiers.command => self.editor.ask(Purpose::Open),
+                Key::S if modifiers.command && modifiers.shift => self.editor.ask(Purpose::Save),
                 Key::S if modifiers.command => self.editor.save(&self.worker),
                 Key::F if modifiers.command => (self.shows_panels, self.editor.wants_finding) = (true, true),
                 _ if is_typing || self.asks_to_quit || modifiers.command || modifiers.alt => {}
                 Key::M => self.toggle_tiller(),
                 Key::ArrowLeft | Key::ArrowRight if self.tiller.is_held() => {}
                 Key::Space => self.worker.send(Command::PlayOrPause),
-                Key::R | Key::Home => self.wind(Command::Seek(0)),
-                Key::End => self.wind(Command::Seek(self.status.reached)),
+                Key::R => self.wind(Command::Reset),
+                Key::Home => self.wind(Command::Seek(0)),
+                Key::End => self.wind(Command::Seek(self.status.place.reached)),
                 Key::ArrowRight => self.wind(Command::StepBy(stride)),
                 Key::ArrowLeft => self.wind(Command::StepBy(-stride)),
                 Key::S => self.set_slow((2.0 * self.slow).min(MOST_SLOW.max(self.slow))),
@@ -148,11 +189,19 @@ impl App {
                 Key::A => self.frame_all(),
                 Key::C => {
                     let all = Colouring::value_variants();
-                    self.colour(all[(self.viewport.colouring as usize + 1) % all.len()]);
+                    self.change_shown(|shown| {
+                        shown.layers.colouring = all[(shown.layers.colouring as usize + 1) % all.len()]
+                    });
                 }
+                Key::X => self.viewport.cutaway ^= true,
+                Key::N => self.change_shown(|shown| shown.layers.forces ^= true),
+                Key::T => self.toggle_trail(),
+                Key::G => self.take_tool(Tool::Grab),
+                Key::B => self.take_tool(Tool::Charge),
                 Key::P => self.shows_panels ^= true,
                 Key::H | Key::F1 | Key::Questionmark => self.shows_help ^= true,
                 Key::Escape if self.shows_help => self.shows_help = false,
+                Key::Escape if self.viewport.tool != Tool::Orbit => self.viewport.tool = Tool::Orbit,
                 Key::Escape => self.worker.send(Command::Deselect),
                 _ => {}
             }

@@ -1,9 +1,11 @@
 //! The scenario under edit: opening, applying, saving and reloading it. A wrong document leaves the scene as it is.
 
-use super::BAD;
+use super::dialog::{Dialog, Purpose};
 use super::fields::{Change, Fields};
-use super::worker::{Command, Worker};
+use super::worker::{Command, Run, Source, Worker};
+use super::{BAD, Bell, Opening};
 use crate::error::Error;
+use crate::output::recording::is_recording;
 use crate::scenario::inspector::{Implied, Inspector};
 use crate::scenario::{Document, Scenario};
 use crate::whole_file::write_file;
@@ -19,6 +21,8 @@ pub(super) struct Editor {
     running: Option<Document>,
     sent: BTreeMap<u64, Document>,
     last_sent: u64,
+    /// The number of the last recording that was sent.
+    last_recording: Option<u64>,
     /// The other scenarios that have been open, with their edits.
     shelf: BTreeMap<PathBuf, Document>,
     implied: Implied,
@@ -29,7 +33,12 @@ pub(super) struct Editor {
     changed: Option<String>,
     /// Of the last opening or saving; and whether it failed.
     notice: Option<(String, bool)>,
+    /// Where Save writes. It is empty for a built-in scenario.
     path: String,
+    dialog: Dialog,
+    bell: Option<Bell>,
+    /// What is on show in the document's place.
+    recording: Option<PathBuf>,
     wants_saving: bool,
     /// The file that it offers to replace.
     doomed: Option<PathBuf>,
@@ -52,14 +61,25 @@ fn in_place(error: &Error) -> String {
 }
 
 impl Editor {
-    pub(super) fn new(document: Document, worker: &Worker) -> Self {
-        let mut editor = Self { document: document.clone(), ..Self::default() };
-        editor.take_up(document);
-        editor.submit(worker);
+    pub(super) fn new(opening: Opening, worker: &Worker, bell: &Bell) -> Self {
+        let mut editor = Self { bell: Some(bell.clone()), ..Self::default() };
+        match opening {
+            Opening::Scenario(document) => {
+                editor.take_up(*document);
+                editor.submit(worker);
+            }
+            Opening::Recording(path) => {
+                editor.open(&path, None, worker);
+                editor.recording = Some(path);
+            }
+        }
         editor
     }
 
     pub(super) fn name(&self) -> String {
+        if let Some(path) = &self.recording {
+            return path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+        }
         let name = self.document.origin.file_name().unwrap_or_default().to_string_lossy();
         format!("{}{}", name.replace(char::is_control, " "), if self.document.is_edited() { "*" } else { "" })
     }
@@ -80,7 +100,7 @@ impl Editor {
         self.shelf.insert(old.origin.clone(), old);
         self.shelf.remove(&self.document.origin);
         self.stamp = stamp(&self.document.origin);
-        self.path = format!("{}{}", self.document.origin.display(), if self.stamp.is_some() { "" } else { ".toml" });
+        self.path = self.stamp.map(|_| self.document.origin.display().to_string()).unwrap_or_default();
         (self.changed, self.notice, self.doomed) = (None, None, None);
         self.fields.forget_typing();
     }
@@ -91,7 +111,7 @@ impl Editor {
         self.problem = match self.document.scenario() {
             Ok(scenario) => {
                 self.sent.insert(self.last_sent, self.document.clone());
-                worker.send(Command::Load(Box::new(scenario), self.last_sent));
+                worker.send(Command::Load(Source::Scenario(Box::new(scenario)), self.last_sent));
                 None
             }
             Err(error) => Some(in_place(&error)),
@@ -106,23 +126,35 @@ impl Editor {
     }
 
     /// Gives whether the scene is now of another scenario, and not an edit of the last.
-    pub(super) fn accepted(&mut self, number: u64, implied: &Implied) -> bool {
+    pub(super) fn accepted(&mut self, Run { number, implied, recording, .. }: &Run) -> bool {
+        let was_recording = std::mem::replace(&mut self.recording, recording.clone()).is_some();
         let old = self.running.as_ref().map(|document| document.origin.clone());
-        self.running = self.answered(number).or(self.running.take());
+        self.running = self.answered(*number).or(self.running.take());
         self.implied = implied.clone();
         self.inspector = Inspector::of(&self.document, implied);
-        old.is_none() || old.as_ref() != self.running.as_ref().map(|document| &document.origin)
+        was_recording
+            || recording.is_some()
+            || old.is_none()
+            || old.as_ref() != self.running.as_ref().map(|document| &document.origin)
     }
 
     pub(super) fn refused(&mut self, number: u64, error: &Error) {
         self.answered(number);
-        if number == self.last_sent {
+        if self.recording.is_some() || self.last_recording == Some(number) {
+            self.notice = Some((error.to_string(), true));
+        } else if number == self.last_sent {
             self.problem = Some(if self.changed.is_some() { in_place(error) } else { error.to_string() });
         }
     }
 
     /// `reason` is said if nothing else needs to be.
-    fn open(&mut self, origin: &Path, reason: Option<&str>, worker: &Worker) {
+    pub(super) fn open(&mut self, origin: &Path, reason: Option<&str>, worker: &Worker) {
+        if is_recording(origin) {
+            self.last_sent += 1;
+            (self.last_recording, self.notice) = (Some(self.last_sent), None);
+            self.sent.insert(self.last_sent, self.running.clone().unwrap_or_default());
+            return worker.send(Command::Load(Source::Recording(origin.to_owned()), self.last_sent));
+        }
         let kept = self.shelf.get(origin).or(Some(&self.document).filter(|document| document.origin == origin));
         match kept.map_or_else(|| Ok((Document::open(origin, &[])?, BTreeSet::new())), Document::reopened) {
             Ok((document, lost)) => {
@@ -139,6 +171,9 @@ impl Editor {
 
     /// Reloads the file if it has changed, and gives whether it had.
     pub(super) fn watch_file(&mut self, worker: &Worker) -> bool {
+        if self.recording.is_some() {
+            return false;
+        }
         // An editor may remove the file for a moment as it saves.
         let Some(now) = stamp(&self.document.origin).filter(|now| self.stamp.is_some_and(|old| old != *now)) else {
             return false;
@@ -148,8 +183,34 @@ impl Editor {
         true
     }
 
+    /// Opens the system's file dialog.
+    pub(super) fn ask(&mut self, purpose: Purpose) {
+        if let Some(bell) = self.bell.as_ref().filter(|_| purpose == Purpose::Open || self.recording.is_none()) {
+            self.dialog.show(purpose, self.recording.as_ref().unwrap_or(&self.document.origin), bell);
+        }
+    }
+
+    /// Acts on the dialog's answer, and saves what was waiting to be.
+    pub(super) fn catch_up(&mut self, worker: &Worker) {
+        match self.dialog.answer() {
+            Some((Purpose::Open, Some(path))) => self.open(&path, None, worker),
+            Some((Purpose::Save, Some(path))) => {
+                self.path = path.display().to_string();
+                self.save(worker);
+            }
+            Some((_, None)) => {
+                self.notice = Some(("No file was chosen. You can also type its name above.".to_owned(), false))
+            }
+            None => {}
+        }
+        self.save_when_ready();
+    }
+
     /// Enters what has been typed, and saves once that is known to run.
     pub(super) fn save(&mut self, worker: &Worker) {
+        if self.path.trim().is_empty() || self.recording.is_some() {
+            return self.ask(Purpose::Save);
+        }
         if let Some(key) = self.fields.apply(&self.inspector, &mut self.document) {
             self.changed = Some(key);
             self.submit(worker);
@@ -158,7 +219,7 @@ impl Editor {
         self.save_when_ready();
     }
 
-    pub(super) fn save_when_ready(&mut self) {
+    fn save_when_ready(&mut self) {
         if self.is_waiting() || !std::mem::take(&mut self.wants_saving) {
             return;
         }
@@ -194,21 +255,34 @@ impl Editor {
             .show_ui(ui, |ui| {
                 let files = self.shelf.keys().chain([&self.document.origin]).filter(|origin| origin.is_file()).cloned();
                 for origin in files.chain(Scenario::built_in_names().map(PathBuf::from)) {
-                    if ui.selectable_label(origin == self.document.origin, origin.to_string_lossy()).clicked() {
+                    if ui
+                        .selectable_label(
+                            self.recording.is_none() && origin == self.document.origin,
+                            origin.to_string_lossy(),
+                        )
+                        .clicked()
+                    {
                         chosen = Some(origin);
                     }
                 }
             });
-        let row = egui::vec2(ui.available_width(), 20.0);
-        ui.allocate_ui_with_layout(row, egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            if ui.button("Save").on_hover_text("Ctrl+S").clicked() {
-                self.save(worker);
+        ui.horizontal(|ui| {
+            if ui.button("Open…").on_hover_text("Ctrl+O").clicked() {
+                self.ask(Purpose::Open);
             }
-            if ui.button("Open").clicked() {
-                chosen = Some(self.path.trim().into());
-            }
-            ui.add(TextEdit::singleline(&mut self.path).hint_text("a TOML file").desired_width(f32::INFINITY));
+            ui.add_enabled_ui(self.recording.is_none(), |ui| {
+                if ui.button("Save").on_hover_text("Ctrl+S").clicked() {
+                    self.save(worker);
+                }
+                if ui.button("Save as…").on_hover_text("Ctrl+Shift+S").clicked() {
+                    self.ask(Purpose::Save);
+                }
+            });
         });
+        let field = TextEdit::singleline(&mut self.path).hint_text("a file: Enter opens it, and Save writes it");
+        if ui.add(field.desired_width(f32::INFINITY)).lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+            chosen = Some(self.path.trim().into());
+        }
         if let Some(origin) = chosen {
             self.open(&origin, None, worker);
         }
@@ -223,6 +297,10 @@ impl Editor {
         if self.doomed.is_some() && ui.small_button("Replace it").clicked() {
             self.wants_saving = true;
             self.save_when_ready();
+        }
+        if self.recording.is_some() {
+            ui.weak("This is a recording. It has no keys to edit, and nothing is simulated.");
+            return ui.take_available_space();
         }
         let finder = TextEdit::singleline(&mut self.fields.filter).hint_text("Find a key (Ctrl+F)");
         let finder = ui.add(finder.desired_width(f32::INFINITY));

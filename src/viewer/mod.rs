@@ -1,25 +1,38 @@
-//! The live window. One thread draws, and another steps, so that a slow simulation never holds up the controls.
+//! The live window. One thread shows the controls, a second draws the scene and a third steps it. The first has a device
+//! of its own, so it never waits for the other two.
 
 mod app;
 mod controls;
+mod dialog;
 mod easel;
 mod editor;
 mod fields;
+mod hand;
 mod panels;
+mod picking;
+mod playback;
 mod player;
+mod plots;
+mod ration;
 mod regatta;
+mod replayer;
 mod screen;
 mod statistics;
+mod task;
 mod viewport;
 mod worker;
 
-use crate::analysis::Summary;
 use crate::error::{Error, Result};
-use crate::render::Colouring;
+use crate::gpu::Device;
+use crate::render::Layers;
 use crate::scenario::Document;
 use crate::simulation::Options;
 use app::App;
 use screen::Screen;
+use serde_json::Value;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -29,14 +42,25 @@ use winit::window::WindowId;
 const GOOD: egui::Color32 = egui::Color32::from_rgb(0, 96, 160);
 const BAD: egui::Color32 = egui::Color32::from_rgb(178, 56, 0);
 
+const ALTERED: &str = "this run has been changed by hand, and is no longer the scenario's own";
+
 /// How often the scenario's file is checked for changes.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
+
+/// What the window starts with.
+pub(crate) enum Opening {
+    Scenario(Box<Document>),
+    Recording(PathBuf),
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
     pub options: Options,
     pub angles: [f32; 3],
-    pub colouring: Colouring,
+    pub layers: Layers,
+    pub cutaway: bool,
+    /// The name of the body whose trail is shown.
+    pub trail: Option<String>,
     pub slow: f64,
     pub paused: bool,
     /// The timeline's budget, in bytes.
@@ -45,32 +69,42 @@ pub(crate) struct Settings {
 
 /// Asks for a frame, from any thread. egui's own way drops a request that comes between its passes.
 #[derive(Clone)]
-struct Bell(EventLoopProxy<Duration>);
+struct Bell {
+    proxy: EventLoopProxy<Duration>,
+    /// Whether the scene is being drawn. The bell will ring when it has been.
+    is_drawing: Arc<AtomicBool>,
+}
 
 impl Bell {
     fn ring(&self, delay: Duration) {
         // It fails only once the loop has ended.
-        let _ = self.0.send_event(delay);
+        let _ = self.proxy.send_event(delay);
+    }
+
+    fn ring_unless_drawing(&self) {
+        if !self.is_drawing.load(SeqCst) {
+            self.ring(Duration::ZERO);
+        }
     }
 }
 
 struct Viewer {
-    start: Option<(Document, Settings)>,
+    start: Option<(Opening, Settings)>,
     context: egui::Context,
     bell: Bell,
     open: Option<(App, Screen)>,
     next_frame: Option<Instant>,
     failure: Option<Error>,
-    summary: Option<Result<Summary>>,
+    summary: Option<Result<Value>>,
 }
 
 /// Runs until the window is closed, and sums up the run at the step that was on show.
-pub(crate) fn view(document: Document, settings: Settings) -> Result<Result<Summary>> {
+pub(crate) fn view(opening: Opening, settings: Settings) -> Result<Result<Value>> {
     let events = connect()?;
-    let (context, bell) = (egui::Context::default(), Bell(events.create_proxy()));
+    let (context, bell) = (egui::Context::default(), Bell { proxy: events.create_proxy(), is_drawing: Arc::default() });
     let ringer = bell.clone();
     context.set_request_repaint_callback(move |request| ringer.ring(request.delay));
-    let start = Some((document, settings));
+    let start = Some((opening, settings));
     let mut viewer = Viewer { start, context, bell, open: None, next_frame: None, failure: None, summary: None };
     events.run_app(&mut viewer).map_err(|error| Error::Device(format!("the window was lost: {error}")))?;
     match (viewer.failure, viewer.summary) {
@@ -126,10 +160,12 @@ impl Viewer {
 
 impl ApplicationHandler<Duration> for Viewer {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let Some((document, settings)) = self.start.take() else { return };
-        match Screen::open(events, &self.context) {
-            Ok(screen) => {
-                self.open = Some((App::new(document, settings, &screen.device, &self.context, &self.bell), screen))
+        let Some((opening, settings)) = self.start.take() else { return };
+        let opened =
+            Screen::open(events, &self.context).and_then(|screen| Ok((Device::open_to_draw(|_| true)?.0, screen)));
+        match opened {
+            Ok((device, screen)) => {
+                self.open = Some((App::new(opening, settings, &device, &self.context, &self.bell), screen))
             }
             Err(error) => self.fail(events, error),
         }
@@ -150,6 +186,10 @@ impl ApplicationHandler<Duration> for Viewer {
                 screen.window.set_minimized(false);
                 screen.window.request_redraw();
             }
+            WindowEvent::DroppedFile(path) => {
+                app.editor.open(&path, None, &app.worker);
+                screen.window.request_redraw();
+            }
             WindowEvent::Destroyed => events.exit(),
             WindowEvent::RedrawRequested => match screen.frame(app) {
                 Ok(_) if app.quits => events.exit(),
@@ -160,8 +200,7 @@ impl ApplicationHandler<Duration> for Viewer {
         }
     }
 
-    /// On Wayland the screen must go before the connection does. The worker goes first, since dropping a surface waits
-    /// for the whole device, which Vulkan forbids while another thread submits.
+    /// On Wayland the screen must go before the connection does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         let Some((app, screen)) = self.open.take() else { return };
         screen.window.set_visible(false);

@@ -1,4 +1,4 @@
-//! The panels that report on the run: the verdict, the counts, the selected body, the rates and the plots.
+//! The panels that report on the run: the verdict, the counts, the selected body and the rates.
 
 use super::app::App;
 use super::statistics::{Inspected, Statistics};
@@ -9,42 +9,28 @@ use crate::render::Colouring;
 use crate::scenario::units::{Units, quantity};
 use crate::simulation::Backend;
 use clap::ValueEnum;
-use egui::{Button, Color32, RichText, Slider, Ui};
-use egui_plot::{AxisHints, GridInput, GridMark, Line, Plot, VLine};
-use glam::DVec3;
-
-fn three(values: [f64; 3], unit: &str) -> String {
-    let [x, y, z] = values.map(|value| (value * 1e3).round() / 1e3 + 0.0);
-    format!("{x}, {y}, {z} {unit}")
-}
-
-/// With no unit, the m of "500 m" would read as metres.
-fn tick(value: f64, unit: &str) -> String {
-    if unit.is_empty() && value.abs() < 1.0 { format!("{}", value as f32 + 0.0) } else { quantity(value, unit) }
-}
-
-/// Up to five, at a spacing of 1, 2 or 5 times a power of ten.
-fn round_marks(GridInput { bounds: (low, high), .. }: GridInput) -> Vec<GridMark> {
-    let least = (high - low) / 5.0;
-    let spacings = [1.0, 2.0, 5.0, 10.0].map(|times| times * 10_f64.powf(least.log10().floor()));
-    let step_size = spacings.into_iter().find(|spacing| *spacing >= least).unwrap_or(least);
-    let values = (0..6).map(|mark| ((low / step_size).ceil() + f64::from(mark)) * step_size);
-    values.filter(|value| *value <= high).map(|value| GridMark { value, step_size }).collect()
-}
+use egui::{Button, RichText, Slider, Ui};
 
 impl App {
     pub(super) fn panels(&mut self, ui: &mut Ui) {
         let (Some(run), statistics) = (self.status.run.clone(), self.status.statistics.clone()) else { return };
         ui.add_space(4.0);
-        if let Some(failure) = &self.status.failure {
+        if let Some(failure) = &self.status.place.failure {
             ui.colored_label(BAD, failure.replace("\n  help:", "."));
+            ui.separator();
+        } else if let Some((verdict, is_good)) = &statistics.verdict {
+            ui.label("At the end of the recorded run:");
+            ui.label(RichText::new(verdict).size(14.0).color(if *is_good { GOOD } else { BAD }));
+            ui.separator();
+        } else if statistics.landing.is_some() && self.status.place.is_altered {
+            ui.label(RichText::new("No verdict: the run has been changed by hand.").size(14.0));
             ui.separator();
         } else if let Some(landing) = &statistics.landing {
             self.verdict(ui, landing, &run);
             ui.separator();
         }
-        if run.subject.is_afloat {
-            if self.tiller.button(ui, statistics.boats.on_offer(statistics.selected_id())) {
+        if run.facts.is_afloat {
+            if run.recording.is_none() && self.tiller.button(ui, statistics.boats.on_offer(statistics.selected_id())) {
                 self.toggle_tiller();
             }
             self.tiller.instruments(ui, &statistics.boats);
@@ -83,9 +69,10 @@ impl App {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             for &colouring in Colouring::value_variants() {
-                let button = Button::new(format!("{colouring:?}")).selected(self.viewport.colouring == colouring);
+                let button =
+                    Button::new(format!("{colouring:?}")).selected(self.viewport.shown.layers.colouring == colouring);
                 if ui.add(button).clicked() {
-                    self.colour(colouring);
+                    self.change_shown(|shown| shown.layers.colouring = colouring);
                 }
             }
         });
@@ -96,7 +83,8 @@ impl App {
         let over = landing.exceeded.iter().map(|name| format!("passed the injury limit for {name}"));
         let failures = Some(landing.failures(&Units::SI)).filter(|words| !words.is_empty()).into_iter().chain(over);
         let failures = failures.collect::<Vec<_>>().join(" and ");
-        let (time, peak) = (self.status.step as f64 * run.time_step, format!("Peak so far {:.1} g.", landing.peak_g));
+        let (time, peak) =
+            (self.status.place.step as f64 * run.facts.time_step, format!("Peak so far {:.1} g.", landing.peak_g));
         let (text, colour) = match self.is_finished() {
             true => (landing.verdict(time, &Units::SI), if landing.stopped() { GOOD } else { BAD }),
             false if failures.is_empty() => (format!("No verdict yet. {peak}"), ui.visuals().text_color()),
@@ -108,30 +96,18 @@ impl App {
         }
     }
 
-    fn inspector(&mut self, ui: &mut Ui, Inspected { name, state, is_asleep, load, is_poured, .. }: &Inspected) {
+    fn inspector(&mut self, ui: &mut Ui, Inspected { name, id, size, is_poured, rows: facts, .. }: &Inspected) {
         ui.horizontal_wrapped(|ui| {
             ui.strong(name);
-            let is_followed = self.viewport.camera.followed == Some(state.id);
+            let is_followed = self.viewport.camera.followed == Some(*id);
             if !is_poured && ui.add(Button::new("Follow").small().selected(is_followed)).clicked() {
-                self.follow((!is_followed).then_some((state.id, state.size)));
+                self.follow((!is_followed).then_some((*id, *size)));
             }
             if ui.small_button("×").on_hover_text("Let it go (Esc)").clicked() {
                 self.worker.send(Command::Deselect);
             }
         });
-        let crush =
-            if state.strength.is_some() { format!("{:?}", state.state).to_lowercase() } else { "rigid".to_owned() };
-        let facts = [
-            ("State", format!("{crush}, {}", if *is_asleep { "asleep" } else { "awake" })),
-            ("Size", three(state.size, "m")),
-            ("Mass", if state.mass < 1.0 { quantity(1e3 * state.mass, "g") } else { format!("{:.1} kg", state.mass) }),
-            ("Position", three(state.position, "m")),
-            ("Velocity", three(state.velocity, "m/s")),
-            ("Spin", format!("{:.2} rad/s", DVec3::from(state.angular_velocity).length())),
-            ("Load", quantity(*load, "N")),
-            ("Peak force", quantity(state.peak_force, "N")),
-        ];
-        rows(ui, "body", facts.into_iter().chain(state.strength.map(|strength| ("Strength", quantity(strength, "N")))));
+        rows(ui, "body", facts.iter().cloned());
     }
 
     fn rates(&self, ui: &mut Ui, run: &Run) {
@@ -141,54 +117,14 @@ impl App {
         };
         let adapter = format!("{}{}", self.adapter.name, if self.adapter.software { ", in software" } else { "" });
         let facts = [
-            ("Frames", rate(self.frames_per_second())),
+            ("Frames", rate(self.easel.pictures_per_second())),
             ("Steps", rate(self.status.steps_per_second)),
-            ("Step", format!("{}, of {} each", self.status.step, quantity(run.time_step, "s"))),
-            ("Timeline", format!("{} of {} MiB", self.status.history.div_ceil(1 << 20), self.history >> 20)),
-            ("Stepped on", if run.backend == Backend::Gpu { "the adapter" } else { "the CPU" }.to_owned()),
+            ("Step", format!("{}, of {} each", self.status.place.step, quantity(run.facts.time_step, "s"))),
+            ("Timeline", format!("{} of {} MiB", self.status.place.history.div_ceil(1 << 20), self.history >> 20)),
+            ("Stepped on", if run.backend == Some(Backend::Gpu) { "the adapter" } else { "the CPU" }.to_owned()),
             ("Adapter", adapter),
         ];
-        rows(ui, "rates", facts);
-    }
-
-    pub(super) fn plots(&self, ui: &mut Ui) {
-        let Some(run) = &self.status.run else { return ui.take_available_space() };
-        let [now, reached, shortest] =
-            [self.status.step, self.status.reached, run.total_steps / 20].map(|step| step as f64 * run.time_step);
-        ui.add_space(4.0);
-        ui.columns(self.status.plots.len(), |columns| {
-            for (ui, plot) in columns.iter_mut().zip(self.status.plots.iter()) {
-                let colour = |[red, green, blue]: [u8; 3]| Color32::from_rgb(red, green, blue);
-                ui.horizontal_wrapped(|ui| {
-                    ui.spacing_mut().interact_size.y = 0.0;
-                    ui.spacing_mut().item_spacing.y = 0.0;
-                    ui.strong(&plot.axes()[1]);
-                    for (label, rgb, _) in plot.lines() {
-                        let name = label.split(", from").next().unwrap_or(label);
-                        ui.label(RichText::new(name).size(12.0).color(colour(rgb)));
-                    }
-                });
-                let axis = |hints: AxisHints<'static>, unit: &'static str| {
-                    vec![hints.label_spacing(8.0..=9.0).formatter(move |mark, _| tick(mark.value, unit))]
-                };
-                let axes = Plot::new(&plot.axes()[1])
-                    .custom_x_axes(axis(AxisHints::new_x(), "s"))
-                    .custom_y_axes(axis(AxisHints::new_y().min_thickness(40.0), ""))
-                    .x_grid_spacer(round_marks)
-                    .y_grid_spacer(round_marks)
-                    .grid_color(Color32::from_gray(190))
-                    .include_x(0.0)
-                    .include_x(reached.max(shortest))
-                    .include_y(0.0);
-                let fixed = axes.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
-                fixed.allow_axis_zoom_drag(false).show(ui, |area| {
-                    for (label, rgb, points) in plot.lines() {
-                        let points: Vec<[f64; 2]> = points.iter().map(|&point| point.into()).collect();
-                        area.line(Line::new(label, points).color(colour(rgb)));
-                    }
-                    area.vline(VLine::new("now", now).color(Color32::from_gray(90)));
-                });
-            }
-        });
+        let is_of_stepping = |label: &str| ["Steps", "Timeline", "Stepped on"].contains(&label);
+        rows(ui, "rates", facts.into_iter().filter(|row| run.recording.is_none() || !is_of_stepping(row.0)));
     }
 }

@@ -1,10 +1,19 @@
-//! A simulation that can be played, paused and wound back, a slice of wall time at a go.
+//! A simulation that can be played, paused, wound back and meddled with, a slice of wall time at a go.
 
+use super::ALTERED;
+use super::hand::Hand;
+use super::picking::Ray;
+use super::playback::{Place, Playback};
+use super::ration::Ration;
 use super::regatta::{Logbook, Orders};
+use super::statistics::Statistics;
+use crate::analysis::{Summary, Tracks};
 use crate::error::Result;
-use crate::output::{self, Mark, Plot};
-use crate::scenario::units::Units;
-use crate::simulation::{Simulation, Timeline};
+use crate::model::layout::Instance;
+use crate::output::{Chart, RunCharts};
+use crate::render::Footage;
+use crate::simulation::{Options, Simulation, Timeline};
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 /// The wall time, in seconds, for which it steps before it looks for commands.
@@ -13,46 +22,32 @@ const SLICE: f64 = 0.015;
 const MOST_LAG: f64 = 0.2;
 /// A run takes at least this many slices, so that its plots miss no peak however fast it goes.
 const LEAST_SLICES: u64 = 400;
-/// The ledger is noted at most this many times in a run.
-const ENTRIES: u64 = 1000;
-
-/// Holds a job to a share of the wall time, whatever the size of the scene.
-pub(super) struct Ration {
-    share: f64,
-    least_rest: Duration,
-    due: Instant,
-}
-
-impl Ration {
-    pub(super) fn new(share: f64, least_rest: Duration) -> Self {
-        Self { share, least_rest, due: Instant::now() }
-    }
-
-    pub(super) fn is_due(&self) -> bool {
-        Instant::now() >= self.due
-    }
-
-    pub(super) fn spent_since(&mut self, started: Instant) {
-        self.due = Instant::now() + started.elapsed().mul_f64(self.share.recip() - 1.0).max(self.least_rest);
-    }
-}
+/// A run goes on for at least this long after a throw or a charge, in simulated seconds.
+const AFTERMATH: f64 = 4.0;
 
 pub(super) struct Player {
     pub simulation: Simulation,
-    pub timeline: Timeline,
+    timeline: Timeline,
+    budget: u64,
     /// The step that it is making for.
     goal: f64,
     /// The steps that fit in a slice.
     stride: u64,
+    /// The simulated time in a wall second, as it was last asked for.
+    pace: f64,
     /// The step at which the run ends, once it has been there.
-    pub end: Option<u64>,
+    end: Option<u64>,
     /// Why it ends there, if it failed.
-    pub failure: Option<String>,
-    /// The ledger and the greatest speed of any body, at some times.
-    ledger: Vec<(f64, output::Terms)>,
-    speeds: Vec<(f64, f64)>,
-    next_entry: u64,
+    failure: Option<String>,
+    /// The step to which a throw has carried it, whatever the scenario says.
+    extended: Option<u64>,
+    is_altered: bool,
+    charts: RunCharts,
+    tracks: Tracks,
+    /// The bodies that are tracked: the usual ones, and those that have been asked for.
+    tracked: Vec<u32>,
     orders: Logbook,
+    pub hand: Hand,
     recording: Ration,
 }
 
@@ -60,117 +55,197 @@ impl Player {
     pub(super) fn new(mut simulation: Simulation, budget: u64) -> Result<Self> {
         let mut player = Self {
             timeline: Timeline::new(&mut simulation, budget)?,
+            tracked: Tracks::usual_ids(&simulation),
             simulation,
+            budget,
             goal: 0.0,
             stride: 1,
+            pace: 1.0,
             end: None,
             failure: None,
-            ledger: Vec::new(),
-            speeds: Vec::new(),
-            next_entry: 0,
+            extended: None,
+            is_altered: false,
+            charts: RunCharts::default(),
+            tracks: Tracks::default(),
             orders: Logbook::default(),
+            hand: Hand::default(),
             recording: Ration::new(0.08, Duration::ZERO),
         };
-        player.record().map(|()| player)
+        player.record(false).map(|()| player)
     }
 
     fn last_step(&self) -> u64 {
-        self.end.unwrap_or(self.simulation.total_steps())
+        self.end.or(self.extended).unwrap_or(self.simulation.total_steps())
     }
 
-    pub(super) fn is_at_end(&self) -> bool {
-        self.simulation.step() >= self.last_step()
-    }
-
-    pub(super) fn has_arrived(&self) -> bool {
-        self.simulation.step() == self.goal as u64
-    }
-
-    pub(super) fn seek(&mut self, step: u64) {
-        self.goal = step.min(self.last_step()) as f64;
-    }
-
-    pub(super) fn step_by(&mut self, steps: i64) {
-        self.seek((self.goal as u64).saturating_add_signed(steps));
+    /// From now on.
+    pub(super) fn track(&mut self, id: u32) {
+        if !self.tracked.contains(&id) {
+            self.tracked.push(id);
+        }
     }
 
     /// What was run after this step no longer holds.
+    fn diverge(&mut self) {
+        self.timeline.diverge(&self.simulation);
+        self.charts.forget_after(self.simulation.time());
+        self.tracks.forget_after(self.simulation.time());
+        (self.end, self.failure, self.is_altered) = (None, None, true);
+    }
+
     pub(super) fn steer(&mut self, boat: u32, orders: Option<Orders>) -> Result<()> {
-        let (step, time) = (self.simulation.step(), self.simulation.time());
         if self.simulation.is_finished() {
             return Ok(());
         }
-        self.timeline.forget_after(step);
-        self.ledger.retain(|entry| entry.0 <= time);
-        self.speeds.truncate(self.ledger.len());
-        (self.end, self.failure, self.next_entry) = (None, None, self.next_entry.min(step));
-        self.orders.add(step, boat, orders);
+        self.diverge();
+        self.orders.add(self.simulation.step(), boat, orders);
         self.orders.obey(&mut self.simulation)
     }
 
-    /// Moves the goal on by this much wall time.
-    pub(super) fn play(&mut self, seconds: f64, slow: f64) {
-        let per_second = (slow * self.simulation.time_step()).recip();
-        let furthest = self.simulation.step() as f64 + (MOST_LAG * per_second).max(2.0 * self.stride as f64);
-        self.goal = (self.goal + seconds * per_second).min(furthest.max(self.goal)).min(self.last_step() as f64);
+    fn extend(&mut self) {
+        let end = self.simulation.step() + (AFTERMATH / self.simulation.time_step()) as u64;
+        self.extended = Some(end.max(self.simulation.total_steps()));
     }
 
-    /// Goes toward the goal. A run that fails then ends at the last moment that was kept.
-    pub(super) fn work(&mut self) -> Result<()> {
-        if let Err(error) = self.slice() {
-            self.timeline.recover(&mut self.simulation)?;
-            (self.end, self.failure) = (Some(self.simulation.step()), Some(error.to_string()));
-        }
-        self.goal = self.goal.min(self.last_step() as f64);
+    /// Takes hold of a body where the ray meets it.
+    pub(super) fn grab(&mut self, id: u32, ray: Ray, distance: f64) -> Result<()> {
+        self.hand.grab(&mut self.simulation, id, ray, distance)?;
+        self.diverge();
+        self.extend();
+        self.goal = self.simulation.step() as f64;
+        Ok(())
+    }
+
+    /// The run goes on as another simulation, so it can be wound back only as far as this.
+    pub(super) fn set_off(&mut self, position: [f64; 3], tnt: f64, options: &Options) -> Result<()> {
+        let mut next = self.simulation.with_charge(position, tnt, AFTERMATH, options)?;
+        let timeline = Timeline::new(&mut next, self.budget)?;
+        self.diverge();
+        (self.goal, self.stride, self.extended, self.hand) = (next.step() as f64, 1, None, Hand::default());
+        (self.simulation, self.timeline) = (next, timeline);
         Ok(())
     }
 
     fn slice(&mut self) -> Result<()> {
         self.timeline.approach(&mut self.simulation, self.goal as u64)?;
         self.orders.obey(&mut self.simulation)?;
-        let until_order = self.orders.steps_to_next(self.simulation.step());
-        let most = self.stride.min(self.simulation.total_steps() / LEAST_SLICES + 1).min(until_order);
-        let (started, steps) = (Instant::now(), (self.goal as u64 - self.simulation.step()).min(most));
-        if steps == 0 {
+        let step = self.simulation.step();
+        let most = self.stride.min(self.simulation.total_steps() / LEAST_SLICES + 1).min(self.goal as u64 - step);
+        if most == 0 {
             return Ok(());
         }
-        self.simulation.run_for(steps)?;
+        if self.hand.is_holding() {
+            let [seconds, affordable] = [most, self.stride].map(|steps| steps as f64 * self.simulation.time_step());
+            self.diverge();
+            self.extend();
+            self.hand.pull(&mut self.simulation, seconds, self.pace.min(affordable / SLICE))?;
+        }
+        self.hand.obey(&mut self.simulation)?;
+        let (started, steps) =
+            (Instant::now(), most.min(self.orders.steps_to_next(step)).min(self.hand.steps_to_next(step)));
+        if self.extended.is_some() { self.simulation.advance(steps) } else { self.simulation.run_for(steps) }?;
         self.stride =
             ((SLICE * steps as f64 / started.elapsed().as_secs_f64()) as u64).clamp(1, 4 * self.stride.min(1 << 20));
         self.timeline.follow(&self.simulation);
-        if self.simulation.is_finished() {
+        self.tracks.note(&mut self.simulation, &self.tracked)?;
+        let is_end = self.extended.map_or(self.simulation.is_finished(), |end| self.simulation.step() >= end);
+        if is_end {
             self.simulation.energy()?;
             self.end = Some(self.simulation.step());
         }
-        if self.simulation.is_finished() || self.recording.is_due() { self.record() } else { Ok(()) }
+        if is_end || self.recording.is_due() { self.record(is_end) } else { Ok(()) }
     }
 
-    fn record(&mut self) -> Result<()> {
-        let (started, simulation) = (Instant::now(), &mut self.simulation);
-        let is_new = self.ledger.last().is_none_or(|last| last.0 < simulation.time());
-        if is_new && (simulation.step() >= self.next_entry || simulation.is_finished()) {
-            let fastest = simulation.state()?.motions.iter().map(|motion| motion.velocity.length()).fold(0.0, f32::max);
-            self.speeds.push((simulation.time(), fastest.into()));
-            self.ledger.push((simulation.time(), output::terms(&simulation.unaudited_energy()?)));
-            self.next_entry = simulation.step() + simulation.total_steps() / ENTRIES;
-        }
-        self.timeline.keep(simulation)?;
+    fn record(&mut self, is_end: bool) -> Result<()> {
+        let started = Instant::now();
+        self.tracks.note(&mut self.simulation, &self.tracked)?;
+        self.charts.note(&mut self.simulation, is_end)?;
+        self.timeline.keep(&mut self.simulation, is_end)?;
         self.recording.spent_since(started);
         Ok(())
     }
+}
+
+impl Playback for Player {
+    fn footage(&mut self) -> &mut dyn Footage {
+        &mut self.simulation
+    }
+
+    fn live(&mut self) -> Option<&mut Player> {
+        Some(self)
+    }
+
+    fn place(&self) -> Place {
+        Place {
+            step: self.simulation.step(),
+            first: self.timeline.first(),
+            reached: self.timeline.reached,
+            last: self.last_step(),
+            has_end: self.end.is_some(),
+            failure: self.failure.clone(),
+            is_altered: self.is_altered,
+            history: self.timeline.bytes(),
+        }
+    }
+
+    fn is_at_end(&self) -> bool {
+        self.simulation.step() >= self.last_step()
+    }
+
+    fn has_arrived(&self) -> bool {
+        self.simulation.step() == self.goal as u64
+    }
+
+    fn seek(&mut self, step: u64) {
+        self.goal = step.min(self.last_step()).max(self.timeline.first()) as f64;
+    }
+
+    fn step_by(&mut self, steps: i64) {
+        self.seek((self.goal as u64).saturating_add_signed(steps));
+    }
+
+    fn play(&mut self, seconds: f64, slow: f64) {
+        let per_second = (slow * self.simulation.time_step()).recip();
+        let furthest = self.simulation.step() as f64 + (MOST_LAG * per_second).max(2.0 * self.stride as f64);
+        self.goal = (self.goal + seconds * per_second).min(furthest.max(self.goal)).min(self.last_step() as f64);
+        self.pace = slow.recip();
+    }
+
+    /// A run that fails then ends at the last moment that was kept.
+    fn work(&mut self) -> Result<()> {
+        if let Err(error) = self.slice() {
+            self.timeline.recover(&mut self.simulation)?;
+            self.hand.drag(None);
+            self.hand.forget_from(self.simulation.step());
+            (self.end, self.failure) = (Some(self.simulation.step()), Some(error.to_string()));
+        }
+        self.goal = self.goal.min(self.last_step() as f64);
+        Ok(())
+    }
+
+    fn statistics(&mut self, selected: Option<u32>, followed: Option<u32>) -> Result<Statistics> {
+        Statistics::of(&mut self.simulation, selected, followed)
+    }
 
     /// Of all that has been run.
-    pub(super) fn plots(&self) -> Vec<Plot> {
-        let mut plots = Vec::new();
-        if self.simulation.scene.rider.is_some() {
-            plots.extend(output::rider(&self.timeline.trace, self.simulation.scene.down(), Units::SI.speed));
-        } else {
-            let mut speed = Plot::new("speed", "The greatest speed", ["time, s", "speed, m/s"]);
-            speed.add("fastest body", Mark::Line, self.speeds.iter().copied());
-            plots.push(speed);
-        }
-        plots.push(output::ledger(&self.ledger));
-        plots
+    fn charts(&self) -> Vec<Chart> {
+        self.charts.charts(&self.simulation.scene, &self.timeline.trace)
+    }
+
+    fn tracks(&self) -> &Tracks {
+        &self.tracks
+    }
+
+    fn instances(&mut self) -> Result<Cow<'_, [Instance]>> {
+        let (state, model) = (self.simulation.state()?, &self.simulation.model);
+        let bodies = state.poses.iter().zip(&state.motions);
+        Ok(bodies.map(|(pose, motion)| crate::cpu::instance(model, state.step, pose, motion)).collect())
+    }
+
+    fn summary(&mut self) -> Result<serde_json::Value> {
+        let mut summary = Summary::of(&mut self.simulation)?;
+        summary.warnings.extend(self.is_altered.then(|| ALTERED.to_owned()));
+        Ok(serde_json::json!(summary))
     }
 }
 
@@ -237,5 +312,28 @@ mod tests {
         assert!(player.failure.as_ref().unwrap().contains("left the world"));
         player.seek(0);
         assert_eq!((arrive(&mut player), player.simulation.body(0).unwrap().position), (0, [0.0; 3]));
+    }
+
+    #[test]
+    fn a_thrown_box_flies_the_same_way_again_and_the_run_says_that_it_was_changed() {
+        let mut scenario = Scenario::new(0.2);
+        scenario.bodies.push(Body::cuboid([0.3; 3], [0.0, 0.15, 0.0]));
+        let mut player = player(&scenario);
+        let at = |player: &mut Player, seconds: f64| {
+            player.seek((seconds / player.simulation.time_step()).round() as u64);
+            arrive(player);
+            player.simulation.body(0).unwrap()
+        };
+        let resting = at(&mut player, 0.2);
+        assert!(player.is_at_end() && !player.place().is_altered);
+        let ray = |height| Ray { start: glam::DVec3::new(0.0, height, 5.15), direction: glam::DVec3::NEG_Z };
+        player.grab(0, ray(0.15), 5.0).unwrap();
+        player.hand.drag(Some(ray(3.0)));
+        let held = at(&mut player, 0.3);
+        player.hand.drag(None);
+        let flying = at(&mut player, 0.8);
+        assert!(held.velocity[1] > 5.0 && (flying.velocity[1] - (held.velocity[1] - 9.81 * 0.5)).abs() < 0.01);
+        assert!(at(&mut player, 0.1).position == resting.position && at(&mut player, 0.8) == flying);
+        assert!(player.summary().unwrap()["warnings"].to_string().contains("no longer the scenario's own"));
     }
 }

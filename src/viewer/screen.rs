@@ -1,13 +1,12 @@
 //! The window and its surface, through resizing, minimising and loss.
 
 use super::app::App;
-use super::easel::Easel;
 use super::no_window;
 use crate::error::{Error, Result};
 use crate::gpu::{Device, INSTANCE};
-use crate::render::{paint, renderers};
+use crate::render::{paint, painter};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use wgpu::CurrentSurfaceTexture;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -32,18 +31,15 @@ fn is_turning_point(event: &egui::Event) -> bool {
 
 pub(super) struct Screen {
     pub window: Arc<Window>,
-    pub device: Device,
-    /// `None` while the window is minimised. It is dropped only while the worker waits.
+    device: Device,
+    /// `None` while the window is minimised.
     surface: Option<wgpu::Surface<'static>>,
-    is_lost: bool,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     failures: u32,
-    /// How long the last frame took.
-    last_frame: Duration,
     title: String,
     input: egui_winit::State,
-    easel: Easel,
+    painter: egui_wgpu::Renderer,
 }
 
 impl Screen {
@@ -64,21 +60,19 @@ impl Screen {
             surface.get_default_config(&adapter, 1, 1).ok_or_else(|| no_window("its adapter cannot draw to it"))?;
         let configuration =
             wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::AutoVsync, ..defaults };
-        let (renderer, painter) = renderers(&device, format)?;
+        let painter = device.guard(|| "to make its pipelines".to_owned(), || Ok(painter(&device, format)))?;
         let (scale, most) = (window.scale_factor() as f32, device.device.limits().max_texture_dimension_2d as usize);
         let input =
             egui_winit::State::new(context.clone(), egui::ViewportId::ROOT, &window, Some(scale), None, Some(most));
         Ok(Self {
             input,
-            easel: Easel { device: device.clone(), renderer, painter, drawn: None },
+            painter,
             window,
             device,
             surface: Some(surface),
             configuration,
-            is_lost: false,
             is_configured: false,
             failures: 0,
-            last_frame: Duration::ZERO,
             title: String::new(),
         })
     }
@@ -94,39 +88,27 @@ impl Screen {
         let most = self.device.device.limits().max_texture_dimension_2d;
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(most));
         if size.contains(&0) || self.window.is_minimized() == Some(true) {
-            self.is_configured = false;
-            if let Some(_quiet) = app.worker.quiet() {
-                self.surface = None;
-            }
+            (self.surface, self.is_configured) = (None, false);
             // Not every system says when a window is shown again.
             return Ok(Some(10 * RETRY));
         }
-        let (device, started) = (self.device.clone(), Instant::now());
-        let retry = device.guard(
+        self.device.clone().guard(
             || "to draw".to_owned(),
-            || match self.target(app, size)? {
+            || match self.target(size)? {
                 Some(target) => self.draw(app, target).map(|()| None),
                 None => Ok(Some(RETRY)),
             },
-        );
-        self.last_frame = started.elapsed();
-        retry
+        )
     }
 
     /// The texture of the next frame, if the surface has one now.
-    fn target(&mut self, app: &App, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
-        if self.is_lost {
-            let Some(_quiet) = app.worker.quiet() else { return Ok(None) };
-            (self.surface, self.is_lost) = (None, false);
-        }
+    fn target(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
         let surface = match &mut self.surface {
             Some(surface) => surface,
             lost => lost.insert(INSTANCE.create_surface(self.window.clone()).map_err(no_window)?),
         };
-        // Once the worker has been asked to wait, only configuring lets it go, even if the size has gone back.
         self.is_configured &= size == [self.configuration.width, self.configuration.height];
         if !self.is_configured {
-            let Some(_quiet) = app.worker.quiet() else { return Ok(None) };
             [self.configuration.width, self.configuration.height] = size;
             surface.configure(&self.device.device, &self.configuration);
             self.is_configured = true;
@@ -138,7 +120,7 @@ impl Screen {
             }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
             CurrentSurfaceTexture::Outdated => {}
-            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.is_lost = true,
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => self.surface = None,
         }
         (self.is_configured, self.failures) = (false, self.failures + 1);
         let lost = || Error::Device("the window's surface was lost for good".to_owned());
@@ -146,20 +128,20 @@ impl Screen {
     }
 
     fn draw(&mut self, app: &mut App, target: wgpu::SurfaceTexture) -> Result<()> {
-        app.catch_up(self.last_frame)?;
         let context = self.input.egui_ctx().clone();
+        app.catch_up(&context)?;
         let mut input = self.input.take_egui_input(&self.window);
         let events = std::mem::take(&mut input.events);
         let mut output = egui::FullOutput::default();
         for turn in events.chunk_by(|first, next| !is_turning_point(first) && !is_turning_point(next)) {
             let input = egui::RawInput { events: turn.to_vec(), ..input.clone() };
-            output.append(context.run_ui(input, |ui| app.show(ui, None)));
+            output.append(context.run_ui(input, |ui| app.show(ui, false)));
         }
-        output.append(context.run_ui(input, |ui| app.show(ui, Some(&mut self.easel))));
+        output.append(context.run_ui(input, |ui| app.show(ui, true)));
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         let (mut encoder, view) = (self.device.encoder(), target.texture.create_view(&Default::default()));
         let background = Some(wgpu::Color { r: PANEL, g: PANEL, b: PANEL, a: 1.0 });
-        paint((&self.device, &mut encoder), (&context, &mut self.easel.painter), output, &view, background);
+        paint((&self.device, &mut encoder), (&context, &mut self.painter), output, &view, background);
         self.device.queue.submit([encoder.finish()]);
         self.window.pre_present_notify();
         self.device.queue.present(target);

@@ -1,24 +1,26 @@
-//! What the panels say of a run at one step, and which body is under the pointer.
+//! What the panels say of a run at one step.
 
 use super::regatta::Boats;
 use crate::analysis::{BoxCounts, Landing};
 use crate::error::Result;
-use crate::model::constants::{ABSENT, ASLEEP, MESH, SPHERE};
-use crate::model::layout::Pose;
-use crate::render::Extent;
-use crate::simulation::{BodyState, Simulation};
+use crate::model::constants::{ASLEEP, CRUSHABLE};
+use crate::model::layout::{Instance, Reading};
+use crate::output::recording::Replay;
+use crate::render::{Extent, Footage};
+use crate::scenario::units::quantity;
+use crate::simulation::Simulation;
 use glam::{DVec3, Vec3};
 
 #[derive(Clone, Debug)]
 pub(super) struct Inspected {
     pub name: String,
-    pub state: BodyState,
+    pub id: u32,
     /// Its entry in the instances. That of a poured body changes as others go.
     pub place: u32,
+    pub size: [f64; 3],
     pub is_poured: bool,
-    pub is_asleep: bool,
-    /// As in `Simulation::readings`.
-    pub load: f64,
+    /// Each with its label.
+    pub rows: Vec<(&'static str, String)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -28,6 +30,8 @@ pub(super) struct Statistics {
     pub asleep: u32,
     pub extent: Extent,
     pub landing: Option<Landing>,
+    /// Of a recording's whole run, and whether it is good news.
+    pub verdict: Option<(String, bool)>,
     pub selected: Option<Inspected>,
     /// Where the body is that the camera follows.
     pub followed: Vec3,
@@ -35,13 +39,69 @@ pub(super) struct Statistics {
     pub boats: Boats,
 }
 
+fn three(values: [f64; 3], unit: &str) -> String {
+    let [x, y, z] = values.map(|value| (value * 1e3).round() / 1e3 + 0.0);
+    format!("{x}, {y}, {z} {unit}")
+}
+
+fn has(reading: &Reading, bits: u32) -> bool {
+    reading.flags & bits != 0
+}
+
+fn condition(state: u32, reading: &Reading) -> String {
+    let crush = if has(reading, CRUSHABLE.bits()) {
+        ["intact", "crushing", "compacted"][state.min(2) as usize]
+    } else {
+        "rigid"
+    };
+    format!("{crush}, {}", if has(reading, ASLEEP.bits()) { "asleep" } else { "awake" })
+}
+
+fn inspect(simulation: &mut Simulation, id: u32) -> Result<Inspected> {
+    let (place, body) = (simulation.place_of(id)?, simulation.body(id)?);
+    let reading = simulation.state().map(|state| crate::cpu::readings(&simulation.model, &state)[place as usize])?;
+    let rows = [
+        ("State", if body.state.is_present() { condition(body.state as u32, &reading) } else { "gone".to_owned() }),
+        ("Size", three(body.size, "m")),
+        ("Mass", if body.mass < 1.0 { quantity(1e3 * body.mass, "g") } else { format!("{:.1} kg", body.mass) }),
+        ("Position", three(body.position, "m")),
+        ("Velocity", three(body.velocity, "m/s")),
+        ("Spin", format!("{:.2} rad/s", DVec3::from(body.angular_velocity).length())),
+        ("Load", quantity(reading.load.into(), "N")),
+        ("Peak force", quantity(body.peak_force, "N")),
+    ];
+    Ok(Inspected {
+        name: simulation.scene.describe(id).replace('`', ""),
+        id,
+        place,
+        size: body.size,
+        is_poured: id >= simulation.scene.bodies(),
+        rows: rows.into_iter().chain(body.strength.map(|strength| ("Strength", quantity(strength, "N")))).collect(),
+    })
+}
+
+fn inspect_recorded(replay: &Replay, id: u32) -> Option<Inspected> {
+    let (body, reading): (&Instance, _) = (replay.instances.get(id as usize)?, &replay.readings[id as usize]);
+    let size = (2.0 * body.half).as_dvec3().into();
+    let rows = vec![
+        ("State", condition(body.state, reading)),
+        ("Size", three(size, "m")),
+        ("Position", three(body.position.as_dvec3().into(), "m")),
+        ("Speed", format!("about {}", quantity(body.velocity.length().into(), "m/s"))),
+        ("Load", format!("about {}", quantity(reading.load.into(), "N"))),
+    ];
+    let name = replay.facts().with_id(id).map_or(format!("body {id}"), |named| named.name.clone());
+    Some(Inspected { name, id, place: id, size, is_poured: false, rows })
+}
+
 impl Statistics {
     pub(super) fn selected_id(&self) -> Option<u32> {
-        self.selected.as_ref().map(|body| body.state.id)
+        self.selected.as_ref().map(|body| body.id)
     }
 
     pub(super) fn of(simulation: &mut Simulation, selected: Option<u32>, followed: Option<u32>) -> Result<Self> {
         let state = simulation.state()?;
+        let followed = followed.and_then(|id| state.poses.get(id as usize));
         Ok(Self {
             boats: Boats::of(simulation, &state),
             boxes: BoxCounts::of(&simulation.model, &state),
@@ -49,74 +109,35 @@ impl Statistics {
             asleep: state.asleep(),
             extent: Extent::of(simulation)?,
             landing: Landing::of(simulation)?,
+            verdict: None,
             selected: selected
                 .filter(|id| simulation.place_of(*id).is_ok())
                 .map(|id| inspect(simulation, id))
                 .transpose()?,
-            followed: centre(simulation, followed)?.as_vec3(),
+            followed: followed.map_or(Vec3::ZERO, |pose| pose.position(simulation.model.setup.unit).as_vec3()),
             warnings: simulation.warnings(),
         })
     }
-}
 
-/// Of this body, or else the origin.
-pub(super) fn centre(simulation: &mut Simulation, id: Option<u32>) -> Result<DVec3> {
-    id.map_or(Ok(DVec3::ZERO), |id| Ok(simulation.body(id)?.position.into()))
-}
-
-fn inspect(simulation: &mut Simulation, id: u32) -> Result<Inspected> {
-    let place = simulation.place_of(id)?;
-    let reading = simulation.state().map(|state| crate::cpu::readings(&simulation.model, &state)[place as usize])?;
-    Ok(Inspected {
-        name: simulation.scene.describe(id).replace('`', ""),
-        state: simulation.body(id)?,
-        place,
-        is_poured: id >= simulation.scene.bodies(),
-        is_asleep: reading.flags & ASLEEP.bits() != 0,
-        load: reading.load.into(),
-    })
-}
-
-/// The first body that a ray meets, of those that it does not start in.
-pub(super) fn pick(simulation: &mut Simulation, start: DVec3, direction: DVec3) -> Result<Option<u32>> {
-    let (state, model, direction) = (simulation.present()?, &simulation.model, direction.normalize());
-    let distance = |pose: &Pose| {
-        let (from, half) = (start - pose.position(model.setup.unit), pose.half.as_dvec3());
-        if model.body_types[pose.body_type as usize].is(SPHERE) {
-            let room = half.x * half.x - from.reject_from_normalized(direction).length_squared();
-            return (room >= 0.0).then(|| -from.dot(direction) - room.sqrt());
+    pub(super) fn of_replay(replay: &mut Replay, selected: Option<u32>, followed: Option<u32>) -> Result<Self> {
+        let (mut states, mut bodies, mut asleep) = ([0; 3], 0, 0);
+        for (body, reading) in replay.instances.iter().zip(&replay.readings).filter(|own| own.0.half.x > 0.0) {
+            states[body.state as usize] += u32::from(has(reading, CRUSHABLE.bits()));
+            (bodies, asleep) = (bodies + 1, asleep + u32::from(has(reading, ASLEEP.bits())));
         }
-        let inward = pose.orientation.as_dquat().normalize().conjugate();
-        let [low, high] = [-half, half].map(|face| (face - inward * from) / (inward * direction));
-        Some(low.min(high).max_element()).filter(|entry| *entry <= low.max(high).min_element())
-    };
-    let present = state
-        .poses
-        .iter()
-        .filter(|pose| !pose.flags.has(ABSENT) && !model.body_types[pose.body_type as usize].is(MESH));
-    let hits = present.filter_map(|pose| Some((distance(pose).filter(|along| *along > 0.0)?, pose.id)));
-    Ok(hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|hit| simulation.id_at(hit.1)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::scenario::{Body, Scenario};
-
-    #[test]
-    fn a_ray_picks_the_nearest_body_by_its_true_shape() {
-        let mut scenario = Scenario::new(1.0);
-        let eighth_turn = std::f64::consts::FRAC_PI_8.sin_cos();
-        let diamond = Body {
-            orientation: Some([0.0, 0.0, eighth_turn.0, eighth_turn.1]),
-            ..Body::cuboid([1.0; 3], [0.0, 2.0, 0.0])
-        };
-        scenario.bodies = vec![diamond, Body::sphere(0.5, [0.0, 2.0, 3.0])];
-        let mut simulation = Simulation::new(&scenario, &crate::Backend::Cpu.into()).unwrap();
-        let mut at = |x, y, z| pick(&mut simulation, DVec3::new(x, 2.0 + y, z), DVec3::NEG_Z).unwrap();
-        assert_eq!(
-            [at(0.0, 0.0, 9.0), at(0.0, 0.0, 2.0), at(0.65, 0.0, 9.0), at(0.4, 0.4, 9.0)],
-            [Some(1), Some(0), Some(0), None]
-        );
+        let [intact, crushing, compacted] = states;
+        Ok(Self {
+            boxes: BoxCounts { intact, crushing, compacted },
+            bodies,
+            asleep,
+            extent: replay.extent()?,
+            verdict: replay.ending().verdict.clone(),
+            selected: selected.and_then(|id| inspect_recorded(replay, id)),
+            followed: followed
+                .and_then(|id| replay.instances.get(id as usize))
+                .map_or(Vec3::ZERO, |body| body.position),
+            warnings: replay.ending().warnings.clone(),
+            ..Self::default()
+        })
     }
 }

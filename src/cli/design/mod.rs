@@ -72,7 +72,7 @@ pub(super) struct Design {
     /// A block's length, height and width [default: for a fall 1.8,0.3,0.6, and else 2,1.4,0.8]
     #[arg(long, value_name = "L,H,W", value_parser = rider_size)]
     rider_size: Option<DVec3>,
-    /// Let the rider turn in every trial, and start it at a spread of pitches [default: true for a fall]
+    /// Let the rider turn in every trial, and start it at a spread of pitches [default: true for a fall, a person or a motorcycle]
     #[arg(long, value_name = "true|false", num_args = 0..=1, default_missing_value = "true", hide_possible_values = true)]
     turning: Option<bool>,
     /// What must be cleared: its height, its length [default: 3 m], and the distance to its middle [default: the top of

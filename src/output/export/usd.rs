@@ -1,4 +1,4 @@
-//! For Blender and Houdini: a USD layer, as text, with one `PointInstancer` of unit cubes and spheres, a `Mesh` for each mesh, and
+//! For Blender and Houdini: a USD layer, as text, with one `PointInstancer` of unit cubes and spheres, coloured by state, a `Mesh` for each mesh, and
 //! `BasisCurves` for the springs, ropes and joints.
 //!
 //! USD keeps all the samples of an attribute together, so each attribute goes to its own file until the end.
@@ -31,28 +31,72 @@ const ATTRIBUTES: [Attribute; 9] = [
     ("vector3f[] angularVelocities", |out, body| triple(out, body.spin.map(f32::to_degrees))),
     ("int[] primvars:state", |out, body| write!(out, "{},", body.state_number())),
     ("int64[] invisibleIds", |out, body| if !body.state.is_present() { write!(out, "{},", body.id) } else { Ok(()) }),
+    ("int[] protoIndices", |out, body| write!(out, "{},", prototype_of(body))),
     ("int64[] ids", |out, body| write!(out, "{},", body.id)),
-    ("int[] protoIndices", |out, body| write!(out, "{},", body.shape as u8)),
 ];
-/// The last two are needed only if the bodies' ids are not their places in the list, in every frame.
-const USUAL_ATTRIBUTES: usize = 7;
+/// The last is needed only if the bodies' ids are not their places in the list, in every frame.
+const USUAL_ATTRIBUTES: usize = 8;
 
-const PROTOTYPES: &str = r#"        int[] primvars:state (interpolation = "vertex")
-        rel prototypes = [</Crumple/Bodies/Prototypes/Box>, </Crumple/Bodies/Prototypes/Sphere>]
+/// The name, the type and size, and the colour in linear light, of each. The colours are those of `--colour state`.
+const PROTOTYPES: [(&str, [&str; 2], [f32; 3]); 4] = [
+    ("Box", CUBE, [0.839, 0.604, 0.323]),
+    ("Sphere", ["Sphere", "radius = 0.5"], [0.305, 0.402, 0.491]),
+    ("CrushingBox", CUBE, [0.665, 0.112, 0.0]),
+    ("CompactedBox", CUBE, [0.069, 0.016, 0.065]),
+];
+const CUBE: [&str; 2] = ["Cube", "size = 1"];
+
+fn prototype_of(body: &Particle) -> u8 {
+    match body.state_number() {
+        0 => body.shape as u8,
+        crushed => crushed + 1,
+    }
+}
+
+fn prototypes() -> String {
+    let paths = PROTOTYPES.iter().map(|(name, ..)| format!("</Crumple/Bodies/Prototypes/{name}>")).join(", ");
+    let each = PROTOTYPES.map(|(name, [sort, size], [red, green, blue])| {
+        format!(
+            r#"            def {sort} "{name}" (prepend apiSchemas = ["MaterialBindingAPI"])
+            {{
+                double {size}
+                float3[] extent = [(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)]
+                color3f[] primvars:displayColor = [({red}, {green}, {blue})]
+                rel material:binding = </Crumple/Materials/{name}>
+            }}
+"#
+        )
+    });
+    format!(
+        r#"        int[] primvars:state (interpolation = "vertex")
+        rel prototypes = [{paths}]
         def Scope "Prototypes"
-        {
-            def Cube "Box"
-            {
-                double size = 1
-                float3[] extent = [(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)]
-            }
-            def Sphere "Sphere"
-            {
-                double radius = 0.5
-                float3[] extent = [(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)]
-            }
-        }
-"#;
+        {{
+{}        }}
+"#,
+        each.concat()
+    )
+}
+
+fn materials() -> String {
+    let each = PROTOTYPES.map(|(name, _, [red, green, blue])| {
+        format!(
+            r#"        def Material "{name}"
+        {{
+            token outputs:surface.connect = </Crumple/Materials/{name}/Surface.outputs:surface>
+            def Shader "Surface"
+            {{
+                uniform token info:id = "UsdPreviewSurface"
+                color3f inputs:diffuseColor = ({red}, {green}, {blue})
+                float inputs:roughness = 0.85
+                token outputs:surface
+            }}
+        }}
+"#
+        )
+    });
+    format!("    def Scope \"Materials\"\n    {{\n{}    }}\n", each.concat())
+}
 
 pub(super) struct Usd {
     file: Spool,
@@ -61,7 +105,8 @@ pub(super) struct Usd {
     rate: f64,
     /// The first and last time codes.
     codes: Option<[f64; 2]>,
-    shapes: Vec<Shape>,
+    /// Of the first frame, for a reader that asks for no time.
+    prototypes: Vec<u8>,
     scene: Arc<Scene>,
     /// For each mesh, its id and the samples of its position and of its orientation.
     poses: BTreeMap<u32, [String; 2]>,
@@ -98,7 +143,7 @@ impl Usd {
             whole,
             rate,
             codes: None,
-            shapes: Vec::new(),
+            prototypes: Vec::new(),
             scene,
             poses: BTreeMap::new(),
         })
@@ -122,12 +167,13 @@ impl Usd {
             out,
             "#usda 1.0\n(\n    defaultPrim = \"Crumple\"\n    metersPerUnit = 1\n    upAxis = \"Y\"\n    startTimeCode = {first}\n    \
              endTimeCode = {last}\n    timeCodesPerSecond = {rate}\n    framesPerSecond = {rate}\n)\n\n\
-             def Xform \"Crumple\"\n{{\n    def PointInstancer \"Bodies\"\n    {{\n{PROTOTYPES}        \
+             def Xform \"Crumple\"\n{{\n    def PointInstancer \"Bodies\"\n    {{\n{}        \
              custom string[] crumple:names = [{}]\n        custom int64[] crumple:namedIds = [{}]\n        int[] protoIndices = [",
+            prototypes(),
             names.iter().map(|name| quoted(&name.1)).join(", "),
             names.iter().map(|name| name.0).join(", "),
         )?;
-        self.shapes.iter().try_for_each(|shape| write!(out, "{},", *shape as u8))?;
+        self.prototypes.iter().try_for_each(|prototype| write!(out, "{prototype},"))?;
         writeln!(out, "]")?;
         for ((declaration, _), spool) in ATTRIBUTES.iter().zip(self.spools.drain(..)) {
             let mut samples = spool.into_inner()?;
@@ -175,7 +221,7 @@ impl Usd {
             io::copy(ends.get_mut(), out)?;
             writeln!(out, "        }}\n    }}")?;
         }
-        writeln!(out, "}}").and_then(|()| out.flush())
+        writeln!(out, "{}}}", materials()).and_then(|()| out.flush())
     }
 }
 
@@ -192,7 +238,9 @@ impl Writer for Usd {
             }
         }
         self.add_cords(code, frame).map_err(|error| self.whole.failed(error))?;
-        self.shapes = bodies.iter().map(|body| body.shape).collect();
+        if self.prototypes.is_empty() {
+            self.prototypes = bodies.iter().copied().map(prototype_of).collect();
+        }
         let sample = |((_, part), out): (&Attribute, &mut Spool)| {
             write!(out, "            {code}: [")?;
             bodies.iter().try_for_each(|body| part(out, body))?;

@@ -33,8 +33,10 @@ impl Mp4 {
         let mut target = OsString::from("file:");
         target.push(whole.partial());
         let input = format!("-loglevel error -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {rate} -i -");
-        // Players want 4:2:0, which needs even sides.
-        let output = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -movflags +faststart -f mp4";
+        // Players want 4:2:0, which needs even sides. Left to itself ffmpeg converts by BT.601, and players then guess.
+        let output = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:out_range=tv,format=yuv420p,\
+                      setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv \
+                      -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -movflags +faststart -f mp4";
         let mut command = Command::new("ffmpeg");
         command.args(input.split(' ')).args(output.split(' ')).arg(target);
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();

@@ -4,6 +4,8 @@
 //! gain, lose or move a field, and the derived step may change, with no new format. A field that changes its meaning needs
 //! a new name.
 
+#[cfg(feature = "viewer")]
+mod charge;
 mod conversion;
 mod format;
 mod layouts;
