@@ -49,7 +49,7 @@ def usd_cords(stage, code):
 
 
 def usd_meshes(stage, code):
-    meshes = [UsdGeom.Mesh(prim) for prim in stage.Traverse() if prim.IsA(UsdGeom.Mesh)]
+    meshes = [UsdGeom.Mesh(prim) for prim in stage.GetDefaultPrim().GetChildren() if prim.IsA(UsdGeom.Mesh)]
     return {
         mesh.GetPrim().GetName().removeprefix("Mesh"): extent(
             [mesh.ComputeLocalToWorldTransform(code).Transform(point) for point in mesh.GetPointsAttr().Get()]

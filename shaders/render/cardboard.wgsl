@@ -98,7 +98,7 @@ fn board_fragment(board: Board) -> @location(0) vec4f {
 
     // An edge is a rounded fold, in a little shade.
     let to_edge = 1.0 - abs(board.corner) + 1e9 * axis;
-    let width = min(vec3(0.3), 0.035 * greatest(board.half) / board.half);
+    let width = min(vec3(0.3), 0.035 * min(greatest(board.half), view.common_size) / board.half);
     let edge = greatest(saturate(1.0 - to_edge / max(width, pixel)) * saturate(0.5 + width / pixel) * saturate(0.4 / pixel));
     let shade = lit(colour * (1.0 - 0.42 * edge), board.point, normal);
     return opaque(mix(shade, SELECTED, board.colour.a * saturate(2.0 * view.line_width + 0.5 - least(to_edge / pixel))));

@@ -73,12 +73,11 @@ fn inner<'a>(key: &str, schema: &'a Value) -> Option<(&'a Value, String)> {
 
 fn table(page: &mut String, path: &str, schema: &Value) {
     let properties = || schema["properties"].as_object().into_iter().flatten();
+    let required = || schema["allOf"].as_array().into_iter().flatten().map(|rule| &rule["anyOf"][0]["required"][0]);
     *page += "\n| Key | Takes | Default | Meaning |\n| --- | --- | --- | --- |\n";
     for (key, own) in properties().filter(|(key, own)| !path.is_empty() || inner(key, own).is_none()) {
         let default = match &own["default"] {
-            _ if schema["required"].as_array().is_some_and(|keys| keys.contains(&key.as_str().into())) => {
-                "required".to_owned()
-            }
+            _ if required().any(|name| name == key) => "required".to_owned(),
             Value::Null | Value::Object(_) => String::new(),
             value => format!(
                 "`{}`",

@@ -117,7 +117,7 @@ pub struct Scenario {
     pub name: Option<String>,
     /// What it shows.
     pub description: Option<String>,
-    /// `[world]`.
+    /// `[world]`: the length of the run, gravity, the ground and the time step. It is required, and must have a `duration`.
     pub world: World,
     /// Each `[materials.NAME]`.
     #[serde(default)]
@@ -158,9 +158,9 @@ pub struct Scenario {
     /// Each `[[shatter]]`.
     #[serde(default, rename = "shatter")]
     pub shatters: Vec<Shatter>,
-    /// `[rider]`.
+    /// `[rider]`: the block or the person whose landing is judged.
     pub rider: Option<Rider>,
-    /// `[air]`.
+    /// `[air]`: drag and wind. Without it there is no air, unless there is a Kinney-Graham charge.
     pub air: Option<Air>,
     /// Each `[[explosion]]`.
     #[serde(default, rename = "explosion")]
@@ -174,7 +174,7 @@ pub struct Scenario {
     /// Each `[[push]]`.
     #[serde(default, rename = "push")]
     pub pushes: Vec<Push>,
-    /// `[regatta]`.
+    /// `[regatta]`: a race of dinghies, with its course and its wind.
     pub regatta: Option<Regatta>,
     /// Forces of your own. A file has none.
     #[serde(skip)]

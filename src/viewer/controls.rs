@@ -61,6 +61,12 @@ impl App {
         }
     }
 
+    /// A race or a recording may be long, and can be watched faster than it goes.
+    fn least_slow(&self) -> f64 {
+        let may_hurry = self.status.run.as_ref().is_some_and(|run| run.facts.is_afloat || run.recording.is_some());
+        if may_hurry { 1.0 / 32.0 } else { 1.0 }
+    }
+
     fn set_slow(&mut self, slow: f64) {
         self.slow = slow;
         self.worker.send(Command::Slow(slow));
@@ -81,7 +87,7 @@ impl App {
             ui.separator();
             ui.label("Slow motion");
             let mut slow = self.slow;
-            let slider = Slider::new(&mut slow, self.status.statistics.boats.least_slow()..=MOST_SLOW)
+            let slider = Slider::new(&mut slow, self.least_slow()..=MOST_SLOW)
                 .logarithmic(true)
                 .clamping(egui::SliderClamping::Edits);
             if ui.add(slider.prefix("×").max_decimals(2)).changed() {
@@ -179,9 +185,7 @@ impl App {
                 Key::ArrowRight => self.wind(Command::StepBy(stride)),
                 Key::ArrowLeft => self.wind(Command::StepBy(-stride)),
                 Key::S => self.set_slow((2.0 * self.slow).min(MOST_SLOW.max(self.slow))),
-                Key::D => {
-                    self.set_slow((0.5 * self.slow).max(self.slow.min(self.status.statistics.boats.least_slow())))
-                }
+                Key::D => self.set_slow((0.5 * self.slow).max(self.slow.min(self.least_slow()))),
                 Key::Num1 => self.viewport.camera.angles = VIEWS[0].1.angles(),
                 Key::Num2 => self.viewport.camera.angles = VIEWS[1].1.angles(),
                 Key::Num3 => self.viewport.camera.angles = VIEWS[2].1.angles(),

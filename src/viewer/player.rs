@@ -318,7 +318,8 @@ mod tests {
     fn a_thrown_box_flies_the_same_way_again_and_the_run_says_that_it_was_changed() {
         let mut scenario = Scenario::new(0.2);
         scenario.bodies.push(Body::cuboid([0.3; 3], [0.0, 0.15, 0.0]));
-        let mut player = player(&scenario);
+        // With no room for moments, it must take every step again.
+        let mut player = Player::new(Simulation::new(&scenario, &crate::Backend::Cpu.into()).unwrap(), 0).unwrap();
         let at = |player: &mut Player, seconds: f64| {
             player.seek((seconds / player.simulation.time_step()).round() as u64);
             arrive(player);
@@ -333,7 +334,8 @@ mod tests {
         player.hand.drag(None);
         let flying = at(&mut player, 0.8);
         assert!(held.velocity[1] > 5.0 && (flying.velocity[1] - (held.velocity[1] - 9.81 * 0.5)).abs() < 0.01);
-        assert!(at(&mut player, 0.1).position == resting.position && at(&mut player, 0.8) == flying);
+        assert!(at(&mut player, 0.2) == resting);
+        assert_eq!(at(&mut player, 0.8), flying);
         assert!(player.summary().unwrap()["warnings"].to_string().contains("no longer the scenario's own"));
     }
 }

@@ -177,3 +177,26 @@ fn text_from_a_web_page_or_another_keyboard_is_refused_with_its_cause() {
         assert!(Scenario::parse("a.toml", text, &[]).unwrap_err().to_string().contains(cause));
     }
 }
+
+#[test]
+fn three_angles_turn_a_body_about_x_then_y_then_z() {
+    let turned = |orientation: &str| {
+        let toml = format!(
+            "world = {{ duration = 1 }}\nbody = [{{ size = 1, position = [0, 2, 0], orientation = {orientation} }}]"
+        );
+        let scenario = crumple::Scenario::parse("a.toml", &toml, &[]).map_err(|error| error.to_string())?;
+        Ok::<_, String>(glam::DQuat::from_array(scenario.bodies[0].orientation.unwrap()))
+    };
+    let slope = glam::DQuat::from_rotation_z(30_f64.to_radians());
+    for orientation in
+        ["[0, 0, 30]", "['0', '0 deg', '30°']", "[0, 0, '0.5235987756 rad']", "[0, 0, 0.2588190451, 0.9659258263]"]
+    {
+        assert!(turned(orientation).unwrap().abs_diff_eq(slope, 1e-9), "{orientation}");
+    }
+    // A quarter turn about x takes y to z, and one about y then takes z to x.
+    assert!((turned("[90, 90, 0]").unwrap() * glam::DVec3::Y).abs_diff_eq(glam::DVec3::X, 1e-9));
+    assert!(
+        turned("[0, 30]").unwrap_err().contains("three angles")
+            && turned("[0, 0, '3 kg']").unwrap_err().contains("mass")
+    );
+}

@@ -35,6 +35,8 @@ mod person;
 mod physics;
 #[cfg(feature = "render")]
 mod pictures;
+#[cfg(feature = "render")]
+mod recordings;
 mod regatta;
 mod report;
 mod resume;
@@ -45,6 +47,8 @@ mod sleep;
 mod solid;
 mod sweep;
 mod tables;
+#[cfg(all(feature = "viewer", unix))]
+mod tutorials;
 mod unsettled;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

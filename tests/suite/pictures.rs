@@ -11,9 +11,9 @@ const SQUARE_ON: &str = "--camera 0,0 --look-at start --plain --size 640x360";
 
 type Pixel = [u8; 3];
 
-struct Picture {
+pub(crate) struct Picture {
     width: usize,
-    pixels: Vec<Pixel>,
+    pub pixels: Vec<Pixel>,
 }
 
 fn is_rider([red, _, blue]: Pixel) -> bool {
@@ -29,7 +29,7 @@ fn is_crushing([red, _, blue]: Pixel) -> bool {
 }
 
 impl Picture {
-    fn read(path: &Path) -> Self {
+    pub(crate) fn read(path: &Path) -> Self {
         let mut reader = png::Decoder::new(BufReader::new(std::fs::File::open(path).unwrap())).read_info().unwrap();
         let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
         let width = reader.next_frame(&mut bytes).unwrap().width as usize;
@@ -55,7 +55,7 @@ impl Picture {
     }
 }
 
-fn folder_with(toml: &str) -> TempDir {
+pub(crate) fn folder_with(toml: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.toml"), toml).unwrap();
     folder
@@ -157,6 +157,98 @@ fn colours_rise_with_load_and_speed_and_tell_sleepers_from_the_awake() {
         assert!(light(speed.at(post, 0.45)) > light(speed.at(column, 0.45)) + 60);
         assert!(is_cardboard(sleep.at(post, 0.45)) && !is_cardboard(sleep.at(column, 0.45)));
     }
+}
+
+/// The rider hangs in a hollow, behind a wall of boxes.
+const HIDDEN: &str = "world = { duration = 0.01, gravity = 0 }
+    pile = [{ size = 0.5, count = [6, 4, 1], origin = [-1.5, 0, 0.5] }, { size = 0.5, count = [6, 4, 1], origin = [-1.5, 0, -1] }]
+    rider = { mass = 80, size = 0.6, position = [0, 1, 0], velocity = [0, 0, 0] }";
+
+#[test]
+fn a_cutaway_shows_the_rider_from_either_side_and_keeps_what_is_behind() {
+    let folder = folder_with(HIDDEN);
+    for turn in [10, 190] {
+        let [whole, cut] =
+            ["", " --cutaway"].map(|flag| picture(&folder, &format!("--camera {turn},5 --size 160x90 --plain{flag}")));
+        assert!(whole.count(is_rider) == 0 && is_rider(cut.at(0.5, 0.5)) && is_cardboard(cut.at(0.65, 0.5)));
+    }
+}
+
+#[test]
+fn the_ground_hides_what_is_buried() {
+    let folder =
+        folder_with("world = { duration = 1 }\nbody = [{ size = [2, 2, 0.01], position = [0, 0, 0], fixed = true }]");
+    let is_post = |[red, _, blue]: Pixel| red < 120 && blue < 130 && blue > red;
+    let [buried, whole] = ["asphalt", "false"].map(|ground| {
+        let flags = format!("--camera 0,1 --look-at start --plain --size 200x200 --time 0 --set world.ground={ground}");
+        picture(&folder, &flags).count(is_post) as f64
+    });
+    near(buried / whole, 0.5, 0.03);
+}
+
+#[test]
+fn in_natural_colours_the_ground_is_darker_at_the_foot_of_a_box_and_a_far_box_has_a_shadow() {
+    let folder = folder_with(
+        "world = { duration = 1 }
+        body = [{ name = 'near', size = 1 }, { size = 6, material = 'wood', position = [0, 20, -60] }]",
+    );
+    // The sun is from -x and +z, so that side of the box is in no shadow.
+    let above = picture(&folder, "--camera 0,60 --look-at near --plain --size 400x400 --time 0 --colour natural");
+    let foot = above.edges(is_cardboard)[3] / 400.0;
+    assert!(above.at(0.48, foot + 0.005)[1] + 12 < above.at(0.48, foot + 0.2)[1]);
+
+    // The far box's shadow is 16 m to its right and 13 m behind it.
+    let flags =
+        "--camera 0,12 --look-at near --plain --size 400x300 --time 0 --zoom 0.6 --set body.1.position=[-16,20,-30]";
+    let far = picture(&folder, &format!("{flags} --colour natural"));
+    let top_half = Picture { pixels: far.pixels[..400 * 125].to_vec(), ..far };
+    assert!(top_half.count(|[red, _, blue]| red < 175 && blue > red) > 200);
+}
+
+#[test]
+fn the_forces_in_a_column_widen_downward_and_a_trail_follows_a_throw() {
+    let folder = folder_with(
+        "world = { duration = 0.5 }
+        pile = [{ size = 0.3, count = [1, 9, 1], origin = [-2, 0, 0] }]
+        body = [{ name = 'ball', radius = 0.05, position = [0, 1, 0], velocity = [4, 4, 0] }]",
+    );
+    let shown = picture(&folder, &format!("{SQUARE_ON} --forces --trail ball --zoom 0.7"));
+    let is_force = |[red, green, blue]: Pixel| red > 170 && green < 100 && blue > green + 30;
+    let [_, _, top, bottom] = shown.edges(is_force);
+    let width = |share: f64| {
+        let row = (top + share * (bottom - top)) as usize * shown.width;
+        shown.pixels[row..row + shown.width].iter().filter(|pixel| is_force(**pixel)).count()
+    };
+    assert!(width(0.9) > width(0.1) && width(0.1) > 0);
+    // It has gone 2 m along, and risen by v^2 / 2 g.
+    let [left, right, top, bottom] = shown.edges(|[red, _, blue]| red < 70 && blue > 110);
+    near((bottom - top - 2.0) / (right - left), 16.0 / (2.0 * 9.81) / 2.0, 0.03);
+}
+
+#[test]
+fn an_mp4_is_tagged_as_bt709_and_has_the_colours_of_a_png() {
+    let folder = folder_with(FLIGHT);
+    let want = picture(&folder, "--camera 0,0 --size 160x90 --plain --time 0 --zoom 3").at(0.5, 0.5);
+    json(crumple_in(
+        folder.path(),
+        &[],
+        "render a.toml --json --camera 0,0 --size 160x90 --plain --time 0.04 --zoom 3 --out a.mp4",
+    ));
+    let decode = [
+        "-i",
+        "a.mp4",
+        "-frames:v",
+        "1",
+        "-vf",
+        "scale=in_color_matrix=bt709:flags=accurate_rnd+full_chroma_int",
+        "-pix_fmt",
+        "rgb24",
+        "b.png",
+    ];
+    let said = std::process::Command::new("ffmpeg").current_dir(&folder).args(decode).output().unwrap().stderr;
+    assert!(String::from_utf8_lossy(&said).contains("yuv420p(tv, bt709,"));
+    let got = Picture::read(&folder.path().join("b.png")).at(0.5, 0.5);
+    assert!(got.iter().zip(want).all(|(got, want)| got.abs_diff(want) <= 3), "{got:?} {want:?}");
 }
 
 #[test]

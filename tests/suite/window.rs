@@ -65,6 +65,10 @@ impl Desktop {
     fn open(flags: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("rig.toml"), RIG).unwrap();
+        // It stands in for the system's file dialog, and chooses the file that `answer` names.
+        let dialog = folder.path().join("zenity");
+        std::fs::write(&dialog, "#!/bin/sh\nread name < answer; echo \"$PWD/$name\"\n").unwrap();
+        std::fs::set_permissions(dialog, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         let mut server = Command::new("Xvfb");
         server.args("-displayfd 1 -noreset -nolisten tcp -screen 0 1000x700x24 -fbdir".split(' ')).arg(folder.path());
         let mut server =
@@ -76,6 +80,8 @@ impl Desktop {
             .current_dir(&folder)
             .env("DISPLAY", &display)
             .env("WINIT_X11_SCALE_FACTOR", "1")
+            .env("PATH", folder.path())
+            .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", folder.path().display()))
             .env_remove("WAYLAND_DISPLAY");
         let viewer = Process(
             viewer.args(["view", "rig.toml", "--json"]).args(flags.split(' ')).stdout(Stdio::piped()).spawn().unwrap(),
@@ -219,6 +225,48 @@ fn on_the_gpu_it_plays_at_once_through_resizing_and_saves_and_reloads_its_file()
     let shown = desktop.quit("ctrl+q");
     assert_eq!((&shown["backend"], &shown["bodies"]), (&"gpu".into(), &37.into()));
     assert_eq!(shown["state_hash"], desktop.run("--backend gpu")["state_hash"]);
+}
+
+#[test]
+fn a_throw_and_a_charge_make_it_another_run_until_it_is_reset() {
+    let mut desktop = Desktop::open("--paused --slow 20");
+    desktop.wait_for("rig.toml (ready)");
+    desktop.press("p");
+    desktop.still();
+    // The camera follows the rider, so it is in the middle of the window.
+    for (tool, deed) in [("g", "mousedown 1 sleep 0.5 mousemove 460 200 sleep 0.5 mouseup 1"), ("b", "click 1")] {
+        desktop.press(tool);
+        desktop.xdotool(&Vec::from_iter("mousemove 460 335 sleep 0.3".split(' ').chain(deed.split(' '))));
+        desktop.wait_for("rig.toml (playing), changed by hand");
+        desktop.press("r");
+        desktop.wait_for("rig.toml (ready) - ");
+    }
+    desktop.press("space");
+    desktop.wait_for("rig.toml (finished) - ");
+    let shown = desktop.quit("ctrl+q");
+    assert_eq!((&shown["state_hash"], &shown["warnings"]), (&desktop.run("")["state_hash"], &serde_json::json!([])));
+}
+
+#[test]
+fn the_file_dialog_saves_a_copy_and_opens_a_recording_which_plays_and_winds_back() {
+    let mut desktop = Desktop::open("--paused");
+    let recorded = desktop.run("--record rig.rec --fps 100");
+    desktop.wait_for("rig.toml (ready)");
+    for (keys, name) in [("ctrl+shift+s", "copy.toml"), ("ctrl+o", "rig.rec")] {
+        std::fs::write(desktop.folder.path().join("answer"), name).unwrap();
+        desktop.press(keys);
+        desktop.wait_for(&format!("{name} (ready)"));
+    }
+    assert_eq!(std::fs::read_to_string(desktop.folder.path().join("copy.toml")).unwrap(), RIG);
+    let first = desktop.still();
+    desktop.press("space");
+    desktop.wait_for("rig.rec (finished)");
+    assert!(differ(&first, &desktop.still()));
+    desktop.press("Left");
+    desktop.wait_for("rig.rec (paused)");
+    desktop.press("r");
+    until("the first frame is back", || (!differ(&first, &desktop.pixels(SCENE))).then_some(()));
+    assert_eq!(desktop.quit("ctrl+q"), recorded);
 }
 
 #[test]

@@ -37,14 +37,24 @@ const ATTRIBUTES: [Attribute; 9] = [
 /// The last is needed only if the bodies' ids are not their places in the list, in every frame.
 const USUAL_ATTRIBUTES: usize = 8;
 
-/// The name, the type and size, and the colour in linear light, of each. The colours are those of `--colour state`.
+/// The name, the type and form, and the colour in linear light, of each. The colours are those of `--colour state`.
 const PROTOTYPES: [(&str, [&str; 2], [f32; 3]); 4] = [
     ("Box", CUBE, [0.839, 0.604, 0.323]),
-    ("Sphere", ["Sphere", "radius = 0.5"], [0.305, 0.402, 0.491]),
+    ("Sphere", ["Sphere", "double radius = 0.5"], [0.305, 0.402, 0.491]),
     ("CrushingBox", CUBE, [0.665, 0.112, 0.0]),
     ("CompactedBox", CUBE, [0.069, 0.016, 0.065]),
 ];
-const CUBE: [&str; 2] = ["Cube", "size = 1"];
+/// Blender gives no material to a `Cube`.
+const CUBE: [&str; 2] = [
+    "Mesh",
+    "point3f[] points = [(-0.5, -0.5, -0.5), (0.5, -0.5, -0.5), (-0.5, 0.5, -0.5), (0.5, 0.5, -0.5), \
+     (-0.5, -0.5, 0.5), (0.5, -0.5, 0.5), (-0.5, 0.5, 0.5), (0.5, 0.5, 0.5)]
+                int[] faceVertexCounts = [4, 4, 4, 4, 4, 4]
+                int[] faceVertexIndices = [0, 2, 3, 1, 4, 5, 7, 6, 0, 1, 5, 4, 2, 6, 7, 3, 0, 4, 6, 2, 1, 3, 7, 5]
+                normal3f[] normals = [(0, 0, -1), (0, 0, 1), (0, -1, 0), (0, 1, 0), (-1, 0, 0), (1, 0, 0)] \
+     (interpolation = \"uniform\")
+                uniform token subdivisionScheme = \"none\"",
+];
 
 fn prototype_of(body: &Particle) -> u8 {
     match body.state_number() {
@@ -55,11 +65,11 @@ fn prototype_of(body: &Particle) -> u8 {
 
 fn prototypes() -> String {
     let paths = PROTOTYPES.iter().map(|(name, ..)| format!("</Crumple/Bodies/Prototypes/{name}>")).join(", ");
-    let each = PROTOTYPES.map(|(name, [sort, size], [red, green, blue])| {
+    let each = PROTOTYPES.map(|(name, [sort, form], [red, green, blue])| {
         format!(
             r#"            def {sort} "{name}" (prepend apiSchemas = ["MaterialBindingAPI"])
             {{
-                double {size}
+                {form}
                 float3[] extent = [(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)]
                 color3f[] primvars:displayColor = [({red}, {green}, {blue})]
                 rel material:binding = </Crumple/Materials/{name}>

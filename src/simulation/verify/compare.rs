@@ -15,6 +15,8 @@ use std::collections::BTreeMap;
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
 /// In m/s: what rounding leaves of a closing speed, where the speeds that make it up cancel.
 const SPEED_SLACK: f32 = 1e-3;
+/// In m/s2. A new contact that gives neither body as much is no difference.
+const LEAST_PUSH: f32 = 1e-3;
 /// In counts of `VENTED`, each of which is about 0.03 Pa.
 const AIR_SLACK: f32 = 16.0;
 const WINDOW_STEPS: u32 = 16;
@@ -141,8 +143,17 @@ fn contacts(pass: &str, twin: fn(&mut Cpu), cpu: &mut Cpu, gpu: &mut Gpu, judge:
         let readings = |own: Record| contact_readings([own, other], size);
         let agrees = |own: Record| readings(own).iter().all(|reading| reading.share() <= 1.0);
         let nudged = |nudge: Vec3| cpu.nudged_contact(index, &before[index], nudge * (ROUNDING * size), gives_way);
-        let grazes =
-            own.1.overlap.max(other.1.overlap) < 4.0 * ROUNDING * size && !(own.1.flags | other.1.flags).is_empty();
+        // Two edges that only just miss may leave a sliver on one back end alone.
+        let inverse_mass = |slot: u32| {
+            cpu.poses
+                .get(slot as usize)
+                .map_or(0.0, |pose| judge.model.body_types[pose.body_type as usize].inverse_mass)
+        };
+        let push = own.1.normal_force.max(other.1.normal_force) * inverse_mass(own.0.a).max(inverse_mass(own.0.b));
+        let is_sliver =
+            own.1.flags.is_empty() != other.1.flags.is_empty() && before[index].face == 0 && push < LEAST_PUSH;
+        let grazes = is_sliver
+            || own.1.overlap.max(other.1.overlap) < 4.0 * ROUNDING * size && !(own.1.flags | other.1.flags).is_empty();
         if !agrees(own) && (grazes || Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(nudged).any(agrees)) {
             judge.excuse();
             is_exact = false;
@@ -176,6 +187,11 @@ fn contact_readings(both: [Record; 2], size: f32) -> Vec<Reading> {
         (pair.elastic + contact.viscous.abs() + contact.friction.length() + detail.trial.abs()).max(pair.energy / depth)
     });
     let force = share * gross + slack * most(&|record| record.2.relief);
+    // The dashpot in the relief goes as up to the cube of the impact speed over the elastic force. Each of those is a small
+    // difference of large numbers, and is judged by itself.
+    let apart =
+        |value: &dyn Fn(&Record) -> f32| (value(&both[0]) - value(&both[1])).abs() / most(value).max(f32::MIN_POSITIVE);
+    let inherited = apart(&|record| record.0.impact_speed.abs()) + apart(&|record| record.0.elastic);
     let torque = |(_, contact, detail): Record| {
         contact.lever_a.cross(contact.normal * contact.normal_force + contact.friction)
             + detail.elastic_couple
@@ -207,12 +223,13 @@ fn contact_readings(both: [Record; 2], size: f32) -> Vec<Reading> {
         Reading::scalar("the grip", both.map(|record| record.2.grip), 2.0 * force),
         Reading::scalar("the permanent set", both.map(|record| record.0.permanent_set), share * depth * size),
         Reading::scalar("the elastic energy", both.map(|record| record.0.energy), 2.0 * force * depth),
-        Reading::scalar("the trial force", both.map(|record| record.2.trial), force),
+        // A contact never pulls, so it does not matter how far this is below zero.
+        Reading::scalar("the trial force", both.map(|record| record.2.trial.max(0.0)), force),
         Reading::scalar("the buckling force", both.map(|record| record.2.buckling), force),
         Reading::scalar(
             "the relief",
             both.map(|record| record.2.relief),
-            4.0 * share * most(&|record| record.2.relief),
+            (4.0 * share + 3.0 * inherited) * most(&|record| record.2.relief),
         ),
         Reading::scalar("the work", both.map(|record| record.2.crush_work + record.2.set_work), 2.0 * force * depth),
     ]
@@ -407,7 +424,8 @@ fn window(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
         state.motions.iter().chain(&ends[0].motions).map(|motion| motion.velocity.length()).fold(0.0, f32::max);
     for (slot, pose) in ends[0].poses.iter().enumerate() {
         // A body at rest still jitters by the rounding of its contacts' depths.
-        let speed = 0.01 * (fastest + model.world.gravity.length() * span) + ROUNDING * pose.half.length() / dt;
+        let jitter = ROUNDING * pose.half.length() / dt;
+        let speed = 0.01 * (fastest + model.world.gravity.length() * span) + jitter;
         let mut readings = vec![
             Reading::scalar("the step", ends.each_ref().map(|end| end.step), 0.0),
             Reading::vector("the velocity", ends.each_ref().map(|end| end.motions[slot].velocity), speed),
@@ -427,7 +445,7 @@ fn window(state: &State, gpu: &mut Gpu, judge: &mut Judge) -> Result<()> {
                     .sum::<Vec3>()
             };
             let both = [gained(&cpu.trace), gained(&gpu.traces[0])];
-            readings.push(Reading::vector("the sum of its trace", both, 0.01 * both[0].length() + 0.01 * speed));
+            readings.push(Reading::vector("the sum of its trace", both, 0.01 * (both[0].length() + speed) + jitter));
         }
         judge.weigh(pose.id, None, &readings);
     }

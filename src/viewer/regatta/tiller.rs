@@ -40,11 +40,6 @@ impl Boats {
         selected.into_iter().chain([0]).find(|id| (*id as usize) < self.0.len())
     }
 
-    /// A race is long, and may be watched faster than it goes.
-    pub(crate) fn least_slow(&self) -> f64 {
-        if self.0.is_empty() { 1.0 } else { 1.0 / 32.0 }
-    }
-
     pub(crate) fn keys(&self) -> &'static [(&'static str, &'static str)] {
         if self.0.is_empty() { &[] } else { &KEYS }
     }
