@@ -8,7 +8,7 @@ import time
 
 ROUNDS = 3
 # Each with the frames to time. There is one step of 0.25 ms between two frames.
-SCENES = [("stunt --size 860x600", 80), ("million-boxes", 6), ("million-boxes --look-at all", 4)]
+SCENES = [("stunt --size 860x600", 80), ("million-boxes", 6), ("million-boxes --look-at all", 3)]
 
 
 def seconds(binary: str, scene: str, frames: int) -> float:

@@ -9,15 +9,12 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::Duration;
 use wgpu::BufferUsages;
 
 /// The most storage buffers that a shader binds. It must never pass 16, which is all that most DX12 devices allow.
 pub(super) const STORAGE_BUFFERS: u32 = 16;
 /// The pairs for each box in a pile whose rows stand apart.
 const TYPICAL_PAIRS: u64 = 4;
-/// A wait holds a lock that a window needs to show its picture, so each is short.
-const LONGEST_WAIT: Duration = Duration::from_millis(2);
 
 pub(crate) static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
@@ -283,13 +280,8 @@ impl Device {
         staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
         let lost =
             |error: &dyn std::fmt::Display| Error::Device(format!("{} stopped answering: {error}", self.adapter.name));
-        let wait = wgpu::PollType::Wait { submission_index, timeout: Some(LONGEST_WAIT) };
-        while let Err(error) = self.device.poll(wait.clone()) {
-            match error {
-                wgpu::PollError::Timeout => std::thread::yield_now(),
-                error => return Err(lost(&error)),
-            }
-        }
+        // With a timeout, wgpu 30 panics if another thread sees the work end just after the wait has given up.
+        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(|error| lost(&error))?;
         receiver.recv().map_err(|error| lost(&error))?.map_err(|error| lost(&error))?;
         let bytes = staging.get_mapped_range(..).map_err(|error| lost(&error))?;
         bytes.strip_suffix(&serial).map(<[u8]>::to_vec).ok_or_else(|| self.dropped_work(""))
@@ -309,6 +301,21 @@ mod tests {
         let ids = ["00000000:3B:00.0\n", "3b:00.0", "0000:3b:00.1", "0001:3b:00.0", "0", "none", ""];
         assert_eq!(ids.map(|id| is_same_bus_id(id, "0000:3b:00.0")), [true, true, false, false, false, false, false]);
         assert!(!is_same_bus_id("none", ""));
+    }
+
+    #[test]
+    fn two_threads_can_read_back_from_one_device() {
+        let device = Device::open().unwrap();
+        let read = |words: usize| {
+            let buffer = device.upload("words", &mut None, (words as u32, false), &vec![7_u32; words]).unwrap();
+            for _ in 0..20 {
+                let bytes = device.finish_and_read(device.encoder(), &[(&buffer, 0, buffer.size())]).unwrap();
+                assert_eq!((bytes.len(), bytes[0]), (4 * words, 7));
+            }
+        };
+        std::thread::scope(|scope| {
+            [1, 1 << 21].map(|words| scope.spawn(move || read(words))).map(|each| each.join().unwrap())
+        });
     }
 
     #[test]

@@ -244,7 +244,10 @@ fn a_throw_and_a_charge_make_it_another_run_until_it_is_reset() {
     desktop.press("space");
     desktop.wait_for("rig.toml (finished) - ");
     let shown = desktop.quit("ctrl+q");
-    assert_eq!((&shown["state_hash"], &shown["warnings"]), (&desktop.run("")["state_hash"], &serde_json::json!([])));
+    assert_eq!(
+        (&shown["state_hash"], &shown["warnings"]),
+        (&desktop.run("--backend cpu")["state_hash"], &serde_json::json!([]))
+    );
 }
 
 #[test]
