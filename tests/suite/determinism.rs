@@ -90,3 +90,12 @@ fn the_back_ends_agree_pass_by_pass() {
         assert!(report.passes.iter().any(|compared| compared.pass == pass && compared.compared > 0), "{report:?}");
     }
 }
+
+/// These hold contacts that barely touch and boxes on the point of giving way, where rounding counts for most.
+#[test]
+fn whole_landings_pass_verify() {
+    for name in ["fall", "stunt-ideal", "high-fall"] {
+        let report = crumple::verify(&built_in(name, &[]), &Options::default(), |_| ()).unwrap();
+        assert!(report.passed, "{name}: {:?}", report.difference);
+    }
+}
